@@ -1,0 +1,98 @@
+package dev.ramet.linux;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/** Calls into the kernel through the C library's {@code syscall}, so that one downcall serves every call. */
+@SuppressWarnings("restricted")
+final class Libc {
+    static final int ENXIO = 6;
+
+    // x86-64 numbers.
+    private static final long SYS_CLOSE = 3;
+    private static final long SYS_LSEEK = 8;
+    private static final long SYS_FSTAT = 5;
+    private static final long SYS_OPENAT = 257;
+    private static final int STAT_BYTES = 144;
+    private static final int STAT_BLOCKS_OFFSET = 64;
+
+    private static final long AT_FDCWD = -100;
+    private static final int O_CLOEXEC = 0x80000;
+    static final int O_RDONLY = 0;
+    static final int O_PATH = 0x200000;
+
+    private static final Linker LINKER = Linker.nativeLinker();
+    private static final StructLayout CALL_STATE = Linker.Option.captureStateLayout();
+    private static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    private static final MethodHandle SYSCALL = LINKER.downcallHandle(
+            LINKER.defaultLookup().findOrThrow("syscall"),
+            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+            Linker.Option.firstVariadicArg(1),
+            Linker.Option.captureCallState("errno"));
+
+    private Libc() {}
+
+    static int open(Path path, int flags) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            long name = arena.allocateFrom(path.toString()).address();
+            return (int) check(syscall(SYS_OPENAT, AT_FDCWD, name, flags | O_CLOEXEC), "open " + path);
+        }
+    }
+
+    static void close(int descriptor) {
+        syscall(SYS_CLOSE, descriptor, 0, 0);
+    }
+
+    /** The new position, or the negated error number. */
+    static long lseek(int descriptor, long offset, int whence) {
+        return syscall(SYS_LSEEK, descriptor, offset, whence);
+    }
+
+    static long allocatedBytes(int descriptor) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment stat = arena.allocate(STAT_BYTES, Long.BYTES);
+            check(syscall(SYS_FSTAT, descriptor, stat.address(), 0), "fstat");
+            return stat.get(JAVA_LONG, STAT_BLOCKS_OFFSET) * 512;
+        }
+    }
+
+    static long check(long result, String call) throws IOException {
+        if (result < 0) {
+            throw new IOException(call + ": " + describe((int) -result));
+        }
+        return result;
+    }
+
+    private static long syscall(long number, long first, long second, long third) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment state = arena.allocate(CALL_STATE);
+            long result = (long) SYSCALL.invokeExact(state, number, first, second, third);
+            return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
+        } catch (Throwable e) {
+            throw new IllegalStateException("system call " + number + " could not be made", e);
+        }
+    }
+
+    private static String describe(int error) {
+        MethodHandle strerror = LINKER.downcallHandle(
+                LINKER.defaultLookup().findOrThrow("strerror"), FunctionDescriptor.of(ADDRESS, JAVA_INT));
+        try {
+            return ((MemorySegment) strerror.invokeExact(error))
+                    .reinterpret(Integer.MAX_VALUE)
+                    .getString(0);
+        } catch (Throwable e) {
+            return "error " + error;
+        }
+    }
+}

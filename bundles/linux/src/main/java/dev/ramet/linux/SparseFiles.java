@@ -1,0 +1,121 @@
+package dev.ramet.linux;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+
+/** Reads and writes files that are mostly holes, in time that follows their data and not their size. */
+public final class SparseFiles {
+    public static final int PAGE_BYTES = 4096;
+    static final int BUFFER_BYTES = 256 * 1024;
+
+    private static final int SEEK_DATA = 3;
+    private static final int SEEK_HOLE = 4;
+    private static final byte[] ZERO_PAGE = new byte[PAGE_BYTES];
+
+    private SparseFiles() {}
+
+    /** Receives consecutive pages, none of them all zeros. The buffer is reused after the call. */
+    public interface RunConsumer {
+        void accept(long offset, ByteBuffer pages) throws IOException;
+    }
+
+    /** The space that a file takes on disk. */
+    public static long allocatedBytes(Path file) throws IOException {
+        int descriptor = Libc.open(file, Libc.O_PATH);
+        try {
+            return Libc.allocatedBytes(descriptor);
+        } finally {
+            Libc.close(descriptor);
+        }
+    }
+
+    /** Creates a file of this size that is one hole. */
+    public static FileChannel create(Path file, long size) throws IOException {
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        try {
+            if (size > 0) {
+                try (RandomAccessFile sized = new RandomAccessFile(file.toFile(), "rw")) {
+                    sized.setLength(size);
+                }
+            }
+            return channel;
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    /** Copies a file, leaving a hole for every page of zeros. */
+    public static void copy(Path source, Path target) throws IOException {
+        try (FileChannel out = create(target, Files.size(source))) {
+            forEachRun(source, (offset, pages) -> write(out, offset, pages));
+        }
+    }
+
+    /** Visits a file's pages that are not all zeros, in order. The last may be short. */
+    public static void forEachRun(Path file, RunConsumer consumer) throws IOException {
+        int descriptor = Libc.open(file, Libc.O_RDONLY);
+        try (FileChannel in = FileChannel.open(file)) {
+            byte[] buffer = new byte[BUFFER_BYTES];
+            long size = in.size();
+            long end = 0;
+            while (end < size) {
+                long data = Libc.lseek(descriptor, end, SEEK_DATA);
+                if (data == -Libc.ENXIO) {
+                    return;
+                }
+                long start = Libc.check(data, "seek in " + file) / PAGE_BYTES * PAGE_BYTES;
+                long hole = Libc.check(Libc.lseek(descriptor, data, SEEK_HOLE), "seek in " + file);
+                end = Math.min(size, Math.ceilDiv(hole, PAGE_BYTES) * PAGE_BYTES);
+                forEachRun(in, 0, start, end, buffer, consumer);
+            }
+        } finally {
+            Libc.close(descriptor);
+        }
+    }
+
+    /** Visits the pages from {@code start} to {@code end}, both counted from {@code origin} in the channel. */
+    static void forEachRun(FileChannel in, long origin, long start, long end, byte[] buffer, RunConsumer consumer)
+            throws IOException {
+        for (long offset = start; offset < end; offset += buffer.length) {
+            int length = (int) Math.min(buffer.length, end - offset);
+            read(in, origin + offset, ByteBuffer.wrap(buffer, 0, length));
+            int runStart = 0;
+            for (int page = 0; page < length; page += PAGE_BYTES) {
+                int pageEnd = Math.min(length, page + PAGE_BYTES);
+                boolean zero = Arrays.equals(buffer, page, pageEnd, ZERO_PAGE, 0, pageEnd - page);
+                int runEnd = zero ? page : pageEnd;
+                if ((zero || pageEnd == length) && runEnd > runStart) {
+                    consumer.accept(
+                            offset + runStart,
+                            ByteBuffer.wrap(buffer, runStart, runEnd - runStart).slice());
+                }
+                if (zero) {
+                    runStart = pageEnd;
+                }
+            }
+        }
+    }
+
+    static void read(FileChannel in, long position, ByteBuffer into) throws IOException {
+        while (into.hasRemaining()) {
+            if (in.read(into, position + into.position()) < 0) {
+                throw new EOFException("the data ends early, at byte " + (position + into.position()));
+            }
+        }
+    }
+
+    /** Writes all that remains in the buffer at this position. */
+    public static void write(FileChannel out, long position, ByteBuffer bytes) throws IOException {
+        for (long at = position; bytes.hasRemaining(); ) {
+            at += out.write(bytes, at);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.ramet.support;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** File operations that leave either the old state or the new one. */
+public final class Folders {
+    private Folders() {}
+
+    /** Replaces a file's content by rename. Writers of one file must take turns. */
+    public static void replace(Path file, byte[] content, boolean durable) throws IOException {
+        Path draft = file.resolveSibling("." + file.getFileName() + ".new");
+        try {
+            Files.write(draft, content);
+            if (durable) {
+                publish(draft, file);
+            } else {
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            }
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw e;
+        }
+    }
+
+    /** Renames a finished file, or a folder of files, into place, with everything on disk before and after. */
+    public static void publish(Path draft, Path target) throws IOException {
+        if (Files.isDirectory(draft)) {
+            for (Path file : list(draft)) {
+                sync(file);
+            }
+        }
+        sync(draft);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        sync(requireNonNull(target.getParent()));
+    }
+
+    /** A folder's entries in name order; none if it does not exist. */
+    public static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.sorted().toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
+    /** Deletes a file or a tree, if it exists, without following links. */
+    public static void delete(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path entry : list(path)) {
+                delete(entry);
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
+    public static void makeReadOnly(Path file) throws IOException {
+        Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
+    }
+
+    private static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ramet.support;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * A kind of JSON file that Ramet keeps. Each file carries the version under {@code format}, and a newer one is refused.
+ *
+ * @param what names the kind in messages, such as "VM record"
+ */
+public record StoredFormat<T>(String what, Class<T> type, int version) {
+    private static final String VERSION_KEY = "format";
+
+    public T read(Path file) {
+        try {
+            JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
+            int found = tree.path(VERSION_KEY).asInt(0);
+            if (found > version) {
+                throw new RametException("the %s %s has format %d, but this Ramet reads up to %d; upgrade Ramet"
+                        .formatted(what, file, found, version));
+            }
+            if (found < 1) {
+                throw new RametException("the %s %s is damaged: it has no format version".formatted(what, file));
+            }
+            return Json.MAPPER.treeToValue(tree, type);
+        } catch (JsonProcessingException e) {
+            throw new RametException("the %s %s is damaged: %s".formatted(what, file, e.getOriginalMessage()), e);
+        } catch (IOException e) {
+            throw RametException.cannot("read the " + what, e);
+        }
+    }
+
+    /** Replaces the file in one step that survives a power cut. */
+    public void write(Path file, T value) {
+        write(file, value, true);
+    }
+
+    /** Replaces the file in one step, without waiting for the disk: for state that a power cut makes stale anyway. */
+    public void writeVolatile(Path file, T value) {
+        write(file, value, false);
+    }
+
+    private void write(Path file, T value, boolean durable) {
+        ObjectNode tree = Json.MAPPER.createObjectNode().put(VERSION_KEY, version);
+        tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
+        try {
+            Folders.replace(file, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(tree), durable);
+        } catch (IOException e) {
+            throw RametException.cannot("write the " + what + " " + file, e);
+        }
+    }
+}

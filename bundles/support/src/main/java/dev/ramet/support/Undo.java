@@ -1,0 +1,38 @@
+package dev.ramet.support;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Steps that give back what an operation took. They run on close, newest first, unless {@link #keep} was called. */
+public final class Undo implements AutoCloseable {
+    private static final Logger LOG = System.getLogger(Undo.class.getName());
+
+    private final Deque<AutoCloseable> steps = new ArrayDeque<>();
+
+    public void add(AutoCloseable step) {
+        steps.push(step);
+    }
+
+    /** The operation succeeded: nothing is given back. */
+    public void keep() {
+        steps.clear();
+    }
+
+    @Override
+    public void close() {
+        // A cancelled operation must still clean up, and a pending interrupt would fail each step's I/O.
+        boolean interrupted = Thread.interrupted();
+        while (!steps.isEmpty()) {
+            try {
+                steps.pop().close();
+            } catch (Exception e) {
+                LOG.log(Level.WARNING, "a clean-up step failed", e);
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
