@@ -1,0 +1,47 @@
+package dev.ramet.guest.distro.internal;
+
+import dev.ramet.api.Progress;
+import dev.ramet.support.StoredFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Brings a kernel, and the modules that a guest needs, into the cache. */
+final class KernelUnpacker {
+    /** Each module costs boot time, so this holds only what the agent cannot do without. */
+    static final List<String> NEEDED_MODULES =
+            List.of("virtio_mmio", "virtio_blk", "virtio_console", "virtio_net", "squashfs", "overlay", "ext4");
+
+    private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
+
+    private final GuestCache cache;
+
+    KernelUnpacker(GuestCache cache) {
+        this.cache = cache;
+    }
+
+    Kernel prepare(KernelSource source, Progress progress) throws IOException {
+        String inputs = source.identity() + "\n" + NEEDED_MODULES;
+        return cache.obtain(FORMAT, inputs, progress, scratch -> unpack(source.fetch(scratch, progress), progress));
+    }
+
+    private Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {
+        progress.notice("Unpacking the guest kernel");
+        Vmlinux vmlinux = Vmlinux.read(shipped.image());
+        String release = vmlinux.release();
+        Optional<Path> folder = shipped.modules().apply(release);
+        List<Kernel.CachedModule> modules = new ArrayList<>();
+        if (folder.isEmpty()) {
+            progress.notice("Kernel %s has no module folder, so it must have these built in: %s"
+                    .formatted(release, String.join(", ", NEEDED_MODULES)));
+        } else {
+            for (KernelModule module : LoadOrder.of(NEEDED_MODULES, new ModuleFolder(folder.get()))) {
+                module.requireBuiltFor(release);
+                modules.add(new Kernel.CachedModule(module.name(), cache.store(module.content())));
+            }
+        }
+        return new Kernel(release, cache.store(vmlinux.content()), modules);
+    }
+}
