@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2034
+# Everything that Ramet needs from the host, apart from the JDK.
+#
+# An entry is "PACKAGE PROOF [PROOF_ELSEWHERE]": a Debian package, and the program or file that shows it is there.
+# The third word, where there is one, replaces the second on other distributions.
+
+BUILD_PACKAGES=(
+  "maven mvn"
+  "make make"
+  "gcc gcc"
+  "libc6-dev /usr/include/stdio.h"
+  "linux-libc-dev /usr/include/linux/types.h"
+  "musl-tools musl-gcc"
+)
+
+RUN_PACKAGES=(
+  "qemu-system-x86 qemu-system-x86_64"
+  "passt pasta"
+  "nftables nft"
+  "e2fsprogs mke2fs"
+  "squashfs-tools mksquashfs"
+  "squashfs-tools-ng tar2sqfs"
+  "skopeo skopeo"
+  # Debian's other busybox has the same path, but is of no use in a guest.
+  "busybox-static /var/lib/dpkg/info/busybox-static.md5sums busybox"
+  "ca-certificates /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs"
+)
+
+# Versions of clang-format disagree; Debian 12 and 13 both have this one.
+CLANG_FORMAT=clang-format-19
+
+TEST_PACKAGES=(
+  "shellcheck shellcheck"
+  "$CLANG_FORMAT $CLANG_FORMAT"
+  "podman podman"
+  "runc runc"
+  "conmon conmon"
+  "buildah buildah"
+  "umoci umoci"
+  "mmdebstrap mmdebstrap"
+  "docker-registry docker-registry"
+  "apache2-utils htpasswd"
+  "postgresql-client psql"
+  "tmux tmux"
+  "iproute2 ip"
+  "dnsmasq-base dnsmasq"
+  "uidmap newuidmap"
+  "attr getfattr"
+  "libcap2-bin getcap"
+  "zstd zstd"
+  "qemu-utils qemu-img"
+)
+
+# Only for Debian 12, and only when the JDK has to be downloaded.
+DOWNLOAD_PACKAGES=(
+  "curl curl"
+)
