@@ -1,0 +1,73 @@
+#include "account.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util.h"
+
+/* (uid_t)-1 means "leave unchanged" to the kernel, so it is no id. */
+static bool parse_id(const char *text, unsigned *id) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 10 || text[digits] || strtoull(text, NULL, 10) >= UINT32_MAX) return false;
+    *id = strtoul(text, NULL, 10);
+    return true;
+}
+
+/* The entry stays valid until the next look-up of a user. */
+static struct passwd *find_user(const char *name, const unsigned *uid) {
+    FILE *file = fopen("/etc/passwd", "re");
+    if (!file) return NULL;
+    struct passwd *entry;
+    while ((entry = fgetpwent(file)) && (uid ? entry->pw_uid != *uid : strcmp(entry->pw_name, name) != 0)) continue;
+    fclose(file);
+    return entry;
+}
+
+static bool find_group(const char *name, gid_t *gid) {
+    if (parse_id(name, gid)) return true;
+    FILE *file = fopen("/etc/group", "re");
+    struct group *entry = NULL;
+    while (file && (entry = fgetgrent(file)) && strcmp(entry->gr_name, name) != 0) continue;
+    if (file) fclose(file);
+    errno = 0;
+    if (!entry) return fail("the group \"%s\" is not in the container's /etc/group", name);
+    *gid = entry->gr_gid;
+    return true;
+}
+
+static void add_memberships(const char *name, struct account *account) {
+    FILE *file = fopen("/etc/group", "re");
+    if (!file) return;
+    for (struct group *entry; (entry = fgetgrent(file)) && account->group_count < COUNT(account->groups);) {
+        char **member = entry->gr_mem;
+        while (*member && strcmp(*member, name) != 0) member++;
+        if (*member && entry->gr_gid != account->gid) account->groups[account->group_count++] = entry->gr_gid;
+    }
+    fclose(file);
+}
+
+bool account_resolve(char *user, struct account *account) {
+    char *group = strchr(user, ':');
+    if (group) *group++ = '\0';
+    bool has_group = group && *group;
+
+    account->uid = 0;
+    bool numeric = !*user || parse_id(user, &account->uid);
+    struct passwd *entry = find_user(user, numeric ? &account->uid : NULL);
+    errno = 0;
+    if (!entry && !numeric) return fail("the user \"%s\" is not in the container's /etc/passwd", user);
+    if (entry) account->uid = entry->pw_uid;
+    account->gid = entry ? entry->pw_gid : 0;
+    snprintf(account->home, sizeof account->home, "%s", entry && *entry->pw_dir ? entry->pw_dir : "/");
+    if (has_group && !find_group(group, &account->gid)) return false;
+
+    account->groups[0] = account->gid;
+    account->group_count = 1;
+    if (entry && !has_group) add_memberships(entry->pw_name, account);
+    return true;
+}

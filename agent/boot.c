@@ -1,0 +1,53 @@
+#include "boot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util.h"
+
+static void mount_kernel_file_systems(void) {
+    static const struct {
+        const char *type, *target, *options;
+    } mounts[] = {
+        {"proc", "/proc", NULL},
+        {"sysfs", "/sys", NULL},
+        {"cgroup2", "/sys/fs/cgroup", NULL},
+        {"devtmpfs", "/dev", NULL},
+        {"devpts", "/dev/pts", "ptmxmode=0666,mode=0620,gid=5"},
+        {"tmpfs", "/run", "mode=755"},
+    };
+    for (size_t i = 0; i < COUNT(mounts); i++) {
+        mkdir(mounts[i].target, 0755);
+        if (mount(mounts[i].type, mounts[i].target, mounts[i].type, MS_NOSUID, mounts[i].options) < 0)
+            die(mounts[i].target);
+    }
+}
+
+static void load_modules(void) {
+    glob_t modules;
+    if (glob("/modules/*", 0, NULL, &modules) != 0) return;
+    for (size_t i = 0; i < modules.gl_pathc; i++) {
+        const char *path = modules.gl_pathv[i];
+        int file = open(path, O_RDONLY | O_CLOEXEC);
+        /* ENODEV: an accelerated variant that this processor cannot use. */
+        if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV) die(path);
+        close(file);
+        unlink(path);
+    }
+    globfree(&modules);
+}
+
+void boot(void) {
+    umask(022);
+    mount_kernel_file_systems();
+    load_modules();
+    /* The kernel sizes these for a small machine; a container expects a runtime's. */
+    struct rlimit generous = {1024 * 1024, 1024 * 1024};
+    if (setrlimit(RLIMIT_NOFILE, &generous) < 0 || setrlimit(RLIMIT_NPROC, &generous) < 0) die("raise the limits");
+}

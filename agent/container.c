@@ -1,0 +1,127 @@
+#include "container.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/mount.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "identity.h"
+#include "util.h"
+
+enum { INERT = MS_NOSUID | MS_NODEV | MS_NOEXEC };
+
+static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
+                     const char *options) {
+    return make_directories(target) &&
+           (mount(source, target, type, flags, options) == 0 || fail("mount %s at %s", source, target));
+}
+
+/* An overlay's root takes its owner and mode from the upper layer, so that must start as the image's. */
+static bool create_upper_layer(void) {
+    struct stat root;
+    if (mkdir("/disk/upper", 0755) < 0) return errno == EEXIST || fail("prepare the disk");
+    return (stat("/image", &root) == 0 && chown("/disk/upper", root.st_uid, root.st_gid) == 0 &&
+            chmod("/disk/upper", root.st_mode & 07777) == 0) ||
+           fail("prepare the disk");
+}
+
+bool container_mount_root(void) {
+    return mount_at("/dev/vda", "/image", "squashfs", MS_RDONLY, NULL) &&
+           mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable") && create_upper_layer() &&
+           make_directories("/disk/work") &&
+           mount_at("overlay", "/container", "overlay", 0,
+                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on,index=on");
+}
+
+/* A detached copy of a mount, which can be attached after the root has changed and the image's links resolve. */
+static int detach(const char *path) {
+    return syscall(SYS_open_tree, AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
+}
+
+static bool attach(int detached, const char *target) {
+    return syscall(SYS_move_mount, detached, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_SYMLINKS) ==
+               0 ||
+           fail("mount %s", target);
+}
+
+static bool attach_file(int detached, const char *target) {
+    if (access(target, F_OK) < 0) {
+        unlink(target); /* a dangling link, as resolv.conf often is */
+        if (mknod(target, S_IFREG | 0644, 0) < 0) return fail("create %s", target);
+    }
+    return attach(detached, target);
+}
+
+static bool create_devices(void) {
+    static const struct {
+        const char *path;
+        unsigned major, minor;
+    } nodes[] = {{"/dev/null", 1, 3},   {"/dev/zero", 1, 5},    {"/dev/full", 1, 7},
+                 {"/dev/random", 1, 8}, {"/dev/urandom", 1, 9}, {"/dev/tty", 5, 0}};
+    if (!mount_at("tmpfs", "/dev", "tmpfs", MS_NOSUID, "mode=755,size=64m")) return false;
+    for (size_t i = 0; i < COUNT(nodes); i++) {
+        if (mknod(nodes[i].path, S_IFCHR, makedev(nodes[i].major, nodes[i].minor)) < 0 ||
+            chmod(nodes[i].path, 0666) < 0)
+            return fail("create %s", nodes[i].path);
+    }
+    return true;
+}
+
+static bool mount_dev(bool privileged, int terminals) {
+    static const char *links[][2] = {{"/proc/self/fd", "/dev/fd"},
+                                     {"/proc/self/fd/0", "/dev/stdin"},
+                                     {"/proc/self/fd/1", "/dev/stdout"},
+                                     {"/proc/self/fd/2", "/dev/stderr"},
+                                     {"pts/ptmx", "/dev/ptmx"}};
+    if (!(privileged ? mount_at("devtmpfs", "/dev", "devtmpfs", MS_NOSUID, NULL) : create_devices())) return false;
+    for (size_t i = 0; i < COUNT(links); i++) {
+        if (symlink(links[i][0], links[i][1]) < 0 && errno != EEXIST) return fail("create %s", links[i][1]);
+    }
+    return make_directories("/dev/pts") && attach(terminals, "/dev/pts") &&
+           mount_at("shm", "/dev/shm", "tmpfs", INERT, "mode=1777") &&
+           mount_at("mqueue", "/dev/mqueue", "mqueue", INERT, NULL);
+}
+
+static bool protect_proc(void) {
+    static const char *read_only[] = {"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus", "/proc/fs"};
+    static const char *hidden[] = {"/proc/kcore", "/proc/keys", "/proc/timer_list"};
+    for (size_t i = 0; i < COUNT(read_only); i++) {
+        const char *path = read_only[i];
+        if (mount(path, path, NULL, MS_BIND, NULL) < 0 && errno == ENOENT) continue;
+        if (mount(NULL, path, NULL, MS_BIND | MS_REMOUNT | MS_RDONLY | INERT, NULL) < 0)
+            return fail("protect %s", path);
+    }
+    for (size_t i = 0; i < COUNT(hidden); i++) {
+        if (mount("/dev/null", hidden[i], NULL, MS_BIND, NULL) < 0 && errno != ENOENT)
+            return fail("hide %s", hidden[i]);
+    }
+    return true;
+}
+
+bool container_create(bool privileged) {
+    int terminals = detach("/dev/pts");
+    int files[IDENTITY_FILES];
+    for (int i = 0; i < IDENTITY_FILES; i++) files[i] = detach(identity_files[i].source);
+
+    /* The initramfs cannot be pivoted away from, so the new root is moved over it. */
+    if (unshare(CLONE_NEWCGROUP) < 0 || chdir("/container") < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 ||
+        chroot(".") < 0 || chdir("/") < 0) {
+        return fail("enter the image");
+    }
+    unsigned long sys_flags = INERT | (privileged ? 0 : MS_RDONLY);
+    if (!mount_at("proc", "/proc", "proc", INERT, NULL) || !mount_dev(privileged, terminals) ||
+        !mount_at("sysfs", "/sys", "sysfs", sys_flags, NULL) ||
+        !mount_at("cgroup2", "/sys/fs/cgroup", "cgroup2", sys_flags, NULL) || (!privileged && !protect_proc()) ||
+        !make_directories("/etc")) {
+        return false;
+    }
+    for (int i = 0; i < IDENTITY_FILES; i++) {
+        if (!attach_file(files[i], identity_files[i].target)) return false;
+    }
+    return true;
+}

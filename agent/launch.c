@@ -1,0 +1,94 @@
+#include "launch.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "account.h"
+#include "container.h"
+#include "spawn.h"
+#include "util.h"
+
+/* Podman's default set. */
+static const uint64_t DEFAULT_CAPABILITIES =
+    1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER | 1 << CAP_FSETID | 1 << CAP_KILL | 1 << CAP_SETGID |
+    1 << CAP_SETUID | 1 << CAP_SETPCAP | 1 << CAP_NET_BIND_SERVICE | 1 << CAP_SYS_CHROOT | 1ULL << CAP_SETFCAP;
+
+static bool enter(const struct launch *launch) {
+    if (launch->kind == KIND_MAIN) return container_create(launch->flags & FLAG_PRIVILEGED);
+    if (launch->kind == KIND_VM_EXEC) return true;
+    return setns(launch->container, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 || fail("enter the container");
+}
+
+static bool take_streams(const struct launch *launch, const struct account *account) {
+    if (setsid() < 0) return fail("start a session");
+    for (int stream = 0; stream < 3; stream++) {
+        if (dup2(launch->streams[stream], stream) < 0) return fail("set up the standard streams");
+        /* Owning them lets the user reopen /dev/stdout and its terminal. */
+        struct stat file;
+        if (account->uid != 0 && fstat(stream, &file) == 0 &&
+            (S_ISFIFO(file.st_mode) || launch->flags & FLAG_TERMINAL)) {
+            if (fchown(stream, account->uid, -1) < 0) return fail("hand over the standard streams");
+        }
+    }
+    return !(launch->flags & FLAG_TERMINAL) || ioctl(STDIN_FILENO, TIOCSCTTY, 0) == 0 || fail("take the terminal");
+}
+
+static bool change_directory(const struct launch *launch) {
+    if (chdir(launch->directory) == 0) return true;
+    if (launch->flags & FLAG_MAKE_DIRECTORY && make_directories(launch->directory) && chdir(launch->directory) == 0)
+        return true;
+    return fail("cannot enter the working directory \"%s\"", launch->directory);
+}
+
+/* Exec gives root its bounding set and other users nothing, so the bounding set is all there is to limit. */
+static bool drop_privileges(const struct launch *launch, const struct account *account) {
+    for (int capability = 0; !(launch->flags & FLAG_PRIVILEGED) && capability < 64; capability++) {
+        if (DEFAULT_CAPABILITIES >> capability & 1 || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0) continue;
+        if (errno == EINVAL) break;
+        return fail("drop capabilities");
+    }
+    return (setgroups(account->group_count, account->groups) == 0 && setgid(account->gid) == 0 &&
+            setuid(account->uid) == 0) ||
+           fail("become user %u", account->uid);
+}
+
+static void adopt_environment(char **environment, const struct account *account) {
+    environ = environment;
+    if (getenv("HOME")) return;
+    while (*environment) environment++;
+    if (asprintf(environment, "HOME=%s", account->home) < 0) *environment = NULL;
+}
+
+/* Returns only on failure, with the exit status that stands for it. */
+static int become_command(struct launch *launch) {
+    static struct account account;
+    if (!enter(launch) || !account_resolve(launch->user, &account) || !take_streams(launch, &account))
+        return STATUS_REFUSED;
+    if (!change_directory(launch))
+        return launch->kind != KIND_MAIN && errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    if (!drop_privileges(launch, &account)) return STATUS_REFUSED;
+    adopt_environment(launch->environment, &account);
+
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execvp(launch->arguments[0], launch->arguments);
+    fail("cannot run \"%s\"", launch->arguments[0]);
+    return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+}
+
+void launch_or_report(struct launch *launch, int report) {
+    struct start_failure failure = {.status = become_command(launch)};
+    strncpy(failure.message, last_failure(), sizeof failure.message - 1);
+    _exit(write(report, &failure, sizeof failure) < 0 ? STATUS_REFUSED : (int)failure.status);
+}

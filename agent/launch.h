@@ -1,0 +1,17 @@
+/* What a new process does between fork and exec. */
+#pragma once
+
+#include "protocol.h"
+
+struct launch {
+    enum channel_kind kind;
+    unsigned flags;
+    int streams[3];
+    int container;
+    char *directory, *user;
+    char **arguments;
+    char **environment; /* with one spare slot, for HOME */
+};
+
+/* Becomes the command, or writes a start_failure to `report` and exits. */
+_Noreturn void launch_or_report(struct launch *launch, int report);

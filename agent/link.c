@@ -1,0 +1,120 @@
+#include "link.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "events.h"
+#include "util.h"
+
+static struct watched port;
+
+static struct {
+    uint8_t bytes[MAX_INCOMING_BYTES];
+    size_t length;
+    bool escaped;
+} incoming;
+
+static struct {
+    uint8_t *bytes;
+    size_t sent, length, capacity;
+} outgoing;
+
+void link_open(void) {
+    /* The port appears some time after its driver has loaded. */
+    glob_t found;
+    while (glob("/dev/vport*", 0, NULL, &found) != 0) usleep(2000);
+    int descriptor = open(found.gl_pathv[0], O_RDWR | O_CLOEXEC);
+    if (descriptor < 0) die("open the link");
+    globfree(&found);
+    watch(&port, descriptor);
+}
+
+/* A frame that a broken stream cut short fails the length check, and is dropped. */
+static void deliver(frame_handler *handle) {
+    struct reader frame = {.at = incoming.bytes, .left = incoming.length};
+    incoming.length = 0;
+    incoming.escaped = false;
+    enum frame_type type = read_u8(&frame);
+    uint64_t id = read_u64(&frame);
+    uint32_t length = read_u32(&frame);
+    if (!frame.bad && length == frame.left) handle(type, id, &frame);
+}
+
+bool link_receive(frame_handler *handle) {
+    static uint8_t raw[64 * 1024];
+    if (!port.readable) return false;
+    ssize_t count = read(port.descriptor, raw, sizeof raw);
+    /* Zero means that no host is connected. The next one raises an event. */
+    if (count <= 0) return port.readable = false;
+
+    size_t length = incoming.length;
+    bool escaped = incoming.escaped;
+    for (ssize_t i = 0; i < count; i++) {
+        uint8_t byte = raw[i];
+        if (byte == FRAME_END) {
+            incoming.length = length;
+            deliver(handle);
+            length = 0;
+            escaped = false;
+        } else if (byte == FRAME_ESCAPE) {
+            escaped = true;
+        } else if (length < sizeof incoming.bytes) {
+            incoming.bytes[length++] = !escaped ? byte : byte == ESCAPED_END ? FRAME_END : FRAME_ESCAPE;
+            escaped = false;
+        }
+    }
+    incoming.length = length;
+    incoming.escaped = escaped;
+    return true;
+}
+
+bool link_flush(void) {
+    if (!port.writable || outgoing.length == 0) return false;
+    ssize_t count = write(port.descriptor, outgoing.bytes + outgoing.sent, outgoing.length - outgoing.sent);
+    if (count <= 0) return port.writable = false;
+    outgoing.sent += count;
+    if (outgoing.sent == outgoing.length) link_discard_unsent();
+    return true;
+}
+
+bool link_congested(void) { return outgoing.length >= CHUNK_BYTES; }
+
+void link_discard_unsent(void) {
+    outgoing.sent = outgoing.length = 0;
+    port.writable = true;
+}
+
+void frame_begin(enum frame_type type, uint64_t id, size_t length) {
+    size_t needed = outgoing.length + 2 * (HEADER_BYTES + length) + 2;
+    if (needed > outgoing.capacity) {
+        outgoing.capacity = needed + 4 * CHUNK_BYTES;
+        outgoing.bytes = realloc(outgoing.bytes, outgoing.capacity);
+        if (!outgoing.bytes) die("allocate");
+    }
+    frame_end();
+    put_u8(type);
+    put_u64(id);
+    put_u32(length);
+}
+
+void put_bytes(const void *bytes, size_t count) {
+    uint8_t *out = outgoing.bytes + outgoing.length;
+    for (const uint8_t *in = bytes, *end = in + count; in < end; in++) {
+        uint8_t byte = *in;
+        if (byte == FRAME_END || byte == FRAME_ESCAPE) {
+            *out++ = FRAME_ESCAPE;
+            byte = byte == FRAME_END ? ESCAPED_END : ESCAPED_ESCAPE;
+        }
+        *out++ = byte;
+    }
+    outgoing.length = out - outgoing.bytes;
+}
+
+void put_u8(uint8_t value) { put_bytes(&value, sizeof value); }
+void put_u32(uint32_t value) { put_bytes(&value, sizeof value); }
+void put_u64(uint64_t value) { put_bytes(&value, sizeof value); }
+
+void frame_end(void) { outgoing.bytes[outgoing.length++] = FRAME_END; }

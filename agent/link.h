@@ -1,0 +1,27 @@
+/* Frames over the byte stream to the host. */
+#pragma once
+
+#include "protocol.h"
+#include "wire.h"
+
+typedef void frame_handler(enum frame_type type, uint64_t id, struct reader *payload);
+
+void link_open(void);
+
+/* Each returns whether it moved any bytes. */
+bool link_receive(frame_handler *handle);
+bool link_flush(void);
+
+/* Whether enough is queued that more output should wait. */
+bool link_congested(void);
+
+/* Drops what was queued for a host that is gone. */
+void link_discard_unsent(void);
+
+/* Queues a frame: begin, then exactly `length` bytes of fields, then end. */
+void frame_begin(enum frame_type type, uint64_t id, size_t length);
+void put_u8(uint8_t value);
+void put_u32(uint32_t value);
+void put_u64(uint64_t value);
+void put_bytes(const void *bytes, size_t count);
+void frame_end(void);

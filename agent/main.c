@@ -1,0 +1,128 @@
+/* PID 1 of every guest: boots to idle, then does what the host asks over the link. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "boot.h"
+#include "channel.h"
+#include "container.h"
+#include "events.h"
+#include "identity.h"
+#include "link.h"
+#include "network.h"
+#include "util.h"
+#include "workload.h"
+
+static struct watched signals;
+
+/* A host repeats unanswered requests after a break. It numbers them upwards within its session, so none runs twice. */
+static uint64_t session, last_request;
+static bool last_succeeded;
+static uint32_t last_value;
+
+static bool send_signal(struct reader *payload) {
+    pid_t pid = channel_process(read_u64(payload));
+    int signal = read_u32(payload);
+    if (pid <= 0) return true;
+    last_value = workload_would_notice(pid, signal);
+    return kill(pid, signal) == 0 || fail("send signal %d", signal);
+}
+
+static bool perform(enum frame_type type, struct reader *payload) {
+    switch (type) {
+    case CONFIGURE:
+        return identity_apply(payload) && network_configure(payload) && container_mount_root();
+    case RESTORE:
+        channels_start_epoch();
+        return identity_apply(payload) && workload_thaw();
+    case FREEZE:
+        return workload_freeze();
+    case THAW:
+        return identity_set_clock(payload) && workload_thaw();
+    case SIGNAL:
+        return send_signal(payload);
+    case SYNC:
+        sync();
+        return true;
+    default:
+        errno = 0;
+        return fail("this VM's agent is too old for request %d", type);
+    }
+}
+
+static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
+    if (id > last_request) {
+        last_request = id;
+        last_value = 0;
+        last_succeeded = perform(type, payload);
+    }
+    bool failed = id == last_request && !last_succeeded;
+    const char *message = failed ? last_failure() : "";
+    frame_begin(REPLY, id, 5 + strlen(message) + 1);
+    put_u8(failed);
+    put_u32(last_value);
+    put_bytes(message, strlen(message) + 1);
+    frame_end();
+}
+
+static void greet(uint64_t nonce, struct reader *payload) {
+    uint64_t host_session = read_u64(payload);
+    if (host_session != session) last_request = 0;
+    session = host_session;
+    link_discard_unsent();
+    channels_greet(nonce);
+}
+
+static void handle(enum frame_type type, uint64_t id, struct reader *payload) {
+    if (type == HELLO) {
+        greet(id, payload);
+    } else if (type < OPEN) {
+        answer(type, id, payload);
+    } else {
+        channel_handle(type, id, payload);
+    }
+}
+
+static void watch_signals(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    int descriptor = signalfd(-1, &all, SFD_CLOEXEC);
+    if (descriptor < 0) die("watch signals");
+    watch(&signals, descriptor);
+}
+
+static bool take_signal(void) {
+    struct signalfd_siginfo signal;
+    if (!signals.readable || read(signals.descriptor, &signal, sizeof signal) <= 0) return signals.readable = false;
+    /* BusyBox's reboot, halt and poweroff ask init with these. */
+    if (signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGUSR1 || signal.ssi_signo == SIGUSR2) {
+        channels_shut_down(signal.ssi_signo == SIGTERM);
+    }
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) channels_process_ended(pid, status);
+    return true;
+}
+
+int main(void) {
+    if (getpid() != 1) {
+        errno = EPERM;
+        die("runs only as a guest's first process");
+    }
+    boot();
+    events_init();
+    watch_signals();
+    identity_init();
+    workload_init();
+    link_open();
+    for (;;) {
+        bool moved = link_receive(handle);
+        moved |= take_signal();
+        moved |= channels_pump();
+        moved |= link_flush();
+        events_collect(!moved);
+    }
+}

@@ -1,0 +1,53 @@
+/* The guest link, version 1. docs/guest-link.md describes it; FrameType.java is the host's side. */
+#pragma once
+
+enum {
+    PROTOCOL_VERSION = 1,
+    MAIN_CHANNEL = 1,
+    WINDOW_BYTES = 256 * 1024,
+    CHUNK_BYTES = 30 * 1024,
+    MAX_INCOMING_BYTES = 4 * 1024 * 1024,
+    HEADER_BYTES = 13,
+};
+
+enum { FRAME_END = 0xC0, FRAME_ESCAPE = 0xDB, ESCAPED_END = 0xDC, ESCAPED_ESCAPE = 0xDD };
+
+enum frame_type {
+    HELLO = 1,
+    /* Requests: each gets one REPLY. */
+    CONFIGURE = 2,
+    RESTORE = 3,
+    FREEZE = 4,
+    THAW = 5,
+    SIGNAL = 6,
+    SYNC = 7,
+    /* To a channel. */
+    OPEN = 16,
+    ATTACH = 17,
+    INPUT = 18,
+    INPUT_END = 19,
+    OUTPUT_ACK = 20,
+    RESIZE = 21,
+    CLOSE = 22,
+    /* From the agent. */
+    WELCOME = 64,
+    REPLY = 65,
+    STARTED = 66,
+    OUTPUT = 67,
+    INPUT_ACK = 68,
+    EXIT = 69,
+};
+
+enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3 };
+
+enum channel_flag {
+    FLAG_TERMINAL = 1,
+    FLAG_INPUT = 2,
+    FLAG_PRIVILEGED = 4,
+    FLAG_DETACHED = 8,
+    FLAG_MAKE_DIRECTORY = 16,
+};
+
+enum exit_kind { EXIT_EXITED = 0, EXIT_NOT_STARTED = 1, EXIT_REBOOT = 2, EXIT_UNKNOWN_CHANNEL = 3 };
+
+enum { STATUS_REFUSED = 125, STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127 };

@@ -1,0 +1,121 @@
+#include "spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/sched.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "launch.h"
+#include "util.h"
+#include "workload.h"
+
+static int container = -1; /* a pidfd of the container's first process */
+static int own_pid_namespace = -1;
+
+static bool connect_loopback(uint16_t port, struct spawned *spawned) {
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int peer = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    spawned->streams[0] = peer;
+    if (peer < 0 || (connect(peer, (struct sockaddr *)&address, sizeof address) < 0 && errno != EINPROGRESS)) {
+        return fail("connect to port %u", port);
+    }
+    spawned->streams[1] = fcntl(peer, F_DUPFD_CLOEXEC, 0);
+    return spawned->streams[1] >= 0 || fail("connect to port %u", port);
+}
+
+static bool open_terminal(const struct winsize *size, struct spawned *spawned, int theirs[3]) {
+    int master = spawned->streams[1] = open("/dev/pts/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (master < 0 || unlockpt(master) < 0) return fail("open a terminal");
+    spawned->streams[0] = fcntl(master, F_DUPFD_CLOEXEC, 0);
+    spawned->terminal_peer = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (spawned->streams[0] < 0 || spawned->terminal_peer < 0) return fail("open a terminal");
+    ioctl(master, TIOCSWINSZ, size);
+    for (int stream = 0; stream < 3; stream++) {
+        if ((theirs[stream] = fcntl(spawned->terminal_peer, F_DUPFD_CLOEXEC, 0)) < 0) return fail("open a terminal");
+    }
+    return true;
+}
+
+static bool open_pipes(struct spawned *spawned, int theirs[3]) {
+    for (int stream = 0; stream < 3; stream++) {
+        bool input = stream == STDIN_FILENO;
+        if (spawned->flags & FLAG_DETACHED || (input && !(spawned->flags & FLAG_INPUT))) {
+            if ((theirs[stream] = open("/dev/null", O_RDWR | O_CLOEXEC)) < 0) return fail("open /dev/null");
+            continue;
+        }
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) < 0) return fail("make a pipe");
+        spawned->streams[stream] = ends[input];
+        theirs[stream] = ends[!input];
+    }
+    return true;
+}
+
+/* Born inside the workload's cgroup: moving a process there afterwards waits for an RCU grace period. */
+static pid_t fork_into_workload(enum channel_kind kind) {
+    struct clone_args arguments = {.flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = workload_cgroup()};
+    if (kind == KIND_MAIN) {
+        own_pid_namespace = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
+        arguments.flags |= CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_PIDFD;
+        arguments.pidfd = (uintptr_t)&container;
+    }
+    if (kind == KIND_EXEC && setns(container, CLONE_NEWPID) < 0) {
+        errno = 0;
+        fail("the container is not running");
+        return -1;
+    }
+    pid_t pid = syscall(SYS_clone3, &arguments, sizeof arguments);
+    if (pid < 0) fail("start a process");
+    if (pid != 0 && kind == KIND_EXEC && setns(own_pid_namespace, CLONE_NEWPID) < 0) die("leave the container");
+    return pid;
+}
+
+static bool start_process(struct reader *payload, struct spawned *spawned) {
+    struct winsize size = {0};
+    size.ws_row = read_u32(payload);
+    size.ws_col = read_u32(payload);
+    struct launch launch = {
+        .kind = spawned->kind, .flags = spawned->flags, .streams = {-1, -1, -1}, .container = container};
+    launch.directory = read_text(payload);
+    launch.user = read_text(payload);
+    launch.arguments = read_texts(payload, 0);
+    launch.environment = read_texts(payload, 1);
+
+    int report[2] = {-1, -1};
+    errno = 0;
+    bool ready = ((!payload->bad && launch.arguments[0]) || fail("the command is malformed")) &&
+                 (spawned->flags & FLAG_TERMINAL ? open_terminal(&size, spawned, launch.streams)
+                                                 : open_pipes(spawned, launch.streams)) &&
+                 (pipe2(report, O_CLOEXEC) == 0 || fail("make a pipe"));
+    pid_t pid = ready ? fork_into_workload(spawned->kind) : -1;
+    if (pid == 0) launch_or_report(&launch, report[1]);
+
+    spawned->pid = pid > 0 ? pid : 0;
+    spawned->report = report[0];
+    close_descriptor(&report[1]);
+    for (int stream = 0; stream < 3; stream++) close_descriptor(&launch.streams[stream]);
+    free(launch.arguments);
+    free(launch.environment);
+    return pid > 0;
+}
+
+bool spawn(struct reader *payload, struct spawned *spawned) {
+    *spawned = (struct spawned){.streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1};
+    spawned->kind = read_u8(payload);
+    spawned->flags = read_u8(payload);
+    if (spawned->kind == KIND_TCP ? connect_loopback(read_u32(payload), spawned) : start_process(payload, spawned))
+        return true;
+
+    for (int stream = 0; stream < 3; stream++) close_descriptor(&spawned->streams[stream]);
+    close_descriptor(&spawned->terminal_peer);
+    close_descriptor(&spawned->report);
+    return false;
+}

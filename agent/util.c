@@ -1,0 +1,54 @@
+#include "util.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char failure[1024];
+
+void die(const char *step) {
+    dprintf(STDERR_FILENO, "ramet-agent: %s: %s\n", step, strerror(errno));
+    _exit(1);
+}
+
+bool fail(const char *format, ...) {
+    int error = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure, sizeof failure - 128, format, arguments);
+    va_end(arguments);
+    if (error) snprintf(failure + strlen(failure), 128, ": %s", strerror(error));
+    errno = error;
+    return false;
+}
+
+const char *last_failure(void) { return failure; }
+
+bool write_file(const char *path, const char *text) {
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool written = file >= 0 && write(file, text, strlen(text)) >= 0;
+    if (!written) fail("write %s", path);
+    close_descriptor(&file);
+    return written;
+}
+
+bool make_directories(const char *path) {
+    char prefix[PATH_MAX];
+    for (size_t length = 1; length <= strlen(path) && length < sizeof prefix; length++) {
+        if (path[length] != '/' && path[length] != '\0') continue;
+        memcpy(prefix, path, length);
+        prefix[length] = '\0';
+        if (mkdir(prefix, 0755) < 0 && errno != EEXIST) return fail("create %s", prefix);
+    }
+    return true;
+}
+
+void close_descriptor(int *descriptor) {
+    if (*descriptor >= 0) close(*descriptor);
+    *descriptor = -1;
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Prints the step and errno on the console and exits, which panics the kernel. */
+_Noreturn void die(const char *step);
+
+/* Records why the current request failed, with errno's text unless it is zero, and returns false. */
+bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *last_failure(void);
+
+bool write_file(const char *path, const char *text);
+bool make_directories(const char *path);
+
+/* Closes the descriptor if it is open, and marks it closed. */
+void close_descriptor(int *descriptor);

@@ -1,0 +1,63 @@
+#include "workload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util.h"
+
+enum { FREEZE_DEADLINE_MS = 20000 };
+
+static int cgroup, freezer, state;
+
+void workload_init(void) {
+    if (mkdir("/sys/fs/cgroup/workload", 0755) < 0) die("create the workload's cgroup");
+    cgroup = open("/sys/fs/cgroup/workload", O_DIRECTORY | O_CLOEXEC);
+    freezer = openat(cgroup, "cgroup.freeze", O_WRONLY | O_CLOEXEC);
+    state = openat(cgroup, "cgroup.events", O_RDONLY | O_CLOEXEC);
+    if (freezer < 0 || state < 0) die("open the workload's cgroup");
+}
+
+int workload_cgroup(void) { return cgroup; }
+
+static bool frozen(void) {
+    char text[128] = {0};
+    return pread(state, text, sizeof text - 1, 0) > 0 && strstr(text, "frozen 1");
+}
+
+bool workload_freeze(void) {
+    if (pwrite(freezer, "1", 1, 0) < 0) return fail("freeze the workload");
+    struct pollfd change = {.fd = state, .events = POLLPRI};
+    while (!frozen()) {
+        if (poll(&change, 1, FREEZE_DEADLINE_MS) > 0) continue;
+        workload_thaw();
+        errno = 0;
+        return fail("a process did not freeze within %d s", FREEZE_DEADLINE_MS / 1000);
+    }
+    return true;
+}
+
+bool workload_thaw(void) { return pwrite(freezer, "0", 1, 0) == 1 || fail("thaw the workload"); }
+
+bool workload_would_notice(pid_t pid, int signal) {
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", pid);
+    FILE *status = fopen(line, "re");
+    unsigned long long noticed = 0, mask;
+    while (status && fgets(line, sizeof line, status)) {
+        if (sscanf(line, "SigCgt: %llx", &mask) == 1 || sscanf(line, "SigBlk: %llx", &mask) == 1) noticed |= mask;
+    }
+    if (status) fclose(status);
+    if (signal >= 1 && signal <= 64 && noticed >> (signal - 1) & 1) return true;
+
+    /* An init such as tini sleeps in sigwait, which unblocks the signals it waits for. */
+    snprintf(line, sizeof line, "/proc/%d/wchan", pid);
+    FILE *waiting = fopen(line, "re");
+    bool in_sigwait = waiting && fgets(line, sizeof line, waiting) && strstr(line, "sigtimedwait");
+    if (waiting) fclose(waiting);
+    return in_sigwait;
+}

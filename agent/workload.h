@@ -1,0 +1,15 @@
+/* Every process but the agent lives in one cgroup, so that all of them freeze together. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+void workload_init(void);
+int workload_cgroup(void);
+
+/* Returns once every process stands still; on failure they all run on. */
+bool workload_freeze(void);
+bool workload_thaw(void);
+
+/* Whether a signal would reach the container's first process, which the kernel shields from unhandled ones. */
+bool workload_would_notice(pid_t pid, int signal);

@@ -1,0 +1,20 @@
+# Builds every C part, the guest's agent included, into OUT.
+OUT ?= ../distribution/target/native
+CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
+# musl keeps the static programs small; it ships no kernel headers, so the system's come last.
+STATIC = musl-gcc -static $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
+
+all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz guest-memory.so trim-zero-pages.so)
+
+$(OUT)/bin/ramet: $(wildcard client/*)
+$(OUT)/libexec/ramet-agent: $(wildcard ../agent/*)
+$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*)
+$(OUT)/libexec/tsc-khz: tools/tsc-khz.c
+
+$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz): Makefile
+	@mkdir -p $(@D)
+	$(STATIC) -o $@ $(filter %.c,$^)
+
+$(OUT)/libexec/%.so: preload/%.c Makefile
+	@mkdir -p $(@D)
+	gcc -shared -fPIC $(CFLAGS) -o $@ $<

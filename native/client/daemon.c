@@ -1,0 +1,179 @@
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client.h"
+
+enum { POLL_MICROSECONDS = 5000, START_DEADLINE_SECONDS = 300, LOCK_DESCRIPTOR = 3, MAX_LOG_BYTES = 8 << 20 };
+
+static char *format(const char *pattern, const char *first, const char *second) {
+    char *text;
+    if (asprintf(&text, pattern, first, second) < 0) fail("out of memory");
+    return text;
+}
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static char *folder(const char *variable, const char *xdg_variable, const char *below_home) {
+    if (setting(variable)) return strdup(setting(variable));
+    if (setting(xdg_variable)) return format("%s/%s", setting(xdg_variable), "ramet");
+    if (!setting("HOME")) fail("neither %s nor HOME is set", variable);
+    return format("%s/%s/ramet", setting("HOME"), below_home);
+}
+
+static char *home_folder(void) { return folder("RAMET_HOME", "XDG_DATA_HOME", ".local/share"); }
+
+/* Creates the folder if need be, and returns its absolute path. */
+static char *created(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0755);
+        *slash = '/';
+    }
+    if (mkdir(path, 0700) < 0 && errno != EEXIST) fail("cannot create %s: %s", path, strerror(errno));
+    char *absolute = realpath(path, NULL);
+    if (!absolute) fail("cannot use %s: %s", path, strerror(errno));
+    return absolute;
+}
+
+/* Arguments and variables may hold secrets, so they go only to a daemon of this user. */
+static void require_own(int connection) {
+    struct ucred peer;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0 ||
+        peer.uid != geteuid()) {
+        fail("the daemon of %s belongs to another user; set RAMET_HOME to a folder of your own", home_folder());
+    }
+}
+
+int daemon_connect(void) {
+    /* Naming the folder by descriptor keeps the address short, however long its path is. */
+    char *path = home_folder();
+    int home = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    free(path);
+    if (home < 0) return -1;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/daemon.sock", home);
+    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connect(connection, (struct sockaddr *)&address, sizeof address) == 0) {
+        require_own(connection);
+    } else {
+        close(connection);
+        connection = -1;
+    }
+    close(home);
+    return connection;
+}
+
+/* The daemon inherits this lock and so holds it until it dies. Returns -1 if another has it. */
+static int take_lock(const char *home) {
+    char *path = format("%s/%s", home, "daemon.lock");
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0) fail("cannot use %s: %s; set RAMET_HOME to a folder of your own", path, strerror(errno));
+    free(path);
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0) return lock;
+    close(lock);
+    return -1;
+}
+
+void daemon_await_exit(void) {
+    char *home = home_folder();
+    /* A successor that answers, started by an attached client, also proves that the old daemon is gone. */
+    while (take_lock(home) < 0 && daemon_connect() < 0) usleep(POLL_MICROSECONDS);
+}
+
+static char *launcher(void) {
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path) fail("cannot find this program's own path: %s", strerror(errno));
+    *strrchr(path, '/') = '\0';
+    return format("%s/%s", path, "../libexec/ramet-daemon");
+}
+
+static void close_inherited_descriptors(void) {
+    DIR *descriptors = opendir("/proc/self/fd");
+    for (struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+        if (atoi(entry->d_name) > LOCK_DESCRIPTOR) fcntl(atoi(entry->d_name), F_SETFD, FD_CLOEXEC);
+    }
+}
+
+/* The daemon serves many callers, so it gets only what locates things from the one that happened to start it. */
+static _Noreturn void become_daemon(const char *home, int lock) {
+    static const char *kept[] = {"HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS"};
+    char *environment[8] = {
+        format("%s=%s", "RAMET_HOME", home),
+        format("%s=%s", "RAMET_CACHE", created(folder("RAMET_CACHE", "XDG_CACHE_HOME", ".cache"))),
+        "LC_ALL=C.UTF-8",
+    };
+    for (size_t i = 0, count = 3; i < sizeof kept / sizeof *kept; i++) {
+        if (setting(kept[i])) environment[count++] = format("%s=%s", kept[i], setting(kept[i]));
+    }
+    char *program = launcher();
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    umask(077);
+    if (chdir(home) < 0 || dup2(lock, LOCK_DESCRIPTOR) < 0 || fcntl(LOCK_DESCRIPTOR, F_SETFD, 0) < 0)
+        fail("cannot enter %s: %s", home, strerror(errno));
+    close_inherited_descriptors();
+    execle(program, program, NULL, environment);
+    fail("cannot run %s: %s", program, strerror(errno));
+}
+
+void daemon_run_in_foreground(void) {
+    char *home = created(home_folder());
+    int lock = take_lock(home);
+    if (lock < 0) fail("a daemon already runs for %s; \"ramet daemon stop\" ends it", home);
+    become_daemon(home, lock);
+}
+
+static pid_t start_in_background(const char *home, int lock, const char *log_path) {
+    struct stat log_file;
+    if (stat(log_path, &log_file) == 0 && log_file.st_size > MAX_LOG_BYTES)
+        rename(log_path, format("%s%s", log_path, ".1"));
+    int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (log < 0) fail("cannot open %s: %s", log_path, strerror(errno));
+    pid_t daemon = fork();
+    if (daemon < 0) fail("cannot start the daemon: %s", strerror(errno));
+    if (daemon == 0) {
+        setsid();
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(log, STDOUT_FILENO);
+        dup2(log, STDERR_FILENO);
+        become_daemon(home, lock);
+    }
+    close(lock);
+    close(log);
+    return daemon;
+}
+
+int daemon_connect_or_start(void) {
+    int connection = daemon_connect();
+    if (connection >= 0) return connection;
+
+    char *home = created(home_folder());
+    char *log = format("%s/%s", home, "daemon.log");
+    pid_t daemon = 0;
+    for (long waited = 0; (connection = daemon_connect()) < 0; waited += POLL_MICROSECONDS) {
+        int lock = daemon ? -1 : take_lock(home);
+        if (lock >= 0) daemon = start_in_background(home, lock, log);
+        if (daemon && waitpid(daemon, NULL, WNOHANG) != 0) fail("the daemon ended as it started; see %s", log);
+        if (waited > START_DEADLINE_SECONDS * 1000000L)
+            fail("the daemon did not answer within %d s; see %s", START_DEADLINE_SECONDS, log);
+        usleep(POLL_MICROSECONDS);
+    }
+    return connection;
+}

@@ -1,0 +1,203 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "keeper.h"
+
+enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000 };
+enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, WATCHED };
+
+/* A guest decides how much goes into these, so each is kept to two parts of a fixed size. */
+struct log {
+    const char *name, *older;
+    int file;
+};
+
+static struct log console = {"console.log", "console.log.1", -1}, diagnostics = {"vmm.log", "vmm.log.1", -1};
+static struct pollfd watched[WATCHED];
+static struct plan plan;
+static pid_t vmm, helpers[MAX_HELPERS];
+static int ready_helpers;
+static bool contacted, daemon_said_goodbye;
+
+void die(const char *step) {
+    dprintf(STDERR_FILENO, "ramet-keeper: %s: %s\n", step, strerror(errno));
+    _exit(1);
+}
+
+int listen_at(const char *name) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    strncpy(address.sun_path, name, sizeof address.sun_path - 1);
+    unlink(name);
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0 || listen(listener, 16) < 0) die(name);
+    return listener;
+}
+
+static void unwatch(int index) {
+    if (watched[index].fd >= 0) close(watched[index].fd);
+    watched[index].fd = -1;
+}
+
+/* Returns the writing end of a new pipe whose reading end is watched. */
+static int watch_pipe(int index) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0) die("make a pipe");
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    unwatch(index);
+    watched[index].fd = ends[0];
+    return ends[1];
+}
+
+static void log_open(struct log *log) { log->file = open(log->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600); }
+
+/* Returns whether there may be more. What a full disk refuses is dropped, so that the VM never waits for its log. */
+static bool log_pump(struct log *log, int index) {
+    char bytes[4096];
+    ssize_t count = read(watched[index].fd, bytes, sizeof bytes);
+    if (count == 0) unwatch(index);
+    if (count > 0 && write(log->file, bytes, count) > 0 && lseek(log->file, 0, SEEK_CUR) >= LOG_PART_BYTES) {
+        close(log->file);
+        rename(log->name, log->older);
+        log_open(log);
+    }
+    return count > 0;
+}
+
+static void announce_if_ready(void) {
+    if (ready_helpers == plan.helper_count && watched[DAEMON].fd >= 0) dprintf(watched[DAEMON].fd, "ready\n");
+}
+
+static void start_next_helper(void) {
+    unwatch(HELPER_OUTPUT);
+    announce_if_ready();
+    if (ready_helpers == plan.helper_count) return;
+    int output = watch_pipe(HELPER_OUTPUT);
+    helpers[ready_helpers] = start_helper(&plan.helpers[ready_helpers], output);
+    close(output);
+}
+
+/* A helper is ready once it prints something, or exits with status 0. */
+static void read_helper_output(void) {
+    char bytes[256];
+    ssize_t count = read(watched[HELPER_OUTPUT].fd, bytes, sizeof bytes);
+    if (count == 0) unwatch(HELPER_OUTPUT);
+    if (count <= 0) return;
+    ready_helpers++;
+    start_next_helper();
+}
+
+static _Noreturn void finish(int status) {
+    for (int i = 0; i < plan.helper_count; i++) {
+        if (helpers[i] > 0 && kill(helpers[i], SIGKILL) == 0) waitpid(helpers[i], NULL, 0);
+    }
+    while (log_pump(&console, CONSOLE) || log_pump(&diagnostics, DIAGNOSTICS)) continue;
+    int file = open("exit", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    dprintf(file, "%s %d\n", WIFSIGNALED(status) ? "signal" : "status",
+            WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    _exit(0);
+}
+
+static void helper_ended(int index, int status) {
+    helpers[index] = 0;
+    if (status != 0)
+        dprintf(diagnostics.file, "ramet-keeper: %s ended with wait status %#x\n", plan.helpers[index].arguments[0],
+                status);
+    if (index != ready_helpers) return;
+    if (status != 0) {
+        kill(vmm, SIGKILL);
+        return;
+    }
+    ready_helpers++;
+    start_next_helper();
+}
+
+static void take_signal(void) {
+    struct signalfd_siginfo signal;
+    if (read(watched[SIGNALS].fd, &signal, sizeof signal) > 0 && signal.ssi_signo == SIGTERM) kill(vmm, SIGKILL);
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == vmm) finish(status);
+        for (int i = 0; i < plan.helper_count; i++) {
+            if (helpers[i] == pid) helper_ended(i, status);
+        }
+    }
+}
+
+static void accept_daemon(void) {
+    int connection = accept4(watched[LISTENER].fd, NULL, NULL, SOCK_CLOEXEC);
+    if (connection < 0) return;
+    unwatch(DAEMON);
+    watched[DAEMON].fd = connection;
+    contacted = true;
+    daemon_said_goodbye = false;
+    dprintf(connection, "vmm %d\n", vmm);
+    announce_if_ready();
+}
+
+static void read_daemon(void) {
+    char order;
+    if (read(watched[DAEMON].fd, &order, 1) <= 0) {
+        unwatch(DAEMON);
+        if (!daemon_said_goodbye) start_detached(&plan.restart);
+    } else if (order == 'K') {
+        kill(vmm, SIGKILL);
+    } else if (order == 'B') {
+        daemon_said_goodbye = true;
+    }
+}
+
+static void watch_signals(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    if ((watched[SIGNALS].fd = signalfd(-1, &all, SFD_CLOEXEC)) < 0) die("watch signals");
+}
+
+/* Until here, failures go to the daemon's pipe. It reads that to the end, and by then every socket is listening. */
+static void start(void) {
+    for (int i = 0; i < WATCHED; i++) watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
+    watch_signals();
+    watched[LISTENER].fd = listen_at("keeper.sock");
+    unlink("exit");
+    unlink(console.older);
+    unlink(diagnostics.older);
+    log_open(&console);
+    log_open(&diagnostics);
+
+    int console_pipe = watch_pipe(CONSOLE), diagnostics_pipe = watch_pipe(DIAGNOSTICS);
+    dup2(diagnostics_pipe, STDERR_FILENO);
+    close(diagnostics_pipe);
+    vmm = start_vmm(&plan, console_pipe);
+    close(console_pipe);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    start_next_helper();
+}
+
+int main(int count, char **arguments) {
+    (void)count;
+    plan_parse(arguments + 1, &plan);
+    pid_t child = fork();
+    if (child < 0) die("fork");
+    if (child > 0) return 0;
+    setsid();
+    start();
+    for (;;) {
+        /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
+        if (poll(watched, WATCHED, contacted ? -1 : FIRST_CONTACT_MS) == 0) kill(vmm, SIGKILL);
+        if (watched[CONSOLE].revents) log_pump(&console, CONSOLE);
+        if (watched[DIAGNOSTICS].revents) log_pump(&diagnostics, DIAGNOSTICS);
+        if (watched[DAEMON].revents) read_daemon();
+        if (watched[LISTENER].revents) accept_daemon();
+        if (watched[HELPER_OUTPUT].revents) read_helper_output();
+        if (watched[SIGNALS].revents) take_signal();
+    }
+}
