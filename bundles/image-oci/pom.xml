@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>image-oci</artifactId>
-  <description>Reads OCI layouts, OCI archives and Docker archives.</description>
+  <description>A library of image formats: tar streams, OCI layouts, and OCI and Docker archives.</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,10 @@
     <dependency>
       <groupId>dev.ramet</groupId>
       <artifactId>support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
     </dependency>
   </dependencies>
 

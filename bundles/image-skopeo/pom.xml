@@ -20,6 +20,17 @@
       <groupId>dev.ramet</groupId>
       <artifactId>support</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>image-oci</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>image-store</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,85 @@
+package dev.ramet.oci;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.image.ImageConfig;
+import dev.ramet.api.image.ImageHealthcheck;
+import dev.ramet.support.Digests;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An image's configuration document, in OCI's or Docker's format. */
+public final class Configuration {
+    private final byte[] content;
+    private final JsonNode tree;
+
+    public Configuration(byte[] content) throws IOException {
+        this.content = content.clone();
+        this.tree = Documents.parse("the configuration", content);
+        if (!tree.isObject()) {
+            throw new IOException("the configuration is not a JSON object");
+        }
+    }
+
+    public byte[] content() {
+        return content.clone();
+    }
+
+    /** The image's id. It covers the layers too, as the document lists their digests. */
+    public String id() {
+        return Digests.of(content);
+    }
+
+    public ImageConfig settings() {
+        JsonNode config = tree.path("config");
+        Map<String, String> labels = new HashMap<>();
+        config.path("Labels").forEachEntry((key, value) -> labels.put(key, value.asText("")));
+        return new ImageConfig(
+                Documents.strings(config.path("Entrypoint")),
+                Documents.strings(config.path("Cmd")),
+                Documents.strings(config.path("Env")).stream()
+                        .filter(entry -> entry.indexOf('=') > 0)
+                        .toList(),
+                Documents.text(config, "WorkingDir"),
+                Documents.text(config, "User"),
+                Documents.text(config, "StopSignal"),
+                labels,
+                healthcheck(config.path("Healthcheck")));
+    }
+
+    Platform platform() {
+        return Platform.of(tree);
+    }
+
+    List<String> diffIds() {
+        return Documents.strings(tree.path("rootfs").path("diff_ids"));
+    }
+
+    private static @Nullable ImageHealthcheck healthcheck(JsonNode check) {
+        List<String> test = Documents.strings(check.path("Test"));
+        if (test.size() < 2) {
+            return null;
+        }
+        List<String> arguments = test.subList(1, test.size());
+        List<String> command = switch (test.getFirst()) {
+            case "CMD" -> arguments;
+            case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", arguments));
+            default -> List.of();
+        };
+        return command.isEmpty()
+                ? null
+                : new ImageHealthcheck(
+                        command,
+                        duration(check.path("Interval")),
+                        duration(check.path("Timeout")),
+                        duration(check.path("StartPeriod")),
+                        Math.max(0, check.path("Retries").asInt()));
+    }
+
+    private static Duration duration(JsonNode nanoseconds) {
+        return Duration.ofNanos(Math.max(0, nanoseconds.asLong()));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.ramet.image.skopeo.internal;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Caller;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.image.ImageOffer;
+import dev.ramet.api.image.ImageSource;
+import dev.ramet.oci.ImageName;
+import dev.ramet.oci.Manifest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** Images in registries. */
+@Component(property = "service.ranking:Integer=-100")
+public final class RegistrySource implements ImageSource {
+    private record Offer(Skopeo skopeo, Manifest manifest) implements ImageOffer {
+        @Override
+        public String id() {
+            return manifest.config().digest().toString();
+        }
+
+        @Override
+        public Path fetch(Path scratch, Progress progress) throws IOException {
+            return skopeo.copy(manifest, scratch, progress);
+        }
+    }
+
+    @Override
+    public String name() {
+        return "registry";
+    }
+
+    @Override
+    public Availability availability() {
+        return Skopeo.TOOL.availability();
+    }
+
+    @Override
+    public Optional<String> claim(String reference) {
+        // Even with their own sources stopped, builtin/ and localhost/ names must not be sent to a server.
+        return reference.startsWith("builtin/")
+                ? Optional.empty()
+                : ImageName.parse(reference.replaceFirst("^docker://", ""))
+                        .filter(name -> !name.registry().equals(ImageName.LOCAL))
+                        .map(ImageName::toString);
+    }
+
+    @Override
+    public Optional<ImageOffer> find(String name, Caller caller) {
+        Skopeo skopeo = new Skopeo(ImageName.parse(name).orElseThrow(), caller);
+        try {
+            return Optional.of(new Offer(skopeo, skopeo.manifest()));
+        } catch (IOException e) {
+            throw RametException.cannot("pull " + name, e);
+        }
+    }
+
+    @Override
+    public boolean isLocal() {
+        return false;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.ramet.image.skopeo.internal;
+
+import dev.ramet.api.Caller;
+import dev.ramet.api.Progress;
+import dev.ramet.oci.ContentDigest;
+import dev.ramet.oci.Descriptor;
+import dev.ramet.oci.ImageName;
+import dev.ramet.oci.Manifest;
+import dev.ramet.oci.Subprocess;
+import dev.ramet.support.HostTool;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One caller's use of skopeo for one image. */
+record Skopeo(ImageName name, Caller caller) {
+    static final HostTool TOOL = new HostTool("skopeo", "skopeo");
+
+    private static final Duration MANIFEST_DEADLINE = Duration.ofMinutes(2);
+    private static final Pattern LOOPBACK = Pattern.compile("(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1])(?::\\d+)?");
+    private static final Pattern LOGGED_MESSAGE = Pattern.compile("level=\\w+ msg=\"(.*)\"");
+    private static final Pattern REFUSED =
+            Pattern.compile("unauthorized|authentication required|denied|invalid username");
+
+    /** The manifest for this host. */
+    Manifest manifest() throws IOException {
+        byte[] document = document(name);
+        Optional<ContentDigest> pinned = name.digest();
+        if (pinned.isPresent()) {
+            pinned.get().verify("the manifest", document);
+        }
+        return Manifest.resolve(document, descriptor -> document(name.at(descriptor.digest())));
+    }
+
+    /** Copies by digest, as the tag may have moved, and to {@code dir:}, as a conversion would drop the health check. */
+    Path copy(Manifest manifest, Path scratch, Progress progress) throws IOException {
+        Path target = scratch.resolve("image");
+        ProcessBuilder command = command("copy", "--src-tls-verify=false");
+        Collections.addAll(
+                command.command(), "--quiet", "--", "docker://" + name.at(manifest.digest()), "dir:" + target);
+        long bytes = manifest.layers().stream()
+                .distinct()
+                .mapToLong(Descriptor::size)
+                .sum();
+        try {
+            Transfer.run(command, scratch, "Pulling " + name, bytes, progress);
+        } catch (Subprocess.Failure e) {
+            throw explain(e);
+        }
+        return target;
+    }
+
+    private byte[] document(ImageName exact) throws IOException {
+        ProcessBuilder command = command("inspect", "--tls-verify=false");
+        Collections.addAll(command.command(), "--raw", "--", "docker://" + exact);
+        try {
+            return Subprocess.output(command, MANIFEST_DEADLINE);
+        } catch (Subprocess.Failure e) {
+            throw explain(e);
+        }
+    }
+
+    private ProcessBuilder command(String verb, String loopbackOption) {
+        ProcessBuilder command = CallerCommand.of(TOOL, caller);
+        // Podman honours this variable, but Debian 12's skopeo does not.
+        String registries = caller.environment().getOrDefault("CONTAINERS_REGISTRIES_CONF", "");
+        if (!registries.isEmpty()) {
+            command.command().add("--registries-conf=" + registries);
+        }
+        command.command().add(verb);
+        // As with Docker, a registry on this machine needs no certificate.
+        if (LOOPBACK.matcher(name.registry()).matches()) {
+            command.command().add(loopbackOption);
+        }
+        return command;
+    }
+
+    private IOException explain(Subprocess.Failure failure) {
+        Matcher logged = LOGGED_MESSAGE.matcher(failure.complaint());
+        String reason = logged.find()
+                ? logged.group(1)
+                        .replace("\\\"", "\"")
+                        .replace("\\n", " ")
+                        .replaceFirst("^Error parsing image name \".*?\": ", "")
+                : String.valueOf(failure.getMessage());
+        if (REFUSED.matcher(reason).find() && !reason.contains("permission denied")) {
+            reason += "\nCheck the name, or log in with: skopeo login " + name.registry();
+        } else if (reason.contains("manifest unknown") || reason.contains("name unknown")) {
+            reason = "the registry has no such image; check its name and tag";
+        }
+        return new IOException(reason, failure);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.ramet.image.store.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.image.Image;
+import dev.ramet.oci.Configuration;
+import dev.ramet.oci.ContentDigest;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Folders;
+import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The stored images and their names. An image's folder appears and disappears by one rename. */
+final class Catalog {
+    static final String FILE_SYSTEM = "rootfs.squashfs";
+
+    private static final String CONFIGURATION = "config.json";
+    private static final String RECORD = "image.json";
+    private static final StoredFormat<ImageRecord> RECORD_FORMAT =
+            new StoredFormat<>("image record", ImageRecord.class, 1);
+    private static final StoredFormat<NameList> NAMES_FORMAT =
+            new StoredFormat<>("list of image names", NameList.class, 1);
+    private static final Pattern ID_PREFIX = Pattern.compile("(?:sha256:)?[0-9a-f]{3,64}");
+
+    record ImageRecord(Instant stored) {}
+
+    record NameList(List<Name> names) {}
+
+    private final Path images;
+    private final Path namesFile;
+
+    Catalog(Path folder) throws IOException {
+        this.images = Files.createDirectories(folder.resolve("sha256"));
+        this.namesFile = folder.resolve("names.json");
+    }
+
+    /** Completes a folder that holds a file system, so that it can be added. */
+    static void describe(Path draft, Configuration configuration) throws IOException {
+        Files.write(draft.resolve(CONFIGURATION), configuration.content());
+        RECORD_FORMAT.writeVolatile(draft.resolve(RECORD), new ImageRecord(Instant.now()));
+    }
+
+    boolean holds(String id) {
+        return Files.isDirectory(folderOf(id));
+    }
+
+    /** The first of these names that is stored. */
+    synchronized Optional<Name> firstOf(List<String> candidates) {
+        Map<String, Name> names = names();
+        return candidates.stream()
+                .flatMap(text -> Stream.ofNullable(names.get(text)))
+                .findFirst();
+    }
+
+    /** The id that starts so, if the text is the start of an id at all. */
+    synchronized Optional<String> idStartingWith(String text) throws IOException {
+        if (!ID_PREFIX.matcher(text).matches()) {
+            return Optional.empty();
+        }
+        List<String> ids = ids().stream()
+                .filter(id -> Digests.hex(id).startsWith(Digests.hex(text)))
+                .toList();
+        if (ids.size() > 1) {
+            throw new RametException(
+                    "%s could mean any of %s; give more of the id".formatted(text, String.join(", ", ids)));
+        }
+        return ids.stream().findFirst();
+    }
+
+    synchronized Optional<Image> image(String id) throws IOException {
+        return holds(id) ? Optional.of(read(id, names().values())) : Optional.empty();
+    }
+
+    /** Newest first. */
+    synchronized List<Image> list() throws IOException {
+        Collection<Name> names = names().values();
+        List<Image> all = new ArrayList<>();
+        for (String id : ids()) {
+            all.add(read(id, names));
+        }
+        all.sort(Comparator.comparing(Image::stored).reversed());
+        return all;
+    }
+
+    /** Moves finished folders in, by id, and points names at their images: all of it or none. */
+    synchronized void add(Map<String, Path> drafts, List<Name> added) throws IOException {
+        Map<String, Name> before = names();
+        Map<String, Name> after = new TreeMap<>(before);
+        added.forEach(name -> after.put(name.text(), name));
+        try (Undo undo = new Undo()) {
+            for (Map.Entry<String, Path> draft : drafts.entrySet()) {
+                undo.add(() -> Folders.delete(folderOf(draft.getKey())));
+                Folders.publish(draft.getValue(), folderOf(draft.getKey()));
+            }
+            if (!after.equals(before)) {
+                undo.add(() -> write(before));
+                write(after);
+            }
+            undo.keep();
+        }
+    }
+
+    /** Removes a name, and with its last name moves the image to the bin. */
+    synchronized void removeName(Name name, Path bin) throws IOException {
+        Map<String, Name> names = names();
+        if (!names.remove(name.text(), name)) {
+            return;
+        }
+        if (names.values().stream().anyMatch(other -> other.id().equals(name.id()))) {
+            write(names);
+        } else {
+            removeImage(name.id(), bin);
+        }
+    }
+
+    /** The names go first, so that a crash leaves a nameless image rather than a name for nothing. */
+    synchronized void removeImage(String id, Path bin) throws IOException {
+        Map<String, Name> names = names();
+        if (names.values().removeIf(name -> name.id().equals(id))) {
+            write(names);
+        }
+        if (holds(id)) {
+            Files.move(folderOf(id), bin.resolve("removed"), StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private Image read(String id, Collection<Name> names) throws IOException {
+        Path folder = folderOf(id);
+        Instant stored = RECORD_FORMAT.read(folder.resolve(RECORD)).stored();
+        Path fileSystem = folder.resolve(FILE_SYSTEM);
+        return new Image(
+                id,
+                names.stream()
+                        .filter(name -> name.id().equals(id))
+                        .map(Name::text)
+                        .toList(),
+                new Configuration(Files.readAllBytes(folder.resolve(CONFIGURATION))).settings(),
+                fileSystem,
+                Files.size(fileSystem),
+                stored);
+    }
+
+    private List<String> ids() throws IOException {
+        return Folders.list(images).stream()
+                .map(folder -> "sha256:" + folder.getFileName())
+                .filter(id -> ContentDigest.tryParse(id).isPresent())
+                .toList();
+    }
+
+    private Path folderOf(String id) {
+        return images.resolve(Digests.hex(id));
+    }
+
+    private Map<String, Name> names() {
+        Map<String, Name> names = new TreeMap<>();
+        if (Files.exists(namesFile)) {
+            NAMES_FORMAT.read(namesFile).names().forEach(name -> names.put(name.text(), name));
+        }
+        return names;
+    }
+
+    private void write(Map<String, Name> names) {
+        NAMES_FORMAT.write(namesFile, new NameList(List.copyOf(names.values())));
+    }
+}

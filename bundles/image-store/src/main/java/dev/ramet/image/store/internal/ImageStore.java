@@ -1,0 +1,200 @@
+package dev.ramet.image.store.internal;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Caller;
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.image.ImageOffer;
+import dev.ramet.api.image.ImageSource;
+import dev.ramet.api.image.Images;
+import dev.ramet.oci.ImageName;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.osgi.framework.Constants;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+
+/** Decides what a reference means: a path, a stored name or id, or something for a source to fetch. */
+@Component(service = Images.class, immediate = true)
+public final class ImageStore implements Images, AutoCloseable {
+    private static final Pattern FULL_ID = Pattern.compile("sha256:.*|[0-9a-f]{64}");
+
+    private final Sources sources = new Sources();
+    private final ImageLocks locks = new ImageLocks();
+    private final Workers workers = new Workers();
+    private final Path scratchRoot;
+    private final Catalog catalog;
+    private final Importer importer;
+
+    @Activate
+    public ImageStore(@Reference Home home) throws IOException {
+        Path folder = home.state().resolve("images");
+        scratchRoot = folder.resolve("scratch");
+        Folders.delete(scratchRoot);
+        Files.createDirectories(scratchRoot);
+        catalog = new Catalog(folder);
+        importer = new Importer(catalog, locks, scratchRoot);
+    }
+
+    @Deactivate
+    @Override
+    public void close() {
+        workers.close();
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    public void addSource(ImageSource source, Map<String, Object> properties) {
+        sources.add(source, properties.get(Constants.SERVICE_RANKING) instanceof Integer ranking ? ranking : 0);
+    }
+
+    public void removeSource(ImageSource source) {
+        sources.remove(source);
+    }
+
+    @Override
+    public Image resolve(String reference, Caller caller) {
+        return workers.run("get the image " + reference, () -> {
+            if (PathReference.parse(reference, caller.directory()).isPresent()) {
+                return fetch(reference, caller);
+            }
+            Optional<Name> name = storedName(reference);
+            Optional<Image> image = name.isPresent() ? refresh(name.get(), caller) : Optional.empty();
+            if (image.isEmpty()) {
+                image = stored(reference);
+            }
+            return image.isPresent() ? image.get() : fetch(reference, caller);
+        });
+    }
+
+    @Override
+    public Image pull(String reference, Caller caller) {
+        return workers.run("pull " + reference, () -> fetch(reference, caller));
+    }
+
+    @Override
+    public List<Image> load(Path archive, Caller caller) {
+        return workers.run(
+                "load " + archive,
+                () -> importer.everythingIn(caller.directory().resolve(archive), caller.progress()));
+    }
+
+    @Override
+    public List<Image> list() {
+        try {
+            return catalog.list();
+        } catch (IOException e) {
+            throw RametException.cannot("list the images", e);
+        }
+    }
+
+    @Override
+    public Image get(String nameOrId) {
+        try {
+            return stored(nameOrId).orElseThrow(() -> notStored(nameOrId));
+        } catch (IOException e) {
+            throw RametException.cannot("read the image " + nameOrId, e);
+        }
+    }
+
+    @Override
+    public void remove(String nameOrId) {
+        try (Scratch bin = Scratch.under(scratchRoot)) {
+            Optional<Name> name = storedName(nameOrId);
+            String id = idOf(name, nameOrId).orElseThrow(() -> notStored(nameOrId));
+            try (ImageLocks.Hold _ = locks.take(List.of(id))) {
+                if (name.isPresent()) {
+                    catalog.removeName(name.get(), bin.folder());
+                } else {
+                    catalog.removeImage(id, bin.folder());
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("remove the image " + nameOrId, e);
+        }
+    }
+
+    private Image fetch(String reference, Caller caller) throws IOException {
+        Optional<PathReference> path = PathReference.parse(reference, caller.directory());
+        if (path.isPresent()) {
+            return importer.fromPath(path.get(), caller.progress());
+        }
+        if (FULL_ID.matcher(reference).matches()) {
+            throw notStored(reference);
+        }
+        Sources.Claim claim = sources.claim(reference)
+                .orElseThrow(
+                        () -> new RametException(
+                                "no image source accepts '" + reference + "'\n"
+                                        + "Give a lower-case registry reference, oci:DIR[:TAG], oci-archive:FILE or docker-archive:FILE."));
+        ImageSource source = claim.source();
+        source.availability().require();
+        ImageOffer offer = source.find(claim.name(), caller)
+                .orElseThrow(() -> new RametException("the image %s was not found (source: %s); check its name and tag"
+                        .formatted(claim.name(), source.name())));
+        return importer.fromSource(claim, offer, caller.progress());
+    }
+
+    /** What a local source now has under a name that it supplied. If it has nothing, the stored image still serves. */
+    private Optional<Image> refresh(Name name, Caller caller) throws IOException {
+        Sources.Claim claim = sources.claim(name.text()).orElse(null);
+        if (claim == null
+                || !claim.source().isLocal()
+                || !claim.source().name().equals(name.source())
+                || claim.source().availability() instanceof Availability.Unavailable) {
+            return Optional.empty();
+        }
+        Optional<ImageOffer> offer;
+        try {
+            offer = claim.source().find(claim.name(), caller);
+        } catch (RametException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
+            caller.progress().notice("Using the stored " + name.text() + ": " + e.getMessage());
+            return Optional.empty();
+        }
+        return offer.isPresent()
+                ? Optional.of(importer.fromSource(claim, offer.get(), caller.progress()))
+                : Optional.empty();
+    }
+
+    private Optional<Image> stored(String nameOrId) throws IOException {
+        Optional<String> id = idOf(storedName(nameOrId), nameOrId);
+        return id.isPresent() ? catalog.image(id.get()) : Optional.empty();
+    }
+
+    private Optional<String> idOf(Optional<Name> name, String nameOrId) throws IOException {
+        return name.isPresent() ? name.map(Name::id) : catalog.idStartingWith(nameOrId);
+    }
+
+    /** A short name means the image from Docker Hub if that is stored, and otherwise a local one. */
+    private Optional<Name> storedName(String reference) {
+        List<String> candidates = new ArrayList<>(List.of(reference));
+        Optional<Sources.Claim> claim = sources.claim(reference);
+        Optional<String> full = ImageName.parse(reference).map(ImageName::toString);
+        claim.map(Sources.Claim::name).ifPresent(candidates::add);
+        // A source that reads the reference in its own way, as with builtin/, must not be shadowed by an archive's
+        // names.
+        if (claim.isEmpty() || claim.map(Sources.Claim::name).equals(full)) {
+            full.ifPresent(candidates::add);
+            ImageName.parse(reference, ImageName.LOCAL).ifPresent(local -> candidates.add(local.toString()));
+        }
+        return catalog.firstOf(candidates);
+    }
+
+    private static RametException notStored(String nameOrId) {
+        return new RametException("no stored image has the name or id " + nameOrId + "; see ramet image ls");
+    }
+}

@@ -1,0 +1,130 @@
+package dev.ramet.image.store.internal;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.image.ImageOffer;
+import dev.ramet.image.store.internal.merge.LayerMerger;
+import dev.ramet.oci.ContentDigest;
+import dev.ramet.oci.ImageFormat;
+import dev.ramet.oci.ListedImage;
+import dev.ramet.oci.PackedImage;
+import dev.ramet.support.Digests;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+
+/** Brings images into the catalog, merging each only if it is not there yet. */
+final class Importer {
+    private static final int SHORT_ID_DIGITS = 12;
+
+    /** A merge holds its whole tree in memory, so few run at once. */
+    private final Semaphore merges = new Semaphore(2);
+
+    private final Catalog catalog;
+    private final ImageLocks locks;
+    private final Path scratchRoot;
+
+    Importer(Catalog catalog, ImageLocks locks, Path scratchRoot) {
+        this.catalog = catalog;
+        this.locks = locks;
+        this.scratchRoot = scratchRoot;
+    }
+
+    Image fromPath(PathReference reference, Progress progress) throws IOException {
+        String name = reference.name();
+        String stamp = reference.stamp();
+        // Finding the id in a compressed archive would mean decompressing it.
+        Optional<Name> known = catalog.firstOf(List.of(name))
+                .filter(stored -> !stamp.isEmpty() && stored.stamp().equals(stamp));
+        Optional<Image> unchanged =
+                known.isPresent() ? catalog.image(known.get().id()) : Optional.empty();
+        if (unchanged.isPresent()) {
+            return unchanged.get();
+        }
+        try (Scratch scratch = Scratch.under(scratchRoot)) {
+            List<ListedImage> listed = reference.transport().format.list(reference.path(), scratch.folder());
+            PackedImage image =
+                    ListedImage.pick(listed, reference.tag()).opener().open();
+            String id = image.configuration().id();
+            return store(Map.of(id, () -> image), List.of(new Name(name, id, "", stamp)), scratch, progress)
+                    .getFirst();
+        }
+    }
+
+    Image fromSource(Sources.Claim claim, ImageOffer offer, Progress progress) throws IOException {
+        String id = ContentDigest.parse(offer.id()).toString();
+        try (Scratch scratch = Scratch.under(scratchRoot)) {
+            ListedImage.Opener fetch = () -> {
+                Path fetched = offer.fetch(scratch.newFolder(), progress);
+                return ListedImage.pick(ImageFormat.DOCKER.list(fetched, scratch.folder()), null)
+                        .opener()
+                        .open();
+            };
+            Name name = new Name(claim.name(), id, claim.source().name(), "");
+            return store(Map.of(id, fetch), List.of(name), scratch, progress).getFirst();
+        }
+    }
+
+    List<Image> everythingIn(Path archive, Progress progress) throws IOException {
+        try (Scratch scratch = Scratch.under(scratchRoot)) {
+            Map<String, ListedImage.Opener> images = new LinkedHashMap<>();
+            List<Name> names = new ArrayList<>();
+            for (ListedImage listed : ImageFormat.DOCKER.list(archive, scratch.folder())) {
+                String id = listed.opener().open().configuration().id();
+                images.put(id, listed.opener());
+                listed.names().forEach(name -> names.add(new Name(name.toString(), id, "", "")));
+            }
+            return store(images, names, scratch, progress);
+        }
+    }
+
+    /** Nothing is published until every image is made. */
+    private List<Image> store(
+            Map<String, ListedImage.Opener> images, List<Name> names, Scratch scratch, Progress progress)
+            throws IOException {
+        try (ImageLocks.Hold _ = locks.take(images.keySet())) {
+            Map<String, Path> drafts = new HashMap<>();
+            for (Map.Entry<String, ListedImage.Opener> image : images.entrySet()) {
+                if (!catalog.holds(image.getKey())) {
+                    drafts.put(
+                            image.getKey(),
+                            draft(image.getKey(), image.getValue().open(), scratch, progress));
+                }
+            }
+            catalog.add(drafts, names);
+            List<Image> stored = new ArrayList<>();
+            for (String id : images.keySet()) {
+                stored.add(catalog.image(id).orElseThrow());
+            }
+            return stored;
+        }
+    }
+
+    private Path draft(String id, PackedImage image, Scratch scratch, Progress progress) throws IOException {
+        if (!image.configuration().id().equals(id)) {
+            throw new IOException("its configuration has the digest %s, not %s"
+                    .formatted(image.configuration().id(), id));
+        }
+        Path draft = scratch.newFolder();
+        try {
+            merges.acquire();
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+        try {
+            String label = Digests.hex(id).substring(0, SHORT_ID_DIGITS);
+            LayerMerger.merge(image.layers(), draft.resolve(Catalog.FILE_SYSTEM), label, progress);
+        } finally {
+            merges.release();
+        }
+        Catalog.describe(draft, image.configuration());
+        return draft;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.ramet.image.store.internal.merge;
+
+import dev.ramet.api.Progress;
+import dev.ramet.oci.Layer;
+import java.util.List;
+
+/** Reports one task's progress, and its end exactly once. */
+final class Meter {
+    private final Progress progress;
+    private final String task;
+    private final long total;
+    private long done;
+
+    Meter(Progress progress, String task, List<Layer> layers) {
+        this.progress = progress;
+        this.task = task;
+        this.total = layers.stream().mapToLong(layer -> layer.blob().size()).sum();
+    }
+
+    void add(long bytes) {
+        done += bytes;
+        if (done < total) {
+            progress.advance(task, done, total);
+        }
+    }
+
+    void finish() {
+        progress.advance(task, total, total);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ramet.image.store.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ramet.api.image.Image;
+import dev.ramet.oci.Subprocess;
+import dev.ramet.oci.tar.FileType;
+import dev.ramet.oci.tar.Metadata;
+import dev.ramet.oci.tar.TarEntry;
+import dev.ramet.oci.tar.TarReader;
+import dev.ramet.support.HostTool;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A stored image's files, as {@code sqfs2tar} reads them. */
+final class Contents {
+    final Map<String, Metadata> metadata = new TreeMap<>();
+
+    /** A file's content, {@code ->TARGET} for a symbolic link, and {@code /MODE} for a folder. */
+    final Map<String, String> summary = new TreeMap<>();
+
+    /** For each name, the first name of the same file. */
+    final Map<String, String> firstName = new TreeMap<>();
+
+    Contents(Image image) throws IOException {
+        byte[] tar = Subprocess.output(
+                new HostTool("sqfs2tar", "squashfs-tools-ng")
+                        .command(image.fileSystem().toString()),
+                Duration.ofSeconds(30));
+        TarReader reader = new TarReader(new ByteArrayInputStream(tar));
+        for (TarEntry entry = reader.next(); entry != null; entry = reader.next()) {
+            String path = String.join("/", TarEntry.components(entry.path()));
+            Metadata found = entry.metadata();
+            String first = found.type() == FileType.HARD_LINK ? found.linkTarget() : path;
+            firstName.put(path, first);
+            metadata.put(path, metadata.getOrDefault(first, found));
+            summary.put(
+                    path,
+                    switch (found.type()) {
+                        case HARD_LINK -> summary.get(first);
+                        case SYMLINK -> "->" + found.linkTarget();
+                        case FOLDER -> "/" + Integer.toOctalString(found.mode());
+                        default -> new String(reader.content().readAllBytes(), ISO_8859_1);
+                    });
+        }
+    }
+}

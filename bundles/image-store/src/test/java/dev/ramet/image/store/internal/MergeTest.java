@@ -1,0 +1,208 @@
+package dev.ramet.image.store.internal;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.api.image.Image;
+import dev.ramet.oci.tar.FileType;
+import dev.ramet.oci.tar.Metadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class MergeTest extends StoreFixture {
+    @Test
+    void keepsAllMetadata() throws IOException {
+        Map<String, String> xattrs = Map.of(
+                "security.capability",
+                "\1\0\0\2\0\377" + "\0".repeat(14),
+                "user.binary",
+                "a\0\n=\376",
+                "user.hex",
+                "0x41",
+                "trusted.note",
+                "n");
+        Map<String, Metadata> given = Map.of(
+                "file",
+                        new Metadata(
+                                FileType.FILE, 07777, 4_000_000_000L, 3_000_000, 4_000_000_000L, 0, "", 0, 0, xattrs),
+                "folder", new Metadata(FileType.FOLDER, 02000, 1, 2, 3, 0, "", 0, 0, Map.of("user.a", "b")),
+                "link",
+                        new Metadata(
+                                FileType.SYMLINK, 0777, 4, 5, 6, 0, "a//./../\377" + "x".repeat(4000), 0, 0, Map.of()),
+                "char", new Metadata(FileType.CHARACTER_DEVICE, 0600, 0, 0, 0, 0, "", 300, 70_000, Map.of()),
+                "block", new Metadata(FileType.BLOCK_DEVICE, 0660, 0, 6, 0, 0, "", 8, 1, Map.of()),
+                "fifo", new Metadata(FileType.FIFO, 0, 7, 7, 0, 0, "", 0, 0, Map.of()));
+        TestLayer layer = new TestLayer();
+        for (String path : given.keySet()) {
+            layer.add(path, given.get(path), "");
+        }
+        assertEquals(given, merge(layer).metadata);
+    }
+
+    @Test
+    void keepsTheRootsModeAndOwnerInAnAlignedReadOnlyFile() throws IOException {
+        Metadata root = new Metadata(FileType.FOLDER, 01751, 3_000_000_000L, 8, 0, 0, "", 0, 0, Map.of());
+        Image image =
+                store.resolve(layout(new TestLayer().add("./", root, ""), new TestLayer().file("a", "a")), caller);
+
+        String listing = shell("unsquashfs -lln " + image.fileSystem())
+                .lines()
+                .findFirst()
+                .orElseThrow();
+        assertTrue(listing.matches("drwxr-x--t (3000000000|-1294967296)/8 .*"), listing);
+        assertEquals(0, image.bytes() % 4096);
+        assertEquals(Set.of(PosixFilePermission.OWNER_READ), Files.getPosixFilePermissions(image.fileSystem()));
+    }
+
+    @Test
+    void findsTheRootWhereverItFallsInItsTable() throws IOException {
+        // A link's inode holds its target, so these lengths move the last inodes across the end of a table block.
+        for (int length = 4050; length < 4095; length += 3) {
+            String target = "x".repeat(length);
+            assertEquals(
+                    Map.of("a", "->" + target, "b", "->" + "y".repeat(4000)),
+                    merge(new TestLayer().symlink("a", target).symlink("b", "y".repeat(4000))).summary);
+        }
+    }
+
+    @Test
+    void keepsAnyName() throws IOException {
+        List<String> names = List.of(
+                "caf\351",
+                "\377".repeat(255),
+                "a\nb",
+                "\n".repeat(120),
+                "back\\slash",
+                "..a",
+                "...",
+                " ",
+                "-x",
+                "*",
+                "x".repeat(100));
+        TestLayer layer = new TestLayer();
+        Map<String, String> expected = new TreeMap<>();
+        for (String name : names) {
+            layer.file(name, name);
+            expected.put(name, name);
+        }
+        assertEquals(expected, merge(layer).summary);
+    }
+
+    @Test
+    void takesTheDeepestPathThatLinuxAllows() throws IOException {
+        String deepest = "d/".repeat(2047) + "f";
+        assertRefused(layout(new TestLayer().file(deepest + "f", "")), "longer than Linux allows");
+        Image image = store.resolve(layout(new TestLayer().file(deepest, "deep")), caller);
+        assertEquals("deep", shell("unsquashfs -cat " + image.fileSystem() + " " + deepest));
+    }
+
+    @Test
+    void storesHolesAsHoles() throws IOException {
+        shell("truncate -s 64M sparse; echo end >> sparse; tar -cSf layer.tar sparse");
+        List<byte[]> layers = List.of(Files.readAllBytes(folder.resolve("layer.tar")));
+        Image image = store.resolve(layout(configuration(layers), layers), caller);
+
+        assertEquals("same", shell("unsquashfs -cat " + image.fileSystem() + " sparse | cmp - sparse; echo same"));
+        assertTrue(image.bytes() < 1 << 20);
+    }
+
+    @Test
+    void aHardLinkOutlivesItsFirstName() throws IOException {
+        Contents contents = merge(
+                new TestLayer()
+                        .file("a", "old")
+                        .hardLink("b", "a")
+                        .file("c", "kept")
+                        .hardLink("d", "./c"),
+                new TestLayer().hardLink("e", "/a").file("a", "new").file(".wh.c", ""));
+        assertEquals(Map.of("a", "new", "b", "old", "d", "kept", "e", "old"), contents.summary);
+        assertEquals("b", contents.firstName.get("e"));
+    }
+
+    @Test
+    void writesThroughLinkedFoldersButNeverOutside() throws IOException {
+        assertEquals(
+                Map.of(
+                        "lib",
+                        "->usr/lib",
+                        "usr",
+                        "/755",
+                        "usr/lib",
+                        "/755",
+                        "usr/lib/new",
+                        "1",
+                        "usr/up",
+                        "->../../..",
+                        "usr/abs",
+                        "->/lib",
+                        "usr/lib/abs",
+                        "2",
+                        "top",
+                        "3",
+                        "dots",
+                        "4",
+                        "rooted",
+                        "5"),
+                merge(
+                                new TestLayer()
+                                        .file("usr/lib/old", "")
+                                        .symlink("lib", "usr/lib")
+                                        .symlink("usr/up", "../../..")
+                                        .symlink("usr/abs", "/lib"),
+                                new TestLayer()
+                                        .file("lib/new", "1")
+                                        .file("lib/.wh.old", "")
+                                        .file("usr/abs/abs", "2")
+                                        .file("usr/up/top", "3")
+                                        .file("../../dots", "4")
+                                        .file("/rooted", "5"))
+                        .summary);
+    }
+
+    @Test
+    void anOpaqueFolderThatReplacesALinkLeavesItsTargetAlone() throws IOException {
+        assertEquals(
+                Map.of("lib", "/700", "usr", "/755", "usr/a", "a"),
+                merge(
+                                new TestLayer().file("usr/a", "a").symlink("lib", "usr"),
+                                new TestLayer().folder("lib", 0700).file("lib/.wh..wh..opq", ""))
+                        .summary);
+    }
+
+    @Test
+    void leavesOutWhatTheGuestCannotUse() throws IOException {
+        Map<String, String> xattrs =
+                Map.of("system.posix_acl_access", "x", "trusted.overlay.opaque", "y", "user.kept", "z");
+        List<String> reports = new ArrayList<>();
+        Image image = store.resolve(
+                layout(new TestLayer().add("d", new Metadata(FileType.FOLDER, 0755, 0, 0, 0, 0, "", 0, 0, xattrs), "")),
+                callerReporting(reports::add));
+
+        assertEquals(
+                Map.of("user.kept", "z"), new Contents(image).metadata.get("d").xattrs());
+        assertTrue(reports.stream().anyMatch(line -> line.contains("access control lists")));
+    }
+
+    @Test
+    void anImageMayBeEmpty() throws IOException {
+        assertEquals(Map.of(), merge().summary);
+        List<byte[]> layers = List.of(new byte[0], new byte[1024]);
+        assertEquals(Map.of(), new Contents(store.resolve(layout(configuration(layers), layers), caller)).summary);
+    }
+
+    @Test
+    void refusesEntriesThatMeanNothing() throws IOException {
+        assertRefused(layout(new TestLayer().hardLink("a", "missing")), "a: it is a hard link to missing");
+        assertRefused(layout(new TestLayer().folder("d", 0755).hardLink("a", "d")), "which is no file");
+        assertRefused(layout(new TestLayer().symlink("a", "a").file("a/b", "")), "loop of symbolic links");
+        assertRefused(layout(new TestLayer().file("..", "")), "the root must be a folder");
+        assertRefused(layout(new TestLayer().file("x".repeat(256), "")), "longer than Linux allows");
+    }
+}
