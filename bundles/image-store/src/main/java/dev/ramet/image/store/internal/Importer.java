@@ -24,8 +24,8 @@ import java.util.concurrent.Semaphore;
 final class Importer {
     private static final int SHORT_ID_DIGITS = 12;
 
-    /** A merge holds its whole tree in memory, so few run at once. */
-    private final Semaphore merges = new Semaphore(2);
+    /** A merge holds its whole tree in memory, and the largest allowed takes half the heap, so they take turns. */
+    private final Semaphore merges = new Semaphore(1, true);
 
     private final Catalog catalog;
     private final ImageLocks locks;
