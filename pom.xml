@@ -26,6 +26,7 @@
     <module>bundles/network-pasta</module>
     <module>bundles/storage-overlay</module>
     <module>shell-commands</module>
+    <module>distribution</module>
   </modules>
 
   <properties>
@@ -115,6 +116,12 @@
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component.annotations</artifactId>
+      <version>1.5.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.component</artifactId>
       <version>1.5.1</version>
       <scope>provided</scope>
     </dependency>

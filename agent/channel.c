@@ -145,6 +145,8 @@ static void close_channel(struct channel *channel) {
 static void accept_input(struct channel *channel, struct reader *payload) {
     struct ring *ring = &channel->input;
     uint64_t offset = read_u64(payload);
+    /* After a reboot, an attached client carries on from its own offset. */
+    if (offset > ring->end && ring->start == ring->end) ring_reset(ring, offset);
     if (offset > ring->end || !read_bytes(payload, ring->end - offset)) return;
     for (struct span room = ring_room(ring); payload->left && room.length; room = ring_room(ring)) {
         size_t count = payload->left < room.length ? payload->left : room.length;

@@ -6,7 +6,9 @@
 enum { IDENTITY_FILES = 5 };
 
 /* Files that are mounted over the container's, and rewritten in place. */
-extern const struct identity_file { const char *source, *target; } identity_files[IDENTITY_FILES];
+extern const struct identity_file {
+    const char *source, *target;
+} identity_files[IDENTITY_FILES];
 
 void identity_init(void);
 bool identity_set_clock(struct reader *payload);

@@ -46,7 +46,8 @@ static struct ifreq with_address(in_addr_t address) {
 static int create_tap(const struct tap *tap) {
     int device = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
     if (device < 0) die("open /dev/net/tun");
-    configure(device, TUNSETIFF, tap->name, (struct ifreq){.ifr_flags = IFF_TAP | IFF_NO_PI | IFF_VNET_HDR});
+    /* No offload header: it would tie a snapshot to backends that have one, and a large MTU does the same work. */
+    configure(device, TUNSETIFF, tap->name, (struct ifreq){.ifr_flags = IFF_TAP | IFF_NO_PI});
 
     struct ifreq mac = {.ifr_hwaddr.sa_family = ARPHRD_ETHER};
     unsigned char *octets = (unsigned char *)mac.ifr_hwaddr.sa_data;

@@ -65,6 +65,16 @@ public final class Folders {
         Files.deleteIfExists(path);
     }
 
+    /** Gives a file that is never changed a second name, replacing what has it; across file systems, by copying. */
+    public static void linkOrCopy(Path file, Path name) throws IOException {
+        Files.deleteIfExists(name);
+        try {
+            Files.createLink(name, file);
+        } catch (IOException e) {
+            Files.copy(file, name);
+        }
+    }
+
     public static void makeReadOnly(Path file) throws IOException {
         Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
     }

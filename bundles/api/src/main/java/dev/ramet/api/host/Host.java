@@ -1,0 +1,17 @@
+package dev.ramet.api.host;
+
+import dev.ramet.api.Progress;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Examines and prepares this host. */
+@ProviderType
+public interface Host {
+    List<PluginInfo> plugins();
+
+    /** Checks every plug-in, and boots a guest afresh under each hypervisor and accelerator. */
+    List<Finding> examine(Progress progress);
+
+    /** Does ahead what the first run would: prepares the guest and proves a hypervisor. */
+    List<Finding> setUp(String profile, String hypervisor, Progress progress);
+}

@@ -1,0 +1,7 @@
+package dev.ramet.api.hypervisor;
+
+/** What runs a guest's instructions, best first. */
+public enum Accelerator {
+    KVM,
+    EMULATED
+}

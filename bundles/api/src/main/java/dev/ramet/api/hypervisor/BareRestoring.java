@@ -1,0 +1,15 @@
+package dev.ramet.api.hypervisor;
+
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.process.Program;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The ability of a {@link Hypervisor} to restore with nothing of Ramet's around it: the baseline for benchmarks. */
+@ConsumerType
+public interface BareRestoring {
+    /** As {@link Snapshotting#restore}, for a VMM that is started directly, inherits nothing and has no network. */
+    Program restoreBare(MachineSpec spec, MemoryBacking memory);
+
+    /** Waits until that VMM takes connections. */
+    void awaitBare(MachineSpec spec);
+}

@@ -1,0 +1,19 @@
+package dev.ramet.api.hypervisor;
+
+import dev.ramet.api.storage.Disk;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hardware of one VM. Its files are in its folder, which is the VMM's working directory; name them relatively.
+ *
+ * @param image the read-only drive, which the guest must see first
+ * @param disk the writable drive, which it must see second
+ * @param mac the network card's address, or null for none; its tap is {@link Vmm#TAP_DESCRIPTOR}
+ */
+public record MachineSpec(
+        Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk, @Nullable String mac) {
+    public long memoryBytes() {
+        return (long) memoryMib << 20;
+    }
+}

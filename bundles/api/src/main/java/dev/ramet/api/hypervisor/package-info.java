@@ -1,0 +1,9 @@
+/** Virtual machine monitors (VMMs). */
+@Export
+@Version("0.1.0")
+@NullMarked
+package dev.ramet.api.hypervisor;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

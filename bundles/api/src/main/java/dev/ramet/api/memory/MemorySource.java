@@ -1,0 +1,12 @@
+package dev.ramet.api.memory;
+
+import dev.ramet.api.Plugin;
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** A plug-in that supplies a clone's memory, chosen by {@code --memory-mode}. */
+@ConsumerType
+public interface MemorySource extends Plugin {
+    /** How the hypervisor should back a clone of this read-only memory file. */
+    MemoryBacking open(Path snapshotMemory);
+}

@@ -1,0 +1,22 @@
+package dev.ramet.api.snapshot;
+
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.VmSpec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clones to make.
+ *
+ * @param name null for generated ones; several clones are named {@code NAME-1}, {@code NAME-2} and so on
+ * @param ports beside, or in place of, the snapshot's guest ports on fresh host ports
+ */
+public record CloneSpec(int count, @Nullable String name, List<PublishedPort> ports, String memoryMode) {
+    public CloneSpec {
+        ports = List.copyOf(ports);
+    }
+
+    public static CloneSpec of(int count) {
+        return new CloneSpec(count, null, List.of(), VmSpec.Backends.AUTO);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.ramet.api.storage;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.Plugin;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A plug-in that makes disks, chosen by {@code --storage}. It writes into the folders it is given, which are on the
+ * file system of {@link Home#state}; Ramet deletes them, also after a failure.
+ */
+@ConsumerType
+public interface Storage extends Plugin {
+    /** The formats that a hypervisor must take to use these disks. */
+    Set<DiskFormat> formats();
+
+    /** Makes an empty disk. */
+    Disk create(Path folder);
+
+    /** Makes a clone's disk from a snapshot's, which stays unchanged and may be deleted afterwards. */
+    Disk branch(Disk disk, Path snapshotFolder, Path folder);
+
+    /**
+     * Puts a paused VM's disk into a snapshot's folder, in files that nothing will write again.
+     *
+     * @param moveOn makes the VM write to another disk from now on; null if its hypervisor cannot
+     */
+    Disk capture(Disk disk, Path folder, Path snapshotFolder, @Nullable Consumer<Disk> moveOn);
+}

@@ -1,0 +1,9 @@
+/** The writable disk of each VM. */
+@Export
+@Version("0.1.0")
+@NullMarked
+package dev.ramet.api.storage;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

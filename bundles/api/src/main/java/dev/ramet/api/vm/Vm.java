@@ -1,0 +1,60 @@
+package dev.ramet.api.vm;
+
+import dev.ramet.api.Progress;
+import java.time.Duration;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A handle on a VM. The VM outlives the handle and the daemon, until it is removed. */
+@ProviderType
+public interface Vm {
+    VmInfo info();
+
+    /** Boots it, and returns once the workload has started. Does nothing if it is running. */
+    void start(Progress progress);
+
+    /** Boots it, with the workload's streams attached. Closing the attachment early ends the workload. */
+    Attachment startAttached(Progress progress);
+
+    /** Sends the stop signal, and kills the workload if it still runs after the grace period. */
+    void stop(Duration grace);
+
+    void signal(int signal);
+
+    void pause();
+
+    void unpause();
+
+    /** Deletes it with its disk and logs. Refused while it runs. */
+    void remove();
+
+    /** Stops it first. The grace period is skipped when the workload cannot notice its stop signal. */
+    void forceRemove(Duration grace);
+
+    /** The workload's exit status. Throws if the VM ended without reporting one. */
+    int awaitExit();
+
+    /** Returns once the health check has passed, or at once without one. Throws if the VM exits or time runs out. */
+    void awaitHealthy(Duration timeout);
+
+    /** Starts a command. Closing the attachment early ends it. */
+    Attachment exec(ProcessSpec process, Place place);
+
+    /** Starts a command with no streams, which runs on by itself, in clones too. */
+    void execDetached(ProcessSpec process, Place place);
+
+    /** Takes up an attachment of an earlier daemon, whose reader has already received this many bytes. */
+    Attachment reattach(String token, long stdoutBytes, long stderrBytes);
+
+    /** The workload's output, from the oldest that is kept; with {@code follow}, until it exits. */
+    OutputReader logs(boolean follow);
+
+    /** The end of the guest's console. */
+    String console();
+
+    /** Where a command runs. */
+    enum Place {
+        CONTAINER,
+        /** Outside the container, as root, with the container's files under {@code /container}. */
+        VM
+    }
+}

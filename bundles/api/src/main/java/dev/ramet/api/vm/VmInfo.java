@@ -1,0 +1,60 @@
+package dev.ramet.api.vm;
+
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.network.PublishedPort;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A VM at one moment.
+ *
+ * @param pid the VMM's, while there is one
+ * @param health null without a check
+ * @param exitCode null until the workload has ended, and if the VM ended without reporting one
+ * @param error why there is no exit code, or why the workload did not start
+ * @param snapshot what a clone was made from
+ * @param memoryMode null unless its memory came from a snapshot
+ */
+public record VmInfo(
+        String name,
+        String id,
+        @Nullable Long pid,
+        Status status,
+        @Nullable Health health,
+        @Nullable Integer exitCode,
+        @Nullable String error,
+        String image,
+        String imageId,
+        List<String> command,
+        @Nullable String snapshot,
+        String hypervisor,
+        Accelerator accelerator,
+        String network,
+        @Nullable String memoryMode,
+        int cpus,
+        int memoryMib,
+        Instant created,
+        Map<String, String> labels,
+        List<PublishedPort> ports) {
+    /** Where a VM is in its life. */
+    public enum Status {
+        CREATED,
+        STARTING,
+        RUNNING,
+        PAUSED,
+        EXITED
+    }
+
+    /** What its health check says. */
+    public enum Health {
+        STARTING,
+        HEALTHY,
+        UNHEALTHY
+    }
+
+    public String shortId() {
+        return id.substring(0, 12);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ramet.api.vm;
+
+import dev.ramet.api.network.PublishedPort;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to run, and on what.
+ *
+ * @param name null for a generated one
+ * @param hostname null for the short id
+ * @param entrypoint null for the image's
+ * @param health null for the image's check
+ * @param removeOnExit whether the VM is deleted once its workload has ended
+ */
+public record VmSpec(
+        String image,
+        @Nullable String name,
+        @Nullable String hostname,
+        Map<String, String> labels,
+        @Nullable List<String> entrypoint,
+        ProcessSpec process,
+        @Nullable HealthSpec health,
+        Resources resources,
+        Backends backends,
+        List<PublishedPort> ports,
+        boolean removeOnExit) {
+    public VmSpec {
+        labels = Map.copyOf(labels);
+        entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
+        ports = List.copyOf(ports);
+    }
+
+    /** The machine's size. Zero stands for the configured default. */
+    public record Resources(int cpus, int memoryMib) {}
+
+    /** Plug-ins by name. */
+    public record Backends(String hypervisor, String storage, String network, String profile) {
+        /** Stands for the configured default, or else the best that works. */
+        public static final String AUTO = "auto";
+
+        public static final Backends DEFAULTS = new Backends(AUTO, AUTO, AUTO, AUTO);
+    }
+
+    /** Runs an image with every default. */
+    public static VmSpec of(String image, ProcessSpec process) {
+        return new VmSpec(image, null, null, Map.of(), null, process, null, new Resources(0, 0), Backends.DEFAULTS, List.of(), false);
+    }
+}

@@ -1,0 +1,19 @@
+package dev.ramet.api.vm;
+
+import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** This home's VMs. Methods here and on {@link Vm} block, and throw {@link RametException} on failure. */
+@ProviderType
+public interface Vms {
+    /** Fetches the image if need be, and makes a VM that is not yet started. */
+    Vm create(VmSpec spec, Caller caller);
+
+    /** The VM with this name, id or unambiguous id prefix. */
+    Vm get(String nameOrId);
+
+    /** Oldest first. */
+    List<Vm> list();
+}

@@ -1,0 +1,36 @@
+package dev.ramet.core.internal.health;
+
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestChannel;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Healthy when a command in the container exits with status 0. */
+final class CommandCheck extends ChannelCheck {
+    private final Agent agent;
+    private final ProcessSpec command;
+
+    CommandCheck(Agent agent, ProcessSpec command, Duration timeout) {
+        super(timeout);
+        this.agent = agent;
+        this.command = command;
+    }
+
+    @Override
+    GuestChannel open() {
+        return agent.exec(command, Vm.Place.CONTAINER, false);
+    }
+
+    @Override
+    boolean isEnough(String output) {
+        return false;
+    }
+
+    @Override
+    Optional<String> judge(String output, GuestChannel channel) {
+        int status = channel.exitStatus();
+        return status == 0 ? Optional.empty() : Optional.of("status " + status + (output.isEmpty() ? "" : ": " + output));
+    }
+}

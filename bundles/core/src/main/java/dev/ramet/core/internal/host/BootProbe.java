@@ -1,0 +1,198 @@
+package dev.ramet.core.internal.host;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.keeper.KeeperLauncher;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Folders;
+import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Undo;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/** Proves an engine by booting the guest on it. That {@code /dev/kvm} opens proves nothing. */
+@Component(service = BootProbe.class)
+public final class BootProbe {
+    private static final StoredFormat<Verdict> FORMAT = new StoredFormat<>("boot probe's verdict", Verdict.class, 1);
+    private static final Path KVM = Path.of("/dev/kvm");
+    private static final int MEMORY_MIB = 256;
+    private static final int DRIVE_BYTES = 4096;
+
+    /** The failure is null if the guest booted. */
+    record Verdict(@Nullable String failure) {}
+
+    private final Home home;
+    private final Backends backends;
+    private final ReentrantLock probing = new ReentrantLock();
+
+    @Activate
+    public BootProbe(@Reference Home home, @Reference Backends backends) {
+        this.home = home;
+        this.backends = backends;
+        Thread.ofVirtual().start(() -> withLock(this::clearFolder));
+    }
+
+    /** The best engine that works, among those that the request allows. */
+    public Engine choose(String requested, Guest guest, Progress progress) {
+        List<String> reasons = new ArrayList<>();
+        for (Engine engine : Engine.of(backends.hypervisors().candidates(requested))) {
+            if (!(check(engine, guest, false, progress) instanceof Availability.Unavailable(String reason, String fix))) {
+                warnOnce(engine, progress);
+                return engine;
+            }
+            reasons.add(engine.describe() + ": " + reason + "\nFix: " + fix);
+        }
+        throw new RametException("no hypervisor can run a VM here\n" + String.join("\n", reasons));
+    }
+
+    /** A verdict holds until the host reboots, or the VMM or the guest changes. */
+    Availability check(Engine engine, Guest guest, boolean afresh, Progress progress) {
+        boolean kvm = engine.accelerator() == Accelerator.KVM;
+        if (!kvm && !backends.settings().allow_emulation()) {
+            return new Availability.Unavailable("the settings forbid emulation", "set allow_emulation = true under [vm] in config.toml");
+        }
+        if (kvm && !(Files.isReadable(KVM) && Files.isWritable(KVM))) {
+            return Files.exists(KVM)
+                    ? new Availability.Unavailable("no permission for " + KVM, "sudo usermod -aG kvm $USER, log in again, then ramet daemon stop")
+                    : new Availability.Unavailable("there is no " + KVM, kvmFix());
+        }
+        Path file = verdictFile(engine, guest);
+        Verdict verdict = (afresh ? Optional.<Verdict>empty() : cached(file)).orElseGet(() -> withLock(
+                () -> (afresh ? Optional.<Verdict>empty() : cached(file)).orElseGet(() -> probe(engine, guest, file, progress))));
+        String failure = verdict.failure();
+        return failure == null
+                ? new Availability.Available()
+                : new Availability.Unavailable(failure, kvm ? kvmFix() : "check the guest's settings, or raise boot_timeout under [vm] in config.toml");
+    }
+
+    private Verdict probe(Engine engine, Guest guest, Path file, Progress progress) {
+        progress.notice("Checking that a guest boots on " + engine.describe());
+        boolean kvm = engine.accelerator() == Accelerator.KVM;
+        Verdict verdict = boot(engine, guest, Duration.ofSeconds(kvm ? backends.settings().kvm_probe_timeout() : backends.settings().boot_timeout()));
+        // Emulation has nothing to fall back on, so a failure is worth trying again.
+        if (kvm || verdict.failure() == null) {
+            try {
+                Files.createDirectories(requireNonNull(file.getParent()));
+                FORMAT.writeVolatile(file, verdict);
+            } catch (IOException | RametException e) {
+                progress.notice("The result could not be cached: " + e.getMessage());
+            }
+        }
+        return verdict;
+    }
+
+    private Verdict boot(Engine engine, Guest guest, Duration deadline) {
+        Path folder = clearFolder();
+        try (Undo undo = new Undo()) {
+            undo.add(this::clearFolder);
+            Files.createDirectories(folder);
+            Files.write(folder.resolve("image"), new byte[DRIVE_BYTES]);
+            Files.write(folder.resolve("disk"), new byte[DRIVE_BYTES]);
+            Disk disk = new Disk(DRIVE_BYTES, List.of(new Disk.Layer("disk", DiskFormat.RAW)));
+            MachineSpec spec = new MachineSpec(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk, null);
+            Keeper keeper = new KeeperLauncher(home).launch(folder, engine.hypervisor().boot(spec, guest), Optional.empty());
+            undo.add(keeper::killAndWait);
+            try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
+                keeper.whenGone(link::close);
+                link.awaitWelcome(deadline);
+                return new Verdict(null);
+            } catch (RametException e) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                Postmortem found = Postmortem.of(folder);
+                return new Verdict((keeper.isGone() ? found.cause() : "the guest did not boot within " + deadline.toSeconds() + " s") + found.details());
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("prepare the boot probe", e);
+        }
+    }
+
+    private Path clearFolder() {
+        Path folder = home.state().resolve("probe");
+        try {
+            Keeper.find(folder).ifPresent(Keeper::killAndWait);
+            Folders.delete(folder);
+            return folder;
+        } catch (IOException e) {
+            throw RametException.cannot("clear " + folder, e);
+        }
+    }
+
+    private <T> T withLock(Supplier<T> action) {
+        try {
+            probing.lockInterruptibly();
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+        try {
+            return action.get();
+        } finally {
+            probing.unlock();
+        }
+    }
+
+    private static Optional<Verdict> cached(Path file) {
+        try {
+            return Optional.of(FORMAT.read(file));
+        } catch (RametException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Path verdictFile(Engine engine, Guest guest) {
+        try (BufferedReader bootId = Files.newBufferedReader(Path.of("/proc/sys/kernel/random/boot_id"))) {
+            String key = String.join("\n", bootId.readLine(), engine.describe(), engine.hypervisor().fingerprint(),
+                    guest.digest(), guest.bootArguments().toString(), "" + backends.settings().kvm_probe_timeout());
+            return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
+        } catch (IOException e) {
+            throw RametException.cannot("read the host's boot id", e);
+        }
+    }
+
+    private static String kvmFix() {
+        if (!HostCpu.hasVirtualization()) {
+            return "the processor shows no vmx or svm: turn virtualization on in the firmware, or nested virtualization for this cloud VM";
+        }
+        return Files.exists(KVM)
+                ? "if the host is only slow, raise kvm_probe_timeout under [vm] in config.toml"
+                : "sudo modprobe " + (HostCpu.features().contains("vmx") ? "kvm_intel" : "kvm_amd");
+    }
+
+    private void warnOnce(Engine engine, Progress progress) {
+        Path marker = home.state().resolve("emulation-warning-shown");
+        if (engine.accelerator() != Accelerator.EMULATED || Files.exists(marker)) {
+            return;
+        }
+        progress.notice("KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
+        try {
+            Files.write(marker, new byte[0]);
+        } catch (IOException e) {
+            // It will be said again.
+        }
+    }
+}

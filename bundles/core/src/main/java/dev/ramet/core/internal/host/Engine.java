@@ -1,0 +1,22 @@
+package dev.ramet.core.internal.host;
+
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Hypervisor;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A hypervisor with one of its accelerators. */
+public record Engine(Hypervisor hypervisor, Accelerator accelerator) {
+    /** Everything under KVM comes before anything emulated; within each, the given order holds. */
+    static List<Engine> of(List<Hypervisor> hypervisors) {
+        return Stream.of(Accelerator.values())
+                .flatMap(accelerator -> hypervisors.stream()
+                        .filter(hypervisor -> hypervisor.accelerators().contains(accelerator))
+                        .map(hypervisor -> new Engine(hypervisor, accelerator)))
+                .toList();
+    }
+
+    String describe() {
+        return hypervisor.name() + (accelerator == Accelerator.KVM ? " with KVM" : ", emulated");
+    }
+}

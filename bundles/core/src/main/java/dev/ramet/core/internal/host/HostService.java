@@ -1,0 +1,103 @@
+package dev.ramet.core.internal.host;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Plugin;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.host.Finding;
+import dev.ramet.api.host.Host;
+import dev.ramet.api.host.PluginInfo;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.vm.VmSpec;
+import java.util.ArrayList;
+import java.util.List;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+import dev.ramet.api.host.Finding.Verdict;
+
+/** Behind {@code doctor}, {@code setup} and {@code plugins}. */
+@Component
+public final class HostService implements Host {
+    private final Backends backends;
+    private final BootProbe probe;
+
+    @Activate
+    public HostService(@Reference Backends backends, @Reference BootProbe probe) {
+        this.backends = backends;
+        this.probe = probe;
+    }
+
+    @Override
+    public List<PluginInfo> plugins() {
+        return backends.all().stream().flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin))).toList();
+    }
+
+    @Override
+    public List<Finding> examine(Progress progress) {
+        List<Finding> findings = new ArrayList<>();
+        backends.all().forEach(choice -> findings.addAll(examine(choice)));
+        try {
+            Guest guest = backends.profiles().choose(VmSpec.Backends.AUTO).prepare(progress);
+            findings.add(describe(guest));
+            List<Engine> engines = Engine.of(backends.hypervisors().candidates(VmSpec.Backends.AUTO));
+            List<Availability> results = engines.stream().map(engine -> probe.check(engine, guest, true, progress)).toList();
+            boolean anyWorks = results.stream().anyMatch(Availability.Available.class::isInstance);
+            for (int index = 0; index < engines.size(); index++) {
+                findings.add(finding(engines.get(index).describe(), results.get(index), describe(engines.get(index)), !anyWorks));
+            }
+        } catch (RametException e) {
+            String[] parts = String.valueOf(e.getMessage()).split("\nFix: ", 2);
+            findings.add(new Finding("booting a guest", Verdict.BROKEN, parts[0], parts.length > 1 ? parts[1] : null));
+        }
+        return findings;
+    }
+
+    @Override
+    public List<Finding> setUp(String profile, String hypervisor, Progress progress) {
+        Guest guest = backends.profiles().choose(profile).prepare(progress);
+        Engine engine = probe.choose(hypervisor, guest, progress);
+        return List.of(describe(guest), new Finding(engine.describe(), Verdict.OK, describe(engine), null));
+    }
+
+    private static List<Finding> examine(Choice<?> choice) {
+        boolean defaultWorks = hasWorkingDefault(choice);
+        if (choice.ranked().isEmpty()) {
+            return List.of(new Finding(choice.kind(), Verdict.BROKEN, "no bundle provides one", "ramet shell lb"));
+        }
+        return choice.ranked().stream().map(plugin -> finding(choice.kind() + " " + plugin.name(), plugin.availability(), "available", !defaultWorks)).toList();
+    }
+
+    private static boolean hasWorkingDefault(Choice<?> choice) {
+        try {
+            choice.choose(VmSpec.Backends.AUTO);
+            return true;
+        } catch (RametException e) {
+            return false;
+        }
+    }
+
+    private static Finding finding(String subject, Availability availability, String whenAvailable, boolean essential) {
+        return availability instanceof Availability.Unavailable(String reason, String fix)
+                ? new Finding(subject, essential ? Verdict.BROKEN : Verdict.LIMITED, reason, fix)
+                : new Finding(subject, Verdict.OK, whenAvailable, null);
+    }
+
+    private static Finding describe(Guest guest) {
+        return new Finding("guest", Verdict.OK, "Linux " + guest.release(), null);
+    }
+
+    private static String describe(Engine engine) {
+        return "version " + engine.hypervisor().version() + " boots the guest" + (engine.accelerator() == Accelerator.EMULATED ? "; emulation is not a security boundary" : "");
+    }
+
+    private static PluginInfo describe(String kind, Plugin plugin) {
+        Bundle bundle = FrameworkUtil.getBundle(plugin.getClass());
+        String reason = plugin.availability() instanceof Availability.Unavailable(String cause, String fix) ? cause + "; fix: " + fix : null;
+        return new PluginInfo(kind, plugin.name(), bundle == null ? "" : bundle.getSymbolicName(), bundle == null ? "" : bundle.getVersion().toString(), reason == null, reason);
+    }
+}

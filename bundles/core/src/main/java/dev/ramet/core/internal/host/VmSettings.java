@@ -1,0 +1,47 @@
+package dev.ramet.core.internal.host;
+
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+
+/** The {@code [vm]} table of the settings. */
+@ObjectClassDefinition(name = "VMs")
+public @interface VmSettings {
+    @AttributeDefinition(description = "Processors of a VM that does not say.", min = "1")
+    int cpus() default 1;
+
+    @AttributeDefinition(description = "Memory of a VM that does not say, in MiB.", min = "128")
+    int memory_mib() default 512;
+
+    @AttributeDefinition(description = "The hypervisor, or auto.")
+    String hypervisor() default "auto";
+
+    @AttributeDefinition(description = "The storage, or auto.")
+    String storage() default "auto";
+
+    @AttributeDefinition(description = "The network mode.")
+    String network() default "rootless";
+
+    @AttributeDefinition(description = "The guest profile.")
+    String profile() default "distro";
+
+    @AttributeDefinition(description = "Where clones get their memory, or auto.")
+    String memory_mode() default "auto";
+
+    @AttributeDefinition(description = "Whether VMs may be emulated where KVM does not work.")
+    boolean allow_emulation() default true;
+
+    @AttributeDefinition(description = "How long a guest may take to prove that KVM works, in seconds.", min = "1")
+    int kvm_probe_timeout() default 10;
+
+    @AttributeDefinition(description = "How long a guest may take to boot, in seconds.", min = "1")
+    int boot_timeout() default 180;
+
+    @AttributeDefinition(description = "How long a guest may take to answer one request, in seconds.", min = "1")
+    int guest_timeout() default 60;
+
+    @AttributeDefinition(description = "How long a command waits for its client after a daemon restart, in seconds.", min = "1")
+    int reattach_timeout() default 30;
+
+    @AttributeDefinition(description = "A VM keeps between one and two times this much of its output, in MiB.", min = "2")
+    int log_mib() default 128;
+}

@@ -1,0 +1,121 @@
+package dev.ramet.core.internal.keeper;
+
+import dev.ramet.api.RametException;
+import dev.ramet.linux.UnixSockets;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A connection to a keeper. While it is open the VMM's pid cannot be reused; when it closes, the VM has ended. */
+public final class Keeper {
+    private static final Duration DEADLINE = Duration.ofSeconds(60);
+
+    private final SocketChannel socket;
+    private final CompletableFuture<Long> vmmPid = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private volatile boolean leaving;
+
+    /** Connects to the keeper of this folder, if it has a living one. */
+    public static Optional<Keeper> find(Path folder) {
+        try {
+            Keeper keeper = new Keeper(UnixSockets.connect(folder.resolve("keeper.sock")));
+            Thread.ofVirtual().name("keeper").start(keeper::listen);
+            return keeper.vmmPid.completeOnTimeout(0L, DEADLINE.toSeconds(), TimeUnit.SECONDS).join() > 0 ? Optional.of(keeper) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Keeper(SocketChannel socket) {
+        this.socket = socket;
+    }
+
+    public long vmmPid() {
+        return vmmPid.join();
+    }
+
+    /** Waits for the network's helpers. */
+    public void awaitReady(Duration timeout) {
+        try {
+            if (!ready.get(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new RametException("the VM has ended");
+            }
+        } catch (ExecutionException | TimeoutException e) {
+            throw new RametException("the network was not ready within " + timeout.toSeconds() + " s", e);
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+    }
+
+    public boolean isGone() {
+        return gone.isDone();
+    }
+
+    public void whenGone(Runnable action) {
+        var _ = gone.thenRun(action);
+    }
+
+    /** Returns once the VMM and its helpers have ended. */
+    public void killAndWait() {
+        send('K');
+        awaitGone(DEADLINE);
+    }
+
+    /** Not cut short by an interrupt, since cleaning up after one depends on it. */
+    public boolean awaitGone(Duration timeout) {
+        gone.copy().completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+        return isGone();
+    }
+
+    /** Hangs up, leaving the VM running, without the keeper taking that for a crash. */
+    public void leave() {
+        leaving = true;
+        send('B');
+        try {
+            socket.close();
+        } catch (IOException e) {
+            // It is closed all the same.
+        }
+    }
+
+    /** On a thread of its own, since an interrupt of the caller would close the socket. */
+    private void send(char order) {
+        CompletableFuture.runAsync(() -> {
+            try {
+                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
+            } catch (IOException e) {
+                // The keeper has already gone.
+            }
+        }, Thread::startVirtualThread).join();
+    }
+
+    private void listen() {
+        try (BufferedReader lines = new BufferedReader(Channels.newReader(socket, UTF_8.newDecoder(), 64), 64)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (line.startsWith("vmm ")) {
+                    vmmPid.complete(Long.parseLong(line.substring(4)));
+                } else if (line.equals("ready")) {
+                    ready.complete(true);
+                }
+            }
+        } catch (IOException e) {
+            // A reset means what the end of the stream means.
+        }
+        vmmPid.complete(0L);
+        ready.complete(false);
+        if (!leaving) {
+            gone.complete(null);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ramet.core.internal.keeper;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.network.Nic;
+import dev.ramet.api.process.Program;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Undo;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Starts keepers. */
+public record KeeperLauncher(Home home) {
+    private static final Duration DEADLINE = Duration.ofSeconds(60);
+
+    public Keeper launch(Path folder, Vmm vmm, Optional<Nic> nic) {
+        List<String> plan = new ArrayList<>();
+        addProgram(plan, "vmm", vmm.program());
+        addProgram(plan, "restart", restartDaemon());
+        vmm.sockets().forEach(socket -> plan.addAll(List.of("socket", socket)));
+        nic.ifPresent(card -> {
+            Nic.Tap tap = card.tap();
+            plan.addAll(List.of("tap", tap.name(), tap.mac(), tap.address(), "" + tap.prefixLength(), "" + tap.mtu()));
+            card.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));
+            card.helpers().forEach(helper -> addProgram(plan, helper.insideNamespaces() ? "helper-inside" : "helper", helper.program()));
+        });
+        HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");
+        ProcessBuilder command = keeper.command(plan.toArray(String[]::new)).directory(folder.toFile());
+        command.environment().clear();
+        try (Undo undo = new Undo()) {
+            undo.add(() -> Keeper.find(folder).ifPresent(Keeper::killAndWait));
+            String complaint = keeper.run(command, DEADLINE);
+            Keeper started = Keeper.find(folder)
+                    .orElseThrow(() -> new RametException("the VM could not be started: " + complaint + Postmortem.of(folder).details()));
+            undo.keep();
+            return started;
+        }
+    }
+
+    private Program restartDaemon() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        environment.put("RAMET_HOME", home.state().toString());
+        environment.put("RAMET_CACHE", home.cache().toString());
+        return new Program(List.of(home.libexec().resolveSibling("bin/ramet").toString(), "daemon", "start"), environment);
+    }
+
+    private static void addProgram(List<String> plan, String role, Program program) {
+        plan.addAll(List.of(role, "" + program.command().size()));
+        plan.addAll(program.command());
+        plan.add("" + program.environment().size());
+        program.environment().forEach((name, value) -> plan.add(name + "=" + value));
+    }
+}

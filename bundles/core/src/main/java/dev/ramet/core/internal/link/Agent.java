@@ -1,0 +1,118 @@
+package dev.ramet.core.internal.link;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Vm;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What can be asked of a guest's agent. */
+public record Agent(GuestLink link, Duration timeout) {
+    /** Linux allows a command's arguments and variables 2 MiB by default. */
+    private static final int MAX_COMMAND_BYTES = 2 << 20;
+
+    private static final int KIND_MAIN = 0;
+    private static final int KIND_EXEC = 1;
+    private static final int KIND_VM_EXEC = 2;
+    private static final int KIND_TCP = 3;
+    private static final int TERMINAL = 1;
+    private static final int INPUT = 2;
+    private static final int PRIVILEGED = 4;
+    private static final int DETACHED = 8;
+    private static final int MAKE_DIRECTORY = 16;
+
+    /** Gives a freshly booted guest its identity, network and disks. */
+    public void configure(Identity identity) {
+        Fields fields = identity.fields();
+        identity.nic().ifPresentOrElse(
+                nic -> fields.text(nic.guest().address()).u8(nic.tap().prefixLength()).text(nic.tap().address()).u32(nic.tap().mtu()),
+                () -> fields.text(""));
+        link.request(FrameType.CONFIGURE, fields, timeout);
+    }
+
+    /** Makes a restored guest unique, and only then lets its workload run. */
+    public void restore(Identity identity) {
+        link.request(FrameType.RESTORE, identity.fields(), timeout);
+    }
+
+    public void freeze() {
+        link.request(FrameType.FREEZE, new Fields(), timeout);
+    }
+
+    /** Sets the clock, which stood still with the VM, and lets the workload run. */
+    public void thaw() {
+        link.request(FrameType.THAW, Identity.clock(), timeout);
+    }
+
+    public void syncDisks() {
+        link.request(FrameType.SYNC, new Fields(), timeout.multipliedBy(5));
+    }
+
+    /** Creates the container. Its output is counted on from the given offsets. */
+    public GuestChannel startWorkload(ProcessSpec process, boolean makeDirectory, Offsets from) {
+        return open(GuestChannel.MAIN, from, command(KIND_MAIN, makeDirectory ? MAKE_DIRECTORY : 0, process)).awaitStart();
+    }
+
+    public GuestChannel exec(ProcessSpec process, Vm.Place place, boolean detached) {
+        int kind = place == Vm.Place.VM ? KIND_VM_EXEC : KIND_EXEC;
+        return open(newId(place), Offsets.START, command(kind, detached ? DETACHED : 0, process)).awaitStart();
+    }
+
+    /** Connects to a TCP port on the guest's loopback. */
+    public GuestChannel connect(int port) {
+        return open(newId(Vm.Place.VM), Offsets.START, new Fields().u8(KIND_TCP).u8(0).u32(port)).awaitStart();
+    }
+
+    public GuestChannel attach(long channel, Offsets from) {
+        return open(channel, from, null);
+    }
+
+    /** Ends those of the given channels that nobody has attached to. */
+    public void closeUnclaimed(Set<Long> channels) {
+        synchronized (link) {
+            Set<Long> claimed = link.channels().stream().map(GuestChannel::id).collect(Collectors.toSet());
+            channels.stream()
+                    .filter(id -> id != GuestChannel.MAIN && !claimed.contains(id))
+                    .forEach(id -> link.send(new Frame(FrameType.CLOSE, id, new Fields())));
+        }
+    }
+
+    /** Once the container has ended: collects the last output and the status of the commands that died with it. */
+    public void drainExecs() {
+        link.channels().stream().filter(channel -> channel.id() < 0).forEach(channel -> channel.drain(timeout));
+    }
+
+    /** Random, so that daemons need not agree on a counter. Commands in the container have the negative ids. */
+    private static long newId(Vm.Place place) {
+        long id = ThreadLocalRandom.current().nextLong(GuestChannel.MAIN + 1, Long.MAX_VALUE);
+        return place == Vm.Place.CONTAINER ? -id : id;
+    }
+
+    private GuestChannel open(long id, Offsets from, @Nullable Fields opening) {
+        GuestChannel channel = new GuestChannel(link, id, from, opening, timeout);
+        link.add(channel);
+        return channel;
+    }
+
+    private static Fields command(int kind, int flags, ProcessSpec process) {
+        TerminalSize size = Objects.requireNonNullElse(process.terminal(), new TerminalSize(0, 0));
+        Fields fields = new Fields()
+                .u8(kind)
+                .u8(flags | (process.terminal() != null ? TERMINAL : 0) | (process.input() ? INPUT : 0) | (process.privileged() ? PRIVILEGED : 0))
+                .u32(size.rows())
+                .u32(size.columns())
+                .text(process.workingDirectory())
+                .text(process.user())
+                .texts(process.arguments())
+                .texts(process.environment());
+        if (fields.size() > MAX_COMMAND_BYTES) {
+            throw new RametException("the command's arguments and variables are over the limit of 2 MiB");
+        }
+        return fields;
+    }
+}

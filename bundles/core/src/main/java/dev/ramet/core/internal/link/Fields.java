@@ -1,0 +1,63 @@
+package dev.ramet.core.internal.link;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.RawText;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Builds a frame's payload: little-endian numbers, and texts that end in a zero byte. */
+final class Fields {
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+
+    Fields u8(int value) {
+        return number(value, 1);
+    }
+
+    Fields u32(int value) {
+        return number(value, 4);
+    }
+
+    Fields u64(long value) {
+        return number(value, 8);
+    }
+
+    Fields bytes(byte[] source, int start, int length) {
+        bytes.write(source, start, length);
+        return this;
+    }
+
+    Fields then(Fields more) {
+        bytes.writeBytes(more.bytes.toByteArray());
+        return this;
+    }
+
+    Fields text(String text) {
+        if (text.indexOf(0) >= 0) {
+            throw new RametException("an argument, variable or name holds a zero byte, which Linux cannot pass on");
+        }
+        bytes.writeBytes(RawText.encode(text));
+        return u8(0);
+    }
+
+    Fields texts(List<String> texts) {
+        u32(texts.size());
+        texts.forEach(this::text);
+        return this;
+    }
+
+    int size() {
+        return bytes.size();
+    }
+
+    ByteBuffer toBuffer() {
+        return ByteBuffer.wrap(bytes.toByteArray());
+    }
+
+    private Fields number(long value, int size) {
+        for (int index = 0; index < size; index++) {
+            bytes.write((int) (value >>> (8 * index)));
+        }
+        return this;
+    }
+}

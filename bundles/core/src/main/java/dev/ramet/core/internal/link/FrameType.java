@@ -1,0 +1,40 @@
+package dev.ramet.core.internal.link;
+
+import java.util.List;
+import java.util.Optional;
+
+/** The frames of link version 1; {@code agent/protocol.h} is the guest's side. */
+enum FrameType {
+    HELLO(1),
+    CONFIGURE(2),
+    RESTORE(3),
+    FREEZE(4),
+    THAW(5),
+    SIGNAL(6),
+    SYNC(7),
+    OPEN(16),
+    ATTACH(17),
+    INPUT(18),
+    INPUT_END(19),
+    OUTPUT_ACK(20),
+    RESIZE(21),
+    CLOSE(22),
+    WELCOME(64),
+    REPLY(65),
+    STARTED(66),
+    OUTPUT(67),
+    INPUT_ACK(68),
+    EXIT(69);
+
+    private static final List<FrameType> ALL = List.of(values());
+
+    final int code;
+
+    FrameType(int code) {
+        this.code = code;
+    }
+
+    static Optional<FrameType> of(int code) {
+        return ALL.stream().filter(type -> type.code == code).findFirst();
+    }
+}

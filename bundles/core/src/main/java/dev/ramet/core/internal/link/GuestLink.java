@@ -1,0 +1,209 @@
+package dev.ramet.core.internal.link;
+
+import dev.ramet.api.RametException;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.BufferUnderflowException;
+import java.nio.channels.ByteChannel;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The connection to one agent. When the stream breaks it connects again, repeats the unanswered requests, and has each
+ * channel carry on from its offsets.
+ */
+public final class GuestLink implements AutoCloseable {
+    private static final int VERSION = 1;
+    private static final Duration RECONNECT_PAUSE = Duration.ofMillis(100);
+    private static final Logger LOG = System.getLogger(GuestLink.class.getName());
+
+    /** Opens the byte stream. */
+    public interface Connector {
+        ByteChannel open() throws IOException;
+    }
+
+    private record Request(Frame frame, CompletableFuture<Integer> reply) {}
+
+    private final long session = ThreadLocalRandom.current().nextLong();
+    private final SortedMap<Long, Request> requests = new TreeMap<>();
+    private final Map<Long, GuestChannel> channels = new ConcurrentHashMap<>();
+    private final CompletableFuture<Set<Long>> welcome = new CompletableFuture<>();
+    private final Thread reader;
+    private @Nullable Outbox outbox;
+    private long lastRequest;
+    private volatile boolean closed;
+
+    public GuestLink(Connector connector) {
+        reader = Thread.ofVirtual().name("link reader").unstarted(() -> stayConnected(connector));
+        reader.start();
+    }
+
+    /** Waits for the agent's first answer, and returns the channels that it had then. */
+    public Set<Long> awaitWelcome(Duration timeout) {
+        return await(welcome, timeout);
+    }
+
+    int request(FrameType type, Fields fields, Duration timeout) {
+        Request request;
+        synchronized (this) {
+            requireOpen();
+            request = new Request(new Frame(type, ++lastRequest, fields), new CompletableFuture<>());
+            requests.put(lastRequest, request);
+            send(request.frame());
+        }
+        try {
+            return await(request.reply(), timeout);
+        } finally {
+            synchronized (this) {
+                requests.remove(request.frame().id());
+            }
+        }
+    }
+
+    /** Channels lock the link, so that nothing they send can overtake what a new connection repeats. */
+    synchronized void add(GuestChannel channel) {
+        requireOpen();
+        GuestChannel replaced = channels.put(channel.id(), channel);
+        if (replaced != null) {
+            replaced.fail("another client took over the command");
+        }
+        channel.synchronise();
+    }
+
+    void remove(GuestChannel channel) {
+        channels.remove(channel.id(), channel);
+    }
+
+    List<GuestChannel> channels() {
+        return List.copyOf(channels.values());
+    }
+
+    /** While there is no connection the frame is dropped: what matters is repeated on the next one. */
+    synchronized void send(Frame frame) {
+        if (outbox != null) {
+            outbox.send(frame);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        reader.interrupt();
+        welcome.completeExceptionally(gone());
+        requests.values().forEach(request -> request.reply().completeExceptionally(gone()));
+        channels.values().forEach(channel -> channel.fail("the VM ended before the command reported its exit status"));
+    }
+
+    /** Reads what the stream still holds, once its VMM has gone, and then closes. */
+    public void closeWhenDrained(Duration limit) {
+        closed = true;
+        try {
+            reader.join(limit);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        close();
+    }
+
+    private void stayConnected(Connector connector) {
+        while (!closed) {
+            try (ByteChannel connection = connector.open();
+                    Outbox fresh = new Outbox(connection)) {
+                serve(new FrameReader(connection), greet(fresh));
+            } catch (IOException | RametException | BufferUnderflowException e) {
+                LOG.log(Level.DEBUG, "the link broke", e);
+            }
+            synchronized (this) {
+                outbox = null;
+            }
+            if (!closed) {
+                LockSupport.parkNanos(RECONNECT_PAUSE.toNanos());
+            }
+        }
+    }
+
+    private synchronized long greet(Outbox fresh) {
+        outbox = fresh;
+        long nonce = ThreadLocalRandom.current().nextLong();
+        send(new Frame(FrameType.HELLO, nonce, new Fields().u64(session).u32(VERSION)));
+        requests.values().forEach(request -> send(request.frame()));
+        channels.values().forEach(GuestChannel::synchronise);
+        return nonce;
+    }
+
+    private void serve(FrameReader frames, long nonce) throws IOException {
+        // What comes before the answer to this greeting was meant for an earlier connection.
+        Frame frame = frames.next();
+        while (frame.type() != FrameType.WELCOME || frame.id() != nonce) {
+            frame = frames.next();
+        }
+        int version = frame.payload().getInt();
+        if (version != VERSION) {
+            welcome.completeExceptionally(new RametException("the VM's agent speaks link version " + version + "; upgrade Ramet"));
+        }
+        Set<Long> existing = new HashSet<>();
+        while (frame.payload().hasRemaining()) {
+            existing.add(frame.payload().getLong());
+        }
+        welcome.complete(existing);
+        while (true) {
+            dispatch(frames.next());
+        }
+    }
+
+    private synchronized void dispatch(Frame frame) {
+        if (frame.type() != FrameType.REPLY) {
+            GuestChannel channel = channels.get(frame.id());
+            if (channel != null) {
+                channel.receive(frame);
+            }
+            return;
+        }
+        Request request = requests.get(frame.id());
+        boolean failed = frame.payload().get() != 0;
+        int value = frame.payload().getInt();
+        String message = GuestText.read(frame.payload());
+        if (request != null && failed) {
+            request.reply().completeExceptionally(new RametException("in the guest: " + message));
+        } else if (request != null) {
+            request.reply().complete(value);
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw gone();
+        }
+    }
+
+    private static RametException gone() {
+        return new RametException("the VM has ended");
+    }
+
+    private static <T> T await(CompletableFuture<T> answer, Duration timeout) {
+        try {
+            return answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw new RametException("the guest did not answer within " + timeout.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            throw new RametException(String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.ramet.core.internal.log;
+
+import dev.ramet.support.Changes;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.core.internal.link.Offsets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The output of a VM's workload, over all its boots, in two files of bounded size: the current one and the one before. */
+public final class OutputLog {
+    private static final long MAX_LEAD_BYTES = 1 << 20;
+
+    private final Path current;
+    private final Path older;
+    private final Changes changes = new Changes(this);
+    private @Nullable Segment writing;
+    private long generation;
+
+    /** How much of the output an attached client has read, while the workload must wait for one. */
+    private OptionalLong pace = OptionalLong.empty();
+
+    public OutputLog(Path folder) {
+        current = folder.resolve("output.log");
+        older = folder.resolve("output.log.1");
+    }
+
+    /** Starts writing, if it has not, and returns how much has been written so far. */
+    public synchronized Offsets open() {
+        try {
+            if (writing == null) {
+                if (!Files.exists(current)) {
+                    Segment.create(current, Files.exists(older) ? endOf(older) : Offsets.START);
+                }
+                writing = new Segment(current, true);
+                writing.seekToEnd();
+            }
+            return writing.offsets();
+        } catch (IOException e) {
+            throw RametException.cannot("open the VM's log", e);
+        }
+    }
+
+    /** Waits first for an attached client that has fallen behind. */
+    public synchronized void append(Output output, long segmentBytes) throws IOException {
+        Offsets end = open();
+        changes.await(() -> pace.isEmpty() || end.total() - pace.getAsLong() < MAX_LEAD_BYTES);
+        if (requireNonNull(writing).position() >= segmentBytes) {
+            Files.move(current, older, StandardCopyOption.ATOMIC_MOVE);
+            generation++;
+            close();
+            open();
+        }
+        requireNonNull(writing).append(output);
+        changes.announce();
+    }
+
+    /** Stops writing, which ends the readers that follow. */
+    public synchronized void close() {
+        try (Segment _ = writing) {
+            writing = null;
+            changes.announce();
+        } catch (IOException e) {
+            throw RametException.cannot("close the VM's log", e);
+        }
+    }
+
+    /** From now on the workload waits for the reader that {@link Reader#setsThePace}. */
+    public synchronized void waitForClient() {
+        pace = OptionalLong.of(0);
+    }
+
+    public synchronized void stopWaitingForClient() {
+        pace = OptionalLong.empty();
+        changes.announce();
+    }
+
+    public Reader read(Offsets from, boolean follow) {
+        return new Reader(from, follow);
+    }
+
+    private static Offsets endOf(Path path) throws IOException {
+        try (Segment segment = new Segment(path, true)) {
+            segment.seekToEnd();
+            return segment.offsets();
+        }
+    }
+
+    /** Reads on across rotations. It keeps its file open, so it can finish after the VM is removed. */
+    public final class Reader implements OutputReader {
+        private final Offsets from;
+        private final boolean follow;
+        private boolean pacing;
+        private @Nullable Segment segment;
+        private long segmentGeneration = Long.MIN_VALUE;
+
+        private Reader(Offsets from, boolean follow) {
+            this.from = from;
+            this.follow = follow;
+        }
+
+        public Reader setsThePace() {
+            pacing = true;
+            return this;
+        }
+
+        @Override
+        public Optional<Output> next() {
+            synchronized (OutputLog.this) {
+                try {
+                    while (true) {
+                        Optional<Output> output = segment == null ? Optional.empty() : readFrom(segment);
+                        if (output.isPresent() || !advance()) {
+                            return output;
+                        }
+                    }
+                } catch (IOException e) {
+                    throw RametException.cannot("read the VM's log", e);
+                }
+            }
+        }
+
+        private Optional<Output> readFrom(Segment open) throws IOException {
+            Optional<Output> output = open.read(from);
+            if (pacing && pace.isPresent() && pace.getAsLong() < open.offsets().total()) {
+                pace = OptionalLong.of(open.offsets().total());
+                changes.announce();
+            }
+            return output;
+        }
+
+        /** Moves to a later file, or waits for more. Returns false at the end. */
+        private boolean advance() throws IOException {
+            if (segmentGeneration < generation) {
+                boolean behind = segmentGeneration < generation - 1 && Files.exists(older);
+                close();
+                segmentGeneration = behind ? generation - 1 : generation;
+                segment = behind || Files.exists(current) ? new Segment(behind ? older : current, false) : null;
+                return true;
+            }
+            if (!follow || writing == null) {
+                return false;
+            }
+            changes.awaitAny();
+            return true;
+        }
+
+        @Override
+        public void close() {
+            try (Segment _ = segment) {
+                segment = null;
+            } catch (IOException e) {
+                throw RametException.cannot("close the VM's log", e);
+            }
+        }
+    }
+}

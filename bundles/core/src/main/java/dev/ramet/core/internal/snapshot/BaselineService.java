@@ -1,0 +1,98 @@
+package dev.ramet.core.internal.snapshot;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.host.Baselines;
+import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.process.Program;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Restores and damages snapshots for the benchmark. */
+@Component
+public final class BaselineService implements Baselines {
+    private final SnapshotStore store;
+    private final Backends backends;
+    private final Cloner cloner;
+
+    @Activate
+    public BaselineService(@Reference SnapshotStore store, @Reference VmRegistry vms, @Reference Backends backends) {
+        this.store = store;
+        this.backends = backends;
+        cloner = new Cloner(store, vms, backends);
+    }
+
+    @Override
+    public Duration bareRestore(String snapshot) {
+        Manifest manifest = store.get(snapshot);
+        Hypervisor hypervisor = cloner.compatibleHypervisor(manifest);
+        if (!(hypervisor instanceof BareRestoring bare)) {
+            throw new RametException("the hypervisor " + hypervisor.name() + " offers no bare restore to compare with");
+        }
+        try (Undo cleanUp = new Undo()) {
+            Path folder = store.newDraft(cleanUp);
+            Blueprint blueprint = manifest.blueprint();
+            MachineSpec spec = new MachineSpec(folder, manifest.accelerator(), blueprint.cpus(), blueprint.memoryMib(), VmRecord.IMAGE_FILE, cloner.furnish(manifest, folder), manifest.mac());
+            Program program = bare.restoreBare(spec, new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE)));
+            ProcessBuilder command = new ProcessBuilder(program.command()).directory(folder.toFile())
+                    .redirectInput(new File("/dev/null")).redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
+            command.environment().clear();
+            command.environment().putAll(program.environment());
+
+            long began = System.nanoTime();
+            Process vmm = command.start();
+            cleanUp.add(() -> vmm.destroyForcibly().waitFor());
+            bare.awaitBare(spec);
+            SnapshotTaker.snapshotting(hypervisor).load(spec);
+            try (GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink)) {
+                var _ = vmm.onExit().thenRun(link::close);
+                link.awaitWelcome(Duration.ofSeconds(backends.settings().guest_timeout()));
+                return Duration.ofNanos(System.nanoTime() - began);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("restore " + snapshot + " bare", e);
+        }
+    }
+
+    @Override
+    public void copyWithCorruptMemory(String snapshot, String tag) {
+        Manifest original = store.get(snapshot);
+        store.requireFree(tag);
+        try (Undo cleanUp = new Undo()) {
+            Path draft = store.newDraft(cleanUp);
+            Path memory = draft.resolve(Snapshotting.MEMORY_FILE);
+            store.use(original, folder -> {
+                for (String file : original.digests().keySet()) {
+                    Folders.linkOrCopy(folder.resolve(file), draft.resolve(file));
+                }
+                Files.delete(memory);
+                SparseFiles.create(memory, Files.size(folder.resolve(Snapshotting.MEMORY_FILE))).close();
+                return memory;
+            });
+            Map<String, String> digests = new HashMap<>(original.digests());
+            digests.put(Snapshotting.MEMORY_FILE, FileDigests.of(memory));
+            store.publish(draft, original.copyAs(tag, digests));
+        } catch (IOException e) {
+            throw RametException.cannot("copy the snapshot " + snapshot, e);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.ramet.core.internal.snapshot;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.vm.Names;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** The folder of snapshots. One appears, and disappears, by a single rename. */
+@Component(service = SnapshotStore.class)
+public final class SnapshotStore {
+    private static final Logger LOG = System.getLogger(SnapshotStore.class.getName());
+    private static final String DRAFT_PREFIX = ".draft-";
+
+    /** Work with a snapshot's files. */
+    interface Use<T> {
+        T with(Path folder) throws IOException;
+    }
+
+    private final Path root;
+    private final Map<String, Manifest> manifests = new ConcurrentHashMap<>();
+    private final ReadWriteLock names = new ReentrantReadWriteLock();
+
+    @Activate
+    public SnapshotStore(@Reference Home home) throws IOException {
+        root = Files.createDirectories(home.state().resolve("snapshots"));
+        for (Path folder : Folders.list(root)) {
+            if (String.valueOf(folder.getFileName()).startsWith(DRAFT_PREFIX)) {
+                Keeper.find(folder).ifPresent(Keeper::killAndWait);
+                Folders.delete(folder);
+            }
+        }
+    }
+
+    /** A scratch folder, deleted when {@code cleanUp} closes. */
+    Path newDraft(Undo cleanUp) throws IOException {
+        Path draft = root.resolve(DRAFT_PREFIX + Names.newId());
+        cleanUp.add(() -> Folders.delete(draft));
+        return Files.createDirectory(draft);
+    }
+
+    void requireFree(String name) {
+        if (Files.exists(folderOf(name))) {
+            throw new RametException("the snapshot " + name + " exists; choose another tag, or \"ramet snapshot rm " + name + "\"");
+        }
+    }
+
+    void publish(Path draft, Manifest manifest) throws IOException {
+        Manifest.FORMAT.writeVolatile(draft.resolve(Manifest.FILE), manifest);
+        for (Path file : Folders.list(draft)) {
+            Folders.makeReadOnly(file);
+        }
+        try {
+            // A rename cannot replace a folder that holds files, so of two racing snapshots one fails.
+            Folders.publish(draft, folderOf(manifest.name()));
+        } catch (IOException e) {
+            requireFree(manifest.name());
+            throw e;
+        }
+    }
+
+    Manifest get(String name) {
+        return holding(names.readLock(), () -> manifests.computeIfAbsent(name, _ -> {
+            requireExisting(name);
+            return Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
+        }));
+    }
+
+    List<Manifest> list() {
+        List<Manifest> found = new ArrayList<>();
+        try {
+            for (Path folder : Folders.list(root)) {
+                String name = String.valueOf(folder.getFileName());
+                try {
+                    if (!name.startsWith(DRAFT_PREFIX)) {
+                        found.add(get(name));
+                    }
+                } catch (RametException e) {
+                    LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("list the snapshots", e);
+        }
+        found.sort(Comparator.comparing(Manifest::created));
+        return found;
+    }
+
+    /** The snapshot is neither removed nor replaced meanwhile. */
+    <T> T use(Manifest manifest, Use<T> use) {
+        return holding(names.readLock(), () -> {
+            if (!get(manifest.name()).id().equals(manifest.id())) {
+                throw new RametException("the snapshot " + manifest.name() + " was replaced meanwhile");
+            }
+            try {
+                return use.with(folderOf(manifest.name()));
+            } catch (IOException e) {
+                throw RametException.cannot("use the snapshot " + manifest.name(), e);
+            }
+        });
+    }
+
+    /** Works on a snapshot whose manifest is damaged too. */
+    void remove(String name) {
+        try (Undo cleanUp = new Undo()) {
+            Path trash = root.resolve(DRAFT_PREFIX + Names.newId());
+            cleanUp.add(() -> Folders.delete(trash));
+            holding(names.writeLock(), () -> {
+                requireExisting(name);
+                manifests.remove(name);
+                try {
+                    return Files.move(folderOf(name), trash, StandardCopyOption.ATOMIC_MOVE);
+                } catch (IOException e) {
+                    throw RametException.cannot("remove the snapshot " + name, e);
+                }
+            });
+        }
+    }
+
+    private void requireExisting(String name) {
+        if (!Files.exists(folderOf(name))) {
+            throw new RametException("there is no snapshot " + name + "; \"ramet snapshot ls\" lists them");
+        }
+    }
+
+    private Path folderOf(String name) {
+        return root.resolve(Names.requireValid(name));
+    }
+
+    private static <T> T holding(Lock lock, Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

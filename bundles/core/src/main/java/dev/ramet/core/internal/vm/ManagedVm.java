@@ -1,0 +1,253 @@
+package dev.ramet.core.internal.vm;
+
+import java.util.Optional;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.LayerSwitching;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.GuestChannel;
+import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmInfo.Status;
+
+/** The one handle that a daemon has on a VM. */
+public final class ManagedVm implements Vm {
+    /** What is done with a VM while it stands still. */
+    public interface Capture<T> {
+        /** The disk's {@code moveOn} is null if the hypervisor cannot switch layers. */
+        T take(VmRecord vm, MachineSpec machine, long pid, @Nullable Consumer<Disk> moveOn);
+    }
+
+    private final VmCell cell;
+    private final OutputLog log;
+    private final Backends backends;
+    private final Lifecycle lifecycle;
+    private volatile boolean clientAttached;
+
+    ManagedVm(VmCell cell, Starter starter, Backends backends, Consumer<ManagedVm> forget) {
+        this.cell = cell;
+        this.backends = backends;
+        log = new OutputLog(cell.folder());
+        lifecycle = new Lifecycle(cell, log, starter, backends, () -> forget.accept(this));
+    }
+
+    public VmRecord record() {
+        return cell.record();
+    }
+
+    @Override
+    public VmInfo info() {
+        return record().info();
+    }
+
+    @Override
+    public void start(Progress progress) {
+        lifecycle.boot(progress);
+    }
+
+    /** Starts a clone from the snapshot whose files its folder holds. */
+    public void restore(Snapshotting hypervisor, MemorySource memory) {
+        lifecycle.restore(hypervisor, memory);
+    }
+
+    @Override
+    public Attachment startAttached(Progress progress) {
+        return lifecycle.exclusively(() -> {
+            if (cell.state().isLive()) {
+                throw new RametException("the VM " + record().name() + " is already running");
+            }
+            try (Undo undo = new Undo()) {
+                undo.add(() -> cell.note(state -> state.inForeground(false), false));
+                undo.add(log::stopWaitingForClient);
+                cell.intend(state -> state.inForeground(true), false);
+                clientAttached = true;
+                log.waitForClient();
+                Offsets before = log.open();
+                undo.add(log::close);
+                lifecycle.boot(progress);
+                undo.keep();
+                return new Foreground(cell, lifecycle, log, before, Offsets.START);
+            }
+        });
+    }
+
+    @Override
+    public void stop(Duration grace) {
+        lifecycle.stop(grace, false);
+        lifecycle.removeIfDisposable();
+    }
+
+    @Override
+    public void signal(int signal) {
+        Run run = lifecycle.requireRun();
+        if (signal == Signals.KILL) {
+            stop(Duration.ZERO);
+        } else {
+            requireUnpaused();
+            run.workload().signal(signal);
+        }
+    }
+
+    @Override
+    public void pause() {
+        lifecycle.pause();
+    }
+
+    @Override
+    public void unpause() {
+        lifecycle.unpause();
+    }
+
+    @Override
+    public void remove() {
+        lifecycle.remove();
+    }
+
+    @Override
+    public void forceRemove(Duration grace) {
+        lifecycle.stop(grace, true);
+        lifecycle.remove();
+    }
+
+    @Override
+    public int awaitExit() {
+        return exitStatus(cell);
+    }
+
+    static int exitStatus(VmCell cell) {
+        VmState.Outcome outcome = cell.await(state -> !state.isLive()).outcome();
+        Integer status = outcome == null ? null : outcome.exitCode();
+        if (status == null) {
+            throw new RametException("the VM " + cell.record().name() + " has no exit status: " + (outcome == null ? "it has not been started" : outcome.error()));
+        }
+        return status;
+    }
+
+    @Override
+    public void awaitHealthy(Duration timeout) {
+        if (record().blueprint().health() == null) {
+            return;
+        }
+        String name = record().name();
+        VmState reached = cell.await(state -> !state.isLive() || state.health() == Health.HEALTHY, timeout).orElseThrow(() -> {
+            String detail = lifecycle.healthDetail();
+            return new RametException("the VM %s was not healthy within %d s%s".formatted(name, timeout.toSeconds(), detail.isEmpty() ? "" : "; the last check gave " + detail));
+        });
+        if (reached.health() != Health.HEALTHY) {
+            throw new RametException("the VM %s exited with status %d before it was healthy".formatted(name, awaitExit()));
+        }
+    }
+
+    @Override
+    public Attachment exec(ProcessSpec process, Place place) {
+        return exec(process, place, false);
+    }
+
+    @Override
+    public void execDetached(ProcessSpec process, Place place) {
+        exec(process, place, true).close();
+    }
+
+    private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {
+        Run run = lifecycle.requireRun();
+        requireUnpaused();
+        return run.agent().exec(Blueprints.exec(record(), process, place), place, detached);
+    }
+
+    @Override
+    public Attachment reattach(String token, long stdoutBytes, long stderrBytes) {
+        Offsets delivered = new Offsets(stdoutBytes, stderrBytes);
+        Optional<Offsets> base = Foreground.parseToken(token);
+        if (base.isPresent()) {
+            if (!cell.state().foreground()) {
+                throw new RametException("the VM " + record().name() + " was ended, since its client did not come back in time");
+            }
+            clientAttached = true;
+            return new Foreground(cell, lifecycle, log, base.get(), delivered);
+        }
+        if (!token.matches("[0-9a-f]{2,16}")) {
+            throw new RametException("\"" + token + "\" names no attachment");
+        }
+        return lifecycle.requireRun().agent().attach(Long.parseUnsignedLong(token, 16), delivered);
+    }
+
+    @Override
+    public OutputReader logs(boolean follow) {
+        return log.read(Offsets.START, follow);
+    }
+
+    @Override
+    public String console() {
+        return Postmortem.of(cell.folder()).console();
+    }
+
+    /** Holds the VM still, with its workload frozen, and then leaves it as it was. */
+    public <T> T whileSuspended(Hypervisor hypervisor, Capture<T> capture) {
+        Run run = lifecycle.requireRun();
+        return lifecycle.exclusively(() -> {
+            if (cell.state().outcome() != null || run.keeper().isGone()) {
+                throw new RametException("the VM " + record().name() + " has exited");
+            }
+            try (Undo afterwards = new Undo()) {
+                if (cell.state().status() != Status.PAUSED) {
+                    lifecycle.suspend(run);
+                    afterwards.add(() -> lifecycle.resume(run));
+                }
+                Consumer<Disk> moveOn = null;
+                if (hypervisor instanceof LayerSwitching switching) {
+                    // The record names a new layer before the VM uses it; a crash in between is made good here.
+                    switching.switchToTopLayer(record().machine(cell.folder()));
+                    moveOn = disk -> {
+                        cell.intend(state -> state.with(disk), true);
+                        switching.switchToTopLayer(record().machine(cell.folder()));
+                    };
+                }
+                return capture.take(record(), record().machine(cell.folder()), run.keeper().vmmPid(), moveOn);
+            }
+        });
+    }
+
+    void adopt() {
+        if (cell.state().foreground()) {
+            log.waitForClient();
+            lifecycle.inBackground(this::endUnlessClientReturns);
+        }
+        lifecycle.adopt();
+    }
+
+    private void endUnlessClientReturns() {
+        Duration patience = Duration.ofSeconds(backends.settings().reattach_timeout());
+        if (cell.await(state -> !state.foreground(), patience).isEmpty() && !clientAttached) {
+            Foreground.end(cell, lifecycle, log);
+        }
+    }
+
+    void leave() {
+        lifecycle.leave();
+    }
+
+    private void requireUnpaused() {
+        if (cell.state().status() == Status.PAUSED) {
+            throw new RametException("the VM " + record().name() + " is paused; \"ramet unpause " + record().name() + "\" lets it run");
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.host.VmSettings;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.Ending;
+import dev.ramet.core.internal.log.OutputLog;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+import dev.ramet.api.vm.VmInfo.Health;
+
+/** Watches one run on threads of its own: logs its output, checks its health, and shuts it down when the workload ends. */
+final class Supervisor implements HealthMonitor.Subject {
+    private static final Logger LOG = System.getLogger(Supervisor.class.getName());
+    private static final Duration FULL_DISK_PAUSE = Duration.ofSeconds(1);
+
+    /** Told once the VMM is gone. */
+    interface Listener {
+        void ended(VmState.Outcome outcome, boolean reboot);
+    }
+
+    private final VmCell cell;
+    private final Run run;
+    private final OutputLog log;
+    private final long segmentBytes;
+    private final Thread pump;
+    private final Thread health;
+    private volatile String healthDetail = "";
+    private volatile boolean left;
+
+    Supervisor(VmCell cell, Run run, OutputLog log, VmSettings settings, Listener listener) {
+        this.cell = cell;
+        this.run = run;
+        this.log = log;
+        segmentBytes = (long) settings.log_mib() << 20;
+        pump = Thread.ofVirtual().name("supervisor " + cell.record().name()).unstarted(() -> supervise(listener));
+        health = Thread.ofVirtual().name("health " + cell.record().name()).unstarted(this::watchHealth);
+    }
+
+    void start() {
+        health.start();
+        pump.start();
+    }
+
+    Run run() {
+        return run;
+    }
+
+    String healthDetail() {
+        return healthDetail;
+    }
+
+    /** Stops watching, and leaves the VM running for the next daemon. */
+    void leave() {
+        left = true;
+        health.interrupt();
+        pump.interrupt();
+        run.keeper().leave();
+        run.agent().link().close();
+        try {
+            pump.join(Duration.ofSeconds(10));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public Agent agent() {
+        return run.agent();
+    }
+
+    @Override
+    public ProcessSpec inContainer(List<String> arguments) {
+        return Blueprints.exec(cell.record(), ProcessSpec.of(arguments), Vm.Place.CONTAINER);
+    }
+
+    @Override
+    public OutputReader output() {
+        return log.read(cell.state().boot().logStart(), true);
+    }
+
+    @Override
+    public boolean isPaused() {
+        return cell.state().status() == VmInfo.Status.PAUSED;
+    }
+
+    @Override
+    public void report(Health verdict, String detail) {
+        if (Thread.currentThread().isInterrupted()) {
+            return;
+        }
+        healthDetail = detail;
+        if (cell.state().health() != verdict) {
+            cell.note(state -> state.with(verdict), false);
+        }
+    }
+
+    private void watchHealth() {
+        HealthSpec spec = cell.record().blueprint().health();
+        try {
+            if (spec != null) {
+                new HealthMonitor(spec, this).run(Objects.requireNonNullElse(cell.state().health(), Health.STARTING));
+            }
+        } catch (InterruptedException | RametException e) {
+            LOG.log(Level.DEBUG, "the health check ends with its VM", e);
+        }
+    }
+
+    private void supervise(Listener listener) {
+        Ending ending;
+        try {
+            logOutput();
+            ending = run.workload().awaitEnding();
+        } catch (RametException | InterruptedException e) {
+            ending = new Ending.Lost(String.valueOf(e.getMessage()));
+        }
+        health.interrupt();
+        if (left) {
+            return;
+        }
+        if (ending instanceof Ending.Exited(int status)) {
+            cell.note(state -> state.with(new VmState.Outcome(status, null)), false);
+        }
+        boolean vmmEndedFirst = run.keeper().isGone();
+        if (!(ending instanceof Ending.Lost)) {
+            shutDownGuest();
+        }
+        if (left) {
+            return;
+        }
+        run.keeper().killAndWait();
+        if (ending instanceof Ending.Lost(String reason) && !vmmEndedFirst) {
+            listener.ended(new VmState.Outcome(null, reason), false);
+        } else {
+            conclude(cell, ending instanceof Ending.Reboot, listener);
+        }
+    }
+
+    /** Reports the end of a VM whose VMM is gone, from its record and its keeper's files. */
+    static void conclude(VmCell cell, boolean rebootAsked, Listener listener) {
+        VmState.Outcome reported = cell.state().outcome();
+        if (reported != null) {
+            listener.ended(reported, false);
+            return;
+        }
+        Postmortem found = Postmortem.of(cell.folder());
+        boolean reboot = rebootAsked || found.rebooted();
+        listener.ended(new VmState.Outcome(null, reboot ? "it was stopped during a reboot" : found.cause()), reboot);
+    }
+
+    /** The agent holds output until the next read acknowledges it, so a full disk delays it and loses none. */
+    private void logOutput() throws InterruptedException {
+        for (Optional<Output> output = run.workload().next(); output.isPresent(); output = run.workload().next()) {
+            while (!tryAppend(output.get()) && !run.keeper().isGone()) {
+                Thread.sleep(FULL_DISK_PAUSE);
+            }
+        }
+    }
+
+    private boolean tryAppend(Output output) {
+        try {
+            log.append(output, segmentBytes);
+            return true;
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot write the log of " + cell.record().name() + ": " + e.getMessage());
+            return false;
+        }
+    }
+
+    private void shutDownGuest() {
+        try {
+            run.agent().drainExecs();
+            if (!cell.record().removeOnExit() || cell.state().outcome() == null) {
+                run.agent().syncDisks();
+            }
+        } catch (RametException e) {
+            LOG.log(Level.DEBUG, "the guest was not shut down in order", e);
+        }
+    }
+}

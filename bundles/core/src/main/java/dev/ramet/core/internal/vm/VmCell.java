@@ -1,0 +1,79 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.Changes;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Holds a VM's record, keeps the file in step with it, and lets threads wait for it to change. */
+final class VmCell {
+    private static final Logger LOG = System.getLogger(VmCell.class.getName());
+
+    private final Path folder;
+    private final Changes changes = new Changes(this);
+    private volatile VmRecord record;
+    private boolean stored = true;
+
+    VmCell(Path folder, VmRecord record) {
+        this.folder = folder;
+        this.record = record;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    VmRecord record() {
+        return record;
+    }
+
+    VmState state() {
+        return record.state();
+    }
+
+    /** States an intent: if it cannot be written, nothing changes and the caller must not go on. */
+    synchronized void intend(UnaryOperator<VmState> change, boolean durable) {
+        VmRecord changed = record.with(change.apply(record.state()));
+        write(changed, durable);
+        record = changed;
+        changes.announce();
+    }
+
+    /** Notes a fact, which stays true even if a full disk refuses it. */
+    synchronized void note(UnaryOperator<VmState> change, boolean durable) {
+        record = record.with(change.apply(record.state()));
+        changes.announce();
+        try {
+            write(record, durable);
+        } catch (RametException e) {
+            LOG.log(Level.WARNING, e.getMessage());
+        }
+    }
+
+    /** From now on the file is another daemon's, or deleted. */
+    synchronized void stopStoring() {
+        stored = false;
+    }
+
+    synchronized VmState await(Predicate<VmState> condition) {
+        changes.await(() -> condition.test(state()));
+        return state();
+    }
+
+    synchronized Optional<VmState> await(Predicate<VmState> condition, Duration timeout) {
+        return changes.await(() -> condition.test(state()), timeout) ? Optional.of(state()) : Optional.empty();
+    }
+
+    private void write(VmRecord changed, boolean durable) {
+        if (stored && durable) {
+            VmRecord.FORMAT.write(folder.resolve(VmRecord.FILE), changed);
+        } else if (stored) {
+            VmRecord.FORMAT.writeVolatile(folder.resolve(VmRecord.FILE), changed);
+        }
+    }
+}

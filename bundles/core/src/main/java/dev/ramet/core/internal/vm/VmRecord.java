@@ -1,0 +1,84 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.StoredFormat;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * All that is stored about a VM.
+ *
+ * @param requestedPorts as asked for; the state has them as published
+ * @param origin null unless it is a clone
+ */
+public record VmRecord(
+        String id,
+        String name,
+        String hostname,
+        Instant created,
+        Blueprint blueprint,
+        List<PublishedPort> requestedPorts,
+        boolean removeOnExit,
+        @Nullable Origin origin,
+        VmState state) {
+    public static final String IMAGE_FILE = "image.squashfs";
+    static final String FILE = "vm.json";
+    static final StoredFormat<VmRecord> FORMAT = new StoredFormat<>("VM record", VmRecord.class, 1);
+
+    public VmRecord {
+        requireNonNull(id);
+        requireNonNull(name);
+        requireNonNull(hostname);
+        requireNonNull(created);
+        requireNonNull(blueprint);
+        requireNonNull(state);
+        requestedPorts = List.copyOf(requestedPorts);
+    }
+
+    /** The id tells a snapshot from a later one of the same name. */
+    public record Origin(String snapshot, String snapshotId) {}
+
+    VmRecord with(VmState changed) {
+        return new VmRecord(id, name, hostname, created, blueprint, requestedPorts, removeOnExit, origin, changed);
+    }
+
+    String machineId() {
+        return id.substring(id.length() - 32);
+    }
+
+    public MachineSpec machine(Path folder) {
+        return new MachineSpec(folder, state.boot().accelerator(), blueprint.cpus(), blueprint.memoryMib(), IMAGE_FILE, state.disk(), state.boot().mac());
+    }
+
+    VmInfo info() {
+        boolean exited = state.status() == VmInfo.Status.EXITED;
+        VmState.Outcome outcome = exited ? state.outcome() : null;
+        VmState.Boot boot = state.boot();
+        return new VmInfo(
+                name,
+                id,
+                state.isLive() ? boot.pid() : null,
+                state.status(),
+                state.isLive() ? state.health() : null,
+                outcome == null ? null : outcome.exitCode(),
+                outcome == null ? null : outcome.error(),
+                blueprint.image(),
+                blueprint.imageId(),
+                blueprint.process().arguments(),
+                origin == null ? null : origin.snapshot(),
+                blueprint.backends().hypervisor(),
+                boot.accelerator(),
+                blueprint.backends().network(),
+                boot.memoryMode(),
+                blueprint.cpus(),
+                blueprint.memoryMib(),
+                created,
+                blueprint.labels(),
+                state.isLive() ? boot.ports() : List.of());
+    }
+}

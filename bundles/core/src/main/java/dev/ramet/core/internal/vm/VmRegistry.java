@@ -1,0 +1,210 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.Caller;
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.guest.GuestProfile;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.network.NetworkMode;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.vm.Vms;
+import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.host.BootProbe;
+import dev.ramet.core.internal.host.Engine;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/** The VMs of this home. Starting it adopts those on disk, so crash recovery and a replaced bundle are one case. */
+@Component(service = {Vms.class, VmRegistry.class}, immediate = true)
+public final class VmRegistry implements Vms {
+    private static final Logger LOG = System.getLogger(VmRegistry.class.getName());
+
+    /** Fills a new VM's folder, and returns its first state. */
+    public interface Furnisher {
+        VmState furnish(Path folder) throws IOException;
+    }
+
+    private final Path root;
+    private final Images images;
+    private final Backends backends;
+    private final BootProbe probe;
+    private final Starter starter;
+    private final Set<String> names = ConcurrentHashMap.newKeySet();
+    private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
+    private volatile Consumer<VmRecord> removalListener = _ -> {};
+
+    @Activate
+    public VmRegistry(@Reference Home home, @Reference Images images, @Reference Backends backends, @Reference BootProbe probe) throws IOException {
+        this.images = images;
+        this.backends = backends;
+        this.probe = probe;
+        root = Files.createDirectories(home.state().resolve("vms"));
+        starter = new Starter(home, backends, probe);
+        for (Path folder : Folders.list(root)) {
+            adopt(folder);
+        }
+    }
+
+    @Deactivate
+    void leave() {
+        byName.values().forEach(ManagedVm::leave);
+    }
+
+    private void adopt(Path folder) {
+        try {
+            if (!Files.exists(folder.resolve(VmRecord.FILE))) {
+                Keeper.find(folder).ifPresent(Keeper::killAndWait);
+                Folders.delete(folder);
+                return;
+            }
+            VmRecord record = VmRecord.FORMAT.read(folder.resolve(VmRecord.FILE));
+            names.add(record.name());
+            register(new VmCell(folder, record)).adopt();
+        } catch (IOException | RametException e) {
+            LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
+        }
+    }
+
+    @Override
+    public Vm create(VmSpec spec, Caller caller) {
+        // Everything that can be refused quickly comes before the image, which may take minutes.
+        VmSpec.Resources resources = Blueprints.resources(spec.resources(), backends.settings());
+        Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(this::requireFree);
+        Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
+        Optional.ofNullable(spec.health()).ifPresent(HealthMonitor::validate);
+        NetworkMode network = backends.networks().choose(spec.backends().network());
+        GuestProfile profile = backends.profiles().choose(spec.backends().profile());
+        backends.hypervisors().choose(spec.backends().hypervisor());
+        backends.storages().choose(spec.backends().storage());
+
+        Image image = images.resolve(spec.image(), caller);
+        Guest guest = profile.prepare(caller.progress());
+        Engine engine = probe.choose(spec.backends().hypervisor(), guest, caller.progress());
+        Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
+        Blueprint blueprint = Blueprints.of(spec, image, resources, new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
+
+        String id = Names.newId();
+        String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
+        String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
+        VmState.Boot planned = VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
+        Furnisher furnisher = folder -> {
+            Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+            return new VmState(VmInfo.Status.CREATED, storage.create(folder), planned, null, null, false);
+        };
+        return add(id, name, furnisher, true, state -> new VmRecord(id, name, hostname, Instant.now(), blueprint, spec.ports(), spec.removeOnExit(), null, state));
+    }
+
+    /** Its record is first written when it starts, since a clone that does not start is not kept. */
+    public ManagedVm createClone(@Nullable String name, Blueprint blueprint, List<PublishedPort> ports, VmRecord.Origin origin, Furnisher furnisher) {
+        String id = Names.newId();
+        String chosen = name == null ? Names.generate(origin.snapshot(), id) : Names.requireValid(name);
+        return add(id, chosen, furnisher, false, state -> new VmRecord(id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, false, origin, state));
+    }
+
+    private ManagedVm add(String id, String name, Furnisher furnisher, boolean writeNow, Function<VmState, VmRecord> record) {
+        if (!names.add(name)) {
+            throw nameTaken(name);
+        }
+        Path folder = root.resolve(id);
+        try (Undo undo = new Undo()) {
+            undo.add(() -> names.remove(name));
+            undo.add(() -> Folders.delete(folder));
+            VmCell cell = new VmCell(folder, record.apply(furnisher.furnish(Files.createDirectory(folder))));
+            if (writeNow) {
+                cell.intend(UnaryOperator.identity(), false);
+            }
+            undo.keep();
+            return register(cell);
+        } catch (IOException e) {
+            throw RametException.cannot("create the VM " + name, e);
+        }
+    }
+
+    private ManagedVm register(VmCell cell) {
+        ManagedVm vm = new ManagedVm(cell, starter, backends, this::forget);
+        byName.put(cell.record().name(), vm);
+        return vm;
+    }
+
+    private void forget(ManagedVm vm) {
+        byName.remove(vm.record().name());
+        names.remove(vm.record().name());
+        removalListener.accept(vm.record());
+    }
+
+    public void onRemoval(Consumer<VmRecord> listener) {
+        removalListener = listener;
+    }
+
+    private Storage storageFor(Hypervisor hypervisor, String requested) {
+        return backends.storages().candidates(requested).stream()
+                .filter(storage -> hypervisor.diskFormats().containsAll(storage.formats()))
+                .findFirst()
+                .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that " + hypervisor.name() + " can use; see \"ramet plugins\""));
+    }
+
+    private void requireFree(String name) {
+        if (names.contains(name)) {
+            throw nameTaken(name);
+        }
+    }
+
+    private static RametException nameTaken(String name) {
+        return new RametException("the name " + name + " is in use; choose another, or \"ramet rm " + name + "\"");
+    }
+
+    @Override
+    public ManagedVm get(String nameOrId) {
+        ManagedVm named = byName.get(nameOrId);
+        if (named != null) {
+            return named;
+        }
+        List<ManagedVm> matches = all().stream().filter(vm -> !nameOrId.isEmpty() && vm.record().id().startsWith(nameOrId)).toList();
+        if (matches.size() == 1) {
+            return matches.getFirst();
+        }
+        throw new RametException(matches.isEmpty()
+                ? "no VM has the name or id \"" + nameOrId + "\"; \"ramet ls -a\" lists them"
+                : "\"" + nameOrId + "\" could be any of: " + matches.stream().map(vm -> vm.record().name()).collect(Collectors.joining(", ")));
+    }
+
+    @Override
+    public List<Vm> list() {
+        return List.copyOf(all());
+    }
+
+    public List<ManagedVm> all() {
+        return byName.values().stream().sorted(Comparator.comparing(vm -> vm.record().created())).toList();
+    }
+}

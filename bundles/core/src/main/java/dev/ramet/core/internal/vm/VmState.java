@@ -1,0 +1,93 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.network.Nic;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.core.internal.link.Offsets;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmInfo.Status;
+
+/**
+ * The part of a VM's record that changes.
+ *
+ * @param outcome written as soon as the workload has ended, before its VM is shut down
+ * @param foreground whether a client is attached, without which the workload must end
+ */
+public record VmState(Status status, Disk disk, Boot boot, @Nullable Health health, @Nullable Outcome outcome, boolean foreground) {
+    public VmState {
+        requireNonNull(status);
+        requireNonNull(disk);
+        requireNonNull(boot);
+    }
+
+    /**
+     * The latest boot or restore.
+     *
+     * @param guest the digest of the kernel and initramfs
+     * @param memoryMode null after a cold boot
+     * @param logStart where its output begins in the log
+     */
+    public record Boot(
+            Accelerator accelerator,
+            String hypervisorVersion,
+            String guest,
+            @Nullable String memoryMode,
+            @Nullable String mac,
+            List<PublishedPort> ports,
+            Offsets logStart,
+            @Nullable Long pid) {
+        public static Boot planned(Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
+            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), Offsets.START, null);
+        }
+
+        Boot connected(Optional<Nic> nic, List<PublishedPort> published, Offsets log) {
+            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, nic.map(card -> card.guest().mac()).orElse(null), published, log, null);
+        }
+
+        Boot runningAs(long vmm) {
+            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, logStart, vmm);
+        }
+    }
+
+    /** How the workload ended. With no exit code there is an error. */
+    public record Outcome(@Nullable Integer exitCode, @Nullable String error) {}
+
+    /** Whether it has, or is getting, a VMM. */
+    public boolean isLive() {
+        return status != Status.CREATED && status != Status.EXITED;
+    }
+
+    VmState starting(Boot planned, @Nullable Health initial) {
+        return new VmState(Status.STARTING, disk, planned, initial, null, foreground);
+    }
+
+    VmState running(long pid) {
+        return new VmState(Status.RUNNING, disk, boot.runningAs(pid), health, outcome, foreground);
+    }
+
+    VmState with(Status changed) {
+        return new VmState(changed, disk, boot, health, outcome, foreground);
+    }
+
+    VmState with(Disk changed) {
+        return new VmState(status, changed, boot, health, outcome, foreground);
+    }
+
+    VmState with(Health changed) {
+        return new VmState(status, disk, boot, changed, outcome, foreground);
+    }
+
+    VmState with(Outcome changed) {
+        return new VmState(status, disk, boot, health, changed, foreground);
+    }
+
+    VmState inForeground(boolean changed) {
+        return new VmState(status, disk, boot, health, outcome, changed);
+    }
+}

@@ -1,0 +1,171 @@
+package dev.ramet.daemon.internal;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.client.CommandHandler;
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Changes;
+import dev.ramet.support.RawText;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import static java.util.Objects.requireNonNull;
+
+import jdk.net.ExtendedSocketOptions;
+import org.osgi.service.condition.Condition;
+
+/**
+ * Listens on {@code daemon.sock} for the home's owner. The socket stays while the commands' bundle, or one beneath it,
+ * is replaced: commands under way are then cut off and resumed by their clients, and new ones wait.
+ */
+@Component(service = {})
+public final class ClientServer {
+    private static final Logger LOG = System.getLogger(ClientServer.class.getName());
+    private static final Duration HANDLER_PATIENCE = Duration.ofSeconds(10);
+    private static final int FAILED = 125;
+
+    /** A handler, and the commands that it is running. */
+    private record Binding(CommandHandler handler, Set<Thread> commands, AtomicBoolean leaving) {}
+
+    private final Path path;
+    private final Settings settings;
+    private final ServerSocketChannel server;
+    private final UserPrincipal owner;
+    private final Changes changes = new Changes(this);
+    private @Nullable Binding binding;
+
+    /** The launcher registers the condition once every bundle has started. */
+    @Activate
+    public ClientServer(@Reference Home home, @Reference Settings settings,
+            @Reference(target = "(osgi.condition.id=ramet.started)") Condition started) throws IOException {
+        this.settings = settings;
+        path = home.state().resolve("daemon.sock");
+        server = UnixSockets.listen(path);
+        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
+        owner = Files.getOwner(path);
+        Thread.ofVirtual().name("client acceptor").start(this::acceptAll);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    synchronized void bindHandler(CommandHandler handler) {
+        binding = new Binding(handler, ConcurrentHashMap.newKeySet(), new AtomicBoolean());
+        changes.announce();
+    }
+
+    void unbindHandler(CommandHandler handler) throws InterruptedException {
+        Binding old;
+        synchronized (this) {
+            old = binding;
+            if (old == null || !old.handler().equals(handler)) {
+                return;
+            }
+            binding = null;
+        }
+        old.leaving().set(true);
+        old.commands().forEach(Thread::interrupt);
+        for (Thread command : old.commands()) {
+            command.join(HANDLER_PATIENCE);
+        }
+    }
+
+    @Deactivate
+    void close() throws IOException, InterruptedException {
+        server.close();
+        Files.deleteIfExists(path);
+        Binding current;
+        synchronized (this) {
+            current = binding;
+        }
+        if (current != null) {
+            unbindHandler(current.handler());
+        }
+    }
+
+    private void acceptAll() {
+        while (server.isOpen()) {
+            try {
+                SocketChannel socket = server.accept();
+                Thread.ofVirtual().name("command").start(() -> serve(socket));
+            } catch (IOException e) {
+                // Closed, or out of descriptors for now.
+                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            }
+        }
+    }
+
+    private void serve(SocketChannel socket) {
+        try (Connection connection = new Connection(socket)) {
+            if (!socket.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(owner)) {
+                return;
+            }
+            int status = run(connection);
+            if (status != CommandHandler.NO_STATUS) {
+                connection.send(MessageType.STATUS, Connection.number(status));
+                connection.send(MessageType.DONE, ByteBuffer.allocate(0));
+            }
+        } catch (IOException | RametException | BufferUnderflowException e) {
+            LOG.log(Level.DEBUG, "a client went away", e);
+        }
+    }
+
+    private int run(Connection connection) throws IOException {
+        try {
+            Start start = Start.parse(connection.receive().body());
+            // A broken settings file must not keep anyone from ending the daemon.
+            if (start.arguments().isEmpty() || !start.arguments().getFirst().equals("daemon")) {
+                settings.refresh().forEach(warning -> say(connection, warning));
+            }
+            return run(connection, start, enter());
+        } catch (RametException e) {
+            say(connection, String.valueOf(e.getMessage()));
+            return FAILED;
+        }
+    }
+
+    private static int run(Connection connection, Start start, Binding current) {
+        Thread command = Thread.currentThread();
+        Session session = new Session(connection, start, current.leaving()::get);
+        Thread.ofVirtual().name("client reader").start(() -> {
+            session.receiveAll();
+            command.interrupt();
+        });
+        try {
+            return current.handler().run(start.arguments(), session);
+        } finally {
+            current.commands().remove(command);
+        }
+    }
+
+    private synchronized Binding enter() {
+        if (!changes.await(() -> binding != null, HANDLER_PATIENCE)) {
+            throw new RametException("the daemon's commands are not active; see daemon.log in " + path.getParent() + ", or end process " + ProcessHandle.current().pid());
+        }
+        Binding current = requireNonNull(binding);
+        current.commands().add(Thread.currentThread());
+        return current;
+    }
+
+    private static void say(Connection connection, String message) {
+        connection.sendStream(MessageType.NOTICE, ByteBuffer.wrap(RawText.encode("ramet: " + message + "\n")));
+    }
+}

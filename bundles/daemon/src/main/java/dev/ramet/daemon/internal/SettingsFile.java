@@ -1,0 +1,49 @@
+package dev.ramet.daemon.internal;
+
+import dev.ramet.support.TextFiles;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.RametException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+
+/** Reads a TOML settings file. A missing one is empty. */
+final class SettingsFile {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final TomlMapper TOML = new TomlMapper();
+
+    private SettingsFile() {}
+
+    static String text(Path file) {
+        return Files.exists(file) ? TextFiles.read(file, MAX_BYTES) : "";
+    }
+
+    /** The values by table and key, both in lower case. Keys outside any table are under the empty name. */
+    static Map<String, Map<String, JsonNode>> read(Path file) {
+        Map<String, Map<String, JsonNode>> tables = new TreeMap<>();
+        try {
+            collect(file, "", TOML.readTree(text(file)), tables);
+        } catch (JsonProcessingException e) {
+            String line = e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
+            throw new RametException(file + line + ": " + e.getOriginalMessage(), e);
+        }
+        return tables;
+    }
+
+    private static void collect(Path file, String table, JsonNode node, Map<String, Map<String, JsonNode>> tables) {
+        for (Map.Entry<String, JsonNode> entry : node.properties()) {
+            String key = entry.getKey().toLowerCase(Locale.ROOT);
+            if (entry.getValue().isObject()) {
+                collect(file, table.isEmpty() ? key : table + "." + key, entry.getValue(), tables);
+            } else if (tables.computeIfAbsent(table, _ -> new TreeMap<>()).put(key, entry.getValue()) != null) {
+                throw new RametException(file + ": " + key + " is set twice under [" + table + "]");
+            }
+        }
+    }
+}

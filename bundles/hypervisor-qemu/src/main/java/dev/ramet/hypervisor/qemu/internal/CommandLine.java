@@ -1,0 +1,103 @@
+package dev.ramet.hypervisor.qemu.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.support.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+
+/** QEMU's arguments. A snapshot restores only on the same devices in the same order, so changing them breaks old ones. */
+final class CommandLine {
+    static final String LINK_SOCKET = "link.sock";
+    static final String MONITOR_SOCKET = "qmp.sock";
+    static final List<String> SOCKETS = List.of(LINK_SOCKET, MONITOR_SOCKET);
+    static final String MEMORY_PLACEHOLDER = "ram";
+    static final String DISK_DEVICE = "disk";
+
+    private final List<String> arguments = new ArrayList<>();
+
+    /** For a QEMU that inherits its sockets and tap. */
+    static CommandLine kept(MachineSpec spec) {
+        return new CommandLine(spec, socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)), "tap,fd=" + Vmm.TAP_DESCRIPTOR);
+    }
+
+    /** For a QEMU that makes its own sockets, with a network card that leads nowhere. */
+    static CommandLine bare(MachineSpec spec) {
+        return new CommandLine(spec, socket -> "path=" + socket, "hubport,hubid=0");
+    }
+
+    private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, String networkBackend) {
+        add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
+        add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
+        add("-machine", "microvm,memory-backend=ram,rtc=on,pcie=off,usb=off");
+        switch (spec.accelerator()) {
+            case KVM -> add("-accel", "kvm", "-cpu", "host");
+            case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max");
+        }
+        add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
+        add("-object", "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM".formatted(MEMORY_PLACEHOLDER, spec.memoryMib()));
+        add("-global", "virtio-mmio.force-legacy=false");
+        add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
+
+        add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
+        add("-device", "virtio-blk-device,drive=image");
+        addDisk(spec.disk());
+        add("-chardev", "socket,id=link,server=on,wait=off," + socketAddress.apply(LINK_SOCKET));
+        add("-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=link,name=ramet");
+        if (spec.mac() != null) {
+            add("-netdev", networkBackend + ",id=net");
+            add("-device", "virtio-net-device,netdev=net,mac=" + spec.mac());
+        }
+        add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
+        add("-mon", "chardev=qmp,mode=control");
+    }
+
+    List<String> booting(Guest guest, List<String> kernelArguments) {
+        add("-kernel", guest.kernel().toString(), "-initrd", guest.initramfs().toString());
+        add("-append", String.join(" ", kernelArguments));
+        return List.copyOf(arguments);
+    }
+
+    /** The kernel is in the snapshot's memory; of a boot, only its loader ROM is part of the machine. */
+    List<String> restoring() {
+        add("-option-rom", "pvh.bin", "-incoming", "defer", "-S");
+        return List.copyOf(arguments);
+    }
+
+    static String nodeName(int layer) {
+        return "layer" + layer;
+    }
+
+    static ObjectNode node(String name, String file, DiskFormat format, boolean readOnly) {
+        ObjectNode node = Json.MAPPER.createObjectNode()
+                .put("node-name", name)
+                .put("driver", format.name().toLowerCase(Locale.ROOT))
+                .put("read-only", readOnly);
+        // Sealed layers are shared by hard link with the VM that wrote them, whose locks would be in the way.
+        node.putObject("file").put("driver", "file").put("filename", file).put("locking", "off");
+        return node;
+    }
+
+    private void addDisk(Disk disk) {
+        int top = disk.layers().size() - 1;
+        for (int index = 0; index <= top; index++) {
+            Disk.Layer layer = disk.layers().get(index);
+            ObjectNode node = node(nodeName(index), layer.file(), layer.format(), index < top);
+            if (index > 0) {
+                node.put("backing", nodeName(index - 1));
+            }
+            add("-blockdev", node.toString());
+        }
+        add("-device", "virtio-blk-device,id=" + DISK_DEVICE + ",drive=" + nodeName(top));
+    }
+
+    private void add(String... more) {
+        arguments.addAll(List.of(more));
+    }
+}

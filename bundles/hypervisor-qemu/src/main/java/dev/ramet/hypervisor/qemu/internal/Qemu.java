@@ -1,0 +1,220 @@
+package dev.ramet.hypervisor.qemu.internal;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.LayerSwitching;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.process.Program;
+import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.linux.PrivateMapping;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Architecture;
+import dev.ramet.support.Folders;
+import dev.ramet.support.HostTool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.propertytypes.ServiceRanking;
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.Designate;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+
+/** QEMU's {@code microvm} machine. It ranks below other hypervisors, and works where none of them does. */
+@Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.qemu")
+@Designate(ocd = Qemu.Settings.class)
+@ServiceRanking(100)
+public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, BareRestoring {
+    private static final String MEMORY_LIBRARY = "guest-memory.so";
+    private static final String MEMORY_ADDRESS = "ram.address";
+    private static final String MEMORY_BACKING = "ram.backing";
+    private static final Duration TOOL_DEADLINE = Duration.ofSeconds(60);
+
+    @ObjectClassDefinition(name = "QEMU")
+    public @interface Settings {
+        @AttributeDefinition(description = "The QEMU program: a path, or a name on PATH.")
+        String binary() default "qemu-system-" + Architecture.MACHINE;
+
+        @AttributeDefinition(description = "How long QEMU may take to answer one request, in seconds.", min = "1")
+        int request_timeout() default 120;
+    }
+
+    private final Home home;
+    private final Map<String, String> versions = new ConcurrentHashMap<>();
+    private volatile Settings settings;
+    private volatile @Nullable String tscKhz;
+
+    @Activate
+    public Qemu(@Reference Home home, Settings settings) {
+        this.home = home;
+        this.settings = settings;
+    }
+
+    @Modified
+    void configure(Settings changed) {
+        settings = changed;
+    }
+
+    @Override
+    public String name() {
+        return "qemu";
+    }
+
+    @Override
+    public Availability availability() {
+        return tool().availability();
+    }
+
+    @Override
+    public Set<Accelerator> accelerators() {
+        return Set.of(Accelerator.KVM, Accelerator.EMULATED);
+    }
+
+    @Override
+    public Set<DiskFormat> diskFormats() {
+        return Set.of(DiskFormat.RAW, DiskFormat.QCOW2);
+    }
+
+    @Override
+    public String version() {
+        return versions.computeIfAbsent(fingerprint(), _ -> {
+            String printed = tool().run(TOOL_DEADLINE, "--version");
+            // Stable updates of a release keep its migration format, so they do not count.
+            Matcher version = Pattern.compile("version ([0-9]+\\.[0-9]+)").matcher(printed);
+            if (!version.find()) {
+                throw new RametException(settings.binary() + " is not QEMU: --version printed " + printed);
+            }
+            return version.group(1);
+        });
+    }
+
+    @Override
+    public String fingerprint() {
+        Path binary = tool().path();
+        try {
+            return binary + " " + Files.size(binary) + " " + Files.getLastModifiedTime(binary);
+        } catch (IOException e) {
+            throw RametException.cannot("read " + binary, e);
+        }
+    }
+
+    @Override
+    public Vmm boot(MachineSpec spec, Guest guest) {
+        List<String> kernelArguments = new ArrayList<>(List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t"));
+        if (spec.accelerator() == Accelerator.EMULATED) {
+            kernelArguments.addAll(List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable"));
+        }
+        kernelArguments.addAll(guest.bootArguments());
+        return new Vmm(program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null), CommandLine.SOCKETS);
+    }
+
+    @Override
+    public Vmm restore(MachineSpec spec, MemoryBacking memory) {
+        return new Vmm(program(spec, CommandLine.kept(spec).restoring(), memory), CommandLine.SOCKETS);
+    }
+
+    @Override
+    public Program restoreBare(MachineSpec spec, MemoryBacking memory) {
+        return program(spec, CommandLine.bare(spec).restoring(), memory);
+    }
+
+    @Override
+    public void awaitBare(MachineSpec spec) {
+        long deadline = System.nanoTime() + timeout().toNanos();
+        // The monitor's socket is made last.
+        while (!Files.exists(spec.folder().resolve(CommandLine.MONITOR_SOCKET)) && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(200_000);
+        }
+        LockSupport.parkNanos(200_000);
+    }
+
+    @Override
+    public Machine machine(MachineSpec spec, long pid) {
+        return new QemuMachine(spec.folder(), timeout());
+    }
+
+    @Override
+    public void save(MachineSpec spec, long pid, Path target) {
+        new QemuMachine(spec.folder(), timeout()).saveDevices(target);
+        try {
+            long address = Long.parseUnsignedLong(Files.readString(spec.folder().resolve(MEMORY_ADDRESS)).strip());
+            Path backing = spec.folder().resolve(MEMORY_BACKING);
+            new PrivateMapping(pid, address, spec.memoryBytes(), Files.isSymbolicLink(backing) ? backing : null)
+                    .copyTo(target.resolve(MEMORY_FILE));
+        } catch (IOException e) {
+            throw RametException.cannot("save the VM's memory", e);
+        }
+    }
+
+    @Override
+    public void load(MachineSpec spec) {
+        new QemuMachine(spec.folder(), timeout()).loadDevices();
+    }
+
+    @Override
+    public void switchToTopLayer(MachineSpec spec) {
+        new QemuMachine(spec.folder(), timeout()).switchTo(spec.disk());
+    }
+
+    private Program program(MachineSpec spec, List<String> arguments, @Nullable MemoryBacking memory) {
+        Path folder = spec.folder();
+        Map<String, String> environment = new HashMap<>(Map.of("LD_PRELOAD", "./" + MEMORY_LIBRARY));
+        try {
+            Folders.linkOrCopy(home.libexec().resolve(MEMORY_LIBRARY), folder.resolve(MEMORY_LIBRARY));
+            for (String stale : List.of(CommandLine.MEMORY_PLACEHOLDER, MEMORY_ADDRESS, MEMORY_BACKING)) {
+                Files.deleteIfExists(folder.resolve(stale));
+            }
+            SparseFiles.create(folder.resolve(CommandLine.MEMORY_PLACEHOLDER), spec.memoryBytes()).close();
+            if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
+                Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
+                environment.put("RAMET_MEMORY", MEMORY_BACKING);
+            } else if (memory != null) {
+                throw new RametException("QEMU cannot restore in this memory mode; use --memory-mode file");
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("prepare QEMU's memory", e);
+        }
+        return new Program(Stream.concat(Stream.of(tool().path().toString()), arguments.stream()).toList(), environment);
+    }
+
+    private String tscKhz() {
+        String measured = tscKhz;
+        if (measured == null) {
+            measured = new HostTool(home.libexec().resolve("tsc-khz").toString(), "ramet").run(TOOL_DEADLINE);
+            tscKhz = measured;
+        }
+        return measured;
+    }
+
+    private HostTool tool() {
+        return new HostTool(settings.binary(), "qemu-system-x86");
+    }
+
+    private Duration timeout() {
+        return Duration.ofSeconds(settings.request_timeout());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.ramet.hypervisor.qemu.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Deadline;
+import java.io.IOException;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A running QEMU. Each operation has a monitor connection of its own, so nothing is held between them. */
+record QemuMachine(Path folder, Duration timeout) implements Machine {
+    private static final String DEVICES_FILE = "devices";
+    private static final String STATE_SOCKET = "state.sock";
+
+    @Override
+    public ByteChannel openLink() throws IOException {
+        return UnixSockets.connect(folder.resolve(CommandLine.LINK_SOCKET));
+    }
+
+    @Override
+    public void pause() {
+        operate("pause the VM", monitor -> monitor.execute("stop"));
+    }
+
+    @Override
+    public void resume() {
+        operate("resume the VM", monitor -> {
+            monitor.execute("migrate_cancel");
+            while (monitor.execute("query-status").path("status").asText().equals("finish-migrate")) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            monitor.execute("cont");
+        });
+    }
+
+    void saveDevices(Path target) {
+        operate("save the VM's devices", monitor -> {
+            try (ServerSocketChannel server = UnixSockets.listen(folder.resolve(STATE_SOCKET));
+                    Deadline _ = new Deadline(timeout, server)) {
+                migrate(monitor, "migrate");
+                try (SocketChannel stream = server.accept();
+                        Deadline _ = new Deadline(timeout, stream)) {
+                    Files.copy(Channels.newInputStream(stream), target.resolve(DEVICES_FILE));
+                }
+            }
+            monitor.awaitMigration();
+        });
+    }
+
+    void loadDevices() {
+        operate("restore the snapshot", monitor -> {
+            migrate(monitor, "migrate-incoming");
+            try (SocketChannel stream = UnixSockets.connect(folder.resolve(STATE_SOCKET));
+                    Deadline _ = new Deadline(timeout, stream)) {
+                Files.copy(folder.resolve(DEVICES_FILE), Channels.newOutputStream(stream));
+            }
+            monitor.awaitMigration();
+            monitor.execute("cont");
+        });
+    }
+
+    void switchTo(Disk disk) {
+        int top = disk.layers().size() - 1;
+        String wanted = CommandLine.nodeName(top);
+        operate("give the VM a new disk layer", monitor -> {
+            String current = currentTop(monitor);
+            if (current.equals(wanted)) {
+                return;
+            }
+            if (!monitor.execute("query-named-block-nodes", Monitor.arguments().put("flat", true))
+                    .findValuesAsText("node-name").contains(wanted)) {
+                monitor.execute("blockdev-add", CommandLine.node(wanted, disk.top().file(), disk.top().format(), false).putNull("backing"));
+            }
+            monitor.execute("blockdev-snapshot", Monitor.arguments().put("node", current).put("overlay", wanted));
+        });
+    }
+
+    private static String currentTop(Monitor monitor) throws IOException {
+        for (JsonNode device : monitor.execute("query-block")) {
+            if (device.path("qdev").asText().equals(CommandLine.DISK_DEVICE)) {
+                return device.path("inserted").path("node-name").asText();
+            }
+        }
+        throw new IOException("QEMU lists no disk");
+    }
+
+    /** Memory stays out of the stream: QEMU takes it for shared, and the preloaded library maps it. */
+    private static void migrate(Monitor monitor, String command) throws IOException {
+        ObjectNode settings = Monitor.arguments();
+        ArrayNode capabilities = settings.putArray("capabilities");
+        for (String capability : List.of("x-ignore-shared", "events")) {
+            capabilities.addObject().put("capability", capability).put("state", true);
+        }
+        monitor.execute("migrate-set-capabilities", settings);
+        monitor.execute(command, Monitor.arguments().put("uri", "unix:" + STATE_SOCKET));
+    }
+
+    private interface Operation {
+        void run(Monitor monitor) throws IOException;
+    }
+
+    private void operate(String action, Operation operation) {
+        try (SocketChannel socket = UnixSockets.connect(folder.resolve(CommandLine.MONITOR_SOCKET));
+                Deadline deadline = new Deadline(timeout, socket)) {
+            try {
+                operation.run(new Monitor(socket));
+            } catch (ClosedChannelException e) {
+                throw new IOException(deadline.expired() ? "QEMU did not answer within " + timeout.toSeconds() + " s" : "cancelled", e);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot(action, e);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.ramet.network.pasta.internal;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.RametException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What the rootless mode needs from the kernel. */
+final class HostSupport {
+    private static final Path TUN = Path.of("/dev/net/tun");
+
+    private HostSupport() {}
+
+    static Availability tap() {
+        if (Files.isReadable(TUN) && Files.isWritable(TUN)) {
+            return new Availability.Available();
+        }
+        return new Availability.Unavailable(
+                "the rootless network cannot open " + TUN,
+                (Files.exists(TUN) ? "sudo chmod 0666 " + TUN : "sudo modprobe tun") + " (or run with --network none)");
+    }
+
+    static Availability userNamespaces() {
+        Availability enabled = unless("user.max_user_namespaces", "0", "15000");
+        return id("unix:uid") == 0
+                ? enabled
+                : enabled.and(() -> unless("kernel.unprivileged_userns_clone", "0", "1"))
+                        .and(() -> unless("kernel.apparmor_restrict_unprivileged_userns", "1", "0"));
+    }
+
+    static String ownIds() {
+        return id("unix:uid") + ":" + id("unix:gid");
+    }
+
+    private static int id(String attribute) {
+        try {
+            return (Integer) Files.getAttribute(Path.of("/proc/self"), attribute);
+        } catch (IOException e) {
+            throw RametException.cannot("find this process's user", e);
+        }
+    }
+
+    private static Availability unless(String sysctl, String forbidding, String allowing) {
+        Path file = Path.of("/proc/sys", sysctl.replace('.', '/'));
+        try (BufferedReader reader = Files.newBufferedReader(file)) {
+            if (forbidding.equals(reader.readLine())) {
+                return new Availability.Unavailable(
+                        "the rootless network needs user namespaces, which " + sysctl + " forbids",
+                        "sudo sysctl -w " + sysctl + "=" + allowing + " (or run with --network none)");
+            }
+        } catch (IOException e) {
+            // This kernel has no such switch.
+        }
+        return new Availability.Available();
+    }
+}

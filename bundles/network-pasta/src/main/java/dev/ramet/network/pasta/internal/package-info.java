@@ -1,0 +1,5 @@
+/** The {@code rootless} network mode. */
+@NullMarked
+package dev.ramet.network.pasta.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,146 @@
+package dev.ramet.storage.overlay.internal;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.api.storage.Storage;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Folders;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.Designate;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+
+/** A disk is an empty file system, shared by all, under qcow2 layers. Sealed layers are shared by hard link. */
+@Component(configurationPid = "ramet.storage.overlay")
+@Designate(ocd = OverlayStorage.Settings.class)
+public final class OverlayStorage implements Storage {
+    /** Up to here a snapshot copies the top layer, so that a VM that is forked often keeps a short chain. */
+    private static final long COPY_LIMIT_BYTES = 32L << 20;
+
+    private static final HostTool MKE2FS = new HostTool("mke2fs", "e2fsprogs");
+
+    @ObjectClassDefinition(name = "Overlay storage")
+    public @interface Settings {
+        @AttributeDefinition(description = "The size of a new VM's writable disk, in GiB.", min = "1", max = "4096")
+        int disk_gib() default 32;
+    }
+
+    private final Path folder;
+    private volatile long diskBytes;
+
+    @Activate
+    public OverlayStorage(@Reference Home home, Settings settings) {
+        folder = home.state().resolve("storage-overlay");
+        configure(settings);
+    }
+
+    @Modified
+    void configure(Settings settings) {
+        diskBytes = (long) settings.disk_gib() << 30;
+    }
+
+    @Override
+    public String name() {
+        return "overlay";
+    }
+
+    @Override
+    public Availability availability() {
+        return MKE2FS.availability();
+    }
+
+    @Override
+    public Set<DiskFormat> formats() {
+        return Set.of(DiskFormat.RAW, DiskFormat.QCOW2);
+    }
+
+    @Override
+    public Disk create(Path target) {
+        long bytes = diskBytes;
+        Disk.Layer base = new Disk.Layer("disk-0.raw", DiskFormat.RAW);
+        try {
+            Folders.linkOrCopy(emptyFileSystem(bytes), target.resolve(base.file()));
+            return withNewLayer(new Disk(bytes, List.of(base)), target);
+        } catch (IOException e) {
+            throw RametException.cannot("create the disk", e);
+        }
+    }
+
+    @Override
+    public Disk branch(Disk disk, Path snapshotFolder, Path target) {
+        try {
+            link(disk.layers(), snapshotFolder, target);
+            return withNewLayer(disk, target);
+        } catch (IOException e) {
+            throw RametException.cannot("create the clone's disk", e);
+        }
+    }
+
+    @Override
+    public Disk capture(Disk disk, Path source, Path snapshotFolder, @Nullable Consumer<Disk> moveOn) {
+        Path top = source.resolve(disk.top().file());
+        try {
+            if (moveOn != null && SparseFiles.allocatedBytes(top) > COPY_LIMIT_BYTES) {
+                moveOn.accept(withNewLayer(disk, source));
+                link(disk.layers(), source, snapshotFolder);
+            } else {
+                link(disk.layers().subList(0, disk.layers().size() - 1), source, snapshotFolder);
+                SparseFiles.copy(top, snapshotFolder.resolve(disk.top().file()));
+            }
+            return disk;
+        } catch (IOException e) {
+            throw RametException.cannot("save the disk", e);
+        }
+    }
+
+    private static void link(List<Disk.Layer> layers, Path from, Path to) throws IOException {
+        for (Disk.Layer layer : layers) {
+            Folders.linkOrCopy(from.resolve(layer.file()), to.resolve(layer.file()));
+        }
+    }
+
+    private static Disk withNewLayer(Disk disk, Path folder) throws IOException {
+        Disk.Layer layer = new Disk.Layer("disk-" + disk.layers().size() + ".qcow2", DiskFormat.QCOW2);
+        Qcow2.createEmpty(folder.resolve(layer.file()), disk.bytes());
+        return new Disk(disk.bytes(), Stream.concat(disk.layers().stream(), Stream.of(layer)).toList());
+    }
+
+    private synchronized Path emptyFileSystem(long bytes) throws IOException {
+        Path file = folder.resolve("empty-ext4-v1-" + bytes + ".raw");
+        if (Files.exists(file)) {
+            return file;
+        }
+        Path draft = Files.createDirectories(folder).resolve("draft");
+        Files.deleteIfExists(draft);
+        try (Undo undo = new Undo()) {
+            undo.add(() -> Files.deleteIfExists(draft));
+            SparseFiles.create(draft, bytes).close();
+            // Features are spelled out, since the host's defaults may be newer than the guest's kernel.
+            MKE2FS.run(Duration.ofMinutes(2), "-q", "-F", "-b", "4096", "-I", "256", "-m", "0", "-J", "size=32",
+                    "-O", "none,has_journal,extent,huge_file,flex_bg,uninit_bg,dir_nlink,extra_isize,sparse_super,"
+                            + "large_file,filetype,dir_index,ext_attr,ea_inode",
+                    "-E", "lazy_itable_init=1,lazy_journal_init=1,nodiscard,root_owner=0:0",
+                    draft.toString());
+            Folders.makeReadOnly(draft);
+            Folders.publish(draft, file);
+        }
+        return file;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ramet.launcher;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import static java.util.Objects.requireNonNull;
+
+import org.osgi.framework.FrameworkEvent;
+import org.osgi.framework.launch.Framework;
+import org.osgi.framework.launch.FrameworkFactory;
+import org.osgi.service.condition.Condition;
+
+/** Starts Felix with the installation's bundles, and waits for it to stop. */
+public final class Launcher {
+    /** Ramet uses its classes; starting it would open a shell on the daemon's own streams. */
+    private static final String LIBRARY_ONLY = "org.apache.felix.gogo.jline";
+
+    private Launcher() {}
+
+    public static void main(String[] arguments) throws IOException, BundleException, InterruptedException {
+        Path installation = Path.of(arguments[0]);
+        Framework framework = ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(properties(installation));
+        framework.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework)));
+        try {
+            BundleContext context = framework.getBundleContext();
+            context.addFrameworkListener(Launcher::report);
+            startBundles(context, installation.resolve("bundles"));
+            context.registerService(Condition.class, Condition.INSTANCE, FrameworkUtil.asDictionary(Map.of(Condition.CONDITION_ID, "ramet.started")));
+        } catch (BundleException | IOException | RuntimeException e) {
+            System.getLogger("launcher").log(Level.ERROR, "the daemon cannot start", e);
+            System.exit(1);
+        }
+        framework.waitForStop(0);
+        System.exit(0);
+    }
+
+    private static Map<String, String> properties(Path installation) throws IOException {
+        Path home = Path.of(requireNonNull(System.getenv("RAMET_HOME")));
+        return Map.ofEntries(
+                Map.entry("ramet.home", home.toString()),
+                Map.entry("ramet.cache", requireNonNull(System.getenv("RAMET_CACHE"))),
+                Map.entry("ramet.installation", installation.toString()),
+                Map.entry(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString()),
+                Map.entry(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT),
+                Map.entry("felix.fileinstall.dir", Files.createDirectories(home.resolve("plugins")).toString()),
+                Map.entry("felix.fileinstall.tmpdir", home.resolve("felix/plugins").toString()),
+                Map.entry("felix.fileinstall.filter", ".*\\.jar"),
+                Map.entry("felix.fileinstall.poll", "500"),
+                Map.entry("felix.fileinstall.noInitialDelay", "true"));
+    }
+
+    private static void startBundles(BundleContext context, Path folder) throws IOException, BundleException {
+        List<Bundle> bundles = new ArrayList<>();
+        try (Stream<Path> jars = Files.list(folder)) {
+            for (Path jar : jars.sorted().toList()) {
+                bundles.add(context.installBundle("reference:" + jar.toUri()));
+            }
+        }
+        bundles.sort(Comparator.comparingInt(Launcher::stage));
+        for (Bundle bundle : bundles) {
+            if (!bundle.getSymbolicName().equals(LIBRARY_ONLY)) {
+                bundle.start();
+            }
+        }
+    }
+
+    /** Any order works, but with core last the VMs are adopted with their backends already there. */
+    private static int stage(Bundle bundle) {
+        return switch (bundle.getSymbolicName()) {
+            case "dev.ramet.core" -> 3;
+            case "org.apache.felix.fileinstall" -> 2;
+            case String name -> name.startsWith("dev.ramet.") ? 1 : 0;
+        };
+    }
+
+    private static void report(FrameworkEvent event) {
+        if (event.getType() == FrameworkEvent.ERROR) {
+            System.getLogger("launcher").log(Level.ERROR, "in " + event.getBundle(), event.getThrowable());
+        }
+    }
+
+    private static void stop(Framework framework) {
+        try {
+            framework.stop();
+            framework.waitForStop(Duration.ofSeconds(30).toMillis());
+        } catch (BundleException | InterruptedException e) {
+            System.getLogger("launcher").log(Level.ERROR, "the daemon did not stop in order", e);
+        }
+    }
+}

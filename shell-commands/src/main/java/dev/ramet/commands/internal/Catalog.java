@@ -1,0 +1,180 @@
+package dev.ramet.commands.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.commands.internal.bench.Bench;
+import dev.ramet.commands.internal.image.ImageLoad;
+import dev.ramet.commands.internal.image.ImageLs;
+import dev.ramet.commands.internal.image.ImagePrune;
+import dev.ramet.commands.internal.image.ImagePull;
+import dev.ramet.commands.internal.image.ImageRm;
+import dev.ramet.commands.internal.platform.Completion;
+import dev.ramet.commands.internal.platform.DaemonRun;
+import dev.ramet.commands.internal.platform.DaemonStart;
+import dev.ramet.commands.internal.platform.DaemonStatus;
+import dev.ramet.commands.internal.platform.DaemonStop;
+import dev.ramet.commands.internal.platform.Demo;
+import dev.ramet.commands.internal.platform.Doctor;
+import dev.ramet.commands.internal.platform.Plugins;
+import dev.ramet.commands.internal.platform.Setup;
+import dev.ramet.commands.internal.platform.Version;
+import dev.ramet.commands.internal.shell.Shell;
+import dev.ramet.commands.internal.snapshot.Clone;
+import dev.ramet.commands.internal.snapshot.Fork;
+import dev.ramet.commands.internal.snapshot.Prepare;
+import dev.ramet.commands.internal.snapshot.SnapshotCreate;
+import dev.ramet.commands.internal.snapshot.SnapshotInspect;
+import dev.ramet.commands.internal.snapshot.SnapshotLs;
+import dev.ramet.commands.internal.snapshot.SnapshotRm;
+import dev.ramet.commands.internal.snapshot.SnapshotVerify;
+import dev.ramet.commands.internal.vm.Exec;
+import dev.ramet.commands.internal.vm.Inspect;
+import dev.ramet.commands.internal.vm.Kill;
+import dev.ramet.commands.internal.vm.Logs;
+import dev.ramet.commands.internal.vm.Ls;
+import dev.ramet.commands.internal.vm.Pause;
+import dev.ramet.commands.internal.vm.Port;
+import dev.ramet.commands.internal.vm.Reattach;
+import dev.ramet.commands.internal.vm.Rm;
+import dev.ramet.commands.internal.vm.Run;
+import dev.ramet.commands.internal.vm.Start;
+import dev.ramet.commands.internal.vm.Stop;
+import dev.ramet.commands.internal.vm.Unpause;
+import dev.ramet.commands.internal.vm.Wait;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** Every command by name. Only the one that is called is built, since picocli's reflection takes milliseconds. */
+public final class Catalog {
+    private static final Map<String, Supplier<Verb>> VERBS = new LinkedHashMap<>();
+    private static final Map<String, String> ALIASES = Map.of(
+            "ps", "ls", "list", "ls", "delete", "rm", "snapshots", "snapshot", "images", "image");
+
+    static {
+        VERBS.put("run", Run::new);
+        VERBS.put("exec", Exec::new);
+        VERBS.put("ls", Ls::new);
+        VERBS.put("inspect", Inspect::new);
+        VERBS.put("port", Port::new);
+        VERBS.put("logs", Logs::new);
+        VERBS.put("wait", Wait::new);
+        VERBS.put("stop", Stop::new);
+        VERBS.put("kill", Kill::new);
+        VERBS.put("start", Start::new);
+        VERBS.put("pause", Pause::new);
+        VERBS.put("unpause", Unpause::new);
+        VERBS.put("rm", Rm::new);
+        VERBS.put("reattach", Reattach::new);
+        VERBS.put("prepare", Prepare::new);
+        VERBS.put("snapshot create", SnapshotCreate::new);
+        VERBS.put("snapshot ls", SnapshotLs::new);
+        VERBS.put("snapshot inspect", SnapshotInspect::new);
+        VERBS.put("snapshot verify", SnapshotVerify::new);
+        VERBS.put("snapshot rm", SnapshotRm::new);
+        VERBS.put("clone", Clone::new);
+        VERBS.put("fork", Fork::new);
+        VERBS.put("image pull", ImagePull::new);
+        VERBS.put("image load", ImageLoad::new);
+        VERBS.put("image ls", ImageLs::new);
+        VERBS.put("image rm", ImageRm::new);
+        VERBS.put("image prune", ImagePrune::new);
+        VERBS.put("setup", Setup::new);
+        VERBS.put("doctor", Doctor::new);
+        VERBS.put("demo", Demo::new);
+        VERBS.put("bench", Bench::new);
+        VERBS.put("shell", Shell::new);
+        VERBS.put("plugins", Plugins::new);
+        VERBS.put("version", Version::new);
+        VERBS.put("completion", Completion::new);
+        VERBS.put("daemon run", DaemonRun::new);
+        VERBS.put("daemon start", DaemonStart::new);
+        VERBS.put("daemon stop", DaemonStop::new);
+        VERBS.put("daemon status", DaemonStatus::new);
+    }
+
+    private Catalog() {}
+
+    /**
+     * A command line taken apart.
+     *
+     * @param name a command's full name; or a group's, or empty, when the line goes no further
+     */
+    public record Selection(String name, List<String> arguments) {}
+
+    public static Selection select(List<String> line) {
+        Deque<String> rest = new ArrayDeque<>(line);
+        List<String> early = new ArrayList<>();
+        String name = "";
+        while (!rest.isEmpty() && !VERBS.containsKey(name)) {
+            String word = rest.remove();
+            if (word.equals("help") || word.equals("-h")) {
+                early.add("--help");
+            } else if (word.equals("--version")) {
+                name = "version";
+            } else if (word.startsWith("-")) {
+                early.add(word);
+                Optional.ofNullable(word.equals("--log-level") ? rest.poll() : null).ifPresent(early::add);
+            } else if (!(name.isEmpty() && word.equals("podman") && Set.of("run", "prepare").contains(String.valueOf(rest.peek())))) {
+                name = extend(name, word);
+            }
+        }
+        early.addAll(rest);
+        return new Selection(name, early);
+    }
+
+    private static String extend(String group, String word) {
+        String name = (group + " " + ALIASES.getOrDefault(word, word)).strip();
+        if (!VERBS.containsKey(name) && wordsAfter(name).isEmpty()) {
+            throw new RametException("unknown command \"%s\"; \"%s --help\" lists them".formatted((group + " " + word).strip(), ("ramet " + group).strip()));
+        }
+        return name;
+    }
+
+    /** The words that can follow a group's name, or the empty one. */
+    public static List<String> wordsAfter(String group) {
+        return below(group).map(name -> name.substring(group.length()).strip().split(" ")[0]).filter(word -> !word.equals("reattach")).distinct().toList();
+    }
+
+    /** Every word that can start a line. */
+    public static List<String> firstWords() {
+        return Stream.concat(wordsAfter("").stream(), Stream.of("ps", "snapshots", "podman")).toList();
+    }
+
+    public static Optional<CommandLine> parser(String name) {
+        return Optional.ofNullable(VERBS.get(name)).map(verb -> {
+            CommandLine parser = new CommandLine(verb.get())
+                    .setCommandName("ramet " + name)
+                    .addMixin("common", new CommonOptions())
+                    .setExpandAtFiles(false)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setOverwrittenOptionsAllowed(true)
+                    .setUsageHelpWidth(100);
+            parser.getCommandSpec().usageMessage().abbreviateSynopsis(true).sortOptions(false).longOptionsMaxWidth(28).footerHeading("%nExample:%n");
+            // What follows the image or the VM belongs to the guest's command.
+            return parser.setStopAtPositional(Set.of("run", "prepare", "exec", "shell").contains(name));
+        });
+    }
+
+    static String overview(String group) {
+        StringBuilder text = new StringBuilder("Usage: " + ("ramet " + group).strip() + " COMMAND [OPTIONS]\n\n");
+        below(group).forEach(name -> {
+            var usage = parser(name).orElseThrow().getCommandSpec().usageMessage();
+            if (!usage.hidden()) {
+                text.append("  %-18s%s\n".formatted(name, usage.description()[0]));
+            }
+        });
+        return text.append("\nEvery command takes --help, which shows an example.\n").toString();
+    }
+
+    private static Stream<String> below(String group) {
+        return VERBS.keySet().stream().filter(name -> group.isEmpty() || name.startsWith(group + " "));
+    }
+}

@@ -1,0 +1,106 @@
+package dev.ramet.commands.internal;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.client.Client;
+import dev.ramet.api.client.CommandHandler;
+import dev.ramet.api.host.Baselines;
+import dev.ramet.api.host.Host;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.Vms;
+import dev.ramet.support.RawText;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import picocli.CommandLine;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.felix.service.command.CommandProcessor;
+
+/** Runs a command line: for the client here, and for Gogo through {@link #invoke}. */
+@Component(service = {CommandHandler.class, Dispatcher.class})
+public final class Dispatcher implements CommandHandler {
+    private static final Logger LOG = System.getLogger(Dispatcher.class.getName());
+
+    /** What a command came to. */
+    public record Result(@Nullable Object value, int status) {}
+
+    private final Services services;
+
+    @Activate
+    public Dispatcher(BundleContext context, @Reference Vms vms, @Reference Snapshots snapshots, @Reference Images images,
+            @Reference Host host, @Reference Baselines baselines, @Reference Home home, @Reference CommandProcessor gogo) {
+        services = new Services(vms, snapshots, images, host, baselines, home, context, gogo);
+    }
+
+    @Override
+    public int run(List<String> arguments, Client client) {
+        try {
+            Result result = invoke(arguments, client);
+            Object value = result.value();
+            if (value != null) {
+                client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(Rendering.text(value)))));
+            }
+            return result.status();
+        } catch (RuntimeException e) {
+            if (client.isLeaving()) {
+                return NO_STATUS;
+            }
+            client.notify("ramet: " + explain(e) + "\n");
+            return e instanceof StartFailure failure ? failure.status() : Invocation.FAILED;
+        }
+    }
+
+    public Result invoke(List<String> line, Client client) {
+        Catalog.Selection selection = Catalog.select(line);
+        Optional<CommandLine> found = Catalog.parser(selection.name());
+        if (found.isEmpty()) {
+            return new Result(Catalog.overview(selection.name()), selection.arguments().contains("--help") ? 0 : Invocation.FAILED);
+        }
+        CommandLine parser = found.get();
+        CommonOptions common = (CommonOptions) requireNonNull(parser.getMixins().get("common"));
+        try {
+            parser.parseArgs(selection.arguments().toArray(String[]::new));
+        } catch (CommandLine.ParameterException e) {
+            throw new RametException(e.getMessage() + "; see \"" + parser.getCommandName() + " --help\"", e);
+        }
+        if (common.help) {
+            return new Result(parser.getUsageMessage(CommandLine.Help.Ansi.OFF), 0);
+        }
+        ClientProgress bars = new ClientProgress(client);
+        Invocation invocation = new Invocation(services, client, common.showsProgress() ? bars : Progress.SILENT);
+        try {
+            return new Result(parser.<Verb>getCommand().call(invocation), invocation.status());
+        } catch (RuntimeException e) {
+            if (common.showsCauses()) {
+                StringWriter trace = new StringWriter();
+                e.printStackTrace(new PrintWriter(trace));
+                client.notify(trace.toString());
+            }
+            throw e;
+        } finally {
+            bars.clear();
+        }
+    }
+
+    private String explain(RuntimeException failure) {
+        if (failure instanceof RametException) {
+            return String.valueOf(failure.getMessage());
+        }
+        LOG.log(Level.ERROR, "a command failed", failure);
+        return "internal error: " + failure + "; the details are in " + services.home().state().resolve("daemon.log");
+    }
+}

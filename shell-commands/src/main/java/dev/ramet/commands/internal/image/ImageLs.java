@@ -1,0 +1,29 @@
+package dev.ramet.commands.internal.image;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Rendering;
+import dev.ramet.commands.internal.Verb;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+import dev.ramet.commands.internal.Listing.Column;
+
+@Command(description = "List stored images.", footer = "  ramet image ls")
+public final class ImageLs implements Verb {
+    private static final List<Column<ImageRow>> COLUMNS = List.of(
+            new Column<>("ID", ImageRow::shortId),
+            new Column<>("NAMES", image -> image.names().isEmpty() ? "-" : image.label()),
+            new Column<>("STORED", image -> Rendering.age(image.stored())),
+            new Column<>("SIZE", image -> Rendering.size(image.bytes())));
+
+    @Mixin
+    private JsonOption json = new JsonOption();
+
+    @Override
+    public Listing<ImageRow> call(Invocation invocation) {
+        return json.apply(Listing.table(invocation.services().images().list().stream().map(ImageRow::of).toList(), COLUMNS));
+    }
+}

@@ -1,0 +1,17 @@
+package dev.ramet.commands.internal.image;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Fetch an image, and print its id.", footer = "  ramet image pull postgres:17")
+public final class ImagePull implements Verb {
+    @Parameters(paramLabel = "IMAGE", description = "Any reference that run takes.")
+    private String reference = "";
+
+    @Override
+    public String call(Invocation invocation) {
+        return invocation.services().images().pull(reference, invocation.caller()).id();
+    }
+}

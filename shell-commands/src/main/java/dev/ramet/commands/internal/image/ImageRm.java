@@ -1,0 +1,23 @@
+package dev.ramet.commands.internal.image;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Delete stored images. Their VMs and snapshots keep working.", footer = "  ramet image rm postgres:17")
+public final class ImageRm implements Verb {
+    @Parameters(arity = "1..*", paramLabel = "IMAGE", description = "Names or ids.")
+    private List<String> names = new ArrayList<>();
+
+    @Override
+    public Listing<String> call(Invocation invocation) {
+        return Listing.lines(invocation.forEach(names, name -> {
+            invocation.services().images().remove(name);
+            return name;
+        }));
+    }
+}

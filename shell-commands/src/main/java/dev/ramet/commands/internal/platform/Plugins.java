@@ -1,0 +1,30 @@
+package dev.ramet.commands.internal.platform;
+
+import dev.ramet.api.host.PluginInfo;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+import dev.ramet.commands.internal.Listing.Column;
+
+@Command(description = "List the backends that bundles provide.", footer = "  ramet plugins --json")
+public final class Plugins implements Verb {
+    private static final List<Column<PluginInfo>> COLUMNS = List.of(
+            new Column<>("KIND", PluginInfo::kind),
+            new Column<>("NAME", PluginInfo::name),
+            new Column<>("BUNDLE", PluginInfo::bundle),
+            new Column<>("VERSION", PluginInfo::version),
+            new Column<>("AVAILABLE", plugin -> plugin.available() ? "yes" : "no: " + plugin.reason()));
+
+    @Mixin
+    private JsonOption json = new JsonOption();
+
+    @Override
+    public Listing<PluginInfo> call(Invocation invocation) {
+        return json.apply(Listing.table(invocation.services().host().plugins(), COLUMNS));
+    }
+}

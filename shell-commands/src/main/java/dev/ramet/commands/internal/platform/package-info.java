@@ -1,0 +1,5 @@
+/** Commands on the host and the daemon. */
+@NullMarked
+package dev.ramet.commands.internal.platform;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,37 @@
+package dev.ramet.commands.internal.shell;
+
+import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.Output;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** One of the client's output streams. */
+final class ClientStream extends OutputStream {
+    private final Client client;
+    private final Output.Stream stream;
+
+    ClientStream(Client client, Output.Stream stream) {
+        this.client = client;
+        this.stream = stream;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int start, int length) throws IOException {
+        // An interrupt that is meant for one command must not close the socket under the whole shell.
+        byte[] copy = Arrays.copyOfRange(bytes, start, start + length);
+        try {
+            CompletableFuture.runAsync(() -> client.write(new Output(stream, ByteBuffer.wrap(copy))), Thread::startVirtualThread).join();
+        } catch (CompletionException e) {
+            throw new IOException("the client has gone", e);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The Gogo shell. */
+@NullMarked
+package dev.ramet.commands.internal.shell;
+
+import org.jspecify.annotations.NullMarked;

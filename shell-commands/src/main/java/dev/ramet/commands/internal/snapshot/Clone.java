@@ -1,0 +1,28 @@
+package dev.ramet.commands.internal.snapshot;
+
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Start clones of a snapshot.", footer = "  ramet clone warm -n 8 --json")
+public final class Clone implements Verb {
+    @Option(names = "--name", paramLabel = "NAME", description = "The clone's name; several are NAME-1, NAME-2 and so on.")
+    private @Nullable String name;
+
+    @Mixin
+    private CloneOptions options = new CloneOptions();
+
+    @Parameters(paramLabel = "TAG", description = "The snapshot.")
+    private String tag = "";
+
+    @Override
+    public Listing<VmInfo> call(Invocation invocation) {
+        return options.show(invocation.services().snapshots().clone(tag, options.toSpec(name)));
+    }
+}

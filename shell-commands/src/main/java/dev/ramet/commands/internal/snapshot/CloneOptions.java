@@ -1,0 +1,38 @@
+package dev.ramet.commands.internal.snapshot;
+
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.vm.Values;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that {@code clone} and {@code fork} share. */
+final class CloneOptions {
+    @Option(names = {"-n", "--count"}, paramLabel = "COUNT", description = "How many clones (default: 1).")
+    private int count = 1;
+
+    @Option(names = {"-p", "--publish"}, paramLabel = "SPEC", split = ",", converter = Values.Publication.class, description = "Publish another port, or one of the snapshot's elsewhere.")
+    private List<PublishedPort> ports = new ArrayList<>();
+
+    @Option(names = "--memory-mode", paramLabel = "MODE", description = "Where memory comes from (default: file).")
+    private String memoryMode = VmSpec.Backends.AUTO;
+
+    @Mixin
+    private JsonOption json = new JsonOption();
+
+    CloneSpec toSpec(@Nullable String name) {
+        return new CloneSpec(count, name, ports, memoryMode);
+    }
+
+    Listing<VmInfo> show(List<Vm> clones) {
+        return json.apply(Listing.lines(clones.stream().map(Vm::info).toList(), VmInfo::name));
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ramet.commands.internal.snapshot;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Delete snapshots.", footer = "  ramet snapshot rm warm")
+public final class SnapshotRm implements Verb {
+    @Option(names = {"-f", "--force"}, description = "Also one that has clones; they keep the files they need.")
+    private boolean force;
+
+    @Parameters(arity = "1..*", paramLabel = "TAG", description = "The snapshots.")
+    private List<String> tags = new ArrayList<>();
+
+    @Override
+    public Listing<String> call(Invocation invocation) {
+        return Listing.lines(invocation.forEach(tags, tag -> {
+            invocation.services().snapshots().remove(tag, force);
+            return tag;
+        }));
+    }
+}

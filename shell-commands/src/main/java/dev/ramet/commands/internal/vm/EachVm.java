@@ -1,0 +1,45 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.Vms;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that acts on several VMs at once, and prints the name of each that it succeeded on. */
+abstract class EachVm implements Verb {
+    @Mixin
+    private VmOptions options = new VmOptions();
+
+    @Option(names = {"-a", "--all"}, description = "Every VM that the command applies to.")
+    private boolean all;
+
+    @Parameters(paramLabel = "VM", description = "Names or ids.")
+    private List<String> arguments = new ArrayList<>();
+
+    abstract boolean appliesTo(VmInfo.Status status);
+
+    abstract void act(Vm vm, Invocation invocation);
+
+    @Override
+    public final Listing<String> call(Invocation invocation) {
+        Vms vms = invocation.services().vms();
+        if (all && !arguments.isEmpty()) {
+            throw new RametException("give either --all or names, not both");
+        }
+        List<String> names = all
+                ? vms.list().stream().map(Vm::info).filter(vm -> appliesTo(vm.status())).map(VmInfo::name).toList()
+                : options.all(vms, arguments).stream().distinct().toList();
+        return Listing.lines(invocation.forEach(names, name -> {
+            act(vms.get(name), invocation);
+            return name;
+        }));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Print a VM as JSON.", footer = "  ramet inspect db")
+public final class Inspect implements Verb {
+    @Mixin
+    private OneVm vm = new OneVm();
+
+    @Mixin
+    private JsonOption json = new JsonOption();
+
+    @Override
+    public VmInfo call(Invocation invocation) {
+        return vm.find(invocation).info();
+    }
+}

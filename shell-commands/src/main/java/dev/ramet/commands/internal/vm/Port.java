@@ -1,0 +1,54 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Rendering;
+import dev.ramet.commands.internal.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Show where a VM's ports are published.", footer = "  ramet port db 5432")
+public final class Port implements Verb {
+    @Mixin
+    private VmOptions options = new VmOptions();
+
+    @Mixin
+    private JsonOption json = new JsonOption();
+
+    @Parameters(paramLabel = "VM [GUESTPORT[/tcp|udp]]", hideParamSyntax = true, description = "With a guest port, only its address is printed.")
+    private List<String> arguments = new ArrayList<>();
+
+    @Override
+    public Listing<PublishedPort> call(Invocation invocation) {
+        List<String> words = options.all(invocation.services().vms(), arguments);
+        VmInfo vm = invocation.services().vms().get(words.getFirst()).info();
+        if (words.size() == 1) {
+            return json.apply(Listing.lines(vm.ports(), port -> guest(port) + " -> " + host(port)));
+        }
+        String wanted = String.join(" ", words.subList(1, words.size())).toLowerCase(Locale.ROOT);
+        // A bare number means TCP, unless only UDP is published.
+        List<PublishedPort> found = Stream.of(wanted, wanted + "/tcp", wanted + "/udp")
+                .map(name -> vm.ports().stream().filter(port -> guest(port).equals(name)).toList())
+                .filter(ports -> !ports.isEmpty())
+                .findFirst()
+                .orElseThrow(() -> new RametException("the VM " + vm.name() + (vm.pid() == null ? " is not running" : " does not publish the port " + wanted)));
+        return json.apply(Listing.lines(found, Port::host));
+    }
+
+    static String host(PublishedPort port) {
+        return port.hostIp() + ":" + port.hostPort();
+    }
+
+    static String guest(PublishedPort port) {
+        return port.guestPort() + "/" + Rendering.word(port.protocol());
+    }
+}

@@ -1,0 +1,38 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** What a client sends by itself when the daemon has restarted under its {@code run} or {@code exec}. */
+@Command(hidden = true, description = "Take up a command again.")
+public final class Reattach implements Verb {
+    @Parameters(index = "0")
+    private String id = "";
+
+    @Parameters(index = "1")
+    private String token = "";
+
+    @Parameters(index = "2..*")
+    private Set<Client.Mode> modes = new HashSet<>();
+
+    @Override
+    public @Nullable Object call(Invocation invocation) {
+        Client client = invocation.client();
+        Vm vm = invocation.services().vms().get(id);
+        Attachment attachment = vm.reattach(token, client.delivered(Output.Stream.STDOUT), client.delivered(Output.Stream.STDERR));
+        if (modes.contains(Client.Mode.RAW)) {
+            attachment.resize(client.terminalSize());
+        }
+        new Relay(attachment).run(vm, modes, invocation);
+        return null;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.commands.internal.Invocation;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Joins a command in a VM to the client's streams, terminal and signals. */
+record Relay(Attachment attachment) implements Client.Listener {
+    static Set<Client.Mode> modes(ProcessSpec process) {
+        Set<Client.Mode> modes = EnumSet.noneOf(Client.Mode.class);
+        if (process.input()) {
+            modes.add(Client.Mode.INPUT);
+        }
+        if (process.input() && process.terminal() != null) {
+            modes.add(Client.Mode.RAW);
+        }
+        return modes;
+    }
+
+    static void copy(OutputReader reader, Client client) {
+        for (Optional<Output> output = reader.next(); output.isPresent(); output = reader.next()) {
+            client.write(output.get());
+        }
+    }
+
+    /** Returns once the command has ended and all its output is with the client. */
+    void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
+        Client client = invocation.client();
+        try {
+            client.resumeWith(Stream.concat(Stream.of("reattach", vm.info().id(), attachment.token()), modes.stream().map(Enum::name)).toList());
+            client.listen(modes, this);
+            copy(attachment, client);
+            int status = attachment.exitStatus();
+            invocation.exitWith(status);
+            client.reportStatus(status);
+        } finally {
+            if (client.isLeaving()) {
+                attachment.release();
+            } else {
+                attachment.close();
+                // An error message needs the terminal as it was.
+                client.listen(Set.of(), this);
+            }
+        }
+    }
+
+    @Override
+    public void input(long offset, byte[] bytes) {
+        attachment.write(offset, bytes);
+    }
+
+    @Override
+    public void inputEnded() {
+        attachment.closeInput();
+    }
+
+    @Override
+    public void resized(TerminalSize size) {
+        attachment.resize(size);
+    }
+
+    @Override
+    public void signalled(int signal) {
+        attachment.signal(signal);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.support.Undo;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Run an image in a new VM.", footer = {"  ramet run --rm -it builtin/busybox sh", "  ramet run -d --name db -p 5432 --health-cmd pg_isready --wait oci:./postgres"})
+public final class Run implements Verb {
+    @Option(names = {"-d", "--detach"}, description = "Run in the background, and print the VM's id.")
+    private boolean detach;
+
+    @Option(names = "--rm", description = "Delete the VM when it exits.")
+    private boolean remove;
+
+    @Option(names = "--wait", description = "Run in the background, and return once the VM is healthy.")
+    private boolean awaitHealth;
+
+    @Mixin
+    private RunOptions options = new RunOptions();
+
+    @Override
+    public @Nullable String call(Invocation invocation) {
+        VmSpec spec = options.toSpec(remove, invocation);
+        Vm vm = invocation.services().vms().create(spec, invocation.caller());
+        Attachment attachment = start(vm, invocation.progress());
+        if (attachment != null) {
+            Set<Client.Mode> modes = Relay.modes(spec.process());
+            modes.add(Client.Mode.SIGNALS);
+            new Relay(attachment).run(vm, modes, invocation);
+            return null;
+        }
+        if (awaitHealth) {
+            options.awaitHealthy(vm);
+        }
+        return vm.info().id();
+    }
+
+    private @Nullable Attachment start(Vm vm, Progress progress) {
+        try (Undo undo = new Undo()) {
+            undo.add(vm::remove);
+            Attachment attachment = null;
+            if (detach || awaitHealth) {
+                vm.start(progress);
+            } else {
+                attachment = vm.startAttached(progress);
+            }
+            undo.keep();
+            return attachment;
+        }
+    }
+}

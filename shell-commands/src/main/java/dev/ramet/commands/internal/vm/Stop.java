@@ -1,0 +1,24 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.commands.internal.Invocation;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Send the stop signal, then kill after a grace period.", footer = "  ramet stop -t 3 db")
+public final class Stop extends EachVm {
+    @Option(names = {"-t", "--time"}, paramLabel = "SECS", converter = Values.Seconds.class, description = "The grace period (default: 10).")
+    private Duration grace = Duration.ofSeconds(10);
+
+    @Override
+    boolean appliesTo(VmInfo.Status status) {
+        return status != VmInfo.Status.EXITED;
+    }
+
+    @Override
+    void act(Vm vm, Invocation invocation) {
+        vm.stop(grace);
+    }
+}

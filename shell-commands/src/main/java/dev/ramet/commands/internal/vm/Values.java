@@ -1,0 +1,110 @@
+package dev.ramet.commands.internal.vm;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.support.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** Reads the values of options. */
+public final class Values {
+    private static final Pattern SIZE = Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([kmgt]?)i?b?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern TIME_PART = Pattern.compile("\\G([0-9]{1,9}(?:\\.[0-9]+)?)(ms|s|m|h|$)");
+    private static final Pattern PORT = Pattern.compile(
+            "(?:(?<ip>[^:]*\\.[^:]*):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?", Pattern.CASE_INSENSITIVE);
+
+    private Values() {}
+
+    /** Seconds, or a duration such as {@code 1m30s}. */
+    public static final class Seconds implements CommandLine.ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            Matcher part = TIME_PART.matcher(text);
+            double millis = 0;
+            int end = 0;
+            while (part.find()) {
+                millis += Double.parseDouble(part.group(1)) * switch (part.group(2)) {
+                    case "ms" -> 1;
+                    case "m" -> 60_000;
+                    case "h" -> 3_600_000;
+                    default -> 1000;
+                };
+                end = part.end();
+            }
+            if (end == 0 || end < text.length()) {
+                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a time such as 10, 500ms or 1m30s");
+            }
+            return Duration.ofMillis((long) millis);
+        }
+    }
+
+    /** A size such as {@code 512m}; a bare number is bytes. Rounded up to whole MiB. */
+    public static final class Mebibytes implements CommandLine.ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            Matcher size = SIZE.matcher(text);
+            if (!size.matches()) {
+                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a size such as 512m or 2g");
+            }
+            int power = size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+            double mebibytes = Double.parseDouble(size.group(1)) * Math.pow(1024, power - 2);
+            if (power == 0 && mebibytes > 0 && mebibytes < 1) {
+                throw new CommandLine.TypeConversionException(text + " means bytes; for MiB write " + size.group(1) + "m");
+            }
+            return (int) Math.ceil(mebibytes);
+        }
+    }
+
+    /** A number of processors. A fraction, which Podman allows, is rounded up. */
+    public static final class Cpus implements CommandLine.ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("[0-9]{1,6}(\\.[0-9]+)?")) {
+                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a number of processors");
+            }
+            return (int) Math.ceil(Double.parseDouble(text));
+        }
+    }
+
+    /** {@code [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]}. */
+    public static final class Publication implements CommandLine.ITypeConverter<PublishedPort> {
+        @Override
+        public PublishedPort convert(String text) {
+            Matcher port = PORT.matcher(text.strip());
+            if (!port.matches()) {
+                throw new CommandLine.TypeConversionException("\"" + text + "\" is not [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]");
+            }
+            String host = Objects.requireNonNullElse(port.group("host"), "");
+            try {
+                return new PublishedPort(
+                        Objects.requireNonNullElse(port.group("ip"), PublishedPort.LOOPBACK),
+                        host.isEmpty() ? 0 : Integer.parseInt(host),
+                        Integer.parseInt(port.group("guest")),
+                        "udp".equalsIgnoreCase(port.group("protocol")) ? Protocol.UDP : Protocol.TCP);
+            } catch (RametException e) {
+                throw new CommandLine.TypeConversionException(e.getMessage());
+            }
+        }
+    }
+
+    /** A JSON array of texts, if that is what this is. */
+    static Optional<List<String>> jsonArguments(String text) {
+        try {
+            JsonNode array = text.startsWith("[") ? Json.MAPPER.readTree(text) : Json.MAPPER.nullNode();
+            return array.isArray() && array.valueStream().allMatch(JsonNode::isTextual)
+                    ? Optional.of(array.valueStream().map(JsonNode::asText).toList())
+                    : Optional.empty();
+        } catch (JsonProcessingException e) {
+            return Optional.empty();
+        }
+    }
+}

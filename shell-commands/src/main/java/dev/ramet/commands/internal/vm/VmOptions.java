@@ -1,0 +1,35 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.Vms;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Names a VM by {@code --name} or {@code --pid}, in place of a first argument. */
+public final class VmOptions {
+    @Option(names = "--name", paramLabel = "VM", description = "The VM, instead of naming it as an argument.")
+    private @Nullable String name;
+
+    @Option(names = "--pid", paramLabel = "PID", description = "The VM whose VMM has this process id.")
+    private @Nullable Long pid;
+
+    /** The VMs that the options and arguments name; at least one. */
+    public List<String> all(Vms vms, List<String> arguments) {
+        List<String> named = new ArrayList<>();
+        Optional.ofNullable(name).ifPresent(named::add);
+        if (pid != null) {
+            named.add(vms.list().stream().map(Vm::info).filter(vm -> Objects.equals(vm.pid(), pid)).findFirst()
+                    .orElseThrow(() -> new RametException("no VM has the pid " + pid + "; \"ramet ls --json\" shows them")).name());
+        }
+        named.addAll(arguments);
+        if (named.isEmpty()) {
+            throw new RametException("name a VM; \"ramet ls -a\" lists them");
+        }
+        return named;
+    }
+}
