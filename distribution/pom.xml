@@ -136,6 +136,11 @@
       <artifactId>org.osgi.util.function</artifactId>
       <version>1.2.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.log</artifactId>
+      <version>1.5.0</version>
+    </dependency>
   </dependencies>
 
   <build>
