@@ -1,5 +1,7 @@
 package dev.ramet.launcher;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -15,10 +17,8 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
-import org.osgi.framework.FrameworkUtil;
-import static java.util.Objects.requireNonNull;
-
 import org.osgi.framework.FrameworkEvent;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
 import org.osgi.service.condition.Condition;
@@ -32,14 +32,20 @@ public final class Launcher {
 
     public static void main(String[] arguments) throws IOException, BundleException, InterruptedException {
         Path installation = Path.of(arguments[0]);
-        Framework framework = ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(properties(installation));
+        Framework framework = ServiceLoader.load(FrameworkFactory.class)
+                .findFirst()
+                .orElseThrow()
+                .newFramework(properties(installation));
         framework.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework)));
         try {
             BundleContext context = framework.getBundleContext();
             context.addFrameworkListener(Launcher::report);
             startBundles(context, installation.resolve("bundles"));
-            context.registerService(Condition.class, Condition.INSTANCE, FrameworkUtil.asDictionary(Map.of(Condition.CONDITION_ID, "ramet.started")));
+            context.registerService(
+                    Condition.class,
+                    Condition.INSTANCE,
+                    FrameworkUtil.asDictionary(Map.of(Condition.CONDITION_ID, "ramet.started")));
         } catch (BundleException | IOException | RuntimeException e) {
             System.getLogger("launcher").log(Level.ERROR, "the daemon cannot start", e);
             System.exit(1);
@@ -56,8 +62,12 @@ public final class Launcher {
                 Map.entry("ramet.installation", installation.toString()),
                 Map.entry(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString()),
                 Map.entry(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT),
-                Map.entry("felix.fileinstall.dir", Files.createDirectories(home.resolve("plugins")).toString()),
-                Map.entry("felix.fileinstall.tmpdir", home.resolve("felix/plugins").toString()),
+                Map.entry(
+                        "felix.fileinstall.dir",
+                        Files.createDirectories(home.resolve("plugins")).toString()),
+                Map.entry(
+                        "felix.fileinstall.tmpdir",
+                        home.resolve("felix/plugins").toString()),
                 Map.entry("felix.fileinstall.filter", ".*\\.jar"),
                 Map.entry("felix.fileinstall.poll", "500"),
                 Map.entry("felix.fileinstall.noInitialDelay", "true"));

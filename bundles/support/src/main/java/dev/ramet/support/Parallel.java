@@ -19,7 +19,8 @@ public final class Parallel {
             work.accept(items.getFirst());
             return;
         }
-        try (ExecutorService threads = Executors.newFixedThreadPool(atOnce, Thread.ofVirtual().factory())) {
+        try (ExecutorService threads =
+                Executors.newFixedThreadPool(atOnce, Thread.ofVirtual().factory())) {
             CompletionService<T> results = new ExecutorCompletionService<>(threads);
             for (T item : items) {
                 var _ = results.submit(() -> work.accept(item), item);

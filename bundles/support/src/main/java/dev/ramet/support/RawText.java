@@ -1,10 +1,11 @@
 package dev.ramet.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Arguments and variables are bytes, not always UTF-8. A stray byte is kept as the lone surrogate U+DC00 plus it. */
 public final class RawText {

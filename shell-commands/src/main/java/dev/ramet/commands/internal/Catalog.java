@@ -55,8 +55,8 @@ import picocli.CommandLine;
 /** Every command by name. Only the one that is called is built, since picocli's reflection takes milliseconds. */
 public final class Catalog {
     private static final Map<String, Supplier<Verb>> VERBS = new LinkedHashMap<>();
-    private static final Map<String, String> ALIASES = Map.of(
-            "ps", "ls", "list", "ls", "delete", "rm", "snapshots", "snapshot", "images", "image");
+    private static final Map<String, String> ALIASES =
+            Map.of("ps", "ls", "list", "ls", "delete", "rm", "snapshots", "snapshot", "images", "image");
 
     static {
         VERBS.put("run", Run::new);
@@ -121,8 +121,11 @@ public final class Catalog {
                 name = "version";
             } else if (word.startsWith("-")) {
                 early.add(word);
-                Optional.ofNullable(word.equals("--log-level") ? rest.poll() : null).ifPresent(early::add);
-            } else if (!(name.isEmpty() && word.equals("podman") && Set.of("run", "prepare").contains(String.valueOf(rest.peek())))) {
+                Optional.ofNullable(word.equals("--log-level") ? rest.poll() : null)
+                        .ifPresent(early::add);
+            } else if (!(name.isEmpty()
+                    && word.equals("podman")
+                    && Set.of("run", "prepare").contains(String.valueOf(rest.peek())))) {
                 name = extend(name, word);
             }
         }
@@ -133,19 +136,25 @@ public final class Catalog {
     private static String extend(String group, String word) {
         String name = (group + " " + ALIASES.getOrDefault(word, word)).strip();
         if (!VERBS.containsKey(name) && wordsAfter(name).isEmpty()) {
-            throw new RametException("unknown command \"%s\"; \"%s --help\" lists them".formatted((group + " " + word).strip(), ("ramet " + group).strip()));
+            throw new RametException("unknown command \"%s\"; \"%s --help\" lists them"
+                    .formatted((group + " " + word).strip(), ("ramet " + group).strip()));
         }
         return name;
     }
 
     /** The words that can follow a group's name, or the empty one. */
     public static List<String> wordsAfter(String group) {
-        return below(group).map(name -> name.substring(group.length()).strip().split(" ")[0]).filter(word -> !word.equals("reattach")).distinct().toList();
+        return below(group)
+                .map(name -> name.substring(group.length()).strip().split(" ")[0])
+                .filter(word -> !word.equals("reattach"))
+                .distinct()
+                .toList();
     }
 
     /** Every word that can start a line. */
     public static List<String> firstWords() {
-        return Stream.concat(wordsAfter("").stream(), Stream.of("ps", "snapshots", "podman")).toList();
+        return Stream.concat(wordsAfter("").stream(), Stream.of("ps", "snapshots", "podman"))
+                .toList();
     }
 
     public static Optional<CommandLine> parser(String name) {
@@ -157,9 +166,15 @@ public final class Catalog {
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setOverwrittenOptionsAllowed(true)
                     .setUsageHelpWidth(100);
-            parser.getCommandSpec().usageMessage().abbreviateSynopsis(true).sortOptions(false).longOptionsMaxWidth(28).footerHeading("%nExample:%n");
+            parser.getCommandSpec()
+                    .usageMessage()
+                    .abbreviateSynopsis(true)
+                    .sortOptions(false)
+                    .longOptionsMaxWidth(28)
+                    .footerHeading("%nExample:%n");
             // What follows the image or the VM belongs to the guest's command.
-            return parser.setStopAtPositional(Set.of("run", "prepare", "exec", "shell").contains(name));
+            return parser.setStopAtPositional(
+                    Set.of("run", "prepare", "exec", "shell").contains(name));
         });
     }
 
@@ -171,7 +186,8 @@ public final class Catalog {
                 text.append("  %-18s%s\n".formatted(name, usage.description()[0]));
             }
         });
-        return text.append("\nEvery command takes --help, which shows an example.\n").toString();
+        return text.append("\nEvery command takes --help, which shows an example.\n")
+                .toString();
     }
 
     private static Stream<String> below(String group) {

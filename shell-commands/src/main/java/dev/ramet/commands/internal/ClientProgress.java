@@ -38,8 +38,13 @@ final class ClientProgress implements Progress {
             clear();
         } else if (!barShown || System.nanoTime() - drawnAt > REDRAW_NANOS) {
             int filled = Math.clamp(BAR_WIDTH * doneBytes / totalBytes, 0, BAR_WIDTH);
-            client.notify("%s%s [%s%s] %s".formatted(CLEAR_LINE, task.substring(0, Math.min(task.length(), MAX_TASK_LENGTH)),
-                    "#".repeat(filled), " ".repeat(BAR_WIDTH - filled), Rendering.size(doneBytes)));
+            client.notify("%s%s [%s%s] %s"
+                    .formatted(
+                            CLEAR_LINE,
+                            task.substring(0, Math.min(task.length(), MAX_TASK_LENGTH)),
+                            "#".repeat(filled),
+                            " ".repeat(BAR_WIDTH - filled),
+                            Rendering.size(doneBytes)));
             drawnAt = System.nanoTime();
             barShown = true;
         }

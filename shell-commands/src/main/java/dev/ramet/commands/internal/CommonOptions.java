@@ -15,7 +15,10 @@ final class CommonOptions {
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     boolean help;
 
-    @Option(names = "--log-level", paramLabel = "LEVEL", description = "warn or error hides progress; debug adds the causes of errors.")
+    @Option(
+            names = "--log-level",
+            paramLabel = "LEVEL",
+            description = "warn or error hides progress; debug adds the causes of errors.")
     LogLevel level = LogLevel.INFO;
 
     boolean showsProgress() {

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -15,20 +17,18 @@ import dev.ramet.api.vm.Vms;
 import dev.ramet.support.RawText;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.apache.felix.service.command.CommandProcessor;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import picocli.CommandLine;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.felix.service.command.CommandProcessor;
 
 /** Runs a command line: for the client here, and for Gogo through {@link #invoke}. */
 @Component(service = {CommandHandler.class, Dispatcher.class})
@@ -41,8 +41,15 @@ public final class Dispatcher implements CommandHandler {
     private final Services services;
 
     @Activate
-    public Dispatcher(BundleContext context, @Reference Vms vms, @Reference Snapshots snapshots, @Reference Images images,
-            @Reference Host host, @Reference Baselines baselines, @Reference Home home, @Reference CommandProcessor gogo) {
+    public Dispatcher(
+            BundleContext context,
+            @Reference Vms vms,
+            @Reference Snapshots snapshots,
+            @Reference Images images,
+            @Reference Host host,
+            @Reference Baselines baselines,
+            @Reference Home home,
+            @Reference CommandProcessor gogo) {
         services = new Services(vms, snapshots, images, host, baselines, home, context, gogo);
     }
 
@@ -68,7 +75,9 @@ public final class Dispatcher implements CommandHandler {
         Catalog.Selection selection = Catalog.select(line);
         Optional<CommandLine> found = Catalog.parser(selection.name());
         if (found.isEmpty()) {
-            return new Result(Catalog.overview(selection.name()), selection.arguments().contains("--help") ? 0 : Invocation.FAILED);
+            return new Result(
+                    Catalog.overview(selection.name()),
+                    selection.arguments().contains("--help") ? 0 : Invocation.FAILED);
         }
         CommandLine parser = found.get();
         CommonOptions common = (CommonOptions) requireNonNull(parser.getMixins().get("common"));
@@ -101,6 +110,7 @@ public final class Dispatcher implements CommandHandler {
             return String.valueOf(failure.getMessage());
         }
         LOG.log(Level.ERROR, "a command failed", failure);
-        return "internal error: " + failure + "; the details are in " + services.home().state().resolve("daemon.log");
+        return "internal error: " + failure + "; the details are in "
+                + services.home().state().resolve("daemon.log");
     }
 }

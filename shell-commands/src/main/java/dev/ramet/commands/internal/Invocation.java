@@ -80,6 +80,9 @@ public final class Invocation {
             client.notify("ramet: " + failure.getMessage() + "\n");
             status = FAILED;
         }
-        return IntStream.range(0, items.size()).mapToObj(results::get).filter(Objects::nonNull).toList();
+        return IntStream.range(0, items.size())
+                .mapToObj(results::get)
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

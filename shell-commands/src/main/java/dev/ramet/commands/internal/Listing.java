@@ -24,7 +24,8 @@ public final class Listing<T> extends AbstractList<T> {
     }
 
     public static <T> Listing<T> lines(List<T> items, Function<T, String> line) {
-        return new Listing<>(items, () -> items.stream().map(item -> line.apply(item) + "\n").collect(Collectors.joining()));
+        return new Listing<>(
+                items, () -> items.stream().map(item -> line.apply(item) + "\n").collect(Collectors.joining()));
     }
 
     public static Listing<String> lines(List<String> items) {
@@ -57,15 +58,21 @@ public final class Listing<T> extends AbstractList<T> {
         List<List<String>> rows = new ArrayList<>();
         rows.add(columns.stream().map(Column::title).toList());
         // Cells hold text from images and users, which must not break a row or drive the terminal.
-        items.forEach(item -> rows.add(columns.stream().map(column -> column.cell().apply(item).replaceAll("\\p{Cc}", " ")).toList()));
+        items.forEach(item -> rows.add(columns.stream()
+                .map(column -> column.cell().apply(item).replaceAll("\\p{Cc}", " "))
+                .toList()));
         int[] widths = IntStream.range(0, columns.size())
-                .map(column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0))
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElse(0))
                 .toArray();
         StringBuilder table = new StringBuilder();
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {
-                line.append(row.get(column)).repeat(' ', widths[column] + GAP - row.get(column).length());
+                line.append(row.get(column))
+                        .repeat(' ', widths[column] + GAP - row.get(column).length());
             }
             table.append(line.toString().stripTrailing()).append('\n');
         }

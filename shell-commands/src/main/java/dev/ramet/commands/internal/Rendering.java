@@ -1,20 +1,22 @@
 package dev.ramet.commands.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
 import dev.ramet.support.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.Separators;
 
 /** Turns a command's value into text: a listing as it likes, a text as a line, and anything else as JSON. */
 public final class Rendering {
     private static final DefaultPrettyPrinter PRINTER = new DefaultPrettyPrinter(Separators.createDefaultInstance()
-                    .withObjectFieldValueSpacing(Separators.Spacing.AFTER).withArrayEmptySeparator("").withObjectEmptySeparator(""))
+                    .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                    .withArrayEmptySeparator("")
+                    .withObjectEmptySeparator(""))
             .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE);
 
     private Rendering() {}
@@ -44,7 +46,8 @@ public final class Rendering {
             return Math.ceilDiv(bytes, 1024) + " KiB";
         }
         boolean large = bytes >= 1 << 30;
-        return String.format(Locale.ROOT, "%.1f %s", bytes / (double) (large ? 1 << 30 : 1 << 20), large ? "GiB" : "MiB");
+        return String.format(
+                Locale.ROOT, "%.1f %s", bytes / (double) (large ? 1 << 30 : 1 << 20), large ? "GiB" : "MiB");
     }
 
     public static String age(Instant then) {
@@ -52,6 +55,8 @@ public final class Rendering {
         if (age.toMinutes() < 2) {
             return Math.max(0, age.toSeconds()) + " s ago";
         }
-        return age.toHours() < 2 ? age.toMinutes() + " min ago" : age.toDays() < 2 ? age.toHours() + " h ago" : age.toDays() + " days ago";
+        return age.toHours() < 2
+                ? age.toMinutes() + " min ago"
+                : age.toDays() < 2 ? age.toHours() + " h ago" : age.toDays() + " days ago";
     }
 }

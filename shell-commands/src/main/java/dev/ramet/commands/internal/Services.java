@@ -9,4 +9,12 @@ import dev.ramet.api.vm.Vms;
 import org.osgi.framework.BundleContext;
 
 /** What commands work with. */
-public record Services(Vms vms, Snapshots snapshots, Images images, Host host, Baselines baselines, Home home, BundleContext bundles, org.apache.felix.service.command.CommandProcessor gogo) {}
+public record Services(
+        Vms vms,
+        Snapshots snapshots,
+        Images images,
+        Host host,
+        Baselines baselines,
+        Home home,
+        BundleContext bundles,
+        org.apache.felix.service.command.CommandProcessor gogo) {}

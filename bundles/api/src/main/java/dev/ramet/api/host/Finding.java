@@ -7,7 +7,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fix what mends it, unless all is well
  */
-public record Finding(String subject, Verdict verdict, String detail, @Nullable String fix) {
+public record Finding(
+        String subject,
+        Verdict verdict,
+        String detail,
+        @Nullable String fix) {
     /** How much it matters. */
     public enum Verdict {
         OK,

@@ -7,4 +7,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason why it is not available
  */
-public record PluginInfo(String kind, String name, String bundle, String version, boolean available, @Nullable String reason) {}
+public record PluginInfo(
+        String kind,
+        String name,
+        String bundle,
+        String version,
+        boolean available,
+        @Nullable String reason) {}

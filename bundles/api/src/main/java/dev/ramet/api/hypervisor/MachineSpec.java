@@ -12,7 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param mac the network card's address, or null for none; its tap is {@link Vmm#TAP_DESCRIPTOR}
  */
 public record MachineSpec(
-        Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk, @Nullable String mac) {
+        Path folder,
+        Accelerator accelerator,
+        int cpus,
+        int memoryMib,
+        String image,
+        Disk disk,
+        @Nullable String mac) {
     public long memoryBytes() {
         return (long) memoryMib << 20;
     }

@@ -1,6 +1,5 @@
 package dev.ramet.api.vm;
 
-import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 
@@ -9,7 +8,8 @@ import java.util.List;
  *
  * @param retries how many failed intervals in a row, after the start period, make it unhealthy
  */
-public record HealthSpec(Kind kind, List<String> check, Duration interval, Duration timeout, Duration startPeriod, int retries) {
+public record HealthSpec(
+        Kind kind, List<String> check, Duration interval, Duration timeout, Duration startPeriod, int retries) {
     public static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(30);
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     public static final int DEFAULT_RETRIES = 3;

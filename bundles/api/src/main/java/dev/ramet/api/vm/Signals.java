@@ -11,8 +11,10 @@ public final class Signals {
     public static final int KILL = 9;
     public static final int TERM = 15;
 
-    private static final List<String> NAMES = List.of(("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM"
-            + " STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS").split(" "));
+    private static final List<String> NAMES =
+            List.of(("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM"
+                            + " STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS")
+                    .split(" "));
     private static final Pattern NUMBERED = Pattern.compile("(RTMIN|RTMAX)([+-][0-9]{1,2})?|([0-9]{1,2})");
     private static final int RTMIN = 34;
     private static final int RTMAX = 64;
@@ -31,7 +33,8 @@ public final class Signals {
                             + (numbered.group(2) == null ? 0 : Integer.parseInt(numbered.group(2)));
         }
         if (number < 1 || number > RTMAX) {
-            throw new RametException("\"" + text + "\" is not a signal; give a name such as TERM, or a number up to 64");
+            throw new RametException(
+                    "\"" + text + "\" is not a signal; give a name such as TERM, or a number up to 64");
         }
         return number;
     }

@@ -45,6 +45,17 @@ public record VmSpec(
 
     /** Runs an image with every default. */
     public static VmSpec of(String image, ProcessSpec process) {
-        return new VmSpec(image, null, null, Map.of(), null, process, null, new Resources(0, 0), Backends.DEFAULTS, List.of(), false);
+        return new VmSpec(
+                image,
+                null,
+                null,
+                Map.of(),
+                null,
+                process,
+                null,
+                new Resources(0, 0),
+                Backends.DEFAULTS,
+                List.of(),
+                false);
     }
 }

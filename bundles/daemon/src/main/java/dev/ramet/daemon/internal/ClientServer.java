@@ -1,5 +1,7 @@
 package dev.ramet.daemon.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.CommandHandler;
@@ -7,8 +9,8 @@ import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Changes;
 import dev.ramet.support.RawText;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -29,9 +32,6 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import static java.util.Objects.requireNonNull;
-
-import jdk.net.ExtendedSocketOptions;
 import org.osgi.service.condition.Condition;
 
 /**
@@ -56,8 +56,11 @@ public final class ClientServer {
 
     /** The launcher registers the condition once every bundle has started. */
     @Activate
-    public ClientServer(@Reference Home home, @Reference Settings settings,
-            @Reference(target = "(osgi.condition.id=ramet.started)") Condition started) throws IOException {
+    public ClientServer(
+            @Reference Home home,
+            @Reference Settings settings,
+            @Reference(target = "(osgi.condition.id=ramet.started)") Condition started)
+            throws IOException {
         this.settings = settings;
         path = home.state().resolve("daemon.sock");
         server = UnixSockets.listen(path);
@@ -158,7 +161,8 @@ public final class ClientServer {
 
     private synchronized Binding enter() {
         if (!changes.await(() -> binding != null, HANDLER_PATIENCE)) {
-            throw new RametException("the daemon's commands are not active; see daemon.log in " + path.getParent() + ", or end process " + ProcessHandle.current().pid());
+            throw new RametException("the daemon's commands are not active; see daemon.log in " + path.getParent()
+                    + ", or end process " + ProcessHandle.current().pid());
         }
         Binding current = requireNonNull(binding);
         current.commands().add(Thread.currentThread());

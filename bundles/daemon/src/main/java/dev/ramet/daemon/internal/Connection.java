@@ -32,7 +32,9 @@ final class Connection implements Closeable {
         ByteBuffer header = read(HEADER_BYTES);
         int code = header.get();
         int length = header.getInt();
-        Optional<MessageType> type = Stream.of(MessageType.values()).filter(known -> known.code == code).findFirst();
+        Optional<MessageType> type = Stream.of(MessageType.values())
+                .filter(known -> known.code == code)
+                .findFirst();
         if (type.isEmpty() || length < 0 || length > MAX_INCOMING_BYTES) {
             throw new IOException("the client sent a malformed message");
         }
@@ -47,7 +49,11 @@ final class Connection implements Closeable {
     }
 
     synchronized void send(MessageType type, ByteBuffer body) {
-        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN).put((byte) type.code).putInt(body.remaining()).flip();
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) type.code)
+                .putInt(body.remaining())
+                .flip();
         try {
             while (header.hasRemaining() || body.hasRemaining()) {
                 socket.write(new ByteBuffer[] {header, body});

@@ -1,5 +1,7 @@
 package dev.ramet.daemon.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
@@ -8,8 +10,8 @@ import dev.ramet.support.Changes;
 import dev.ramet.support.RawText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -20,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One client, for the length of one command line. */
 final class Session implements Client {
@@ -52,7 +53,8 @@ final class Session implements Client {
             while (true) {
                 Connection.Message message = connection.receive();
                 synchronized (this) {
-                    (message.type() == MessageType.INPUT || message.type() == MessageType.INPUT_END ? input : events).add(message);
+                    (message.type() == MessageType.INPUT || message.type() == MessageType.INPUT_END ? input : events)
+                            .add(message);
                     changes.announce();
                 }
             }
@@ -83,7 +85,8 @@ final class Session implements Client {
 
     @Override
     public void write(Output output) {
-        connection.sendStream(output.stream() == Output.Stream.STDOUT ? MessageType.STDOUT : MessageType.STDERR, output.bytes());
+        connection.sendStream(
+                output.stream() == Output.Stream.STDOUT ? MessageType.STDOUT : MessageType.STDERR, output.bytes());
     }
 
     @Override
@@ -103,7 +106,9 @@ final class Session implements Client {
             deliverers.add(Thread.ofVirtual().name("client input").start(() -> deliver(input)));
             deliverers.add(Thread.ofVirtual().name("client events").start(() -> deliver(events)));
         }
-        int bits = (modes.contains(Mode.INPUT) ? 1 : 0) | (modes.contains(Mode.RAW) ? 2 : 0) | (modes.contains(Mode.SIGNALS) ? 4 : 0);
+        int bits = (modes.contains(Mode.INPUT) ? 1 : 0)
+                | (modes.contains(Mode.RAW) ? 2 : 0)
+                | (modes.contains(Mode.SIGNALS) ? 4 : 0);
         connection.send(MessageType.MODE, Connection.number(bits));
     }
 
@@ -162,10 +167,10 @@ final class Session implements Client {
     /** Each delivery waits for the guest, so all that has arrived goes in one. */
     private synchronized byte[] withQueuedInput(ByteBuffer first) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        bytes.write(first.array(), first.position(), first.remaining());
+        bytes.write(first.array(), first.arrayOffset() + first.position(), first.remaining());
         while (!input.isEmpty() && input.element().type() == MessageType.INPUT) {
             ByteBuffer more = input.remove().body();
-            bytes.write(more.array(), Long.BYTES, more.limit() - Long.BYTES);
+            bytes.write(more.array(), more.arrayOffset() + Long.BYTES, more.limit() - Long.BYTES);
         }
         return bytes.toByteArray();
     }

@@ -3,8 +3,8 @@ package dev.ramet.daemon.internal;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,14 +19,13 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.cm.Configuration;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.cm.ConfigurationListener;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-
-import org.osgi.service.cm.Configuration;
-import org.osgi.service.cm.ConfigurationAdmin;
-import org.osgi.service.cm.ConfigurationListener;
 import org.osgi.service.metatype.MetaTypeService;
 
 /** Feeds the settings files to Configuration Admin, and only then announces {@link Home}, which the rest waits for. */
@@ -50,7 +49,9 @@ public final class Settings {
         this.admin = admin;
         schema = new Schema(context, metatypes);
         Locations locations = Locations.of(context);
-        files = List.of(locations.installation().resolve("config/defaults.toml"), locations.state().resolve("config.toml"));
+        files = List.of(
+                locations.installation().resolve("config/defaults.toml"),
+                locations.state().resolve("config.toml"));
         try {
             refresh();
         } catch (RametException e) {
@@ -72,7 +73,8 @@ public final class Settings {
             Map<String, Map<String, Object>> wanted = new TreeMap<>();
             for (Path file : files) {
                 schema.check(file, SettingsFile.read(file), odd::add)
-                        .forEach((pid, values) -> wanted.computeIfAbsent(pid, _ -> new TreeMap<>()).putAll(values));
+                        .forEach((pid, values) -> wanted.computeIfAbsent(pid, _ -> new TreeMap<>())
+                                .putAll(values));
             }
             apply(wanted);
             warnings = List.copyOf(odd);
@@ -84,7 +86,8 @@ public final class Settings {
     /** A new bundle may own a table that nothing knew before. */
     private List<Object> stamp() {
         Stream<Object> contents = files.stream().map(SettingsFile::text);
-        return Stream.concat(contents, Stream.of(context.getBundles()).map(Bundle::getLastModified)).toList();
+        return Stream.concat(contents, Stream.of(context.getBundles()).map(Bundle::getLastModified))
+                .toList();
     }
 
     private void apply(Map<String, Map<String, Object>> wanted) {
@@ -110,11 +113,14 @@ public final class Settings {
     /** Changes reach components from one queue, so they all have once a further change has come round. */
     private void awaitDelivery() throws IOException {
         CompletableFuture<Boolean> delivered = new CompletableFuture<>();
-        ServiceRegistration<ConfigurationListener> listener = context.registerService(ConfigurationListener.class, event -> {
-            if (event.getPid().equals(BARRIER_PID)) {
-                delivered.complete(true);
-            }
-        }, null);
+        ServiceRegistration<ConfigurationListener> listener = context.registerService(
+                ConfigurationListener.class,
+                event -> {
+                    if (event.getPid().equals(BARRIER_PID)) {
+                        delivered.complete(true);
+                    }
+                },
+                null);
         try {
             Configuration barrier = admin.getConfiguration(BARRIER_PID, "?");
             barrier.update(FrameworkUtil.asDictionary(Map.of()));

@@ -1,17 +1,15 @@
 package dev.ramet.daemon.internal;
 
-import dev.ramet.support.TextFiles;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.ramet.api.RametException;
+import dev.ramet.support.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-
-import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 
 /** Reads a TOML settings file. A missing one is empty. */
 final class SettingsFile {
@@ -30,7 +28,8 @@ final class SettingsFile {
         try {
             collect(file, "", TOML.readTree(text(file)), tables);
         } catch (JsonProcessingException e) {
-            String line = e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
+            String line =
+                    e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
             throw new RametException(file + line + ": " + e.getOriginalMessage(), e);
         }
         return tables;

@@ -1,5 +1,7 @@
 package dev.ramet.daemon.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.support.RawText;
@@ -10,18 +12,31 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A client's first message. */
-record Start(int terminals, TerminalSize size, long stdoutBytes, long stderrBytes, Path directory, Map<String, String> environment, List<String> arguments) {
+record Start(
+        int terminals,
+        TerminalSize size,
+        long stdoutBytes,
+        long stderrBytes,
+        Path directory,
+        Map<String, String> environment,
+        List<String> arguments) {
     private static final int VERSION = 1;
 
     static Start parse(ByteBuffer body) {
         if (body.getInt() != VERSION) {
-            throw new RametException("this client and the running daemon are of different releases; end the daemon with the client that started it");
+            throw new RametException(
+                    "this client and the running daemon are of different releases; end the daemon with the client that started it");
         }
-        return new Start(body.getInt(), new TerminalSize(body.getInt(), body.getInt()), body.getLong(), body.getLong(),
-                directory(texts(body).getFirst()), variables(texts(body)), texts(body));
+        return new Start(
+                body.getInt(),
+                new TerminalSize(body.getInt(), body.getInt()),
+                body.getLong(),
+                body.getLong(),
+                directory(texts(body).getFirst()),
+                variables(texts(body)),
+                texts(body));
     }
 
     static ByteBuffer encode(List<String> texts) {

@@ -15,12 +15,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Measure speed and memory beside baselines from the same run.", footer = "  ramet bench --postgres oci:./postgres")
+@Command(
+        description = "Measure speed and memory beside baselines from the same run.",
+        footer = "  ramet bench --postgres oci:./postgres")
 public final class Bench implements Verb {
     @Option(names = "--runs", paramLabel = "N", description = "Samples for each median (default: 20).")
     private int runs = 20;
 
-    @Option(names = "--postgres", paramLabel = "IMAGE", description = "A PostgreSQL image; without one that row is skipped.")
+    @Option(
+            names = "--postgres",
+            paramLabel = "IMAGE",
+            description = "A PostgreSQL image; without one that row is skipped.")
     private @Nullable String postgres;
 
     @Mixin
@@ -48,11 +53,15 @@ public final class Bench implements Verb {
             rig.remove(source);
             reports.add(clones.memory());
             rig.removeVms();
-            reports.add(postgres == null ? Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE") : new PostgresBench(rig, postgres, runs).measure());
+            reports.add(
+                    postgres == null
+                            ? Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE")
+                            : new PostgresBench(rig, postgres, runs).measure());
         }
         invocation.progress().notice("Letting the daemon go idle");
         Rig.rest(Duration.ofSeconds(15));
         reports.add(Report.memory("idle daemon, resident, after all this", Memory.residentInDaemon(), 120));
-        return json.apply(Listing.table(reports.stream().map(report -> report.on(engine)).toList(), Report.columns()));
+        return json.apply(
+                Listing.table(reports.stream().map(report -> report.on(engine)).toList(), Report.columns()));
     }
 }

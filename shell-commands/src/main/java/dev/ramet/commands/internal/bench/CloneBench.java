@@ -35,9 +35,14 @@ record CloneBench(Rig rig, String snapshot, int runs) {
 
     Report memory() {
         rig.say("Weighing " + IDLE_CLONES + " idle clones");
-        List<String> names = rig.ramet("clone", snapshot, "-n", "" + IDLE_CLONES, "--name", rig.name("idle")).lines().toList();
+        List<String> names = rig.ramet("clone", snapshot, "-n", "" + IDLE_CLONES, "--name", rig.name("idle"))
+                .lines()
+                .toList();
         Rig.rest(Duration.ofSeconds(10));
-        double mean = names.stream().mapToDouble(name -> Memory.ofVm(rig.services.vms().get(name).info())).average().orElseThrow();
+        double mean = names.stream()
+                .mapToDouble(name -> Memory.ofVm(rig.services.vms().get(name).info()))
+                .average()
+                .orElseThrow();
         return Report.memory("PSS of an idle clone, with helpers", mean, 40);
     }
 

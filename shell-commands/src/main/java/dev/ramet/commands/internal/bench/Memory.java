@@ -1,12 +1,13 @@
 package dev.ramet.commands.internal.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Reads processes' memory from {@code /proc}. */
 final class Memory {
@@ -14,9 +15,12 @@ final class Memory {
 
     /** The proportional set size of a VM's keeper and of all that it started. */
     static double ofVm(VmInfo vm) {
-        ProcessHandle keeper = ProcessHandle.of(requireNonNull(vm.pid())).flatMap(ProcessHandle::parent)
+        ProcessHandle keeper = ProcessHandle.of(requireNonNull(vm.pid()))
+                .flatMap(ProcessHandle::parent)
                 .orElseThrow(() -> new RametException("the VM " + vm.name() + " ended during the benchmark"));
-        return Stream.concat(Stream.of(keeper), keeper.descendants()).mapToDouble(process -> mebibytes(process, "Pss:")).sum();
+        return Stream.concat(Stream.of(keeper), keeper.descendants())
+                .mapToDouble(process -> mebibytes(process, "Pss:"))
+                .sum();
     }
 
     static double residentInDaemon() {
@@ -25,7 +29,10 @@ final class Memory {
 
     private static double mebibytes(ProcessHandle process, String field) {
         try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/smaps_rollup"))) {
-            return lines.filter(line -> line.startsWith(field)).mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", ""))).sum() / 1024.0;
+            return lines.filter(line -> line.startsWith(field))
+                            .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")))
+                            .sum()
+                    / 1024.0;
         } catch (IOException e) {
             throw RametException.cannot("read the memory of process " + process.pid(), e);
         }

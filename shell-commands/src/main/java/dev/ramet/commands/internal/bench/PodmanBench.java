@@ -38,7 +38,18 @@ record PodmanBench(Rig rig, String vm, int runs) {
         Files.createLink(bin.resolve("true"), Files.copy(BUSYBOX.path(), bin.resolve("sleep")));
         PODMAN.availability().require();
         cleanUp.add(() -> rig.run(PODMAN, "rm", "--force", "--time", "0", "--ignore", vm));
-        rig.run(PODMAN, "run", "--detach", "--name", vm, "--network", "none", "--rootfs", root.toString(), "/bin/sleep", "3600");
+        rig.run(
+                PODMAN,
+                "run",
+                "--detach",
+                "--name",
+                vm,
+                "--network",
+                "none",
+                "--rootfs",
+                root.toString(),
+                "/bin/sleep",
+                "3600");
     }
 
     private Report compare(String subject, List<String> ours, String against, List<String> theirs, double limit) {

@@ -35,7 +35,8 @@ record PostgresBench(Rig rig, String image, int runs) {
 
         Samples clones = new Samples();
         for (int run = 0; run < runs; run++) {
-            clones.time(() -> requireRow(query(rig.ramet("clone", source, "--name", source), "select answer from ramet_bench")));
+            clones.time(() ->
+                    requireRow(query(rig.ramet("clone", source, "--name", source), "select answer from ramet_bench")));
             rig.remove(source);
             Rig.rest(Duration.ofMillis(200));
         }
@@ -48,7 +49,8 @@ record PostgresBench(Rig rig, String image, int runs) {
             try {
                 return query(vm, sql);
             } catch (RametException e) {
-                if (System.nanoTime() > deadline || rig.services.vms().get(vm).info().ports().isEmpty()) {
+                if (System.nanoTime() > deadline
+                        || rig.services.vms().get(vm).info().ports().isEmpty()) {
                     throw e;
                 }
                 Rig.rest(Duration.ofMillis(100));
@@ -57,9 +59,17 @@ record PostgresBench(Rig rig, String image, int runs) {
     }
 
     private String query(String vm, String sql) {
-        PublishedPort port = rig.services.vms().get(vm).info().ports().stream().findFirst()
-                .orElseThrow(() -> new RametException("PostgreSQL exited; its image must start with POSTGRES_HOST_AUTH_METHOD=trust"));
-        return rig.run(PSQL, "-XAtw", "-c", sql, "host=%s port=%d user=postgres sslmode=disable gssencmode=disable".formatted(port.hostIp(), port.hostPort()));
+        PublishedPort port = rig.services.vms().get(vm).info().ports().stream()
+                .findFirst()
+                .orElseThrow(() -> new RametException(
+                        "PostgreSQL exited; its image must start with POSTGRES_HOST_AUTH_METHOD=trust"));
+        return rig.run(
+                PSQL,
+                "-XAtw",
+                "-c",
+                sql,
+                "host=%s port=%d user=postgres sslmode=disable gssencmode=disable"
+                        .formatted(port.hostIp(), port.hostPort()));
     }
 
     private static void requireRow(String answer) {

@@ -6,17 +6,48 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One measured figure beside its baseline. A figure that could not be measured has a note instead. */
-public record Report(String subject, @Nullable Double value, @Nullable Double baseline, String unit, String against, @Nullable Double ratio, String target, @Nullable Boolean met, String note, String engine) {
+public record Report(
+        String subject,
+        @Nullable Double value,
+        @Nullable Double baseline,
+        String unit,
+        String against,
+        @Nullable Double ratio,
+        String target,
+        @Nullable Boolean met,
+        String note,
+        String engine) {
     static Report atMost(String subject, double millis, String against, double baseline, double limit) {
-        return new Report(subject, millis, baseline, "ms", against, millis / baseline, "at most " + limit + " x", millis / baseline <= limit, "", "");
+        return new Report(
+                subject,
+                millis,
+                baseline,
+                "ms",
+                against,
+                millis / baseline,
+                "at most " + limit + " x",
+                millis / baseline <= limit,
+                "",
+                "");
     }
 
     static Report faster(String subject, double millis, String against, double baseline, double factor) {
-        return new Report(subject, millis, baseline, "ms", against, baseline / millis, "at least " + factor + " x faster", baseline / millis >= factor, "", "");
+        return new Report(
+                subject,
+                millis,
+                baseline,
+                "ms",
+                against,
+                baseline / millis,
+                "at least " + factor + " x faster",
+                baseline / millis >= factor,
+                "",
+                "");
     }
 
     static Report memory(String subject, double mebibytes, double limit) {
-        return new Report(subject, mebibytes, null, "MiB", "", null, "at most " + limit + " MiB", mebibytes <= limit, "", "");
+        return new Report(
+                subject, mebibytes, null, "MiB", "", null, "at most " + limit + " MiB", mebibytes <= limit, "", "");
     }
 
     static Report skipped(String subject, String why) {
@@ -31,11 +62,15 @@ public record Report(String subject, @Nullable Double value, @Nullable Double ba
         return List.of(
                 new Listing.Column<>("MEASURE", Report::subject),
                 new Listing.Column<>("ON", Report::engine),
- new Listing.Column<>("RAMET", row -> amount(row.value, row.unit)),
-                new Listing.Column<>("BASELINE", row -> row.baseline == null ? "-" : amount(row.baseline, row.unit) + " (" + row.against + ")"),
-                new Listing.Column<>("RATIO", row -> row.ratio == null ? "-" : String.format(Locale.ROOT, "%.2f", row.ratio)),
+                new Listing.Column<>("RAMET", row -> amount(row.value, row.unit)),
+                new Listing.Column<>(
+                        "BASELINE",
+                        row -> row.baseline == null ? "-" : amount(row.baseline, row.unit) + " (" + row.against + ")"),
+                new Listing.Column<>(
+                        "RATIO", row -> row.ratio == null ? "-" : String.format(Locale.ROOT, "%.2f", row.ratio)),
                 new Listing.Column<>("TARGET", Report::target),
-                new Listing.Column<>("RESULT", row -> row.met == null ? "skipped: " + row.note : row.met ? "met" : "MISSED"));
+                new Listing.Column<>(
+                        "RESULT", row -> row.met == null ? "skipped: " + row.note : row.met ? "met" : "MISSED"));
     }
 
     private static String amount(@Nullable Double value, String unit) {

@@ -18,13 +18,18 @@ final class Rig implements AutoCloseable {
     private final Invocation invocation;
     private final HostTool client;
     private final Undo cleanUp = new Undo();
-    private final String prefix = "bench-" + Long.toHexString(ThreadLocalRandom.current().nextLong(1L << 32)) + "-";
+    private final String prefix =
+            "bench-" + Long.toHexString(ThreadLocalRandom.current().nextLong(1L << 32)) + "-";
 
     Rig(Invocation invocation) {
         this.invocation = invocation;
         services = invocation.services();
-        client = new HostTool(services.home().libexec().resolveSibling("bin/ramet").toString(), "ramet");
-        cleanUp.add(() -> services.snapshots().list().stream().map(SnapshotInfo::name).filter(this::isOurs).forEach(name -> services.snapshots().remove(name, true)));
+        client = new HostTool(
+                services.home().libexec().resolveSibling("bin/ramet").toString(), "ramet");
+        cleanUp.add(() -> services.snapshots().list().stream()
+                .map(SnapshotInfo::name)
+                .filter(this::isOurs)
+                .forEach(name -> services.snapshots().remove(name, true)));
         cleanUp.add(this::removeVms);
     }
 
@@ -41,7 +46,8 @@ final class Rig implements AutoCloseable {
     }
 
     String run(HostTool tool, String... arguments) {
-        ProcessBuilder command = tool.command(arguments).directory(invocation.client().directory().toFile());
+        ProcessBuilder command = tool.command(arguments)
+                .directory(invocation.client().directory().toFile());
         command.environment().clear();
         command.environment().putAll(invocation.client().environment());
         command.environment().put("RAMET_HOME", services.home().state().toString());
@@ -57,7 +63,10 @@ final class Rig implements AutoCloseable {
     }
 
     void removeVms() {
-        services.vms().list().stream().map(vm -> vm.info().name()).filter(this::isOurs).forEach(this::remove);
+        services.vms().list().stream()
+                .map(vm -> vm.info().name())
+                .filter(this::isOurs)
+                .forEach(this::remove);
     }
 
     /** Lets what the last step set off in the background, such as the end of a namespace, finish. */

@@ -12,7 +12,11 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Store the images of an OCI or Docker archive.", footer = "  ramet image load -i app.tar")
 public final class ImageLoad implements Verb {
-    @Option(names = {"-i", "--input"}, required = true, paramLabel = "FILE", description = "The archive, or a layout's folder.")
+    @Option(
+            names = {"-i", "--input"},
+            required = true,
+            paramLabel = "FILE",
+            description = "The archive, or a layout's folder.")
     private String file = "";
 
     @Mixin

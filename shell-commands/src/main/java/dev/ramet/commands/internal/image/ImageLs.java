@@ -3,13 +3,12 @@ package dev.ramet.commands.internal.image;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Listing.Column;
 import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Verb;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-
-import dev.ramet.commands.internal.Listing.Column;
 
 @Command(description = "List stored images.", footer = "  ramet image ls")
 public final class ImageLs implements Verb {
@@ -24,6 +23,7 @@ public final class ImageLs implements Verb {
 
     @Override
     public Listing<ImageRow> call(Invocation invocation) {
-        return json.apply(Listing.table(invocation.services().images().list().stream().map(ImageRow::of).toList(), COLUMNS));
+        return json.apply(Listing.table(
+                invocation.services().images().list().stream().map(ImageRow::of).toList(), COLUMNS));
     }
 }

@@ -13,17 +13,27 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Delete the images that have no name left.", footer = "  ramet image prune")
 public final class ImagePrune implements Verb {
-    @Option(names = {"-a", "--all"}, description = "Delete every image that no VM runs.")
+    @Option(
+            names = {"-a", "--all"},
+            description = "Delete every image that no VM runs.")
     private boolean all;
 
-    @Option(names = {"-f", "--force"}, description = "Accepted as in Podman; prune never asks.")
+    @Option(
+            names = {"-f", "--force"},
+            description = "Accepted as in Podman; prune never asks.")
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
     private boolean force;
 
     @Override
     public Listing<String> call(Invocation invocation) {
         Images images = invocation.services().images();
-        Set<String> used = invocation.services().vms().list().stream().map(vm -> vm.info().imageId()).collect(Collectors.toSet());
-        List<String> unwanted = images.list().stream().filter(image -> (all || image.names().isEmpty()) && !used.contains(image.id())).map(Image::id).toList();
+        Set<String> used = invocation.services().vms().list().stream()
+                .map(vm -> vm.info().imageId())
+                .collect(Collectors.toSet());
+        List<String> unwanted = images.list().stream()
+                .filter(image -> (all || image.names().isEmpty()) && !used.contains(image.id()))
+                .map(Image::id)
+                .toList();
         unwanted.forEach(images::remove);
         return Listing.lines(unwanted);
     }

@@ -12,6 +12,10 @@ public final class ImagePull implements Verb {
 
     @Override
     public String call(Invocation invocation) {
-        return invocation.services().images().pull(reference, invocation.caller()).id();
+        return invocation
+                .services()
+                .images()
+                .pull(reference, invocation.caller())
+                .id();
     }
 }

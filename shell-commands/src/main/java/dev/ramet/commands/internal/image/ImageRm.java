@@ -8,7 +8,9 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Delete stored images. Their VMs and snapshots keep working.", footer = "  ramet image rm postgres:17")
+@Command(
+        description = "Delete stored images. Their VMs and snapshots keep working.",
+        footer = "  ramet image rm postgres:17")
 public final class ImageRm implements Verb {
     @Parameters(arity = "1..*", paramLabel = "IMAGE", description = "Names or ids.")
     private List<String> names = new ArrayList<>();

@@ -3,9 +3,9 @@ package dev.ramet.commands.internal.platform;
 import dev.ramet.commands.internal.Catalog;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
 
 @Command(description = "Print a completion script for bash or zsh.", footer = "  source <(ramet completion bash)")
 public final class Completion implements Verb {
@@ -15,6 +15,7 @@ public final class Completion implements Verb {
     }
 
     @Parameters(paramLabel = "SHELL", description = "bash or zsh; one script serves both.")
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
     private Dialect shell = Dialect.BASH;
 
     @Override
@@ -23,7 +24,8 @@ public final class Completion implements Verb {
     }
 
     private static CommandLine tree(String name) {
-        CommandLine command = Catalog.parser(name).orElseGet(() -> new CommandLine(CommandLine.Model.CommandSpec.create()));
+        CommandLine command =
+                Catalog.parser(name).orElseGet(() -> new CommandLine(CommandLine.Model.CommandSpec.create()));
         command.setCommandName(name.isEmpty() ? "ramet" : name.substring(name.indexOf(' ') + 1));
         Catalog.wordsAfter(name).forEach(word -> command.addSubcommand(word, tree((name + " " + word).strip())));
         return command;

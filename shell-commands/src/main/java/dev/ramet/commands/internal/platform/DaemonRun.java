@@ -6,10 +6,13 @@ import dev.ramet.commands.internal.Verb;
 import picocli.CommandLine.Command;
 
 /** The client does this itself; the class gives it its help. */
-@Command(description = "Run the daemon in the foreground, as a service manager wants it.", footer = "  ramet daemon run")
+@Command(
+        description = "Run the daemon in the foreground, as a service manager wants it.",
+        footer = "  ramet daemon run")
 public final class DaemonRun implements Verb {
     @Override
     public Object call(Invocation invocation) {
-        throw new RametException("a daemon already runs for " + invocation.services().home().state() + "; \"ramet daemon stop\" ends it");
+        throw new RametException("a daemon already runs for "
+                + invocation.services().home().state() + "; \"ramet daemon stop\" ends it");
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.platform;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Verb;
@@ -7,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import picocli.CommandLine.Command;
-import static java.util.Objects.requireNonNull;
 
 @Command(description = "End the daemon. VMs keep running.", footer = "  ramet daemon stop")
 public final class DaemonStop implements Verb {
@@ -15,7 +16,8 @@ public final class DaemonStop implements Verb {
     public @Nullable Object call(Invocation invocation) {
         invocation.client().reportStatus(0);
         try {
-            requireNonNull(invocation.services().bundles().getBundle(Constants.SYSTEM_BUNDLE_ID)).stop();
+            requireNonNull(invocation.services().bundles().getBundle(Constants.SYSTEM_BUNDLE_ID))
+                    .stop();
         } catch (BundleException e) {
             throw new RametException("cannot stop the daemon: " + e.getMessage(), e);
         }

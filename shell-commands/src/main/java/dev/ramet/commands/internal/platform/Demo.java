@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
@@ -20,7 +22,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 @Command(description = "Boot BusyBox, snapshot it, start clones, and print the times.", footer = "  ramet demo")
 public final class Demo implements Verb {
@@ -39,25 +40,33 @@ public final class Demo implements Verb {
                 return source;
             });
             shell(source, "echo 'written before the snapshot' > /note");
-            String snapshot = timed("snapshot", invocation, () -> services.snapshots().create(source, null)).name();
+            String snapshot = timed(
+                            "snapshot", invocation, () -> services.snapshots().create(source, null))
+                    .name();
             afterwards.add(() -> services.snapshots().remove(snapshot, true));
             List<Vm> clones = new ArrayList<>();
             for (int number = 1; number <= CLONES; number++) {
-                Vm clone = timed("clone " + number, invocation, () -> services.snapshots().clone(snapshot, CloneSpec.of(1))).getFirst();
+                Vm clone = timed(
+                                "clone " + number,
+                                invocation,
+                                () -> services.snapshots().clone(snapshot, CloneSpec.of(1)))
+                        .getFirst();
                 afterwards.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
             }
             shell(clones.getFirst(), "echo 'changed in the first clone only' > /note");
             VmInfo info = source.info();
             return clones.stream().map(clone -> shell(clone, REPORT)).collect(Collectors.joining("", "\n", "\n"))
-                    + "These VMs ran on %s (%s), and are removed. Try: ramet run --rm -it builtin/busybox".formatted(info.hypervisor(), Rendering.word(info.accelerator()));
+                    + "These VMs ran on %s (%s), and are removed. Try: ramet run --rm -it builtin/busybox"
+                            .formatted(info.hypervisor(), Rendering.word(info.accelerator()));
         }
     }
 
     private static <T> T timed(String step, Invocation invocation, Supplier<T> work) {
         long began = System.nanoTime();
         T result = work.get();
-        String line = "%-22s%6d ms%n".formatted(step, Duration.ofNanos(System.nanoTime() - began).toMillis());
+        String line = "%-22s%6d ms%n"
+                .formatted(step, Duration.ofNanos(System.nanoTime() - began).toMillis());
         invocation.client().write(new Output(Output.Stream.STDOUT, UTF_8.encode(line)));
         return result;
     }

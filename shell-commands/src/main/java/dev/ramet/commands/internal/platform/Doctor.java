@@ -25,7 +25,9 @@ public final class Doctor implements Verb {
     }
 
     static String describe(Finding finding) {
-        String text = finding.subject() + ": " + finding.detail() + (finding.fix() == null ? "" : "\nFix: " + finding.fix());
-        return "%-9s%s".formatted(Rendering.word(finding.verdict()), text.indent(9).strip());
+        String text =
+                finding.subject() + ": " + finding.detail() + (finding.fix() == null ? "" : "\nFix: " + finding.fix());
+        return "%-9s%s"
+                .formatted(Rendering.word(finding.verdict()), text.indent(9).strip());
     }
 }

@@ -4,12 +4,11 @@ import dev.ramet.api.host.PluginInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Listing.Column;
 import dev.ramet.commands.internal.Verb;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-
-import dev.ramet.commands.internal.Listing.Column;
 
 @Command(description = "List the backends that bundles provide.", footer = "  ramet plugins --json")
 public final class Plugins implements Verb {

@@ -10,7 +10,10 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Prepare the guest and prove a hypervisor, as the first run would.", footer = "  ramet setup")
 public final class Setup implements Verb {
-    @Option(names = {"--profile", "--kernel-profile"}, paramLabel = "NAME", description = "The guest profile.")
+    @Option(
+            names = {"--profile", "--kernel-profile"},
+            paramLabel = "NAME",
+            description = "The guest profile.")
     private String profile = VmSpec.Backends.AUTO;
 
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor.")
@@ -18,6 +21,7 @@ public final class Setup implements Verb {
 
     @Override
     public Listing<Finding> call(Invocation invocation) {
-        return Listing.lines(invocation.services().host().setUp(profile, hypervisor, invocation.progress()), Doctor::describe);
+        return Listing.lines(
+                invocation.services().host().setUp(profile, hypervisor, invocation.progress()), Doctor::describe);
     }
 }

@@ -12,6 +12,12 @@ public final class Version implements Verb {
     }
 
     static String of(Invocation invocation) {
-        return invocation.services().bundles().getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT");
+        return invocation
+                .services()
+                .bundles()
+                .getBundle()
+                .getVersion()
+                .toString()
+                .replace(".SNAPSHOT", "-SNAPSHOT");
     }
 }

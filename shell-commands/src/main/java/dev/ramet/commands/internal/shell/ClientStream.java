@@ -29,7 +29,9 @@ final class ClientStream extends OutputStream {
         // An interrupt that is meant for one command must not close the socket under the whole shell.
         byte[] copy = Arrays.copyOfRange(bytes, start, start + length);
         try {
-            CompletableFuture.runAsync(() -> client.write(new Output(stream, ByteBuffer.wrap(copy))), Thread::startVirtualThread).join();
+            CompletableFuture.runAsync(
+                            () -> client.write(new Output(stream, ByteBuffer.wrap(copy))), Thread::startVirtualThread)
+                    .join();
         } catch (CompletionException e) {
             throw new IOException("the client has gone", e);
         }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Converter;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
@@ -17,9 +19,6 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-
-import org.apache.felix.service.command.CommandSession;
-import org.apache.felix.service.command.Converter;
 
 /** Offers every command to Gogo as {@code ramet:VERB}, returning its value. */
 @Component(service = {})
@@ -33,12 +32,19 @@ public final class GogoCommands {
     @Activate
     public GogoCommands(BundleContext context, @Reference Dispatcher dispatcher) {
         this.dispatcher = dispatcher;
-        List<String> verbs = Stream.concat(Catalog.firstWords().stream().filter(word -> !word.equals("shell")), Stream.of("help")).toList();
+        List<String> verbs = Stream.concat(
+                        Catalog.firstWords().stream().filter(word -> !word.equals("shell")), Stream.of("help"))
+                .toList();
         registrations = List.of(
                 register(context, this, "ramet", verbs),
-                // Gogo's own filters and control flow, without the bundle's shell, which would take over the daemon's streams.
+                // Gogo's own filters and control flow, without the bundle's shell, which would take over the daemon's
+                // streams.
                 register(context, new Filters(), "gogo", List.of("echo", "grep", "head", "tail", "sort", "wc")),
-                register(context, new ControlFlow(), "gogo", List.of("each", "if", "not", "while", "until", "try", "throw", "break", "continue")),
+                register(
+                        context,
+                        new ControlFlow(),
+                        "gogo",
+                        List.of("each", "if", "not", "while", "until", "try", "throw", "break", "continue")),
                 context.registerService(Converter.class, new ValueFormatter(), null));
     }
 
@@ -50,7 +56,8 @@ public final class GogoCommands {
     /** Gogo calls this for a command that has no method of its own, with its name first. */
     @SuppressWarnings("IdentifierName")
     public @Nullable Object _main(CommandSession session, String[] line) {
-        ShellClient client = session.get(CLIENT) instanceof ShellClient own ? own : ShellClient.detached(session.currentDir());
+        ShellClient client =
+                session.get(CLIENT) instanceof ShellClient own ? own : ShellClient.detached(session.currentDir());
         try {
             Dispatcher.Result result = dispatcher.invoke(List.of(line), client);
             if (result.status() == 0) {
@@ -63,8 +70,13 @@ public final class GogoCommands {
         }
     }
 
-    private static ServiceRegistration<?> register(BundleContext context, Object commands, String scope, List<String> names) {
-        return context.registerService(Object.class, commands, FrameworkUtil.asDictionary(Map.of("osgi.command.scope", scope, "osgi.command.function", names.toArray(String[]::new))));
+    private static ServiceRegistration<?> register(
+            BundleContext context, Object commands, String scope, List<String> names) {
+        return context.registerService(
+                Object.class,
+                commands,
+                FrameworkUtil.asDictionary(
+                        Map.of("osgi.command.scope", scope, "osgi.command.function", names.toArray(String[]::new))));
     }
 
     /** Loads Gogo's classes only when a shell first uses them. */
@@ -92,7 +104,8 @@ public final class GogoCommands {
 
         @Override
         public @Nullable CharSequence format(Object value, int level, Converter others) {
-            boolean ours = value instanceof Listing<?> || (value instanceof Record && value.getClass().getName().startsWith("dev.ramet."));
+            boolean ours = value instanceof Listing<?>
+                    || (value instanceof Record && value.getClass().getName().startsWith("dev.ramet."));
             return ours ? Rendering.text(value).stripTrailing() : null;
         }
     }

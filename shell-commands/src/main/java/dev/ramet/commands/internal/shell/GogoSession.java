@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Services;
@@ -11,8 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 
@@ -35,14 +35,17 @@ final class GogoSession implements AutoCloseable {
     int execute(String script) {
         try {
             Object value = session.execute(script);
-            String text = value == null ? "" : session.format(value, Converter.INSPECT).toString().stripTrailing();
+            String text = value == null
+                    ? ""
+                    : session.format(value, Converter.INSPECT).toString().stripTrailing();
             if (!text.isEmpty()) {
                 out.println(text);
             }
             return 0;
         } catch (Exception e) {
             boolean cancelled = e instanceof InterruptedException || e instanceof CancellationException;
-            err.println("ramet: " + (cancelled ? "cancelled" : Objects.requireNonNullElse(e.getMessage(), e.toString())));
+            err.println(
+                    "ramet: " + (cancelled ? "cancelled" : Objects.requireNonNullElse(e.getMessage(), e.toString())));
             return e instanceof StartFailure failure ? failure.status() : Invocation.FAILED;
         }
     }
@@ -53,7 +56,9 @@ final class GogoSession implements AutoCloseable {
 
     /** Every command that Gogo knows, as {@code scope:name}. */
     List<String> commands() {
-        return session.get(".commands") instanceof Set<?> names ? names.stream().map(String::valueOf).toList() : List.of();
+        return session.get(".commands") instanceof Set<?> names
+                ? names.stream().map(String::valueOf).toList()
+                : List.of();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
@@ -8,8 +10,6 @@ import dev.ramet.commands.internal.Services;
 import java.io.IOError;
 import java.io.IOException;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -31,7 +31,8 @@ final class InteractiveShell implements Client.Listener {
         this.services = services;
         this.client = client;
         // JLine's own descriptions cover few terminals, and all of today's understand this one.
-        terminal = new LineDisciplineTerminal("ramet", "xterm-256color", new ClientStream(client, Output.Stream.STDOUT), UTF_8);
+        terminal = new LineDisciplineTerminal(
+                "ramet", "xterm-256color", new ClientStream(client, Output.Stream.STDOUT), UTF_8);
         commands = new ShellClient(client.directory(), client, raw -> {
             Attributes attributes = terminal.getAttributes();
             attributes.setOutputFlag(Attributes.OutputFlag.OPOST, !raw);
@@ -51,7 +52,9 @@ final class InteractiveShell implements Client.Listener {
                     .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                     .build();
             client.listen(Set.of(Client.Mode.INPUT, Client.Mode.RAW), this);
-            terminal.writer().println("Tab completes. \"help\" lists Ramet's commands, \"felix:help\" all of them, and \"exit\" leaves.");
+            terminal.writer()
+                    .println(
+                            "Tab completes. \"help\" lists Ramet's commands, \"felix:help\" all of them, and \"exit\" leaves.");
             for (String line = read(reader); !line.strip().equals("exit"); line = read(reader)) {
                 session.execute(line);
             }

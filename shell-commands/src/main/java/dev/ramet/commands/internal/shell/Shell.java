@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Open a Gogo shell on the daemon, with Ramet's commands and Felix's.", footer = {"  ramet shell", "  ramet shell 'lb | grep ramet'"})
+@Command(
+        description = "Open a Gogo shell on the daemon, with Ramet's commands and Felix's.",
+        footer = {"  ramet shell", "  ramet shell 'lb | grep ramet'"})
 public final class Shell implements Verb {
-    @Parameters(paramLabel = "SCRIPT", description = "Run this and leave. Without it, and without a terminal, the script is standard input.")
+    @Parameters(
+            paramLabel = "SCRIPT",
+            description = "Run this and leave. Without it, and without a terminal, the script is standard input.")
     private List<String> words = new ArrayList<>();
 
     @Override
@@ -29,8 +33,11 @@ public final class Shell implements Verb {
             return null;
         }
         String script = words.isEmpty() ? ScriptInput.read(client) : String.join(" ", words);
-        try (GogoSession session = new GogoSession(invocation.services(), new ShellClient(client.directory(), client, _ -> {}),
-                new ClientStream(client, Output.Stream.STDOUT), new ClientStream(client, Output.Stream.STDERR))) {
+        try (GogoSession session = new GogoSession(
+                invocation.services(),
+                new ShellClient(client.directory(), client, _ -> {}),
+                new ClientStream(client, Output.Stream.STDOUT),
+                new ClientStream(client, Output.Stream.STDERR))) {
             invocation.exitWith(session.execute(script));
         }
         return null;

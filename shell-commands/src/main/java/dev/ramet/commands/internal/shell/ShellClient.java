@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
@@ -15,7 +17,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The client that commands see inside Gogo: they write to Gogo's streams, and borrow the shell's input while they run. */
 final class ShellClient implements Client {

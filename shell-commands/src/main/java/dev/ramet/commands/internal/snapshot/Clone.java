@@ -12,7 +12,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Start clones of a snapshot.", footer = "  ramet clone warm -n 8 --json")
 public final class Clone implements Verb {
-    @Option(names = "--name", paramLabel = "NAME", description = "The clone's name; several are NAME-1, NAME-2 and so on.")
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "The clone's name; several are NAME-1, NAME-2 and so on.")
     private @Nullable String name;
 
     @Mixin

@@ -16,10 +16,18 @@ import picocli.CommandLine.Option;
 
 /** The options that {@code clone} and {@code fork} share. */
 final class CloneOptions {
-    @Option(names = {"-n", "--count"}, paramLabel = "COUNT", description = "How many clones (default: 1).")
+    @Option(
+            names = {"-n", "--count"},
+            paramLabel = "COUNT",
+            description = "How many clones (default: 1).")
     private int count = 1;
 
-    @Option(names = {"-p", "--publish"}, paramLabel = "SPEC", split = ",", converter = Values.Publication.class, description = "Publish another port, or one of the snapshot's elsewhere.")
+    @Option(
+            names = {"-p", "--publish"},
+            paramLabel = "SPEC",
+            split = ",",
+            converter = Values.Publication.class,
+            description = "Publish another port, or one of the snapshot's elsewhere.")
     private List<PublishedPort> ports = new ArrayList<>();
 
     @Option(names = "--memory-mode", paramLabel = "MODE", description = "Where memory comes from (default: file).")

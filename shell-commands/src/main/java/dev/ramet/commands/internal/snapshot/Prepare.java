@@ -12,12 +12,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Run an image until it is healthy, snapshot it, and remove the VM.", footer = "  ramet prepare --tag warm -p 5432 --health-cmd pg_isready oci:./postgres")
+@Command(
+        description = "Run an image until it is healthy, snapshot it, and remove the VM.",
+        footer = "  ramet prepare --tag warm -p 5432 --health-cmd pg_isready oci:./postgres")
 public final class Prepare implements Verb {
     @Option(names = "--tag", paramLabel = "TAG", description = "The snapshot's name.")
     private @Nullable String tag;
 
-    @Option(names = {"-d", "--detach", "--rm", "--wait"}, hidden = true)
+    @Option(
+            names = {"-d", "--detach", "--rm", "--wait"},
+            hidden = true)
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
     private boolean impliedRunFlag;
 
     @Mixin

@@ -16,6 +16,7 @@ public final class SnapshotCreate implements Verb {
     private @Nullable String tag;
 
     @Option(names = "--full", description = "Store all of the memory, as every snapshot does.")
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
     private boolean full;
 
     @Mixin

@@ -4,6 +4,7 @@ import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Listing.Column;
 import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Verb;
 import java.util.List;
@@ -12,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-
-import dev.ramet.commands.internal.Listing.Column;
 
 @Command(description = "List snapshots.", footer = "  ramet snapshot ls --filter user")
 public final class SnapshotLs implements Verb {
@@ -37,9 +36,11 @@ public final class SnapshotLs implements Verb {
 
     @Override
     public Listing<SnapshotInfo> call(Invocation invocation) {
-        return json.apply(Listing.table(invocation.services().snapshots().list().stream()
-                .filter(snapshot -> origin == null || snapshot.origin() == origin)
-                .filter(snapshot -> image == null || snapshot.image().equals(image))
-                .toList(), COLUMNS));
+        return json.apply(Listing.table(
+                invocation.services().snapshots().list().stream()
+                        .filter(snapshot -> origin == null || snapshot.origin() == origin)
+                        .filter(snapshot -> image == null || snapshot.image().equals(image))
+                        .toList(),
+                COLUMNS));
     }
 }

@@ -11,7 +11,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Delete snapshots.", footer = "  ramet snapshot rm warm")
 public final class SnapshotRm implements Verb {
-    @Option(names = {"-f", "--force"}, description = "Also one that has clones; they keep the files they need.")
+    @Option(
+            names = {"-f", "--force"},
+            description = "Also one that has clones; they keep the files they need.")
     private boolean force;
 
     @Parameters(arity = "1..*", paramLabel = "TAG", description = "The snapshots.")

@@ -18,7 +18,9 @@ abstract class EachVm implements Verb {
     @Mixin
     private VmOptions options = new VmOptions();
 
-    @Option(names = {"-a", "--all"}, description = "Every VM that the command applies to.")
+    @Option(
+            names = {"-a", "--all"},
+            description = "Every VM that the command applies to.")
     private boolean all;
 
     @Parameters(paramLabel = "VM", description = "Names or ids.")
@@ -35,7 +37,11 @@ abstract class EachVm implements Verb {
             throw new RametException("give either --all or names, not both");
         }
         List<String> names = all
-                ? vms.list().stream().map(Vm::info).filter(vm -> appliesTo(vm.status())).map(VmInfo::name).toList()
+                ? vms.list().stream()
+                        .map(Vm::info)
+                        .filter(vm -> appliesTo(vm.status()))
+                        .map(VmInfo::name)
+                        .toList()
                 : options.all(vms, arguments).stream().distinct().toList();
         return Listing.lines(invocation.forEach(names, name -> {
             act(vms.get(name), invocation);

@@ -17,7 +17,9 @@ public final class Exec implements Verb {
     @Mixin
     private ProcessOptions options = new ProcessOptions();
 
-    @Option(names = {"-d", "--detach"}, description = "Leave it running in the background, with no streams.")
+    @Option(
+            names = {"-d", "--detach"},
+            description = "Leave it running in the background, with no streams.")
     private boolean detach;
 
     @Option(names = "--vm", description = "Run outside the container, whose files are under /container.")

@@ -11,34 +11,58 @@ import picocli.CommandLine.Option;
 
 /** The options that say when a workload is healthy. */
 final class HealthOptions {
-    @Option(names = "--health-cmd", paramLabel = "CMD", description = "Healthy when this shell command, or JSON array, succeeds; none drops the image's check.")
+    @Option(
+            names = "--health-cmd",
+            paramLabel = "CMD",
+            description = "Healthy when this shell command, or JSON array, succeeds; none drops the image's check.")
     private @Nullable String command;
 
-    @Option(names = "--health-check", paramLabel = "URL", description = "Healthy when this HTTP URL on the guest's loopback answers.")
+    @Option(
+            names = "--health-check",
+            paramLabel = "URL",
+            description = "Healthy when this HTTP URL on the guest's loopback answers.")
     private @Nullable String url;
 
     @Option(names = "--health-log", paramLabel = "REGEX", description = "Healthy once a line of output matches.")
     private @Nullable String pattern;
 
-    @Option(names = "--health-interval", paramLabel = "TIME", converter = Values.Seconds.class, description = "Between checks, once healthy (default: 30s).")
+    @Option(
+            names = "--health-interval",
+            paramLabel = "TIME",
+            converter = Values.Seconds.class,
+            description = "Between checks, once healthy (default: 30s).")
     private @Nullable Duration interval;
 
-    @Option(names = "--health-timeout", paramLabel = "TIME", converter = Values.Seconds.class, description = "For one check (default: 30s).")
+    @Option(
+            names = "--health-timeout",
+            paramLabel = "TIME",
+            converter = Values.Seconds.class,
+            description = "For one check (default: 30s).")
     private @Nullable Duration timeout;
 
-    @Option(names = "--health-start-period", paramLabel = "TIME", converter = Values.Seconds.class, description = "Before failures count (default: 0s).")
+    @Option(
+            names = "--health-start-period",
+            paramLabel = "TIME",
+            converter = Values.Seconds.class,
+            description = "Before failures count (default: 0s).")
     private @Nullable Duration startPeriod;
 
-    @Option(names = "--health-retries", paramLabel = "N", description = "Failures in a row that make it unhealthy (default: 3).")
+    @Option(
+            names = "--health-retries",
+            paramLabel = "N",
+            description = "Failures in a row that make it unhealthy (default: 3).")
     private @Nullable Integer retries;
 
     /** Null leaves the image's check in force. */
-    @Nullable HealthSpec toSpec() {
+    @Nullable
+    HealthSpec toSpec() {
         if (Stream.of(command, url, pattern).filter(Objects::nonNull).count() > 1) {
             throw new RametException("give only one of --health-cmd, --health-check and --health-log");
         }
         if (command != null) {
-            return command.equalsIgnoreCase("none") ? spec(HealthSpec.Kind.NONE, List.of()) : spec(HealthSpec.Kind.COMMAND, arguments(command));
+            return command.equalsIgnoreCase("none")
+                    ? spec(HealthSpec.Kind.NONE, List.of())
+                    : spec(HealthSpec.Kind.COMMAND, arguments(command));
         }
         if (url != null) {
             return spec(HealthSpec.Kind.URL, List.of(url));
@@ -53,7 +77,9 @@ final class HealthOptions {
     }
 
     private HealthSpec spec(HealthSpec.Kind kind, List<String> check) {
-        return new HealthSpec(kind, check,
+        return new HealthSpec(
+                kind,
+                check,
                 Objects.requireNonNullElse(interval, HealthSpec.DEFAULT_INTERVAL),
                 Objects.requireNonNullElse(timeout, HealthSpec.DEFAULT_TIMEOUT),
                 Objects.requireNonNullElse(startPeriod, Duration.ZERO),
@@ -61,9 +87,10 @@ final class HealthOptions {
     }
 
     private static List<String> arguments(String command) {
-        List<String> words = Values.jsonArguments(command).orElseGet(() -> command.startsWith("CMD ")
-                ? List.of(command.split(" +"))
-                : List.of("CMD-SHELL", command.replaceFirst("^CMD-SHELL ", "")));
+        List<String> words = Values.jsonArguments(command)
+                .orElseGet(() -> command.startsWith("CMD ")
+                        ? List.of(command.split(" +"))
+                        : List.of("CMD-SHELL", command.replaceFirst("^CMD-SHELL ", "")));
         return switch (words.isEmpty() ? "" : words.getFirst()) {
             case "CMD" -> words.subList(1, words.size());
             case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", words.subList(1, words.size())));

@@ -13,6 +13,7 @@ public final class Inspect implements Verb {
     private OneVm vm = new OneVm();
 
     @Mixin
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
     private JsonOption json = new JsonOption();
 
     @Override

@@ -9,7 +9,10 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Send a signal to the workload.", footer = "  ramet kill -s HUP web")
 public final class Kill extends EachVm {
-    @Option(names = {"-s", "--signal"}, paramLabel = "SIG", description = "A name or number (default: KILL).")
+    @Option(
+            names = {"-s", "--signal"},
+            paramLabel = "SIG",
+            description = "A name or number (default: KILL).")
     private String signal = "KILL";
 
     @Override

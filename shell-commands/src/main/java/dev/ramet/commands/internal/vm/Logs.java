@@ -12,7 +12,9 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Print a workload's output.", footer = "  ramet logs -f db")
 public final class Logs implements Verb {
-    @Option(names = {"-f", "--follow"}, description = "Keep printing until the VM exits.")
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Keep printing until the VM exits.")
     private boolean follow;
 
     @Option(names = "--console", description = "Print the guest kernel's console instead.")

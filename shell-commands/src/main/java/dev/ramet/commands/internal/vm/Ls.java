@@ -5,6 +5,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Listing.Column;
 import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Verb;
 import java.util.List;
@@ -13,8 +14,6 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-
-import dev.ramet.commands.internal.Listing.Column;
 
 @Command(description = "List VMs.", footer = "  ramet ls -a --json")
 public final class Ls implements Verb {
@@ -26,12 +25,20 @@ public final class Ls implements Verb {
             new Column<>("COMMAND", Ls::command),
             new Column<>("CREATED", vm -> Rendering.age(vm.created())),
             new Column<>("STATUS", Ls::status),
-            new Column<>("PORTS", vm -> vm.ports().stream().map(port -> Port.host(port) + "->" + Port.guest(port)).collect(Collectors.joining(", "))));
+            new Column<>(
+                    "PORTS",
+                    vm -> vm.ports().stream()
+                            .map(port -> Port.host(port) + "->" + Port.guest(port))
+                            .collect(Collectors.joining(", "))));
 
-    @Option(names = {"-a", "--all"}, description = "Also those that are not running.")
+    @Option(
+            names = {"-a", "--all"},
+            description = "Also those that are not running.")
     private boolean all;
 
-    @Option(names = {"-q", "--quiet"}, description = "Print only ids.")
+    @Option(
+            names = {"-q", "--quiet"},
+            description = "Print only ids.")
     private boolean quiet;
 
     @Mixin
@@ -53,7 +60,9 @@ public final class Ls implements Verb {
 
     private static String status(VmInfo vm) {
         VmInfo.Health health = vm.health();
-        String detail = health != null ? Rendering.word(health) : Objects.toString(vm.exitCode(), vm.error() == null ? "" : "no status");
+        String detail = health != null
+                ? Rendering.word(health)
+                : Objects.toString(vm.exitCode(), vm.error() == null ? "" : "no status");
         return Rendering.word(vm.status()) + (detail.isEmpty() ? "" : " (" + detail + ")");
     }
 }

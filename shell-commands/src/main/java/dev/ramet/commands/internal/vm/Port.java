@@ -24,7 +24,10 @@ public final class Port implements Verb {
     @Mixin
     private JsonOption json = new JsonOption();
 
-    @Parameters(paramLabel = "VM [GUESTPORT[/tcp|udp]]", hideParamSyntax = true, description = "With a guest port, only its address is printed.")
+    @Parameters(
+            paramLabel = "VM [GUESTPORT[/tcp|udp]]",
+            hideParamSyntax = true,
+            description = "With a guest port, only its address is printed.")
     private List<String> arguments = new ArrayList<>();
 
     @Override
@@ -37,10 +40,13 @@ public final class Port implements Verb {
         String wanted = String.join(" ", words.subList(1, words.size())).toLowerCase(Locale.ROOT);
         // A bare number means TCP, unless only UDP is published.
         List<PublishedPort> found = Stream.of(wanted, wanted + "/tcp", wanted + "/udp")
-                .map(name -> vm.ports().stream().filter(port -> guest(port).equals(name)).toList())
+                .map(name -> vm.ports().stream()
+                        .filter(port -> guest(port).equals(name))
+                        .toList())
                 .filter(ports -> !ports.isEmpty())
                 .findFirst()
-                .orElseThrow(() -> new RametException("the VM " + vm.name() + (vm.pid() == null ? " is not running" : " does not publish the port " + wanted)));
+                .orElseThrow(() -> new RametException("the VM " + vm.name()
+                        + (vm.pid() == null ? " is not running" : " does not publish the port " + wanted)));
         return json.apply(Listing.lines(found, Port::host));
     }
 

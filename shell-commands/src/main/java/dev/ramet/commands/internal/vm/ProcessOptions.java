@@ -8,22 +8,35 @@ import picocli.CommandLine.Option;
 
 /** The options that {@code run} and {@code exec} share. */
 final class ProcessOptions {
-    @Option(names = {"-i", "--interactive"}, description = "Pass standard input on.")
+    @Option(
+            names = {"-i", "--interactive"},
+            description = "Pass standard input on.")
     private boolean interactive;
 
-    @Option(names = {"-t", "--tty"}, description = "Give the command a terminal.")
+    @Option(
+            names = {"-t", "--tty"},
+            description = "Give the command a terminal.")
     private boolean terminal;
 
-    @Option(names = {"-e", "--env"}, paramLabel = "K=V", description = "Set a variable; K alone copies yours.")
+    @Option(
+            names = {"-e", "--env"},
+            paramLabel = "K=V",
+            description = "Set a variable; K alone copies yours.")
     private List<String> variables = new ArrayList<>();
 
     @Option(names = "--env-file", paramLabel = "FILE", description = "Read variables from a file of K=V lines.")
     private List<String> variableFiles = new ArrayList<>();
 
-    @Option(names = {"-w", "--workdir"}, paramLabel = "DIR", description = "The working directory.")
+    @Option(
+            names = {"-w", "--workdir"},
+            paramLabel = "DIR",
+            description = "The working directory.")
     private String directory = "";
 
-    @Option(names = {"-u", "--user"}, paramLabel = "USER[:GROUP]", description = "Who runs it, by name or number.")
+    @Option(
+            names = {"-u", "--user"},
+            paramLabel = "USER[:GROUP]",
+            description = "Who runs it, by name or number.")
     private String user = "";
 
     @Option(names = "--privileged", description = "Give every capability, within the VM.")
@@ -33,6 +46,13 @@ final class ProcessOptions {
         Variables environment = new Variables(invocation.client().environment());
         variableFiles.forEach(file -> environment.addFile(invocation.resolve(file)));
         variables.forEach(environment::add);
-        return new ProcessSpec(arguments, environment.entries(), directory, user, terminal ? invocation.client().terminalSize() : null, interactive, privileged);
+        return new ProcessSpec(
+                arguments,
+                environment.entries(),
+                directory,
+                user,
+                terminal ? invocation.client().terminalSize() : null,
+                interactive,
+                privileged);
     }
 }

@@ -28,7 +28,8 @@ public final class Reattach implements Verb {
     public @Nullable Object call(Invocation invocation) {
         Client client = invocation.client();
         Vm vm = invocation.services().vms().get(id);
-        Attachment attachment = vm.reattach(token, client.delivered(Output.Stream.STDOUT), client.delivered(Output.Stream.STDERR));
+        Attachment attachment =
+                vm.reattach(token, client.delivered(Output.Stream.STDOUT), client.delivered(Output.Stream.STDERR));
         if (modes.contains(Client.Mode.RAW)) {
             attachment.resize(client.terminalSize());
         }

@@ -36,7 +36,10 @@ record Relay(Attachment attachment) implements Client.Listener {
     void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
         Client client = invocation.client();
         try {
-            client.resumeWith(Stream.concat(Stream.of("reattach", vm.info().id(), attachment.token()), modes.stream().map(Enum::name)).toList());
+            client.resumeWith(Stream.concat(
+                            Stream.of("reattach", vm.info().id(), attachment.token()),
+                            modes.stream().map(Enum::name))
+                    .toList());
             client.listen(modes, this);
             copy(attachment, client);
             int status = attachment.exitStatus();

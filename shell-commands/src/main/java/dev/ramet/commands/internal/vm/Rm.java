@@ -9,10 +9,16 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Delete VMs, with their disks and logs.", footer = "  ramet rm -f db")
 public final class Rm extends EachVm {
-    @Option(names = {"-f", "--force"}, description = "Stop a running VM first.")
+    @Option(
+            names = {"-f", "--force"},
+            description = "Stop a running VM first.")
     private boolean force;
 
-    @Option(names = {"-t", "--time"}, paramLabel = "SECS", converter = Values.Seconds.class, description = "With -f, the grace period (default: 10).")
+    @Option(
+            names = {"-t", "--time"},
+            paramLabel = "SECS",
+            converter = Values.Seconds.class,
+            description = "With -f, the grace period (default: 10).")
     private Duration grace = Duration.ofSeconds(10);
 
     @Override

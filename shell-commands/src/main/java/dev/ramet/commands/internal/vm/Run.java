@@ -14,9 +14,16 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Run an image in a new VM.", footer = {"  ramet run --rm -it builtin/busybox sh", "  ramet run -d --name db -p 5432 --health-cmd pg_isready --wait oci:./postgres"})
+@Command(
+        description = "Run an image in a new VM.",
+        footer = {
+            "  ramet run --rm -it builtin/busybox sh",
+            "  ramet run -d --name db -p 5432 --health-cmd pg_isready --wait oci:./postgres"
+        })
 public final class Run implements Verb {
-    @Option(names = {"-d", "--detach"}, description = "Run in the background, and print the VM's id.")
+    @Option(
+            names = {"-d", "--detach"},
+            description = "Run in the background, and print the VM's id.")
     private boolean detach;
 
     @Option(names = "--rm", description = "Delete the VM when it exits.")

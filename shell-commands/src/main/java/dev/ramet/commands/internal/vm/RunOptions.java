@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.vm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Output;
@@ -17,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The options and arguments that {@code run} and {@code prepare} share. */
 public final class RunOptions {
@@ -27,25 +28,46 @@ public final class RunOptions {
     @Mixin
     private ProcessOptions process = new ProcessOptions();
 
-    @Option(names = "--entrypoint", paramLabel = "CMD", description = "In place of the image's: one word, or a JSON array.")
+    @Option(
+            names = "--entrypoint",
+            paramLabel = "CMD",
+            description = "In place of the image's: one word, or a JSON array.")
     private @Nullable String entrypoint;
 
-    @Option(names = {"-h", "--hostname"}, paramLabel = "NAME", description = "The host name (default: the short id).")
+    @Option(
+            names = {"-h", "--hostname"},
+            paramLabel = "NAME",
+            description = "The host name (default: the short id).")
     private @Nullable String hostname;
 
-    @Option(names = {"-l", "--label"}, paramLabel = "K=V", description = "Attach a label.")
+    @Option(
+            names = {"-l", "--label"},
+            paramLabel = "K=V",
+            description = "Attach a label.")
     private List<String> labels = new ArrayList<>();
 
     @Option(names = "--cpus", paramLabel = "N", converter = Values.Cpus.class, description = "Processors (default: 1).")
     private int cpus;
 
-    @Option(names = {"-m", "--memory"}, paramLabel = "SIZE", converter = Values.Mebibytes.class, description = "Memory (default: 512m).")
+    @Option(
+            names = {"-m", "--memory"},
+            paramLabel = "SIZE",
+            converter = Values.Mebibytes.class,
+            description = "Memory (default: 512m).")
     private int memoryMib;
 
-    @Option(names = {"-p", "--publish"}, paramLabel = "SPEC", split = ",", converter = Values.Publication.class, description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp].")
+    @Option(
+            names = {"-p", "--publish"},
+            paramLabel = "SPEC",
+            split = ",",
+            converter = Values.Publication.class,
+            description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp].")
     private List<PublishedPort> ports = new ArrayList<>();
 
-    @Option(names = {"--network", "--net"}, paramLabel = "MODE", description = "rootless (default) or none.")
+    @Option(
+            names = {"--network", "--net"},
+            paramLabel = "MODE",
+            description = "rootless (default) or none.")
     private String network = VmSpec.Backends.AUTO;
 
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor (default: auto).")
@@ -54,16 +76,27 @@ public final class RunOptions {
     @Option(names = "--storage", paramLabel = "NAME", description = "The storage (default: auto).")
     private String storage = VmSpec.Backends.AUTO;
 
-    @Option(names = {"--profile", "--kernel-profile"}, paramLabel = "NAME", description = "The guest profile (default: distro).")
+    @Option(
+            names = {"--profile", "--kernel-profile"},
+            paramLabel = "NAME",
+            description = "The guest profile (default: distro).")
     private String profile = VmSpec.Backends.AUTO;
 
     @Mixin
     private HealthOptions health = new HealthOptions();
 
-    @Option(names = "--wait-timeout", paramLabel = "SECS", converter = Values.Seconds.class, description = "How long to wait for health (default: 300).")
-    private Duration waitTimeout = Duration.ofSeconds(300);
+    @Option(
+            names = "--wait-timeout",
+            paramLabel = "SECS",
+            converter = Values.Seconds.class,
+            description = "How long to wait for health (default: 300).")
+    private Duration waitTimeout = Duration.ofMinutes(5);
 
-    @Parameters(index = "0", paramLabel = "IMAGE", description = "A registry reference, a stored name, oci:DIR[:TAG], oci-archive:FILE, docker-archive:FILE or builtin/busybox.")
+    @Parameters(
+            index = "0",
+            paramLabel = "IMAGE",
+            description =
+                    "A registry reference, a stored name, oci:DIR[:TAG], oci-archive:FILE, docker-archive:FILE or builtin/busybox.")
     private String image = "";
 
     @Parameters(index = "1..*", paramLabel = "ARG", description = "The command, in place of the image's.")
@@ -78,9 +111,18 @@ public final class RunOptions {
             }
             labelValues.put(parts[0], parts.length > 1 ? parts[1] : "");
         }
-        return new VmSpec(image, name, hostname, labelValues, entrypoint == null ? null : words(entrypoint),
-                process.toSpec(arguments, invocation), health.toSpec(), new VmSpec.Resources(cpus, memoryMib),
-                new VmSpec.Backends(hypervisor, storage, network, profile), ports, removeOnExit);
+        return new VmSpec(
+                image,
+                name,
+                hostname,
+                labelValues,
+                entrypoint == null ? null : words(entrypoint),
+                process.toSpec(arguments, invocation),
+                health.toSpec(),
+                new VmSpec.Resources(cpus, memoryMib),
+                new VmSpec.Backends(hypervisor, storage, network, profile),
+                ports,
+                removeOnExit);
     }
 
     /** If the VM does not get healthy, the error shows the end of its output, which usually says why. */
@@ -100,7 +142,9 @@ public final class RunOptions {
             text.append(UTF_8.decode(output.get().bytes())).delete(0, Math.max(0, text.length() - 1024));
         }
         String shown = text.toString().replaceAll("[\\p{Cc}&&[^\\n\\t]]", "").strip();
-        return shown.isEmpty() ? "" : "\nThe end of its output:\n" + shown.indent(2).stripTrailing();
+        return shown.isEmpty()
+                ? ""
+                : "\nThe end of its output:\n" + shown.indent(2).stripTrailing();
     }
 
     private static List<String> words(String entrypoint) {

@@ -9,7 +9,11 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Send the stop signal, then kill after a grace period.", footer = "  ramet stop -t 3 db")
 public final class Stop extends EachVm {
-    @Option(names = {"-t", "--time"}, paramLabel = "SECS", converter = Values.Seconds.class, description = "The grace period (default: 10).")
+    @Option(
+            names = {"-t", "--time"},
+            paramLabel = "SECS",
+            converter = Values.Seconds.class,
+            description = "The grace period (default: 10).")
     private Duration grace = Duration.ofSeconds(10);
 
     @Override

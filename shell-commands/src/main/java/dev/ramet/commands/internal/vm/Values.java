@@ -17,10 +17,12 @@ import picocli.CommandLine;
 
 /** Reads the values of options. */
 public final class Values {
-    private static final Pattern SIZE = Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([kmgt]?)i?b?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SIZE =
+            Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([kmgt]?)i?b?", Pattern.CASE_INSENSITIVE);
     private static final Pattern TIME_PART = Pattern.compile("\\G([0-9]{1,9}(?:\\.[0-9]+)?)(ms|s|m|h|$)");
     private static final Pattern PORT = Pattern.compile(
-            "(?:(?<ip>[^:]*\\.[^:]*):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?", Pattern.CASE_INSENSITIVE);
+            "(?:(?<ip>[^:]*\\.[^:]*):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?",
+            Pattern.CASE_INSENSITIVE);
 
     private Values() {}
 
@@ -32,16 +34,18 @@ public final class Values {
             double millis = 0;
             int end = 0;
             while (part.find()) {
-                millis += Double.parseDouble(part.group(1)) * switch (part.group(2)) {
-                    case "ms" -> 1;
-                    case "m" -> 60_000;
-                    case "h" -> 3_600_000;
-                    default -> 1000;
-                };
+                millis += Double.parseDouble(part.group(1))
+                        * switch (part.group(2)) {
+                            case "ms" -> 1;
+                            case "m" -> 60_000;
+                            case "h" -> 3_600_000;
+                            default -> 1000;
+                        };
                 end = part.end();
             }
             if (end == 0 || end < text.length()) {
-                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a time such as 10, 500ms or 1m30s");
+                throw new CommandLine.TypeConversionException(
+                        "\"" + text + "\" is not a time such as 10, 500ms or 1m30s");
             }
             return Duration.ofMillis((long) millis);
         }
@@ -55,10 +59,12 @@ public final class Values {
             if (!size.matches()) {
                 throw new CommandLine.TypeConversionException("\"" + text + "\" is not a size such as 512m or 2g");
             }
-            int power = size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+            int power =
+                    size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
             double mebibytes = Double.parseDouble(size.group(1)) * Math.pow(1024, power - 2);
             if (power == 0 && mebibytes > 0 && mebibytes < 1) {
-                throw new CommandLine.TypeConversionException(text + " means bytes; for MiB write " + size.group(1) + "m");
+                throw new CommandLine.TypeConversionException(
+                        text + " means bytes; for MiB write " + size.group(1) + "m");
             }
             return (int) Math.ceil(mebibytes);
         }
@@ -81,7 +87,8 @@ public final class Values {
         public PublishedPort convert(String text) {
             Matcher port = PORT.matcher(text.strip());
             if (!port.matches()) {
-                throw new CommandLine.TypeConversionException("\"" + text + "\" is not [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]");
+                throw new CommandLine.TypeConversionException(
+                        "\"" + text + "\" is not [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]");
             }
             String host = Objects.requireNonNullElse(port.group("host"), "");
             try {

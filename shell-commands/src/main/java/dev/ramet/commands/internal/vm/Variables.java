@@ -26,7 +26,8 @@ final class Variables {
     void addFile(Path file) {
         // The daemon would open its own descriptor, not the caller's.
         if (file.startsWith("/dev/fd") || file.startsWith("/proc/self") || file.startsWith("/dev/stdin")) {
-            throw new RametException("--env-file needs a file with a name, not " + file + "; write the variables to one, or use -e");
+            throw new RametException(
+                    "--env-file needs a file with a name, not " + file + "; write the variables to one, or use -e");
         }
         String[] lines = TextFiles.read(file, MAX_FILE_BYTES).split("\n");
         for (int index = 0; index < lines.length; index++) {
@@ -44,7 +45,8 @@ final class Variables {
     void add(String entry) {
         String name = entry.split("=", 2)[0];
         if (name.isEmpty() || name.chars().anyMatch(Character::isWhitespace)) {
-            throw new RametException("\"" + name + "\" is not a variable's name; write NAME=VALUE, with no spaces before the =");
+            throw new RametException(
+                    "\"" + name + "\" is not a variable's name; write NAME=VALUE, with no spaces before the =");
         }
         if (entry.contains("=")) {
             entries.add(entry);

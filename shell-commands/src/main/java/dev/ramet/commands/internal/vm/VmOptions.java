@@ -23,8 +23,13 @@ public final class VmOptions {
         List<String> named = new ArrayList<>();
         Optional.ofNullable(name).ifPresent(named::add);
         if (pid != null) {
-            named.add(vms.list().stream().map(Vm::info).filter(vm -> Objects.equals(vm.pid(), pid)).findFirst()
-                    .orElseThrow(() -> new RametException("no VM has the pid " + pid + "; \"ramet ls --json\" shows them")).name());
+            named.add(vms.list().stream()
+                    .map(Vm::info)
+                    .filter(vm -> Objects.equals(vm.pid(), pid))
+                    .findFirst()
+                    .orElseThrow(
+                            () -> new RametException("no VM has the pid " + pid + "; \"ramet ls --json\" shows them"))
+                    .name());
         }
         named.addAll(arguments);
         if (named.isEmpty()) {

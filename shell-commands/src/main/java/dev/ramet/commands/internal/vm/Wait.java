@@ -23,7 +23,10 @@ public final class Wait implements Verb {
     public Listing<Integer> call(Invocation invocation) {
         Vms vms = invocation.services().vms();
         List<String> names = options.all(vms, arguments);
-        invocation.client().resumeWith(Stream.concat(Stream.of("wait", "--"), names.stream()).toList());
+        invocation
+                .client()
+                .resumeWith(
+                        Stream.concat(Stream.of("wait", "--"), names.stream()).toList());
         return Listing.lines(invocation.forEach(names, name -> vms.get(name).awaitExit()), String::valueOf);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.health;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
 import dev.ramet.core.internal.link.GuestChannel;
@@ -7,7 +9,6 @@ import dev.ramet.core.internal.link.GuestText;
 import dev.ramet.support.Deadline;
 import java.time.Duration;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A check that opens a channel, and judges the start of its output and its ending. */
 abstract class ChannelCheck implements Check {

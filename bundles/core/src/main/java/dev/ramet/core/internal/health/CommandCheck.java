@@ -31,6 +31,8 @@ final class CommandCheck extends ChannelCheck {
     @Override
     Optional<String> judge(String output, GuestChannel channel) {
         int status = channel.exitStatus();
-        return status == 0 ? Optional.empty() : Optional.of("status " + status + (output.isEmpty() ? "" : ": " + output));
+        return status == 0
+                ? Optional.empty()
+                : Optional.of("status " + status + (output.isEmpty() ? "" : ": " + output));
     }
 }

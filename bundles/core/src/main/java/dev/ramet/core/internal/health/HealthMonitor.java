@@ -4,13 +4,12 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.link.Agent;
 import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-
-import dev.ramet.api.vm.VmInfo.Health;
 
 /** Runs a VM's health check, on the calling thread, until that is interrupted. */
 public final class HealthMonitor {
@@ -83,7 +82,13 @@ public final class HealthMonitor {
             boolean late = System.nanoTime() - began > patience.toNanos();
             subject.report(late ? Health.UNHEALTHY : Health.STARTING, problem.get());
             // Resting as long as the check took leaves most of the processor to a workload that is starting.
-            Thread.sleep(late ? LONGEST_EAGER_PAUSE : Duration.ofNanos(Math.clamp(System.nanoTime() - attempt, EAGER_PAUSE.toNanos(), LONGEST_EAGER_PAUSE.toNanos())));
+            Thread.sleep(
+                    late
+                            ? LONGEST_EAGER_PAUSE
+                            : Duration.ofNanos(Math.clamp(
+                                    System.nanoTime() - attempt,
+                                    EAGER_PAUSE.toNanos(),
+                                    LONGEST_EAGER_PAUSE.toNanos())));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.health;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
@@ -11,7 +13,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Healthy from the moment that a line of the output matches. */
 record LogCheck(Pattern pattern, Supplier<OutputReader> log) implements Check {
@@ -30,7 +31,9 @@ record LogCheck(Pattern pattern, Supplier<OutputReader> log) implements Check {
         Map<Output.Stream, ByteArrayOutputStream> lines = new EnumMap<>(Output.Stream.class);
         try (OutputReader reader = log.get()) {
             for (Optional<Output> output = reader.next(); output.isPresent(); output = reader.next()) {
-                if (matches(output.get().bytes(), lines.computeIfAbsent(output.get().stream(), _ -> new ByteArrayOutputStream()))) {
+                if (matches(
+                        output.get().bytes(),
+                        lines.computeIfAbsent(output.get().stream(), _ -> new ByteArrayOutputStream()))) {
                     return Optional.empty();
                 }
             }

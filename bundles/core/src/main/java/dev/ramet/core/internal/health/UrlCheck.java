@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.health;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
@@ -8,7 +10,6 @@ import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Healthy when an HTTP server in the guest answers well. The request goes over the link, so it needs no network. */
 final class UrlCheck extends ChannelCheck {
@@ -37,10 +38,12 @@ final class UrlCheck extends ChannelCheck {
 
     @Override
     GuestChannel open() {
-        String target = (url.getRawPath().isEmpty() ? "/" : url.getRawPath()) + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
+        String target = (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
+                + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
         String host = url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
         GuestChannel channel = agent.connect(url.getPort() < 0 ? 80 : url.getPort());
-        channel.write(0, ("GET " + target + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+        channel.write(
+                0, ("GET " + target + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
         return channel;
     }
 
@@ -51,6 +54,8 @@ final class UrlCheck extends ChannelCheck {
 
     @Override
     Optional<String> judge(String output, GuestChannel channel) {
-        return GOOD_STATUS.matcher(output).lookingAt() ? Optional.empty() : Optional.of(output.lines().findFirst().orElse("no answer from " + url));
+        return GOOD_STATUS.matcher(output).lookingAt()
+                ? Optional.empty()
+                : Optional.of(output.lines().findFirst().orElse("no answer from " + url));
     }
 }

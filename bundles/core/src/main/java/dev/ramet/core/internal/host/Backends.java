@@ -76,6 +76,12 @@ public final class Backends {
     }
 
     List<Choice<?>> all() {
-        return List.of(hypervisors(), networks(), storages(), memories(), profiles(), new Choice<>("image", imageSources.reversed(), VmSpec.Backends.AUTO));
+        return List.of(
+                hypervisors(),
+                networks(),
+                storages(),
+                memories(),
+                profiles(),
+                new Choice<>("image", imageSources.reversed(), VmSpec.Backends.AUTO));
     }
 }

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -31,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Proves an engine by booting the guest on it. That {@code /dev/kvm} opens proves nothing. */
 @Component(service = BootProbe.class)
@@ -60,7 +61,8 @@ public final class BootProbe {
     public Engine choose(String requested, Guest guest, Progress progress) {
         List<String> reasons = new ArrayList<>();
         for (Engine engine : Engine.of(backends.hypervisors().candidates(requested))) {
-            if (!(check(engine, guest, false, progress) instanceof Availability.Unavailable(String reason, String fix))) {
+            if (!(check(engine, guest, false, progress)
+                    instanceof Availability.Unavailable(String reason, String fix))) {
                 warnOnce(engine, progress);
                 return engine;
             }
@@ -73,26 +75,38 @@ public final class BootProbe {
     Availability check(Engine engine, Guest guest, boolean afresh, Progress progress) {
         boolean kvm = engine.accelerator() == Accelerator.KVM;
         if (!kvm && !backends.settings().allow_emulation()) {
-            return new Availability.Unavailable("the settings forbid emulation", "set allow_emulation = true under [vm] in config.toml");
+            return new Availability.Unavailable(
+                    "the settings forbid emulation", "set allow_emulation = true under [vm] in config.toml");
         }
         if (kvm && !(Files.isReadable(KVM) && Files.isWritable(KVM))) {
             return Files.exists(KVM)
-                    ? new Availability.Unavailable("no permission for " + KVM, "sudo usermod -aG kvm $USER, log in again, then ramet daemon stop")
+                    ? new Availability.Unavailable(
+                            "no permission for " + KVM,
+                            "sudo usermod -aG kvm $USER, log in again, then ramet daemon stop")
                     : new Availability.Unavailable("there is no " + KVM, kvmFix());
         }
         Path file = verdictFile(engine, guest);
-        Verdict verdict = (afresh ? Optional.<Verdict>empty() : cached(file)).orElseGet(() -> withLock(
-                () -> (afresh ? Optional.<Verdict>empty() : cached(file)).orElseGet(() -> probe(engine, guest, file, progress))));
+        Verdict verdict = (afresh ? Optional.<Verdict>empty() : cached(file))
+                .orElseGet(() -> withLock(() -> (afresh ? Optional.<Verdict>empty() : cached(file))
+                        .orElseGet(() -> probe(engine, guest, file, progress))));
         String failure = verdict.failure();
         return failure == null
                 ? new Availability.Available()
-                : new Availability.Unavailable(failure, kvm ? kvmFix() : "check the guest's settings, or raise boot_timeout under [vm] in config.toml");
+                : new Availability.Unavailable(
+                        failure,
+                        kvm ? kvmFix() : "check the guest's settings, or raise boot_timeout under [vm] in config.toml");
     }
 
     private Verdict probe(Engine engine, Guest guest, Path file, Progress progress) {
         progress.notice("Checking that a guest boots on " + engine.describe());
         boolean kvm = engine.accelerator() == Accelerator.KVM;
-        Verdict verdict = boot(engine, guest, Duration.ofSeconds(kvm ? backends.settings().kvm_probe_timeout() : backends.settings().boot_timeout()));
+        Verdict verdict = boot(
+                engine,
+                guest,
+                Duration.ofSeconds(
+                        kvm
+                                ? backends.settings().kvm_probe_timeout()
+                                : backends.settings().boot_timeout()));
         // Emulation has nothing to fall back on, so a failure is worth trying again.
         if (kvm || verdict.failure() == null) {
             try {
@@ -114,7 +128,8 @@ public final class BootProbe {
             Files.write(folder.resolve("disk"), new byte[DRIVE_BYTES]);
             Disk disk = new Disk(DRIVE_BYTES, List.of(new Disk.Layer("disk", DiskFormat.RAW)));
             MachineSpec spec = new MachineSpec(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk, null);
-            Keeper keeper = new KeeperLauncher(home).launch(folder, engine.hypervisor().boot(spec, guest), Optional.empty());
+            Keeper keeper =
+                    new KeeperLauncher(home).launch(folder, engine.hypervisor().boot(spec, guest), Optional.empty());
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);
@@ -125,7 +140,10 @@ public final class BootProbe {
                     throw e;
                 }
                 Postmortem found = Postmortem.of(folder);
-                return new Verdict((keeper.isGone() ? found.cause() : "the guest did not boot within " + deadline.toSeconds() + " s") + found.details());
+                return new Verdict((keeper.isGone()
+                                ? found.cause()
+                                : "the guest did not boot within " + deadline.toSeconds() + " s")
+                        + found.details());
             }
         } catch (IOException e) {
             throw RametException.cannot("prepare the boot probe", e);
@@ -166,8 +184,14 @@ public final class BootProbe {
 
     private Path verdictFile(Engine engine, Guest guest) {
         try (BufferedReader bootId = Files.newBufferedReader(Path.of("/proc/sys/kernel/random/boot_id"))) {
-            String key = String.join("\n", bootId.readLine(), engine.describe(), engine.hypervisor().fingerprint(),
-                    guest.digest(), guest.bootArguments().toString(), "" + backends.settings().kvm_probe_timeout());
+            String key = String.join(
+                    "\n",
+                    bootId.readLine(),
+                    engine.describe(),
+                    engine.hypervisor().fingerprint(),
+                    guest.digest(),
+                    guest.bootArguments().toString(),
+                    "" + backends.settings().kvm_probe_timeout());
             return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
         } catch (IOException e) {
             throw RametException.cannot("read the host's boot id", e);
@@ -188,7 +212,8 @@ public final class BootProbe {
         if (engine.accelerator() != Accelerator.EMULATED || Files.exists(marker)) {
             return;
         }
-        progress.notice("KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
+        progress.notice(
+                "KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
         try {
             Files.write(marker, new byte[0]);
         } catch (IOException e) {

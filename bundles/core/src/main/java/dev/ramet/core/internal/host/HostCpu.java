@@ -20,7 +20,8 @@ public final class HostCpu {
         try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
             return lines.filter(line -> line.startsWith("flags"))
                     .limit(1)
-                    .flatMap(line -> Arrays.stream(line.substring(line.indexOf(':') + 1).strip().split(" ")))
+                    .flatMap(line -> Arrays.stream(
+                            line.substring(line.indexOf(':') + 1).strip().split(" ")))
                     .collect(Collectors.toCollection(TreeSet::new));
         } catch (IOException e) {
             throw RametException.cannot("read the processor's features", e);

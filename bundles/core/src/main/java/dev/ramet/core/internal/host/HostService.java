@@ -6,6 +6,7 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.host.Finding;
+import dev.ramet.api.host.Finding.Verdict;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.hypervisor.Accelerator;
@@ -17,8 +18,6 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-
-import dev.ramet.api.host.Finding.Verdict;
 
 /** Behind {@code doctor}, {@code setup} and {@code plugins}. */
 @Component
@@ -34,7 +33,9 @@ public final class HostService implements Host {
 
     @Override
     public List<PluginInfo> plugins() {
-        return backends.all().stream().flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin))).toList();
+        return backends.all().stream()
+                .flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin)))
+                .toList();
     }
 
     @Override
@@ -45,10 +46,13 @@ public final class HostService implements Host {
             Guest guest = backends.profiles().choose(VmSpec.Backends.AUTO).prepare(progress);
             findings.add(describe(guest));
             List<Engine> engines = Engine.of(backends.hypervisors().candidates(VmSpec.Backends.AUTO));
-            List<Availability> results = engines.stream().map(engine -> probe.check(engine, guest, true, progress)).toList();
+            List<Availability> results = engines.stream()
+                    .map(engine -> probe.check(engine, guest, true, progress))
+                    .toList();
             boolean anyWorks = results.stream().anyMatch(Availability.Available.class::isInstance);
             for (int index = 0; index < engines.size(); index++) {
-                findings.add(finding(engines.get(index).describe(), results.get(index), describe(engines.get(index)), !anyWorks));
+                findings.add(finding(
+                        engines.get(index).describe(), results.get(index), describe(engines.get(index)), !anyWorks));
             }
         } catch (RametException e) {
             String[] parts = String.valueOf(e.getMessage()).split("\nFix: ", 2);
@@ -69,7 +73,10 @@ public final class HostService implements Host {
         if (choice.ranked().isEmpty()) {
             return List.of(new Finding(choice.kind(), Verdict.BROKEN, "no bundle provides one", "ramet shell lb"));
         }
-        return choice.ranked().stream().map(plugin -> finding(choice.kind() + " " + plugin.name(), plugin.availability(), "available", !defaultWorks)).toList();
+        return choice.ranked().stream()
+                .map(plugin ->
+                        finding(choice.kind() + " " + plugin.name(), plugin.availability(), "available", !defaultWorks))
+                .toList();
     }
 
     private static boolean hasWorkingDefault(Choice<?> choice) {
@@ -92,12 +99,21 @@ public final class HostService implements Host {
     }
 
     private static String describe(Engine engine) {
-        return "version " + engine.hypervisor().version() + " boots the guest" + (engine.accelerator() == Accelerator.EMULATED ? "; emulation is not a security boundary" : "");
+        return "version " + engine.hypervisor().version() + " boots the guest"
+                + (engine.accelerator() == Accelerator.EMULATED ? "; emulation is not a security boundary" : "");
     }
 
     private static PluginInfo describe(String kind, Plugin plugin) {
         Bundle bundle = FrameworkUtil.getBundle(plugin.getClass());
-        String reason = plugin.availability() instanceof Availability.Unavailable(String cause, String fix) ? cause + "; fix: " + fix : null;
-        return new PluginInfo(kind, plugin.name(), bundle == null ? "" : bundle.getSymbolicName(), bundle == null ? "" : bundle.getVersion().toString(), reason == null, reason);
+        String reason = plugin.availability() instanceof Availability.Unavailable(String cause, String fix)
+                ? cause + "; fix: " + fix
+                : null;
+        return new PluginInfo(
+                kind,
+                plugin.name(),
+                bundle == null ? "" : bundle.getSymbolicName(),
+                bundle == null ? "" : bundle.getVersion().toString(),
+                reason == null,
+                reason);
     }
 }

@@ -39,9 +39,13 @@ public @interface VmSettings {
     @AttributeDefinition(description = "How long a guest may take to answer one request, in seconds.", min = "1")
     int guest_timeout() default 60;
 
-    @AttributeDefinition(description = "How long a command waits for its client after a daemon restart, in seconds.", min = "1")
+    @AttributeDefinition(
+            description = "How long a command waits for its client after a daemon restart, in seconds.",
+            min = "1")
     int reattach_timeout() default 30;
 
-    @AttributeDefinition(description = "A VM keeps between one and two times this much of its output, in MiB.", min = "2")
+    @AttributeDefinition(
+            description = "A VM keeps between one and two times this much of its output, in MiB.",
+            min = "2")
     int log_mib() default 128;
 }

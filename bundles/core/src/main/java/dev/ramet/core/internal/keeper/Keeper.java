@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.keeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.linux.UnixSockets;
 import java.io.BufferedReader;
@@ -14,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A connection to a keeper. While it is open the VMM's pid cannot be reused; when it closes, the VM has ended. */
 public final class Keeper {
@@ -31,7 +32,12 @@ public final class Keeper {
         try {
             Keeper keeper = new Keeper(UnixSockets.connect(folder.resolve("keeper.sock")));
             Thread.ofVirtual().name("keeper").start(keeper::listen);
-            return keeper.vmmPid.completeOnTimeout(0L, DEADLINE.toSeconds(), TimeUnit.SECONDS).join() > 0 ? Optional.of(keeper) : Optional.empty();
+            return keeper.vmmPid
+                                    .completeOnTimeout(0L, DEADLINE.toSeconds(), TimeUnit.SECONDS)
+                                    .join()
+                            > 0
+                    ? Optional.of(keeper)
+                    : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }
@@ -74,7 +80,9 @@ public final class Keeper {
 
     /** Not cut short by an interrupt, since cleaning up after one depends on it. */
     public boolean awaitGone(Duration timeout) {
-        gone.copy().completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+        gone.copy()
+                .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         return isGone();
     }
 
@@ -91,13 +99,16 @@ public final class Keeper {
 
     /** On a thread of its own, since an interrupt of the caller would close the socket. */
     private void send(char order) {
-        CompletableFuture.runAsync(() -> {
-            try {
-                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
-            } catch (IOException e) {
-                // The keeper has already gone.
-            }
-        }, Thread::startVirtualThread).join();
+        CompletableFuture.runAsync(
+                        () -> {
+                            try {
+                                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
+                            } catch (IOException e) {
+                                // The keeper has already gone.
+                            }
+                        },
+                        Thread::startVirtualThread)
+                .join();
     }
 
     private void listen() {

@@ -28,7 +28,9 @@ public record KeeperLauncher(Home home) {
             Nic.Tap tap = card.tap();
             plan.addAll(List.of("tap", tap.name(), tap.mac(), tap.address(), "" + tap.prefixLength(), "" + tap.mtu()));
             card.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));
-            card.helpers().forEach(helper -> addProgram(plan, helper.insideNamespaces() ? "helper-inside" : "helper", helper.program()));
+            card.helpers()
+                    .forEach(helper ->
+                            addProgram(plan, helper.insideNamespaces() ? "helper-inside" : "helper", helper.program()));
         });
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");
         ProcessBuilder command = keeper.command(plan.toArray(String[]::new)).directory(folder.toFile());
@@ -37,7 +39,8 @@ public record KeeperLauncher(Home home) {
             undo.add(() -> Keeper.find(folder).ifPresent(Keeper::killAndWait));
             String complaint = keeper.run(command, DEADLINE);
             Keeper started = Keeper.find(folder)
-                    .orElseThrow(() -> new RametException("the VM could not be started: " + complaint + Postmortem.of(folder).details()));
+                    .orElseThrow(() -> new RametException("the VM could not be started: " + complaint
+                            + Postmortem.of(folder).details()));
             undo.keep();
             return started;
         }
@@ -47,7 +50,8 @@ public record KeeperLauncher(Home home) {
         Map<String, String> environment = new HashMap<>(System.getenv());
         environment.put("RAMET_HOME", home.state().toString());
         environment.put("RAMET_CACHE", home.cache().toString());
-        return new Program(List.of(home.libexec().resolveSibling("bin/ramet").toString(), "daemon", "start"), environment);
+        return new Program(
+                List.of(home.libexec().resolveSibling("bin/ramet").toString(), "daemon", "start"), environment);
     }
 
     private static void addProgram(List<String> plan, String role, Program program) {

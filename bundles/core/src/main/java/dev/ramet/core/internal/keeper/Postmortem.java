@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.keeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.core.internal.link.GuestText;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -7,7 +9,6 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * What a keeper's files say about its VM.
@@ -31,7 +32,10 @@ public record Postmortem(String console, String vmmLog, String exit) {
     }
 
     public String cause() {
-        Optional<String> panic = tail(console, SEARCHED_LINES).lines().filter(line -> line.contains("Kernel panic")).findFirst();
+        Optional<String> panic = tail(console, SEARCHED_LINES)
+                .lines()
+                .filter(line -> line.contains("Kernel panic"))
+                .findFirst();
         if (panic.isPresent()) {
             return "the guest crashed: " + panic.get().substring(panic.get().indexOf("Kernel panic"));
         }
@@ -46,16 +50,21 @@ public record Postmortem(String console, String vmmLog, String exit) {
         // The agent's complaint is followed by a panic's long trace, which would push it out of view.
         int panic = console.lastIndexOf("Kernel panic");
         int end = panic < 0 ? -1 : console.indexOf('\n', panic);
-        return section("The host's processes said:", vmmLog) + section("The end of the guest's console:", end < 0 ? console : console.substring(0, end));
+        return section("The host's processes said:", vmmLog)
+                + section("The end of the guest's console:", end < 0 ? console : console.substring(0, end));
     }
 
     private static String section(String title, String text) {
-        return text.isBlank() ? "" : "\n" + title + "\n" + tail(text, SHOWN_LINES).indent(2).stripTrailing();
+        return text.isBlank()
+                ? ""
+                : "\n" + title + "\n" + tail(text, SHOWN_LINES).indent(2).stripTrailing();
     }
 
     private static String tail(String text, int count) {
         // pasta complains of a missing syslog at every message.
-        List<String> lines = text.lines().filter(line -> !line.isBlank() && !line.endsWith("bytes to syslog")).toList();
+        List<String> lines = text.lines()
+                .filter(line -> !line.isBlank() && !line.endsWith("bytes to syslog"))
+                .toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - count), lines.size()));
     }
 

@@ -29,9 +29,13 @@ public record Agent(GuestLink link, Duration timeout) {
     /** Gives a freshly booted guest its identity, network and disks. */
     public void configure(Identity identity) {
         Fields fields = identity.fields();
-        identity.nic().ifPresentOrElse(
-                nic -> fields.text(nic.guest().address()).u8(nic.tap().prefixLength()).text(nic.tap().address()).u32(nic.tap().mtu()),
-                () -> fields.text(""));
+        identity.nic()
+                .ifPresentOrElse(
+                        nic -> fields.text(nic.guest().address())
+                                .u8(nic.tap().prefixLength())
+                                .text(nic.tap().address())
+                                .u32(nic.tap().mtu()),
+                        () -> fields.text(""));
         link.request(FrameType.CONFIGURE, fields, timeout);
     }
 
@@ -55,17 +59,23 @@ public record Agent(GuestLink link, Duration timeout) {
 
     /** Creates the container. Its output is counted on from the given offsets. */
     public GuestChannel startWorkload(ProcessSpec process, boolean makeDirectory, Offsets from) {
-        return open(GuestChannel.MAIN, from, command(KIND_MAIN, makeDirectory ? MAKE_DIRECTORY : 0, process)).awaitStart();
+        return open(GuestChannel.MAIN, from, command(KIND_MAIN, makeDirectory ? MAKE_DIRECTORY : 0, process))
+                .awaitStart();
     }
 
     public GuestChannel exec(ProcessSpec process, Vm.Place place, boolean detached) {
         int kind = place == Vm.Place.VM ? KIND_VM_EXEC : KIND_EXEC;
-        return open(newId(place), Offsets.START, command(kind, detached ? DETACHED : 0, process)).awaitStart();
+        return open(newId(place), Offsets.START, command(kind, detached ? DETACHED : 0, process))
+                .awaitStart();
     }
 
     /** Connects to a TCP port on the guest's loopback. */
     public GuestChannel connect(int port) {
-        return open(newId(Vm.Place.VM), Offsets.START, new Fields().u8(KIND_TCP).u8(0).u32(port)).awaitStart();
+        return open(
+                        newId(Vm.Place.VM),
+                        Offsets.START,
+                        new Fields().u8(KIND_TCP).u8(0).u32(port))
+                .awaitStart();
     }
 
     public GuestChannel attach(long channel, Offsets from) {
@@ -103,7 +113,10 @@ public record Agent(GuestLink link, Duration timeout) {
         TerminalSize size = Objects.requireNonNullElse(process.terminal(), new TerminalSize(0, 0));
         Fields fields = new Fields()
                 .u8(kind)
-                .u8(flags | (process.terminal() != null ? TERMINAL : 0) | (process.input() ? INPUT : 0) | (process.privileged() ? PRIVILEGED : 0))
+                .u8(flags
+                        | (process.terminal() != null ? TERMINAL : 0)
+                        | (process.input() ? INPUT : 0)
+                        | (process.privileged() ? PRIVILEGED : 0))
                 .u32(size.rows())
                 .u32(size.columns())
                 .text(process.workingDirectory())

@@ -23,7 +23,8 @@ record Frame(FrameType type, long id, ByteBuffer payload) {
     ByteBuffer encode() {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         header.put((byte) type.code).putLong(id).putInt(payload.remaining()).flip();
-        ByteBuffer wire = ByteBuffer.allocate(2 * (HEADER_BYTES + payload.remaining()) + 2).put(END);
+        ByteBuffer wire = ByteBuffer.allocate(2 * (HEADER_BYTES + payload.remaining()) + 2)
+                .put(END);
         escape(header, wire);
         escape(payload.duplicate(), wire);
         return wire.put(END).flip();

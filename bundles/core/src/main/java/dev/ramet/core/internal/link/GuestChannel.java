@@ -1,11 +1,12 @@
 package dev.ramet.core.internal.link;
 
-import dev.ramet.support.Changes;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.support.Changes;
 import dev.ramet.support.Undo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -17,7 +18,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A command, or a TCP connection, in the guest. Its state is guarded by the link's lock. */
 public final class GuestChannel implements Attachment {
@@ -53,7 +53,9 @@ public final class GuestChannel implements Attachment {
         this.opening = opening;
         this.timeout = timeout;
         changes = new Changes(link);
-        streams = Stream.of(Output.Stream.STDOUT, Output.Stream.STDERR).map(stream -> new ReceivedStream(stream, from.of(stream))).toList();
+        streams = Stream.of(Output.Stream.STDOUT, Output.Stream.STDERR)
+                .map(stream -> new ReceivedStream(stream, from.of(stream)))
+                .toList();
     }
 
     long id() {
@@ -71,7 +73,8 @@ public final class GuestChannel implements Attachment {
             undo.add(this);
             synchronized (link) {
                 if (!changes.await(() -> started || ending != null, timeout)) {
-                    throw new RametException("the guest did not start the command within " + timeout.toSeconds() + " s");
+                    throw new RametException(
+                            "the guest did not start the command within " + timeout.toSeconds() + " s");
                 }
                 if (!started) {
                     awaitEnding().statusOrThrow();
@@ -113,7 +116,8 @@ public final class GuestChannel implements Attachment {
                 int length = Math.min(CHUNK_BYTES, bytes.length - start);
                 long end = offset + start + length;
                 changes.await(() -> end - inputAcknowledged <= WINDOW_BYTES || ending != null);
-                Frame frame = new Frame(FrameType.INPUT, id, new Fields().u64(offset + start).bytes(bytes, start, length));
+                Frame frame = new Frame(
+                        FrameType.INPUT, id, new Fields().u64(offset + start).bytes(bytes, start, length));
                 unacknowledgedInput.put(end, frame);
                 link.send(frame);
             }

@@ -1,9 +1,11 @@
 package dev.ramet.core.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.channels.ByteChannel;
 import java.time.Duration;
@@ -21,7 +23,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The connection to one agent. When the stream breaks it connects again, repeats the unanswered requests, and has each
@@ -154,7 +155,8 @@ public final class GuestLink implements AutoCloseable {
         }
         int version = frame.payload().getInt();
         if (version != VERSION) {
-            welcome.completeExceptionally(new RametException("the VM's agent speaks link version " + version + "; upgrade Ramet"));
+            welcome.completeExceptionally(
+                    new RametException("the VM's agent speaks link version " + version + "; upgrade Ramet"));
         }
         Set<Long> existing = new HashSet<>();
         while (frame.payload().hasRemaining()) {

@@ -11,7 +11,9 @@ public record Offsets(long stdout, long stderr) {
     }
 
     public Offsets plus(Output.Stream stream, long bytes) {
-        return stream == Output.Stream.STDOUT ? new Offsets(stdout + bytes, stderr) : new Offsets(stdout, stderr + bytes);
+        return stream == Output.Stream.STDOUT
+                ? new Offsets(stdout + bytes, stderr)
+                : new Offsets(stdout, stderr + bytes);
     }
 
     public long total() {

@@ -1,11 +1,12 @@
 package dev.ramet.core.internal.log;
 
-import dev.ramet.support.Changes;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.support.Changes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The output of a VM's workload, over all its boots, in two files of bounded size: the current one and the one before. */
 public final class OutputLog {

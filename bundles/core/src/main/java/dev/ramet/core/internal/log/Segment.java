@@ -27,7 +27,11 @@ final class Segment implements Closeable {
     private Offsets offsets;
 
     static void create(Path path, Offsets start) throws IOException {
-        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).putInt(MAGIC).putInt(VERSION).putLong(start.stdout()).putLong(start.stderr());
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES)
+                .putInt(MAGIC)
+                .putInt(VERSION)
+                .putLong(start.stdout())
+                .putLong(start.stderr());
         Folders.replace(path, header.array(), false);
     }
 

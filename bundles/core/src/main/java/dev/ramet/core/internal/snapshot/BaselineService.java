@@ -51,10 +51,21 @@ public final class BaselineService implements Baselines {
         try (Undo cleanUp = new Undo()) {
             Path folder = store.newDraft(cleanUp);
             Blueprint blueprint = manifest.blueprint();
-            MachineSpec spec = new MachineSpec(folder, manifest.accelerator(), blueprint.cpus(), blueprint.memoryMib(), VmRecord.IMAGE_FILE, cloner.furnish(manifest, folder), manifest.mac());
-            Program program = bare.restoreBare(spec, new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE)));
-            ProcessBuilder command = new ProcessBuilder(program.command()).directory(folder.toFile())
-                    .redirectInput(new File("/dev/null")).redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
+            MachineSpec spec = new MachineSpec(
+                    folder,
+                    manifest.accelerator(),
+                    blueprint.cpus(),
+                    blueprint.memoryMib(),
+                    VmRecord.IMAGE_FILE,
+                    cloner.furnish(manifest, folder),
+                    manifest.mac());
+            Program program =
+                    bare.restoreBare(spec, new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE)));
+            ProcessBuilder command = new ProcessBuilder(program.command())
+                    .directory(folder.toFile())
+                    .redirectInput(new File("/dev/null"))
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT);
             command.environment().clear();
             command.environment().putAll(program.environment());
 
@@ -85,7 +96,8 @@ public final class BaselineService implements Baselines {
                     Folders.linkOrCopy(folder.resolve(file), draft.resolve(file));
                 }
                 Files.delete(memory);
-                SparseFiles.create(memory, Files.size(folder.resolve(Snapshotting.MEMORY_FILE))).close();
+                SparseFiles.create(memory, Files.size(folder.resolve(Snapshotting.MEMORY_FILE)))
+                        .close();
                 return memory;
             });
             Map<String, String> digests = new HashMap<>(original.digests());

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.support.Parallel;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -21,6 +19,7 @@ import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.vm.VmState;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +56,8 @@ final class Cloner {
             throw new RametException("the number of clones must be from 1 to " + MAX_COUNT);
         }
         if (spec.count() > 1 && spec.ports().stream().anyMatch(port -> port.hostPort() != 0)) {
-            throw new RametException("several clones cannot share one host port; leave it out, and each gets a free one");
+            throw new RametException(
+                    "several clones cannot share one host port; leave it out, and each gets a free one");
         }
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
         backends.memories().choose(spec.memoryMode());
@@ -81,20 +81,28 @@ final class Cloner {
     }
 
     private ManagedVm create(Manifest manifest, @Nullable String name, List<PublishedPort> ports, MemorySource memory) {
-        VmState.Boot planned = VmState.Boot.planned(manifest.accelerator(), manifest.hypervisorVersion(), manifest.guest(), memory.name());
-        return vms.createClone(name, manifest.blueprint(), ports, new VmRecord.Origin(manifest.name(), manifest.id()),
-                folder -> new VmState(VmInfo.Status.CREATED, furnish(manifest, folder), planned, manifest.health(), null, false));
+        VmState.Boot planned = VmState.Boot.planned(
+                manifest.accelerator(), manifest.hypervisorVersion(), manifest.guest(), memory.name());
+        return vms.createClone(
+                name,
+                manifest.blueprint(),
+                ports,
+                new VmRecord.Origin(manifest.name(), manifest.id()),
+                folder -> new VmState(
+                        VmInfo.Status.CREATED, furnish(manifest, folder), planned, manifest.health(), null, false));
     }
 
     /** Links rather than names the snapshot's files, so that the clone has them for as long as it needs them. */
     Disk furnish(Manifest manifest, Path folder) {
-        Storage storage = backends.storages().named(manifest.blueprint().backends().storage());
+        Storage storage =
+                backends.storages().named(manifest.blueprint().backends().storage());
         return store.use(manifest, snapshot -> {
             Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
             for (String file : manifest.machineFiles()) {
                 Folders.linkOrCopy(snapshot.resolve(file), folder.resolve(file));
             }
-            if (Files.size(folder.resolve(Snapshotting.MEMORY_FILE)) != (long) manifest.blueprint().memoryMib() << 20) {
+            if (Files.size(folder.resolve(Snapshotting.MEMORY_FILE))
+                    != (long) manifest.blueprint().memoryMib() << 20) {
                 throw new IOException("its memory file is truncated");
             }
             return storage.branch(manifest.disk(), snapshot, folder);
@@ -103,26 +111,32 @@ final class Cloner {
 
     private static List<PublishedPort> ports(Manifest manifest, CloneSpec spec) {
         Stream<PublishedPort> inherited = manifest.ports().stream()
-                .filter(port -> spec.ports().stream().noneMatch(asked -> asked.guestPort() == port.guestPort() && asked.protocol() == port.protocol()));
+                .filter(port -> spec.ports().stream()
+                        .noneMatch(
+                                asked -> asked.guestPort() == port.guestPort() && asked.protocol() == port.protocol()));
         return Stream.concat(inherited, spec.ports().stream()).toList();
     }
 
     Hypervisor compatibleHypervisor(Manifest manifest) {
-        Hypervisor hypervisor = backends.hypervisors().choose(manifest.blueprint().backends().hypervisor());
+        Hypervisor hypervisor =
+                backends.hypervisors().choose(manifest.blueprint().backends().hypervisor());
         String subject = "the snapshot " + manifest.name();
         if (!hypervisor.version().equals(manifest.hypervisorVersion())) {
-            throw new RametException("%s was taken by %s %s, but this is %s; take it again".formatted(subject, hypervisor.name(), manifest.hypervisorVersion(), hypervisor.version()));
+            throw new RametException("%s was taken by %s %s, but this is %s; take it again"
+                    .formatted(subject, hypervisor.name(), manifest.hypervisorVersion(), hypervisor.version()));
         }
         if (manifest.accelerator() == Accelerator.EMULATED) {
             if (!backends.settings().allow_emulation()) {
-                throw new RametException(subject + " is of an emulated VM, and allow_emulation under [vm] in config.toml forbids those");
+                throw new RametException(
+                        subject + " is of an emulated VM, and allow_emulation under [vm] in config.toml forbids those");
             }
             return hypervisor;
         }
         Set<String> missing = new TreeSet<>(manifest.cpuFeatures());
         missing.removeAll(HostCpu.features());
         if (!missing.isEmpty()) {
-            throw new RametException(subject + " needs processor features that this host lacks: " + String.join(" ", missing) + "; take it again");
+            throw new RametException(subject + " needs processor features that this host lacks: "
+                    + String.join(" ", missing) + "; take it again");
         }
         return hypervisor;
     }

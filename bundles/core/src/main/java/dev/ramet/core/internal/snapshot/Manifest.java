@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -12,7 +14,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What a snapshot's folder says about itself.
@@ -56,10 +57,40 @@ record Manifest(
     }
 
     Manifest copyAs(String copyName, Map<String, String> copyDigests) {
-        return new Manifest(Names.newId(), copyName, kind, SnapshotInfo.Origin.SYSTEM, name, Instant.now(), blueprint, accelerator, hypervisorVersion, cpuFeatures, guest, mac, ports, health, disk, machineFiles, diskBytes, copyDigests);
+        return new Manifest(
+                Names.newId(),
+                copyName,
+                kind,
+                SnapshotInfo.Origin.SYSTEM,
+                name,
+                Instant.now(),
+                blueprint,
+                accelerator,
+                hypervisorVersion,
+                cpuFeatures,
+                guest,
+                mac,
+                ports,
+                health,
+                disk,
+                machineFiles,
+                diskBytes,
+                copyDigests);
     }
 
     SnapshotInfo info() {
-        return new SnapshotInfo(name, kind, origin, parent, blueprint.image(), blueprint.backends().hypervisor(), accelerator, blueprint.cpus(), blueprint.memoryMib(), created, diskBytes, digests);
+        return new SnapshotInfo(
+                name,
+                kind,
+                origin,
+                parent,
+                blueprint.image(),
+                blueprint.backends().hypervisor(),
+                accelerator,
+                blueprint.cpus(),
+                blueprint.memoryMib(),
+                created,
+                diskBytes,
+                digests);
     }
 }

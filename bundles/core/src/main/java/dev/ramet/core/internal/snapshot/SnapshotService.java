@@ -1,6 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -13,8 +12,8 @@ import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +46,8 @@ public final class SnapshotService implements Snapshots {
 
     @Override
     public SnapshotInfo create(Vm source, @Nullable String tag) {
-        return taker.take(managed(source), tag == null ? generatedName(source) : tag, SnapshotInfo.Origin.USER).info();
+        return taker.take(managed(source), tag == null ? generatedName(source) : tag, SnapshotInfo.Origin.USER)
+                .info();
     }
 
     @Override
@@ -72,7 +72,8 @@ public final class SnapshotService implements Snapshots {
         try {
             for (Map.Entry<String, String> file : new TreeMap<>(manifest.digests()).entrySet()) {
                 if (!FileDigests.of(folder.resolve(file.getKey())).equals(file.getValue())) {
-                    throw new RametException("the snapshot " + name + " is damaged: " + file.getKey() + " differs from its digest");
+                    throw new RametException(
+                            "the snapshot " + name + " is damaged: " + file.getKey() + " differs from its digest");
                 }
             }
         } catch (IOException e) {
@@ -84,7 +85,9 @@ public final class SnapshotService implements Snapshots {
     public void remove(String name, boolean force) {
         List<String> clones = force ? List.of() : clonesOf(store.get(name));
         if (!clones.isEmpty()) {
-            throw new RametException("the snapshot %s has clones (%s); remove them first, or use -f, which leaves them running".formatted(name, String.join(", ", clones)));
+            throw new RametException(
+                    "the snapshot %s has clones (%s); remove them first, or use -f, which leaves them running"
+                            .formatted(name, String.join(", ", clones)));
         }
         store.remove(name);
     }
@@ -108,7 +111,8 @@ public final class SnapshotService implements Snapshots {
     private void dropIfUnused(String name) {
         try {
             Manifest manifest = store.get(name);
-            if (manifest.origin() == SnapshotInfo.Origin.SYSTEM && clonesOf(manifest).isEmpty()) {
+            if (manifest.origin() == SnapshotInfo.Origin.SYSTEM
+                    && clonesOf(manifest).isEmpty()) {
                 store.remove(name);
             }
         } catch (RametException e) {
@@ -118,7 +122,11 @@ public final class SnapshotService implements Snapshots {
 
     private List<String> clonesOf(Manifest manifest) {
         VmRecord.Origin origin = new VmRecord.Origin(manifest.name(), manifest.id());
-        return vms.all().stream().map(ManagedVm::record).filter(vm -> origin.equals(vm.origin())).map(VmRecord::name).toList();
+        return vms.all().stream()
+                .map(ManagedVm::record)
+                .filter(vm -> origin.equals(vm.origin()))
+                .map(VmRecord::name)
+                .toList();
     }
 
     private ManagedVm managed(Vm vm) {

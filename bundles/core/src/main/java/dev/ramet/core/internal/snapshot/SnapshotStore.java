@@ -7,8 +7,8 @@ import dev.ramet.core.internal.vm.Names;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -60,7 +60,8 @@ public final class SnapshotStore {
 
     void requireFree(String name) {
         if (Files.exists(folderOf(name))) {
-            throw new RametException("the snapshot " + name + " exists; choose another tag, or \"ramet snapshot rm " + name + "\"");
+            throw new RametException(
+                    "the snapshot " + name + " exists; choose another tag, or \"ramet snapshot rm " + name + "\"");
         }
     }
 
@@ -79,10 +80,12 @@ public final class SnapshotStore {
     }
 
     Manifest get(String name) {
-        return holding(names.readLock(), () -> manifests.computeIfAbsent(name, _ -> {
-            requireExisting(name);
-            return Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
-        }));
+        return holding(
+                names.readLock(),
+                () -> manifests.computeIfAbsent(name, _ -> {
+                    requireExisting(name);
+                    return Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
+                }));
     }
 
     List<Manifest> list() {

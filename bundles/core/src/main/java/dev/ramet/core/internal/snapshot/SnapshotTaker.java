@@ -69,7 +69,10 @@ final class SnapshotTaker {
                 Folders.linkOrCopy(machine.folder().resolve(machine.image()), draft.resolve(machine.image()));
                 List<Path> others = Folders.list(draft);
                 saver.save(machine, pid, draft);
-                List<String> saved = Folders.list(draft).stream().filter(file -> !others.contains(file)).map(file -> String.valueOf(file.getFileName())).toList();
+                List<String> saved = Folders.list(draft).stream()
+                        .filter(file -> !others.contains(file))
+                        .map(file -> String.valueOf(file.getFileName()))
+                        .toList();
                 return new Captured(vm, saved, disk);
             } catch (IOException e) {
                 throw RametException.cannot("write the snapshot", e);
@@ -77,7 +80,8 @@ final class SnapshotTaker {
         });
     }
 
-    private Manifest describe(Captured captured, Path draft, String name, SnapshotInfo.Origin origin) throws IOException {
+    private Manifest describe(Captured captured, Path draft, String name, SnapshotInfo.Origin origin)
+            throws IOException {
         Map<String, String> fileDigests = new TreeMap<>();
         long diskBytes = 0;
         for (Path file : Folders.list(draft)) {
@@ -101,7 +105,10 @@ final class SnapshotTaker {
                 boot.guest(),
                 boot.mac(),
                 // A clone was never asked to listen beyond loopback, whatever its source did.
-                boot.ports().stream().map(port -> new PublishedPort(PublishedPort.LOOPBACK, 0, port.guestPort(), port.protocol())).distinct().toList(),
+                boot.ports().stream()
+                        .map(port -> new PublishedPort(PublishedPort.LOOPBACK, 0, port.guestPort(), port.protocol()))
+                        .distinct()
+                        .toList(),
                 vm.state().health(),
                 captured.disk(),
                 captured.machineFiles(),

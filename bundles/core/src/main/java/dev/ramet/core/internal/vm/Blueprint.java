@@ -1,11 +1,12 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What a VM shares with its snapshots and their clones: a spec with the image's and the settings' defaults filled in.

@@ -33,9 +33,12 @@ final class Blueprints {
         // A new entrypoint also discards the image's command, which was meant for the old one.
         List<String> arguments = concat(
                 entrypoint == null ? config.entrypoint() : entrypoint,
-                asked.arguments().isEmpty() && (entrypoint == null || entrypoint.isEmpty()) ? config.command() : asked.arguments());
+                asked.arguments().isEmpty() && (entrypoint == null || entrypoint.isEmpty())
+                        ? config.command()
+                        : asked.arguments());
         if (arguments.isEmpty()) {
-            throw new RametException("the image " + spec.image() + " has no command of its own; give one after its name");
+            throw new RametException(
+                    "the image " + spec.image() + " has no command of its own; give one after its name");
         }
         ProcessSpec defaults = new ProcessSpec(
                 arguments,
@@ -67,7 +70,8 @@ final class Blueprints {
             throw new RametException("a VM has from 1 to " + MAX_CPUS + " processors, not " + cpus);
         }
         if (memory < MIN_MEMORY_MIB || memory > MAX_MEMORY_MIB) {
-            throw new RametException("a VM has from " + MIN_MEMORY_MIB + " MiB to 1 TiB of memory, not " + memory + " MiB");
+            throw new RametException(
+                    "a VM has from " + MIN_MEMORY_MIB + " MiB to 1 TiB of memory, not " + memory + " MiB");
         }
         return new VmSpec.Resources(cpus, memory);
     }
@@ -102,10 +106,14 @@ final class Blueprints {
 
     private static ProcessSpec over(ProcessSpec defaults, ProcessSpec asked, List<String> arguments) {
         if (!asked.workingDirectory().isEmpty() && !asked.workingDirectory().startsWith("/")) {
-            throw new RametException("the working directory \"" + asked.workingDirectory() + "\" must be an absolute path");
+            throw new RametException(
+                    "the working directory \"" + asked.workingDirectory() + "\" must be an absolute path");
         }
         Map<String, String> variables = new LinkedHashMap<>();
-        Stream.of(asked.terminal() != null ? List.of("TERM=xterm") : List.<String>of(), defaults.environment(), asked.environment())
+        Stream.of(
+                        asked.terminal() != null ? List.of("TERM=xterm") : List.<String>of(),
+                        defaults.environment(),
+                        asked.environment())
                 .flatMap(List::stream)
                 .forEach(entry -> variables.put(entry.split("=", 2)[0], entry));
         return new ProcessSpec(

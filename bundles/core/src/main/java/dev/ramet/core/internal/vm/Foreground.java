@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
@@ -14,6 +11,8 @@ import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A client attached to the workload. Its output comes from the log, so it carries on over reboots and daemon restarts. */
 final class Foreground implements Attachment {
@@ -43,7 +42,9 @@ final class Foreground implements Attachment {
 
     static Optional<Offsets> parseToken(String token) {
         Matcher parts = TOKEN.matcher(token);
-        return parts.matches() ? Optional.of(new Offsets(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)))) : Optional.empty();
+        return parts.matches()
+                ? Optional.of(new Offsets(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2))))
+                : Optional.empty();
     }
 
     @Override

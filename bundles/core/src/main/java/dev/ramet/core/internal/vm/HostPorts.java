@@ -29,7 +29,9 @@ final class HostPorts {
         List<PublishedPort> chosen = new ArrayList<>();
         for (int index = 0; index < requested.size(); index++) {
             PublishedPort port = requested.get(index);
-            int preferred = port.hostPort() == 0 && index < earlier.size() ? earlier.get(index).hostPort() : port.hostPort();
+            int preferred = port.hostPort() == 0 && index < earlier.size()
+                    ? earlier.get(index).hostPort()
+                    : port.hostPort();
             Key key = claim(port, preferred);
             release.add(() -> reserved.remove(key));
             chosen.add(port.withHostPort(key.port()));
@@ -38,7 +40,8 @@ final class HostPorts {
     }
 
     private Key claim(PublishedPort port, int preferred) {
-        String where = port.hostIp() + ":" + port.hostPort() + "/" + port.protocol().name().toLowerCase(Locale.ROOT);
+        String where = port.hostIp() + ":" + port.hostPort() + "/"
+                + port.protocol().name().toLowerCase(Locale.ROOT);
         for (int candidate = preferred; ; candidate = 0) {
             try {
                 Key key = new Key(port.protocol(), tryBind(port, candidate));
@@ -50,7 +53,10 @@ final class HostPorts {
                 }
             } catch (IOException e) {
                 if (port.hostPort() != 0 || candidate == 0) {
-                    throw new RametException("cannot publish on " + where + ": " + e.getMessage() + "; choose another host port, or leave it out to get a free one", e);
+                    throw new RametException(
+                            "cannot publish on " + where + ": " + e.getMessage()
+                                    + "; choose another host port, or leave it out to get a free one",
+                            e);
                 }
             }
         }

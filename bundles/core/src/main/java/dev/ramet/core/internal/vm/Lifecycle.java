@@ -7,14 +7,15 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Objects;
@@ -25,8 +26,6 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-
-import dev.ramet.api.vm.VmInfo.Status;
 
 /** The transitions of one VM. They take turns under one lock; waiting for the workload is done outside it. */
 final class Lifecycle {
@@ -77,11 +76,13 @@ final class Lifecycle {
         cell.await(state -> state.status() != Status.STARTING);
         // A start publishes its state a moment before its supervisor.
         Supervisor current = supervisor;
-        return (current != null ? Optional.of(current) : exclusively(() -> Optional.ofNullable(supervisor))).map(Supervisor::run);
+        return (current != null ? Optional.of(current) : exclusively(() -> Optional.ofNullable(supervisor)))
+                .map(Supervisor::run);
     }
 
     Run requireRun() {
-        return run().orElseThrow(() -> new RametException("the VM " + name() + " is not running; \"ramet start " + name() + "\" boots it"));
+        return run().orElseThrow(() ->
+                new RametException("the VM " + name() + " is not running; \"ramet start " + name() + "\" boots it"));
     }
 
     Machine machine(Run run) {
@@ -113,7 +114,8 @@ final class Lifecycle {
             try {
                 supervise(launch.get());
             } catch (RuntimeException e) {
-                VmState.Outcome outcome = new VmState.Outcome(e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
+                VmState.Outcome outcome = new VmState.Outcome(
+                        e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
                 try (Undo cleanUp = new Undo()) {
                     cleanUp.add(() -> markExited(outcome));
                 }
@@ -151,7 +153,8 @@ final class Lifecycle {
     }
 
     private void markExited(VmState.Outcome outcome) {
-        cell.note(state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit() && !removed);
+        cell.note(
+                state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit() && !removed);
         log.close();
         try {
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
@@ -175,7 +178,10 @@ final class Lifecycle {
             Supervisor.conclude(cell, false, this::ended);
         }
         // A clone that never ran was never reported to anyone.
-        if (!removed && found.boot().pid() == null && cell.record().origin() != null && found.boot().memoryMode() != null) {
+        if (!removed
+                && found.boot().pid() == null
+                && cell.record().origin() != null
+                && found.boot().memoryMode() != null) {
             remove();
         }
         removeIfDisposable();
@@ -273,13 +279,15 @@ final class Lifecycle {
         }
         Run run = current.get();
         log.stopWaitingForClient();
-        Predicate<VmState> over = state -> !state.isLive() || state.outcome() != null || run.keeper().isGone();
+        Predicate<VmState> over = state ->
+                !state.isLive() || state.outcome() != null || run.keeper().isGone();
         Duration patience = run.agent().timeout();
         try {
             if (cell.state().status() == Status.PAUSED) {
                 unpause();
             }
-            boolean noticed = grace.isPositive() && run.workload().signalAndAsk(cell.record().blueprint().stopSignal(), patience);
+            boolean noticed = grace.isPositive()
+                    && run.workload().signalAndAsk(cell.record().blueprint().stopSignal(), patience);
             if (cell.await(over, noticed || !discard ? grace : Duration.ZERO).isEmpty()) {
                 run.workload().signalAndAsk(Signals.KILL, patience);
             }
@@ -295,7 +303,8 @@ final class Lifecycle {
                 run.keeper().killAndWait();
             }
         }
-        cell.await(state -> !state.isLive() || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
+        cell.await(state -> !state.isLive()
+                || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
     }
 
     void remove() {

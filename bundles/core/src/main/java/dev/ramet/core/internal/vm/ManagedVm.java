@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import java.util.Optional;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -16,6 +14,8 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestChannel;
@@ -23,11 +23,9 @@ import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Undo;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-
-import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.api.vm.VmInfo.Status;
 
 /** The one handle that a daemon has on a VM. */
 public final class ManagedVm implements Vm {
@@ -137,7 +135,8 @@ public final class ManagedVm implements Vm {
         VmState.Outcome outcome = cell.await(state -> !state.isLive()).outcome();
         Integer status = outcome == null ? null : outcome.exitCode();
         if (status == null) {
-            throw new RametException("the VM " + cell.record().name() + " has no exit status: " + (outcome == null ? "it has not been started" : outcome.error()));
+            throw new RametException("the VM " + cell.record().name() + " has no exit status: "
+                    + (outcome == null ? "it has not been started" : outcome.error()));
         }
         return status;
     }
@@ -148,12 +147,18 @@ public final class ManagedVm implements Vm {
             return;
         }
         String name = record().name();
-        VmState reached = cell.await(state -> !state.isLive() || state.health() == Health.HEALTHY, timeout).orElseThrow(() -> {
-            String detail = lifecycle.healthDetail();
-            return new RametException("the VM %s was not healthy within %d s%s".formatted(name, timeout.toSeconds(), detail.isEmpty() ? "" : "; the last check gave " + detail));
-        });
+        VmState reached = cell.await(state -> !state.isLive() || state.health() == Health.HEALTHY, timeout)
+                .orElseThrow(() -> {
+                    String detail = lifecycle.healthDetail();
+                    return new RametException("the VM %s was not healthy within %d s%s"
+                            .formatted(
+                                    name,
+                                    timeout.toSeconds(),
+                                    detail.isEmpty() ? "" : "; the last check gave " + detail));
+                });
         if (reached.health() != Health.HEALTHY) {
-            throw new RametException("the VM %s exited with status %d before it was healthy".formatted(name, awaitExit()));
+            throw new RametException(
+                    "the VM %s exited with status %d before it was healthy".formatted(name, awaitExit()));
         }
     }
 
@@ -179,7 +184,8 @@ public final class ManagedVm implements Vm {
         Optional<Offsets> base = Foreground.parseToken(token);
         if (base.isPresent()) {
             if (!cell.state().foreground()) {
-                throw new RametException("the VM " + record().name() + " was ended, since its client did not come back in time");
+                throw new RametException(
+                        "the VM " + record().name() + " was ended, since its client did not come back in time");
             }
             clientAttached = true;
             return new Foreground(cell, lifecycle, log, base.get(), delivered);
@@ -221,7 +227,8 @@ public final class ManagedVm implements Vm {
                         switching.switchToTopLayer(record().machine(cell.folder()));
                     };
                 }
-                return capture.take(record(), record().machine(cell.folder()), run.keeper().vmmPid(), moveOn);
+                return capture.take(
+                        record(), record().machine(cell.folder()), run.keeper().vmmPid(), moveOn);
             }
         });
     }
@@ -247,7 +254,8 @@ public final class ManagedVm implements Vm {
 
     private void requireUnpaused() {
         if (cell.state().status() == Status.PAUSED) {
-            throw new RametException("the VM " + record().name() + " is paused; \"ramet unpause " + record().name() + "\" lets it run");
+            throw new RametException(
+                    "the VM " + record().name() + " is paused; \"ramet unpause " + record().name() + "\" lets it run");
         }
     }
 }

@@ -17,14 +17,17 @@ public final class Names {
 
     public static String requireValid(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new RametException("\"" + name + "\" is not a valid name: use up to 128 letters, digits, '_', '.' and '-', starting with a letter or digit");
+            throw new RametException(
+                    "\"" + name
+                            + "\" is not a valid name: use up to 128 letters, digits, '_', '.' and '-', starting with a letter or digit");
         }
         return name;
     }
 
     static void requireValidHostname(String hostname) {
         if (!HOSTNAME.matcher(hostname).matches()) {
-            throw new RametException("\"" + hostname + "\" is not a valid host name: use up to 64 letters, digits, '_', '.' and '-'");
+            throw new RametException(
+                    "\"" + hostname + "\" is not a valid host name: use up to 64 letters, digits, '_', '.' and '-'");
         }
     }
 
@@ -41,12 +44,14 @@ public final class Names {
     /** A name such as {@code postgres-3fa91c07}. */
     public static String generate(String stem, String id) {
         String clean = stem.replaceAll("[^a-zA-Z0-9_.-]", "-").replaceFirst("^[_.-]+", "");
-        return (clean.isEmpty() ? "vm" : clean.substring(0, Math.min(clean.length(), MAX_STEM_LENGTH))) + "-" + id.substring(0, 8);
+        return (clean.isEmpty() ? "vm" : clean.substring(0, Math.min(clean.length(), MAX_STEM_LENGTH))) + "-"
+                + id.substring(0, 8);
     }
 
     /** The last part of a reference, without its tag or digest. */
     static String stemOf(String image) {
-        String path = image.replaceFirst("^(oci|oci-archive|docker-archive):", "").replaceFirst("/+$", "");
+        String path =
+                image.replaceFirst("^(oci|oci-archive|docker-archive):", "").replaceFirst("/+$", "");
         return path.substring(path.lastIndexOf('/') + 1).split("[:@]", -1)[0];
     }
 }

@@ -14,6 +14,7 @@ import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
@@ -33,8 +34,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-
-import dev.ramet.api.vm.VmInfo.Health;
 
 /** Brings a VM's processes up: by a cold boot, from a snapshot, or by finding those that an earlier daemon left. */
 final class Starter {
@@ -58,22 +57,41 @@ final class Starter {
         Blueprint blueprint = cell.record().blueprint();
         Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(progress);
         Engine engine = probe.choose(blueprint.backends().hypervisor(), guest, progress);
-        VmState.Boot planned = VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
+        VmState.Boot planned =
+                VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
         Health health = blueprint.health() == null ? null : Health.STARTING;
-        return start(cell, log, planned, health, spec -> engine.hypervisor().boot(spec, guest), _ -> {}, (agent, identity) -> {
-            agent.link().awaitWelcome(Duration.ofSeconds(backends.settings().boot_timeout()));
-            agent.configure(identity);
-            return agent.startWorkload(Blueprints.main(cell.record()), blueprint.makeDirectory(), cell.state().boot().logStart());
-        });
+        return start(
+                cell,
+                log,
+                planned,
+                health,
+                spec -> engine.hypervisor().boot(spec, guest),
+                _ -> {},
+                (agent, identity) -> {
+                    agent.link()
+                            .awaitWelcome(Duration.ofSeconds(backends.settings().boot_timeout()));
+                    agent.configure(identity);
+                    return agent.startWorkload(
+                            Blueprints.main(cell.record()),
+                            blueprint.makeDirectory(),
+                            cell.state().boot().logStart());
+                });
     }
 
     /** The folder already holds the snapshot's files, and the record what the snapshot knew. */
     Run restore(VmCell cell, OutputLog log, Snapshotting hypervisor, MemorySource memory) {
         MemoryBacking backing = memory.open(cell.folder().resolve(Snapshotting.MEMORY_FILE));
-        return start(cell, log, cell.state().boot(), cell.state().health(), spec -> hypervisor.restore(spec, backing), hypervisor::load, (agent, identity) -> {
-            agent.restore(identity);
-            return agent.attach(GuestChannel.MAIN, Offsets.START);
-        });
+        return start(
+                cell,
+                log,
+                cell.state().boot(),
+                cell.state().health(),
+                spec -> hypervisor.restore(spec, backing),
+                hypervisor::load,
+                (agent, identity) -> {
+                    agent.restore(identity);
+                    return agent.attach(GuestChannel.MAIN, Offsets.START);
+                });
     }
 
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
@@ -85,16 +103,26 @@ final class Starter {
     /** Looked up at each use, since its bundle may have been replaced. */
     Machine machine(VmCell cell, Keeper keeper) {
         VmRecord vm = cell.record();
-        return backends.hypervisors().named(vm.blueprint().backends().hypervisor()).machine(vm.machine(cell.folder()), keeper.vmmPid());
+        return backends.hypervisors()
+                .named(vm.blueprint().backends().hypervisor())
+                .machine(vm.machine(cell.folder()), keeper.vmmPid());
     }
 
-    private Run start(VmCell cell, OutputLog log, VmState.Boot planned, @Nullable Health health,
-            Function<MachineSpec, Vmm> command, Consumer<MachineSpec> load, Activation activation) {
+    private Run start(
+            VmCell cell,
+            OutputLog log,
+            VmState.Boot planned,
+            @Nullable Health health,
+            Function<MachineSpec, Vmm> command,
+            Consumer<MachineSpec> load,
+            Activation activation) {
         VmRecord vm = cell.record();
-        NetworkMode network = backends.networks().choose(vm.blueprint().backends().network());
+        NetworkMode network =
+                backends.networks().choose(vm.blueprint().backends().network());
         try (Undo reservations = new Undo();
                 Undo undo = new Undo()) {
-            List<PublishedPort> ports = hostPorts.reserve(vm.requestedPorts(), vm.state().boot().ports(), reservations);
+            List<PublishedPort> ports =
+                    hostPorts.reserve(vm.requestedPorts(), vm.state().boot().ports(), reservations);
             Optional<Nic> nic = network.plan(cell.folder(), ports);
             Offsets logStart = log.open();
             cell.intend(state -> state.starting(planned.connected(nic, ports, logStart), health), false);
@@ -112,7 +140,9 @@ final class Starter {
                 undo.keep();
                 return new Run(keeper, agent, workload);
             } catch (RametException e) {
-                throw e instanceof StartFailure || Thread.currentThread().isInterrupted() ? e : explain(e, cell, keeper);
+                throw e instanceof StartFailure || Thread.currentThread().isInterrupted()
+                        ? e
+                        : explain(e, cell, keeper);
             }
         }
     }
@@ -122,7 +152,9 @@ final class Starter {
         boolean endedByItself = keeper.awaitGone(Duration.ofMillis(500));
         keeper.killAndWait();
         Postmortem found = Postmortem.of(cell.folder());
-        return new RametException("the VM did not start: " + (endedByItself ? found.cause() : failure.getMessage()) + found.details(), failure);
+        return new RametException(
+                "the VM did not start: " + (endedByItself ? found.cause() : failure.getMessage()) + found.details(),
+                failure);
     }
 
     private Agent connect(VmCell cell, Keeper keeper) {

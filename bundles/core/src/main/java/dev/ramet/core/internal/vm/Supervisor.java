@@ -7,6 +7,7 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.host.VmSettings;
 import dev.ramet.core.internal.keeper.Postmortem;
@@ -14,14 +15,12 @@ import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Ending;
 import dev.ramet.core.internal.log.OutputLog;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-
-import dev.ramet.api.vm.VmInfo.Health;
 
 /** Watches one run on threads of its own: logs its output, checks its health, and shuts it down when the workload ends. */
 final class Supervisor implements HealthMonitor.Subject {
@@ -113,7 +112,8 @@ final class Supervisor implements HealthMonitor.Subject {
         HealthSpec spec = cell.record().blueprint().health();
         try {
             if (spec != null) {
-                new HealthMonitor(spec, this).run(Objects.requireNonNullElse(cell.state().health(), Health.STARTING));
+                new HealthMonitor(spec, this)
+                        .run(Objects.requireNonNullElse(cell.state().health(), Health.STARTING));
             }
         } catch (InterruptedException | RametException e) {
             LOG.log(Level.DEBUG, "the health check ends with its VM", e);
@@ -164,7 +164,9 @@ final class Supervisor implements HealthMonitor.Subject {
 
     /** The agent holds output until the next read acknowledges it, so a full disk delays it and loses none. */
     private void logOutput() throws InterruptedException {
-        for (Optional<Output> output = run.workload().next(); output.isPresent(); output = run.workload().next()) {
+        for (Optional<Output> output = run.workload().next();
+                output.isPresent();
+                output = run.workload().next()) {
             while (!tryAppend(output.get()) && !run.keeper().isGone()) {
                 Thread.sleep(FULL_DISK_PAUSE);
             }

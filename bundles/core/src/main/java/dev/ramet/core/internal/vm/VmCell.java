@@ -2,8 +2,8 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Changes;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

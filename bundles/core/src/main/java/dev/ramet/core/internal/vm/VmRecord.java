@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
@@ -8,7 +10,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * All that is stored about a VM.
@@ -52,7 +53,14 @@ public record VmRecord(
     }
 
     public MachineSpec machine(Path folder) {
-        return new MachineSpec(folder, state.boot().accelerator(), blueprint.cpus(), blueprint.memoryMib(), IMAGE_FILE, state.disk(), state.boot().mac());
+        return new MachineSpec(
+                folder,
+                state.boot().accelerator(),
+                blueprint.cpus(),
+                blueprint.memoryMib(),
+                IMAGE_FILE,
+                state.disk(),
+                state.boot().mac());
     }
 
     VmInfo info() {

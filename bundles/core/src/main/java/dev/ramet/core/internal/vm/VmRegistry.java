@@ -23,8 +23,8 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -46,7 +46,9 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
 /** The VMs of this home. Starting it adopts those on disk, so crash recovery and a replaced bundle are one case. */
-@Component(service = {Vms.class, VmRegistry.class}, immediate = true)
+@Component(
+        service = {Vms.class, VmRegistry.class},
+        immediate = true)
 public final class VmRegistry implements Vms {
     private static final Logger LOG = System.getLogger(VmRegistry.class.getName());
 
@@ -65,7 +67,9 @@ public final class VmRegistry implements Vms {
     private volatile Consumer<VmRecord> removalListener = _ -> {};
 
     @Activate
-    public VmRegistry(@Reference Home home, @Reference Images images, @Reference Backends backends, @Reference BootProbe probe) throws IOException {
+    public VmRegistry(
+            @Reference Home home, @Reference Images images, @Reference Backends backends, @Reference BootProbe probe)
+            throws IOException {
         this.images = images;
         this.backends = backends;
         this.probe = probe;
@@ -112,27 +116,50 @@ public final class VmRegistry implements Vms {
         Guest guest = profile.prepare(caller.progress());
         Engine engine = probe.choose(spec.backends().hypervisor(), guest, caller.progress());
         Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
-        Blueprint blueprint = Blueprints.of(spec, image, resources, new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
+        Blueprint blueprint = Blueprints.of(
+                spec,
+                image,
+                resources,
+                new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
 
         String id = Names.newId();
         String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
         String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
-        VmState.Boot planned = VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
+        VmState.Boot planned =
+                VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
         Furnisher furnisher = folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
             return new VmState(VmInfo.Status.CREATED, storage.create(folder), planned, null, null, false);
         };
-        return add(id, name, furnisher, true, state -> new VmRecord(id, name, hostname, Instant.now(), blueprint, spec.ports(), spec.removeOnExit(), null, state));
+        return add(
+                id,
+                name,
+                furnisher,
+                true,
+                state -> new VmRecord(
+                        id, name, hostname, Instant.now(), blueprint, spec.ports(), spec.removeOnExit(), null, state));
     }
 
     /** Its record is first written when it starts, since a clone that does not start is not kept. */
-    public ManagedVm createClone(@Nullable String name, Blueprint blueprint, List<PublishedPort> ports, VmRecord.Origin origin, Furnisher furnisher) {
+    public ManagedVm createClone(
+            @Nullable String name,
+            Blueprint blueprint,
+            List<PublishedPort> ports,
+            VmRecord.Origin origin,
+            Furnisher furnisher) {
         String id = Names.newId();
         String chosen = name == null ? Names.generate(origin.snapshot(), id) : Names.requireValid(name);
-        return add(id, chosen, furnisher, false, state -> new VmRecord(id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, false, origin, state));
+        return add(
+                id,
+                chosen,
+                furnisher,
+                false,
+                state -> new VmRecord(
+                        id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, false, origin, state));
     }
 
-    private ManagedVm add(String id, String name, Furnisher furnisher, boolean writeNow, Function<VmState, VmRecord> record) {
+    private ManagedVm add(
+            String id, String name, Furnisher furnisher, boolean writeNow, Function<VmState, VmRecord> record) {
         if (!names.add(name)) {
             throw nameTaken(name);
         }
@@ -171,7 +198,8 @@ public final class VmRegistry implements Vms {
         return backends.storages().candidates(requested).stream()
                 .filter(storage -> hypervisor.diskFormats().containsAll(storage.formats()))
                 .findFirst()
-                .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that " + hypervisor.name() + " can use; see \"ramet plugins\""));
+                .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that "
+                        + hypervisor.name() + " can use; see \"ramet plugins\""));
     }
 
     private void requireFree(String name) {
@@ -190,13 +218,17 @@ public final class VmRegistry implements Vms {
         if (named != null) {
             return named;
         }
-        List<ManagedVm> matches = all().stream().filter(vm -> !nameOrId.isEmpty() && vm.record().id().startsWith(nameOrId)).toList();
+        List<ManagedVm> matches = all().stream()
+                .filter(vm -> !nameOrId.isEmpty() && vm.record().id().startsWith(nameOrId))
+                .toList();
         if (matches.size() == 1) {
             return matches.getFirst();
         }
-        throw new RametException(matches.isEmpty()
-                ? "no VM has the name or id \"" + nameOrId + "\"; \"ramet ls -a\" lists them"
-                : "\"" + nameOrId + "\" could be any of: " + matches.stream().map(vm -> vm.record().name()).collect(Collectors.joining(", ")));
+        throw new RametException(
+                matches.isEmpty()
+                        ? "no VM has the name or id \"" + nameOrId + "\"; \"ramet ls -a\" lists them"
+                        : "\"" + nameOrId + "\" could be any of: "
+                                + matches.stream().map(vm -> vm.record().name()).collect(Collectors.joining(", ")));
     }
 
     @Override
@@ -205,6 +237,8 @@ public final class VmRegistry implements Vms {
     }
 
     public List<ManagedVm> all() {
-        return byName.values().stream().sorted(Comparator.comparing(vm -> vm.record().created())).toList();
+        return byName.values().stream()
+                .sorted(Comparator.comparing(vm -> vm.record().created()))
+                .toList();
     }
 }

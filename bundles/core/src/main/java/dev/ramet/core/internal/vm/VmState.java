@@ -1,17 +1,17 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.link.Offsets;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.api.vm.VmInfo.Status;
 
 /**
  * The part of a VM's record that changes.
@@ -19,7 +19,13 @@ import dev.ramet.api.vm.VmInfo.Status;
  * @param outcome written as soon as the workload has ended, before its VM is shut down
  * @param foreground whether a client is attached, without which the workload must end
  */
-public record VmState(Status status, Disk disk, Boot boot, @Nullable Health health, @Nullable Outcome outcome, boolean foreground) {
+public record VmState(
+        Status status,
+        Disk disk,
+        Boot boot,
+        @Nullable Health health,
+        @Nullable Outcome outcome,
+        boolean foreground) {
     public VmState {
         requireNonNull(status);
         requireNonNull(disk);
@@ -42,12 +48,21 @@ public record VmState(Status status, Disk disk, Boot boot, @Nullable Health heal
             List<PublishedPort> ports,
             Offsets logStart,
             @Nullable Long pid) {
-        public static Boot planned(Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
+        public static Boot planned(
+                Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
             return new Boot(accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), Offsets.START, null);
         }
 
         Boot connected(Optional<Nic> nic, List<PublishedPort> published, Offsets log) {
-            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, nic.map(card -> card.guest().mac()).orElse(null), published, log, null);
+            return new Boot(
+                    accelerator,
+                    hypervisorVersion,
+                    guest,
+                    memoryMode,
+                    nic.map(card -> card.guest().mac()).orElse(null),
+                    published,
+                    log,
+                    null);
         }
 
         Boot runningAs(long vmm) {
@@ -56,7 +71,8 @@ public record VmState(Status status, Disk disk, Boot boot, @Nullable Health heal
     }
 
     /** How the workload ended. With no exit code there is an error. */
-    public record Outcome(@Nullable Integer exitCode, @Nullable String error) {}
+    public record Outcome(
+            @Nullable Integer exitCode, @Nullable String error) {}
 
     /** Whether it has, or is getting, a VMM. */
     public boolean isLive() {

@@ -24,7 +24,10 @@ final class CommandLine {
 
     /** For a QEMU that inherits its sockets and tap. */
     static CommandLine kept(MachineSpec spec) {
-        return new CommandLine(spec, socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)), "tap,fd=" + Vmm.TAP_DESCRIPTOR);
+        return new CommandLine(
+                spec,
+                socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)),
+                "tap,fd=" + Vmm.TAP_DESCRIPTOR);
     }
 
     /** For a QEMU that makes its own sockets, with a network card that leads nowhere. */
@@ -41,7 +44,10 @@ final class CommandLine {
             case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max");
         }
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
-        add("-object", "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM".formatted(MEMORY_PLACEHOLDER, spec.memoryMib()));
+        add(
+                "-object",
+                "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM"
+                        .formatted(MEMORY_PLACEHOLDER, spec.memoryMib()));
         add("-global", "virtio-mmio.force-legacy=false");
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
 
@@ -75,7 +81,8 @@ final class CommandLine {
     }
 
     static ObjectNode node(String name, String file, DiskFormat format, boolean readOnly) {
-        ObjectNode node = Json.MAPPER.createObjectNode()
+        ObjectNode node = Json.MAPPER
+                .createObjectNode()
                 .put("node-name", name)
                 .put("driver", format.name().toLowerCase(Locale.ROOT))
                 .put("read-only", readOnly);

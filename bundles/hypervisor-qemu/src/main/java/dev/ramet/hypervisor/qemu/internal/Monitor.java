@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.support.Json;
@@ -10,7 +12,6 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** One conversation in QEMU's machine protocol, QMP. */
 final class Monitor {
@@ -36,13 +37,15 @@ final class Monitor {
     JsonNode execute(String command, ObjectNode arguments) throws IOException {
         // The id tells this reply from one that was meant for a daemon that died.
         long id = ++lastId;
-        out.write(Json.MAPPER.writeValueAsBytes(arguments().put("execute", command).put("id", id).set("arguments", arguments)));
+        out.write(Json.MAPPER.writeValueAsBytes(
+                arguments().put("execute", command).put("id", id).set("arguments", arguments)));
         JsonNode reply;
         do {
             reply = read();
         } while (reply.path("id").asLong() != id);
         if (reply.has("error")) {
-            throw new IOException("QEMU refused " + command + ": " + reply.path("error").path("desc").asText());
+            throw new IOException("QEMU refused " + command + ": "
+                    + reply.path("error").path("desc").asText());
         }
         return reply.path("return");
     }
@@ -50,7 +53,8 @@ final class Monitor {
     void awaitMigration() throws IOException {
         while (!migration.equals("completed")) {
             if (migration.equals("failed") || migration.equals("cancelled")) {
-                throw new IOException("QEMU gave up: " + execute("query-migrate").path("error-desc").asText(migration));
+                throw new IOException("QEMU gave up: "
+                        + execute("query-migrate").path("error-desc").asText(migration));
             }
             read();
         }

@@ -129,7 +129,8 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             kernelArguments.addAll(List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable"));
         }
         kernelArguments.addAll(guest.bootArguments());
-        return new Vmm(program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null), CommandLine.SOCKETS);
+        return new Vmm(
+                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null), CommandLine.SOCKETS);
     }
 
     @Override
@@ -161,7 +162,8 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     public void save(MachineSpec spec, long pid, Path target) {
         new QemuMachine(spec.folder(), timeout()).saveDevices(target);
         try {
-            long address = Long.parseUnsignedLong(Files.readString(spec.folder().resolve(MEMORY_ADDRESS)).strip());
+            long address = Long.parseUnsignedLong(
+                    Files.readString(spec.folder().resolve(MEMORY_ADDRESS)).strip());
             Path backing = spec.folder().resolve(MEMORY_BACKING);
             new PrivateMapping(pid, address, spec.memoryBytes(), Files.isSymbolicLink(backing) ? backing : null)
                     .copyTo(target.resolve(MEMORY_FILE));
@@ -188,7 +190,8 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             for (String stale : List.of(CommandLine.MEMORY_PLACEHOLDER, MEMORY_ADDRESS, MEMORY_BACKING)) {
                 Files.deleteIfExists(folder.resolve(stale));
             }
-            SparseFiles.create(folder.resolve(CommandLine.MEMORY_PLACEHOLDER), spec.memoryBytes()).close();
+            SparseFiles.create(folder.resolve(CommandLine.MEMORY_PLACEHOLDER), spec.memoryBytes())
+                    .close();
             if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
                 Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
                 environment.put("RAMET_MEMORY", MEMORY_BACKING);
@@ -198,7 +201,10 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
         } catch (IOException e) {
             throw RametException.cannot("prepare QEMU's memory", e);
         }
-        return new Program(Stream.concat(Stream.of(tool().path().toString()), arguments.stream()).toList(), environment);
+        return new Program(
+                Stream.concat(Stream.of(tool().path().toString()), arguments.stream())
+                        .toList(),
+                environment);
     }
 
     private String tscKhz() {

@@ -81,10 +81,16 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
                 return;
             }
             if (!monitor.execute("query-named-block-nodes", Monitor.arguments().put("flat", true))
-                    .findValuesAsText("node-name").contains(wanted)) {
-                monitor.execute("blockdev-add", CommandLine.node(wanted, disk.top().file(), disk.top().format(), false).putNull("backing"));
+                    .findValuesAsText("node-name")
+                    .contains(wanted)) {
+                monitor.execute(
+                        "blockdev-add",
+                        CommandLine.node(wanted, disk.top().file(), disk.top().format(), false)
+                                .putNull("backing"));
             }
-            monitor.execute("blockdev-snapshot", Monitor.arguments().put("node", current).put("overlay", wanted));
+            monitor.execute(
+                    "blockdev-snapshot",
+                    Monitor.arguments().put("node", current).put("overlay", wanted));
         });
     }
 
@@ -118,7 +124,9 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
             try {
                 operation.run(new Monitor(socket));
             } catch (ClosedChannelException e) {
-                throw new IOException(deadline.expired() ? "QEMU did not answer within " + timeout.toSeconds() + " s" : "cancelled", e);
+                throw new IOException(
+                        deadline.expired() ? "QEMU did not answer within " + timeout.toSeconds() + " s" : "cancelled",
+                        e);
             }
         } catch (IOException e) {
             throw RametException.cannot(action, e);

@@ -1,5 +1,7 @@
 package dev.ramet.network.pasta.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -22,7 +24,6 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.propertytypes.ServiceRanking;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * Each VM's namespace is a small NAT router: the guest on one tap, and on the other pasta, which turns packets into
@@ -80,7 +81,8 @@ public final class RootlessNetwork implements NetworkMode {
     }
 
     private static Program pasta(List<PublishedPort> ports) {
-        List<String> command = new ArrayList<>(List.of(PASTA.path().toString(), "--foreground", "--quiet", "--ipv4-only"));
+        List<String> command =
+                new ArrayList<>(List.of(PASTA.path().toString(), "--foreground", "--quiet", "--ipv4-only"));
         command.addAll(List.of("--userns", "./userns", "--netns", "./netns", "--no-netns-quit"));
         // Started by root it would become nobody, who cannot enter the namespaces.
         command.addAll(List.of("--runas", HostSupport.ownIds()));

@@ -11,12 +11,13 @@ final class Rules {
 
     static String forPorts(List<PublishedPort> ports) {
         String inbound = ports.stream()
-                .map(port -> "ip daddr { 127.0.0.1, %s } %s dport %d dnat to %s:%d".formatted(
-                        RootlessNetwork.UPLINK_ADDRESS,
-                        port.protocol().name().toLowerCase(Locale.ROOT),
-                        port.hostPort(),
-                        RootlessNetwork.GUEST_ADDRESS,
-                        port.guestPort()))
+                .map(port -> "ip daddr { 127.0.0.1, %s } %s dport %d dnat to %s:%d"
+                        .formatted(
+                                RootlessNetwork.UPLINK_ADDRESS,
+                                port.protocol().name().toLowerCase(Locale.ROOT),
+                                port.hostPort(),
+                                RootlessNetwork.GUEST_ADDRESS,
+                                port.guestPort()))
                 .collect(Collectors.joining("\n    "));
         return """
                 table ip ramet {

@@ -119,7 +119,9 @@ public final class OverlayStorage implements Storage {
     private static Disk withNewLayer(Disk disk, Path folder) throws IOException {
         Disk.Layer layer = new Disk.Layer("disk-" + disk.layers().size() + ".qcow2", DiskFormat.QCOW2);
         Qcow2.createEmpty(folder.resolve(layer.file()), disk.bytes());
-        return new Disk(disk.bytes(), Stream.concat(disk.layers().stream(), Stream.of(layer)).toList());
+        return new Disk(
+                disk.bytes(),
+                Stream.concat(disk.layers().stream(), Stream.of(layer)).toList());
     }
 
     private synchronized Path emptyFileSystem(long bytes) throws IOException {
@@ -133,10 +135,23 @@ public final class OverlayStorage implements Storage {
             undo.add(() -> Files.deleteIfExists(draft));
             SparseFiles.create(draft, bytes).close();
             // Features are spelled out, since the host's defaults may be newer than the guest's kernel.
-            MKE2FS.run(Duration.ofMinutes(2), "-q", "-F", "-b", "4096", "-I", "256", "-m", "0", "-J", "size=32",
-                    "-O", "none,has_journal,extent,huge_file,flex_bg,uninit_bg,dir_nlink,extra_isize,sparse_super,"
+            MKE2FS.run(
+                    Duration.ofMinutes(2),
+                    "-q",
+                    "-F",
+                    "-b",
+                    "4096",
+                    "-I",
+                    "256",
+                    "-m",
+                    "0",
+                    "-J",
+                    "size=32",
+                    "-O",
+                    "none,has_journal,extent,huge_file,flex_bg,uninit_bg,dir_nlink,extra_isize,sparse_super,"
                             + "large_file,filetype,dir_index,ext_attr,ea_inode",
-                    "-E", "lazy_itable_init=1,lazy_journal_init=1,nodiscard,root_owner=0:0",
+                    "-E",
+                    "lazy_itable_init=1,lazy_journal_init=1,nodiscard,root_owner=0:0",
                     draft.toString());
             Folders.makeReadOnly(draft);
             Folders.publish(draft, file);

@@ -43,7 +43,8 @@ final class Qcow2 {
         Files.deleteIfExists(file);
         try (FileChannel out = SparseFiles.create(file, (long) clusters * CLUSTER)) {
             SparseFiles.write(out, 0, header);
-            SparseFiles.write(out, REFCOUNT_TABLE, ByteBuffer.allocate(Long.BYTES).putLong(0, REFCOUNT_BLOCK));
+            SparseFiles.write(
+                    out, REFCOUNT_TABLE, ByteBuffer.allocate(Long.BYTES).putLong(0, REFCOUNT_BLOCK));
             SparseFiles.write(out, REFCOUNT_BLOCK, refcounts.flip());
         }
     }
