@@ -162,7 +162,6 @@ static void watch_signals(void) {
     if ((watched[SIGNALS].fd = signalfd(-1, &all, SFD_CLOEXEC)) < 0) die("watch signals");
 }
 
-/* Until here, failures go to the daemon's pipe. It reads that to the end, and by then every socket is listening. */
 static void start(void) {
     for (int i = 0; i < WATCHED; i++) watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
     watch_signals();
@@ -185,11 +184,18 @@ static void start(void) {
 int main(int count, char **arguments) {
     (void)count;
     plan_parse(arguments + 1, &plan);
-    pid_t child = fork();
+    int started[2];
+    pid_t child = pipe2(started, O_CLOEXEC) < 0 ? -1 : fork();
     if (child < 0) die("fork");
-    if (child > 0) return 0;
+    if (child > 0) {
+        /* The process that the daemon started exits once every socket is listening. */
+        close(started[1]);
+        return read(started[0], &(char){0}, 1) < 0;
+    }
+    close(started[0]);
     setsid();
     start();
+    close(started[1]);
     for (;;) {
         /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
         if (poll(watched, WATCHED, contacted ? -1 : FIRST_CONTACT_MS) == 0) kill(vmm, SIGKILL);

@@ -65,7 +65,7 @@ public final class BaselineService implements Baselines {
                     .directory(folder.toFile())
                     .redirectInput(new File("/dev/null"))
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .redirectError(ProcessBuilder.Redirect.INHERIT);
+                    .redirectError(ProcessBuilder.Redirect.DISCARD);
             command.environment().clear();
             command.environment().putAll(program.environment());
 
