@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum { PROTOCOL_VERSION = 1, STATUS_FAILED = 125, MAX_MESSAGE_BYTES = 1024 * 1024 };
 
@@ -24,6 +25,7 @@ enum message_type {
     RESUME_WITH = 69,
     STATUS = 70,
     DONE = 71,
+    BEGUN = 72,
 };
 
 enum mode { MODE_INPUT = 1, MODE_RAW = 2, MODE_SIGNALS = 4 };
@@ -34,7 +36,8 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 int daemon_connect(void); /* -1 if none runs */
 int daemon_connect_or_start(void);
 _Noreturn void daemon_run_in_foreground(void);
-void daemon_await_exit(void);
+pid_t daemon_pid(int connection);
+void daemon_await_exit(pid_t daemon);
 
 /* connection.c: messages, on a connection that can be replaced. */
 void connection_lock(void);

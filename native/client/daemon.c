@@ -50,11 +50,16 @@ static char *created(char *path) {
     return absolute;
 }
 
+static struct ucred peer_of(int connection) {
+    struct ucred peer;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0)
+        fail("cannot identify the daemon: %s", strerror(errno));
+    return peer;
+}
+
 /* Arguments and variables may hold secrets, so they go only to a daemon of this user. */
 static void require_own(int connection) {
-    struct ucred peer;
-    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0 ||
-        peer.uid != geteuid()) {
+    if (peer_of(connection).uid != geteuid()) {
         fail("the daemon of %s belongs to another user; set RAMET_HOME to a folder of your own", home_folder());
     }
 }
@@ -89,10 +94,12 @@ static int take_lock(const char *home) {
     return -1;
 }
 
-void daemon_await_exit(void) {
+pid_t daemon_pid(int connection) { return peer_of(connection).pid; }
+
+void daemon_await_exit(pid_t daemon) {
     char *home = home_folder();
-    /* A successor that answers, started by an attached client, also proves that the old daemon is gone. */
-    while (take_lock(home) < 0 && daemon_connect() < 0) usleep(POLL_MICROSECONDS);
+    /* An attached client may start a successor, which takes the lock at once. */
+    while (take_lock(home) < 0 && kill(daemon, 0) == 0) usleep(POLL_MICROSECONDS);
 }
 
 static char *launcher(void) {

@@ -10,6 +10,8 @@
 
 #include "client.h"
 
+enum { MAX_REFUSALS = 50 };
+
 /* Counted texts, each ended by a zero byte. */
 struct texts {
     char *bytes;
@@ -19,6 +21,7 @@ struct texts {
 static struct texts resume_arguments;
 static uint64_t delivered[2];
 static int status = -1;
+static bool begun;
 
 void fail(const char *format, ...) {
     terminal_restore();
@@ -120,6 +123,9 @@ static void serve_connection(void) {
             if (!resume_arguments.bytes) fail("out of memory");
             memcpy(resume_arguments.bytes, body, length);
             break;
+        case BEGUN:
+            begun = true;
+            break;
         case STATUS:
             status = number_in(body, length);
             break;
@@ -131,11 +137,13 @@ static void serve_connection(void) {
 
 static int run_command(int connection, char **arguments) {
     send_start(connection, arguments);
+    int refusals = 0;
     for (serve_connection(); status < 0; serve_connection()) {
-        if (!resume_arguments.bytes)
+        /* A daemon that was on its way out never began the command, so the next one can. */
+        if (begun ? !resume_arguments.bytes : ++refusals > MAX_REFUSALS)
             fail("the daemon went away during the command; \"ramet ls -a\" shows where things stand");
         usleep(20000); /* a dying daemon's socket may still accept */
-        send_start(daemon_connect_or_start(), NULL);
+        send_start(daemon_connect_or_start(), begun ? NULL : arguments);
     }
     terminal_restore();
     return status;
@@ -152,8 +160,9 @@ static int run_daemon_verb(char **arguments) {
     int connection = daemon_connect();
     if (connection < 0 && query) fail("no daemon is running; any other command starts one");
     if (connection < 0) return 0;
+    pid_t daemon = daemon_pid(connection);
     run_command(connection, arguments);
-    if (stop && status == 0) daemon_await_exit();
+    if (stop && status == 0) daemon_await_exit(daemon);
     return status;
 }
 

@@ -73,7 +73,9 @@ int namespace_create(const struct plan *plan) {
     map_to_root("/proc/self/gid_map", gid);
     publish("userns", "user");
     publish("netns", "net");
-    for (int i = 0; i < plan->sysctl_count; i++) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
+    for (int i = 0; i < plan->sysctl_count; i++) {
+        if (access(plan->sysctls[i][0], F_OK) == 0) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
+    }
     return create_tap(&plan->tap);
 }
 

@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { SMALLEST_HUGE_BUFFER = 32 << 20 };
+
 static void *map(void *address, size_t length, int protection, int flags, int file, off_t offset) {
     return (void *)syscall(SYS_mmap, address, length, protection, flags, file, offset);
 }
@@ -41,6 +43,11 @@ void *mmap(void *address, size_t length, int protection, int flags, int file, of
     void *memory = map(address, length, protection, private, source, 0);
     if (source >= 0) close(source);
     return memory == MAP_FAILED || announce(memory) ? memory : MAP_FAILED;
+}
+
+/* QEMU asks for huge pages for every buffer, which rounds an idle clone up by megabytes. Only large ones gain. */
+int madvise(void *address, size_t length, int advice) {
+    return advice == MADV_HUGEPAGE && length < SMALLEST_HUGE_BUFFER ? 0 : syscall(SYS_madvise, address, length, advice);
 }
 
 void *mmap64(void *, size_t, int, int, int, off64_t) __attribute__((alias("mmap")));

@@ -7,7 +7,8 @@ import java.util.Map;
 /**
  * A network card, whose host end is a tap in user and network namespaces of the VM's own.
  *
- * @param sysctls values for that namespace by path below {@code /proc/sys/net}, set before the tap is made
+ * @param sysctls values for that namespace by path below {@code /proc/sys/net}, set before the tap is made; one that
+ *     the kernel lacks is skipped
  * @param helpers started one after the other, each once the one before is ready
  */
 public record Nic(GuestSide guest, Tap tap, Map<String, String> sysctls, List<Helper> helpers) {

@@ -153,6 +153,7 @@ public final class ClientServer {
             command.interrupt();
         });
         try {
+            connection.send(MessageType.BEGUN, ByteBuffer.allocate(0));
             return current.handler().run(start.arguments(), session);
         } finally {
             current.commands().remove(command);

@@ -14,7 +14,8 @@ enum MessageType {
     INPUT_ACK(68),
     RESUME_WITH(69),
     STATUS(70),
-    DONE(71);
+    DONE(71),
+    BEGUN(72);
 
     final int code;
 

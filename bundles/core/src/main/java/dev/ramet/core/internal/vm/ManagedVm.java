@@ -215,6 +215,8 @@ public final class ManagedVm implements Vm {
             }
             try (Undo afterwards = new Undo()) {
                 if (cell.state().status() != Status.PAUSED) {
+                    // Otherwise every clone would write the same pending data to a disk of its own.
+                    run.agent().syncDisks();
                     lifecycle.suspend(run);
                     afterwards.add(() -> lifecycle.resume(run));
                 }

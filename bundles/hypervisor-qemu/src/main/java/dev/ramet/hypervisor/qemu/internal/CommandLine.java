@@ -58,7 +58,8 @@ final class CommandLine {
         add("-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=link,name=ramet");
         if (spec.mac() != null) {
             add("-netdev", networkBackend + ",id=net");
-            add("-device", "virtio-net-device,netdev=net,mac=" + spec.mac());
+            // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
+ add("-device", "virtio-net-device,netdev=net,guest_announce=off,mac=" + spec.mac());
         }
         add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
         add("-mon", "chardev=qmp,mode=control");

@@ -127,6 +127,8 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
         List<String> kernelArguments = new ArrayList<>(List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t"));
         if (spec.accelerator() == Accelerator.EMULATED) {
             kernelArguments.addAll(List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable"));
+            // Guards against speculation, and a fifth level of page tables, only cost time when emulated.
+            kernelArguments.addAll(List.of("mitigations=off", "no5lvl"));
         }
         kernelArguments.addAll(guest.bootArguments());
         return new Vmm(
@@ -195,6 +197,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
                 Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
                 environment.put("RAMET_MEMORY", MEMORY_BACKING);
+ 
             } else if (memory != null) {
                 throw new RametException("QEMU cannot restore in this memory mode; use --memory-mode file");
             }

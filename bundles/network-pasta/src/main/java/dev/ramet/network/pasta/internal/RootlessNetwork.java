@@ -76,7 +76,7 @@ public final class RootlessNetwork implements NetworkMode {
                 new Nic.GuestSide(GUEST_MAC, GUEST_ADDRESS, "nameserver " + RESOLVER + "\n" + hostSearchDomains()),
                 TAP,
                 // pasta hands loopback connections to the namespace's loopback, from where the rules send them on.
-                Map.of("ipv4/ip_forward", "1", "ipv4/conf/all/route_localnet", "1"),
+                Map.of("ipv4/ip_forward", "1", "ipv4/conf/all/route_localnet", "1", "ipv6/conf/default/disable_ipv6", "1"),
                 List.of(new Nic.Helper(rules, true), new Nic.Helper(pasta(ports), false))));
     }
 
