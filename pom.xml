@@ -27,6 +27,7 @@
     <module>bundles/storage-overlay</module>
     <module>shell-commands</module>
     <module>distribution</module>
+    <module>itests</module>
   </modules>
 
   <properties>

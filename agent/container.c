@@ -35,7 +35,7 @@ bool container_mount_root(void) {
            mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable") && create_upper_layer() &&
            make_directories("/disk/work") &&
            mount_at("overlay", "/container", "overlay", 0,
-                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on,index=on");
+                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on");
 }
 
 /* A detached copy of a mount, which can be attached after the root has changed and the image's links resolve. */

@@ -1,4 +1,4 @@
-/* The guest link, version 1. docs/guest-link.md describes it; FrameType.java is the host's side. */
+/* The guest link, version 1. docs/architecture.md describes it; FrameType.java is the host's side. */
 #pragma once
 
 enum {

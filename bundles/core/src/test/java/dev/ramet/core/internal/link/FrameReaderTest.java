@@ -1,0 +1,57 @@
+package dev.ramet.core.internal.link;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+class FrameReaderTest {
+    /** Whatever was cut short before it, and however the stream is chopped, each whole frame arrives unchanged. */
+    @Test
+    void findsEveryWholeFrameAmongTornOnes() throws IOException {
+        Random random = new Random(1);
+        ByteArrayOutputStream wire = new ByteArrayOutputStream();
+        List<Frame> whole = new ArrayList<>();
+        for (int id = 0; id < 2000; id++) {
+            byte[] payload = new byte[random.nextInt(300)];
+            for (int index = 0; index < payload.length; index++) {
+                payload[index] = new byte[] {Frame.END, Frame.ESCAPE, Frame.ESCAPED_END, Frame.ESCAPED_ESCAPE, 0}[random.nextInt(5)];
+            }
+            Frame frame = new Frame(FrameType.OUTPUT, id, ByteBuffer.wrap(payload));
+            ByteBuffer encoded = frame.encode();
+            boolean torn = random.nextBoolean();
+            byte[] bytes = new byte[torn ? random.nextInt(encoded.limit() - 1) : encoded.limit()];
+            encoded.get(bytes);
+            wire.writeBytes(bytes);
+            if (!torn) {
+                whole.add(frame);
+            }
+        }
+        FrameReader reader = new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.toByteArray()) {
+            @Override
+            public synchronized int read(byte[] into, int start, int length) {
+                return super.read(into, start, Math.min(length, 1 + random.nextInt(50)));
+            }
+        }));
+        for (Frame expected : whole) {
+            assertEquals(expected, reader.next());
+        }
+        assertThrows(EOFException.class, reader::next);
+    }
+
+    @Test
+    void passesOverAFrameThatIsTooLong() throws IOException {
+        ByteBuffer wire = ByteBuffer.allocate(1 << 20)
+                .put(new Frame(FrameType.OUTPUT, 1, ByteBuffer.allocate(FrameReader.MAX_FRAME_BYTES)).encode())
+                .put(new Frame(FrameType.STARTED, 2, new Fields()).encode());
+        assertEquals(2, new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.array()))).next().id());
+    }
+}

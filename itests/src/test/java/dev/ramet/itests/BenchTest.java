@@ -1,0 +1,31 @@
+package dev.ramet.itests;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** That the benchmark runs and measures. Whether its targets are met is for its reader, not for a test. */
+@EnabledIfSystemProperty(named = "ramet.full", matches = "true", disabledReason = "takes minutes; run bin/test --full")
+class BenchTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @Test
+    void measuresEveryRowAndCleansUp() throws IOException {
+        assumeTrue(Checkout.isRoot(), "Podman cannot run containers inside the tests' user namespace");
+        TestImages.configurePodman(HOST);
+        JsonNode rows = HOST.run("ramet bench --runs 3 --json --postgres '" + TestImages.postgres() + "'").json();
+        assertEquals(6, rows.size());
+        rows.forEach(row -> assertTrue(row.get("value").asDouble() > 0, row::toString));
+        assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --json"));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ramet.itests;
+
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** VMs outlive the daemon, and so do the commands that are attached to them. */
+class DaemonTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kill -9 $(daemon_pid)", "ramet daemon stop"})
+    void theNextCommandFindsVmsWithTheirLogsAndPorts(String end) {
+        assertEquals("page\nsame VM\npaused\nno gap\n6", HOST.text("""
+                ramet run -d --name a -p 80 builtin/busybox sh -c 'echo page > /p; httpd -p 80 -h /; i=0
+                  until [ -e /stop ]; do echo $((i += 1)); usleep 20000; done; exit 6' > /dev/null
+                eventually logged a 1; paused=$(ramet fork a); ramet pause $paused > /dev/null
+                before=$(ramet inspect a); at=$(ramet port a 80); old=$(daemon_pid)
+                %s
+                busybox wget -qO- http://$at/p
+                [ "$before" = "$(ramet inspect a)" -a $old != $(daemon_pid) ] && echo same VM
+                field $paused status; ramet unpause $paused > /dev/null; ramet exec $paused true
+                ramet exec -d a touch /stop; status=$(ramet wait a)
+                ramet logs a > log; seq $(wc -l < log) | cmp - log && echo no gap; echo $status
+                """.formatted(end)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exec -i a", "run -i --rm builtin/busybox"})
+    void streamsLoseAndRepeatNothingAcrossCrashes(String command) {
+        assertEquals("5\nwhole", HOST.text(IDLE + """
+                seq 4000000 > sent; : > out
+                ramet %s sh -c 'tee /dev/stderr; exit 5' < sent > out 2> err & client=$!
+                grown() { [ $(stat -c %%s out) -gt $1 ]; }
+                eventually grown 1000000; kill -9 $(daemon_pid)
+                eventually grown 8000000; kill -9 $(daemon_pid)
+                eventually grown 15000000; ramet daemon stop
+                wait $client || echo $?
+                cmp sent out && cmp sent err && echo whole
+                """.formatted(command)));
+    }
+
+    @Test
+    void anExecSurvivesARestartOfCore() {
+        assertEquals("whole", HOST.text(IDLE + """
+                : > out; ramet exec a seq 3000000 > out & client=$!
+                eventually test -s out
+                core=$(ramet shell 'lb -s' | awk -F'|' '/dev.ramet.core/ { print $1 + 0 }')
+                ramet shell "felix:update $core" 2> /dev/null || true
+                wait $client; seq 3000000 | cmp - out && echo whole
+                """));
+    }
+
+    @Test
+    void aKeeperRestartsACrashedDaemonButNotAStoppedOne() {
+        HOST.text(IDLE + "old=$(daemon_pid); kill -9 $old; eventually eval '[ \"$(daemon_pid)\" -gt $old -o \"$(daemon_pid)\" -lt $old ]'");
+        HOST.run("ramet daemon stop; sleep 4; ramet daemon status").assertRefused("no daemon is running");
+    }
+
+    @Test
+    void whatEndedMeanwhileIsReportedTruly() {
+        assertEquals("last words\n3\nexited null", HOST.text(IDLE + """
+                vmm=$(field a pid)
+                ramet run -d --name b builtin/busybox sh -c 'sleep 2; echo last words; exit 3' > /dev/null
+                ramet daemon stop; kill -9 $vmm; sleep 3
+                status=$(ramet wait b); ramet logs b; echo $status; echo $(field a status) $(field a exit_code)
+                """));
+    }
+
+    @Test
+    void commandsWhoseClientsDiedMeanwhileAreEnded() {
+        HOST.text("printf '[vm]\\nreattach_timeout = 1' > \"$RAMET_HOME/config.toml\"\n" + IDLE + """
+                ramet exec a sleep 777 & one=$!
+                ramet run --rm --name b builtin/busybox sleep 1000 & two=$!
+                eventually is b status running; eventually runs a 'sleep 777'
+                kill -STOP $one $two; kill -9 $(daemon_pid) $one $two
+                eventually ended a 'sleep 777'
+                eventually eval '! ramet inspect b'
+                """);
+    }
+
+    @Test
+    void aCrashInMidSnapshotLeavesTheSourceRunningAndNoDraft() {
+        assertEquals("alive", HOST.text(IDLE + """
+                ramet exec a sh -c 'cat $(yes /bin/busybox | head -60) > /dev/shm/fill'
+                daemon=$(daemon_pid)
+                ramet snapshot create a --tag s 2> /dev/null &
+                timeout 60 sh -c 'until [ -e "$RAMET_HOME"/snapshots/.draft-*/memory ]; do :; done'; kill -9 $daemon; wait
+                ramet exec a echo alive
+                ls -A "$RAMET_HOME/snapshots"
+                """));
+    }
+
+    @Test
+    void aClientThatDiesDuringTheBootLeavesNothing() {
+        HOST.text("""
+                ramet run --name a builtin/busybox sleep 1000 & eventually is a status starting; kill -9 $!
+                eventually eval '[ -z "$(ramet ls -aq)" ]'
+                """);
+    }
+
+    @Test
+    void manyFirstClientsShareOneDaemonThatInheritsNothing() {
+        assertEquals("1\n0\n700", HOST.text("""
+                ramet daemon stop
+                for i in $(seq 6); do (SECRET=x ramet ls 9< /etc/passwd > /dev/null; daemon_pid) & done | sort -u | wc -l
+                pid=$(daemon_pid); (cat /proc/$pid/environ; ls -l /proc/$pid/fd) | grep -ac -e SECRET -e /etc/passwd || true
+                stat -c %a "$RAMET_HOME"
+                """));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ramet.itests;
+
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The whole job without root, from an empty cache on; and images as a guest sees them. */
+class OrdinaryUserTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asOrdinaryUser();
+
+    @BeforeAll
+    static void makeImage() {
+        TestImages.toolbox(HOST);
+    }
+
+    @Test
+    void runsPublishesSnapshotsAndClones() {
+        assertEquals("source\nsource\nclone", HOST.text("""
+                ramet run --wait --name a -p 80 --health-check http://localhost/p builtin/busybox sh -c 'echo source > /p; httpd -f -h /' > /dev/null
+                ramet snapshot create a --tag s > /dev/null; ramet clone s -n 2 --name c > /dev/null
+                ramet exec c-2 sh -c 'echo clone > /p'; kill -9 $(daemon_pid)
+                for vm in a c-1 c-2; do busybox wget -qO- http://$(ramet port $vm 80)/p; done
+                """));
+    }
+
+    @Test
+    void theGuestSeesEveryPartOfTheImage() {
+        assertEquals("""
+                /odd/first 7654 0:0 2
+                /opaque/new 644 1234:5678 1
+                new
+                no /gone
+                latin
+                long
+                8388612
+                kept
+                linked""", HOST.text("""
+                ramet run --rm oci:toolbox:latest sh -c '
+                  stat -c "%n %a %u:%g %h" /odd/first /opaque/new; ls /opaque; [ -e /gone ] || echo no /gone
+                  cat /odd/caf? /odd/nnn*; wc -c < /odd/sparse; /getfattr user.note /cat
+                  cat /odd/second'
+                """));
+    }
+
+    @Test
+    void fileCapabilitiesApply() {
+        assertEquals("CapEff:\t0000000000000400", HOST.text("ramet run --rm -u ada oci:toolbox:latest /cat /proc/self/status | grep CapEff"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"oci-archive", "docker-archive"})
+    void archivesRun(String transport) {
+        assertEquals("entry default", HOST.text("""
+                skopeo copy -q oci:toolbox:configured %1$s:%1$s.tar:example.test/app:1
+                ramet run --rm %1$s:%1$s.tar
+                """.formatted(transport)));
+    }
+
+    @Test
+    void anImageWithNoShellRunsAndItsHealthcheckApplies() {
+        assertEquals("healthy\n127", HOST.text("""
+                mkdir -p bare/root; cd bare; cp "$(command -v busybox)" root/sleep; tar -C root -cf layer.tar sleep
+                printf '{"architecture":"amd64","os":"linux","rootfs":{"type":"layers","diff_ids":["sha256:%s"]},
+                  "config":{"Cmd":["/sleep","1000"],"Healthcheck":{"Test":["CMD","/sleep","0"]}}}' $(sha256sum < layer.tar | cut -c-64) > config.json
+                echo '[{"Config":"config.json","RepoTags":["bare:1"],"Layers":["layer.tar"]}]' > manifest.json
+                tar -cf ../bare.tar manifest.json config.json layer.tar; ramet image load -i ../bare.tar > /dev/null
+                ramet run --wait --name a bare:1 > /dev/null; ramet image rm bare:1 > /dev/null
+                field $(ramet fork a) health; ramet exec a sh 2> /dev/null || echo $?
+                """));
+    }
+
+    @Test
+    void anImageComesFromARegistryWithALogin() {
+        assertEquals("125\nentry pulled", HOST.text("""
+                htpasswd -Bbn ada secret > htpasswd
+                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' \\
+                  "auth: {htpasswd: {realm: test, path: $PWD/htpasswd}}" > registry.yml
+                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT
+                export REGISTRY_AUTH_FILE=$PWD/auth.json
+                eventually skopeo copy --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:configured docker://127.0.0.1:15000/app:1
+                ramet run --rm 127.0.0.1:15000/app:1 2> /dev/null || echo $?
+                skopeo login --tls-verify=false -u ada -p secret 127.0.0.1:15000 > /dev/null
+                ramet run --rm 127.0.0.1:15000/app:1 pulled
+                """));
+    }
+
+    @Test
+    void aCorruptLayerFailsAndLeavesNothing() {
+        String before = HOST.text("find \"$RAMET_HOME/images\" -type f | sort");
+        HOST.run("""
+                cp -R toolbox spoilt; umoci config --image spoilt:latest --config.env NEW=1
+                layer=$(ls -S spoilt/blobs/sha256/* | head -1); printf spoilt | dd of=$layer bs=1 seek=5000 conv=notrunc 2> /dev/null
+                ramet run oci:spoilt:latest true
+                """).assertRefused("sha256:");
+        assertEquals(before, HOST.text("find \"$RAMET_HOME/images\" -type f | sort"));
+    }
+}

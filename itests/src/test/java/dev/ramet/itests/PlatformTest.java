@@ -1,0 +1,120 @@
+package dev.ramet.itests;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Terminal;
+import dev.ramet.itests.rig.TestHost;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The shell, the plug-in folder, settings, help and the doctor. */
+class PlatformTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @Test
+    void theShellCompletesRemembersAndRunsBothKindsOfCommand() {
+        HOST.text("ramet run -d --name the-only-one builtin/busybox sleep 1000");
+        try (Terminal terminal = new Terminal(HOST)) {
+            terminal.type("ramet shell").await("^ramet>");
+            terminal.type("lb | grep pasta").await("Active.*network-pasta");
+            terminal.keys("insp", "Tab", "the-", "Tab").await("ramet> inspect the-only-one").keys("Enter").await("\"accelerator\"");
+            terminal.type("exec -it the-only-one sh").await("^/ #").type("echo $((6 * 7)); exit").await("^42\\nramet>");
+            terminal.type("wait the-only-one").keys("C-c").await("cancelled");
+            terminal.type("exit").await("^host>$");
+            terminal.type("clear; ramet shell").await("\\ATab.*\\nramet>\\z").keys("Up", "Up").await("ramet> wait the-only-one");
+            terminal.keys("C-u", "C-d").await("^host>$");
+        }
+    }
+
+    @Test
+    void commandsReturnValuesToGogo() {
+        HOST.text("ramet run -d --name a builtin/busybox sleep 1000");
+        assertEquals("a", HOST.text("ramet shell '((ramet:ls) get 0) name'"));
+        assertEquals("007 1.10 true", HOST.text("ramet shell 'exec a echo 007 1.10 true'"));
+        assertEquals("PIPED", HOST.text("printf 'echo piped | exec -i a tr a-z A-Z\\r\\n' | ramet shell"));
+        assertEquals(3, HOST.run("ramet shell \"exec a sh -c 'exit 3'\"").status());
+        assertTrue(HOST.text("ramet shell scr:list").contains("dev.ramet.core.internal.vm.VmRegistry"));
+        HOST.run("ramet shell 'inspect absent'").assertRefused("no VM has");
+    }
+
+    @Test
+    void aBundleInThePluginFolderComesAndGoes() throws IOException {
+        assertEquals("lo\nonly built-in", HOST.text("""
+                ramet daemon start; mv '%s' "$RAMET_HOME/plugins/"
+                eventually eval 'ramet plugins | grep -q dropped-in'
+                ramet run --rm --network dropped-in builtin/busybox ls /sys/class/net
+                rm "$RAMET_HOME"/plugins/*.jar
+                eventually eval '! ramet plugins | grep dropped-in' && echo only built-in
+                """.formatted(DroppedInNetwork.bundle(HOST.folder()))));
+    }
+
+    @Test
+    void settingsApplyAtOnceHoweverTheFileWasSaved() {
+        assertEquals("256", HOST.text("""
+                printf '\\xef\\xbb\\xbf# mine\\r\\n\\r\\n[VM]\\r\\nMemory_MiB = 256\\r\\n' > "$RAMET_HOME/config.toml"
+                ramet run --name a builtin/busybox true; field a memory_mib
+                """));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', value = {
+        "[vm]\\nmemory = 256 | has no key memory",
+        "[vm]\\ncpus = \"two\" | must be a whole number",
+        "[vm]\\ncpus = 0 | out of range",
+        "cpus = 2 | must stand under a table",
+        "[vm]\\ncpus = | line 2",
+        "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
+    })
+    void wrongSettingsAreNamed(String content, String cause) {
+        HOST.run("printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true").assertRefused(cause);
+    }
+
+    @Test
+    void anUnknownTableIsNamedAndPassedOver() {
+        Result listing = HOST.run("printf '[qemu]\\nbinary = \"x\"' > \"$RAMET_HOME/config.toml\"; ramet ls --json");
+        assertEquals("[]", listing.text());
+        assertTrue(listing.stderr().contains("no bundle reads the table [qemu]"), listing::toString);
+    }
+
+    @Test
+    void theDoctorNamesEachFix() {
+        JsonNode findings = HOST.run("ramet doctor --json").json();
+        assertTrue(findings.valueStream().anyMatch(finding -> finding.get("detail").asText().contains("boots the guest")));
+        findings.forEach(finding -> assertEquals(finding.get("verdict").asText().equals("ok"), finding.get("fix").isNull(), finding::toString));
+
+        Result broken = HOST.run("printf '[hypervisor.qemu]\\nbinary = \"absent\"' > \"$RAMET_HOME/config.toml\"; ramet doctor");
+        assertEquals(125, broken.status());
+        assertTrue(broken.stdout().contains("Fix: sudo apt-get install qemu-system-x86"), broken::toString);
+    }
+
+    @Test
+    void emulationCanBeForbidden() {
+        assumeTrue(HOST.text("ramet setup").contains("emulated"), "KVM works here, so nothing would be emulated");
+        HOST.run("printf '[vm]\\nallow_emulation = false' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true").assertRefused("the settings forbid emulation");
+    }
+
+    @Test
+    void everyCommandHasHelpWithAnExampleAndIsInTheManual() throws IOException {
+        String manual = Files.readString(Checkout.ROOT.resolve("docs/commands.md"));
+        List<String> commands = HOST.text("ramet --help").lines().filter(line -> line.startsWith("  ")).map(line -> line.substring(0, 20).strip()).toList();
+        assertTrue(commands.size() > 30, commands::toString);
+        for (String command : commands) {
+            assertTrue(HOST.text("ramet " + command + " --help").matches("(?s).*Example:\n.*ramet " + command + ".*"), command);
+            assertTrue(manual.contains("`" + command), command + " is not in docs/commands.md");
+        }
+        assertEquals("snapshot", HOST.text("""
+                set +e; source <(ramet completion bash); COMP_WORDS=(ramet snap) COMP_CWORD=1 COMP_LINE='ramet snap'; _complete_ramet; echo "${COMPREPLY[@]}"
+                """));
+    }
+}

@@ -1,0 +1,176 @@
+package dev.ramet.itests.rig;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * A home of its own, in network and mount namespaces of its own, so that no packet of a guest can leave the test. Scripts
+ * run there in bash, with {@code ramet} on the path. After each test it checks that nothing was left behind.
+ */
+public final class TestHost implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
+    /** Stands in for the outside world, and for its name server. */
+    public static final String OUTSIDE = "198.51.100.1";
+
+    private static final int ORDINARY_USER = 65534;
+    private static final String NAMESPACE_SETUP = """
+            ip link set lo up
+            ip address add %1$s/32 dev lo
+            echo nameserver %1$s > resolv.conf
+            mount --bind resolv.conf /etc/resolv.conf
+            if [ -n "$OPEN_TUN" ]; then
+              mount -t tmpfs tmpfs /dev/net
+              mknod -m 666 /dev/net/tun c 10 200
+            fi
+            echo ready
+            exec cat
+            """.formatted(OUTSIDE);
+    private static final String FUNCTIONS = """
+            set -o pipefail
+            eventually() { local end=$((SECONDS + 90)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
+            daemon_pid() { ramet daemon status --json | sed -n 's/.*"pid": \\([0-9]*\\).*/\\1/p'; }
+            field() { ramet inspect "$1" | sed -n "s/^  \\"$2\\": \\"\\?\\([^\\",]*\\).*/\\1/p"; }
+            is() { [ "$(field "$1" "$2")" = "$3" ]; }
+            runs() { ramet exec "$1" ps -o args > processes && grep -cx -- "$2" processes; }
+            ended() { ramet exec "$1" ps -o args > processes && ! grep -x -- "$2" processes; }
+            logged() { ramet logs "$1" 2>&1 | grep -c -- "$2"; }
+            sql() { local at; at=$(ramet port "$1" 5432); psql -XAtq -h "${at%:*}" -p "${at#*:}" -U postgres -c "$2"; }
+            """;
+
+    private final boolean dropRoot;
+    private final Map<String, String> environment = new HashMap<>();
+    private Path folder;
+    private Path home;
+    private Process holder;
+
+    private TestHost(boolean dropRoot) {
+        this.dropRoot = dropRoot;
+    }
+
+    public static TestHost asThisUser() {
+        return new TestHost(false);
+    }
+
+    /** When the tests run as root, everything here runs as nobody, with an empty cache. */
+    public static TestHost asOrdinaryUser() {
+        return new TestHost(Checkout.isRoot());
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public Path home() {
+        return home;
+    }
+
+    public void setVariable(String name, String value) {
+        environment.put(name, value);
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext context) throws IOException {
+        folder = Files.createTempDirectory("ramet-test");
+        // Too long for a socket address, and full of what breaks a shell or a QEMU option.
+        home = folder.resolve("a home, with: odd 'signs'=" + "x".repeat(100));
+        Path installation = dropRoot ? folder.resolve("installation") : Checkout.INSTALLATION;
+        environment.putAll(Map.of(
+                "HOME", folder.toString(),
+                "LC_ALL", "C.UTF-8",
+                "RAMET_HOME", home.toString(),
+                "RAMET_CACHE", (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
+                "PATH", installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
+        if (dropRoot) {
+            Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString())).text();
+            Result.of(new ProcessBuilder("chown", "-R", ORDINARY_USER + ":" + ORDINARY_USER, folder.toString())).text();
+        }
+        // The kernel comes from the distribution, which the namespace cannot reach.
+        run(List.of(), "ramet setup && ramet daemon stop").text();
+
+        List<String> unshare = new ArrayList<>(List.of("unshare", "--net", "--mount"));
+        unshare.addAll(Checkout.isRoot() ? List.of() : List.of("--user", "--map-root-user"));
+        unshare.addAll(List.of("sh", "-ec", NAMESPACE_SETUP));
+        ProcessBuilder command = new ProcessBuilder(unshare).directory(folder.toFile()).redirectErrorStream(true);
+        command.environment().putAll(Map.of("PATH", environment.get("PATH"), "OPEN_TUN", dropRoot ? "yes" : ""));
+        holder = command.start();
+        assertEquals("ready", holder.inputReader(UTF_8).readLine());
+    }
+
+    /** Runs a script, which stops at the first command that fails. */
+    public Result run(String script) {
+        List<String> enter = new ArrayList<>(List.of("nsenter", "--target", "" + holder.pid(), "--net", "--mount"));
+        enter.addAll(Checkout.isRoot() ? List.of() : List.of("--user", "--preserve-credentials"));
+        return run(enter, script);
+    }
+
+    public String text(String script) {
+        return run(script).text();
+    }
+
+    private Result run(List<String> prefix, String script) {
+        List<String> words = new ArrayList<>(prefix);
+        if (dropRoot) {
+            words.addAll(List.of("setpriv", "--reuid", "" + ORDINARY_USER, "--regid", "" + ORDINARY_USER, "--clear-groups"));
+        }
+        // A test runner may ignore signals, and a shell cannot undo that.
+        words.addAll(List.of("env", "--default-signal", "bash", "-ec", FUNCTIONS + "cd\n" + script));
+        ProcessBuilder command = new ProcessBuilder(words);
+        command.environment().clear();
+        command.environment().putAll(environment);
+        return Result.of(command);
+    }
+
+    /** The processes that work in this home, the daemon aside. */
+    public List<String> vmProcesses() {
+        String inside = home + "/";
+        return ProcessHandle.allProcesses().filter(process -> {
+            try {
+                return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd")).toString().startsWith(inside)
+                        || (isPasta(process) && sharesNetwork(process));
+            } catch (IOException e) {
+                return false;
+            }
+        }).map(process -> process.info().commandLine().orElse("process " + process.pid())).toList();
+    }
+
+    private static boolean isPasta(ProcessHandle process) throws IOException {
+        return Files.readString(Path.of("/proc/" + process.pid() + "/comm")).matches("(?s)pas(ta|st).*");
+    }
+
+    private boolean sharesNetwork(ProcessHandle process) throws IOException {
+        return Files.isSameFile(Path.of("/proc/" + process.pid() + "/ns/net"), Path.of("/proc/" + holder.pid() + "/ns/net"));
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        text("""
+                rm -f "$RAMET_HOME/config.toml"
+                ramet rm --force --time 0 --all
+                for tag in $(ramet snapshot ls | tail -n +2 | cut -d' ' -f1); do ramet snapshot rm "$tag"; done
+                """);
+        assertEquals("", text("find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1"));
+        assertEquals(List.of(), vmProcesses());
+        assertEquals("", text("grep -A8 SEVERE \"$RAMET_HOME/daemon.log\" || true; : > \"$RAMET_HOME/daemon.log\""));
+    }
+
+    @Override
+    public void afterAll(ExtensionContext context) throws IOException, InterruptedException {
+        if (holder != null) {
+            run("ramet daemon stop");
+            holder.getOutputStream().close();
+            holder.waitFor();
+        }
+        Result.of(new ProcessBuilder("rm", "-rf", folder.toString())).text();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.ramet.itests.rig;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Real images, made with the field's own tools. */
+public final class TestImages {
+    /** BusyBox with users and groups, and a lower layer that the upper one partly deletes. */
+    private static final String TOOLBOX = """
+            mkdir -p lower/{bin,etc,tmp,root,home/ada,gone,opaque,odd} upper/opaque
+            cp "$(command -v busybox)" lower/bin/busybox
+            for applet in $(busybox --list); do [ "$applet" = busybox ] || ln -s busybox "lower/bin/$applet"; done
+            printf '%s\\n' root:x:0:0::/root:/bin/sh ada:x:1000:1001::/home/ada:/bin/sh > lower/etc/passwd
+            printf '%s\\n' root:x:0: wheel:x:10:root,ada ada:x:1001: staff:x:50:ada other:x:60: > lower/etc/group
+            echo 'echo not executable' > lower/bin/plain
+            chmod 1777 lower/tmp
+            touch lower/gone/file lower/opaque/old upper/.wh.gone upper/opaque/.wh..wh..opq upper/opaque/new
+            echo linked > lower/odd/first && ln lower/odd/first lower/odd/second && chmod 7654 lower/odd/first
+            echo latin > lower/odd/$'caf\\xe9'
+            echo long > "lower/odd/$(printf 'n%.0s' {1..200})"
+            truncate -s 8M lower/odd/sparse && echo end >> lower/odd/sparse
+            mkdir capable && cp lower/bin/busybox capable/cat
+            musl-gcc -static -o capable/getfattr -x c - <<< '#include <sys/xattr.h>
+              #include <stdio.h>
+              int main(int n, char **a) { char v[64] = {0}; return n < 3 || getxattr(a[2], a[1], v, 63) < 0 || puts(v) < 0; }'
+            musl-gcc -static -o lower/bin/udp-echo -x c - <<< '#include <netinet/in.h>
+              int main(void) {
+                struct sockaddr_in at = {AF_INET, htons(7)}; socklen_t size = sizeof at; char data[2048];
+                int s = socket(AF_INET, SOCK_DGRAM, 0);
+                if (bind(s, (void *)&at, size)) return 1;
+                for (int n; (n = recvfrom(s, data, sizeof data, 0, (void *)&at, &size)) >= 0;) sendto(s, data, n, 0, (void *)&at, size);
+              }'
+            tar -C lower --owner 0 --group 0 --format pax --sparse -cf lower.tar .
+            tar -C upper --owner 1234 --group 5678 -cf upper.tar .wh.gone opaque
+            unshare --map-root-user sh -ec 'setfattr -n user.note -v kept capable/cat; setcap cap_net_bind_service=ep capable/cat
+              tar -C capable --xattrs --xattrs-include "*" -cf capable.tar .'
+            umoci init --layout toolbox && umoci new --image toolbox:latest
+            for layer in lower upper capable; do umoci raw add-layer --image toolbox:latest $layer.tar; done
+            umoci config --image toolbox:latest --config.env PATH=/bin --config.env FROM_IMAGE=yes --config.cmd sh
+            umoci config --image toolbox:latest --tag configured --config.user ada --config.workingdir /made/for/it \\
+              --config.entrypoint echo --config.entrypoint entry --config.cmd default --config.stopsignal SIGUSR1
+            rm -rf lower upper capable ./*.tar
+            """;
+
+    private TestImages() {}
+
+    /** Makes the layout {@code toolbox} in the host's folder, tagged {@code latest} and {@code configured}. */
+    public static void toolbox(TestHost host) {
+        host.text(TOOLBOX);
+    }
+
+    /** The example's image, built once for all tests. */
+    public static String postgres() throws IOException {
+        Path layout = Files.createDirectories(Checkout.WORK).resolve("postgres");
+        if (!Files.exists(layout)) {
+            Result.of(new ProcessBuilder(Checkout.ROOT.resolve("examples/postgres/build").toString(), layout.toString())).text();
+        }
+        return "oci:" + layout;
+    }
+
+    /** Gives Podman a store of its own, and settings that work wherever the tests do. */
+    public static void configurePodman(TestHost host) throws IOException {
+        Path settings = Files.writeString(host.folder().resolve("containers.conf"), """
+                [containers]
+                default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+                log_driver = "k8s-file"
+                [engine]
+                runtime = "runc"
+                cgroup_manager = "cgroupfs"
+                events_logger = "none"
+                tmp_dir = "%s/podman-tmp"
+                """.formatted(host.folder()));
+        Path storage = Files.writeString(host.folder().resolve("storage.conf"), """
+                [storage]
+                driver = "vfs"
+                graphroot = "%1$s/podman-store"
+                runroot = "%1$s/podman-run"
+                """.formatted(host.folder()));
+        host.setVariable("CONTAINERS_CONF", settings.toString());
+        host.setVariable("CONTAINERS_STORAGE_CONF", storage.toString());
+    }
+}
