@@ -72,8 +72,9 @@ static void adopt_environment(char **environment, const struct account *account)
 /* Returns only on failure, with the exit status that stands for it. */
 static int become_command(struct launch *launch) {
     static struct account account;
-    if (!enter(launch) || !account_resolve(launch->user, &account) || !take_streams(launch, &account))
-        return STATUS_REFUSED;
+    if (!enter(launch)) return STATUS_REFUSED;
+    if (!account_resolve(launch->user, &account)) return STATUS_CANNOT_EXECUTE;
+    if (!take_streams(launch, &account)) return STATUS_REFUSED;
     if (!change_directory(launch))
         return launch->kind != KIND_MAIN && errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
     if (!drop_privileges(launch, &account)) return STATUS_REFUSED;

@@ -93,6 +93,11 @@ class LifecycleTest {
     }
 
     @Test
+    void argumentsAndVariablesNeedNotBeUtf8() {
+        assertEquals("\u00ff \u00fe", HOST.text("ramet run --rm -e $'V=\\xfe' builtin/busybox sh -c 'echo $0 $V' $'\\xff'"));
+    }
+
+    @Test
     void namesAreUniqueUnderARace() {
         assertEquals("1", HOST.text("""
                 for i in $(seq 8); do ramet run -d --name same builtin/busybox sleep 1000 2> /dev/null & done | wc -l
@@ -137,8 +142,9 @@ class LifecycleTest {
                 .entrySet().stream().map(refusal -> () -> HOST.run("ramet " + refusal.getKey()).assertRefused(refusal.getValue())));
         assertEquals("", HOST.text("ramet ls -aq"));
         HOST.run(IDLE + "ramet rm a").assertRefused("rm -f");
-        HOST.run("ramet exec -u ghost a id").assertRefused("\"ghost\" is not in");
-        HOST.run("ramet exec -u 4294967296 a id").assertRefused("is not in");
+        for (String user : List.of("ghost", "4294967296")) {
+            assertEquals(new Result(126, "", "ramet: the user \"" + user + "\" is not in the container's /etc/passwd\n"), HOST.run("ramet exec -u " + user + " a id"));
+        }
         HOST.run("ramet pause a; ramet exec a true").assertRefused("ramet unpause a");
     }
 }

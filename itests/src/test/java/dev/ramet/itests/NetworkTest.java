@@ -1,5 +1,7 @@
 package dev.ramet.itests;
 
+import dev.ramet.itests.rig.TestImages;
+
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;

@@ -42,9 +42,9 @@ class OrdinaryUserTest {
                 8388612
                 kept
                 linked""", HOST.text("""
-                ramet run --rm oci:toolbox:latest sh -c '
+                ramet run --rm oci:toolbox:sparse sh -c '
                   stat -c "%n %a %u:%g %h" /odd/first /opaque/new; ls /opaque; [ -e /gone ] || echo no /gone
-                  cat /odd/caf? /odd/nnn*; wc -c < /odd/sparse; /getfattr user.note /cat
+                  cat /odd/caf? /odd/nnn*; wc -c < /sparse; /getfattr user.note /cat
                   cat /odd/second'
                 """));
     }

@@ -34,8 +34,9 @@ class PodmanParityTest {
         TestImages.configurePodman(HOST);
         TestImages.toolbox(HOST);
         HOST.text("""
-                podman tag "$(podman pull -q oci:toolbox:latest)" localhost/toolbox
                 podman tag "$(podman pull -q oci:toolbox:configured)" localhost/configured
+                podman tag "$(podman pull -q oci:toolbox:latest)" localhost/toolbox
+                [ "$(podman run --rm --network none localhost/toolbox echo works)" = works ]
                 ramet image pull localhost/toolbox; ramet image pull localhost/configured
                 for byte in $(seq 0 255); do printf "\\\\$(printf %o "$byte")"; done > bytes
                 head -c 64M /dev/urandom > big
@@ -57,7 +58,7 @@ class PodmanParityTest {
         "$RUN --rm $I seq 100000 | tail -n 2",
         "$RUN --rm $I sh -c 'sleep 100 & printf last'",
         "$RUN --rm $I sh -c 'kill -9 $$; kill $$; echo $$ is shielded'",
-        "$RUN --rm $I printf '[%s]' '' 'a b' '$x' @bytes -- --rm $'\\xff\\xfe' $'line\\nbreak' é",
+        "$RUN --rm $I printf '[%s]' '' 'a b' '$x' @bytes -- --rm $'line\\nbreak' é",
         "$RUN --rm $I sh -c 'id; echo $HOME; pwd; umask; grep ^Cap[PEB] /proc/self/status; ls /proc/self/fd'",
         "$RUN --rm -u ada -w /tmp -h box $I sh -c 'id; echo $HOME $HOSTNAME; pwd; hostname; echo ok > /dev/stdout'",
         "PASSED=mine $RUN --rm --env-file vars -e A=2 $I env | grep -E '^(.|PASSED|UNSET|FROM_IMAGE|PATH)=' | sort",

@@ -19,7 +19,7 @@ public final class TestImages {
             echo linked > lower/odd/first && ln lower/odd/first lower/odd/second && chmod 7654 lower/odd/first
             echo latin > lower/odd/$'caf\\xe9'
             echo long > "lower/odd/$(printf 'n%.0s' {1..200})"
-            truncate -s 8M lower/odd/sparse && echo end >> lower/odd/sparse
+            truncate -s 8M sparse && echo end >> sparse && tar --sparse -cf sparse.tar sparse
             mkdir capable && cp lower/bin/busybox capable/cat
             musl-gcc -static -o capable/getfattr -x c - <<< '#include <sys/xattr.h>
               #include <stdio.h>
@@ -31,7 +31,7 @@ public final class TestImages {
                 if (bind(s, (void *)&at, size)) return 1;
                 for (int n; (n = recvfrom(s, data, sizeof data, 0, (void *)&at, &size)) >= 0;) sendto(s, data, n, 0, (void *)&at, size);
               }'
-            tar -C lower --owner 0 --group 0 --format pax --sparse -cf lower.tar .
+            tar -C lower --owner 0 --group 0 -cf lower.tar .
             tar -C upper --owner 1234 --group 5678 -cf upper.tar .wh.gone opaque
             unshare --map-root-user sh -ec 'setfattr -n user.note -v kept capable/cat; setcap cap_net_bind_service=ep capable/cat
               tar -C capable --xattrs --xattrs-include "*" -cf capable.tar .'
@@ -40,12 +40,14 @@ public final class TestImages {
             umoci config --image toolbox:latest --config.env PATH=/bin --config.env FROM_IMAGE=yes --config.cmd sh
             umoci config --image toolbox:latest --tag configured --config.user ada --config.workingdir /made/for/it \\
               --config.entrypoint echo --config.entrypoint entry --config.cmd default --config.stopsignal SIGUSR1
-            rm -rf lower upper capable ./*.tar
+            # Podman cannot store a sparse entry, so that has a tag of its own.
+            umoci raw add-layer --image toolbox:latest --tag sparse sparse.tar
+            rm -rf sparse lower upper capable ./*.tar
             """;
 
     private TestImages() {}
 
-    /** Makes the layout {@code toolbox} in the host's folder, tagged {@code latest} and {@code configured}. */
+    /** Makes the layout {@code toolbox} in the host's folder, tagged {@code latest}, {@code configured} and {@code sparse}. */
     public static void toolbox(TestHost host) {
         host.text(TOOLBOX);
     }

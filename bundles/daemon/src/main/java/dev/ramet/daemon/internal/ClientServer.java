@@ -128,6 +128,8 @@ public final class ClientServer {
             }
         } catch (IOException | RametException | BufferUnderflowException e) {
             LOG.log(Level.DEBUG, "a client went away", e);
+        } catch (IllegalStateException e) {
+            LOG.log(Level.INFO, "a command arrived as the framework stopped: " + e.getMessage());
         }
     }
 

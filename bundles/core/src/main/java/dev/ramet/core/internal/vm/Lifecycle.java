@@ -167,14 +167,14 @@ final class Lifecycle {
     /** Takes over from an earlier daemon, and gives back whatever it left half done. */
     void adopt() {
         VmState found = cell.state();
-        Optional<Keeper> keeper = found.isLive() ? Keeper.find(cell.folder()) : Optional.empty();
+        Optional<Keeper> keeper = found.hasVmm() ? Keeper.find(cell.folder()) : Optional.empty();
         if (found.status() == Status.STARTING) {
             keeper.ifPresent(Keeper::killAndWait);
             ended(new VmState.Outcome(null, "the daemon ended while the VM was starting"), false);
         } else if (keeper.isPresent()) {
             Run run = adoptRun(keeper.get());
             inBackground(() -> settle(run));
-        } else if (found.isLive()) {
+        } else if (found.hasVmm()) {
             Supervisor.conclude(cell, false, this::ended);
         }
         // A clone that never ran was never reported to anyone.
@@ -280,7 +280,7 @@ final class Lifecycle {
         Run run = current.get();
         log.stopWaitingForClient();
         Predicate<VmState> over = state ->
-                !state.isLive() || state.outcome() != null || run.keeper().isGone();
+                !state.hasVmm() || state.outcome() != null || run.keeper().isGone();
         Duration patience = run.agent().timeout();
         try {
             if (cell.state().status() == Status.PAUSED) {
@@ -303,13 +303,13 @@ final class Lifecycle {
                 run.keeper().killAndWait();
             }
         }
-        cell.await(state -> !state.isLive()
+        cell.await(state -> !state.hasVmm()
                 || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
     }
 
     void remove() {
         inTurn(() -> {
-            if (cell.state().isLive()) {
+            if (cell.state().hasVmm()) {
                 throw new RametException("the VM " + name() + " is running; stop it first, or use \"ramet rm -f\"");
             }
             if (removed) {

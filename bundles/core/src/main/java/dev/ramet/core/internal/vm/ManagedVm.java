@@ -70,7 +70,7 @@ public final class ManagedVm implements Vm {
     @Override
     public Attachment startAttached(Progress progress) {
         return lifecycle.exclusively(() -> {
-            if (cell.state().isLive()) {
+            if (cell.state().hasVmm()) {
                 throw new RametException("the VM " + record().name() + " is already running");
             }
             try (Undo undo = new Undo()) {
@@ -132,7 +132,7 @@ public final class ManagedVm implements Vm {
     }
 
     static int exitStatus(VmCell cell) {
-        VmState.Outcome outcome = cell.await(state -> !state.isLive()).outcome();
+        VmState.Outcome outcome = cell.await(state -> !state.hasVmm()).outcome();
         Integer status = outcome == null ? null : outcome.exitCode();
         if (status == null) {
             throw new RametException("the VM " + cell.record().name() + " has no exit status: "
@@ -147,7 +147,7 @@ public final class ManagedVm implements Vm {
             return;
         }
         String name = record().name();
-        VmState reached = cell.await(state -> !state.isLive() || state.health() == Health.HEALTHY, timeout)
+        VmState reached = cell.await(state -> !state.hasVmm() || state.health() == Health.HEALTHY, timeout)
                 .orElseThrow(() -> {
                     String detail = lifecycle.healthDetail();
                     return new RametException("the VM %s was not healthy within %d s%s"

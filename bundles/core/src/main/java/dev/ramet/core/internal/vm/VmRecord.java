@@ -70,9 +70,9 @@ public record VmRecord(
         return new VmInfo(
                 name,
                 id,
-                state.isLive() ? boot.pid() : null,
+                state.hasVmm() ? boot.pid() : null,
                 state.status(),
-                state.isLive() ? state.health() : null,
+                state.hasVmm() ? state.health() : null,
                 outcome == null ? null : outcome.exitCode(),
                 outcome == null ? null : outcome.error(),
                 blueprint.image(),
@@ -87,6 +87,6 @@ public record VmRecord(
                 blueprint.memoryMib(),
                 created,
                 blueprint.labels(),
-                state.isLive() ? boot.ports() : List.of());
+                state.hasVmm() ? boot.ports() : List.of());
     }
 }

@@ -75,7 +75,7 @@ public record VmState(
             @Nullable Integer exitCode, @Nullable String error) {}
 
     /** Whether it has, or is getting, a VMM. */
-    public boolean isLive() {
+    public boolean hasVmm() {
         return status != Status.CREATED && status != Status.EXITED;
     }
 
