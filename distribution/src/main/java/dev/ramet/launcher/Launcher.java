@@ -62,9 +62,11 @@ public final class Launcher {
                 Map.entry("ramet.installation", installation.toString()),
                 Map.entry(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString()),
                 Map.entry(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT),
+                // Relative to the home, the working directory, since File Install splits this value at commas.
                 Map.entry(
                         "felix.fileinstall.dir",
-                        Files.createDirectories(home.resolve("plugins")).toString()),
+                        home.relativize(Files.createDirectories(home.resolve("plugins")))
+                                .toString()),
                 Map.entry(
                         "felix.fileinstall.tmpdir",
                         home.resolve("felix/plugins").toString()),

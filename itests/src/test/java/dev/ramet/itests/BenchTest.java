@@ -1,15 +1,15 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -23,7 +23,8 @@ class BenchTest {
     void measuresEveryRowAndCleansUp() throws IOException {
         assumeTrue(Checkout.isRoot(), "Podman cannot run containers inside the tests' user namespace");
         TestImages.configurePodman(HOST);
-        JsonNode rows = HOST.run("ramet bench --runs 3 --json --postgres '" + TestImages.postgres() + "'").json();
+        JsonNode rows = HOST.run("ramet bench --runs 3 --json --postgres '" + TestImages.postgres() + "'")
+                .json();
         assertEquals(6, rows.size());
         rows.forEach(row -> assertTrue(row.get("value").asDouble() > 0, row::toString));
         assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --json"));

@@ -1,5 +1,8 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -7,9 +10,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The main job: snapshots and their clones. */
@@ -32,7 +32,8 @@ class CloneTest {
         assertEquals(Set.of("healthy"), Set.copyOf(clones.findValuesAsText("health")));
 
         for (int index = 0; index < names.size(); index++) {
-            assertEquals("42", HOST.text("sql %s 'table t; insert into t values (%d)'".formatted(names.get(index), index)));
+            assertEquals(
+                    "42", HOST.text("sql %s 'table t; insert into t values (%d)'".formatted(names.get(index), index)));
         }
         assertEquals("42\n-1", HOST.text("sql db 'insert into t values (-1); table t'; ramet rm -f db > /dev/null"));
         for (int index = 0; index < names.size(); index++) {
@@ -60,23 +61,31 @@ class CloneTest {
                   ramet rm -f $name > /dev/null
                 done
                 """).lines().toList();
-        List<String[]> reports = lines.stream().filter(line -> line.startsWith("seen")).map(line -> line.split(" ")).toList();
+        List<String[]> reports = lines.stream()
+                .filter(line -> line.startsWith("seen"))
+                .map(line -> line.split(" "))
+                .toList();
         assertEquals(4, reports.size(), lines::toString);
         for (int field = 1; field <= 5; field++) {
             int index = field;
-            assertEquals(4, reports.stream().map(report -> report[index]).distinct().count(), lines::toString);
+            assertEquals(
+                    4, reports.stream().map(report -> report[index]).distinct().count(), lines::toString);
         }
         for (int clone = 1; clone <= 3; clone++) {
             assertEquals(reports.get(clone)[1], reports.get(clone)[2]);
             long clock = Long.parseLong(reports.get(clone)[6]);
-            assertTrue(clock >= Long.parseLong(lines.get(3 * clone - 2)) - 1 && clock <= Long.parseLong(lines.get(3 * clone)), lines::toString);
+            assertTrue(
+                    clock >= Long.parseLong(lines.get(3 * clone - 2)) - 1
+                            && clock <= Long.parseLong(lines.get(3 * clone)),
+                    lines::toString);
         }
     }
 
     /** 40 MiB is past the size at which a snapshot seals the disk's top layer instead of copying it. */
     @Test
     void generationsKeepTheirOwnMemoryAndDisk() {
-        assertEquals("1 1\n1 2 1 2\n1 2 3 1 2 3\n1 2 3\nOK\nOK\none is intact\ntwo is intact\none", HOST.text(SOURCE + """
+        assertEquals(
+                "1 1\n1 2 1 2\n1 2 3 1 2 3\n1 2 3\nOK\nOK\none is intact\ntwo is intact\none", HOST.text(SOURCE + """
                 note() { ramet exec $1 sh -c "echo $2 >> /dev/shm/memory; echo $2 >> /disk"; }
                 show() { ramet exec --vm $1 sh -c 'sync; echo 3 > /proc/sys/vm/drop_caches'; ramet exec $1 cat /dev/shm/memory /disk | xargs; }
                 ramet exec source sh -c 'cat $(yes /bin/busybox | head -24) | head -c 40m > /big; md5sum /big > /sum'
@@ -97,7 +106,8 @@ class CloneTest {
 
     @Test
     void aCloneTakesDiskOnlyForWhatItWrites() {
-        List<Long> kibibytes = HOST.text(SOURCE + """
+        List<Long> kibibytes =
+                HOST.text(SOURCE + """
                 own() { find "$RAMET_HOME/vms/$(field c id)" -type f -links 1 -printf '%k\\n' | awk '{ sum += $1 } END { print sum }'; }
                 ramet exec source sh -c 'cat $(yes /bin/busybox | head -8) > /big'
                 ramet snapshot create source --tag s > /dev/null; ramet clone s --name c > /dev/null; own
@@ -124,7 +134,7 @@ class CloneTest {
     @Test
     void aPausedSourceStaysPaused() {
         assertEquals("paused\nrunning\nhello", HOST.text(SOURCE + """
-                ramet pause source > /dev/null; clone=$(ramet fork source)
+                ramet pause source > /dev/null; ramet fork source > /dev/null; clone=$(ramet fork source)
                 field source status; field $clone status
                 ramet unpause source > /dev/null; ramet exec source echo hello
                 """));
@@ -132,7 +142,8 @@ class CloneTest {
 
     @Test
     void snapshotsAreRemovedOnlyWhenAskedOrUnused() {
-        HOST.text("ramet prepare --tag s --health-log ready builtin/busybox sh -c 'sleep 1; touch /made; echo ready; sleep 1000'");
+        HOST.text(
+                "ramet prepare --tag s --health-log ready builtin/busybox sh -c 'sleep 1; touch /made; echo ready; sleep 1000'");
         assertEquals("", HOST.text("ramet ls -aq"));
         HOST.text("ramet clone s --name c");
         HOST.run("ramet snapshot rm s").assertRefused("has clones (c)");
@@ -141,8 +152,13 @@ class CloneTest {
         assertEquals("/made", HOST.text("ramet snapshot rm -f s > /dev/null; ramet exec c ls /made"));
 
         String forked = HOST.text("ramet fork c");
-        assertEquals(1, HOST.run("ramet snapshot ls --filter system --json").json().size());
-        assertEquals(0, HOST.run("ramet rm -f " + forked + " > /dev/null; ramet snapshot ls --json").json().size());
+        assertEquals(
+                1, HOST.run("ramet snapshot ls --filter system --json").json().size());
+        assertEquals(
+                0,
+                HOST.run("ramet rm -f " + forked + " > /dev/null; ramet snapshot ls --json")
+                        .json()
+                        .size());
     }
 
     @Test
@@ -155,13 +171,24 @@ class CloneTest {
         HOST.text("cd \"$RAMET_HOME/snapshots/s\"; cp devices d; chmod u+w d; truncate -s 100 d; mv -f d devices");
         HOST.run("ramet snapshot verify s").assertRefused("devices differs");
         HOST.run("ramet clone s -n 3").assertRefused("did not start");
-        assertEquals(List.of("source", "c-3"), HOST.run("ramet ls -a --json").json().findValuesAsText("name"));
+        assertEquals(
+                List.of("source", "c-3"), HOST.run("ramet ls -a --json").json().findValuesAsText("name"));
     }
 
     @Test
     void theDemoRuns() {
         String shown = HOST.text("ramet demo");
-        assertEquals(4, shown.lines().filter(line -> line.matches("clone [0-9] +[0-9]+ ms")).count(), shown);
-        assertEquals(3, shown.lines().filter(line -> line.endsWith("written before the snapshot")).count(), shown);
+        assertEquals(
+                4,
+                shown.lines()
+                        .filter(line -> line.matches("clone [0-9] +[0-9]+ ms"))
+                        .count(),
+                shown);
+        assertEquals(
+                3,
+                shown.lines()
+                        .filter(line -> line.endsWith("written before the snapshot"))
+                        .count(),
+                shown);
     }
 }

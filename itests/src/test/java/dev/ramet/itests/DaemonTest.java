@@ -1,12 +1,12 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** VMs outlive the daemon, and so do the commands that are attached to them. */
 class DaemonTest {
@@ -60,7 +60,9 @@ class DaemonTest {
 
     @Test
     void aKeeperRestartsACrashedDaemonButNotAStoppedOne() {
-        HOST.text(IDLE + "old=$(daemon_pid); kill -9 $old; eventually eval '[ \"$(daemon_pid)\" -gt $old -o \"$(daemon_pid)\" -lt $old ]'");
+        HOST.text(
+                IDLE
+                        + "old=$(daemon_pid); kill -9 $old; eventually eval '[ \"$(daemon_pid)\" -gt $old -o \"$(daemon_pid)\" -lt $old ]'");
         HOST.run("ramet daemon stop; sleep 4; ramet daemon status").assertRefused("no daemon is running");
     }
 

@@ -11,24 +11,28 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.Constants;
-
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import org.osgi.framework.BundleActivator;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 
 /** A third party's network mode, packed as a bundle by {@link #bundle}. */
 public final class DroppedInNetwork implements BundleActivator, NetworkMode {
     static Path bundle(Path folder) throws IOException {
         Manifest manifest = new Manifest();
         Map.of(
-                        "Manifest-Version", "1.0",
-                        Constants.BUNDLE_MANIFESTVERSION, "2",
-                        Constants.BUNDLE_SYMBOLICNAME, "example.dropped.in",
-                        Constants.BUNDLE_ACTIVATOR, DroppedInNetwork.class.getName(),
-                        Constants.IMPORT_PACKAGE, "dev.ramet.api,dev.ramet.api.network,org.osgi.framework")
+                        "Manifest-Version",
+                        "1.0",
+                        Constants.BUNDLE_MANIFESTVERSION,
+                        "2",
+                        Constants.BUNDLE_SYMBOLICNAME,
+                        "example.dropped.in",
+                        Constants.BUNDLE_ACTIVATOR,
+                        DroppedInNetwork.class.getName(),
+                        Constants.IMPORT_PACKAGE,
+                        "dev.ramet.api,dev.ramet.api.network,org.osgi.framework")
                 .forEach(manifest.getMainAttributes()::putValue);
         Path jar = folder.resolve("dropped-in.jar");
         String entry = DroppedInNetwork.class.getName().replace('.', '/') + ".class";

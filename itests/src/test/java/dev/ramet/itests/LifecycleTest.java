@@ -1,17 +1,18 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.Result;
-import dev.ramet.itests.rig.TestHost;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What VMs do that containers do not: boot, reboot, crash. And health, names and refusals. */
 class LifecycleTest {
@@ -42,13 +43,16 @@ class LifecycleTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "kill -9 $(field a pid) | the VMM ended with signal 9",
-        "kill -9 $(ps -o ppid= -p $(field a pid)) | its processes were killed",
-        "ramet exec -d --vm a sh -c 'sleep 1; echo c > /proc/sysrq-trigger' | Kernel panic",
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "kill -9 $(field a pid) | the VMM ended with signal 9",
+                "kill -9 $(ps -o ppid= -p $(field a pid)) | its processes were killed",
+                "ramet exec -d --vm a sh -c 'sleep 1; echo c > /proc/sysrq-trigger' | Kernel panic",
+            })
     void noExitStatusIsInvented(String disaster, String cause) {
-        Result client = HOST.run("ramet run --name a builtin/busybox sleep 1000 & eventually is a status running; " + disaster + "; wait $!");
+        Result client = HOST.run("ramet run --name a builtin/busybox sleep 1000 & eventually is a status running; "
+                + disaster + "; wait $!");
         client.assertRefused(cause);
         HOST.run("ramet wait a").assertRefused(cause);
         assertTrue(HOST.run("ramet inspect a").json().get("exit_code").isNull());
@@ -61,7 +65,9 @@ class LifecycleTest {
                 printf '[guest.distro]\\nboot_arguments = ["rdinit=/absent"]\\n[vm]\\nkvm_probe_timeout = 1' > "$RAMET_HOME/config.toml"
                 ramet run builtin/busybox true
                 """).assertRefused("Kernel panic");
-        HOST.text("rm \"$RAMET_HOME/config.toml\"; " + IDLE + "ramet stop -t 0 a; cd \"$RAMET_HOME/vms/$(field a id)\"; rm image.squashfs; truncate -s 1M image.squashfs");
+        HOST.text(
+                "rm \"$RAMET_HOME/config.toml\"; " + IDLE
+                        + "ramet stop -t 0 a; cd \"$RAMET_HOME/vms/$(field a id)\"; rm image.squashfs; truncate -s 1M image.squashfs");
         Result unmountable = HOST.run("ramet start a");
         unmountable.assertRefused("mount /dev/vda");
     }
@@ -75,7 +81,12 @@ class LifecycleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--health-cmd 'test -e /www/ok'", "--health-check http://localhost:8080/ok", "--health-log '^now (ready|set)$'"})
+    @ValueSource(
+            strings = {
+                "--health-cmd 'test -e /www/ok'",
+                "--health-check http://localhost:8080/ok",
+                "--health-log '^now (ready|set)$'"
+            })
     void waitReturnsOnlyOnceHealthy(String check) {
         assertEquals("healthy\n/www/ok", HOST.text("""
                 ramet run --wait --name a --network none %s builtin/busybox \\
@@ -86,15 +97,19 @@ class LifecycleTest {
 
     @Test
     void healthFollowsTheWorkload() {
-        HOST.run("ramet run --wait --wait-timeout 2 --name a --health-cmd 'cat /ok' --health-interval 200ms builtin/busybox sleep 1000")
+        HOST.run(
+                        "ramet run --wait --wait-timeout 2 --name a --health-cmd 'cat /ok' --health-interval 200ms builtin/busybox sleep 1000")
                 .assertRefused("can't open '/ok'");
-        HOST.text("ramet exec a touch /ok; eventually is a health healthy; ramet exec a rm /ok; eventually is a health unhealthy");
-        HOST.run("ramet run --wait --rm --health-cmd false builtin/busybox sh -c 'echo bad password; exit 3'").assertRefused("bad password");
+        HOST.text(
+                "ramet exec a touch /ok; eventually is a health healthy; ramet exec a rm /ok; eventually is a health unhealthy");
+        HOST.run("ramet run --wait --rm --health-cmd false builtin/busybox sh -c 'echo bad password; exit 3'")
+                .assertRefused("bad password");
     }
 
     @Test
     void argumentsAndVariablesNeedNotBeUtf8() {
-        assertEquals("\u00ff \u00fe", HOST.text("ramet run --rm -e $'V=\\xfe' builtin/busybox sh -c 'echo $0 $V' $'\\xff'"));
+        assertEquals(
+                "\u00ff \u00fe", HOST.text("ramet run --rm -e $'V=\\xfe' builtin/busybox sh -c 'echo $0 $V' $'\\xff'"));
     }
 
     @Test
@@ -107,7 +122,10 @@ class LifecycleTest {
 
     @Test
     void aVmHasTheSizeAskedFor() {
-        assertEquals("2 3", HOST.text("ramet run --rm --cpus 2 -m 4g builtin/busybox sh -c 'echo $(nproc) $(($(free -m | awk \"/Mem/ { print \\$2 }\") / 1024))'"));
+        assertEquals(
+                "2 3",
+                HOST.text(
+                        "ramet run --rm --cpus 2 -m 4g builtin/busybox sh -c 'echo $(nproc) $(($(free -m | awk \"/Mem/ { print \\$2 }\") / 1024))'"));
     }
 
     @Test
@@ -123,27 +141,31 @@ class LifecycleTest {
     @Test
     void refusalsNameTheCauseAndLeaveNothing() {
         assertAll(Map.ofEntries(
-                Map.entry("run --name 'a b' builtin/busybox", "not a valid name"),
-                Map.entry("run -h 'a\nb' builtin/busybox", "not a valid host name"),
-                Map.entry("run -m 512 builtin/busybox", "for MiB write 512m"),
-                Map.entry("run -m 16m builtin/busybox", "from 128 MiB"),
-                Map.entry("run -p 70000 builtin/busybox", "between 1 and 65535"),
-                Map.entry("run -p 80 --network none builtin/busybox", "cannot publish ports"),
-                Map.entry("run -p 18000:80,18000:81 builtin/busybox", "already in use"),
-                Map.entry("run --hypervisor xen builtin/busybox", "there is: qemu"),
-                Map.entry("run --health-log '(' builtin/busybox", "not a regular expression"),
-                Map.entry("run --health-check ftp://x builtin/busybox", "not a health URL"),
-                Map.entry("run -w relative builtin/busybox", "absolute path"),
-                Map.entry("run oci:./absent", "absent"),
-                Map.entry("frobnicate", "unknown command"),
-                Map.entry("snapshot frobnicate", "ramet snapshot --help"),
-                Map.entry("clone absent", "no snapshot absent"),
-                Map.entry("stop", "name a VM"))
-                .entrySet().stream().map(refusal -> () -> HOST.run("ramet " + refusal.getKey()).assertRefused(refusal.getValue())));
+                        Map.entry("run --name 'a b' builtin/busybox", "not a valid name"),
+                        Map.entry("run -h 'a\nb' builtin/busybox", "not a valid host name"),
+                        Map.entry("run -m 512 builtin/busybox", "for MiB write 512m"),
+                        Map.entry("run -m 16m builtin/busybox", "from 128 MiB"),
+                        Map.entry("run -p 70000 builtin/busybox", "between 1 and 65535"),
+                        Map.entry("run -p 80 --network none builtin/busybox", "cannot publish ports"),
+                        Map.entry("run -p 18000:80,18000:81 builtin/busybox", "already in use"),
+                        Map.entry("run --hypervisor xen builtin/busybox", "there is: qemu"),
+                        Map.entry("run --health-log '(' builtin/busybox", "not a regular expression"),
+                        Map.entry("run --health-check ftp://x builtin/busybox", "not a health URL"),
+                        Map.entry("run -w relative builtin/busybox", "absolute path"),
+                        Map.entry("run oci:./absent", "absent"),
+                        Map.entry("frobnicate", "unknown command"),
+                        Map.entry("snapshot frobnicate", "ramet snapshot --help"),
+                        Map.entry("clone absent", "no snapshot absent"),
+                        Map.entry("stop", "name a VM"))
+                .entrySet()
+                .stream()
+                .map(refusal -> () -> HOST.run("ramet " + refusal.getKey()).assertRefused(refusal.getValue())));
         assertEquals("", HOST.text("ramet ls -aq"));
         HOST.run(IDLE + "ramet rm a").assertRefused("rm -f");
         for (String user : List.of("ghost", "4294967296")) {
-            assertEquals(new Result(126, "", "ramet: the user \"" + user + "\" is not in the container's /etc/passwd\n"), HOST.run("ramet exec -u " + user + " a id"));
+            assertEquals(
+                    new Result(126, "", "ramet: the user \"" + user + "\" is not in the container's /etc/passwd\n"),
+                    HOST.run("ramet exec -u " + user + " a id"));
         }
         HOST.run("ramet pause a; ramet exec a true").assertRefused("ramet unpause a");
     }

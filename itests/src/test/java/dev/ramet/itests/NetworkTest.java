@@ -1,12 +1,11 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.TestImages;
-
-import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The rootless network and none, against stand-ins in the test's own namespace. */

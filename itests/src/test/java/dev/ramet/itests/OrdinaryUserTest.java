@@ -1,14 +1,14 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The whole job without root, from an empty cache on; and images as a guest sees them. */
 class OrdinaryUserTest {
@@ -51,7 +51,9 @@ class OrdinaryUserTest {
 
     @Test
     void fileCapabilitiesApply() {
-        assertEquals("CapEff:\t0000000000000400", HOST.text("ramet run --rm -u ada oci:toolbox:latest /cat /proc/self/status | grep CapEff"));
+        assertEquals(
+                "CapEff:\t0000000000000400",
+                HOST.text("ramet run --rm -u ada oci:toolbox:latest /cat /proc/self/status | grep CapEff"));
     }
 
     @ParameterizedTest

@@ -1,5 +1,9 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
@@ -9,13 +13,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The shell, the plug-in folder, settings, help and the doctor. */
 class PlatformTest {
@@ -28,11 +28,20 @@ class PlatformTest {
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("ramet shell").await("^ramet>");
             terminal.type("lb | grep pasta").await("Active.*network-pasta");
-            terminal.keys("insp", "Tab", "the-", "Tab").await("ramet> inspect the-only-one").keys("Enter").await("\"accelerator\"");
-            terminal.type("exec -it the-only-one sh").await("^/ #").type("echo $((6 * 7)); exit").await("^42\\nramet>");
+            terminal.keys("insp", "Tab", "the-", "Tab")
+                    .await("ramet> inspect the-only-one")
+                    .keys("Enter")
+                    .await("\"accelerator\"");
+            terminal.type("exec -it the-only-one sh")
+                    .await("^/ #")
+                    .type("echo $((6 * 7)); exit")
+                    .await("^42\\nramet>");
             terminal.type("wait the-only-one").keys("C-c").await("cancelled");
             terminal.type("exit").await("^host>$");
-            terminal.type("clear; ramet shell").await("\\ATab.*\\nramet>\\z").keys("Up", "Up").await("ramet> wait the-only-one");
+            terminal.type("clear; ramet shell")
+                    .await("\\ATab.*\\nramet>\\z")
+                    .keys("Up", "Up")
+                    .await("ramet> wait the-only-one");
             terminal.keys("C-u", "C-d").await("^host>$");
         }
     }
@@ -68,16 +77,19 @@ class PlatformTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "[vm]\\nmemory = 256 | has no key memory",
-        "[vm]\\ncpus = \"two\" | must be a whole number",
-        "[vm]\\ncpus = 0 | out of range",
-        "cpus = 2 | must stand under a table",
-        "[vm]\\ncpus = | line 2",
-        "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "[vm]\\nmemory = 256 | has no key memory",
+                "[vm]\\ncpus = \"two\" | must be a whole number",
+                "[vm]\\ncpus = 0 | out of range",
+                "cpus = 2 | must stand under a table",
+                "[vm]\\ncpus = | line 2",
+                "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
+            })
     void wrongSettingsAreNamed(String content, String cause) {
-        HOST.run("printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true").assertRefused(cause);
+        HOST.run("printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true")
+                .assertRefused(cause);
     }
 
     @Test
@@ -90,10 +102,13 @@ class PlatformTest {
     @Test
     void theDoctorNamesEachFix() {
         JsonNode findings = HOST.run("ramet doctor --json").json();
-        assertTrue(findings.valueStream().anyMatch(finding -> finding.get("detail").asText().contains("boots the guest")));
-        findings.forEach(finding -> assertEquals(finding.get("verdict").asText().equals("ok"), finding.get("fix").isNull(), finding::toString));
+        assertTrue(findings.valueStream()
+                .anyMatch(finding -> finding.get("detail").asText().contains("boots the guest")));
+        findings.forEach(finding -> assertEquals(
+                finding.get("verdict").asText().equals("ok"), finding.get("fix").isNull(), finding::toString));
 
-        Result broken = HOST.run("printf '[hypervisor.qemu]\\nbinary = \"absent\"' > \"$RAMET_HOME/config.toml\"; ramet doctor");
+        Result broken = HOST.run(
+                "printf '[hypervisor.qemu]\\nbinary = \"absent\"' > \"$RAMET_HOME/config.toml\"; ramet doctor");
         assertEquals(125, broken.status());
         assertTrue(broken.stdout().contains("Fix: sudo apt-get install qemu-system-x86"), broken::toString);
     }
@@ -101,16 +116,24 @@ class PlatformTest {
     @Test
     void emulationCanBeForbidden() {
         assumeTrue(HOST.text("ramet setup").contains("emulated"), "KVM works here, so nothing would be emulated");
-        HOST.run("printf '[vm]\\nallow_emulation = false' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true").assertRefused("the settings forbid emulation");
+        HOST.run(
+                        "printf '[vm]\\nallow_emulation = false' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true")
+                .assertRefused("the settings forbid emulation");
     }
 
     @Test
     void everyCommandHasHelpWithAnExampleAndIsInTheManual() throws IOException {
         String manual = Files.readString(Checkout.ROOT.resolve("docs/commands.md"));
-        List<String> commands = HOST.text("ramet --help").lines().filter(line -> line.startsWith("  ")).map(line -> line.substring(0, 20).strip()).toList();
+        List<String> commands = HOST.text("ramet --help")
+                .lines()
+                .filter(line -> line.startsWith("  "))
+                .map(line -> line.substring(0, 20).strip())
+                .toList();
         assertTrue(commands.size() > 30, commands::toString);
         for (String command : commands) {
-            assertTrue(HOST.text("ramet " + command + " --help").matches("(?s).*Example:\n.*ramet " + command + ".*"), command);
+            assertTrue(
+                    HOST.text("ramet " + command + " --help").matches("(?s).*Example:\n.*ramet " + command + ".*"),
+                    command);
             assertTrue(manual.contains("`" + command), command + " is not in docs/commands.md");
         }
         assertEquals("snapshot", HOST.text("""

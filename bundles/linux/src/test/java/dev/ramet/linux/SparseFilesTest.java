@@ -1,5 +1,8 @@
 package dev.ramet.linux;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -14,8 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class SparseFilesTest {
     private static final int PAGE = SparseFiles.PAGE_BYTES;
@@ -48,7 +49,8 @@ class SparseFilesTest {
             memory.asSlice(3 * PAGE, 2 * PAGE).fill((byte) 0);
             memory.asSlice(63 * PAGE + 5, PAGE).fill((byte) 2);
             memory.asSlice(199 * PAGE, 10).fill((byte) 3);
-            new PrivateMapping(ProcessHandle.current().pid(), memory.address(), content.length, backing).copyTo(folder.resolve("copy"));
+            new PrivateMapping(ProcessHandle.current().pid(), memory.address(), content.length, backing)
+                    .copyTo(folder.resolve("copy"));
 
             assertArrayEquals(memory.toArray(ValueLayout.JAVA_BYTE), Files.readAllBytes(folder.resolve("copy")));
             assertArrayEquals(content, Files.readAllBytes(backing));

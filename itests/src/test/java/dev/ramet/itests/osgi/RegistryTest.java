@@ -1,5 +1,14 @@
 package dev.ramet.itests.osgi;
 
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotNull;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+import static org.ops4j.pax.exam.CoreOptions.bundle;
+import static org.ops4j.pax.exam.CoreOptions.frameworkProperty;
+import static org.ops4j.pax.exam.CoreOptions.junitBundles;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -18,22 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.BundleException;
-import org.osgi.framework.Constants;
-import org.osgi.framework.FrameworkUtil;
-import org.osgi.framework.ServiceRegistration;
-
-import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
-import static org.junit.Assert.assertNotNull;
-import static org.junit.Assert.assertThrows;
-import static org.junit.Assert.assertTrue;
-import static org.ops4j.pax.exam.CoreOptions.bundle;
-import static org.ops4j.pax.exam.CoreOptions.frameworkProperty;
-import static org.ops4j.pax.exam.CoreOptions.junitBundles;
-
 import javax.inject.Inject;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -42,6 +35,12 @@ import org.ops4j.pax.exam.Option;
 import org.ops4j.pax.exam.junit.PaxExam;
 import org.ops4j.pax.exam.spi.reactors.ExamReactorStrategy;
 import org.ops4j.pax.exam.spi.reactors.PerClass;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
 import org.osgi.framework.wiring.BundleWire;
 import org.osgi.framework.wiring.BundleWiring;
 
@@ -62,31 +61,51 @@ public class RegistryTest {
     public Option[] configure() throws IOException {
         Path home = Files.createTempDirectory(Files.createDirectories(Checkout.WORK), "exam");
         try (Stream<Path> jars = Files.list(Checkout.INSTALLATION.resolve("bundles"))) {
-            Stream<Option> bundles = jars.sorted().filter(jar -> !jar.toString().contains("fileinstall"))
-                    .map(jar -> bundle("reference:" + jar.toUri()).start(!jar.toString().contains("gogo.jline")));
-            return Stream.concat(bundles, Stream.of(
-                    junitBundles(),
-                    frameworkProperty("ramet.home").value(home.toString()),
-                    frameworkProperty("ramet.cache").value(home.resolve("cache").toString()),
-                    frameworkProperty("ramet.installation").value(Checkout.INSTALLATION.toString()))).toArray(Option[]::new);
+            Stream<Option> bundles = jars.sorted()
+                    .filter(jar -> !jar.toString().contains("fileinstall"))
+                    .map(jar -> bundle("reference:" + jar.toUri())
+                            .start(!jar.toString().contains("gogo.jline")));
+            return Stream.concat(
+                            bundles,
+                            Stream.of(
+                                    junitBundles(),
+                                    frameworkProperty("ramet.home").value(home.toString()),
+                                    frameworkProperty("ramet.cache")
+                                            .value(home.resolve("cache").toString()),
+                                    frameworkProperty("ramet.installation").value(Checkout.INSTALLATION.toString())))
+                    .toArray(Option[]::new);
         }
     }
 
     @Test
     public void everyBackendIsFoundThroughTheRegistry() {
-        assertTrue(plugins().toString(), plugins().containsAll(List.of("hypervisor qemu", "network rootless", "network none", "storage overlay", "memory file", "profile distro", "image builtin")));
+        assertTrue(
+                plugins().toString(),
+                plugins()
+                        .containsAll(List.of(
+                                "hypervisor qemu",
+                                "network rootless",
+                                "network none",
+                                "storage overlay",
+                                "memory file",
+                                "profile distro",
+                                "image builtin")));
         assertEquals(List.of(), vms.list());
     }
 
     @Test
     public void aStoppedBackendIsNamedAndComesBack() throws BundleException {
-        Bundle qemu = ours().filter(bundle -> bundle.getSymbolicName().endsWith("qemu")).findFirst().orElseThrow();
+        Bundle qemu = ours().filter(bundle -> bundle.getSymbolicName().endsWith("qemu"))
+                .findFirst()
+                .orElseThrow();
         qemu.stop();
         try {
             assertFalse(plugins().contains("hypervisor qemu"));
             VmSpec spec = VmSpec.of("builtin/busybox", ProcessSpec.of(List.of("true")));
-            RametException refusal = assertThrows(RametException.class, () -> vms.create(spec, new Caller(Path.of("/"), Map.of(), Progress.SILENT)));
-            assertTrue(refusal.getMessage(), refusal.getMessage().contains("no running bundle provides the hypervisor"));
+            Caller caller = new Caller(Path.of("/"), Map.of(), Progress.SILENT);
+            RametException refusal = assertThrows(RametException.class, () -> vms.create(spec, caller));
+            assertTrue(
+                    refusal.getMessage(), refusal.getMessage().contains("no running bundle provides the hypervisor"));
         } finally {
             qemu.start();
         }
@@ -95,9 +114,16 @@ public class RegistryTest {
 
     @Test
     public void pluginsAreOrderedByRanking() {
-        ServiceRegistration<NetworkMode> registration = context.registerService(NetworkMode.class, new DroppedInNetwork(), FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, 0)));
+        ServiceRegistration<NetworkMode> registration = context.registerService(
+                NetworkMode.class,
+                new DroppedInNetwork(),
+                FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, 0)));
         try {
-            assertEquals(List.of("network rootless", "network dropped-in", "network none"), plugins().stream().filter(plugin -> plugin.startsWith("network")).toList());
+            assertEquals(
+                    List.of("network rootless", "network dropped-in", "network none"),
+                    plugins().stream()
+                            .filter(plugin -> plugin.startsWith("network"))
+                            .toList());
         } finally {
             registration.unregister();
         }
@@ -116,14 +142,18 @@ public class RegistryTest {
 
     @Test
     public void commandsAreOfferedToGogo() throws Exception {
-        assertNotNull(context.getAllServiceReferences(null, "(&(osgi.command.scope=ramet)(osgi.command.function=clone))"));
+        assertNotNull(
+                context.getAllServiceReferences(null, "(&(osgi.command.scope=ramet)(osgi.command.function=clone))"));
     }
 
     private Stream<Bundle> ours() {
-        return Stream.of(context.getBundles()).filter(bundle -> bundle.getSymbolicName().startsWith("dev.ramet."));
+        return Stream.of(context.getBundles())
+                .filter(bundle -> bundle.getSymbolicName().startsWith("dev.ramet."));
     }
 
     private List<String> plugins() {
-        return host.plugins().stream().map(plugin -> plugin.kind() + " " + plugin.name()).toList();
+        return host.plugins().stream()
+                .map(plugin -> plugin.kind() + " " + plugin.name())
+                .toList();
     }
 }

@@ -1,5 +1,11 @@
 package dev.ramet.itests.rig;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -8,11 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.fail;
 
 /** What a script did. Bytes are held one to a character, so binary output compares exactly. */
 public record Result(int status, String stdout, String stderr) {
@@ -22,13 +23,17 @@ public record Result(int status, String stdout, String stderr) {
             Path out = Files.createTempFile("ramet-test", ".out");
             Path err = Files.createTempFile("ramet-test", ".err");
             try {
-                Process process = command.redirectInput(new File("/dev/null")).redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+                Process process = command.redirectInput(new File("/dev/null"))
+                        .redirectOutput(out.toFile())
+                        .redirectError(err.toFile())
+                        .start();
                 if (!process.waitFor(Duration.ofMinutes(5))) {
                     process.descendants().forEach(ProcessHandle::destroyForcibly);
                     process.destroyForcibly();
                     fail("timed out: " + command.command() + "\n" + Files.readString(err, ISO_8859_1));
                 }
-                return new Result(process.exitValue(), Files.readString(out, ISO_8859_1), Files.readString(err, ISO_8859_1));
+                return new Result(
+                        process.exitValue(), Files.readString(out, ISO_8859_1), Files.readString(err, ISO_8859_1));
             } finally {
                 Files.delete(out);
                 Files.delete(err);

@@ -1,11 +1,12 @@
 package dev.ramet.itests.rig;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /** A real terminal, kept by tmux, with a bash in it. */
 public final class Terminal implements AutoCloseable {
@@ -15,7 +16,8 @@ public final class Terminal implements AutoCloseable {
 
     public Terminal(TestHost host) {
         this.host = host;
-        host.text("rm -f tmux.sock; SHELL=/bin/sh " + TMUX + "new-session -d -x 100 -y 50 \"env PS1='host> ' bash --norc --noprofile\"");
+        host.text("rm -f tmux.sock; SHELL=/bin/sh " + TMUX
+                + "new-session -d -x 100 -y 50 \"env PS1='host> ' bash --norc --noprofile\"");
         await("host>");
     }
 
@@ -25,7 +27,10 @@ public final class Terminal implements AutoCloseable {
 
     /** In tmux's notation, such as {@code C-c}. */
     public Terminal keys(String... keys) {
-        host.text(TMUX + "send-keys " + Stream.of(keys).map(key -> "'" + key.replace("'", "'\\''") + "'").collect(Collectors.joining(" ")));
+        host.text(TMUX + "send-keys "
+                + Stream.of(keys)
+                        .map(key -> "'" + key.replace("'", "'\\''") + "'")
+                        .collect(Collectors.joining(" ")));
         return this;
     }
 

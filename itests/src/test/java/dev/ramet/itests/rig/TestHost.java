@@ -1,5 +1,8 @@
 package dev.ramet.itests.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,9 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -89,11 +89,14 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 "HOME", folder.toString(),
                 "LC_ALL", "C.UTF-8",
                 "RAMET_HOME", home.toString(),
-                "RAMET_CACHE", (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
+                "RAMET_CACHE",
+                        (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
                 "PATH", installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
         if (dropRoot) {
-            Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString())).text();
-            Result.of(new ProcessBuilder("chown", "-R", ORDINARY_USER + ":" + ORDINARY_USER, folder.toString())).text();
+            Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString()))
+                    .text();
+            Result.of(new ProcessBuilder("chown", "-R", ORDINARY_USER + ":" + ORDINARY_USER, folder.toString()))
+                    .text();
         }
         // The kernel comes from the distribution, which the namespace cannot reach.
         run(List.of(), "ramet setup && ramet daemon stop").text();
@@ -101,7 +104,8 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         List<String> unshare = new ArrayList<>(List.of("unshare", "--net", "--mount"));
         unshare.addAll(Checkout.isRoot() ? List.of() : List.of("--user", "--map-root-user"));
         unshare.addAll(List.of("sh", "-ec", NAMESPACE_SETUP));
-        ProcessBuilder command = new ProcessBuilder(unshare).directory(folder.toFile()).redirectErrorStream(true);
+        ProcessBuilder command =
+                new ProcessBuilder(unshare).directory(folder.toFile()).redirectErrorStream(true);
         command.environment().putAll(Map.of("PATH", environment.get("PATH"), "OPEN_TUN", dropRoot ? "yes" : ""));
         holder = command.start();
         assertEquals("ready", holder.inputReader(UTF_8).readLine());
@@ -121,7 +125,8 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     private Result run(List<String> prefix, String script) {
         List<String> words = new ArrayList<>(prefix);
         if (dropRoot) {
-            words.addAll(List.of("setpriv", "--reuid", "" + ORDINARY_USER, "--regid", "" + ORDINARY_USER, "--clear-groups"));
+            words.addAll(
+                    List.of("setpriv", "--reuid", "" + ORDINARY_USER, "--regid", "" + ORDINARY_USER, "--clear-groups"));
         }
         // A test runner may ignore signals, and a shell cannot undo that.
         words.addAll(List.of("env", "--default-signal", "bash", "-ec", FUNCTIONS + "cd\n" + script));
@@ -134,14 +139,19 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     /** The processes that work in this home, the daemon aside. */
     public List<String> vmProcesses() {
         String inside = home + "/";
-        return ProcessHandle.allProcesses().filter(process -> {
-            try {
-                return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd")).toString().startsWith(inside)
-                        || (isPasta(process) && sharesNetwork(process));
-            } catch (IOException e) {
-                return false;
-            }
-        }).map(process -> process.info().commandLine().orElse("process " + process.pid())).toList();
+        return ProcessHandle.allProcesses()
+                .filter(process -> {
+                    try {
+                        return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd"))
+                                        .toString()
+                                        .startsWith(inside)
+                                || (isPasta(process) && sharesNetwork(process));
+                    } catch (IOException e) {
+                        return false;
+                    }
+                })
+                .map(process -> process.info().commandLine().orElse("process " + process.pid()))
+                .toList();
     }
 
     private static boolean isPasta(ProcessHandle process) throws IOException {
@@ -149,7 +159,8 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     }
 
     private boolean sharesNetwork(ProcessHandle process) throws IOException {
-        return Files.isSameFile(Path.of("/proc/" + process.pid() + "/ns/net"), Path.of("/proc/" + holder.pid() + "/ns/net"));
+        return Files.isSameFile(
+                Path.of("/proc/" + process.pid() + "/ns/net"), Path.of("/proc/" + holder.pid() + "/ns/net"));
     }
 
     @Override

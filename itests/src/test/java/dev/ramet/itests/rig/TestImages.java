@@ -3,6 +3,8 @@ package dev.ramet.itests.rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Real images, made with the field's own tools. */
 public final class TestImages {
@@ -56,15 +58,21 @@ public final class TestImages {
     public static String postgres() throws IOException {
         Path layout = Files.createDirectories(Checkout.WORK).resolve("postgres");
         if (!Files.exists(layout)) {
-            Result.of(new ProcessBuilder(Checkout.ROOT.resolve("examples/postgres/build").toString(), layout.toString())).text();
+            Result.of(new ProcessBuilder(
+                            Checkout.ROOT.resolve("examples/postgres/build").toString(), layout.toString()))
+                    .text();
         }
         return "oci:" + layout;
     }
 
     /** Gives Podman a store of its own, and settings that work wherever the tests do. */
     public static void configurePodman(TestHost host) throws IOException {
+        // Naming a file hides the distribution's, which sets the capabilities that users really get.
+        Matcher capabilities = Pattern.compile("(?m)^default_capabilities = \\[[^]]*]")
+                .matcher(Files.readString(Path.of("/usr/share/containers/containers.conf")));
         Path settings = Files.writeString(host.folder().resolve("containers.conf"), """
                 [containers]
+                %s
                 default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
                 log_driver = "k8s-file"
                 [engine]
@@ -72,7 +80,8 @@ public final class TestImages {
                 cgroup_manager = "cgroupfs"
                 events_logger = "none"
                 tmp_dir = "%s/podman-tmp"
-                """.formatted(host.folder()));
+                """.formatted(
+                        capabilities.find() ? capabilities.group() : "", host.folder()));
         Path storage = Files.writeString(host.folder().resolve("storage.conf"), """
                 [storage]
                 driver = "vfs"

@@ -1,9 +1,10 @@
 package dev.ramet.commands.internal;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 class CatalogTest {
     @ParameterizedTest
@@ -16,6 +17,7 @@ class CatalogTest {
         "run x help, run, x help",
     })
     void findsTheCommand(String line, String name, String arguments) {
-        assertEquals(new Catalog.Selection(name, List.of(arguments.split(" "))), Catalog.select(List.of(line.split(" "))));
+        assertEquals(
+                new Catalog.Selection(name, List.of(arguments.split(" "))), Catalog.select(List.of(line.split(" "))));
     }
 }

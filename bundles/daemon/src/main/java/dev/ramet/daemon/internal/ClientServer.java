@@ -52,6 +52,7 @@ public final class ClientServer {
     private final ServerSocketChannel server;
     private final UserPrincipal owner;
     private final Changes changes = new Changes(this);
+    private final IdleCollector collector = new IdleCollector();
     private @Nullable Binding binding;
 
     /** The launcher registers the condition once every bundle has started. */
@@ -94,6 +95,7 @@ public final class ClientServer {
     @Deactivate
     void close() throws IOException, InterruptedException {
         server.close();
+        collector.close();
         Files.deleteIfExists(path);
         Binding current;
         synchronized (this) {
@@ -130,6 +132,8 @@ public final class ClientServer {
             LOG.log(Level.DEBUG, "a client went away", e);
         } catch (IllegalStateException e) {
             LOG.log(Level.INFO, "a command arrived as the framework stopped: " + e.getMessage());
+        } finally {
+            collector.commandEnded();
         }
     }
 

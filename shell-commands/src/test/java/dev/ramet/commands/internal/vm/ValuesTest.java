@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
 import java.time.Duration;
@@ -7,8 +10,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 class ValuesTest {
     @ParameterizedTest

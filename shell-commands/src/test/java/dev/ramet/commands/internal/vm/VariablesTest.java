@@ -1,5 +1,9 @@
 package dev.ramet.commands.internal.vm;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,9 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class VariablesTest {
     @TempDir
@@ -26,7 +27,8 @@ class VariablesTest {
     @ParameterizedTest
     @ValueSource(strings = {"A = 1", "export A=1", "=1"})
     void aLineThatIsNoAssignmentIsNamed(String line) {
-        String message = assertThrows(RametException.class, () -> read("OK=1\n" + line)).getMessage();
+        String message =
+                assertThrows(RametException.class, () -> read("OK=1\n" + line)).getMessage();
         assertTrue(message.contains("line 2"), message);
     }
 

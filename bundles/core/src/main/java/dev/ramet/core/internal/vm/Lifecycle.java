@@ -278,6 +278,11 @@ final class Lifecycle {
             return;
         }
         Run run = current.get();
+        // A start that was under way has cleared the flag.
+        stopping = true;
+        if (discard) {
+            Optional.ofNullable(supervisor).ifPresent(Supervisor::discardDisk);
+        }
         log.stopWaitingForClient();
         Predicate<VmState> over = state ->
                 !state.hasVmm() || state.outcome() != null || run.keeper().isGone();

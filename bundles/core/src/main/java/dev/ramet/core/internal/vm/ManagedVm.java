@@ -214,7 +214,11 @@ public final class ManagedVm implements Vm {
                 throw new RametException("the VM " + record().name() + " has exited");
             }
             try (Undo afterwards = new Undo()) {
-                if (cell.state().status() != Status.PAUSED) {
+                if (cell.state().status() == Status.PAUSED) {
+                    // A VMM that has saved once may need to run before it saves again. The workload stays frozen.
+                    lifecycle.machine(run).resume();
+                    lifecycle.machine(run).pause();
+                } else {
                     // Otherwise every clone would write the same pending data to a disk of its own.
                     run.agent().syncDisks();
                     lifecycle.suspend(run);

@@ -40,6 +40,7 @@ final class Supervisor implements HealthMonitor.Subject {
     private final Thread health;
     private volatile String healthDetail = "";
     private volatile boolean left;
+    private volatile boolean diskDiscarded;
 
     Supervisor(VmCell cell, Run run, OutputLog log, VmSettings settings, Listener listener) {
         this.cell = cell;
@@ -61,6 +62,11 @@ final class Supervisor implements HealthMonitor.Subject {
 
     String healthDetail() {
         return healthDetail;
+    }
+
+    /** The VM is being removed, so its disk need not be flushed. */
+    void discardDisk() {
+        diskDiscarded = true;
     }
 
     /** Stops watching, and leaves the VM running for the next daemon. */
@@ -186,7 +192,8 @@ final class Supervisor implements HealthMonitor.Subject {
     private void shutDownGuest() {
         try {
             run.agent().drainExecs();
-            if (!cell.record().removeOnExit() || cell.state().outcome() == null) {
+            boolean rebooting = cell.state().outcome() == null;
+            if (rebooting || !(diskDiscarded || cell.record().removeOnExit())) {
                 run.agent().syncDisks();
             }
         } catch (RametException e) {

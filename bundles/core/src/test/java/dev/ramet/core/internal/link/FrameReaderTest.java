@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.link;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -10,8 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 class FrameReaderTest {
     /** Whatever was cut short before it, and however the stream is chopped, each whole frame arrives unchanged. */
@@ -23,7 +24,8 @@ class FrameReaderTest {
         for (int id = 0; id < 2000; id++) {
             byte[] payload = new byte[random.nextInt(300)];
             for (int index = 0; index < payload.length; index++) {
-                payload[index] = new byte[] {Frame.END, Frame.ESCAPE, Frame.ESCAPED_END, Frame.ESCAPED_ESCAPE, 0}[random.nextInt(5)];
+                payload[index] = new byte[] {Frame.END, Frame.ESCAPE, Frame.ESCAPED_END, Frame.ESCAPED_ESCAPE, 0}
+                        [random.nextInt(5)];
             }
             Frame frame = new Frame(FrameType.OUTPUT, id, ByteBuffer.wrap(payload));
             ByteBuffer encoded = frame.encode();
@@ -52,6 +54,10 @@ class FrameReaderTest {
         ByteBuffer wire = ByteBuffer.allocate(1 << 20)
                 .put(new Frame(FrameType.OUTPUT, 1, ByteBuffer.allocate(FrameReader.MAX_FRAME_BYTES)).encode())
                 .put(new Frame(FrameType.STARTED, 2, new Fields()).encode());
-        assertEquals(2, new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.array()))).next().id());
+        assertEquals(
+                2,
+                new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.array())))
+                        .next()
+                        .id());
     }
 }

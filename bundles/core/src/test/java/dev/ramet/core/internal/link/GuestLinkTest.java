@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.link;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.ramet.api.RametException;
 import dev.ramet.linux.UnixSockets;
 import java.io.IOException;
@@ -15,9 +19,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 /** Provokes, with a scripted agent, the faults that a real one does not produce on demand. */
 @Timeout(30)
@@ -48,7 +49,10 @@ class GuestLinkTest {
         GuestChannel channel = agent.attach(7, Offsets.START);
         output(0, "abc");
         assertEquals("abc", read(channel));
-        connection.write(new Frame(FrameType.OUTPUT, 7, new Fields().u8(0).u64(3).text("torn")).encode().limit(25));
+        connection.write(
+                new Frame(FrameType.OUTPUT, 7, new Fields().u8(0).u64(3).text("torn"))
+                        .encode()
+                        .limit(25));
         connection.close();
 
         accept();
@@ -69,7 +73,9 @@ class GuestLinkTest {
         accept();
         assertEquals(number, await(FrameType.FREEZE).id());
         send(new Frame(FrameType.REPLY, number, new Fields().u8(1).u32(0).text("\033[2Jstuck")));
-        assertEquals("in the guest: [2Jstuck", assertThrows(ExecutionException.class, freezing::get).getCause().getMessage());
+        assertEquals(
+                "in the guest: [2Jstuck",
+                assertThrows(ExecutionException.class, freezing::get).getCause().getMessage());
     }
 
     @Test
@@ -104,7 +110,8 @@ class GuestLinkTest {
     }
 
     private void output(long offset, String text) throws IOException {
-        send(new Frame(FrameType.OUTPUT, 7, new Fields().u8(0).u64(offset).bytes(text.getBytes(UTF_8), 0, text.length())));
+        send(new Frame(
+                FrameType.OUTPUT, 7, new Fields().u8(0).u64(offset).bytes(text.getBytes(UTF_8), 0, text.length())));
     }
 
     private void send(Frame frame) throws IOException {

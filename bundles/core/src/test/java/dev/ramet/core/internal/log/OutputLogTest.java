@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.core.internal.link.Offsets;
@@ -13,8 +16,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 class OutputLogTest {
     @TempDir
@@ -41,7 +42,8 @@ class OutputLogTest {
         OutputReader follower = log.read(Offsets.START, true);
         for (String part : List.of("a", "b", "c", "d")) {
             log.append(output(Output.Stream.STDOUT, part), 25);
-            assertEquals(part, UTF_8.decode(follower.next().orElseThrow().bytes()).toString());
+            assertEquals(
+                    part, UTF_8.decode(follower.next().orElseThrow().bytes()).toString());
         }
         log.close();
         assertEquals(Optional.empty(), follower.next());
@@ -55,7 +57,10 @@ class OutputLogTest {
 
     private static String drain(OutputReader reader) {
         try (reader) {
-            return Stream.generate(reader::next).takeWhile(Optional::isPresent).map(output -> UTF_8.decode(output.orElseThrow().bytes())).collect(Collectors.joining());
+            return Stream.generate(reader::next)
+                    .takeWhile(Optional::isPresent)
+                    .map(output -> UTF_8.decode(output.orElseThrow().bytes()))
+                    .collect(Collectors.joining());
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
@@ -9,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** A manifest and a digest as format 1 made them. They must hold in every later release. */
 class StoredManifestTest {
@@ -18,14 +19,20 @@ class StoredManifestTest {
     @Test
     void formatOneOpensWhole(@TempDir Path folder) throws IOException {
         Manifest.FORMAT.write(folder.resolve("copy"), Manifest.FORMAT.read(SAMPLE));
-        assertEquals(Json.MAPPER.readTree(SAMPLE.toFile()), Json.MAPPER.readTree(folder.resolve("copy").toFile()));
+        assertEquals(
+                Json.MAPPER.readTree(SAMPLE.toFile()),
+                Json.MAPPER.readTree(folder.resolve("copy").toFile()));
     }
 
     @Test
     void aDigestCoversSizeOffsetsAndContentAsDocumented(@TempDir Path folder) throws IOException {
         byte[] content = new byte[2 * 4096 + 3];
         content[content.length - 1] = 7;
-        byte[] hashed = ByteBuffer.allocate(19).putLong(content.length).putLong(8192).put(new byte[] {0, 0, 7}).array();
+        byte[] hashed = ByteBuffer.allocate(19)
+                .putLong(content.length)
+                .putLong(8192)
+                .put(new byte[] {0, 0, 7})
+                .array();
         assertEquals(Digests.of(hashed), FileDigests.of(Files.write(folder.resolve("dense"), content)));
         SparseFiles.copy(folder.resolve("dense"), folder.resolve("sparse"));
         assertEquals(Digests.of(hashed), FileDigests.of(folder.resolve("sparse")));

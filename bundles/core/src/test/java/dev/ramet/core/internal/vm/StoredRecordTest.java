@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.vm;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.Json;
@@ -11,9 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /** A record as format 1 wrote it. It must open in every later release. */
 class StoredRecordTest {
@@ -26,14 +27,23 @@ class StoredRecordTest {
         assertEquals(List.of("sleep", "1000"), vm.info().command());
 
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
-        assertEquals(Json.MAPPER.readTree(SAMPLE.toFile()), Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
+        assertEquals(
+                Json.MAPPER.readTree(SAMPLE.toFile()),
+                Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
     }
 
     @ParameterizedTest
-    @CsvSource({"'\"format\" : 1', '\"format\" : 2', upgrade Ramet", "'\"state\"', '\"other\"', is damaged", "'}', '', is damaged"})
-    void aNewerOrDamagedRecordIsNamed(String from, String to, String complaint, @TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("vm.json"), Files.readString(SAMPLE).replace(from, to));
-        String message = assertThrows(RametException.class, () -> VmRecord.FORMAT.read(file)).getMessage();
+    @CsvSource({
+        "'\"format\" : 1', '\"format\" : 2', upgrade Ramet",
+        "'\"state\"', '\"other\"', is damaged",
+        "'}', '', is damaged"
+    })
+    void aNewerOrDamagedRecordIsNamed(String from, String to, String complaint, @TempDir Path folder)
+            throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("vm.json"), Files.readString(SAMPLE).replace(from, to));
+        String message = assertThrows(RametException.class, () -> VmRecord.FORMAT.read(file))
+                .getMessage();
         assertTrue(message.contains(complaint) && message.contains(file.toString()), message);
     }
 }

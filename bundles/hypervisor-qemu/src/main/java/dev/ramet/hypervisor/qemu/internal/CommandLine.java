@@ -59,7 +59,7 @@ final class CommandLine {
         if (spec.mac() != null) {
             add("-netdev", networkBackend + ",id=net");
             // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
- add("-device", "virtio-net-device,netdev=net,guest_announce=off,mac=" + spec.mac());
+            add("-device", "virtio-net-device,netdev=net,guest_announce=off,mac=" + spec.mac());
         }
         add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
         add("-mon", "chardev=qmp,mode=control");

@@ -197,7 +197,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
                 Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
                 environment.put("RAMET_MEMORY", MEMORY_BACKING);
- 
+
             } else if (memory != null) {
                 throw new RametException("QEMU cannot restore in this memory mode; use --memory-mode file");
             }

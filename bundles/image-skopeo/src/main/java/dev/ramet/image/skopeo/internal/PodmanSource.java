@@ -38,9 +38,16 @@ public final class PodmanSource implements ImageSource {
             // in.
             Path folder = scratch.resolve("image");
             ProcessBuilder save = CallerCommand.of(
-                    PODMAN, caller, "save", "--quiet", "--format=docker-dir", "--output=" + folder.getFileName(), "--", hex);
- // Podman refuses a path with a colon, as the home's may have.
- save.directory(scratch.toFile());
+                    PODMAN,
+                    caller,
+                    "save",
+                    "--quiet",
+                    "--format=docker-dir",
+                    "--output=" + folder.getFileName(),
+                    "--",
+                    hex);
+            // Podman refuses a path with a colon, as the home's may have.
+            save.directory(scratch.toFile());
             Transfer.run(save, scratch, "Copying " + name, bytes, progress);
             return folder;
         }

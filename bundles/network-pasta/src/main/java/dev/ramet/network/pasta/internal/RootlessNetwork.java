@@ -41,7 +41,7 @@ public final class RootlessNetwork implements NetworkMode {
     private static final String UPLINK_GATEWAY = "10.0.3.1";
     private static final String UPLINK_GATEWAY_MAC = "52:55:0a:00:03:01";
     private static final String UPLINK_MAC = "52:55:0a:00:03:02";
- private static final String RESOLVER = "10.0.3.3";
+    private static final String RESOLVER = "10.0.3.3";
     private static final String RULES_FILE = "network.nft";
     private static final String TRIM_LIBRARY = "trim-zero-pages.so";
     private static final HostTool PASTA = new HostTool("pasta", "passt");
@@ -77,7 +77,13 @@ public final class RootlessNetwork implements NetworkMode {
                 new Nic.GuestSide(GUEST_MAC, GUEST_ADDRESS, "nameserver " + RESOLVER + "\n" + hostSearchDomains()),
                 TAP,
                 // pasta hands loopback connections to the namespace's loopback, from where the rules send them on.
-                Map.of("ipv4/ip_forward", "1", "ipv4/conf/all/route_localnet", "1", "ipv6/conf/default/disable_ipv6", "1"),
+                Map.of(
+                        "ipv4/ip_forward",
+                        "1",
+                        "ipv4/conf/all/route_localnet",
+                        "1",
+                        "ipv6/conf/default/disable_ipv6",
+                        "1"),
                 List.of(new Nic.Helper(rules, true), new Nic.Helper(pasta(ports), false))));
     }
 
@@ -94,8 +100,8 @@ public final class RootlessNetwork implements NetworkMode {
         command.addAll(List.of("--address", UPLINK_ADDRESS, "--netmask", "24", "--gateway", UPLINK_GATEWAY));
         command.addAll(List.of("--mac-addr", UPLINK_GATEWAY_MAC, "--mtu", Integer.toString(TAP.mtu())));
         // Left to learn this from a first packet, it would lose what arrives before one.
- command.addAll(List.of("--ns-mac-addr", UPLINK_MAC));
- command.addAll(List.of("--dns-forward", RESOLVER));
+        command.addAll(List.of("--ns-mac-addr", UPLINK_MAC));
+        command.addAll(List.of("--dns-forward", RESOLVER));
         // Its defaults would open the host's loopback to the guest.
         command.addAll(List.of("--no-map-gw", "--tcp-ns", "none", "--udp-ns", "none"));
         forward(command, "--tcp-ports", Protocol.TCP, ports);

@@ -1,5 +1,7 @@
 package dev.ramet.storage.overlay.internal;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
@@ -8,7 +10,6 @@ import java.time.Duration;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class Qcow2Test {
     @ParameterizedTest
