@@ -176,6 +176,14 @@ class CloneTest {
     }
 
     @Test
+    void aHomeOnANoexecMountWorks() {
+        assertEquals("cloned", HOST.text("""
+                mkdir noexec; mount -t tmpfs -o noexec tmpfs noexec; export RAMET_HOME=$PWD/noexec
+                trap 'ramet rm -fa > /dev/null; ramet daemon stop' EXIT
+                """ + SOURCE + "ramet exec $(ramet fork source) echo cloned"));
+    }
+
+    @Test
     void theDemoRuns() {
         String shown = HOST.text("ramet demo");
         assertEquals(

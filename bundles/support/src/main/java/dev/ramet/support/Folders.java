@@ -75,6 +75,18 @@ public final class Folders {
         }
     }
 
+    /**
+     * Gives a library a name that a confined program can load. A file of its own is reachable whatever the program may
+     * read elsewhere, but on a {@code noexec} mount only a symbolic link will do.
+     */
+    public static void placeLibrary(Path library, Path name) throws IOException {
+        linkOrCopy(library, name);
+        if (!Files.isExecutable(name)) {
+            Files.delete(name);
+            Files.createSymbolicLink(name, library);
+        }
+    }
+
     public static void makeReadOnly(Path file) throws IOException {
         Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
     }

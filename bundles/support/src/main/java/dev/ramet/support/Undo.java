@@ -20,19 +20,21 @@ public final class Undo implements AutoCloseable {
         steps.clear();
     }
 
+    /** The steps get a thread of their own, and so must not need a lock that the caller holds. */
     @Override
     public void close() {
-        // A cancelled operation must still clean up, and a pending interrupt would fail each step's I/O.
-        boolean interrupted = Thread.interrupted();
+        if (!steps.isEmpty()) {
+            Uninterruptible.run(this::runSteps);
+        }
+    }
+
+    private void runSteps() {
         while (!steps.isEmpty()) {
             try {
                 steps.pop().close();
             } catch (Exception e) {
                 LOG.log(Level.WARNING, "a clean-up step failed", e);
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 }

@@ -19,16 +19,29 @@ final class Memory {
                 .flatMap(ProcessHandle::parent)
                 .orElseThrow(() -> new RametException("the VM " + vm.name() + " ended during the benchmark"));
         return Stream.concat(Stream.of(keeper), keeper.descendants())
-                .mapToDouble(process -> mebibytes(process, "Pss:"))
+                .mapToDouble(process -> proportional(process))
                 .sum();
     }
 
     static double residentInDaemon() {
-        return mebibytes(ProcessHandle.current(), "Rss:");
+        return resident(ProcessHandle.current());
     }
 
-    private static double mebibytes(ProcessHandle process, String field) {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/smaps_rollup"))) {
+    /** pasta hides its mappings from all but root. Its resident size, which is never less, then stands in. */
+    private static double proportional(ProcessHandle process) {
+        try {
+            return mebibytes(process, "smaps_rollup", "Pss:");
+        } catch (RametException e) {
+            return resident(process);
+        }
+    }
+
+    private static double resident(ProcessHandle process) {
+        return mebibytes(process, "status", "VmRSS:");
+    }
+
+    private static double mebibytes(ProcessHandle process, String file, String field) {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/" + file))) {
             return lines.filter(line -> line.startsWith(field))
                             .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")))
                             .sum()

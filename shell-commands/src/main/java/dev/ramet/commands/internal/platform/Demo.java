@@ -3,6 +3,7 @@ package dev.ramet.commands.internal.platform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
@@ -18,6 +19,7 @@ import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -31,7 +33,24 @@ public final class Demo implements Verb {
     @Override
     public String call(Invocation invocation) {
         Services services = invocation.services();
-        VmSpec spec = VmSpec.of("builtin/busybox", ProcessSpec.of(List.of("sleep", "3600")));
+        // The demo publishes nothing, so a host that cannot have the default network can still run it.
+        String network = services.host().plugins().stream()
+                .filter(plugin -> plugin.kind().equals("network") && plugin.available())
+                .map(PluginInfo::name)
+                .findFirst()
+                .orElse(VmSpec.Backends.AUTO);
+        VmSpec spec = new VmSpec(
+                "builtin/busybox",
+                null,
+                null,
+                Map.of(),
+                null,
+                ProcessSpec.of(List.of("sleep", "3600")),
+                null,
+                new VmSpec.Resources(0, 0),
+                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network, VmSpec.Backends.AUTO),
+                List.of(),
+                false);
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));
@@ -57,8 +76,8 @@ public final class Demo implements Verb {
             shell(clones.getFirst(), "echo 'changed in the first clone only' > /note");
             VmInfo info = source.info();
             return clones.stream().map(clone -> shell(clone, REPORT)).collect(Collectors.joining("", "\n", "\n"))
-                    + "These VMs ran on %s (%s), and are removed. Try: ramet run --rm -it builtin/busybox"
-                            .formatted(info.hypervisor(), Rendering.word(info.accelerator()));
+                    + "These VMs ran on %s (%s, network %s), and are removed. Try: ramet run --rm -it builtin/busybox"
+                            .formatted(info.hypervisor(), Rendering.word(info.accelerator()), network);
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.ramet.commands.internal.shell;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
+import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** One of the client's output streams. */
 final class ClientStream extends OutputStream {
@@ -29,10 +29,8 @@ final class ClientStream extends OutputStream {
         // An interrupt that is meant for one command must not close the socket under the whole shell.
         byte[] copy = Arrays.copyOfRange(bytes, start, start + length);
         try {
-            CompletableFuture.runAsync(
-                            () -> client.write(new Output(stream, ByteBuffer.wrap(copy))), Thread::startVirtualThread)
-                    .join();
-        } catch (CompletionException e) {
+            Uninterruptible.run(() -> client.write(new Output(stream, ByteBuffer.wrap(copy))));
+        } catch (RametException e) {
             throw new IOException("the client has gone", e);
         }
     }

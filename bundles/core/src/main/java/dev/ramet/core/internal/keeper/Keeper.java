@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Uninterruptible;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -97,18 +98,15 @@ public final class Keeper {
         }
     }
 
-    /** On a thread of its own, since an interrupt of the caller would close the socket. */
+    /** An interrupt of the caller must not close the socket. */
     private void send(char order) {
-        CompletableFuture.runAsync(
-                        () -> {
-                            try {
-                                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
-                            } catch (IOException e) {
-                                // The keeper has already gone.
-                            }
-                        },
-                        Thread::startVirtualThread)
-                .join();
+        Uninterruptible.run(() -> {
+            try {
+                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
+            } catch (IOException e) {
+                // The keeper has already gone.
+            }
+        });
     }
 
     private void listen() {

@@ -7,7 +7,7 @@ import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
-import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -90,14 +90,12 @@ final class Foreground implements Attachment {
 
     /** The client has gone, or will not come back: so the workload goes too. */
     static void end(VmCell cell, Lifecycle lifecycle, OutputLog log) {
-        try (Undo steps = new Undo()) {
-            steps.add(() -> {
-                log.stopWaitingForClient();
-                lifecycle.stop(Duration.ZERO, cell.record().removeOnExit());
-                cell.note(state -> state.inForeground(false), false);
-                lifecycle.removeIfDisposable();
-            });
-        }
+        Uninterruptible.run(() -> {
+            log.stopWaitingForClient();
+            lifecycle.stop(Duration.ZERO, cell.record().removeOnExit());
+            cell.note(state -> state.inForeground(false), false);
+            lifecycle.removeIfDisposable();
+        });
     }
 
     private void withWorkload(Consumer<GuestChannel> action) {

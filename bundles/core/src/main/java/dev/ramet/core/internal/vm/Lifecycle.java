@@ -13,6 +13,7 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -116,9 +117,7 @@ final class Lifecycle {
             } catch (RuntimeException e) {
                 VmState.Outcome outcome = new VmState.Outcome(
                         e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
-                try (Undo cleanUp = new Undo()) {
-                    cleanUp.add(() -> markExited(outcome));
-                }
+                Uninterruptible.run(() -> markExited(outcome));
                 throw e;
             }
         });
@@ -254,9 +253,11 @@ final class Lifecycle {
         inTurn(() -> {
             requireStatus(Status.PAUSED, "is not paused");
             Machine machine = machine(run);
-            cell.note(state -> state.with(Status.RUNNING), false);
-            machine.resume();
-            run.agent().thaw();
+            Uninterruptible.run(() -> {
+                cell.note(state -> state.with(Status.RUNNING), false);
+                machine.resume();
+                run.agent().thaw();
+            });
         });
     }
 

@@ -22,6 +22,7 @@ import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -216,8 +217,10 @@ public final class ManagedVm implements Vm {
             try (Undo afterwards = new Undo()) {
                 if (cell.state().status() == Status.PAUSED) {
                     // A VMM that has saved once may need to run before it saves again. The workload stays frozen.
-                    lifecycle.machine(run).resume();
-                    lifecycle.machine(run).pause();
+                    Uninterruptible.run(() -> {
+                        lifecycle.machine(run).resume();
+                        lifecycle.machine(run).pause();
+                    });
                 } else {
                     // Otherwise every clone would write the same pending data to a disk of its own.
                     run.agent().syncDisks();

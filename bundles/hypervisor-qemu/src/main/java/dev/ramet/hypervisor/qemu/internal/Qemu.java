@@ -188,7 +188,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
         Path folder = spec.folder();
         Map<String, String> environment = new HashMap<>(Map.of("LD_PRELOAD", "./" + MEMORY_LIBRARY));
         try {
-            Folders.linkOrCopy(home.libexec().resolve(MEMORY_LIBRARY), folder.resolve(MEMORY_LIBRARY));
+            Folders.placeLibrary(home.libexec().resolve(MEMORY_LIBRARY), folder.resolve(MEMORY_LIBRARY));
             for (String stale : List.of(CommandLine.MEMORY_PLACEHOLDER, MEMORY_ADDRESS, MEMORY_BACKING)) {
                 Files.deleteIfExists(folder.resolve(stale));
             }

@@ -68,7 +68,7 @@ public final class RootlessNetwork implements NetworkMode {
     public Optional<Nic> plan(Path folder, List<PublishedPort> ports) {
         try {
             Files.writeString(folder.resolve(RULES_FILE), Rules.forPorts(ports));
-            Folders.linkOrCopy(home.libexec().resolve(TRIM_LIBRARY), folder.resolve(TRIM_LIBRARY));
+            Folders.placeLibrary(home.libexec().resolve(TRIM_LIBRARY), folder.resolve(TRIM_LIBRARY));
         } catch (IOException e) {
             throw RametException.cannot("prepare the network", e);
         }
