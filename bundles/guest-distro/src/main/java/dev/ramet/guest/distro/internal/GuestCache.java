@@ -16,7 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Semaphore;
 
 /**
  * Read-only files named by their digest, and records that say which of them were made from which inputs. Readers take
@@ -35,7 +35,7 @@ final class GuestCache {
     }
 
     /** A file lock belongs to the whole process, so its threads need a lock of their own. */
-    private static final ReentrantLock THREAD_TURN = new ReentrantLock();
+    private static final Semaphore THREAD_TURN = new Semaphore(1);
 
     private final Path root;
 
@@ -87,11 +87,11 @@ final class GuestCache {
 
     private void takeTurn(Undo turn, Progress progress) throws IOException {
         try {
-            THREAD_TURN.lockInterruptibly();
+            THREAD_TURN.acquire();
         } catch (InterruptedException e) {
             throw RametException.cancelled(e);
         }
-        turn.add(THREAD_TURN::unlock);
+        turn.add(THREAD_TURN::release);
         FileChannel lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         turn.add(lock);
         if (lock.tryLock() == null) {
