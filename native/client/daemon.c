@@ -116,10 +116,18 @@ static void close_inherited_descriptors(void) {
     }
 }
 
+/* Multiplies every deadline, here and in the daemon. */
+static long timeout_scale(void) {
+    const char *text = setting("RAMET_TIMEOUT_SCALE");
+    long scale = !text ? 1 : text[strspn(text, "0123456789")] ? 0 : strtol(text, NULL, 10);
+    if (scale < 1 || scale > 1000) fail("RAMET_TIMEOUT_SCALE must be a whole number from 1 to 1000, not %s", text);
+    return scale;
+}
+
 /* The daemon serves many callers, so it gets only what locates things from the one that happened to start it. */
 static _Noreturn void become_daemon(const char *home, int lock) {
-    static const char *kept[] = {"HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS"};
-    char *environment[8] = {
+    static const char *kept[] = {"HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS", "RAMET_TIMEOUT_SCALE"};
+    char *environment[9] = {
         format("%s=%s", "RAMET_HOME", home),
         format("%s=%s", "RAMET_CACHE", created(folder("RAMET_CACHE", "XDG_CACHE_HOME", ".cache"))),
         "LC_ALL=C.UTF-8",
@@ -141,6 +149,7 @@ static _Noreturn void become_daemon(const char *home, int lock) {
 }
 
 void daemon_run_in_foreground(void) {
+    timeout_scale();
     char *home = created(home_folder());
     int lock = take_lock(home);
     if (lock < 0) fail("a daemon already runs for %s; \"ramet daemon stop\" ends it", home);
@@ -174,12 +183,12 @@ int daemon_connect_or_start(void) {
     char *home = created(home_folder());
     char *log = format("%s/%s", home, "daemon.log");
     pid_t daemon = 0;
+    long deadline = START_DEADLINE_SECONDS * timeout_scale();
     for (long waited = 0; (connection = daemon_connect()) < 0; waited += POLL_MICROSECONDS) {
         int lock = daemon ? -1 : take_lock(home);
         if (lock >= 0) daemon = start_in_background(home, lock, log);
         if (daemon && waitpid(daemon, NULL, WNOHANG) != 0) fail("the daemon ended as it started; see %s", log);
-        if (waited > START_DEADLINE_SECONDS * 1000000L)
-            fail("the daemon did not answer within %d s; see %s", START_DEADLINE_SECONDS, log);
+        if (waited > deadline * 1000000) fail("the daemon did not answer within %ld s; see %s", deadline, log);
         usleep(POLL_MICROSECONDS);
     }
     return connection;

@@ -19,6 +19,23 @@ class LifecycleTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
+    @Test
+    void aCancelledRemovalLeavesTheVmAsItWas() {
+        assertEquals("unsynced\nrebooted", HOST.text("""
+            ramet run -d --name a builtin/busybox sh -c 'trap "echo asked" TERM; echo ready; while :; do sleep 0.1; done' >/dev/null
+            eventually logged a ready
+            cancel_removal() { ramet rm -f -t 600 a & eventually eval "[ \\$(logged a asked) = $1 ]"; kill $!; wait $! || true; }
+            cancel_removal 1
+            ramet exec a sh -c 'echo unsynced > /file'
+            ramet kill a >/dev/null; ramet start a >/dev/null
+            ramet exec a cat /file
+            eventually eval '[ $(logged a ready) = 2 ]'
+            cancel_removal 2
+            ramet exec -d --vm a reboot
+            eventually eval '[ $(logged a ready) = 3 ]' && echo rebooted
+            """));
+    }
+
     private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
 
     @ParameterizedTest

@@ -6,10 +6,13 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.util.regex.Pattern;
 
 /** Arguments and variables are bytes, not always UTF-8. A stray byte is kept as the lone surrogate U+DC00 plus it. */
 public final class RawText {
     private static final int STRAY_BASE = 0xDC00;
+
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
 
     private RawText() {}
 
@@ -32,6 +35,11 @@ public final class RawText {
             }
         });
         return bytes.toByteArray();
+    }
+
+    /** Drops the characters with which a guest's or a VMM's words could drive the user's terminal. */
+    public static String tame(String text) {
+        return CONTROLS.matcher(text).replaceAll("");
     }
 
     /** Reads up to the next zero byte, and skips it. */

@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.client.CommandHandler;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Changes;
+import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -41,7 +42,7 @@ import org.osgi.service.condition.Condition;
 @Component(service = {})
 public final class ClientServer {
     private static final Logger LOG = System.getLogger(ClientServer.class.getName());
-    private static final Duration HANDLER_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration HANDLER_PATIENCE = Patience.seconds(10);
     private static final int FAILED = 125;
 
     /** A handler, and the commands that it is running. */

@@ -9,6 +9,7 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.support.RawText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -141,7 +142,7 @@ public final class RunOptions {
         for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
             text.append(UTF_8.decode(output.get().bytes())).delete(0, Math.max(0, text.length() - 1024));
         }
-        String shown = text.toString().replaceAll("[\\p{Cc}&&[^\\n\\t]]", "").strip();
+        String shown = RawText.tame(text.toString()).strip();
         return shown.isEmpty()
                 ? ""
                 : "\nThe end of its output:\n" + shown.indent(2).stripTrailing();

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
 import dev.ramet.core.internal.link.GuestChannel;
-import dev.ramet.core.internal.link.GuestText;
 import dev.ramet.support.Deadline;
+import dev.ramet.support.RawText;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -41,7 +41,7 @@ abstract class ChannelCheck implements Check {
             }
             return deadline.expired()
                     ? Optional.of("no result within " + timeout.toSeconds() + " s")
-                    : judge(GuestText.tame(kept.toString()).strip(), channel);
+                    : judge(RawText.tame(kept.toString()).strip(), channel);
         } catch (RametException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

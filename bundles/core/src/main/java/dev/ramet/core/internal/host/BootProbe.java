@@ -18,7 +18,9 @@ import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,8 +30,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -48,13 +48,13 @@ public final class BootProbe {
 
     private final Home home;
     private final Backends backends;
-    private final ReentrantLock probing = new ReentrantLock();
+    private final Turns probing = new Turns();
 
     @Activate
     public BootProbe(@Reference Home home, @Reference Backends backends) {
         this.home = home;
         this.backends = backends;
-        Thread.ofVirtual().start(() -> withLock(this::clearFolder));
+        Thread.ofVirtual().start(() -> probing.get(this::clearFolder));
     }
 
     /** The best engine that works, among those that the request allows. */
@@ -87,7 +87,7 @@ public final class BootProbe {
         }
         Path file = verdictFile(engine, guest);
         Verdict verdict = (afresh ? Optional.<Verdict>empty() : cached(file))
-                .orElseGet(() -> withLock(() -> (afresh ? Optional.<Verdict>empty() : cached(file))
+                .orElseGet(() -> probing.get(() -> (afresh ? Optional.<Verdict>empty() : cached(file))
                         .orElseGet(() -> probe(engine, guest, file, progress))));
         String failure = verdict.failure();
         return failure == null
@@ -103,7 +103,7 @@ public final class BootProbe {
         Verdict verdict = boot(
                 engine,
                 guest,
-                Duration.ofSeconds(
+                Patience.seconds(
                         kvm
                                 ? backends.settings().kvm_probe_timeout()
                                 : backends.settings().boot_timeout()));
@@ -161,19 +161,6 @@ public final class BootProbe {
         }
     }
 
-    private <T> T withLock(Supplier<T> action) {
-        try {
-            probing.lockInterruptibly();
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
-        }
-        try {
-            return action.get();
-        } finally {
-            probing.unlock();
-        }
-    }
-
     private static Optional<Verdict> cached(Path file) {
         try {
             return Optional.of(FORMAT.read(file));
@@ -191,7 +178,7 @@ public final class BootProbe {
                     engine.hypervisor().fingerprint(),
                     guest.digest(),
                     guest.bootArguments().toString(),
-                    "" + backends.settings().kvm_probe_timeout());
+                    "" + Patience.seconds(backends.settings().kvm_probe_timeout()));
             return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
         } catch (IOException e) {
             throw RametException.cannot("read the host's boot id", e);

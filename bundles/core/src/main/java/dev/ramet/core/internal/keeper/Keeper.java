@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Uninterruptible;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import java.util.concurrent.TimeoutException;
 
 /** A connection to a keeper. While it is open the VMM's pid cannot be reused; when it closes, the VM has ended. */
 public final class Keeper {
-    private static final Duration DEADLINE = Duration.ofSeconds(60);
+    private static final Duration DEADLINE = Patience.seconds(60);
 
     private final SocketChannel socket;
     private final CompletableFuture<Long> vmmPid = new CompletableFuture<>();

@@ -6,6 +6,7 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.process.Program;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import java.util.Optional;
 
 /** Starts keepers. */
 public record KeeperLauncher(Home home) {
-    private static final Duration DEADLINE = Duration.ofSeconds(60);
+    private static final Duration DEADLINE = Patience.seconds(60);
 
     public Keeper launch(Path folder, Vmm vmm, Optional<Nic> nic) {
         List<String> plan = new ArrayList<>();

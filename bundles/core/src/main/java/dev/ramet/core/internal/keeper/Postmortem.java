@@ -2,7 +2,7 @@ package dev.ramet.core.internal.keeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ramet.core.internal.link.GuestText;
+import dev.ramet.support.RawText;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,7 +70,7 @@ public record Postmortem(String console, String vmmLog, String exit) {
 
     private static String read(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
-            return GuestText.tame(new String(in.readAllBytes(), UTF_8));
+            return RawText.tame(new String(in.readAllBytes(), UTF_8));
         } catch (IOException e) {
             return "";
         }

@@ -7,6 +7,7 @@ import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.support.Changes;
+import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -206,7 +207,8 @@ public final class GuestChannel implements Attachment {
                 inputAcknowledged = Math.max(inputAcknowledged, payload.getLong());
                 unacknowledgedInput.headMap(inputAcknowledged, true).clear();
             }
-            case EXIT -> ending = ending(payload.get(), payload.getInt() & 0xFF, GuestText.read(payload));
+            case EXIT ->
+                ending = ending(payload.get(), payload.getInt() & 0xFF, RawText.tame(RawText.readTerminated(payload)));
             default -> {}
         }
         changes.announce();

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
+import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -57,6 +58,10 @@ public final class GuestLink implements AutoCloseable {
     /** Waits for the agent's first answer, and returns the channels that it had then. */
     public Set<Long> awaitWelcome(Duration timeout) {
         return await(welcome, timeout);
+    }
+
+    public synchronized boolean isConnected() {
+        return outbox != null;
     }
 
     int request(FrameType type, Fields fields, Duration timeout) {
@@ -179,7 +184,7 @@ public final class GuestLink implements AutoCloseable {
         Request request = requests.get(frame.id());
         boolean failed = frame.payload().get() != 0;
         int value = frame.payload().getInt();
-        String message = GuestText.read(frame.payload());
+        String message = RawText.tame(RawText.readTerminated(frame.payload()));
         if (request != null && failed) {
             request.reply().completeExceptionally(new RametException("in the guest: " + message));
         } else if (request != null) {

@@ -15,6 +15,7 @@ import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.File;
 import java.io.IOException;
@@ -76,7 +77,7 @@ public final class BaselineService implements Baselines {
             SnapshotTaker.snapshotting(hypervisor).load(spec);
             try (GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink)) {
                 var _ = vmm.onExit().thenRun(link::close);
-                link.awaitWelcome(Duration.ofSeconds(backends.settings().guest_timeout()));
+                link.awaitWelcome(Patience.seconds(backends.settings().guest_timeout()));
                 return Duration.ofNanos(System.nanoTime() - began);
             }
         } catch (IOException e) {

@@ -92,7 +92,7 @@ final class Foreground implements Attachment {
     static void end(VmCell cell, Lifecycle lifecycle, OutputLog log) {
         Uninterruptible.run(() -> {
             log.stopWaitingForClient();
-            lifecycle.stop(Duration.ZERO, cell.record().removeOnExit());
+            lifecycle.stop(Duration.ZERO);
             cell.note(state -> state.inForeground(false), false);
             lifecycle.removeIfDisposable();
         });

@@ -5,13 +5,14 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
-import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
@@ -19,12 +20,9 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +36,11 @@ final class Lifecycle {
     private final Starter starter;
     private final Backends backends;
     private final Runnable forget;
-    private final ReentrantLock turn = new ReentrantLock();
-    private final Set<Thread> chores = ConcurrentHashMap.newKeySet();
+    private final Turns turns = new Turns();
+    private final AtomicInteger stopsUnderWay = new AtomicInteger();
+    private final Chores chores;
     private volatile @Nullable Supervisor supervisor;
-    private volatile boolean stopping;
+
     private volatile boolean removed;
 
     Lifecycle(VmCell cell, OutputLog log, Starter starter, Backends backends, Runnable forget) {
@@ -50,26 +49,11 @@ final class Lifecycle {
         this.starter = starter;
         this.backends = backends;
         this.forget = forget;
+        chores = new Chores(name());
     }
 
     <T> T exclusively(Supplier<T> transition) {
-        try {
-            turn.lockInterruptibly();
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
-        }
-        try {
-            return transition.get();
-        } finally {
-            turn.unlock();
-        }
-    }
-
-    void inTurn(Runnable transition) {
-        exclusively(() -> {
-            transition.run();
-            return true;
-        });
+        return turns.get(transition);
     }
 
     /** The current run, once a start that is under way has finished. */
@@ -104,14 +88,14 @@ final class Lifecycle {
     }
 
     private void start(Supplier<Run> launch) {
-        inTurn(() -> {
+        turns.run(() -> {
             if (removed) {
                 throw new RametException("the VM " + name() + " has been removed");
             }
             if (supervisor != null) {
                 return;
             }
-            stopping = false;
+
             try {
                 supervise(launch.get());
             } catch (RuntimeException e) {
@@ -130,8 +114,8 @@ final class Lifecycle {
     }
 
     private void ended(VmState.Outcome outcome, boolean reboot) {
-        inTurn(() -> {
-            if (reboot && !stopping) {
+        turns.run(() -> {
+            if (reboot && stopsUnderWay.get() == 0) {
                 cell.note(state -> state.with(Status.STARTING), false);
                 supervisor = null;
                 inBackground(this::reboot);
@@ -153,7 +137,7 @@ final class Lifecycle {
 
     private void markExited(VmState.Outcome outcome) {
         cell.note(
-                state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit() && !removed);
+                state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit());
         log.close();
         try {
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
@@ -203,7 +187,7 @@ final class Lifecycle {
                 Thread.sleep(SETTLE_PAUSE);
             }
             Set<Long> inherited = run.agent().link().awaitWelcome(Duration.ofDays(3650));
-            Thread.sleep(Duration.ofSeconds(backends.settings().reattach_timeout()));
+            Thread.sleep(Patience.seconds(backends.settings().reattach_timeout()));
             run.agent().closeUnclaimed(inherited);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -212,7 +196,7 @@ final class Lifecycle {
 
     private boolean trySettle(Run run) {
         try {
-            inTurn(() -> {
+            turns.run(() -> {
                 if (cell.state().status() == Status.RUNNING) {
                     resume(run);
                 }
@@ -241,7 +225,7 @@ final class Lifecycle {
 
     void pause() {
         Run run = requireRun();
-        inTurn(() -> {
+        turns.run(() -> {
             requireStatus(Status.RUNNING, "is not running, so it cannot be paused");
             suspend(run);
             cell.note(state -> state.with(Status.PAUSED), false);
@@ -250,13 +234,13 @@ final class Lifecycle {
 
     void unpause() {
         Run run = requireRun();
-        inTurn(() -> {
+        turns.run(() -> {
             requireStatus(Status.PAUSED, "is not paused");
-            Machine machine = machine(run);
+            // Refused before the record changes, if the hypervisor's bundle is away.
+            machine(run);
             Uninterruptible.run(() -> {
                 cell.note(state -> state.with(Status.RUNNING), false);
-                machine.resume();
-                run.agent().thaw();
+                resume(run);
             });
         });
     }
@@ -267,54 +251,56 @@ final class Lifecycle {
         }
     }
 
-    /**
-     * Returns once the VM has exited.
-     *
-     * @param discard whether its disk is about to be deleted, so that only the workload's own ending matters
-     */
-    void stop(Duration grace, boolean discard) {
-        stopping = true;
-        Optional<Run> current = run();
-        if (current.isEmpty()) {
-            return;
+    /** Returns once the VM has exited. Cancelled in the grace period, it leaves the VM as if never called. */
+    void stop(Duration grace) {
+        stop(grace, false);
+    }
+
+    void forceRemove(Duration grace) {
+        stop(grace, true);
+    }
+
+    private void stop(Duration grace, boolean thenRemove) {
+        stopsUnderWay.incrementAndGet();
+        try {
+            Optional<Stopper> stopper = run().map(run -> new Stopper(cell, run));
+            stopper.ifPresent(current -> ask(current, grace, thenRemove));
+            Uninterruptible.run(() -> {
+                if (thenRemove) {
+                    Optional.ofNullable(supervisor).ifPresent(Supervisor::discardDisk);
+                }
+                stopper.ifPresent(Stopper::force);
+                if (thenRemove) {
+                    remove();
+                }
+            });
+        } finally {
+            stopsUnderWay.decrementAndGet();
         }
-        Run run = current.get();
-        // A start that was under way has cleared the flag.
-        stopping = true;
-        if (discard) {
-            Optional.ofNullable(supervisor).ifPresent(Supervisor::discardDisk);
+    }
+
+    private void ask(Stopper stopper, Duration grace, boolean thenRemove) {
+        if (thenRemove || grace.isZero()) {
+            stopper.killIfUnresponsive(() -> requireReachable(stopper.run()));
+        } else {
+            requireReachable(stopper.run());
         }
         log.stopWaitingForClient();
-        Predicate<VmState> over = state ->
-                !state.hasVmm() || state.outcome() != null || run.keeper().isGone();
-        Duration patience = run.agent().timeout();
-        try {
-            if (cell.state().status() == Status.PAUSED) {
-                unpause();
-            }
-            boolean noticed = grace.isPositive()
-                    && run.workload().signalAndAsk(cell.record().blueprint().stopSignal(), patience);
-            if (cell.await(over, noticed || !discard ? grace : Duration.ZERO).isEmpty()) {
-                run.workload().signalAndAsk(Signals.KILL, patience);
-            }
-            if (cell.await(over, patience).isEmpty()) {
-                run.keeper().killAndWait();
-            }
-        } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
-            // A guest that is already shutting down answers no more requests; one that hangs is ended here.
-            if (!over.test(cell.state())) {
-                run.keeper().killAndWait();
-            }
+        if (cell.state().status() == Status.PAUSED) {
+            stopper.killIfUnresponsive(this::unpause);
         }
-        cell.await(state -> !state.hasVmm()
-                || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
+        stopper.ask(grace, thenRemove);
+    }
+
+    /** A link that is up needs no hypervisor, but one that is down, or a paused VM, would wait for it in vain. */
+    void requireReachable(Run run) {
+        if (!run.agent().link().isConnected() || cell.state().status() == Status.PAUSED) {
+            machine(run);
+        }
     }
 
     void remove() {
-        inTurn(() -> {
+        turns.run(() -> {
             if (cell.state().hasVmm()) {
                 throw new RametException("the VM " + name() + " is running; stop it first, or use \"ramet rm -f\"");
             }
@@ -336,7 +322,7 @@ final class Lifecycle {
 
     /** A client that is attached gets the rest of the output first. */
     void removeIfDisposable() {
-        inTurn(() -> {
+        turns.run(() -> {
             VmState state = cell.state();
             if (cell.record().removeOnExit() && state.status() == Status.EXITED && !state.foreground()) {
                 remove();
@@ -345,23 +331,13 @@ final class Lifecycle {
     }
 
     void inBackground(Runnable chore) {
-        Thread thread = Thread.ofVirtual().name("chore " + name()).unstarted(() -> {
-            try {
-                chore.run();
-            } catch (RametException e) {
-                LOG.log(Level.DEBUG, "a chore of " + name() + " ended early", e);
-            } finally {
-                chores.remove(Thread.currentThread());
-            }
-        });
-        chores.add(thread);
-        thread.start();
+        chores.start(chore);
     }
 
     /** Lets go of the VM, which runs on. */
     void leave() {
         cell.stopStoring();
-        chores.forEach(Thread::interrupt);
+        chores.cancel();
         Supervisor current = supervisor;
         if (current != null) {
             current.leave();

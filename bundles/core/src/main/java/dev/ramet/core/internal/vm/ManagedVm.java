@@ -21,6 +21,7 @@ import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
 import java.time.Duration;
@@ -91,7 +92,7 @@ public final class ManagedVm implements Vm {
 
     @Override
     public void stop(Duration grace) {
-        lifecycle.stop(grace, false);
+        lifecycle.stop(grace);
         lifecycle.removeIfDisposable();
     }
 
@@ -102,6 +103,7 @@ public final class ManagedVm implements Vm {
             stop(Duration.ZERO);
         } else {
             requireUnpaused();
+            lifecycle.requireReachable(run);
             run.workload().signal(signal);
         }
     }
@@ -123,8 +125,7 @@ public final class ManagedVm implements Vm {
 
     @Override
     public void forceRemove(Duration grace) {
-        lifecycle.stop(grace, true);
-        lifecycle.remove();
+        lifecycle.forceRemove(grace);
     }
 
     @Override
@@ -176,6 +177,7 @@ public final class ManagedVm implements Vm {
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {
         Run run = lifecycle.requireRun();
         requireUnpaused();
+        lifecycle.requireReachable(run);
         return run.agent().exec(Blueprints.exec(record(), process, place), place, detached);
     }
 
@@ -251,7 +253,7 @@ public final class ManagedVm implements Vm {
     }
 
     private void endUnlessClientReturns() {
-        Duration patience = Duration.ofSeconds(backends.settings().reattach_timeout());
+        Duration patience = Patience.seconds(backends.settings().reattach_timeout());
         if (cell.await(state -> !state.foreground(), patience).isEmpty() && !clientAttached) {
             Foreground.end(cell, lifecycle, log);
         }

@@ -27,6 +27,7 @@ import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.List;
@@ -69,7 +70,7 @@ final class Starter {
                 _ -> {},
                 (agent, identity) -> {
                     agent.link()
-                            .awaitWelcome(Duration.ofSeconds(backends.settings().boot_timeout()));
+                            .awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
                     agent.configure(identity);
                     return agent.startWorkload(
                             Blueprints.main(cell.record()),
@@ -159,7 +160,7 @@ final class Starter {
 
     private Agent connect(VmCell cell, Keeper keeper) {
         GuestLink link = new GuestLink(() -> machine(cell, keeper).openLink());
-        keeper.whenGone(() -> link.closeWhenDrained(Duration.ofSeconds(2)));
-        return new Agent(link, Duration.ofSeconds(backends.settings().guest_timeout()));
+        keeper.whenGone(() -> link.closeWhenDrained(Patience.seconds(2)));
+        return new Agent(link, Patience.seconds(backends.settings().guest_timeout()));
     }
 }

@@ -14,6 +14,7 @@ import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Ending;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -77,7 +78,7 @@ final class Supervisor implements HealthMonitor.Subject {
         run.keeper().leave();
         run.agent().link().close();
         try {
-            pump.join(Duration.ofSeconds(10));
+            pump.join(Patience.seconds(10));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

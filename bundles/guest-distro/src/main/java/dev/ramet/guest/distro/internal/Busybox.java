@@ -1,10 +1,11 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.support.Executables;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,7 +18,7 @@ record Busybox(Path file) {
 
     static Optional<Busybox> findStatic() throws IOException {
         for (Path file : PLACES) {
-            if (Files.isReadable(file) && Files.isExecutable(file) && Elf.isStatic(Files.readAllBytes(file))) {
+            if (Files.isReadable(file) && Files.isExecutable(file) && Executables.isStatic(file)) {
                 return Optional.of(new Busybox(file));
             }
         }
@@ -26,7 +27,7 @@ record Busybox(Path file) {
 
     List<String> applets() {
         return new HostTool(file.toString(), "busybox-static")
-                .run(Duration.ofSeconds(30), "--list")
+                .run(Patience.seconds(30), "--list")
                 .lines()
                 .filter(applet -> !applet.equals("busybox"))
                 .sorted()

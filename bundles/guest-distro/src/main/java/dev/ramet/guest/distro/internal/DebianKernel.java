@@ -6,10 +6,10 @@ import dev.ramet.api.RametException;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
@@ -49,7 +49,7 @@ record DebianKernel(String debianVersion) implements KernelSource {
     public Shipped fetch(Path scratch, Progress progress) throws IOException {
         Path archive = new Apt(scratch, progress).downloadKernel(METAPACKAGE);
         Path root = scratch.resolve("root");
-        DPKG_DEB.run(Duration.ofMinutes(5), "--extract", archive.toString(), root.toString());
+        DPKG_DEB.run(Patience.seconds(300), "--extract", archive.toString(), root.toString());
         Path image = Folders.list(root.resolve("boot")).stream()
                 .filter(file -> file.getFileName().toString().startsWith("vmlinuz-"))
                 .findFirst()

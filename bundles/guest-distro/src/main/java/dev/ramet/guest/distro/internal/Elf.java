@@ -12,31 +12,18 @@ import java.util.stream.IntStream;
 final class Elf {
     private static final byte[] MAGIC = {0x7f, 'E', 'L', 'F', 2, 1};
 
-    private static final int E_PHOFF = 0x20;
     private static final int E_SHOFF = 0x28;
-    private static final int E_PHENTSIZE = 0x36;
-    private static final int E_PHNUM = 0x38;
+
     private static final int E_SHENTSIZE = 0x3a;
     private static final int E_SHNUM = 0x3c;
     private static final int E_SHSTRNDX = 0x3e;
     private static final int SH_OFFSET = 0x18;
     private static final int SH_SIZE = 0x20;
-    private static final int PT_INTERP = 3;
 
     private Elf() {}
 
     static boolean matches(byte[] file) {
         return file.length >= MAGIC.length && Arrays.equals(file, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
-    }
-
-    /** Whether it is a program that needs no dynamic loader. */
-    static boolean isStatic(byte[] file) {
-        if (!matches(file)) {
-            return false;
-        }
-        ByteBuffer elf = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
-        return IntStream.range(0, elf.getChar(E_PHNUM))
-                .noneMatch(index -> elf.getInt(offset(elf, E_PHOFF) + index * elf.getChar(E_PHENTSIZE)) == PT_INTERP);
     }
 
     /** A section's bytes as Latin-1 text; none if it is absent or the file is damaged. */

@@ -20,6 +20,7 @@ import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
-    private static final Duration TOOL_DEADLINE = Duration.ofSeconds(60);
+    private static final Duration TOOL_DEADLINE = Patience.seconds(60);
 
     @ObjectClassDefinition(name = "QEMU")
     public @interface Settings {
@@ -224,6 +225,6 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     }
 
     private Duration timeout() {
-        return Duration.ofSeconds(settings.request_timeout());
+        return Patience.seconds(settings.request_timeout());
     }
 }

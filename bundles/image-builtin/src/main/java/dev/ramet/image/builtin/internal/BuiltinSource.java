@@ -6,6 +6,7 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
+import dev.ramet.support.Executables;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +49,7 @@ public final class BuiltinSource implements ImageSource {
     @Override
     public Availability availability() {
         return busybox.availability()
-                .and(() -> Elf.isStatic(busybox.path())
+                .and(() -> Executables.isStatic(busybox.path())
                         ? new Availability.Available()
                         : new Availability.Unavailable(
                                 busybox.path() + " is not statically linked",

@@ -8,6 +8,7 @@ import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Manifest;
 import dev.ramet.oci.Subprocess;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
 record Skopeo(ImageName name, Caller caller) {
     static final HostTool TOOL = new HostTool("skopeo", "skopeo");
 
-    private static final Duration MANIFEST_DEADLINE = Duration.ofMinutes(2);
+    private static final Duration MANIFEST_DEADLINE = Patience.seconds(120);
     private static final Pattern LOOPBACK = Pattern.compile("(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1])(?::\\d+)?");
     private static final Pattern LOGGED_MESSAGE = Pattern.compile("level=\\w+ msg=\"(.*)\"");
     private static final Pattern REFUSED =

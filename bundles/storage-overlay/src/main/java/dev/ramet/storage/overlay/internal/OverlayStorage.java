@@ -9,11 +9,11 @@ import dev.ramet.api.storage.Storage;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -136,7 +136,7 @@ public final class OverlayStorage implements Storage {
             SparseFiles.create(draft, bytes).close();
             // Features are spelled out, since the host's defaults may be newer than the guest's kernel.
             MKE2FS.run(
-                    Duration.ofMinutes(2),
+                    Patience.seconds(120),
                     "-q",
                     "-F",
                     "-b",

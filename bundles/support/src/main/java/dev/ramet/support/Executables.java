@@ -1,4 +1,4 @@
-package dev.ramet.image.builtin.internal;
+package dev.ramet.support;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads the program headers of a 64-bit little-endian executable. */
-final class Elf {
+public final class Executables {
     private static final int MAGIC = 0x464c457f;
     private static final int TABLE_OFFSET_AT = 32;
     private static final int ENTRY_SIZE_AT = 54;
@@ -16,10 +16,10 @@ final class Elf {
     private static final int HEADER_BYTES = 64;
     private static final int INTERPRETER = 3;
 
-    private Elf() {}
+    private Executables() {}
 
     /** Whether it is an executable that asks for no dynamic loader. */
-    static boolean isStatic(Path program) {
+    public static boolean isStatic(Path program) {
         try (InputStream in = Files.newInputStream(program)) {
             ByteBuffer start = ByteBuffer.wrap(in.readNBytes(4096)).order(ByteOrder.LITTLE_ENDIAN);
             if (start.limit() < HEADER_BYTES || start.getInt(0) != MAGIC) {
