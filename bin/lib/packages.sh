@@ -28,7 +28,15 @@ RUN_PACKAGES=(
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
 CLANG_FORMAT=clang-format-19
 
+# The lab host, beyond RUN_PACKAGES.
+LAB_PACKAGES=(
+  "kmod depmod"
+  "xz-utils xz"
+  "iproute2 ip"
+)
+
 TEST_PACKAGES=(
+  "${LAB_PACKAGES[@]}"
   "shellcheck shellcheck"
   "$CLANG_FORMAT $CLANG_FORMAT"
   "podman podman"
@@ -36,7 +44,6 @@ TEST_PACKAGES=(
   "conmon conmon"
   "squashfs-tools-ng sqfs2tar"
   "procps ps"
-  "xz-utils xz"
   "bzip2 bzip2"
   "umoci umoci"
   "mmdebstrap mmdebstrap"
@@ -44,7 +51,6 @@ TEST_PACKAGES=(
   "apache2-utils htpasswd"
   "postgresql-client psql"
   "tmux tmux"
-  "iproute2 ip"
   "dnsmasq-base dnsmasq"
   "uidmap newuidmap"
   "attr getfattr"
