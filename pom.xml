@@ -13,9 +13,12 @@
     <module>bundles/api</module>
     <module>bundles/support</module>
     <module>bundles/linux</module>
+    <module>bundles/vmm-kit</module>
     <module>bundles/core</module>
     <module>bundles/daemon</module>
     <module>bundles/guest-distro</module>
+    <module>bundles/hypervisor-cloud-hypervisor</module>
+    <module>bundles/hypervisor-firecracker</module>
     <module>bundles/hypervisor-qemu</module>
     <module>bundles/image-builtin</module>
     <module>bundles/image-oci</module>
@@ -26,6 +29,8 @@
     <module>bundles/network-pasta</module>
     <module>bundles/storage-overlay</module>
     <module>shell-commands</module>
+    <module>sdk/conformance</module>
+    <module>sdk/archetype</module>
     <module>distribution</module>
     <module>itests</module>
   </modules>
@@ -36,6 +41,9 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <jackson.version>2.23.0</jackson.version>
     <junit.version>5.14.5</junit.version>
+    <!-- The API is baselined against this release. With the first, set it, and set ramet.unreleased to false. -->
+    <ramet.released>0.0.0</ramet.released>
+    <ramet.unreleased>true</ramet.unreleased>
   </properties>
 
   <dependencyManagement>
@@ -60,6 +68,11 @@
       <dependency>
         <groupId>dev.ramet</groupId>
         <artifactId>linux</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ramet</groupId>
+        <artifactId>vmm-kit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -191,6 +204,26 @@
               <id>jar</id>
               <goals>
                 <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>biz.aQute.bnd</groupId>
+          <artifactId>bnd-baseline-maven-plugin</artifactId>
+          <version>7.3.0</version>
+          <configuration>
+            <skip>${ramet.unreleased}</skip>
+            <base>
+              <version>${ramet.released}</version>
+            </base>
+            <failOnMissing>true</failOnMissing>
+            <fullReport>true</fullReport>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>baseline</goal>
               </goals>
             </execution>
           </executions>

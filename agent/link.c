@@ -2,14 +2,17 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/vm_sockets.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "events.h"
 #include "util.h"
 
-static struct watched port;
+/* The listener is used only with vsock, where each connection of the host replaces the one before. */
+static struct watched port = {.descriptor = -1}, listener = {.descriptor = -1};
 
 static struct {
     uint8_t bytes[MAX_INCOMING_BYTES];
@@ -22,7 +25,7 @@ static struct {
     size_t sent, length, capacity;
 } outgoing;
 
-void link_open(void) {
+static void open_serial_port(void) {
     /* The port appears some time after its driver has loaded. */
     glob_t found;
     while (glob("/dev/vport*", 0, NULL, &found) != 0) usleep(2000);
@@ -30,6 +33,38 @@ void link_open(void) {
     if (descriptor < 0) die("open the link");
     globfree(&found);
     watch(&port, descriptor);
+}
+
+static void listen_on_vsock(unsigned number) {
+    struct sockaddr_vm address = {.svm_family = AF_VSOCK, .svm_cid = VMADDR_CID_ANY, .svm_port = number};
+    int descriptor = socket(AF_VSOCK, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, sizeof address) < 0 ||
+        listen(descriptor, 16) < 0)
+        die("listen on vsock, for which the kernel needs vmw_vsock_virtio_transport");
+    watch(&listener, descriptor);
+}
+
+void link_open(void) {
+    /* The kernel hands init the arguments that it does not know itself. */
+    const char *number = getenv("ramet_vsock");
+    if (number) {
+        listen_on_vsock(atoi(number));
+    } else {
+        open_serial_port();
+    }
+}
+
+static bool accept_host(void) {
+    struct sockaddr_vm peer;
+    int connection = accept4(listener.descriptor, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}, SOCK_CLOEXEC);
+    if (connection < 0) return listener.readable = false;
+    if (peer.svm_cid == VMADDR_CID_HOST) {
+        unwatch(&port);
+        watch(&port, connection);
+    } else {
+        close(connection);
+    }
+    return true;
 }
 
 /* A frame that a broken stream cut short fails the length check, and is dropped. */
@@ -45,6 +80,7 @@ static void deliver(frame_handler *handle) {
 
 bool link_receive(frame_handler *handle) {
     static uint8_t raw[64 * 1024];
+    if (listener.readable && accept_host()) return true;
     if (!port.readable) return false;
     ssize_t count = read(port.descriptor, raw, sizeof raw);
     /* Zero means that no host is connected. The next one raises an event. */

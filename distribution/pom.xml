@@ -43,6 +43,21 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>hypervisor-cloud-hypervisor</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>hypervisor-firecracker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>vmm-kit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>image-builtin</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -141,6 +156,19 @@
       <artifactId>org.osgi.service.log</artifactId>
       <version>1.5.0</version>
     </dependency>
+    <!-- No bundles: these go into the installation's sdk folder, and must be built before it. -->
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>conformance</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>plugin-archetype</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -176,6 +204,7 @@
               <arguments>
                 <argument>${java.home}</argument>
                 <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+                <argument>${project.version}</argument>
               </arguments>
             </configuration>
           </execution>

@@ -24,6 +24,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>conformance</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.ops4j.pax.exam</groupId>
       <artifactId>pax-exam-junit4</artifactId>
       <version>${exam.version}</version>
@@ -56,6 +67,22 @@
 
   <build>
     <plugins>
+      <!-- For suites that run in another JVM: in the lab host, or in a network namespace. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>api,conformance,osgi.core,jackson-core,jackson-databind,jackson-annotations,junit-jupiter-api,junit-jupiter-params,junit-jupiter-engine,junit-platform-commons,junit-platform-engine,junit-platform-launcher,opentest4j</includeArtifactIds>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -69,6 +96,7 @@
           <systemPropertyVariables>
             <ramet.checkout>${project.basedir}/..</ramet.checkout>
             <ramet.full>${ramet.full}</ramet.full>
+            <ramet.version>${project.version}</ramet.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -3,7 +3,7 @@
 
 source bin/lib/jdk.sh
 
-SOURCES=(pom.xml bnd.bnd .mvn bnd bundles shell-commands distribution agent native config)
+SOURCES=(pom.xml bnd.bnd .mvn bnd bundles shell-commands sdk distribution agent native config)
 CLIENT=distribution/target/ramet/bin/ramet
 # Exists only after a build that ran to its end. The first line is that build's JDK, the rest its sources.
 STAMP=distribution/target/ramet.stamp

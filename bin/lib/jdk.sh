@@ -40,7 +40,7 @@ install_toolchain() {
     install_missing "${entries[@]}"
     install_private_jdk "conda-forge's OpenJDK" fetch_from_conda_forge
   else
-    install_missing "${entries[@]}" "${DOWNLOAD_PACKAGES[@]}"
+    install_missing "${entries[@]}"
     install_private_jdk "Eclipse Temurin" fetch_from_adoptium
   fi
   find_jdk || die "there is no JDK $JDK_VERSION" "install one, and set JAVA_HOME to it"

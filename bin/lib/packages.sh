@@ -20,6 +20,7 @@ RUN_PACKAGES=(
   "e2fsprogs mke2fs"
   "squashfs-tools mksquashfs"
   "skopeo skopeo"
+  "curl curl"
   # Debian's other busybox has the same path, but is of no use in a guest.
   "busybox-static /var/lib/dpkg/info/busybox-static.md5sums busybox"
   "ca-certificates /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs"
@@ -57,9 +58,4 @@ TEST_PACKAGES=(
   "libcap2-bin getcap"
   "zstd zstd"
   "qemu-utils qemu-img"
-)
-
-# Only for Debian 12, and only when the JDK has to be downloaded.
-DOWNLOAD_PACKAGES=(
-  "curl curl"
 )

@@ -24,6 +24,10 @@
       <groupId>dev.ramet</groupId>
       <artifactId>linux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>vmm-kit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -10,7 +10,7 @@
 
 #include "client.h"
 
-enum { MAX_REFUSALS = 50 };
+enum { MAX_REFUSALS = 50, RESUMED = 8 };
 
 /* Counted texts, each ended by a zero byte. */
 struct texts {
@@ -48,6 +48,7 @@ static void send_start(int connection, char **arguments) {
         uint64_t delivered[2];
     } head = {.version = PROTOCOL_VERSION, .delivered = {delivered[0], delivered[1]}};
     for (int stream = 0; stream < 3; stream++) head.terminals |= isatty(stream) << stream;
+    if (!arguments) head.terminals |= RESUMED;
     terminal_size(head.size);
 
     struct texts body;

@@ -1,13 +1,14 @@
 /* Starts the VMM, its helpers, and a daemon in place of one that crashed. */
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdint.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "keeper.h"
-
-enum { ABOVE_FIXED_DESCRIPTORS = 32 };
 
 static _Noreturn void become(const struct program *program) {
     sigset_t none;
@@ -17,16 +18,14 @@ static _Noreturn void become(const struct program *program) {
     die(program->arguments[0]);
 }
 
-static pid_t fork_or_die(void) {
-    pid_t pid = fork();
-    if (pid < 0) die("fork");
+pid_t spawn(unsigned long flags, int cgroup) {
+    /* Joining a cgroup afterwards would wait milliseconds for a lock of the whole kernel. */
+    const uint64_t into_cgroup = 1ULL << 33;
+    uint64_t request[11] = {[0] = flags | into_cgroup, [4] = SIGCHLD, [10] = cgroup};
+    pid_t pid = cgroup < 0 ? syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, 0)
+                           : syscall(SYS_clone3, request, sizeof request);
+    if (pid < 0) die(flags ? "create namespaces" : cgroup < 0 ? "fork" : "start a process in the VM's cgroup");
     return pid;
-}
-
-/* Called after the last change of credentials, which would undo it. */
-static void die_with(pid_t keeper) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != keeper) _exit(1);
 }
 
 static int out_of_the_way(int descriptor) {
@@ -36,41 +35,60 @@ static int out_of_the_way(int descriptor) {
     return moved;
 }
 
-/* With an empty bounding set, exec leaves even root without capabilities. An ordinary user has none to drop. */
-static void drop_privileges(void) {
-    for (int capability = 0; prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0; capability++) continue;
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) die("forbid new privileges");
+static _Noreturn void become_vmm(const struct plan *plan, int to_keeper) {
+    if (plan->jailed) jail_enter(plan);
+    privileges_drop(plan);
+    /* This follows the last change of credentials, which would undo it. The pipe tells of a keeper that died before. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (poll(&(struct pollfd){.fd = to_keeper}, 1, 0) != 0) _exit(1);
+    if (plan->rehearsal) _exit(0);
+    become(&plan->vmm);
+}
+
+/* A PID namespace can only be given to a child, so this process stands between the keeper and the VMM. */
+static _Noreturn void usher_vmm(const struct plan *plan, const int *sockets, int to_keeper) {
+    if (namespace_needed(plan)) namespace_join(!plan->user);
+    int tap = plan->tap.name ? namespace_furnish(plan) : -1;
+    if (tap >= 0) dup2(out_of_the_way(tap), TAP_DESCRIPTOR);
+    for (int i = 0; i < plan->socket_count; i++) dup2(sockets[i], FIRST_SOCKET_DESCRIPTOR + i);
+    if (CPU_COUNT(&plan->processors) > 0 && sched_setaffinity(0, sizeof plan->processors, &plan->processors) < 0)
+        die("pin the VM to its processors");
+
+    unsigned long apart = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS;
+    if (plan->user && !plan->tap.name) apart |= CLONE_NEWNET;
+    pid_t vmm = spawn(CLONE_PARENT | (plan->jailed ? apart : 0), -1);
+    if (vmm == 0) become_vmm(plan, to_keeper);
+    _exit(write(to_keeper, &vmm, sizeof vmm) < 0);
 }
 
 pid_t start_vmm(const struct plan *plan, int console) {
-    int sockets[MAX_SOCKETS], execed[2];
+    int sockets[MAX_SOCKETS], report[2];
     for (int i = 0; i < plan->socket_count; i++) sockets[i] = out_of_the_way(listen_at(plan->sockets[i]));
-    if (pipe2(execed, O_CLOEXEC) < 0) die("make a pipe");
-    execed[1] = out_of_the_way(execed[1]);
+    if (pipe2(report, O_CLOEXEC) < 0) die("make a pipe");
+    report[1] = out_of_the_way(report[1]);
 
-    pid_t keeper = getpid(), pid = fork_or_die();
-    if (pid == 0) {
+    pid_t usher = spawn(0, plan->cgroup), vmm;
+    if (usher == 0) {
+        close(report[0]);
         dup2(console, STDOUT_FILENO);
-        if (plan->tap.name) dup2(out_of_the_way(namespace_create(plan)), TAP_DESCRIPTOR);
-        for (int i = 0; i < plan->socket_count; i++) dup2(sockets[i], FIRST_SOCKET_DESCRIPTOR + i);
-        drop_privileges();
-        die_with(keeper);
-        become(&plan->vmm);
+        usher_vmm(plan, sockets, report[1]);
     }
     for (int i = 0; i < plan->socket_count; i++) close(sockets[i]);
-    close(execed[1]);
-    char nothing;
-    if (read(execed[0], &nothing, 1) < 0) die("wait for the VMM");
-    close(execed[0]);
-    return pid;
+    close(report[1]);
+    /* An usher that failed is reported as the VMM. */
+    if (read(report[0], &vmm, sizeof vmm) != sizeof vmm) vmm = usher;
+    if (read(report[0], &(char){0}, 1) < 0) die("wait for the VMM");
+    close(report[0]);
+    return vmm;
 }
 
-pid_t start_helper(const struct program *helper, int output) {
-    pid_t keeper = getpid(), pid = fork_or_die();
+pid_t start_helper(const struct plan *plan, const struct program *helper, int output) {
+    pid_t keeper = getpid(), pid = spawn(0, plan->cgroup);
     if (pid == 0) {
         dup2(output, STDOUT_FILENO);
-        if (helper->in_namespace) namespace_join();
-        die_with(keeper);
+        if (helper->in_namespace) namespace_join(true);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != keeper) _exit(1);
         become(helper);
     }
     return pid;

@@ -6,14 +6,16 @@
  *   console.log  the VMM's standard output, which is the guest's console; the older part moves to console.log.1
  *   vmm.log      standard error of the VMM, the helpers and the keeper
  *   exit         how the VMM ended: "status N" or "signal N"
- *   userns, netns  links to the VMM's namespaces, for the helpers to join
+ *   userns, netns  links to the VM's namespaces, for the helpers to join as they start
  */
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_SOCKETS = 6, MAX_HELPERS = 8, MAX_SYSCTLS = 16, TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 4 };
+enum { MAX_SOCKETS = 6, MAX_HELPERS = 8, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
+enum { TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 4, ABOVE_FIXED_DESCRIPTORS = 32 };
 
 struct program {
     char **arguments, **environment;
@@ -23,6 +25,12 @@ struct program {
 struct tap {
     const char *name, *mac, *address;
     int prefix, mtu;
+    bool by_name;
+};
+
+struct grant {
+    enum { READ, WRITE, DEVICE } access;
+    const char *path;
 };
 
 struct plan {
@@ -30,8 +38,16 @@ struct plan {
     struct program helpers[MAX_HELPERS];
     const char *sockets[MAX_SOCKETS];
     const char *sysctls[MAX_SYSCTLS][2];
-    int helper_count, socket_count, sysctl_count;
+    const char *last_words[MAX_LAST_WORDS];
+    struct grant *grants;
+    int helper_count, socket_count, sysctl_count, last_words_count, grant_count;
     struct tap tap;
+    bool jailed, rehearsal;
+    /* Whom a VMM that root starts becomes; zero if it stays who it is. */
+    uid_t user;
+    /* A descriptor of the folder, or -1. */
+    int cgroup;
+    cpu_set_t processors;
 };
 
 _Noreturn void die(const char *step);
@@ -39,11 +55,24 @@ int listen_at(const char *name);
 
 void plan_parse(char **arguments, struct plan *plan);
 
-/* In the VMM's process: moves into new namespaces and returns the tap's descriptor. */
-int namespace_create(const struct plan *plan);
-void namespace_join(void);
+/* As fork, with flags of clone(2), and into a cgroup unless that is -1. */
+pid_t spawn(unsigned long flags, int cgroup);
 
-/* Returns once the VMM's namespaces exist. */
+/* For a tap, and for a jail unless root builds it. */
+bool namespace_needed(const struct plan *plan);
+/* Makes the VM's user and network namespaces, which last as long as the keeper. */
+void namespace_create(void);
+/* Ends the process through which the links lead to them. */
+void namespace_unpublish(void);
+void namespace_join(bool user_too);
+/* Inside them: makes the tap, and returns its descriptor unless the VMM opens it by name. */
+int namespace_furnish(const struct plan *plan);
+
+/* In new mount and PID namespaces: replaces the root with one that holds only what was granted. */
+void jail_enter(const struct plan *plan);
+void privileges_drop(const struct plan *plan);
+
+/* Returns once the VMM's program runs, or its process has failed. */
 pid_t start_vmm(const struct plan *plan, int console);
-pid_t start_helper(const struct program *helper, int output);
+pid_t start_helper(const struct plan *plan, const struct program *helper, int output);
 void start_detached(const struct program *program);

@@ -26,7 +26,7 @@ static struct pollfd watched[WATCHED];
 static struct plan plan;
 static pid_t vmm, helpers[MAX_HELPERS];
 static int ready_helpers;
-static bool contacted, daemon_said_goodbye;
+static bool guest_finished, contacted, daemon_said_goodbye;
 
 void die(const char *step) {
     dprintf(STDERR_FILENO, "ramet-keeper: %s: %s\n", step, strerror(errno));
@@ -59,11 +59,29 @@ static int watch_pipe(int index) {
 
 static void log_open(struct log *log) { log->file = open(log->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600); }
 
+/* Some VMMs stay when their guest halts, or boot it again. So the kernel's last line ends the VM. */
+static void listen_for_last_words(const char *bytes, ssize_t count) {
+    static char line[256];
+    static size_t length;
+    for (ssize_t i = 0; i < count; i++) {
+        if (bytes[i] != '\n') {
+            if (length < sizeof line - 1) line[length++] = bytes[i];
+            continue;
+        }
+        line[length] = '\0';
+        length = 0;
+        for (int words = 0; words < plan.last_words_count; words++) {
+            if (vmm > 0 && strstr(line, plan.last_words[words])) guest_finished = kill(vmm, SIGKILL) == 0;
+        }
+    }
+}
+
 /* Returns whether there may be more. What a full disk refuses is dropped, so that the VM never waits for its log. */
 static bool log_pump(struct log *log, int index) {
     char bytes[4096];
     ssize_t count = read(watched[index].fd, bytes, sizeof bytes);
     if (count == 0) unwatch(index);
+    if (index == CONSOLE) listen_for_last_words(bytes, count);
     if (count > 0 && write(log->file, bytes, count) > 0 && lseek(log->file, 0, SEEK_CUR) >= LOG_PART_BYTES) {
         close(log->file);
         rename(log->name, log->older);
@@ -79,9 +97,12 @@ static void announce_if_ready(void) {
 static void start_next_helper(void) {
     unwatch(HELPER_OUTPUT);
     announce_if_ready();
-    if (ready_helpers == plan.helper_count) return;
+    if (ready_helpers == plan.helper_count) {
+        namespace_unpublish();
+        return;
+    }
     int output = watch_pipe(HELPER_OUTPUT);
-    helpers[ready_helpers] = start_helper(&plan.helpers[ready_helpers], output);
+    helpers[ready_helpers] = start_helper(&plan, &plan.helpers[ready_helpers], output);
     close(output);
 }
 
@@ -96,6 +117,8 @@ static void read_helper_output(void) {
 }
 
 static _Noreturn void finish(int status) {
+    vmm = 0;
+    if (guest_finished) status = 0;
     for (int i = 0; i < plan.helper_count; i++) {
         if (helpers[i] > 0 && kill(helpers[i], SIGKILL) == 0) waitpid(helpers[i], NULL, 0);
     }
@@ -172,6 +195,7 @@ static void start(void) {
     log_open(&console);
     log_open(&diagnostics);
 
+    if (namespace_needed(&plan)) namespace_create();
     int console_pipe = watch_pipe(CONSOLE), diagnostics_pipe = watch_pipe(DIAGNOSTICS);
     dup2(diagnostics_pipe, STDERR_FILENO);
     close(diagnostics_pipe);
@@ -181,9 +205,16 @@ static void start(void) {
     start_next_helper();
 }
 
+static int rehearse(void) {
+    if (namespace_needed(&plan)) namespace_create();
+    int status;
+    return waitpid(start_vmm(&plan, STDOUT_FILENO), &status, 0) < 0 || status != 0;
+}
+
 int main(int count, char **arguments) {
     (void)count;
     plan_parse(arguments + 1, &plan);
+    if (plan.rehearsal) return rehearse();
     int started[2];
     pid_t child = pipe2(started, O_CLOEXEC) < 0 ? -1 : fork();
     if (child < 0) die("fork");

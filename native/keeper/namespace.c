@@ -4,18 +4,28 @@
 #include <linux/if_tun.h>
 #include <net/if.h>
 #include <net/if_arp.h>
-#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "keeper.h"
+
+static int user_namespace, network_namespace;
+static pid_t founder;
 
 static void write_file(const char *path, const char *text) {
     int file = open(path, O_WRONLY | O_CLOEXEC);
     if (file < 0 || write(file, text, strlen(text)) < 0) die(path);
     close(file);
+}
+
+static const char *file_of(pid_t process, const char *name) {
+    static char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", process, name);
+    return path;
 }
 
 static void map_to_root(const char *path, unsigned id) {
@@ -24,11 +34,11 @@ static void map_to_root(const char *path, unsigned id) {
     write_file(path, mapping);
 }
 
-static void publish(const char *link, const char *kind) {
-    char target[64];
-    snprintf(target, sizeof target, "/proc/%d/ns/%s", getpid(), kind);
+static int hold(const char *path, const char *link) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     unlink(link);
-    if (symlink(target, link) < 0) die(link);
+    if (descriptor < 0 || symlink(path, link) < 0) die(link);
+    return descriptor;
 }
 
 static void configure(int descriptor, int operation, const char *name, struct ifreq request) {
@@ -43,7 +53,7 @@ static struct ifreq with_address(in_addr_t address) {
     return request;
 }
 
-static int create_tap(const struct tap *tap) {
+static int create_tap(const struct tap *tap, uid_t owner) {
     int device = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
     if (device < 0) die("open /dev/net/tun");
     /* No offload header: it would tie a snapshot to backends that have one, and a large MTU does the same work. */
@@ -61,25 +71,44 @@ static int create_tap(const struct tap *tap) {
     configure(control, SIOCSIFNETMASK, tap->name, with_address(htonl(~0ULL << (32 - tap->prefix))));
     configure(control, SIOCSIFFLAGS, tap->name, (struct ifreq){.ifr_flags = IFF_UP});
     close(control);
-    return device;
+    if (!tap->by_name) return device;
+    /* A tap has one reader. This one lasts until its namespace goes. */
+    if (ioctl(device, TUNSETOWNER, owner) < 0 || ioctl(device, TUNSETPERSIST, 1) < 0) die("keep the tap");
+    close(device);
+    return -1;
 }
 
-int namespace_create(const struct plan *plan) {
-    uid_t uid = geteuid();
-    gid_t gid = getegid();
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) < 0) die("create the VM's user and network namespaces");
-    write_file("/proc/self/setgroups", "deny");
-    map_to_root("/proc/self/uid_map", uid);
-    map_to_root("/proc/self/gid_map", gid);
-    publish("userns", "user");
-    publish("netns", "net");
+bool namespace_needed(const struct plan *plan) { return plan->tap.name || (plan->jailed && !plan->user); }
+
+void namespace_create(void) {
+    pid_t keeper = getpid();
+    founder = spawn(CLONE_NEWUSER | CLONE_NEWNET, -1);
+    if (founder == 0) {
+        for (int descriptor = 0; descriptor < ABOVE_FIXED_DESCRIPTORS; descriptor++) close(descriptor);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        while (getppid() == keeper) pause();
+        _exit(0);
+    }
+    write_file(file_of(founder, "setgroups"), "deny");
+    map_to_root(file_of(founder, "uid_map"), geteuid());
+    map_to_root(file_of(founder, "gid_map"), getegid());
+    user_namespace = hold(file_of(founder, "ns/user"), "userns");
+    network_namespace = hold(file_of(founder, "ns/net"), "netns");
+}
+
+void namespace_unpublish(void) {
+    if (founder > 0) kill(founder, SIGKILL);
+    founder = 0;
+}
+
+void namespace_join(bool user_too) {
+    if ((user_too && setns(user_namespace, CLONE_NEWUSER) < 0) || setns(network_namespace, CLONE_NEWNET) < 0)
+        die("join the VM's namespaces");
+}
+
+int namespace_furnish(const struct plan *plan) {
     for (int i = 0; i < plan->sysctl_count; i++) {
         if (access(plan->sysctls[i][0], F_OK) == 0) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
     }
-    return create_tap(&plan->tap);
-}
-
-void namespace_join(void) {
-    int user = open("userns", O_RDONLY | O_CLOEXEC), network = open("netns", O_RDONLY | O_CLOEXEC);
-    if (setns(user, CLONE_NEWUSER) < 0 || setns(network, CLONE_NEWNET) < 0) die("join the VM's namespaces");
+    return create_tap(&plan->tap, plan->user);
 }

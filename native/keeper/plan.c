@@ -2,9 +2,12 @@
  * Reads the plan from the arguments. Lists are counted, so no value needs quoting:
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
- *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU
+ *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
+ *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
+ *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +40,37 @@ static struct program next_program(bool in_namespace) {
     return program;
 }
 
+static void add_grant(struct plan *plan, int access) {
+    plan->grants = realloc(plan->grants, (plan->grant_count + 1) * sizeof *plan->grants);
+    if (!plan->grants) die("allocate");
+    plan->grants[plan->grant_count++] = (struct grant){access, next()};
+}
+
+static void parse_confinement(const char *word, struct plan *plan) {
+    if (strcmp(word, "jail") == 0) {
+        plan->jailed = true;
+    } else if (strcmp(word, "read") == 0) {
+        add_grant(plan, READ);
+    } else if (strcmp(word, "write") == 0) {
+        add_grant(plan, WRITE);
+    } else if (strcmp(word, "device") == 0) {
+        add_grant(plan, DEVICE);
+    } else if (strcmp(word, "user") == 0) {
+        plan->user = strtoul(next(), NULL, 10);
+    } else if (strcmp(word, "cgroup") == 0) {
+        if ((plan->cgroup = open(next(), O_PATH | O_CLOEXEC)) < 0) die("open the VM's cgroup");
+    } else if (strcmp(word, "processor") == 0) {
+        size_t number = atoi(next());
+        CPU_SET(number, &plan->processors);
+    } else if (strcmp(word, "rehearse") == 0) {
+        plan->rehearsal = true;
+    } else {
+        malformed();
+    }
+}
+
 void plan_parse(char **arguments, struct plan *plan) {
+    plan->cgroup = -1;
     for (rest = arguments; *rest;) {
         const char *word = next();
         bool inside = strcmp(word, "helper-inside") == 0;
@@ -58,9 +91,13 @@ void plan_parse(char **arguments, struct plan *plan) {
             plan->tap.address = next();
             plan->tap.prefix = atoi(next());
             plan->tap.mtu = atoi(next());
+        } else if (strcmp(word, "tap-by-name") == 0) {
+            plan->tap.by_name = true;
+        } else if (strcmp(word, "last-words") == 0 && plan->last_words_count < MAX_LAST_WORDS) {
+            plan->last_words[plan->last_words_count++] = next();
         } else {
-            malformed();
+            parse_confinement(word, plan);
         }
     }
-    if (!plan->vmm.arguments || !plan->restart.arguments) malformed();
+    if (!plan->rehearsal && (!plan->vmm.arguments || !plan->restart.arguments)) malformed();
 }

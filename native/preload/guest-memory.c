@@ -1,7 +1,7 @@
 /*
- * Preloaded into QEMU. QEMU believes that guest memory is a shared mapping of the empty file "ram", so it leaves that
- * memory out of its migration stream. What it gets is a private mapping: of the snapshot named by RAMET_MEMORY, opened
- * read-only, or of nothing on a cold boot. So QEMU never holds a descriptor that could write a snapshot.
+ * Preloaded into QEMU. QEMU believes that guest memory is a shared mapping of the empty file "vmm/ram", so it leaves
+ * that memory out of its migration stream. What it gets is a private mapping: of the snapshot named by RAMET_MEMORY,
+ * opened read-only, or of nothing on a cold boot. So QEMU never holds a descriptor that could write a snapshot.
  */
 #include <fcntl.h>
 #include <stdbool.h>
@@ -21,14 +21,14 @@ static void *map(void *address, size_t length, int protection, int flags, int fi
 
 static bool is_placeholder(int file) {
     struct stat mapped, placeholder;
-    return fstat(file, &mapped) == 0 && stat("ram", &placeholder) == 0 && mapped.st_dev == placeholder.st_dev &&
+    return fstat(file, &mapped) == 0 && stat("vmm/ram", &placeholder) == 0 && mapped.st_dev == placeholder.st_dev &&
            mapped.st_ino == placeholder.st_ino;
 }
 
 /* The daemon reads the memory through /proc when it takes a snapshot, and is no ancestor of this process. */
 static bool announce(void *memory) {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
-    int file = open("ram.address", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int file = open("vmm/ram.address", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     return file >= 0 && dprintf(file, "%lu\n", (unsigned long)memory) > 0 && close(file) == 0;
 }
 

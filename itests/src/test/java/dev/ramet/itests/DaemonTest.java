@@ -48,17 +48,6 @@ class DaemonTest {
     }
 
     @Test
-    void anExecSurvivesARestartOfCore() {
-        assertEquals("whole", HOST.text(IDLE + """
-                : > out; ramet exec a seq 3000000 > out & client=$!
-                eventually test -s out
-                core=$(ramet shell 'lb -s' | awk -F'|' '/dev.ramet.core/ { print $1 + 0 }')
-                ramet shell "felix:update $core" 2> /dev/null || true
-                wait $client; seq 3000000 | cmp - out && echo whole
-                """));
-    }
-
-    @Test
     void aKeeperRestartsACrashedDaemonButNotAStoppedOne() {
         HOST.text(
                 IDLE

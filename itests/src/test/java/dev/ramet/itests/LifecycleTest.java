@@ -19,6 +19,8 @@ class LifecycleTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
+    private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
+
     @Test
     void aCancelledRemovalLeavesTheVmAsItWas() {
         assertEquals("unsynced\nrebooted", HOST.text("""
@@ -35,8 +37,6 @@ class LifecycleTest {
             eventually eval '[ $(logged a ready) = 3 ]' && echo rebooted
             """));
     }
-
-    private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
 
     @ParameterizedTest
     @ValueSource(strings = {"--privileged a reboot -f", "--vm a reboot -f", "--vm a reboot"})
@@ -165,7 +165,9 @@ class LifecycleTest {
                         Map.entry("run -p 70000 builtin/busybox", "between 1 and 65535"),
                         Map.entry("run -p 80 --network none builtin/busybox", "cannot publish ports"),
                         Map.entry("run -p 18000:80,18000:81 builtin/busybox", "already in use"),
-                        Map.entry("run --hypervisor xen builtin/busybox", "there is: qemu"),
+                        Map.entry(
+                                "run --hypervisor xen builtin/busybox",
+                                "there is: firecracker, cloud-hypervisor, qemu"),
                         Map.entry("run --health-log '(' builtin/busybox", "not a regular expression"),
                         Map.entry("run --health-check ftp://x builtin/busybox", "not a health URL"),
                         Map.entry("run -w relative builtin/busybox", "absolute path"),

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -28,6 +29,11 @@ class OrdinaryUserTest {
                 ramet exec c-2 sh -c 'echo clone > /p'; kill -9 $(daemon_pid)
                 for vm in a c-1 c-2; do busybox wget -qO- http://$(ramet port $vm 80)/p; done
                 """));
+    }
+
+    @Test
+    void aVmmReachesOnlyItsOwnFiles() throws IOException {
+        new StandInVmm(HOST).assertConfined();
     }
 
     @Test

@@ -30,6 +30,7 @@ final class Libc {
     private static final long AT_FDCWD = -100;
     private static final int O_CLOEXEC = 0x80000;
     static final int O_RDONLY = 0;
+    static final int O_NOFOLLOW = 0x20000;
     static final int O_PATH = 0x200000;
 
     private static final Linker LINKER = Linker.nativeLinker();

@@ -10,18 +10,19 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Unix sockets at paths of any length. An address holds 108 bytes, so the folder is named through a descriptor. */
+/** Unix sockets at paths of any length. An address holds 108 bytes, so the place is named through a descriptor. */
 public final class UnixSockets {
     private static final int BACKLOG = 1024;
 
     private UnixSockets() {}
 
+    /** Follows no symbolic link in the last part, which a VMM may have planted to lead the daemon to another socket. */
     public static SocketChannel connect(Path socket) throws IOException {
-        int folder = openFolderOf(socket);
+        int file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW);
         try {
-            return SocketChannel.open(address(folder, socket));
+            return SocketChannel.open(UnixDomainSocketAddress.of("/proc/self/fd/" + file));
         } finally {
-            Libc.close(folder);
+            Libc.close(file);
         }
     }
 

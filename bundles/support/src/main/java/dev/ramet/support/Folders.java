@@ -9,9 +9,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** File operations that leave either the old state or the new one. */
@@ -88,7 +86,8 @@ public final class Folders {
     }
 
     public static void makeReadOnly(Path file) throws IOException {
-        Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
+        // A VMM that shares the file by a hard link may be reading it through its group.
+        Files.setAttribute(file, "unix:mode", (Integer) Files.getAttribute(file, "unix:mode") & 0440);
     }
 
     private static void sync(Path path) throws IOException {

@@ -83,6 +83,8 @@ public class RegistryTest {
                 plugins().toString(),
                 plugins()
                         .containsAll(List.of(
+                                "hypervisor firecracker",
+                                "hypervisor cloud-hypervisor",
                                 "hypervisor qemu",
                                 "network rootless",
                                 "network none",
@@ -137,7 +139,14 @@ public class RegistryTest {
                 .map(revision -> revision.getSymbolicName())
                 .filter(name -> name.startsWith("dev.ramet."))
                 .collect(Collectors.toSet());
-        assertEquals(Set.of("dev.ramet.api", "dev.ramet.support", "dev.ramet.linux", "dev.ramet.image.oci"), providers);
+        assertEquals(
+                Set.of(
+                        "dev.ramet.api",
+                        "dev.ramet.support",
+                        "dev.ramet.linux",
+                        "dev.ramet.image.oci",
+                        "dev.ramet.vmm.kit"),
+                providers);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.ramet.itests.rig;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Path;
 
 /** Where the build left things. */
@@ -10,9 +12,21 @@ public final class Checkout {
     /** Shared by the tests, so that the kernel is fetched and the host probed once. */
     public static final Path WORK = ROOT.resolve("itests/target/work");
 
+    /** Stretches the tests' deadlines as it does Ramet's. */
+    static final int SCALE = Integer.parseInt(System.getenv().getOrDefault("RAMET_TIMEOUT_SCALE", "1"));
+
     private Checkout() {}
 
     public static boolean isRoot() {
         return System.getProperty("user.name").equals("root");
+    }
+
+    /** The lab host has no network, and its cache is filled before it boots. */
+    static boolean isLab() {
+        return System.getenv("RAMET_LAB") != null;
+    }
+
+    public static void assumeFull() {
+        assumeTrue(Boolean.getBoolean("ramet.full"), "takes minutes; run bin/test --full");
     }
 }

@@ -19,6 +19,10 @@ import java.time.Duration;
 public record Result(int status, String stdout, String stderr) {
     /** Runs a command with no input, and kills it and its children if it takes over five minutes. */
     public static Result of(ProcessBuilder command) {
+        return of(command, Duration.ofMinutes(5L * Checkout.SCALE));
+    }
+
+    public static Result of(ProcessBuilder command, Duration limit) {
         try {
             Path out = Files.createTempFile("ramet-test", ".out");
             Path err = Files.createTempFile("ramet-test", ".err");
@@ -27,7 +31,7 @@ public record Result(int status, String stdout, String stderr) {
                         .redirectOutput(out.toFile())
                         .redirectError(err.toFile())
                         .start();
-                if (!process.waitFor(Duration.ofMinutes(5))) {
+                if (!process.waitFor(limit)) {
                     process.descendants().forEach(ProcessHandle::destroyForcibly);
                     process.destroyForcibly();
                     fail("timed out: " + command.command() + "\n" + Files.readString(err, ISO_8859_1));

@@ -46,7 +46,8 @@ public final class Terminal implements AutoCloseable {
     /** Waits until the screen shows a match. */
     public Terminal await(String expression) {
         Pattern pattern = Pattern.compile(expression, Pattern.MULTILINE);
-        long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
+        long deadline =
+                System.nanoTime() + Duration.ofSeconds(60L * Checkout.SCALE).toNanos();
         while (!pattern.matcher(screen()).find()) {
             assertTrue(System.nanoTime() < deadline, () -> "never saw " + expression + " in:\n" + screen());
             LockSupport.parkNanos(Duration.ofMillis(100).toNanos());

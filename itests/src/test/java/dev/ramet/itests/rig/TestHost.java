@@ -38,7 +38,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             """.formatted(OUTSIDE);
     private static final String FUNCTIONS = """
             set -o pipefail
-            eventually() { local end=$((SECONDS + 90)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
+            eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             daemon_pid() { ramet daemon status --json | sed -n 's/.*"pid": \\([0-9]*\\).*/\\1/p'; }
             field() { ramet inspect "$1" | sed -n "s/^  \\"$2\\": \\"\\?\\([^\\",]*\\).*/\\1/p"; }
             is() { [ "$(field "$1" "$2")" = "$3" ]; }
@@ -86,20 +86,35 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         home = folder.resolve("a home, with: odd 'signs'=" + "x".repeat(100));
         Path installation = dropRoot ? folder.resolve("installation") : Checkout.INSTALLATION;
         environment.putAll(Map.of(
-                "HOME", folder.toString(),
-                "LC_ALL", "C.UTF-8",
-                "RAMET_HOME", home.toString(),
+                "HOME",
+                folder.toString(),
+                "LC_ALL",
+                "C.UTF-8",
+                "RAMET_TIMEOUT_SCALE",
+                "" + Checkout.SCALE,
+                "RAMET_JAVA_OPTIONS",
+                System.getenv().getOrDefault("RAMET_JAVA_OPTIONS", ""),
+                "RAMET_HOME",
+                home.toString(),
                 "RAMET_CACHE",
-                        (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
-                "PATH", installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
+                (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
+                "PATH",
+                installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
         if (dropRoot) {
             Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString()))
                     .text();
+            if (Checkout.isLab()) {
+                Result.of(new ProcessBuilder(
+                                "cp", "-R", Checkout.WORK.resolve("cache").toString(), folder.toString()))
+                        .text();
+            }
             Result.of(new ProcessBuilder("chown", "-R", ORDINARY_USER + ":" + ORDINARY_USER, folder.toString()))
                     .text();
         }
         // The kernel comes from the distribution, which the namespace cannot reach.
-        run(List.of(), "ramet setup && ramet daemon stop").text();
+
+        run(List.of(), Checkout.isLab() ? "mkdir -m 700 \"$RAMET_HOME\"" : "ramet setup && ramet daemon stop")
+                .text();
 
         List<String> unshare = new ArrayList<>(List.of("unshare", "--net", "--mount"));
         unshare.addAll(Checkout.isRoot() ? List.of() : List.of("--user", "--map-root-user"));
@@ -172,6 +187,9 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 """);
         assertEquals("", text("find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1"));
         assertEquals(List.of(), vmProcesses());
+        if (Checkout.isLab()) {
+            assertEquals("", text("find /sys/fs/cgroup -name 'ramet-*'"));
+        }
         assertEquals("", text("grep -A8 SEVERE \"$RAMET_HOME/daemon.log\" || true; : > \"$RAMET_HOME/daemon.log\""));
     }
 

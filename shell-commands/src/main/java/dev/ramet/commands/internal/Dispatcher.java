@@ -2,18 +2,12 @@ package dev.ramet.commands.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
-import dev.ramet.api.host.Baselines;
-import dev.ramet.api.host.Host;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.StartFailure;
-import dev.ramet.api.vm.Vms;
 import dev.ramet.support.RawText;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -22,17 +16,11 @@ import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
-import org.apache.felix.service.command.CommandProcessor;
 import org.jspecify.annotations.Nullable;
-import org.osgi.framework.BundleContext;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Reference;
 import picocli.CommandLine;
 
 /** Runs a command line: for the client here, and for Gogo through {@link #invoke}. */
-@Component(service = {CommandHandler.class, Dispatcher.class})
-public final class Dispatcher implements CommandHandler {
+public final class Dispatcher {
     private static final Logger LOG = System.getLogger(Dispatcher.class.getName());
 
     /** What a command came to. */
@@ -40,21 +28,11 @@ public final class Dispatcher implements CommandHandler {
 
     private final Services services;
 
-    @Activate
-    public Dispatcher(
-            BundleContext context,
-            @Reference Vms vms,
-            @Reference Snapshots snapshots,
-            @Reference Images images,
-            @Reference Host host,
-            @Reference Baselines baselines,
-            @Reference Home home,
-            @Reference CommandProcessor gogo) {
-        services = new Services(vms, snapshots, images, host, baselines, home, context, gogo);
+    Dispatcher(Services services) {
+        this.services = services;
     }
 
-    @Override
-    public int run(List<String> arguments, Client client) {
+    int run(List<String> arguments, Client client) {
         try {
             Result result = invoke(arguments, client);
             Object value = result.value();
@@ -64,7 +42,7 @@ public final class Dispatcher implements CommandHandler {
             return result.status();
         } catch (RuntimeException e) {
             if (client.isLeaving()) {
-                return NO_STATUS;
+                return CommandHandler.NO_STATUS;
             }
             client.notify("ramet: " + explain(e) + "\n");
             return e instanceof StartFailure failure ? failure.status() : Invocation.FAILED;

@@ -6,15 +6,32 @@ import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vms;
+import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 
-/** What commands work with. */
+/** What commands work with. Those of {@code core} are looked up at each use, since a shell outlives them. */
 public record Services(
-        Vms vms,
-        Snapshots snapshots,
-        Images images,
-        Host host,
-        Baselines baselines,
-        Home home,
-        BundleContext bundles,
-        org.apache.felix.service.command.CommandProcessor gogo) {}
+        Supplier<Core> core, Home home, BundleContext bundles, org.apache.felix.service.command.CommandProcessor gogo) {
+    /** The services that come and go with the bundle {@code core}. */
+    public record Core(Vms vms, Snapshots snapshots, Images images, Host host, Baselines baselines) {}
+
+    public Vms vms() {
+        return core.get().vms();
+    }
+
+    public Snapshots snapshots() {
+        return core.get().snapshots();
+    }
+
+    public Images images() {
+        return core.get().images();
+    }
+
+    public Host host() {
+        return core.get().host();
+    }
+
+    public Baselines baselines() {
+        return core.get().baselines();
+    }
+}

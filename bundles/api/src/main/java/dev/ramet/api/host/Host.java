@@ -1,5 +1,6 @@
 package dev.ramet.api.host;
 
+import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
@@ -12,6 +13,6 @@ public interface Host {
     /** Checks every plug-in, and boots a guest afresh under each hypervisor and accelerator. */
     List<Finding> examine(Progress progress);
 
-    /** Does ahead what the first run would: prepares the guest and proves a hypervisor. */
-    List<Finding> setUp(String profile, String hypervisor, Progress progress);
+    /** Does ahead what the first run would: prepares the guest and proves a hypervisor. A named one is fetched if need be. */
+    List<Finding> setUp(String profile, String hypervisor, Caller caller);
 }

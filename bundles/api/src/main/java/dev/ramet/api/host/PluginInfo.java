@@ -3,7 +3,7 @@ package dev.ramet.api.host;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A registered plug-in.
+ * A registered plug-in; or, of the kind {@code bundle}, a jar in the plug-in folder that is not at work.
  *
  * @param reason why it is not available
  */

@@ -10,6 +10,6 @@ public interface BareRestoring {
     /** As {@link Snapshotting#restore}, for a VMM that is started directly, inherits nothing and has no network. */
     Program restoreBare(MachineSpec spec, MemoryBacking memory);
 
-    /** Waits until that VMM takes connections. */
-    void awaitBare(MachineSpec spec);
+    /** Waits until that VMM takes connections, if {@link Snapshotting#load} does not. */
+    default void awaitBare(MachineSpec spec) {}
 }

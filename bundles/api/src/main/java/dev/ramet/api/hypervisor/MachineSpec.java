@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param image the read-only drive, which the guest must see first
  * @param disk the writable drive, which it must see second
- * @param mac the network card's address, or null for none; its tap is {@link Vmm#TAP_DESCRIPTOR}
+ * @param mac the network card's address, or null for none; see {@link Vmm.TapAccess}
+ * @param rates none unless the hypervisor is {@link RateLimiting}
  */
 public record MachineSpec(
         Path folder,
@@ -18,7 +19,8 @@ public record MachineSpec(
         int memoryMib,
         String image,
         Disk disk,
-        @Nullable String mac) {
+        @Nullable String mac,
+        RateLimits rates) {
     public long memoryBytes() {
         return (long) memoryMib << 20;
     }

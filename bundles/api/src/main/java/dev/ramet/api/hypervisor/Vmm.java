@@ -1,20 +1,39 @@
 package dev.ramet.api.hypervisor;
 
+import dev.ramet.api.network.Nic;
 import dev.ramet.api.process.Program;
 import java.util.List;
 
 /**
- * How to start a VMM. Its standard output must be the guest's console, and it must exit when the guest resets, panics
- * or powers off.
+ * How to start a VMM. Its standard output must be the guest's console. Ramet ends it when the kernel says there that it
+ * halts, powers off or restarts, or has finished a panic, so the VMM need not exit by itself.
  *
- * @param sockets Unix sockets to create in the folder, which the VMM inherits, already listening, as descriptors from
- *     {@link #FIRST_SOCKET_DESCRIPTOR} upwards
+ * <p>It runs confined. Beyond its grants it sees only its program, the system's libraries if that needs them,
+ * {@code /dev/null}, {@code /dev/urandom}, the nodes for its accelerator and tap, and {@link #OWN_FOLDER}.
+ *
+ * @param sockets Unix sockets to create in the VM's folder, which the VMM inherits, already listening, as descriptors
+ *     from {@link #FIRST_SOCKET_DESCRIPTOR} upwards
  */
-public record Vmm(Program program, List<String> sockets) {
+public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<String> sockets) {
     public static final int TAP_DESCRIPTOR = 3;
     public static final int FIRST_SOCKET_DESCRIPTOR = 4;
 
+    /**
+     * The one place in the VM's folder where the VMM can make files. It is emptied before each start. A guest that has
+     * taken over the VMM decides what is there, so follow no link in it.
+     */
+    public static final String OWN_FOLDER = "vmm";
+
     public Vmm {
+        grants = List.copyOf(grants);
         sockets = List.copyOf(sockets);
+    }
+
+    /** How the VMM gets the host's end of its network card. */
+    public enum TapAccess {
+        /** Open as {@link #TAP_DESCRIPTOR}, with no offload header. */
+        DESCRIPTOR,
+        /** It opens {@link Nic.Tap#NAME} itself. */
+        BY_NAME
     }
 }

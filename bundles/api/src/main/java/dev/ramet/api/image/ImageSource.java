@@ -2,7 +2,6 @@ package dev.ramet.api.image;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
-import dev.ramet.api.RametException;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
@@ -25,7 +24,7 @@ public interface ImageSource extends Plugin {
      * Finds what a claimed name stands for now, without fetching layers. May block, and must stop when interrupted.
      *
      * @return empty if the source has no such image
-     * @throws RametException if the source cannot tell
+     * @throws RametException if the source cannot tell, or can say better than Ramet why there is none
      */
     Optional<ImageOffer> find(String name, Caller caller);
 

@@ -21,7 +21,10 @@ public record Nic(GuestSide guest, Tap tap, Map<String, String> sysctls, List<He
     public record GuestSide(String mac, String address, String resolvConf) {}
 
     /** The host's interface. The guest's has the same prefix length and MTU. */
-    public record Tap(String name, String mac, String address, int prefixLength, int mtu) {}
+    public record Tap(String mac, String address, int prefixLength, int mtu) {
+        /** The same in every VM's namespace, since a snapshot may record it. */
+        public static final String NAME = "guest";
+    }
 
     /**
      * A program that is ready once it prints something or exits with status 0. Any other exit before that fails the

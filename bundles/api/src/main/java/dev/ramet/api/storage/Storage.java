@@ -14,11 +14,11 @@ import org.osgi.annotation.versioning.ConsumerType;
  */
 @ConsumerType
 public interface Storage extends Plugin {
-    /** The formats that a hypervisor must take to use these disks. */
-    Set<DiskFormat> formats();
+    /** Whether it can make a disk for a hypervisor that takes only these formats. */
+    boolean suits(Set<DiskFormat> formats);
 
-    /** Makes an empty disk. */
-    Disk create(Path folder);
+    /** Makes an empty disk. It, and every disk that comes of it, keeps to the formats; if raw is the only one, to one layer. */
+    Disk create(Path folder, Set<DiskFormat> formats);
 
     /** Makes a clone's disk from a snapshot's, which stays unchanged and may be deleted afterwards. */
     Disk branch(Disk disk, Path snapshotFolder, Path folder);

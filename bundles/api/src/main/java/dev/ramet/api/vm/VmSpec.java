@@ -33,7 +33,9 @@ public record VmSpec(
     }
 
     /** The machine's size. Zero stands for the configured default. */
-    public record Resources(int cpus, int memoryMib) {}
+    public record Resources(int cpus, int memoryMib, Limits limits) {
+        public static final Resources DEFAULTS = new Resources(0, 0, Limits.NONE);
+    }
 
     /** Plug-ins by name. */
     public record Backends(String hypervisor, String storage, String network, String profile) {
@@ -53,7 +55,7 @@ public record VmSpec(
                 null,
                 process,
                 null,
-                new Resources(0, 0),
+                Resources.DEFAULTS,
                 Backends.DEFAULTS,
                 List.of(),
                 false);

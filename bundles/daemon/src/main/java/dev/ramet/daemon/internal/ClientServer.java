@@ -1,7 +1,5 @@
 package dev.ramet.daemon.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.CommandHandler;
@@ -21,12 +19,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import jdk.net.ExtendedSocketOptions;
-import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -54,7 +54,7 @@ public final class ClientServer {
     private final UserPrincipal owner;
     private final Changes changes = new Changes(this);
     private final IdleCollector collector = new IdleCollector();
-    private @Nullable Binding binding;
+    private final List<Binding> bindings = new CopyOnWriteArrayList<>();
 
     /** The launcher registers the condition once every bundle has started. */
     @Activate
@@ -71,20 +71,23 @@ public final class ClientServer {
         Thread.ofVirtual().name("client acceptor").start(this::acceptAll);
     }
 
-    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
     synchronized void bindHandler(CommandHandler handler) {
-        binding = new Binding(handler, ConcurrentHashMap.newKeySet(), new AtomicBoolean());
+        bindings.add(new Binding(handler, ConcurrentHashMap.newKeySet(), new AtomicBoolean()));
         changes.announce();
     }
 
     void unbindHandler(CommandHandler handler) throws InterruptedException {
-        Binding old;
-        synchronized (this) {
-            old = binding;
-            if (old == null || !old.handler().equals(handler)) {
-                return;
+        for (Binding binding : bindings) {
+            if (binding.handler().equals(handler)) {
+                release(binding);
             }
-            binding = null;
+        }
+    }
+
+    private void release(Binding old) throws InterruptedException {
+        synchronized (this) {
+            bindings.remove(old);
         }
         old.leaving().set(true);
         old.commands().forEach(Thread::interrupt);
@@ -98,12 +101,8 @@ public final class ClientServer {
         server.close();
         collector.close();
         Files.deleteIfExists(path);
-        Binding current;
-        synchronized (this) {
-            current = binding;
-        }
-        if (current != null) {
-            unbindHandler(current.handler());
+        for (Binding binding : bindings) {
+            release(binding);
         }
     }
 
@@ -145,7 +144,14 @@ public final class ClientServer {
             if (start.arguments().isEmpty() || !start.arguments().getFirst().equals("daemon")) {
                 settings.refresh().forEach(warning -> say(connection, warning));
             }
-            return run(connection, start, enter());
+            Optional<Binding> binding = enter(start.arguments());
+            if (binding.isEmpty() && !start.resumed()) {
+                throw new RametException(
+                        "the bundle dev.ramet.core, or another that this command needs, is not running; see \"ramet shell lb\", and daemon.log in "
+                                + path.getParent());
+            }
+            // A client whose command is still running in a VM asks again, for as long as it takes.
+            return binding.map(found -> run(connection, start, found)).orElse(CommandHandler.NO_STATUS);
         } catch (RametException e) {
             say(connection, String.valueOf(e.getMessage()));
             return FAILED;
@@ -167,14 +173,17 @@ public final class ClientServer {
         }
     }
 
-    private synchronized Binding enter() {
-        if (!changes.await(() -> binding != null, HANDLER_PATIENCE)) {
-            throw new RametException("the daemon's commands are not active; see daemon.log in " + path.getParent()
-                    + ", or end process " + ProcessHandle.current().pid());
-        }
-        Binding current = requireNonNull(binding);
-        current.commands().add(Thread.currentThread());
-        return current;
+    private synchronized Optional<Binding> enter(List<String> arguments) {
+        changes.await(() -> find(arguments).isPresent(), HANDLER_PATIENCE);
+        Optional<Binding> found = find(arguments);
+        found.ifPresent(binding -> binding.commands().add(Thread.currentThread()));
+        return found;
+    }
+
+    private Optional<Binding> find(List<String> arguments) {
+        return bindings.stream()
+                .filter(binding -> binding.handler().accepts(arguments))
+                .findFirst();
     }
 
     private static void say(Connection connection, String message) {

@@ -69,4 +69,9 @@ record Start(
         }
         return variables;
     }
+
+    /** Whether the arguments are those that an earlier handler gave for resuming. It is the bit after the terminals'. */
+    boolean resumed() {
+        return (terminals & 8) != 0;
+    }
 }

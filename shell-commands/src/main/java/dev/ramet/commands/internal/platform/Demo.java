@@ -6,6 +6,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
@@ -47,7 +48,7 @@ public final class Demo implements Verb {
                 null,
                 ProcessSpec.of(List.of("sleep", "3600")),
                 null,
-                new VmSpec.Resources(0, 0),
+                new VmSpec.Resources(0, 0, Limits.NONE),
                 new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network, VmSpec.Backends.AUTO),
                 List.of(),
                 false);

@@ -3,7 +3,7 @@ package dev.ramet.commands.internal.shell;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.commands.internal.Catalog;
 import dev.ramet.commands.internal.Dispatcher;
-import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.PlatformCommands;
 import dev.ramet.commands.internal.Rendering;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +30,8 @@ public final class GogoCommands {
     private final List<ServiceRegistration<?>> registrations;
 
     @Activate
-    public GogoCommands(BundleContext context, @Reference Dispatcher dispatcher) {
-        this.dispatcher = dispatcher;
+    public GogoCommands(BundleContext context, @Reference PlatformCommands commands) {
+        dispatcher = commands.dispatcher();
         List<String> verbs = Stream.concat(
                         Catalog.firstWords().stream().filter(word -> !word.equals("shell")), Stream.of("help"))
                 .toList();
@@ -45,7 +45,7 @@ public final class GogoCommands {
                         new ControlFlow(),
                         "gogo",
                         List.of("each", "if", "not", "while", "until", "try", "throw", "break", "continue")),
-                context.registerService(Converter.class, new ValueFormatter(), null));
+                context.registerService(Converter.class, new Conversions(context), null));
     }
 
     @Deactivate
@@ -92,21 +92,6 @@ public final class GogoCommands {
         @SuppressWarnings("IdentifierName")
         public @Nullable Object _main(CommandSession session, Object[] line) throws Throwable {
             return new org.apache.felix.gogo.jline.Procedural()._main(session, line);
-        }
-    }
-
-    /** Shows Ramet's values in Gogo as the client would. */
-    private static final class ValueFormatter implements Converter {
-        @Override
-        public @Nullable Object convert(Class<?> type, Object value) {
-            return null;
-        }
-
-        @Override
-        public @Nullable CharSequence format(Object value, int level, Converter others) {
-            boolean ours = value instanceof Listing<?>
-                    || (value instanceof Record && value.getClass().getName().startsWith("dev.ramet."));
-            return ours ? Rendering.text(value).stripTrailing() : null;
         }
     }
 }

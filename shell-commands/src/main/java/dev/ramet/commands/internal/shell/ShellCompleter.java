@@ -34,12 +34,14 @@ record ShellCompleter(GogoSession session, Services services) implements Complet
 
     private Stream<String> arguments(List<String> before, String partial) {
         before.set(0, before.getFirst().replaceFirst("^ramet:", ""));
-        String name;
         try {
-            name = Catalog.select(before).name();
+            return arguments(Catalog.select(before).name(), partial);
         } catch (RametException e) {
             return Stream.empty();
         }
+    }
+
+    private Stream<String> arguments(String name, String partial) {
         Optional<CommandLine> parser = Catalog.parser(name);
         if (parser.isEmpty()) {
             return Catalog.wordsAfter(name).stream();

@@ -84,6 +84,9 @@ public final class RunOptions {
     private String profile = VmSpec.Backends.AUTO;
 
     @Mixin
+    private LimitOptions limits = new LimitOptions();
+
+    @Mixin
     private HealthOptions health = new HealthOptions();
 
     @Option(
@@ -120,7 +123,7 @@ public final class RunOptions {
                 entrypoint == null ? null : words(entrypoint),
                 process.toSpec(arguments, invocation),
                 health.toSpec(),
-                new VmSpec.Resources(cpus, memoryMib),
+                new VmSpec.Resources(cpus, memoryMib, limits.toLimits()),
                 new VmSpec.Backends(hypervisor, storage, network, profile),
                 ports,
                 removeOnExit);

@@ -11,8 +11,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** Reads the values of options. */
@@ -55,19 +59,45 @@ public final class Values {
     public static final class Mebibytes implements CommandLine.ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            Matcher size = SIZE.matcher(text);
-            if (!size.matches()) {
-                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a size such as 512m or 2g");
-            }
-            int power =
-                    size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-            double mebibytes = Double.parseDouble(size.group(1)) * Math.pow(1024, power - 2);
-            if (power == 0 && mebibytes > 0 && mebibytes < 1) {
+            double mebibytes = bytes(text) / (1 << 20);
+            if (mebibytes > 0 && mebibytes < 1 && text.matches("(?i)[^kmgt]*")) {
                 throw new CommandLine.TypeConversionException(
-                        text + " means bytes; for MiB write " + size.group(1) + "m");
+                        text + " means bytes; for MiB write " + text.replaceAll("[^0-9.]", "") + "m");
             }
             return (int) Math.ceil(mebibytes);
         }
+    }
+
+    /** A size such as {@code 10m}; a bare number is bytes. */
+    public static final class Bytes implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return (long) Math.ceil(bytes(text));
+        }
+    }
+
+    /** Numbers and ranges of the host's processors, such as {@code 0-3,8}. */
+    static List<Integer> processors(String text) {
+        SortedSet<Integer> numbers = new TreeSet<>();
+        for (String range : text.split(",", -1)) {
+            List<Integer> ends = range.strip().matches("[0-9]{1,4}(-[0-9]{1,4})?")
+                    ? Stream.of(range.strip().split("-")).map(Integer::valueOf).toList()
+                    : List.of();
+            if (ends.isEmpty() || ends.getFirst() > ends.getLast()) {
+                throw new RametException("\"" + text + "\" is not a list of processors such as 0-3,8");
+            }
+            IntStream.rangeClosed(ends.getFirst(), ends.getLast()).forEach(numbers::add);
+        }
+        return List.copyOf(numbers);
+    }
+
+    private static double bytes(String text) {
+        Matcher size = SIZE.matcher(text);
+        if (!size.matches()) {
+            throw new CommandLine.TypeConversionException("\"" + text + "\" is not a size such as 512m or 2g");
+        }
+        int power = size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+        return Double.parseDouble(size.group(1)) * Math.pow(1024, power);
     }
 
     /** A number of processors. A fraction, which Podman allows, is rounded up. */

@@ -1,13 +1,21 @@
 package dev.ramet.core.internal.host;
 
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.RateLimiting;
+import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.image.ImageSource;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
@@ -37,10 +45,12 @@ public final class Backends {
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private volatile List<ImageSource> imageSources = List.of();
 
+    private final Providers providers;
     private volatile VmSettings settings;
 
     @Activate
-    public Backends(VmSettings settings) {
+    public Backends(@Reference Home home, VmSettings settings) {
+        providers = new Providers(home);
         this.settings = settings;
     }
 
@@ -56,23 +66,63 @@ public final class Backends {
     // Declarative Services sorts each list by rising rank.
 
     public Choice<Hypervisor> hypervisors() {
-        return new Choice<>("hypervisor", hypervisors.reversed(), settings.hypervisor());
+        return new Choice<>("hypervisor", hypervisors.reversed(), settings.hypervisor(), providers);
     }
 
     public Choice<NetworkMode> networks() {
-        return new Choice<>("network", networks.reversed(), settings.network());
+        return new Choice<>("network", networks.reversed(), settings.network(), providers);
     }
 
     public Choice<Storage> storages() {
-        return new Choice<>("storage", storages.reversed(), settings.storage());
+        return new Choice<>("storage", storages.reversed(), settings.storage(), providers);
     }
 
     public Choice<MemorySource> memories() {
-        return new Choice<>("memory", memories.reversed(), settings.memory_mode());
+        return new Choice<>("memory", memories.reversed(), settings.memory_mode(), providers);
     }
 
     public Choice<GuestProfile> profiles() {
-        return new Choice<>("profile", profiles.reversed(), settings.profile());
+        return new Choice<>("profile", profiles.reversed(), settings.profile(), providers);
+    }
+
+    /** The hypervisors that a request allows and that can enforce its limits, best first. */
+    public List<Hypervisor> hypervisorsFor(String requested, Limits limits) {
+        List<Hypervisor> able = hypervisors().candidates(requested).stream()
+                .filter(hypervisor ->
+                        hypervisor instanceof RateLimiting || limits.rates().equals(RateLimits.NONE))
+                .toList();
+        if (able.isEmpty()) {
+            throw new RametException(hypervisors().choose(requested).name()
+                    + " has no rate limits; leave them out, or use another hypervisor");
+        }
+        return able;
+    }
+
+    /** The memory mode for a clone of this hypervisor. */
+    public MemorySource memoryFor(Hypervisor hypervisor, Snapshotting restorer, String requested) {
+        Choice<MemorySource> registered = memories();
+        Choice<MemorySource> usable = new Choice<>(
+                registered.kind(),
+                Stream.concat(
+                                restorer.ownMemorySources().stream(),
+                                registered.ranked().stream()
+                                        .filter(source ->
+                                                restorer.memoryBackings().contains(source.backing())))
+                        .toList(),
+                registered.configured(),
+                providers);
+        String name = requested.equals(VmSpec.Backends.AUTO) ? registered.configured() : requested;
+        Predicate<Choice<MemorySource>> has = choice ->
+                choice.ranked().stream().anyMatch(source -> source.name().equals(name));
+        if (has.test(registered) && !has.test(usable)) {
+            throw new RametException(hypervisor.name() + " has no memory mode " + name + "; it has: " + usable.names());
+        }
+        return usable.choose(requested);
+    }
+
+    /** Called as a VM is made, since its plug-ins may be missed later. */
+    public void rememberProviders() {
+        providers.remember(all());
     }
 
     List<Choice<?>> all() {
@@ -82,6 +132,6 @@ public final class Backends {
                 storages(),
                 memories(),
                 profiles(),
-                new Choice<>("image", imageSources.reversed(), VmSpec.Backends.AUTO));
+                new Choice<>("image", imageSources.reversed(), VmSpec.Backends.AUTO, providers));
     }
 }

@@ -9,15 +9,18 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.confinement.OnceOnly;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Turns;
@@ -48,22 +51,30 @@ public final class BootProbe {
 
     private final Home home;
     private final Backends backends;
+    private final Confinement confinement;
     private final Turns probing = new Turns();
 
     @Activate
-    public BootProbe(@Reference Home home, @Reference Backends backends) {
+    public BootProbe(@Reference Home home, @Reference Backends backends, @Reference Confinement confinement) {
+        this.confinement = confinement;
         this.home = home;
         this.backends = backends;
         Thread.ofVirtual().start(() -> probing.get(this::clearFolder));
     }
 
-    /** The best engine that works, among those that the request allows. */
-    public Engine choose(String requested, Guest guest, Progress progress) {
+    /** The best engine that works, among these hypervisors. */
+    public Engine choose(List<Hypervisor> candidates, Guest guest, Progress progress) {
+        confinement.check(progress);
         List<String> reasons = new ArrayList<>();
-        for (Engine engine : Engine.of(backends.hypervisors().candidates(requested))) {
+        for (Engine engine : Engine.of(candidates)) {
             if (!(check(engine, guest, false, progress)
                     instanceof Availability.Unavailable(String reason, String fix))) {
-                warnOnce(engine, progress);
+                if (engine.accelerator() == Accelerator.EMULATED) {
+                    new OnceOnly(home, progress)
+                            .notice(
+                                    "emulation",
+                                    "KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
+                }
                 return engine;
             }
             reasons.add(engine.describe() + ": " + reason + "\nFix: " + fix);
@@ -127,9 +138,10 @@ public final class BootProbe {
             Files.write(folder.resolve("image"), new byte[DRIVE_BYTES]);
             Files.write(folder.resolve("disk"), new byte[DRIVE_BYTES]);
             Disk disk = new Disk(DRIVE_BYTES, List.of(new Disk.Layer("disk", DiskFormat.RAW)));
-            MachineSpec spec = new MachineSpec(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk, null);
-            Keeper keeper =
-                    new KeeperLauncher(home).launch(folder, engine.hypervisor().boot(spec, guest), Optional.empty());
+            MachineSpec spec =
+                    new MachineSpec(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk, null, RateLimits.NONE);
+            Keeper keeper = new KeeperLauncher(home, confinement)
+                    .launch(spec, List.of(), _ -> engine.hypervisor().boot(spec, guest), Optional.empty());
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);
@@ -153,8 +165,7 @@ public final class BootProbe {
     private Path clearFolder() {
         Path folder = home.state().resolve("probe");
         try {
-            Keeper.find(folder).ifPresent(Keeper::killAndWait);
-            Folders.delete(folder);
+            Keeper.sweep(folder);
             return folder;
         } catch (IOException e) {
             throw RametException.cannot("clear " + folder, e);
@@ -186,25 +197,11 @@ public final class BootProbe {
     }
 
     private static String kvmFix() {
-        if (!HostCpu.hasVirtualization()) {
+        if (!HostCpu.get().hasVirtualization()) {
             return "the processor shows no vmx or svm: turn virtualization on in the firmware, or nested virtualization for this cloud VM";
         }
         return Files.exists(KVM)
                 ? "if the host is only slow, raise kvm_probe_timeout under [vm] in config.toml"
-                : "sudo modprobe " + (HostCpu.features().contains("vmx") ? "kvm_intel" : "kvm_amd");
-    }
-
-    private void warnOnce(Engine engine, Progress progress) {
-        Path marker = home.state().resolve("emulation-warning-shown");
-        if (engine.accelerator() != Accelerator.EMULATED || Files.exists(marker)) {
-            return;
-        }
-        progress.notice(
-                "KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
-        try {
-            Files.write(marker, new byte[0]);
-        } catch (IOException e) {
-            // It will be said again.
-        }
+                : "sudo modprobe " + (HostCpu.get().features().contains("vmx") ? "kvm_intel" : "kvm_amd");
     }
 }

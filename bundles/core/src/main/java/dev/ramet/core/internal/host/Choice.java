@@ -5,7 +5,9 @@ import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The plug-ins of one kind.
@@ -13,31 +15,47 @@ import java.util.stream.Collectors;
  * @param ranked best first
  * @param configured what {@code auto} stands for; if that is {@code auto} too, the best that is available
  */
-public record Choice<T extends Plugin>(String kind, List<T> ranked, String configured) {
+public record Choice<T extends Plugin>(String kind, List<T> ranked, String configured, Providers providers) {
     /** The plug-in of an existing VM, whether or not it could start a new one. */
     public T named(String name) {
         return ranked.stream()
                 .filter(plugin -> plugin.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> {
-                    String present =
-                            ranked.stream().map(Plugin::name).distinct().collect(Collectors.joining(", "));
-                    return new RametException("no running bundle provides the %s plug-in \"%s\"; %s"
-                            .formatted(
-                                    kind, name, present.isEmpty() ? "see \"ramet plugins\"" : "there is: " + present));
-                });
+                .orElseThrow(() -> new RametException(providers
+                        .bundleOf(kind, name)
+                        .map(bundle ->
+                                "the %s %s needs the bundle %s, which is not running; start it, or put it back in the plug-in folder"
+                                        .formatted(kind, name, bundle))
+                        .orElseGet(() -> "no running bundle provides the %s plug-in \"%s\"; %s"
+                                .formatted(
+                                        kind,
+                                        name,
+                                        ranked.isEmpty() ? "see \"ramet plugins\"" : "there is: " + names()))));
     }
 
-    /** The available plug-ins that a request allows, best first. If there is none, throws the best one's reason. */
-    public List<T> candidates(String requested) {
+    /** The plug-in that the request, or failing that the settings, name. */
+    public Optional<T> demanded(String requested) {
         String name = requested.equals(VmSpec.Backends.AUTO) ? configured : requested;
-        List<T> allowed = name.equals(VmSpec.Backends.AUTO) && !ranked.isEmpty() ? ranked : List.of(named(name));
+        return name.equals(VmSpec.Backends.AUTO) && !ranked.isEmpty() ? Optional.empty() : Optional.of(named(name));
+    }
+
+    String names() {
+        return ranked.stream().map(Plugin::name).distinct().collect(Collectors.joining(", "));
+    }
+
+    /** The available plug-ins that a request allows, best first. If there is none, throws every reason. */
+    public List<T> candidates(String requested) {
+        List<T> allowed = demanded(requested).map(List::of).orElse(ranked);
         List<T> available = allowed.stream()
                 .filter(plugin -> plugin.availability() instanceof Availability.Available)
                 .toList();
         if (available.isEmpty()) {
-            allowed.getFirst().availability().require();
-            return allowed;
+            throw new RametException(allowed.stream()
+                    .map(Plugin::availability)
+                    .flatMap(found -> found instanceof Availability.Unavailable(String reason, String fix)
+                            ? Stream.of(reason + "\nFix: " + fix)
+                            : Stream.empty())
+                    .collect(Collectors.joining("\n")));
         }
         return available;
     }

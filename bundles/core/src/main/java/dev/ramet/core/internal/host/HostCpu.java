@@ -4,31 +4,48 @@ import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.Set;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The host's processor, as far as a snapshot taken under KVM depends on it. */
-public final class HostCpu {
-    private HostCpu() {}
+/**
+ * The host's processor, as far as a snapshot taken under KVM depends on it.
+ *
+ * @param model its maker, family and model number
+ */
+public record HostCpu(String model, SortedSet<String> features) {
+    private static volatile @Nullable HostCpu known;
 
-    public static SortedSet<String> features() {
+    public static HostCpu get() {
+        HostCpu cpu = known;
+        if (cpu == null) {
+            cpu = read();
+            known = cpu;
+        }
+        return cpu;
+    }
+
+    boolean hasVirtualization() {
+        return features.contains("vmx") || features.contains("svm");
+    }
+
+    private static HostCpu read() {
         try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
-            return lines.filter(line -> line.startsWith("flags"))
-                    .limit(1)
-                    .flatMap(line -> Arrays.stream(
-                            line.substring(line.indexOf(':') + 1).strip().split(" ")))
-                    .collect(Collectors.toCollection(TreeSet::new));
+            Map<String, String> first = lines.takeWhile(line -> line.contains(":"))
+                    .map(line -> line.split(":", 2))
+                    .collect(Collectors.toMap(field -> field[0].strip(), field -> field[1].strip(), (one, _) -> one));
+            return new HostCpu(
+                    "%s family %s model %s"
+                            .formatted(first.get("vendor_id"), first.get("cpu family"), first.get("model")),
+                    Collections.unmodifiableSortedSet(new TreeSet<>(
+                            List.of(first.getOrDefault("flags", "").split(" ")))));
         } catch (IOException e) {
             throw RametException.cannot("read the processor's features", e);
         }
-    }
-
-    static boolean hasVirtualization() {
-        return !Collections.disjoint(features(), Set.of("vmx", "svm"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.host;
 
 import dev.ramet.api.Availability;
+import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -10,9 +11,12 @@ import dev.ramet.api.host.Finding.Verdict;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.confinement.Confinement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.component.annotations.Activate;
@@ -24,25 +28,37 @@ import org.osgi.service.component.annotations.Reference;
 public final class HostService implements Host {
     private final Backends backends;
     private final BootProbe probe;
+    private final PluginFolder folder;
+    private final Confinement confinement;
 
     @Activate
-    public HostService(@Reference Backends backends, @Reference BootProbe probe) {
+    public HostService(
+            @Reference Backends backends,
+            @Reference BootProbe probe,
+            @Reference Confinement confinement,
+            @Reference PluginFolder folder) {
+        this.folder = folder;
+        this.confinement = confinement;
         this.backends = backends;
         this.probe = probe;
     }
 
     @Override
     public List<PluginInfo> plugins() {
-        return backends.all().stream()
-                .flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin)))
-                .toList();
+        Stream<PluginInfo> registered = backends.all().stream()
+                .flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin)));
+        return Stream.concat(registered, folder.faults().stream()).toList();
     }
 
     @Override
     public List<Finding> examine(Progress progress) {
         List<Finding> findings = new ArrayList<>();
         backends.all().forEach(choice -> findings.addAll(examine(choice)));
+        folder.faults()
+                .forEach(jar -> findings.add(new Finding(
+                        "plug-in " + jar.name(), Verdict.LIMITED, String.valueOf(jar.reason()), "mend or delete it")));
         try {
+            findings.addAll(confinement.examine());
             Guest guest = backends.profiles().choose(VmSpec.Backends.AUTO).prepare(progress);
             findings.add(describe(guest));
             List<Engine> engines = Engine.of(backends.hypervisors().candidates(VmSpec.Backends.AUTO));
@@ -62,9 +78,16 @@ public final class HostService implements Host {
     }
 
     @Override
-    public List<Finding> setUp(String profile, String hypervisor, Progress progress) {
+    public List<Finding> setUp(String profile, String hypervisor, Caller caller) {
+        Progress progress = caller.progress();
+        backends.hypervisors().demanded(hypervisor).ifPresent(plugin -> {
+            if (plugin instanceof Installable installable
+                    && plugin.availability() instanceof Availability.Unavailable) {
+                installable.install(caller);
+            }
+        });
         Guest guest = backends.profiles().choose(profile).prepare(progress);
-        Engine engine = probe.choose(hypervisor, guest, progress);
+        Engine engine = probe.choose(backends.hypervisors().candidates(hypervisor), guest, progress);
         return List.of(describe(guest), new Finding(engine.describe(), Verdict.OK, describe(engine), null));
     }
 

@@ -3,7 +3,9 @@ package dev.ramet.core.internal.keeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Uninterruptible;
 import java.io.BufferedReader;
@@ -43,6 +45,13 @@ public final class Keeper {
         } catch (IOException e) {
             return Optional.empty();
         }
+    }
+
+    /** Ends whatever still runs in a folder, gives back what it was given, and deletes the folder. */
+    public static void sweep(Path folder) throws IOException {
+        find(folder).ifPresent(Keeper::killAndWait);
+        Confinement.release(folder);
+        Folders.delete(folder);
     }
 
     private Keeper(SocketChannel socket) {

@@ -2,9 +2,11 @@ package dev.ramet.core.internal.keeper;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.process.Program;
+import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
@@ -15,19 +17,38 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Starts keepers. */
-public record KeeperLauncher(Home home) {
+public record KeeperLauncher(Home home, Confinement confinement) {
     private static final Duration DEADLINE = Patience.seconds(60);
 
-    public Keeper launch(Path folder, Vmm vmm, Optional<Nic> nic) {
-        List<String> plan = new ArrayList<>();
+    /** What Linux says last. */
+    private static final List<String> LAST_WORDS = List.of(
+            "reboot: System halted",
+            "System halted instead",
+            "reboot: Power down",
+            Postmortem.RESTART,
+            "---[ end Kernel panic");
+
+    /** Once the keeper has gone, or if this fails, {@link Confinement#release} gives back the rest. */
+    public Keeper launch(
+            MachineSpec spec, List<Integer> processors, Function<MachineSpec, Vmm> describe, Optional<Nic> nic) {
+        Path folder = spec.folder();
+        Confinement.Confined confined = confinement.confine(spec, processors, describe);
+        Vmm vmm = confined.vmm();
+        List<String> plan = new ArrayList<>(confined.plan());
+        LAST_WORDS.forEach(words -> plan.addAll(List.of("last-words", words)));
+        if (vmm.tap() == Vmm.TapAccess.BY_NAME) {
+            plan.add("tap-by-name");
+        }
         addProgram(plan, "vmm", vmm.program());
         addProgram(plan, "restart", restartDaemon());
         vmm.sockets().forEach(socket -> plan.addAll(List.of("socket", socket)));
         nic.ifPresent(card -> {
             Nic.Tap tap = card.tap();
-            plan.addAll(List.of("tap", tap.name(), tap.mac(), tap.address(), "" + tap.prefixLength(), "" + tap.mtu()));
+            plan.addAll(
+                    List.of("tap", Nic.Tap.NAME, tap.mac(), tap.address(), "" + tap.prefixLength(), "" + tap.mtu()));
             card.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));
             card.helpers()
                     .forEach(helper ->

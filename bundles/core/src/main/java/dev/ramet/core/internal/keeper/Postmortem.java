@@ -2,6 +2,7 @@ package dev.ramet.core.internal.keeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.core.internal.confinement.Cgroups;
 import dev.ramet.support.RawText;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -15,7 +16,8 @@ import java.util.Optional;
  *
  * @param exit how the VMM ended, such as "signal 9"; empty if the keeper did not see it end
  */
-public record Postmortem(String console, String vmmLog, String exit) {
+public record Postmortem(String console, String vmmLog, String exit, boolean outOfMemory) {
+    static final String RESTART = "reboot: Restarting system";
     private static final int SHOWN_LINES = 15;
     private static final int SEARCHED_LINES = 100;
 
@@ -23,12 +25,13 @@ public record Postmortem(String console, String vmmLog, String exit) {
         return new Postmortem(
                 read(folder.resolve("console.log.1")) + read(folder.resolve("console.log")),
                 read(folder.resolve("vmm.log")),
-                read(folder.resolve("exit")).strip());
+                read(folder.resolve("exit")).strip(),
+                Cgroups.ranOutOfMemory(folder));
     }
 
-    /** Every VMM just exits on a reset, a panic and a power-off alike; the kernel's last words tell them apart. */
+    /** A VM just ends on a reset, a panic and a power-off alike; the kernel's last words tell them apart. */
     public boolean rebooted() {
-        return exit.equals("status 0") && tail(console, 3).contains("reboot: Restarting system");
+        return exit.equals("status 0") && tail(console, 3).contains(RESTART);
     }
 
     public String cause() {
@@ -38,6 +41,9 @@ public record Postmortem(String console, String vmmLog, String exit) {
                 .findFirst();
         if (panic.isPresent()) {
             return "the guest crashed: " + panic.get().substring(panic.get().indexOf("Kernel panic"));
+        }
+        if (outOfMemory) {
+            return "the VMM passed its memory limit; raise memory_overhead_mib under [confinement] in config.toml";
         }
         if (exit.isEmpty()) {
             return "its processes were killed, or the host restarted";

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GuestLink implements AutoCloseable {
     private static final int VERSION = 1;
-    private static final Duration RECONNECT_PAUSE = Duration.ofMillis(100);
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(1);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
     private static final Logger LOG = System.getLogger(GuestLink.class.getName());
 
     /** Opens the byte stream. */
@@ -48,6 +49,7 @@ public final class GuestLink implements AutoCloseable {
     private final Thread reader;
     private @Nullable Outbox outbox;
     private long lastRequest;
+    private volatile boolean greeted;
     private volatile boolean closed;
 
     public GuestLink(Connector connector) {
@@ -127,9 +129,10 @@ public final class GuestLink implements AutoCloseable {
     }
 
     private void stayConnected(Connector connector) {
+        long pause = 0;
         while (!closed) {
             try (ByteChannel connection = connector.open();
-                    Outbox fresh = new Outbox(connection)) {
+                    Outbox fresh = new Outbox(connection, this::isAnswerDue)) {
                 serve(new FrameReader(connection), greet(fresh));
             } catch (IOException | RametException | BufferUnderflowException e) {
                 LOG.log(Level.DEBUG, "the link broke", e);
@@ -137,10 +140,17 @@ public final class GuestLink implements AutoCloseable {
             synchronized (this) {
                 outbox = null;
             }
+            // A snapshot breaks a vsock link while the workload is frozen, so the first tries come quickly.
+            pause = Math.clamp(greeted ? 0 : pause + pause / 4, SHORTEST_PAUSE.toNanos(), LONGEST_PAUSE.toNanos());
+            greeted = false;
             if (!closed) {
-                LockSupport.parkNanos(RECONNECT_PAUSE.toNanos());
+                LockSupport.parkNanos(pause);
             }
         }
+    }
+
+    private synchronized boolean isAnswerDue() {
+        return !greeted || !requests.isEmpty();
     }
 
     private synchronized long greet(Outbox fresh) {
@@ -167,6 +177,7 @@ public final class GuestLink implements AutoCloseable {
         while (frame.payload().hasRemaining()) {
             existing.add(frame.payload().getLong());
         }
+        greeted = true;
         welcome.complete(existing);
         while (true) {
             dispatch(frames.next());

@@ -5,7 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** Writes frames to one connection from a thread of its own, so that no sender blocks or can break it by an interrupt. */
 final class Outbox implements AutoCloseable {
@@ -13,20 +15,20 @@ final class Outbox implements AutoCloseable {
     private static final long MAX_QUEUED_BYTES = 32L << 20;
 
     private static final int QUEUE_ENTRY_BYTES = 128;
+    private static final long NUDGE_MILLIS = 500;
 
     private final BlockingQueue<ByteBuffer> queue = new LinkedBlockingQueue<>();
     private final AtomicLong queuedBytes = new AtomicLong();
     private final Thread writer;
 
-    Outbox(ByteChannel connection) {
+    Outbox(ByteChannel connection, BooleanSupplier answerDue) {
         writer = Thread.ofVirtual().name("link writer").start(() -> {
             try (connection) {
                 while (true) {
-                    ByteBuffer bytes = queue.take();
+                    ByteBuffer bytes = next(answerDue);
                     while (bytes.hasRemaining()) {
                         connection.write(bytes);
                     }
-                    queuedBytes.addAndGet(-bytes.capacity() - QUEUE_ENTRY_BYTES);
                 }
             } catch (IOException | InterruptedException e) {
                 // The connection is closed now, which its reader notices.
@@ -46,5 +48,15 @@ final class Outbox implements AutoCloseable {
     @Override
     public void close() {
         writer.interrupt();
+    }
+
+    /** A guest drops its vsock connections without a word. Only writing finds that out, so an empty frame is sent. */
+    private ByteBuffer next(BooleanSupplier answerDue) throws InterruptedException {
+        ByteBuffer bytes = answerDue.getAsBoolean() ? queue.poll(NUDGE_MILLIS, TimeUnit.MILLISECONDS) : queue.take();
+        if (bytes == null) {
+            return ByteBuffer.wrap(new byte[] {Frame.END});
+        }
+        queuedBytes.addAndGet(-bytes.capacity() - QUEUE_ENTRY_BYTES);
+        return bytes;
     }
 }

@@ -6,8 +6,10 @@ import dev.ramet.api.hypervisor.BareRestoring;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.process.Program;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.vm.Blueprint;
@@ -45,7 +47,7 @@ public final class BaselineService implements Baselines {
     @Override
     public Duration bareRestore(String snapshot) {
         Manifest manifest = store.get(snapshot);
-        Hypervisor hypervisor = cloner.compatibleHypervisor(manifest);
+        Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
         if (!(hypervisor instanceof BareRestoring bare)) {
             throw new RametException("the hypervisor " + hypervisor.name() + " offers no bare restore to compare with");
         }
@@ -59,9 +61,13 @@ public final class BaselineService implements Baselines {
                     blueprint.memoryMib(),
                     VmRecord.IMAGE_FILE,
                     cloner.furnish(manifest, folder),
-                    manifest.mac());
-            Program program =
-                    bare.restoreBare(spec, new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE)));
+                    manifest.mac(),
+                    blueprint.limits().rates());
+            Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
+            Snapshotting restorer = SnapshotTaker.snapshotting(hypervisor);
+            MemoryBacking memory = backends.memoryFor(hypervisor, restorer, VmSpec.Backends.AUTO)
+                    .open(folder.resolve(Snapshotting.MEMORY_FILE));
+            Program program = bare.restoreBare(spec, memory);
             ProcessBuilder command = new ProcessBuilder(program.command())
                     .directory(folder.toFile())
                     .redirectInput(new File("/dev/null"))
@@ -74,7 +80,7 @@ public final class BaselineService implements Baselines {
             Process vmm = command.start();
             cleanUp.add(() -> vmm.destroyForcibly().waitFor());
             bare.awaitBare(spec);
-            SnapshotTaker.snapshotting(hypervisor).load(spec);
+            restorer.load(spec, vmm.pid(), memory);
             try (GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink)) {
                 var _ = vmm.onExit().thenRun(link::close);
                 link.awaitWelcome(Patience.seconds(backends.settings().guest_timeout()));

@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
@@ -12,7 +11,6 @@ import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.host.HostCpu;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
@@ -28,8 +26,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +56,12 @@ final class Cloner {
                     "several clones cannot share one host port; leave it out, and each gets a free one");
         }
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
-        backends.memories().choose(spec.memoryMode());
     }
 
     List<Vm> start(Manifest manifest, CloneSpec spec) {
-        Snapshotting hypervisor = SnapshotTaker.snapshotting(compatibleHypervisor(manifest));
-        MemorySource memory = backends.memories().choose(spec.memoryMode());
+        Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
+        Snapshotting restorer = SnapshotTaker.snapshotting(hypervisor);
+        MemorySource memory = backends.memoryFor(hypervisor, restorer, spec.memoryMode());
         try (Undo undo = new Undo()) {
             List<ManagedVm> clones = new ArrayList<>();
             for (int number = 1; number <= spec.count(); number++) {
@@ -74,7 +70,7 @@ final class Cloner {
                 undo.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
             }
-            Parallel.forEach(clones, PARALLEL_STARTS, clone -> clone.restore(hypervisor, memory));
+            Parallel.forEach(clones, PARALLEL_STARTS, clone -> clone.restore(restorer, memory));
             undo.keep();
             return List.copyOf(clones);
         }
@@ -115,29 +111,5 @@ final class Cloner {
                         .noneMatch(
                                 asked -> asked.guestPort() == port.guestPort() && asked.protocol() == port.protocol()));
         return Stream.concat(inherited, spec.ports().stream()).toList();
-    }
-
-    Hypervisor compatibleHypervisor(Manifest manifest) {
-        Hypervisor hypervisor =
-                backends.hypervisors().choose(manifest.blueprint().backends().hypervisor());
-        String subject = "the snapshot " + manifest.name();
-        if (!hypervisor.version().equals(manifest.hypervisorVersion())) {
-            throw new RametException("%s was taken by %s %s, but this is %s; take it again"
-                    .formatted(subject, hypervisor.name(), manifest.hypervisorVersion(), hypervisor.version()));
-        }
-        if (manifest.accelerator() == Accelerator.EMULATED) {
-            if (!backends.settings().allow_emulation()) {
-                throw new RametException(
-                        subject + " is of an emulated VM, and allow_emulation under [vm] in config.toml forbids those");
-            }
-            return hypervisor;
-        }
-        Set<String> missing = new TreeSet<>(manifest.cpuFeatures());
-        missing.removeAll(HostCpu.features());
-        if (!missing.isEmpty()) {
-            throw new RametException(subject + " needs processor features that this host lacks: "
-                    + String.join(" ", missing) + "; take it again");
-        }
-        return hypervisor;
     }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a snapshot's folder says about itself.
  *
- * @param cpuFeatures the host's, if the guest saw them; empty under emulation
+ * @param cpuModel the host's, if the guest saw it; null under emulation
+ * @param cpuFeatures likewise; empty under emulation
  * @param guest the digest of the kernel and initramfs that the source booted
  * @param ports the source's, with no host port
  * @param machineFiles what the hypervisor saved
@@ -34,6 +35,7 @@ record Manifest(
         Blueprint blueprint,
         Accelerator accelerator,
         String hypervisorVersion,
+        @Nullable String cpuModel,
         List<String> cpuFeatures,
         String guest,
         @Nullable String mac,
@@ -67,6 +69,7 @@ record Manifest(
                 blueprint,
                 accelerator,
                 hypervisorVersion,
+                cpuModel,
                 cpuFeatures,
                 guest,
                 mac,

@@ -45,8 +45,7 @@ public final class SnapshotStore {
         root = Files.createDirectories(home.state().resolve("snapshots"));
         for (Path folder : Folders.list(root)) {
             if (String.valueOf(folder.getFileName()).startsWith(DRAFT_PREFIX)) {
-                Keeper.find(folder).ifPresent(Keeper::killAndWait);
-                Folders.delete(folder);
+                Keeper.sweep(folder);
             }
         }
     }

@@ -91,6 +91,7 @@ final class SnapshotTaker {
         VmRecord vm = captured.vm();
         VmRecord.Origin parent = vm.origin();
         VmState.Boot boot = vm.state().boot();
+        boolean kvm = boot.accelerator() == Accelerator.KVM;
         return new Manifest(
                 Names.newId(),
                 name,
@@ -101,7 +102,8 @@ final class SnapshotTaker {
                 vm.blueprint(),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
-                boot.accelerator() == Accelerator.KVM ? List.copyOf(HostCpu.features()) : List.of(),
+                kvm ? HostCpu.get().model() : null,
+                kvm ? List.copyOf(HostCpu.get().features()) : List.of(),
                 boot.guest(),
                 boot.mac(),
                 // A clone was never asked to listen beyond loopback, whatever its source did.

@@ -3,9 +3,11 @@ package dev.ramet.core.internal.vm;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +25,14 @@ public record Blueprint(
         Map<String, String> labels,
         int cpus,
         int memoryMib,
+        Limits limits,
         VmSpec.Backends backends) {
     public Blueprint {
         requireNonNull(image);
         requireNonNull(process);
         requireNonNull(backends);
         labels = Map.copyOf(labels);
+        // Absent from older files.
+        limits = Objects.requireNonNullElse(limits, Limits.NONE);
     }
 }

@@ -60,6 +60,7 @@ final class Blueprints {
                 labels,
                 resources.cpus(),
                 resources.memoryMib(),
+                resources.limits(),
                 backends);
     }
 
@@ -73,7 +74,7 @@ final class Blueprints {
             throw new RametException(
                     "a VM has from " + MIN_MEMORY_MIB + " MiB to 1 TiB of memory, not " + memory + " MiB");
         }
-        return new VmSpec.Resources(cpus, memory);
+        return new VmSpec.Resources(cpus, memory, asked.limits());
     }
 
     /** The main command as it is started. The host name is added only now, since each clone has its own. */

@@ -7,6 +7,7 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
+import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
@@ -140,6 +141,7 @@ final class Lifecycle {
                 state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit());
         log.close();
         try {
+            Confinement.release(cell.folder());
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
             Files.deleteIfExists(cell.folder().resolve(Snapshotting.MEMORY_FILE));
         } catch (IOException e) {

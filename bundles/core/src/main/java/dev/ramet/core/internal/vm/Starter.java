@@ -15,6 +15,7 @@ import dev.ramet.api.network.Nic;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
@@ -32,8 +33,8 @@ import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a VM's processes up: by a cold boot, from a snapshot, or by finding those that an earlier daemon left. */
@@ -48,16 +49,17 @@ final class Starter {
     private final KeeperLauncher launcher;
     private final HostPorts hostPorts = new HostPorts();
 
-    Starter(Home home, Backends backends, BootProbe probe) {
+    Starter(Home home, Backends backends, BootProbe probe, Confinement confinement) {
         this.backends = backends;
         this.probe = probe;
-        launcher = new KeeperLauncher(home);
+        launcher = new KeeperLauncher(home, confinement);
     }
 
     Run boot(VmCell cell, OutputLog log, Progress progress) {
         Blueprint blueprint = cell.record().blueprint();
         Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(progress);
-        Engine engine = probe.choose(blueprint.backends().hypervisor(), guest, progress);
+        Engine engine = probe.choose(
+                backends.hypervisorsFor(blueprint.backends().hypervisor(), blueprint.limits()), guest, progress);
         VmState.Boot planned =
                 VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
         Health health = blueprint.health() == null ? null : Health.STARTING;
@@ -67,7 +69,7 @@ final class Starter {
                 planned,
                 health,
                 spec -> engine.hypervisor().boot(spec, guest),
-                _ -> {},
+                (_, _) -> {},
                 (agent, identity) -> {
                     agent.link()
                             .awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
@@ -88,7 +90,7 @@ final class Starter {
                 cell.state().boot(),
                 cell.state().health(),
                 spec -> hypervisor.restore(spec, backing),
-                hypervisor::load,
+                (spec, pid) -> hypervisor.load(spec, pid, backing),
                 (agent, identity) -> {
                     agent.restore(identity);
                     return agent.attach(GuestChannel.MAIN, Offsets.START);
@@ -115,7 +117,7 @@ final class Starter {
             VmState.Boot planned,
             @Nullable Health health,
             Function<MachineSpec, Vmm> command,
-            Consumer<MachineSpec> load,
+            ObjLongConsumer<MachineSpec> load,
             Activation activation) {
         VmRecord vm = cell.record();
         NetworkMode network =
@@ -128,10 +130,10 @@ final class Starter {
             Offsets logStart = log.open();
             cell.intend(state -> state.starting(planned.connected(nic, ports, logStart), health), false);
             MachineSpec spec = cell.record().machine(cell.folder());
-            Keeper keeper = launcher.launch(cell.folder(), command.apply(spec), nic);
+            Keeper keeper = launcher.launch(spec, vm.blueprint().limits().processors(), command, nic);
             undo.add(keeper::killAndWait);
             try {
-                load.accept(spec);
+                load.accept(spec, keeper.vmmPid());
                 Agent agent = connect(cell, keeper);
                 undo.add(agent.link());
                 // The workload may use the network with its first instruction.

@@ -60,7 +60,8 @@ public record VmRecord(
                 blueprint.memoryMib(),
                 IMAGE_FILE,
                 state.disk(),
-                state.boot().mac());
+                state.boot().mac(),
+                blueprint.limits().rates());
     }
 
     VmInfo info() {

@@ -15,6 +15,7 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
@@ -68,13 +69,17 @@ public final class VmRegistry implements Vms {
 
     @Activate
     public VmRegistry(
-            @Reference Home home, @Reference Images images, @Reference Backends backends, @Reference BootProbe probe)
+            @Reference Home home,
+            @Reference Images images,
+            @Reference Backends backends,
+            @Reference BootProbe probe,
+            @Reference Confinement confinement)
             throws IOException {
         this.images = images;
         this.backends = backends;
         this.probe = probe;
         root = Files.createDirectories(home.state().resolve("vms"));
-        starter = new Starter(home, backends, probe);
+        starter = new Starter(home, backends, probe, confinement);
         for (Path folder : Folders.list(root)) {
             adopt(folder);
         }
@@ -88,8 +93,7 @@ public final class VmRegistry implements Vms {
     private void adopt(Path folder) {
         try {
             if (!Files.exists(folder.resolve(VmRecord.FILE))) {
-                Keeper.find(folder).ifPresent(Keeper::killAndWait);
-                Folders.delete(folder);
+                Keeper.sweep(folder);
                 return;
             }
             VmRecord record = VmRecord.FORMAT.read(folder.resolve(VmRecord.FILE));
@@ -109,12 +113,13 @@ public final class VmRegistry implements Vms {
         Optional.ofNullable(spec.health()).ifPresent(HealthMonitor::validate);
         NetworkMode network = backends.networks().choose(spec.backends().network());
         GuestProfile profile = backends.profiles().choose(spec.backends().profile());
-        backends.hypervisors().choose(spec.backends().hypervisor());
+        Confinement.requireProcessors(resources.limits().processors());
+        List<Hypervisor> hypervisors = backends.hypervisorsFor(spec.backends().hypervisor(), resources.limits());
         backends.storages().choose(spec.backends().storage());
 
         Image image = images.resolve(spec.image(), caller);
         Guest guest = profile.prepare(caller.progress());
-        Engine engine = probe.choose(spec.backends().hypervisor(), guest, caller.progress());
+        Engine engine = probe.choose(hypervisors, guest, caller.progress());
         Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
         Blueprint blueprint = Blueprints.of(
                 spec,
@@ -129,7 +134,13 @@ public final class VmRegistry implements Vms {
                 VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
         Furnisher furnisher = folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
-            return new VmState(VmInfo.Status.CREATED, storage.create(folder), planned, null, null, false);
+            return new VmState(
+                    VmInfo.Status.CREATED,
+                    storage.create(folder, engine.hypervisor().diskFormats()),
+                    planned,
+                    null,
+                    null,
+                    false);
         };
         return add(
                 id,
@@ -160,6 +171,7 @@ public final class VmRegistry implements Vms {
 
     private ManagedVm add(
             String id, String name, Furnisher furnisher, boolean writeNow, Function<VmState, VmRecord> record) {
+        backends.rememberProviders();
         if (!names.add(name)) {
             throw nameTaken(name);
         }
@@ -196,7 +208,7 @@ public final class VmRegistry implements Vms {
 
     private Storage storageFor(Hypervisor hypervisor, String requested) {
         return backends.storages().candidates(requested).stream()
-                .filter(storage -> hypervisor.diskFormats().containsAll(storage.formats()))
+                .filter(storage -> storage.suits(hypervisor.diskFormats()))
                 .findFirst()
                 .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that "
                         + hypervisor.name() + " can use; see \"ramet plugins\""));

@@ -2,6 +2,8 @@ package dev.ramet.core.internal.snapshot;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.vm.Limits;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
@@ -19,9 +21,10 @@ class StoredManifestTest {
     @Test
     void formatOneOpensWhole(@TempDir Path folder) throws IOException {
         Manifest.FORMAT.write(folder.resolve("copy"), Manifest.FORMAT.read(SAMPLE));
-        assertEquals(
-                Json.MAPPER.readTree(SAMPLE.toFile()),
-                Json.MAPPER.readTree(folder.resolve("copy").toFile()));
+        ObjectNode expected = ((ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile())).putNull("cpu_model");
+        expected.withObjectProperty("blueprint")
+                .set("limits", Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Limits.NONE)));
+        assertEquals(expected, Json.MAPPER.readTree(folder.resolve("copy").toFile()));
     }
 
     @Test

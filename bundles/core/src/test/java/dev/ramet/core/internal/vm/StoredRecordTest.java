@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.Json;
 import java.io.IOException;
@@ -27,9 +29,10 @@ class StoredRecordTest {
         assertEquals(List.of("sleep", "1000"), vm.info().command());
 
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
-        assertEquals(
-                Json.MAPPER.readTree(SAMPLE.toFile()),
-                Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
+        ObjectNode expected = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
+        expected.withObjectProperty("blueprint")
+                .set("limits", Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Limits.NONE)));
+        assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.ramet.guest.distro.internal;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.support.DownloadMeter;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import java.io.IOException;

@@ -7,12 +7,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Brings a kernel, and the modules that a guest needs, into the cache. */
 final class KernelUnpacker {
     /** Each module costs boot time, so this holds only what the agent cannot do without. */
     static final List<String> NEEDED_MODULES =
             List.of("virtio_mmio", "virtio_blk", "virtio_console", "virtio_net", "squashfs", "overlay", "ext4");
+
+    /** Only some hypervisors need these, so a kernel may lack them. */
+    static final List<String> WANTED_MODULES = List.of("virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng");
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 
@@ -23,7 +27,7 @@ final class KernelUnpacker {
     }
 
     Kernel prepare(KernelSource source, Progress progress) throws IOException {
-        String inputs = source.identity() + "\n" + NEEDED_MODULES;
+        String inputs = source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES;
         return cache.obtain(FORMAT, inputs, progress, scratch -> unpack(source.fetch(scratch, progress), progress));
     }
 
@@ -37,7 +41,11 @@ final class KernelUnpacker {
             progress.notice("Kernel %s has no module folder, so it must have these built in: %s"
                     .formatted(release, String.join(", ", NEEDED_MODULES)));
         } else {
-            for (KernelModule module : LoadOrder.of(NEEDED_MODULES, new ModuleFolder(folder.get()))) {
+            ModuleFolder present = new ModuleFolder(folder.get());
+            List<String> names = Stream.concat(
+                            NEEDED_MODULES.stream(), WANTED_MODULES.stream().filter(present::has))
+                    .toList();
+            for (KernelModule module : LoadOrder.of(names, present)) {
                 module.requireBuiltFor(release);
                 modules.add(new Kernel.CachedModule(module.name(), cache.store(module.content())));
             }

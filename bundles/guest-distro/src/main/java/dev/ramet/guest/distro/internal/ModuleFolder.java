@@ -48,6 +48,10 @@ final class ModuleFolder {
         return builtIn.contains(name);
     }
 
+    boolean has(String name) {
+        return files.containsKey(name);
+    }
+
     KernelModule module(String name) throws IOException {
         Path file = files.get(name);
         if (file == null) {

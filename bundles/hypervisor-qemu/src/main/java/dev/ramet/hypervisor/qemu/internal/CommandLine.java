@@ -7,6 +7,7 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.support.Json;
+import dev.ramet.vmm.OwnFolder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -47,7 +48,7 @@ final class CommandLine {
         add(
                 "-object",
                 "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM"
-                        .formatted(MEMORY_PLACEHOLDER, spec.memoryMib()));
+                        .formatted(OwnFolder.name(MEMORY_PLACEHOLDER), spec.memoryMib()));
         add("-global", "virtio-mmio.force-legacy=false");
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
 
@@ -96,7 +97,11 @@ final class CommandLine {
         int top = disk.layers().size() - 1;
         for (int index = 0; index <= top; index++) {
             Disk.Layer layer = disk.layers().get(index);
-            ObjectNode node = node(nodeName(index), layer.file(), layer.format(), index < top);
+            ObjectNode node = node(
+                    nodeName(index),
+                    index < top ? layer.file() : OwnFolder.name(layer.file()),
+                    layer.format(),
+                    index < top);
             if (index > 0) {
                 node.put("backing", nodeName(index - 1));
             }

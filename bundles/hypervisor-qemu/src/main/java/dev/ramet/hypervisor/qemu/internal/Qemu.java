@@ -6,6 +6,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.Machine;
@@ -21,6 +22,9 @@ import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
+import dev.ramet.vmm.OwnFolder;
+import dev.ramet.vmm.Programs;
+import dev.ramet.vmm.VmmProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,10 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
@@ -65,7 +66,8 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     }
 
     private final Home home;
-    private final Map<String, String> versions = new ConcurrentHashMap<>();
+    // Stable updates of a release keep its migration format, so they do not count.
+    private final VmmProgram program = new VmmProgram("QEMU", "version ([0-9]{1,6}\\.[0-9]{1,6})");
     private volatile Settings settings;
     private volatile @Nullable String tscKhz;
 
@@ -101,26 +103,18 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     }
 
     @Override
+    public Set<Class<? extends MemoryBacking>> memoryBackings() {
+        return Set.of(MemoryBacking.PrivateFile.class);
+    }
+
+    @Override
     public String version() {
-        return versions.computeIfAbsent(fingerprint(), _ -> {
-            String printed = tool().run(TOOL_DEADLINE, "--version");
-            // Stable updates of a release keep its migration format, so they do not count.
-            Matcher version = Pattern.compile("version ([0-9]+\\.[0-9]+)").matcher(printed);
-            if (!version.find()) {
-                throw new RametException(settings.binary() + " is not QEMU: --version printed " + printed);
-            }
-            return version.group(1);
-        });
+        return program.version(tool().path()).toString();
     }
 
     @Override
     public String fingerprint() {
-        Path binary = tool().path();
-        try {
-            return binary + " " + Files.size(binary) + " " + Files.getLastModifiedTime(binary);
-        } catch (IOException e) {
-            throw RametException.cannot("read " + binary, e);
-        }
+        return VmmProgram.fingerprint(tool().path());
     }
 
     @Override
@@ -132,13 +126,16 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             kernelArguments.addAll(List.of("mitigations=off", "no5lvl"));
         }
         kernelArguments.addAll(guest.bootArguments());
-        return new Vmm(
-                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null), CommandLine.SOCKETS);
+        return vmm(
+                spec,
+                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null),
+                Grant.bootFiles(guest));
     }
 
     @Override
     public Vmm restore(MachineSpec spec, MemoryBacking memory) {
-        return new Vmm(program(spec, CommandLine.kept(spec).restoring(), memory), CommandLine.SOCKETS);
+        return vmm(
+                spec, program(spec, CommandLine.kept(spec).restoring(), memory), List.of(Grant.read(MEMORY_BACKING)));
     }
 
     @Override
@@ -165,8 +162,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     public void save(MachineSpec spec, long pid, Path target) {
         new QemuMachine(spec.folder(), timeout()).saveDevices(target);
         try {
-            long address = Long.parseUnsignedLong(
-                    Files.readString(spec.folder().resolve(MEMORY_ADDRESS)).strip());
+            long address = memoryAddress(spec.folder());
             Path backing = spec.folder().resolve(MEMORY_BACKING);
             new PrivateMapping(pid, address, spec.memoryBytes(), Files.isSymbolicLink(backing) ? backing : null)
                     .copyTo(target.resolve(MEMORY_FILE));
@@ -176,13 +172,48 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     }
 
     @Override
-    public void load(MachineSpec spec) {
+    public void load(MachineSpec spec, long pid, MemoryBacking memory) {
         new QemuMachine(spec.folder(), timeout()).loadDevices();
     }
 
     @Override
     public void switchToTopLayer(MachineSpec spec) {
         new QemuMachine(spec.folder(), timeout()).switchTo(spec.disk());
+    }
+
+    /** The top layer is not granted but lent, so that it can be taken back once a snapshot has sealed it. */
+    private Vmm vmm(MachineSpec spec, Program command, List<Grant> files) {
+        List<Grant> grants = new ArrayList<>(files);
+        grants.add(Grant.read(MEMORY_LIBRARY));
+        Grant.drives(spec).stream()
+                .filter(drive -> drive.access() == Grant.Access.READ)
+                .forEach(grants::add);
+        grants.addAll(installedFiles());
+        return new Vmm(command, grants, Vmm.TapAccess.DESCRIPTOR, CommandLine.SOCKETS);
+    }
+
+    /** Its firmware and modules, found from where its program is. */
+    private List<Grant> installedFiles() {
+        Path prefix = tool().path().resolveSibling("..").normalize();
+        return Stream.of(prefix, Path.of("/usr"))
+                .flatMap(root -> Stream.of("lib", "share/qemu", "share/seabios", "share/qemu-firmware")
+                        .map(root::resolve))
+                .filter(Files::isDirectory)
+                .map(Grant::read)
+                .toList();
+    }
+
+    /** Read once and kept, since the file is in the VMM's hands. */
+    private static long memoryAddress(Path folder) throws IOException {
+        Path kept = folder.resolve(MEMORY_ADDRESS);
+        if (!Files.exists(kept)) {
+            new OwnFolder(folder).take(MEMORY_ADDRESS, kept);
+        }
+        try {
+            return Long.parseUnsignedLong(Files.readString(kept).strip());
+        } catch (NumberFormatException e) {
+            throw new IOException("QEMU gave no address for it", e);
+        }
     }
 
     private Program program(MachineSpec spec, List<String> arguments, @Nullable MemoryBacking memory) {
@@ -195,20 +226,17 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             }
             SparseFiles.create(folder.resolve(CommandLine.MEMORY_PLACEHOLDER), spec.memoryBytes())
                     .close();
+            OwnFolder own = new OwnFolder(folder);
+            own.lend(CommandLine.MEMORY_PLACEHOLDER);
+            own.lend(spec.disk().top().file());
             if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
                 Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
                 environment.put("RAMET_MEMORY", MEMORY_BACKING);
-
-            } else if (memory != null) {
-                throw new RametException("QEMU cannot restore in this memory mode; use --memory-mode file");
             }
         } catch (IOException e) {
             throw RametException.cannot("prepare QEMU's memory", e);
         }
-        return new Program(
-                Stream.concat(Stream.of(tool().path().toString()), arguments.stream())
-                        .toList(),
-                environment);
+        return Programs.of(tool().path(), arguments, environment);
     }
 
     private String tscKhz() {

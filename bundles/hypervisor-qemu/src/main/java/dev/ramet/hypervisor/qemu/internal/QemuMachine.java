@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
+import dev.ramet.vmm.OwnFolder;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.Channels;
@@ -50,6 +51,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
         operate("save the VM's devices", monitor -> {
             try (ServerSocketChannel server = UnixSockets.listen(folder.resolve(STATE_SOCKET));
                     Deadline _ = new Deadline(timeout, server)) {
+                new OwnFolder(folder).lend(STATE_SOCKET);
                 migrate(monitor, "migrate");
                 try (SocketChannel stream = server.accept();
                         Deadline _ = new Deadline(timeout, stream)) {
@@ -63,7 +65,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     void loadDevices() {
         operate("restore the snapshot", monitor -> {
             migrate(monitor, "migrate-incoming");
-            try (SocketChannel stream = UnixSockets.connect(folder.resolve(STATE_SOCKET));
+            try (SocketChannel stream = UnixSockets.connect(folder.resolve(OwnFolder.name(STATE_SOCKET)));
                     Deadline _ = new Deadline(timeout, stream)) {
                 Files.copy(folder.resolve(DEVICES_FILE), Channels.newOutputStream(stream));
             }
@@ -76,22 +78,30 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
         int top = disk.layers().size() - 1;
         String wanted = CommandLine.nodeName(top);
         operate("give the VM a new disk layer", monitor -> {
+            OwnFolder own = new OwnFolder(folder);
             String current = currentTop(monitor);
-            if (current.equals(wanted)) {
-                return;
-            }
-            if (!monitor.execute("query-named-block-nodes", Monitor.arguments().put("flat", true))
-                    .findValuesAsText("node-name")
-                    .contains(wanted)) {
+            if (!current.equals(wanted)) {
+                own.lend(disk.top().file());
+                addLayer(monitor, wanted, disk.top());
                 monitor.execute(
-                        "blockdev-add",
-                        CommandLine.node(wanted, disk.top().file(), disk.top().format(), false)
-                                .putNull("backing"));
+                        "blockdev-snapshot",
+                        Monitor.arguments().put("node", current).put("overlay", wanted));
             }
-            monitor.execute(
-                    "blockdev-snapshot",
-                    Monitor.arguments().put("node", current).put("overlay", wanted));
+            if (top > 0) {
+                own.delete(disk.layers().get(top - 1).file());
+            }
         });
+    }
+
+    private static void addLayer(Monitor monitor, String node, Disk.Layer layer) throws IOException {
+        if (!monitor.execute("query-named-block-nodes", Monitor.arguments().put("flat", true))
+                .findValuesAsText("node-name")
+                .contains(node)) {
+            monitor.execute(
+                    "blockdev-add",
+                    CommandLine.node(node, OwnFolder.name(layer.file()), layer.format(), false)
+                            .putNull("backing"));
+        }
     }
 
     private static String currentTop(Monitor monitor) throws IOException {
@@ -111,7 +121,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
             capabilities.addObject().put("capability", capability).put("state", true);
         }
         monitor.execute("migrate-set-capabilities", settings);
-        monitor.execute(command, Monitor.arguments().put("uri", "unix:" + STATE_SOCKET));
+        monitor.execute(command, Monitor.arguments().put("uri", "unix:" + OwnFolder.name(STATE_SOCKET)));
     }
 
     private interface Operation {

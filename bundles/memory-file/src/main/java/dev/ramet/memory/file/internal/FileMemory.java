@@ -23,4 +23,9 @@ public final class FileMemory implements MemorySource {
     public MemoryBacking open(Path snapshotMemory) {
         return new MemoryBacking.PrivateFile(snapshotMemory);
     }
+
+    @Override
+    public Class<MemoryBacking.PrivateFile> backing() {
+        return MemoryBacking.PrivateFile.class;
+    }
 }

@@ -35,7 +35,7 @@ public final class RootlessNetwork implements NetworkMode {
     static final String GUEST_ADDRESS = "10.0.2.15";
     static final String UPLINK = "uplink";
     static final String UPLINK_ADDRESS = "10.0.3.2";
-    static final Nic.Tap TAP = new Nic.Tap("guest", "52:55:0a:00:02:02", "10.0.2.2", 24, 65520);
+    static final Nic.Tap TAP = new Nic.Tap("52:55:0a:00:02:02", "10.0.2.2", 24, 65520);
 
     private static final String GUEST_MAC = "52:55:0a:00:02:0f";
     private static final String UPLINK_GATEWAY = "10.0.3.1";

@@ -1,5 +1,6 @@
 package dev.ramet.network.pasta.internal;
 
+import dev.ramet.api.network.Nic;
 import dev.ramet.api.network.PublishedPort;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,6 @@ final class Rules {
                     iifname "%3$s" ip daddr { 0.0.0.0/8, 127.0.0.0/8, 169.254.0.0/16 } drop
                   }
                 }
-                """.formatted(inbound, RootlessNetwork.UPLINK, RootlessNetwork.TAP.name());
+                """.formatted(inbound, RootlessNetwork.UPLINK, Nic.Tap.NAME);
     }
 }

@@ -27,7 +27,7 @@ import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.Designate;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
-/** A disk is an empty file system, shared by all, under qcow2 layers. Sealed layers are shared by hard link. */
+/** A disk is an empty file system, shared by all, under qcow2 layers. Sealed layers are shared by hard link. For a hypervisor that takes only raw files, each disk is a sparse copy. */
 @Component(configurationPid = "ramet.storage.overlay")
 @Designate(ocd = OverlayStorage.Settings.class)
 public final class OverlayStorage implements Storage {
@@ -67,17 +67,22 @@ public final class OverlayStorage implements Storage {
     }
 
     @Override
-    public Set<DiskFormat> formats() {
-        return Set.of(DiskFormat.RAW, DiskFormat.QCOW2);
+    public boolean suits(Set<DiskFormat> formats) {
+        return formats.contains(DiskFormat.RAW);
     }
 
     @Override
-    public Disk create(Path target) {
+    public Disk create(Path target, Set<DiskFormat> formats) {
         long bytes = diskBytes;
         Disk.Layer base = new Disk.Layer("disk-0.raw", DiskFormat.RAW);
         try {
+            Disk disk = new Disk(bytes, List.of(base));
+            if (!formats.contains(DiskFormat.QCOW2)) {
+                SparseFiles.copy(emptyFileSystem(bytes), target.resolve(base.file()));
+                return disk;
+            }
             Folders.linkOrCopy(emptyFileSystem(bytes), target.resolve(base.file()));
-            return withNewLayer(new Disk(bytes, List.of(base)), target);
+            return withNewLayer(disk, target);
         } catch (IOException e) {
             throw RametException.cannot("create the disk", e);
         }
@@ -86,6 +91,12 @@ public final class OverlayStorage implements Storage {
     @Override
     public Disk branch(Disk disk, Path snapshotFolder, Path target) {
         try {
+            if (!isLayered(disk)) {
+                SparseFiles.copy(
+                        snapshotFolder.resolve(disk.top().file()),
+                        target.resolve(disk.top().file()));
+                return disk;
+            }
             link(disk.layers(), snapshotFolder, target);
             return withNewLayer(disk, target);
         } catch (IOException e) {
@@ -97,7 +108,7 @@ public final class OverlayStorage implements Storage {
     public Disk capture(Disk disk, Path source, Path snapshotFolder, @Nullable Consumer<Disk> moveOn) {
         Path top = source.resolve(disk.top().file());
         try {
-            if (moveOn != null && SparseFiles.allocatedBytes(top) > COPY_LIMIT_BYTES) {
+            if (moveOn != null && isLayered(disk) && SparseFiles.allocatedBytes(top) > COPY_LIMIT_BYTES) {
                 moveOn.accept(withNewLayer(disk, source));
                 link(disk.layers(), source, snapshotFolder);
             } else {
@@ -108,6 +119,10 @@ public final class OverlayStorage implements Storage {
         } catch (IOException e) {
             throw RametException.cannot("save the disk", e);
         }
+    }
+
+    private static boolean isLayered(Disk disk) {
+        return disk.top().format() == DiskFormat.QCOW2;
     }
 
     private static void link(List<Disk.Layer> layers, Path from, Path to) throws IOException {

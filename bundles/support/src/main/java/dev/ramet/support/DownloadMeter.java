@@ -1,4 +1,4 @@
-package dev.ramet.guest.distro.internal;
+package dev.ramet.support;
 
 import dev.ramet.api.Progress;
 import java.io.File;
@@ -11,7 +11,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Reports how far another process has filled a folder, until closed. */
-final class DownloadMeter implements AutoCloseable {
+public final class DownloadMeter implements AutoCloseable {
     private static final long INTERVAL_MILLIS = 200;
 
     private final ScheduledExecutorService timer =
@@ -22,7 +22,7 @@ final class DownloadMeter implements AutoCloseable {
     private final Progress progress;
     private final Future<?> reports;
 
-    DownloadMeter(Path folder, String task, long totalBytes, Progress progress) {
+    public DownloadMeter(Path folder, String task, long totalBytes, Progress progress) {
         this.folder = folder;
         this.task = task;
         this.totalBytes = totalBytes;

@@ -1,0 +1,149 @@
+package dev.ramet.core.internal.confinement;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.host.Finding;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Turns;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.metatype.annotations.Designate;
+
+/** Confines every VMM as far as the host allows. */
+@Component(service = Confinement.class, configurationPid = "ramet.confinement")
+@Designate(ocd = ConfinementSettings.class)
+public final class Confinement {
+    /** A VMM, and the keeper's words that confine it. */
+    public record Confined(Vmm vmm, List<String> plan) {}
+
+    private record Examined(ConfinementSettings settings, Allowance allowance) {}
+
+    private final Home home;
+    private final Turns examining = new Turns();
+    private volatile ConfinementSettings settings;
+    private @Nullable Examined examined;
+
+    @Activate
+    public Confinement(@Reference Home home, ConfinementSettings settings) {
+        this.home = home;
+        this.settings = settings;
+    }
+
+    @Modified
+    void configure(ConfinementSettings changed) {
+        settings = changed;
+    }
+
+    /** Refuses if a required part is missing, and names each other missing one once for this home. */
+    public void check(Progress progress) {
+        require()
+                .allowance()
+                .shortfalls()
+                .forEach((part, shortfall) -> new OnceOnly(home, progress)
+                        .notice("confinement-" + part.word(), shortfall.reason() + ". \"ramet doctor\" has the fix."));
+    }
+
+    public static void requireProcessors(List<Integer> processors) {
+        for (int processor : processors) {
+            if (!OwnProcess.mayRunOn(processor)) {
+                throw new RametException("a VM cannot be pinned to processor " + processor + "; Ramet may use "
+                        + OwnProcess.allowedProcessors());
+            }
+        }
+    }
+
+    /** Tries each part afresh. */
+    public List<Finding> examine() {
+        Examined now = examined(true);
+        Set<Part> required = required(now.settings());
+        return Stream.of(Part.values())
+                .map(part -> {
+                    String subject = "confinement " + part.word();
+                    Availability.Unavailable shortfall =
+                            now.allowance().shortfalls().get(part);
+                    return shortfall == null
+                            ? new Finding(subject, Finding.Verdict.OK, part.promise, null)
+                            : new Finding(
+                                    subject,
+                                    required.contains(part) ? Finding.Verdict.BROKEN : Finding.Verdict.LIMITED,
+                                    shortfall.reason(),
+                                    shortfall.fix());
+                })
+                .toList();
+    }
+
+    /** Makes the VMM's own folder, has {@code command} prepare the rest, and makes the cgroup. See {@link #release}. */
+    public Confined confine(MachineSpec spec, List<Integer> processors, Function<MachineSpec, Vmm> command) {
+        Examined now = require();
+        requireProcessors(processors);
+        Jail jail = new Jail(spec, now.allowance().vmmId());
+        try {
+            release(spec.folder());
+            jail.makeOwnFolder();
+            Vmm vmm = command.apply(spec);
+            List<String> plan = new ArrayList<>();
+            if (now.allowance().jailed()) {
+                plan.addAll(jail.plan(vmm, List.of(now.settings().readable())));
+            }
+            if (now.allowance().cgroups().isPresent()) {
+                Cgroups cgroups = now.allowance().cgroups().get();
+                Path cgroup = cgroups.create(spec.folder());
+                cgroups.limit(cgroup, spec, processors, now.settings());
+                plan.addAll(List.of("cgroup", cgroup.toString()));
+            }
+            processors.forEach(processor -> plan.addAll(List.of("processor", "" + processor)));
+            return new Confined(vmm, plan);
+        } catch (IOException e) {
+            throw RametException.cannot("confine the VMM", e);
+        }
+    }
+
+    /** Gives back what a VMM that has ended was given. */
+    public static void release(Path folder) throws IOException {
+        Cgroups.release(folder);
+        Folders.delete(folder.resolve(Vmm.OWN_FOLDER));
+    }
+
+    private Examined require() {
+        Examined now = examined(false);
+        for (Part part : required(now.settings())) {
+            Availability.Unavailable shortfall = now.allowance().shortfalls().get(part);
+            if (shortfall != null) {
+                throw new RametException("[confinement] in config.toml requires %s, but %s\nFix: %s"
+                        .formatted(part.word(), shortfall.reason(), shortfall.fix()));
+            }
+        }
+        return now;
+    }
+
+    private static Set<Part> required(ConfinementSettings settings) {
+        return Stream.of(settings.require()).map(Part::named).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Examined examined(boolean afresh) {
+        return examining.get(() -> {
+            ConfinementSettings current = settings;
+            if (afresh || examined == null || examined.settings() != current) {
+                examined = new Examined(current, Allowance.find(home, current));
+            }
+            return examined;
+        });
+    }
+}

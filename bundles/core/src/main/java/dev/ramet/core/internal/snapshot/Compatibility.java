@@ -1,0 +1,48 @@
+package dev.ramet.core.internal.snapshot;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.host.HostCpu;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Refuses a snapshot that this host cannot restore, naming what differs. */
+record Compatibility(Backends backends) {
+    Hypervisor hypervisorFor(Manifest manifest) {
+        String name = manifest.blueprint().backends().hypervisor();
+        String taken =
+                "the snapshot %s was taken by %s %s".formatted(manifest.name(), name, manifest.hypervisorVersion());
+        Hypervisor hypervisor;
+        try {
+            hypervisor = backends.hypervisors().choose(name);
+        } catch (RametException e) {
+            throw new RametException(taken + ", and no other hypervisor can restore it: " + e.getMessage(), e);
+        }
+        if (!hypervisor.version().equals(manifest.hypervisorVersion())) {
+            throw new RametException(taken + ", but this is " + hypervisor.version() + "; take it again");
+        }
+        if (manifest.accelerator() == Accelerator.KVM) {
+            requireSameProcessor(manifest);
+        } else if (!backends.settings().allow_emulation()) {
+            throw new RametException(
+                    taken + " under emulation, and allow_emulation under [vm] in config.toml forbids that");
+        }
+        return hypervisor;
+    }
+
+    private static void requireSameProcessor(Manifest manifest) {
+        HostCpu here = HostCpu.get();
+        if (manifest.cpuModel() != null && !manifest.cpuModel().equals(here.model())) {
+            throw new RametException("the snapshot %s was taken on the processor %s, but this is %s; take it again"
+                    .formatted(manifest.name(), manifest.cpuModel(), here.model()));
+        }
+        Set<String> missing = new TreeSet<>(manifest.cpuFeatures());
+        missing.removeAll(here.features());
+        if (!missing.isEmpty()) {
+            throw new RametException("the snapshot %s needs processor features that this host lacks: %s; take it again"
+                    .formatted(manifest.name(), String.join(" ", missing)));
+        }
+    }
+}

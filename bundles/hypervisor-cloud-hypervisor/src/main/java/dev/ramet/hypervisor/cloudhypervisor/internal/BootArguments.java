@@ -1,0 +1,56 @@
+package dev.ramet.hypervisor.cloudhypervisor.internal;
+
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.api.network.Nic;
+import dev.ramet.vmm.HybridVsock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The arguments from which Cloud Hypervisor boots. Only Ramet's own names and numbers go into an option's list. */
+final class BootArguments {
+    /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
+    private static final List<String> KERNEL_ARGUMENTS =
+            List.of("console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
+
+    private BootArguments() {}
+
+    static List<String> of(MachineSpec spec, Guest guest) {
+        RateLimits rates = spec.rates();
+        List<String> arguments = new ArrayList<>(List.of(
+                "--kernel",
+                guest.kernel().toString(),
+                "--initramfs",
+                guest.initramfs().toString(),
+                "--cmdline",
+                Stream.concat(KERNEL_ARGUMENTS.stream(), guest.bootArguments().stream())
+                        .collect(Collectors.joining(" ")),
+                "--cpus",
+                "boot=" + spec.cpus(),
+                "--memory",
+                "size=" + spec.memoryMib() + "M",
+                "--serial",
+                "tty",
+                "--console",
+                "off",
+                "--vsock",
+                "cid=" + HybridVsock.GUEST_ID + ",socket=" + HybridVsock.PATH,
+                // Without a declared type it guesses, and then refuses writes to the first sector.
+                "--disk",
+                "path=" + spec.image() + ",image_type=raw,readonly=on",
+                "path=" + spec.disk().top().file() + ",image_type=raw" + limit("bw", rates.diskBytes())
+                        + limit("ops", rates.diskOperations())));
+        if (spec.mac() != null) {
+            arguments.addAll(
+                    List.of("--net", "tap=" + Nic.Tap.NAME + ",mac=" + spec.mac() + limit("bw", rates.networkBytes())));
+        }
+        return arguments;
+    }
+
+    private static String limit(String bucket, long perSecond) {
+        return perSecond == 0 ? "" : ",%1$s_size=%2$d,%1$s_refill_time=1000".formatted(bucket, perSecond);
+    }
+}

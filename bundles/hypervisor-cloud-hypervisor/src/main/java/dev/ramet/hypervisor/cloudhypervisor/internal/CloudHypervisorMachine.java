@@ -1,0 +1,129 @@
+package dev.ramet.hypervisor.cloudhypervisor.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.support.Json;
+import dev.ramet.support.Undo;
+import dev.ramet.vmm.ApiSocket;
+import dev.ramet.vmm.HybridVsock;
+import dev.ramet.vmm.OwnFolder;
+import java.io.IOException;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A running Cloud Hypervisor. */
+record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machine {
+    private static final String CONFIG_FILE = "config.json";
+
+    /** The names in the folder that it saves to and restores from. */
+    static final List<String> STATE_FILES = List.of(CONFIG_FILE, "state.json");
+
+    static final String MEMORY_FILE = "memory-ranges";
+
+    private static final String API = "/api/v1/vm.";
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+
+    CloudHypervisorMachine(MachineSpec spec, long pid, Duration timeout) {
+        this(spec, new ApiSocket("Cloud Hypervisor", spec.folder().resolve(ApiSocket.PATH), pid, timeout));
+    }
+
+    @Override
+    public ByteChannel openLink() throws IOException {
+        return HybridVsock.connect(spec.folder());
+    }
+
+    @Override
+    public void pause() {
+        change("Running", "pause");
+    }
+
+    @Override
+    public void resume() {
+        change("Paused", "resume");
+    }
+
+    void save(Path target) {
+        OwnFolder own = new OwnFolder(spec.folder());
+        try (Undo cleanUp = new Undo()) {
+            cleanUp.add(() -> deleteSaved(own));
+            deleteSaved(own);
+            snapshot();
+            for (String file : STATE_FILES) {
+                own.take(file, target.resolve(file));
+            }
+            forgetBootFiles(target.resolve(CONFIG_FILE));
+            own.takeMemory(MEMORY_FILE, target.resolve(Snapshotting.MEMORY_FILE), spec.memoryBytes());
+        } catch (IOException e) {
+            throw RametException.cannot("save the VM", e);
+        }
+    }
+
+    void load(RestoreMode mode) {
+        try {
+            api.request(
+                    "PUT",
+                    API + "restore",
+                    Json.MAPPER
+                            .createObjectNode()
+                            .put("source_url", "file://.")
+                            .put("memory_restore_mode", mode.apiName)
+                            .put("resume", true));
+        } catch (IOException e) {
+            throw RametException.cannot("restore the snapshot", e);
+        }
+    }
+
+    /** A lazy clone cannot be saved until all its memory has arrived. */
+    private void snapshot() throws IOException {
+        long deadline = System.nanoTime() + api.timeout().toNanos();
+        while (true) {
+            try {
+                api.request(
+                        "PUT",
+                        API + "snapshot",
+                        Json.MAPPER.createObjectNode().put("destination_url", "file://" + Vmm.OWN_FOLDER));
+                return;
+            } catch (ApiSocket.Refusal e) {
+                if (!String.valueOf(e.getMessage()).contains("still in progress") || System.nanoTime() > deadline) {
+                    throw e;
+                }
+                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            }
+        }
+    }
+
+    /** A restore would open them, though they are in the saved memory and may have left the cache. */
+    private static void forgetBootFiles(Path file) throws IOException {
+        if (!(Json.MAPPER.readTree(file.toFile()) instanceof ObjectNode config)) {
+            throw new IOException("Cloud Hypervisor's " + CONFIG_FILE + " is damaged");
+        }
+        config.putObject("payload").put("kernel", "/dev/null");
+        Json.MAPPER.writeValue(file.toFile(), config);
+    }
+
+    /** It refuses to overwrite what an earlier attempt left. */
+    private static void deleteSaved(OwnFolder own) throws IOException {
+        for (String file : STATE_FILES) {
+            own.delete(file);
+        }
+        own.delete(MEMORY_FILE);
+    }
+
+    /** Asking for the state that it already has is an error. */
+    private void change(String from, String action) {
+        try {
+            if (api.get(API + "info").path("state").asText().equals(from)) {
+                api.request("PUT", API + action, null);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot(action + " the VM", e);
+        }
+    }
+}

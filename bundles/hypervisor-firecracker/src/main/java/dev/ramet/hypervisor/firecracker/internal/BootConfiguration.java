@@ -1,0 +1,83 @@
+package dev.ramet.hypervisor.firecracker.internal;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.api.network.Nic;
+import dev.ramet.support.Json;
+import dev.ramet.vmm.HybridVsock;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The file from which Firecracker boots. A snapshot records these names, so each is the same in every VM's folder. */
+final class BootConfiguration {
+    private static final int MAX_CPUS = 32;
+    private static final int REFILL_MILLIS = 1000;
+
+    /** Firecracker's keyboard controller knows only how to reset, and probing it for more takes long. */
+    private static final List<String> KERNEL_ARGUMENTS = List.of(
+            "console=ttyS0",
+            "quiet",
+            "panic=-1",
+            "reboot=k",
+            "i8042.noaux",
+            "i8042.nomux",
+            "i8042.dumbkbd",
+            "swiotlb=noforce",
+            HybridVsock.KERNEL_ARGUMENT);
+
+    private BootConfiguration() {}
+
+    static ObjectNode of(MachineSpec spec, Guest guest) {
+        if (spec.cpus() > MAX_CPUS) {
+            throw new RametException(
+                    "Firecracker gives a VM at most " + MAX_CPUS + " processors; use another --hypervisor");
+        }
+        ObjectNode root = Json.MAPPER.createObjectNode();
+        root.putObject("boot-source")
+                .put("kernel_image_path", guest.kernel().toString())
+                .put("initrd_path", guest.initramfs().toString())
+                .put(
+                        "boot_args",
+                        Stream.concat(KERNEL_ARGUMENTS.stream(), guest.bootArguments().stream())
+                                .collect(Collectors.joining(" ")));
+        root.putObject("machine-config").put("vcpu_count", spec.cpus()).put("mem_size_mib", spec.memoryMib());
+
+        RateLimits rates = spec.rates();
+        ArrayNode drives = root.putArray("drives");
+        addDrive(drives, "image", spec.image()).put("is_read_only", true);
+        // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
+        ObjectNode disk = addDrive(drives, "disk", spec.disk().top().file()).put("cache_type", "Writeback");
+        limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
+        limit(disk, "rate_limiter", "ops", rates.diskOperations());
+        if (spec.mac() != null) {
+            ObjectNode card = root.putArray("network-interfaces")
+                    .addObject()
+                    .put("iface_id", "eth0")
+                    .put("host_dev_name", Nic.Tap.NAME)
+                    .put("guest_mac", spec.mac());
+            limit(card, "rx_rate_limiter", "bandwidth", rates.networkBytes());
+            limit(card, "tx_rate_limiter", "bandwidth", rates.networkBytes());
+        }
+        root.putObject("vsock").put("guest_cid", HybridVsock.GUEST_ID).put("uds_path", HybridVsock.PATH);
+        root.putObject("entropy");
+        return root;
+    }
+
+    private static ObjectNode addDrive(ArrayNode drives, String id, String file) {
+        return drives.addObject().put("drive_id", id).put("path_on_host", file).put("is_root_device", false);
+    }
+
+    private static void limit(ObjectNode device, String limiter, String bucket, long perSecond) {
+        if (perSecond > 0) {
+            device.withObjectProperty(limiter)
+                    .putObject(bucket)
+                    .put("size", perSecond)
+                    .put("refill_time", REFILL_MILLIS);
+        }
+    }
+}

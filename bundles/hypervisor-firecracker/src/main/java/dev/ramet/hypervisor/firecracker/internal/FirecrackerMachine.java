@@ -1,0 +1,108 @@
+package dev.ramet.hypervisor.firecracker.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.support.Json;
+import dev.ramet.support.Undo;
+import dev.ramet.vmm.ApiSocket;
+import dev.ramet.vmm.HybridVsock;
+import dev.ramet.vmm.OwnFolder;
+import dev.ramet.vmm.VmmVersion;
+import java.io.IOException;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A running Firecracker. */
+record FirecrackerMachine(MachineSpec spec, ApiSocket api) implements Machine {
+    static final String DEVICES_FILE = "devices";
+
+    FirecrackerMachine(MachineSpec spec, long pid, Duration timeout) {
+        this(spec, new ApiSocket("Firecracker", spec.folder().resolve(ApiSocket.PATH), pid, timeout));
+    }
+
+    @Override
+    public ByteChannel openLink() throws IOException {
+        return HybridVsock.connect(spec.folder());
+    }
+
+    @Override
+    public void pause() {
+        try {
+            setState("Paused");
+        } catch (IOException e) {
+            throw RametException.cannot("pause the VM", e);
+        }
+    }
+
+    @Override
+    public void resume() {
+        try {
+            // The version is the running process's: the installed program may have changed since it started.
+            JsonNode instance = api.get("/");
+            if (!instance.path("state").asText().equals("Paused")) {
+                return;
+            }
+            Matcher version = Pattern.compile("[0-9]{1,6}(\\.[0-9]{1,6}){2}")
+                    .matcher(instance.path("vmm_version").asText());
+            if (version.lookingAt() && Releases.resumeNeedsReset(VmmVersion.parse(version.group()))) {
+                resetTransport();
+            }
+            setState("Resumed");
+        } catch (IOException e) {
+            throw RametException.cannot("resume the VM", e);
+        }
+    }
+
+    void save(Path target) {
+        OwnFolder own = new OwnFolder(spec.folder());
+        try (Undo cleanUp = new Undo()) {
+            cleanUp.add(() -> own.delete(DEVICES_FILE));
+            cleanUp.add(() -> own.delete(Snapshotting.MEMORY_FILE));
+            createSnapshot(OwnFolder.name(DEVICES_FILE), OwnFolder.name(Snapshotting.MEMORY_FILE));
+            own.take(DEVICES_FILE, target.resolve(DEVICES_FILE));
+            own.takeMemory(Snapshotting.MEMORY_FILE, target.resolve(Snapshotting.MEMORY_FILE), spec.memoryBytes());
+        } catch (IOException e) {
+            throw RametException.cannot("save the VM", e);
+        }
+    }
+
+    void load(Path memory) {
+        ObjectNode request = Json.MAPPER
+                .createObjectNode()
+                .put("snapshot_path", DEVICES_FILE)
+                .put("resume_vm", true);
+        request.putObject("mem_backend").put("backend_type", "File").put("backend_path", memory.toString());
+        try {
+            api.request("PUT", "/snapshot/load", request);
+        } catch (IOException e) {
+            throw RametException.cannot("restore the snapshot", e);
+        }
+    }
+
+    /** Only a snapshot sends the reset, and does so first. One aimed at a folder then fails before any memory is written. */
+    private void resetTransport() throws IOException {
+        try {
+            createSnapshot(".", ".");
+        } catch (ApiSocket.Refusal expected) {
+            // See above.
+        }
+    }
+
+    private void createSnapshot(String devices, String memory) throws IOException {
+        api.request(
+                "PUT",
+                "/snapshot/create",
+                Json.MAPPER.createObjectNode().put("snapshot_path", devices).put("mem_file_path", memory));
+    }
+
+    private void setState(String state) throws IOException {
+        api.request("PATCH", "/vm", Json.MAPPER.createObjectNode().put("state", state));
+    }
+}

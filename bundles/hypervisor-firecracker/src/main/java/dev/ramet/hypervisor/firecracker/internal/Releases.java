@@ -1,0 +1,34 @@
+package dev.ramet.hypervisor.firecracker.internal;
+
+import dev.ramet.support.Architecture;
+import dev.ramet.vmm.Release;
+import dev.ramet.vmm.VmmVersion;
+import java.util.Optional;
+
+/** What differs between Firecracker's releases. */
+final class Releases {
+    private static final long ARCHIVE_BYTES = 8 << 20;
+
+    private Releases() {}
+
+    static Release pinned(FirecrackerSettings settings) {
+        String suffix = "-" + settings.release() + "-" + Architecture.MACHINE;
+        return new Release(
+                settings.mirror().replaceFirst("/*$", "/") + settings.release() + "/firecracker" + suffix + ".tgz",
+                settings.sha256(),
+                "release" + suffix + "/firecracker" + suffix,
+                ARCHIVE_BYTES);
+    }
+
+    static Optional<String> fault(VmmVersion version) {
+        if (version.isBefore("1.14.0")) {
+            return Optional.of("before 1.14 it corrupts the vsock data of recent guests");
+        }
+        return version.is("1.16.0") ? Optional.of("its vsock can stay silent after a restore") : Optional.empty();
+    }
+
+    /** After every resume, these hold back all vsock traffic until the guest has acknowledged a transport reset. */
+    static boolean resumeNeedsReset(VmmVersion version) {
+        return !version.isBefore("1.16.0") && version.isBefore("1.17.0");
+    }
+}

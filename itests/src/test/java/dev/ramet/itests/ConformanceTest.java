@@ -1,0 +1,38 @@
+package dev.ramet.itests;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every built-in backend that needs no KVM passes the suite of its kind. {@code LabTest} runs the others. */
+class ConformanceTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Qemu", "Rootless", "NoNetwork", "Overlay", "FileMemory", "Distro", "Busybox"})
+    void passes(String backend) {
+        HOST.text(suite(backend));
+    }
+
+    @Test
+    void sourcesOfOutsideImagesPass() throws IOException {
+        TestImages.toolbox(HOST);
+        TestImages.configurePodman(HOST);
+        HOST.text("""
+                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
+                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT
+                eventually skopeo copy --dest-tls-verify=false oci:toolbox:latest docker://127.0.0.1:15000/toolbox
+                podman tag $(podman pull -q oci:toolbox:latest) localhost/toolbox
+                """ + suite("Podman") + suite("Registry"));
+    }
+
+    private static String suite(String backend) {
+        return "'%s/itests/lab/suite' 'suites.BuiltIn$%s'\n".formatted(Checkout.ROOT, backend);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.Binaries;
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What needs a real KVM. It runs in the lab host, unless this host has one. */
+class LabTest {
+    @Test
+    void returnsACommandsOutputAndStatusFromAHostWithEverything() {
+        Result result = lab("--emulate", "bash", "-ec", """
+                test -w /dev/kvm; grep -qw memory /sys/fs/cgroup/cgroup.controllers; test -d /sys/kernel/iommu_groups/0
+                grep -q 'HugePages_Free: *[1-9]' /proc/meminfo; command -v ramet > /dev/null
+                echo out; echo err >&2; exit 3""");
+        assertEquals(3, result.status(), result::toString);
+        assertEquals("out\n", result.stdout());
+        assertTrue(result.stderr().endsWith("err\n"), result::toString);
+    }
+
+    @Test
+    void qemuRunsUnderKvm() {
+        passes("suites.QemuUnderKvm");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
+        "FIRECRACKER, suites.BuiltIn$Firecracker",
+        "FIRECRACKER, suites.BuiltIn$OverlayOnFirecracker",
+        "CLOUD_HYPERVISOR, suites.AsUsersRunIt$CloudHypervisor",
+        "CLOUD_HYPERVISOR, suites.BuiltIn$CloudHypervisor",
+    })
+    void theRealBinaryPasses(Binaries binary, String suite) {
+        binary.path();
+        Checkout.assumeFull();
+        passes(suite);
+    }
+
+    private static void passes(String suite) {
+        System.out.println(lab("--suite", suite).text());
+    }
+
+    private static Result lab(String... arguments) {
+        List<String> command =
+                new ArrayList<>(List.of(Checkout.ROOT.resolve("itests/lab/run").toString()));
+        command.addAll(List.of(arguments));
+        return Result.of(new ProcessBuilder(command), Duration.ofMinutes(65));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A plug-in author's way, with Maven outside the reactor and only what the installation holds. */
+class ThirdPartyTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    private static final String VERSION = System.getProperty("ramet.version");
+
+    /** A repository that shares the build's downloads, but not what is installed into it. */
+    @BeforeAll
+    static void installTheSdk() {
+        outside("""
+                mkdir repository; mkdir -p '%1$s/org' '%1$s/biz'
+                find '%1$s' -mindepth 1 -maxdepth 1 ! -name dev ! -name '.*' -exec ln -s {} repository \\;
+                "$INSTALLATION/sdk/install"
+                """.formatted(System.getProperty("localRepository")));
+    }
+
+    @Test
+    void theExampleIsBuiltDroppedInUsedAndRemoved() {
+        outside(
+                "cp -R \"$CHECKOUT/examples/tarball-images\" .; cd tarball-images; rm -rf target; mvn -B package | grep 'Tests run: 5, Failures: 0, Errors: 0, Skipped: 0'");
+        assertEquals("from a tarball\ntarball-images", HOST.text("""
+                ramet daemon start; cp tarball-images/target/*.jar "$RAMET_HOME/plugins"; eventually eval 'ramet plugins | grep tarball'
+                ramet run --rm tarball:$PWD/tarball-images/target/busybox.tar sh -c 'echo from a tarball'
+                ramet plugins | awk '$2 == "tarball" { print $3 }'
+                rm "$RAMET_HOME"/plugins/*.jar; eventually eval '! ramet plugins | grep tarball'
+                """));
+        HOST.run("ramet image pull tarball:/absent.tar").assertRefused("tarball:/absent.tar");
+    }
+
+    @Test
+    void theArchetypeMakesAWorkingPlugIn() {
+        outside("""
+                mvn -B -q org.apache.maven.plugins:maven-archetype-plugin:3.4.1:generate -DarchetypeCatalog=local -DarchetypeGroupId=dev.ramet \\
+                    -DarchetypeArtifactId=plugin-archetype -DarchetypeVersion=%s -DgroupId=org.example -DartifactId=read-ahead
+                cd read-ahead; mvn -B -q -DskipTests package; mvn -B -q surefire:test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
+                """.formatted(VERSION));
+        assertEquals("read-ahead", HOST.text(maven() + """
+                (cd read-ahead; mvn -B -o package > log || cat log >&2; grep -q 'Tests run: 3, Failures: 0, Errors: 0, Skipped: 0' log)
+                ramet daemon start; cp read-ahead/target/*.jar "$RAMET_HOME/plugins"; eventually eval 'ramet plugins | grep read-ahead'
+                printf '[memory.read-ahead]\\nlimit_mib = 64' > "$RAMET_HOME/config.toml"
+                ramet run -d --name source builtin/busybox sleep 1000 > /dev/null
+                field $(ramet fork source --memory-mode read-ahead) memory_mode; rm "$RAMET_HOME"/plugins/*.jar
+                """));
+    }
+
+    @Test
+    void baseliningRefusesABreakOfTheReleasedApi() {
+        Checkout.assumeFull();
+        assertEquals("kept\nbroken", outside("""
+                mkdir -p released/bundles; cd released; cp -R "$CHECKOUT"/{pom.xml,bnd,bnd.bnd} .; cp -R "$CHECKOUT/bundles/api" bundles
+                cd bundles/api; rm -rf target; mvn -B -q package
+                mvn -B -q install:install-file -Dfile=$(ls target/api-*.jar) -DgroupId=dev.ramet -DartifactId=api -Dversion=0.0.1 -Dpackaging=jar
+                verify() { mvn -B verify -Dramet.unreleased=false -Dramet.released=0.0.1 > log; }
+                verify && echo kept
+                sed -i 's/String name();/& void added();/' src/main/java/dev/ramet/api/Plugin.java
+                verify || { grep -q 'Baseline mismatch for package dev.ramet.api, MAJOR' log && echo broken; }
+                """));
+    }
+
+    private static String maven() {
+        return """
+                export JAVA_HOME='%s' CHECKOUT='%s' INSTALLATION='%s' PATH=$PATH:'%s'
+                export MAVEN_OPTS="-XX:TieredStopAtLevel=1 -Dmaven.repo.local=$PWD/repository"
+                """.formatted(
+                        System.getProperty("java.home"), Checkout.ROOT, Checkout.INSTALLATION, System.getenv("PATH"));
+    }
+
+    /** Maven may have to download, which it cannot in the namespace. No guest that runs here sends a packet. */
+    private static String outside(String script) {
+        ProcessBuilder command = new ProcessBuilder("bash", "-eo", "pipefail", "-c", maven() + script)
+                .directory(HOST.folder().toFile());
+        command.environment().put("RAMET_CACHE", Checkout.WORK.resolve("cache").toString());
+        command.environment().put("PATH", Checkout.INSTALLATION.resolve("bin") + ":" + System.getenv("PATH"));
+        return Result.of(command).text();
+    }
+}

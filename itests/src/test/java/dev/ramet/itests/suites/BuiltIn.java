@@ -1,0 +1,139 @@
+package dev.ramet.itests.suites;
+
+import dev.ramet.conformance.HypervisorConformance;
+import dev.ramet.conformance.ImageSourceConformance;
+import dev.ramet.conformance.MemoryConformance;
+import dev.ramet.conformance.NetworkConformance;
+import dev.ramet.conformance.Platform;
+import dev.ramet.conformance.ProfileConformance;
+import dev.ramet.conformance.StorageConformance;
+import dev.ramet.itests.rig.Binaries;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The conformance suites of the built-in backends. Each needs a JVM of its own, inside a test's namespaces. */
+final class BuiltIn {
+    private BuiltIn() {}
+
+    static class Qemu extends HypervisorConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Qemu() {
+            super("qemu");
+        }
+    }
+
+    static class Firecracker extends HypervisorConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed().withSettings(Binaries.FIRECRACKER.settings());
+
+        Firecracker() {
+            super("firecracker");
+        }
+    }
+
+    static class CloudHypervisor extends HypervisorConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed().withSettings(Binaries.CLOUD_HYPERVISOR.settings());
+
+        CloudHypervisor() {
+            super("cloud-hypervisor");
+        }
+    }
+
+    static class Rootless extends NetworkConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Rootless() {
+            super("rootless");
+        }
+    }
+
+    static class NoNetwork extends NetworkConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        NoNetwork() {
+            super("none");
+        }
+    }
+
+    static class Overlay extends StorageConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Overlay() {
+            super("overlay");
+        }
+    }
+
+    /** There it makes raw copies, and no layers. */
+    static class OverlayOnFirecracker extends StorageConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed().withSettings(Binaries.FIRECRACKER.settings());
+
+        OverlayOnFirecracker() {
+            super("overlay");
+        }
+    }
+
+    static class FileMemory extends MemoryConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        FileMemory() {
+            super("file");
+        }
+    }
+
+    static class Distro extends ProfileConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Distro() {
+            super("distro");
+        }
+    }
+
+    /** {@code ConformanceTest} has put the image {@code toolbox} where each of these looks. */
+    abstract static class Images extends ImageSourceConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        private final String image;
+
+        Images(String source, String image) {
+            super(source);
+            this.image = image;
+        }
+
+        @Override
+        protected String presentImage() {
+            return image;
+        }
+
+        @Override
+        protected String absentImage() {
+            return image + "-absent";
+        }
+    }
+
+    static class Busybox extends Images {
+        Busybox() {
+            super("builtin", "builtin/busybox");
+        }
+    }
+
+    static class Podman extends Images {
+        Podman() {
+            super("podman", "localhost/toolbox");
+        }
+    }
+
+    static class Registry extends Images {
+        Registry() {
+            super("registry", "127.0.0.1:15000/toolbox");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+/* The VMM's view of the file system. Each granted file has the path that it has outside. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "keeper.h"
+
+/* The new root is built over a folder that every host has, and from which nothing is granted. */
+static const char STAGE[] = "/proc";
+
+/* From linux/mount.h, which clashes with sys/mount.h. */
+enum { READ_ONLY = 1, NO_SETUID = 2, NO_DEVICES = 4, NO_EXECUTE = 8, RECURSIVE = 0x8000, MOUNT_SETATTR = 442 };
+
+static void restrict_mount(const char *path, int flags, uint64_t restrictions) {
+    uint64_t attributes[4] = {restrictions};
+    if (syscall(MOUNT_SETATTR, AT_FDCWD, path, flags, attributes, sizeof attributes) < 0)
+        die("restrict a mount, which needs Linux 5.12");
+}
+
+static void make_parents(char *path) {
+    for (char *slash = path + sizeof STAGE; (slash = strchr(slash, '/')); slash++) {
+        *slash = '\0';
+        if (mkdir(path, 0755) < 0 && errno != EEXIST) die(path);
+        *slash = '/';
+    }
+}
+
+static void stage(char target[PATH_MAX], const char *folder, const char *path) {
+    errno = ENAMETOOLONG;
+    if (snprintf(target, PATH_MAX, "%s%s/%s", STAGE, *path == '/' ? "" : folder, path) >= PATH_MAX) die(path);
+    make_parents(target);
+}
+
+static void admit(const struct plan *plan, const char *folder, const struct grant *grant) {
+    static const uint64_t restrictions[] = {
+        [READ] = READ_ONLY | NO_SETUID | NO_DEVICES,
+        [WRITE] = NO_SETUID | NO_DEVICES | NO_EXECUTE,
+        [DEVICE] = READ_ONLY | NO_SETUID | NO_EXECUTE,
+    };
+    char target[PATH_MAX];
+    struct stat source;
+    if (stat(grant->path, &source) < 0) die(grant->path);
+    stage(target, folder, grant->path);
+    if (grant->access == DEVICE && plan->user) {
+        /* The host's node may admit only root. */
+        if (mknod(target, S_IFCHR | 0666, source.st_rdev) < 0) die(grant->path);
+        return;
+    }
+    int made = S_ISDIR(source.st_mode) ? mkdir(target, 0755) : mknod(target, S_IFREG, 0);
+    if ((made < 0 && errno != EEXIST) || mount(grant->path, target, NULL, MS_BIND | MS_REC, NULL) < 0) die(grant->path);
+    restrict_mount(target, RECURSIVE, restrictions[grant->access]);
+}
+
+void jail_enter(const struct plan *plan) {
+    char folder[PATH_MAX], inside[PATH_MAX];
+    if (!getcwd(folder, sizeof folder)) die("find the VM's folder");
+    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
+        mount("jail", STAGE, "tmpfs", MS_NOSUID | MS_NOEXEC, "mode=755") < 0) {
+        die("mount the VMM's root");
+    }
+    mode_t mask = umask(0);
+    stage(inside, folder, "");
+    for (int i = 0; i < plan->grant_count; i++) admit(plan, folder, &plan->grants[i]);
+    umask(mask);
+    restrict_mount(STAGE, 0, READ_ONLY);
+    if (chdir(STAGE) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 || umount2(".", MNT_DETACH) < 0 || chdir(folder) < 0)
+        die("enter the VMM's root");
+}

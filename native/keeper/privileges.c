@@ -1,0 +1,61 @@
+/* Takes from the VMM's process what no VMM needs. Each adds a narrower seccomp filter of its own. */
+#include <errno.h>
+#include <grp.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "keeper.h"
+
+enum { X32_CALLS = 0x40000000 };
+enum {
+    NEW_NAMESPACES =
+        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP
+};
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define REFUSE(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
+#define DENY(call, error) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), REFUSE(error)
+
+/* The rest of what is dangerous needs a capability, and without new namespaces none can be had. */
+static struct sock_filter rules[] = {
+    LOAD(arch),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
+    REFUSE(ENOSYS),
+    LOAD(nr),
+    BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 0, 1),
+    REFUSE(ENOSYS),
+    DENY(unshare, EPERM),
+    DENY(setns, EPERM),
+    DENY(ptrace, EPERM),
+    DENY(process_vm_readv, EPERM),
+    DENY(process_vm_writev, EPERM),
+    DENY(bpf, EPERM),
+    DENY(perf_event_open, EPERM),
+    DENY(keyctl, EPERM),
+    DENY(add_key, EPERM),
+    DENY(request_key, EPERM),
+    DENY(syslog, EPERM),
+    /* No filter can see what these two are asked to do. Told that they do not exist, callers use the older calls. */
+    DENY(io_uring_setup, ENOSYS),
+    DENY(clone3, ENOSYS),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+    LOAD(args[0]),
+    BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, NEW_NAMESPACES, 0, 1),
+    REFUSE(EPERM),
+    ALLOW,
+};
+
+void privileges_drop(const struct plan *plan) {
+    /* With an empty bounding set, exec leaves even root without capabilities. An ordinary user has none to drop. */
+    for (int capability = 0; prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0; capability++) continue;
+    if (plan->user && (setgroups(0, NULL) < 0 || setgid(plan->user) < 0 || setuid(plan->user) < 0)) die("leave root");
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) die("forbid new privileges");
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter, 0, 0) < 0) die("install the seccomp filter");
+}

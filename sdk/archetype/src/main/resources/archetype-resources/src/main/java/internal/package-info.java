@@ -1,0 +1,5 @@
+/** Nothing here is exported: Ramet finds the plug-in as a service. */
+@NullMarked
+package ${package}.internal;
+
+import org.jspecify.annotations.NullMarked;

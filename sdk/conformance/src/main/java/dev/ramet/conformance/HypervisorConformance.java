@@ -1,0 +1,247 @@
+package dev.ramet.conformance;
+
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Plugin;
+import dev.ramet.api.Progress;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.RateLimiting;
+import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.osgi.annotation.versioning.ConsumerType;
+import org.osgi.framework.BundleException;
+
+/** For a {@link Hypervisor}. Tests of an optional ability are skipped for one that does not declare it. */
+@ConsumerType
+public abstract class HypervisorConformance extends PluginConformance<Hypervisor> {
+    private static final int STREAMED_LINES = 200_000;
+
+    protected HypervisorConformance(String name) {
+        super(Hypervisor.class, name);
+    }
+
+    @Test
+    final void runsAWorkloadToItsEndAndKeepsItsDisk() {
+        Vm vm = guests().start("echo >> /boots; wc -l < /boots; exit 7");
+        assertEquals(7, vm.awaitExit());
+        vm.start(Progress.SILENT);
+        assertEquals(7, vm.awaitExit());
+        try (OutputReader log = vm.logs(false)) {
+            assertEquals("1\n2", Guests.text(log));
+        }
+    }
+
+    @Test
+    final void givesTheGuestItsSizeATerminalAndAPort() {
+        Vm vm = guests().start(
+                        "seq 100000 > /page; " + Guests.SERVE, new VmSpec.Resources(2, 384, Limits.NONE), Guests.WEB);
+        assertEquals("2", Guests.run(vm, "nproc"));
+        int mebibytes = Integer.parseInt(Guests.run(vm, "free -m | awk '/Mem/ { print $2 }'"));
+        assertTrue(mebibytes > 256 && mebibytes <= 384, "MiB: " + mebibytes);
+        ProcessSpec size =
+                new ProcessSpec(List.of("stty", "size"), List.of(), "", "", new TerminalSize(31, 97), false, false);
+        assertEquals("31 97", Guests.output(vm.exec(size, Vm.Place.CONTAINER)));
+        assertEquals(numbers(100_000), Guests.fetch(vm, "/page"));
+    }
+
+    @Test
+    final void losesNothingToPausesOrToARestartOfItsBundle() throws BundleException {
+        Vm vm = guests().start(Guests.IDLE);
+        try (Attachment stream = startStream(vm)) {
+            for (int round = 0; round < 3; round++) {
+                vm.pause();
+                vm.unpause();
+            }
+            whileStopped(() -> assertEquals(VmInfo.Status.RUNNING, vm.info().status()));
+            vm.pause();
+            vm.unpause();
+            assertEquals(numbers(STREAMED_LINES), Guests.output(stream));
+        }
+    }
+
+    /** Ramet resumes every VM that it adopts, in case it was left in mid-snapshot. */
+    @Test
+    final void doesNothingWhenAskedForTheStateThatItHas() {
+        Vm vm = guests().start(Guests.IDLE);
+        VmInfo info = vm.info();
+        Machine machine = plugin().machine(
+                        new MachineSpec(
+                                folderOf(vm),
+                                info.accelerator(),
+                                info.cpus(),
+                                info.memoryMib(),
+                                "",
+                                new Disk(0, List.of()),
+                                null,
+                                RateLimits.NONE),
+                        requireNonNull(info.pid()));
+        machine.resume();
+        machine.pause();
+        machine.pause();
+        machine.resume();
+        machine.resume();
+        assertEquals("alive", Guests.run(vm, "echo alive"));
+    }
+
+    @Test
+    final void bootsAgainAfterAReset() {
+        Vm vm = guests().start("echo >> /boots; sync; " + Guests.IDLE);
+        Long first = vm.info().pid();
+        Guests.run(vm, "until [ -s /boots ]; do sleep 0.1; done; sync");
+        vm.execDetached(Guests.shell("sleep 1; reboot -f"), Vm.Place.VM);
+        Guests.eventually(
+                "the VM has rebooted",
+                () -> vm.info().status() == VmInfo.Status.RUNNING
+                        && !Objects.equals(vm.info().pid(), first));
+        assertEquals("2", Guests.run(vm, "until [ $(wc -l < /boots) -gt 1 ]; do sleep 0.1; done; wc -l < /boots"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"poweroff -f, powered off", "halt -f, powered off", "echo c > /proc/sysrq-trigger, Kernel panic"})
+    final void endsWithItsGuest(String command, String cause) {
+        Vm vm = guests().start(Guests.IDLE);
+        vm.execDetached(Guests.shell("sleep 1; " + command), Vm.Place.VM);
+        Guests.eventually("the VM has exited", () -> vm.info().status() == VmInfo.Status.EXITED);
+        assertTrue(String.valueOf(vm.info().error()).contains(cause), vm.info()::toString);
+    }
+
+    @Test
+    final void isConfined() throws IOException {
+
+        Vm vm = guests().start(Guests.IDLE);
+        Path process = Path.of("/proc/" + vm.info().pid());
+        List<String> status = Files.readAllLines(process.resolve("status"));
+        assertTrue(
+                status.containsAll(List.of("CapEff:\t" + "0".repeat(16), "NoNewPrivs:\t1", "Seccomp:\t2")),
+                status::toString);
+        Path inside = Path.of(process + "/root" + folderOf(vm));
+        assertTrue(Files.exists(inside.resolve(Vmm.OWN_FOLDER)));
+        assertFalse(Files.exists(inside.resolve("vm.json")), "the VMM can see the VM's record");
+        assertFalse(Files.exists(inside.resolve("../../config.toml")), "the VMM can see the home");
+    }
+
+    @Test
+    final void clonesAreAlikeButApart() {
+        assumeSnapshots();
+        Vm source = guests().start(Guests.SERVE, Guests.SMALL, Guests.WEB);
+        Guests.run(source, "echo source | tee /dev/shm/memory > /disk");
+        String snapshot;
+        try (Attachment stream = startStream(source)) {
+            snapshot = guests().snapshot(source);
+            assertEquals(numbers(STREAMED_LINES), Guests.output(stream));
+        }
+        Guests.run(source, "echo later | tee -a /dev/shm/memory >> /disk; sync");
+        List<Vm> clones = guests().snapshots().clone(snapshot, CloneSpec.of(3));
+        clones.forEach(clone -> Guests.run(clone, "hostname | tee -a /dev/shm/memory >> /disk; sync"));
+
+        List<String> identities = new ArrayList<>();
+        for (Vm clone : clones) {
+            String own = "source\n" + clone.info().shortId();
+            assertEquals(own + "\n" + own, Guests.runUncached(clone, "cat /dev/shm/memory /disk"));
+            assertEquals(own, Guests.fetch(clone, "/disk"));
+            Guests.run(clone, "cat /etc/machine-id /proc/sys/kernel/random/boot_id; head -c 16 /dev/urandom | md5sum")
+                    .lines()
+                    .forEach(identities::add);
+        }
+        assertEquals(9, Set.copyOf(identities).size(), identities::toString);
+        guests().snapshots().verify(snapshot);
+    }
+
+    @Test
+    final void clonesAPausedCloneInEachOfItsOwnMemoryModes() {
+        Snapshotting snapshotting = assumeSnapshots();
+        Vm source = guests().start(Guests.IDLE);
+        Guests.run(source, "echo source > /dev/shm/memory");
+        String snapshot = guests().snapshot(source);
+        List<String> own = snapshotting.ownMemorySources().stream()
+                .filter(mode -> mode.availability() instanceof Availability.Available)
+                .map(Plugin::name)
+                .toList();
+        for (String mode : own.isEmpty() ? List.of(VmSpec.Backends.AUTO) : own) {
+            Vm child = guests().snapshots()
+                    .clone(snapshot, new CloneSpec(1, null, List.of(), mode))
+                    .getFirst();
+            Guests.run(child, "echo child >> /dev/shm/memory");
+            child.pause();
+            Vm grandchild = guests().cloneOf(guests().snapshot(child));
+            assertEquals("source\nchild", Guests.run(grandchild, "cat /dev/shm/memory"), mode);
+            child.unpause();
+            assertEquals("source\nchild", Guests.run(child, "cat /dev/shm/memory"), mode);
+        }
+    }
+
+    /** Only a lower bound is asserted, which no host, however slow, can miss. A second's worth may pass at once. */
+    @Test
+    final void holdsAGuestAndItsClonesToTheirRates() {
+        assumeTrue(plugin() instanceof RateLimiting, "it has no rate limits");
+        Limits limits = new Limits(List.of(), new RateLimits(128 << 10, 0, 128 << 10));
+        Vm source = guests().start(
+                        "head -c 2m /dev/zero > /dev/shm/page; " + Guests.SERVE,
+                        new VmSpec.Resources(1, 256, limits),
+                        Guests.WEB);
+        Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
+        for (Runnable twoMebibytes : List.<Runnable>of(
+                () -> Guests.fetch(vm, "/dev/shm/page"),
+                () -> Guests.run(vm, "dd if=/dev/shm/page of=/copy bs=64k oflag=direct"))) {
+            long began = System.nanoTime();
+            twoMebibytes.run();
+            Duration taken = Duration.ofNanos(System.nanoTime() - began);
+            assertTrue(taken.toSeconds() >= 12, taken::toString);
+        }
+    }
+
+    private Snapshotting assumeSnapshots() {
+        assumeTrue(plugin() instanceof Snapshotting, "it has no snapshots");
+        return (Snapshotting) plugin();
+    }
+
+    /** More than the link's window holds, so it stays in mid-stream until it is read. */
+    private static Attachment startStream(Vm vm) {
+        return vm.exec(Guests.shell("seq " + STREAMED_LINES), Vm.Place.CONTAINER);
+    }
+
+    private static String numbers(int last) {
+        return IntStream.rangeClosed(1, last).mapToObj(Integer::toString).collect(Collectors.joining("\n"));
+    }
+
+    private Path folderOf(Vm vm) {
+        return platform().home().resolve("vms").resolve(vm.info().id());
+    }
+
+    private Guests guests() {
+        return new Guests(
+                platform(),
+                new VmSpec.Backends(plugin().name(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO));
+    }
+}

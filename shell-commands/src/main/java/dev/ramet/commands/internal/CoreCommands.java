@@ -1,0 +1,54 @@
+package dev.ramet.commands.internal;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.client.Client;
+import dev.ramet.api.client.CommandHandler;
+import dev.ramet.api.host.Baselines;
+import dev.ramet.api.host.Host;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Vms;
+import java.util.List;
+import org.apache.felix.service.command.CommandProcessor;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Serves the commands that need {@code core}. It goes when that does, which cuts them off, to be resumed later. */
+@Component(
+        service = {CommandHandler.class, CoreCommands.class},
+        immediate = true)
+public final class CoreCommands implements CommandHandler {
+    private final Services.Core core;
+    private final Dispatcher dispatcher;
+
+    @Activate
+    public CoreCommands(
+            BundleContext context,
+            @Reference Vms vms,
+            @Reference Snapshots snapshots,
+            @Reference Images images,
+            @Reference Host host,
+            @Reference Baselines baselines,
+            @Reference Home home,
+            @Reference CommandProcessor gogo) {
+        Services.Core services = new Services.Core(vms, snapshots, images, host, baselines);
+        core = services;
+        dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
+    }
+
+    Services.Core core() {
+        return core;
+    }
+
+    @Override
+    public boolean accepts(List<String> arguments) {
+        return !PlatformCommands.serves(arguments);
+    }
+
+    @Override
+    public int run(List<String> arguments, Client client) {
+        return dispatcher.run(arguments, client);
+    }
+}
