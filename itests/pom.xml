@@ -66,6 +66,8 @@
   </dependencies>
 
   <build>
+    <!-- The example is built on its own by a test. Here it only meets the linters. -->
+    <sourceDirectory>../examples/tarball-images/src/main/java</sourceDirectory>
     <plugins>
       <!-- For suites that run in another JVM: in the lab host, or in a network namespace. -->
       <plugin>
@@ -82,12 +84,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

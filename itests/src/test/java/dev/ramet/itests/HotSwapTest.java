@@ -120,7 +120,7 @@ class HotSwapTest {
                 jars.resolve("twin.jar"));
 
         JsonNode plugins = HOST.run(PRELUDE + """
-                mv jars/* "$RAMET_HOME/plugins"; eventually eval 'ramet plugins | grep "fails to start"'
+                mv jars/* "$RAMET_HOME/plugins"; eventually eval '[ $(ramet plugins | grep -c ^bundle) = 5 ]'
                 ramet exec $(ramet fork a) true; ramet plugins --json
                 rm "$RAMET_HOME"/plugins/*; eventually eval '! ramet plugins | grep ^bundle'; : > "$RAMET_HOME/daemon.log"
                 """).json();

@@ -211,6 +211,8 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                         new VmSpec.Resources(1, 256, limits),
                         Guests.WEB);
         Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
+        // A VMM may let one frame through each time that it stops a guest, so the frames are kept small.
+        Guests.output(vm.exec(Guests.shell("ip link set eth0 mtu 1500"), Vm.Place.VM));
         for (Runnable twoMebibytes : List.<Runnable>of(
                 () -> Guests.fetch(vm, "/dev/shm/page"),
                 () -> Guests.run(vm, "dd if=/dev/shm/page of=/copy bs=64k oflag=direct"))) {

@@ -1,6 +1,6 @@
 /** The seam between the daemon's socket and the commands. */
 @Export
-@Version("0.1.0")
+@Version("1.0.0")
 @NullMarked
 package dev.ramet.api.client;
 

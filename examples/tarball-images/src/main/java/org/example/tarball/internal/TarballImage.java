@@ -34,7 +34,8 @@ record TarballImage(Path archive, String layerDigest, long layerBytes) implement
         Files.createDirectories(scratch.resolve("blobs/sha256"));
         Files.copy(archive, blob(scratch, layerDigest));
         String manifest = """
-                {"schemaVersion": 2, "config": %s, "layers": [%s]}""".formatted(store(scratch, "config.v1+json", configuration()), descriptor("layer.v1.tar", layerDigest, layerBytes));
+                {"schemaVersion": 2, "config": %s, "layers": [%s]}""".formatted(
+                store(scratch, "config.v1+json", configuration()), descriptor("layer.v1.tar", layerDigest, layerBytes));
         Files.writeString(scratch.resolve("index.json"), """
                 {"schemaVersion": 2, "manifests": [%s]}""".formatted(store(scratch, "manifest.v1+json", manifest)));
         Files.writeString(scratch.resolve("oci-layout"), "{\"imageLayoutVersion\": \"1.0.0\"}");

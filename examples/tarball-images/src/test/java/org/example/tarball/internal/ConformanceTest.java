@@ -21,7 +21,8 @@ class ConformanceTest extends ImageSourceConformance {
 
     @BeforeAll
     static void packTheHostsStaticBusybox() throws IOException, InterruptedException {
-        ProcessBuilder tar = new ProcessBuilder("tar", "-cf", ARCHIVE.toString(), "-C", "/bin", "--transform=s,.*,bin/sh,", "busybox");
+        ProcessBuilder tar = new ProcessBuilder(
+                "tar", "-cf", ARCHIVE.toString(), "-C", "/bin", "--transform=s,.*,bin/sh,", "busybox");
         assertEquals(0, tar.inheritIO().start().waitFor());
     }
 

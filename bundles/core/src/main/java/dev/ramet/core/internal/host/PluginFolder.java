@@ -4,9 +4,15 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,6 +38,9 @@ import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
 /** Explains why a jar in the plug-in folder is not at work. File Install, which starts them, only logs that. */
 @Component(service = PluginFolder.class)
 public final class PluginFolder {
+    /** File Install looks twice a second, and waits for a file to stop changing. */
+    private static final Duration SETTLING = Patience.seconds(3);
+
     private final Path folder;
     private final BundleContext context;
     private final ServiceComponentRuntime components;
@@ -48,7 +57,7 @@ public final class PluginFolder {
             List<PluginInfo> faults = new ArrayList<>();
             for (Path jar : Folders.list(folder)) {
                 String file = String.valueOf(jar.getFileName());
-                if (file.endsWith(".jar")) {
+                if (file.endsWith(".jar") && hasSettled(jar)) {
                     Optional<Bundle> bundle = Optional.ofNullable(
                             context.getBundle(jar.toFile().toURI().toString()));
                     (bundle.isPresent() ? fault(bundle.get()) : Optional.of(whyNotInstalled(jar)))
@@ -68,6 +77,15 @@ public final class PluginFolder {
         }
     }
 
+    private static boolean hasSettled(Path jar) {
+        try {
+            FileTime changed = (FileTime) Files.getAttribute(jar, "unix:ctime", LinkOption.NOFOLLOW_LINKS);
+            return changed.toInstant().plus(SETTLING).isBefore(Instant.now());
+        } catch (IOException deleted) {
+            return false;
+        }
+    }
+
     private String whyNotInstalled(Path file) {
         try (JarFile jar = new JarFile(file.toFile())) {
             Attributes headers = Objects.requireNonNullElse(jar.getManifest(), new java.util.jar.Manifest())
@@ -83,8 +101,7 @@ public final class PluginFolder {
                     .map(other -> "%s %s is already installed, from %s"
                             .formatted(other.getSymbolicName(), version, other.getLocation()))
                     .findFirst()
-                    .orElse(
-                            "it has not been installed; if that lasts, daemon.log says what is wrong with its manifest");
+                    .orElse("it could not be installed; daemon.log says what is wrong with its manifest");
         } catch (IOException | IllegalArgumentException e) {
             return "it cannot be read as a bundle: " + e.getMessage();
         }
@@ -118,9 +135,7 @@ public final class PluginFolder {
                 .filter(need -> wiring.findProviders(need).isEmpty())
                 .map(need -> need.getDirectives().getOrDefault("filter", need.getNamespace()))
                 .collect(Collectors.joining(", "));
-        return missing.isEmpty()
-                ? "it is not resolved yet, or conflicts with another bundle; see daemon.log"
-                : "nothing provides " + missing;
+        return missing.isEmpty() ? "it conflicts with another bundle; see daemon.log" : "nothing provides " + missing;
     }
 
     /** One that is meant to run, and does not, failed to start. Trying again is the only way to learn why. */

@@ -30,6 +30,7 @@ import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -155,8 +156,11 @@ final class Starter {
         boolean endedByItself = keeper.awaitGone(Duration.ofMillis(500));
         keeper.killAndWait();
         Postmortem found = Postmortem.of(cell.folder());
+        // A VMM may refuse a request with a good reason, and then exit.
+        String answer = failure.getCause() instanceof IOException ? "; " + failure.getMessage() : "";
         return new RametException(
-                "the VM did not start: " + (endedByItself ? found.cause() : failure.getMessage()) + found.details(),
+                "the VM did not start: " + (endedByItself ? found.cause() + answer : failure.getMessage())
+                        + found.details(),
                 failure);
     }
 
