@@ -19,6 +19,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>distribution</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
