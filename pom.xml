@@ -28,6 +28,8 @@
     <module>bundles/network-none</module>
     <module>bundles/network-pasta</module>
     <module>bundles/storage-overlay</module>
+    <module>bundles/page-server</module>
+    <module>bundles/storage-btrfs</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>

@@ -32,7 +32,7 @@ static bool create_upper_layer(void) {
 
 bool container_mount_root(void) {
     return mount_at("/dev/vda", "/image", "squashfs", MS_RDONLY, NULL) &&
-           mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable") && create_upper_layer() &&
+           mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard") && create_upper_layer() &&
            make_directories("/disk/work") &&
            mount_at("overlay", "/container", "overlay", 0,
                     "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on");

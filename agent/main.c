@@ -9,6 +9,7 @@
 #include "boot.h"
 #include "channel.h"
 #include "container.h"
+#include "disk.h"
 #include "events.h"
 #include "identity.h"
 #include "link.h"
@@ -37,13 +38,17 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return identity_apply(payload) && network_configure(payload) && container_mount_root();
     case RESTORE:
         channels_start_epoch();
-        return identity_apply(payload) && workload_thaw();
+        return identity_apply(payload) && disk_thaw() && workload_thaw();
     case FREEZE:
         return workload_freeze();
     case THAW:
-        return identity_set_clock(payload) && workload_thaw();
+        return identity_set_clock(payload) && disk_thaw() && workload_thaw();
     case SIGNAL:
         return send_signal(payload);
+    case FREEZE_DISK:
+        return disk_freeze();
+    case RENEW_KEYS:
+        return disk_renew_keys(read_text(payload));
     case SYNC:
         sync();
         return true;

@@ -21,6 +21,8 @@ enum frame_type {
     THAW = 5,
     SIGNAL = 6,
     SYNC = 7,
+    FREEZE_DISK = 8,
+    RENEW_KEYS = 9,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,

@@ -43,6 +43,16 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>storage-btrfs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>page-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>hypervisor-cloud-hypervisor</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -92,6 +92,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Each class has a home and a network of its own. -->
+          <forkCount>2</forkCount>
           <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
           <systemPropertyVariables>
             <ramet.checkout>${project.basedir}/..</ramet.checkout>

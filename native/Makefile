@@ -4,17 +4,18 @@ CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
 # musl keeps the static programs small; it ships no kernel headers, so the system's come last.
 STATIC = musl-gcc -static $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
 
-all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz guest-memory.so trim-zero-pages.so)
+all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz fault-probe guest-memory.so trim-zero-pages.so)
 
 $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/*)
-$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*)
+$(OUT)/libexec/ramet-keeper: $(wildcard keeper/* shared/*)
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
+$(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
 
-$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz): Makefile
+$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz fault-probe): Makefile
 	@mkdir -p $(@D)
 	$(STATIC) -o $@ $(filter %.c,$^)
 
-$(OUT)/libexec/%.so: preload/%.c Makefile
+$(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile
 	@mkdir -p $(@D)
 	gcc -shared -fPIC $(CFLAGS) -o $@ $<

@@ -58,4 +58,7 @@ TEST_PACKAGES=(
   "libcap2-bin getcap"
   "zstd zstd"
   "qemu-utils qemu-img"
+  "btrfs-progs mkfs.btrfs"
+  "xfsprogs mkfs.xfs"
+  "openssh-client ssh-keygen"
 )

@@ -24,6 +24,10 @@
       <groupId>dev.ramet</groupId>
       <artifactId>linux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -16,6 +16,10 @@
       <groupId>dev.ramet</groupId>
       <artifactId>api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>support</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -62,6 +62,7 @@ static void send_start(int connection, char **arguments) {
     } else {
         fwrite(resume_arguments.bytes, resume_arguments.length, 1, out);
     }
+    fwrite(&(uint32_t){getpid()}, sizeof(uint32_t), 1, out);
     fclose(out);
 
     connection_lock();

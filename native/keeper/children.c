@@ -51,6 +51,11 @@ static _Noreturn void usher_vmm(const struct plan *plan, const int *sockets, int
     int tap = plan->tap.name ? namespace_furnish(plan) : -1;
     if (tap >= 0) dup2(out_of_the_way(tap), TAP_DESCRIPTOR);
     for (int i = 0; i < plan->socket_count; i++) dup2(sockets[i], FIRST_SOCKET_DESCRIPTOR + i);
+    for (int i = 0; i < plan->file_count; i++) {
+        int file = open(plan->files[i], O_RDONLY | O_CLOEXEC);
+        if (file < 0) die(plan->files[i]);
+        dup2(out_of_the_way(file), FIRST_SOCKET_DESCRIPTOR + plan->socket_count + i);
+    }
     if (CPU_COUNT(&plan->processors) > 0 && sched_setaffinity(0, sizeof plan->processors, &plan->processors) < 0)
         die("pin the VM to its processors");
 

@@ -10,11 +10,12 @@
  */
 #pragma once
 
+#include <poll.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_SOCKETS = 6, MAX_HELPERS = 8, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
+enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_HELPERS = 8, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
 enum { TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 4, ABOVE_FIXED_DESCRIPTORS = 32 };
 
 struct program {
@@ -48,6 +49,11 @@ struct plan {
     /* A descriptor of the folder, or -1. */
     int cgroup;
     cpu_set_t processors;
+    /* Opened read-only, and inherited after the sockets. */
+    const char *files[MAX_FILES];
+    int file_count;
+    /* How long a fault may wait for a page server; zero if the memory needs none. */
+    int page_wait_seconds;
 };
 
 _Noreturn void die(const char *step);
@@ -71,6 +77,12 @@ int namespace_furnish(const struct plan *plan);
 /* In new mount and PID namespaces: replaces the root with one that holds only what was granted. */
 void jail_enter(const struct plan *plan);
 void privileges_drop(const struct plan *plan);
+
+#define PAGE_SERVER_SAYS "page server: "
+enum { VMM_LISTENER, FROM_VMM, SERVER_LISTENER, SERVER, FAULTS, PAGE_SLOTS };
+enum pages_news { PAGES_QUIET, PAGES_SERVED, PAGES_WANTED, PAGES_FAILED };
+void pages_listen(struct pollfd watched[PAGE_SLOTS]);
+enum pages_news pages_attend(struct pollfd watched[PAGE_SLOTS], int log);
 
 /* Returns once the VMM's program runs, or its process has failed. */
 pid_t start_vmm(const struct plan *plan, int console);

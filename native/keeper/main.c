@@ -10,10 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../shared/faults.h"
 #include "keeper.h"
 
-enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000 };
-enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, WATCHED };
+enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000, RESTART_PAUSE_MS = 2000 };
+enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, PAGES, WATCHED = PAGES + PAGE_SLOTS };
 
 /* A guest decides how much goes into these, so each is kept to two parts of a fixed size. */
 struct log {
@@ -26,7 +27,7 @@ static struct pollfd watched[WATCHED];
 static struct plan plan;
 static pid_t vmm, helpers[MAX_HELPERS];
 static int ready_helpers;
-static bool guest_finished, contacted, daemon_said_goodbye;
+static bool pages_wanted, guest_finished, contacted, daemon_said_goodbye;
 
 void die(const char *step) {
     dprintf(STDERR_FILENO, "ramet-keeper: %s: %s\n", step, strerror(errno));
@@ -34,8 +35,7 @@ void die(const char *step) {
 }
 
 int listen_at(const char *name) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    strncpy(address.sun_path, name, sizeof address.sun_path - 1);
+    struct sockaddr_un address = socket_named(name);
     unlink(name);
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0 || listen(listener, 16) < 0) die(name);
@@ -145,7 +145,10 @@ static void helper_ended(int index, int status) {
 
 static void take_signal(void) {
     struct signalfd_siginfo signal;
-    if (read(watched[SIGNALS].fd, &signal, sizeof signal) > 0 && signal.ssi_signo == SIGTERM) kill(vmm, SIGKILL);
+    if (read(watched[SIGNALS].fd, &signal, sizeof signal) <= 0) return;
+    if (signal.ssi_signo == SIGALRM)
+        dprintf(diagnostics.file, PAGE_SERVER_SAYS "none came within %d s\n", plan.page_wait_seconds);
+    if (signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGALRM) kill(vmm, SIGKILL);
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
         if (pid == vmm) finish(status);
@@ -178,6 +181,26 @@ static void read_daemon(void) {
     }
 }
 
+/* A guest that waits for a page gets a daemon, even after an orderly stop, and is ended if no server comes. */
+static void attend_to_pages(void) {
+    switch (pages_attend(watched + PAGES, diagnostics.file)) {
+    case PAGES_WANTED:
+        pages_wanted = true;
+        if (contacted && watched[DAEMON].fd < 0) start_detached(&plan.restart);
+        alarm(plan.page_wait_seconds);
+        break;
+    case PAGES_SERVED:
+        pages_wanted = false;
+        alarm(0);
+        break;
+    case PAGES_FAILED:
+        kill(vmm, SIGKILL);
+        break;
+    case PAGES_QUIET:
+        break;
+    }
+}
+
 static void watch_signals(void) {
     sigset_t all;
     sigfillset(&all);
@@ -189,6 +212,7 @@ static void start(void) {
     for (int i = 0; i < WATCHED; i++) watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
     watch_signals();
     watched[LISTENER].fd = listen_at("keeper.sock");
+    if (plan.page_wait_seconds) pages_listen(watched + PAGES);
     unlink("exit");
     unlink(console.older);
     unlink(diagnostics.older);
@@ -228,13 +252,19 @@ int main(int count, char **arguments) {
     start();
     close(started[1]);
     for (;;) {
-        /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
-        if (poll(watched, WATCHED, contacted ? -1 : FIRST_CONTACT_MS) == 0) kill(vmm, SIGKILL);
+        bool calling = contacted && pages_wanted && watched[DAEMON].fd < 0;
+        if (poll(watched, WATCHED, calling ? RESTART_PAUSE_MS : contacted ? -1 : FIRST_CONTACT_MS) == 0) {
+            /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
+            if (!contacted) kill(vmm, SIGKILL);
+            /* The last call may have reached a daemon that was on its way out. */
+            if (calling) start_detached(&plan.restart);
+        }
         if (watched[CONSOLE].revents) log_pump(&console, CONSOLE);
         if (watched[DIAGNOSTICS].revents) log_pump(&diagnostics, DIAGNOSTICS);
         if (watched[DAEMON].revents) read_daemon();
         if (watched[LISTENER].revents) accept_daemon();
         if (watched[HELPER_OUTPUT].revents) read_helper_output();
+        attend_to_pages();
         if (watched[SIGNALS].revents) take_signal();
     }
 }

@@ -2,6 +2,7 @@
  * Reads the plan from the arguments. Lists are counted, so no value needs quoting:
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
+ *   file PATH | pages SECONDS
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
  *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
@@ -91,6 +92,10 @@ void plan_parse(char **arguments, struct plan *plan) {
             plan->tap.address = next();
             plan->tap.prefix = atoi(next());
             plan->tap.mtu = atoi(next());
+        } else if (strcmp(word, "file") == 0 && plan->file_count < MAX_FILES) {
+            plan->files[plan->file_count++] = next();
+        } else if (strcmp(word, "pages") == 0) {
+            plan->page_wait_seconds = atoi(next());
         } else if (strcmp(word, "tap-by-name") == 0) {
             plan->tap.by_name = true;
         } else if (strcmp(word, "last-words") == 0 && plan->last_words_count < MAX_LAST_WORDS) {

@@ -1,19 +1,21 @@
 /*
  * Preloaded into QEMU. QEMU believes that guest memory is a shared mapping of the empty file "vmm/ram", so it leaves
- * that memory out of its migration stream. What it gets is a private mapping: of the snapshot named by RAMET_MEMORY,
- * opened read-only, or of nothing on a cold boot. So QEMU never holds a descriptor that could write a snapshot.
+ * that memory out of its migration stream. What it gets is a private mapping, and so it never holds a descriptor that
+ * could write a snapshot. These variables say of what; with none, it is of nothing, as for a cold boot:
+ *
+ *   RAMET_MEMORY       a file, opened read-only
+ *   RAMET_MEMORY_FD    an inherited descriptor, of which every first touch is a fault for the page server
+ *   RAMET_PAGE_SERVER  the socket to which the userfaultfd goes
+ *   RAMET_HUGE_PAGES   set for 2 MiB pages, which the kernel reserves at once
  */
-#include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-enum { SMALLEST_HUGE_BUFFER = 32 << 20 };
+#include "../shared/faults.h"
+
+enum { SMALLEST_HUGE_BUFFER = 32 << 20, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 static void *map(void *address, size_t length, int protection, int flags, int file, off_t offset) {
     return (void *)syscall(SYS_mmap, address, length, protection, flags, file, offset);
@@ -32,17 +34,31 @@ static bool announce(void *memory) {
     return file >= 0 && dprintf(file, "%lu\n", (unsigned long)memory) > 0 && close(file) == 0;
 }
 
+/* The userfaultfd stays open here: were its last descriptor closed, missing pages would read as zeros. */
+static bool hand_over(const char *server, void *memory, size_t length, bool minor_too, bool huge) {
+    struct sockaddr_un address = socket_named(server);
+    int faults = watch_faults(memory, length, minor_too, 0),
+        connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return faults >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
+           send_handshake(connection, faults, memory, length, huge ? HUGE_PAGE_BYTES : PAGE_BYTES) &&
+           close(connection) == 0;
+}
+
 void *mmap(void *address, size_t length, int protection, int flags, int file, off_t offset) {
     if (file < 0 || !(flags & MAP_SHARED) || !is_placeholder(file))
         return map(address, length, protection, flags, file, offset);
 
-    const char *snapshot = getenv("RAMET_MEMORY");
-    int source = snapshot ? open(snapshot, O_RDONLY | O_CLOEXEC) : -1;
-    if (snapshot && source < 0) return MAP_FAILED;
-    int private = MAP_PRIVATE | MAP_NORESERVE | (flags & MAP_FIXED) | (snapshot ? 0 : MAP_ANONYMOUS);
+    const char *path = getenv("RAMET_MEMORY"), *inherited = getenv("RAMET_MEMORY_FD"),
+               *server = getenv("RAMET_PAGE_SERVER");
+    bool huge = getenv("RAMET_HUGE_PAGES");
+    int source = path ? open(path, O_RDONLY | O_CLOEXEC) : inherited ? atoi(inherited) : -1;
+    if (path && source < 0) return MAP_FAILED;
+    int private =
+        MAP_PRIVATE | (huge ? MAP_HUGETLB : MAP_NORESERVE) | (flags & MAP_FIXED) | (source < 0 ? MAP_ANONYMOUS : 0);
     void *memory = map(address, length, protection, private, source, 0);
     if (source >= 0) close(source);
-    return memory == MAP_FAILED || announce(memory) ? memory : MAP_FAILED;
+    if (memory == MAP_FAILED || !announce(memory)) return MAP_FAILED;
+    return !server || hand_over(server, memory, length, inherited, huge) ? memory : MAP_FAILED;
 }
 
 /* QEMU asks for huge pages for every buffer, which rounds an idle clone up by megabytes. Only large ones gain. */

@@ -22,11 +22,17 @@ class BenchTest {
     @Test
     void measuresEveryRowAndCleansUp() throws IOException {
         assumeTrue(Checkout.isRoot(), "Podman cannot run containers inside the tests' user namespace");
+        HOST.assumeUserfaultfd();
         TestImages.configurePodman(HOST);
         JsonNode rows = HOST.run("ramet bench --runs 3 --json --postgres '" + TestImages.postgres() + "'")
                 .json();
-        assertEquals(6, rows.size());
-        rows.forEach(row -> assertTrue(row.get("value").asDouble() > 0, row::toString));
-        assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --json"));
+        assertEquals(21, rows.size());
+        // Only the diff's rows depend on the host, and a working set may leave no fault at all.
+        rows.forEach(row -> assertTrue(
+                row.get("value").asDouble() > 0
+                        || row.get("note").asText().contains("reflinks")
+                        || row.get("unit").asText().equals("faults"),
+                row::toString));
+        assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --filter user --json"));
     }
 }

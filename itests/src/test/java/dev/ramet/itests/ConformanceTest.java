@@ -1,5 +1,7 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -18,6 +20,20 @@ class ConformanceTest {
     @ValueSource(strings = {"Qemu", "Rootless", "NoNetwork", "Overlay", "FileMemory", "Distro", "Busybox"})
     void passes(String backend) {
         HOST.text(suite(backend));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"LazyMemory", "EagerMemory", "SharedMemory"})
+    void thePageServerPasses(String mode) {
+        HOST.assumeUserfaultfd();
+        HOST.text(suite(mode));
+    }
+
+    @Test
+    void btrfsPasses() {
+        assumeTrue(Checkout.isRoot(), "only root can mount a file system");
+        HOST.text("ramet setup --store store --store-size 2g; trap 'umount -l store' EXIT; TMPDIR=$PWD/store "
+                + suite("Btrfs"));
     }
 
     @Test

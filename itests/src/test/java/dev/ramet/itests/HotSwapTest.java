@@ -32,6 +32,8 @@ class HotSwapTest {
             "network.none",
             "storage.overlay",
             "memory.file",
+            "page.server",
+            "storage.btrfs",
             "guest.distro",
             "image.builtin",
             "image.skopeo",

@@ -9,6 +9,7 @@ import dev.ramet.itests.rig.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,13 @@ class LabTest {
         binary.path();
         Checkout.assumeFull();
         passes(suite);
+    }
+
+    @Test
+    void aDiskMovesBetweenThem() {
+        Stream.of(Binaries.values()).forEach(Binaries::path);
+        Checkout.assumeFull();
+        passes("suites.AcrossHypervisors");
     }
 
     private static void passes(String suite) {

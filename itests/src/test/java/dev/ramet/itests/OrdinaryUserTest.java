@@ -1,6 +1,7 @@
 package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -34,6 +35,14 @@ class OrdinaryUserTest {
     @Test
     void aVmmReachesOnlyItsOwnFiles() throws IOException {
         new StandInVmm(HOST).assertConfined();
+    }
+
+    @Test
+    void withoutTheRightToUseUserfaultfdTheErrorGivesTheFix() {
+        assumeFalse(
+                HOST.text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "every user may use userfaultfd here");
+        HOST.run("ramet fork $(ramet run -d builtin/busybox sleep 1000) --memory-mode lazy")
+                .assertRefused("the right to use userfaultfd\nFix: sudo ");
     }
 
     @Test

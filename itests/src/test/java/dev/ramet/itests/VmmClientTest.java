@@ -11,10 +11,13 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.hypervisor.cloudhypervisor.internal.CloudHypervisor;
 import dev.ramet.hypervisor.cloudhypervisor.internal.CloudHypervisorSettings;
@@ -92,7 +95,15 @@ class VmmClientTest {
     @BeforeEach
     void makeFolders() throws IOException {
         spec = new MachineSpec(
-                folder, Accelerator.KVM, 1, MEMORY_MIB, "image", new Disk(0, List.of()), null, RateLimits.NONE);
+                folder,
+                Accelerator.KVM,
+                1,
+                MEMORY_MIB,
+                "image",
+                new Disk(0, List.of()),
+                null,
+                RateLimits.NONE,
+                MemoryOptions.PLAIN);
         own = Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
         target = Files.createDirectory(folder.resolve("snapshot"));
     }
@@ -118,7 +129,10 @@ class VmmClientTest {
         Machine machine = hypervisor.machine(spec, ALIVE);
         MemoryBacking memory = snapshots.ownMemorySources().isEmpty()
                 ? new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE))
-                : snapshots.ownMemorySources().getFirst().open(folder);
+                : snapshots
+                        .ownMemorySources()
+                        .getFirst()
+                        .open(new CloneMemory(folder, new SnapshotMemory("id", "name", folder, folder)));
         try (StandInApi api = serve(answers)) {
             machine.pause();
             machine.resume();

@@ -17,12 +17,25 @@ import java.nio.file.Path;
 /** Calls into the kernel through the C library's {@code syscall}, so that one downcall serves every call. */
 @SuppressWarnings("restricted")
 final class Libc {
+    static final int EINTR = 4;
     static final int ENXIO = 6;
 
     // x86-64 numbers.
+    static final long SYS_READ = 0;
+    static final long SYS_POLL = 7;
+    static final long SYS_IOCTL = 16;
+    static final long SYS_SOCKET = 41;
+    static final long SYS_CONNECT = 42;
+    static final long SYS_SENDTO = 44;
+    static final long SYS_RECVMSG = 47;
+    static final long SYS_SHUTDOWN = 48;
+    static final long SYS_FCNTL = 72;
+    static final long SYS_FADVISE = 221;
+    static final long SYS_FALLOCATE = 285;
+    static final long SYS_MEMFD_CREATE = 319;
     private static final long SYS_CLOSE = 3;
-    private static final long SYS_LSEEK = 8;
     private static final long SYS_FSTAT = 5;
+    private static final long SYS_LSEEK = 8;
     private static final long SYS_OPENAT = 257;
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS_OFFSET = 64;
@@ -30,6 +43,7 @@ final class Libc {
     private static final long AT_FDCWD = -100;
     private static final int O_CLOEXEC = 0x80000;
     static final int O_RDONLY = 0;
+    static final int O_WRONLY = 1;
     static final int O_NOFOLLOW = 0x20000;
     static final int O_PATH = 0x200000;
 
@@ -38,32 +52,46 @@ final class Libc {
     private static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
     private static final MethodHandle SYSCALL = LINKER.downcallHandle(
             LINKER.defaultLookup().findOrThrow("syscall"),
-            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+            FunctionDescriptor.of(
+                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
             Linker.Option.firstVariadicArg(1),
             Linker.Option.captureCallState("errno"));
 
     private Libc() {}
 
-    static int open(Path path, int flags) throws IOException {
-        try (Arena arena = Arena.ofConfined()) {
-            long name = arena.allocateFrom(path.toString()).address();
-            return (int) check(syscall(SYS_OPENAT, AT_FDCWD, name, flags | O_CLOEXEC), "open " + path);
+    /** An open file. */
+    record Descriptor(int number) implements AutoCloseable {
+        /** A name by which this process can open it again. */
+        Path path() {
+            return Path.of("/proc/self/fd/" + number);
+        }
+
+        @Override
+        public void close() {
+            syscall(SYS_CLOSE, number, 0, 0, 0);
         }
     }
 
-    static void close(int descriptor) {
-        syscall(SYS_CLOSE, descriptor, 0, 0);
+    static Descriptor open(Path path, int flags) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            long name = arena.allocateFrom(path.toString()).address();
+            return descriptor(syscall(SYS_OPENAT, AT_FDCWD, name, flags | O_CLOEXEC, 0), "open " + path);
+        }
+    }
+
+    static Descriptor descriptor(long result, String call) throws IOException {
+        return new Descriptor((int) check(result, call));
     }
 
     /** The new position, or the negated error number. */
-    static long lseek(int descriptor, long offset, int whence) {
-        return syscall(SYS_LSEEK, descriptor, offset, whence);
+    static long lseek(Descriptor file, long offset, int whence) {
+        return syscall(SYS_LSEEK, file.number(), offset, whence, 0);
     }
 
-    static long allocatedBytes(int descriptor) throws IOException {
+    static long allocatedBytes(Descriptor file) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment stat = arena.allocate(STAT_BYTES, Long.BYTES);
-            check(syscall(SYS_FSTAT, descriptor, stat.address(), 0), "fstat");
+            check(syscall(SYS_FSTAT, file.number(), stat.address(), 0, 0), "fstat");
             return stat.get(JAVA_LONG, STAT_BLOCKS_OFFSET) * 512;
         }
     }
@@ -75,17 +103,29 @@ final class Libc {
         return result;
     }
 
-    private static long syscall(long number, long first, long second, long third) {
+    /** Where one thread's calls leave their error numbers. */
+    static MemorySegment newCallState(Arena arena) {
+        return arena.allocate(CALL_STATE);
+    }
+
+    /** The result, or the negated error number. Further arguments are zero. */
+    static long syscall(long number, long first, long second, long third, long fourth) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment state = arena.allocate(CALL_STATE);
-            long result = (long) SYSCALL.invokeExact(state, number, first, second, third);
+            return syscall(newCallState(arena), number, first, second, third, fourth);
+        }
+    }
+
+    /** The same, allocating nothing. */
+    static long syscall(MemorySegment state, long number, long first, long second, long third, long fourth) {
+        try {
+            long result = (long) SYSCALL.invokeExact(state, number, first, second, third, fourth, 0L, 0L);
             return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
         } catch (Throwable e) {
             throw new IllegalStateException("system call " + number + " could not be made", e);
         }
     }
 
-    private static String describe(int error) {
+    static String describe(int error) {
         MethodHandle strerror = LINKER.downcallHandle(
                 LINKER.defaultLookup().findOrThrow("strerror"), FunctionDescriptor.of(ADDRESS, JAVA_INT));
         try {

@@ -1,17 +1,20 @@
 package dev.ramet.linux;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A private memory mapping in another process of this user, which must be standing still while it is read.
  *
- * @param backing the file it maps from offset zero, or null if it is anonymous
+ * @param backing the file that has the pages which the process has not written, or null if those are zeros
  */
 public record PrivateMapping(
         long pid, long address, long bytes, @Nullable Path backing) {
@@ -41,6 +44,42 @@ public record PrivateMapping(
                 first = written.nextSetBit(end);
             }
         }
+    }
+
+    /**
+     * Brings a copy of the backing up to date, writing only the pages that differ from the backing's.
+     *
+     * @param offset where the mapping starts, in the backing and the copy
+     * @return the bytes that were stored
+     */
+    public long update(PageUpdates copy, long offset) throws IOException {
+        BitSet written = writtenPages();
+        byte[] now = new byte[SparseFiles.BUFFER_BYTES];
+        byte[] before = new byte[SparseFiles.BUFFER_BYTES];
+        long stored = 0;
+        try (FileChannel memory = FileChannel.open(Path.of("/proc/" + pid + "/mem"));
+                FileChannel base = FileChannel.open(requireNonNull(backing))) {
+            for (int first = written.nextSetBit(0); first >= 0; ) {
+                int end = first + 1;
+                while (end - first < now.length / PAGE && written.get(end)) {
+                    end++;
+                }
+                long at = (long) first * PAGE;
+                int length = (end - first) * PAGE;
+                SparseFiles.read(memory, address + at, ByteBuffer.wrap(now, 0, length));
+                SparseFiles.read(base, offset + at, ByteBuffer.wrap(before, 0, length));
+                int changedFrom = 0;
+                for (int page = 0; page <= length; page += PAGE) {
+                    if (page == length || Arrays.equals(now, page, page + PAGE, before, page, page + PAGE)) {
+                        stored += copy.write(
+                                offset + at + changedFrom, ByteBuffer.wrap(now, changedFrom, page - changedFrom));
+                        changedFrom = page + PAGE;
+                    }
+                }
+                first = written.nextSetBit(end);
+            }
+        }
+        return stored;
     }
 
     private static void writeExcept(BitSet skipped, FileChannel out, long offset, ByteBuffer pages) throws IOException {

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Reads and writes files that are mostly holes, in time that follows their data and not their size. */
 public final class SparseFiles {
@@ -28,11 +29,8 @@ public final class SparseFiles {
 
     /** The space that a file takes on disk. */
     public static long allocatedBytes(Path file) throws IOException {
-        int descriptor = Libc.open(file, Libc.O_PATH);
-        try {
+        try (Libc.Descriptor descriptor = Libc.open(file, Libc.O_PATH)) {
             return Libc.allocatedBytes(descriptor);
-        } finally {
-            Libc.close(descriptor);
         }
     }
 
@@ -61,12 +59,27 @@ public final class SparseFiles {
 
     /** Visits a file's pages that are not all zeros, in order. The last may be short. */
     public static void forEachRun(Path file, RunConsumer consumer) throws IOException {
-        int descriptor = Libc.open(file, Libc.O_RDONLY);
         try (FileChannel in = FileChannel.open(file)) {
             byte[] buffer = new byte[BUFFER_BYTES];
-            long size = in.size();
-            long end = 0;
-            while (end < size) {
+            forEachExtent(file, (start, end) -> forEachRun(in, 0, start, end, buffer, consumer));
+        }
+    }
+
+    /** The pages that are not holes, without reading any. */
+    public static BitSet dataPages(Path file) throws IOException {
+        BitSet pages = new BitSet();
+        forEachExtent(file, (start, end) -> pages.set((int) (start / PAGE_BYTES), (int) Math.ceilDiv(end, PAGE_BYTES)));
+        return pages;
+    }
+
+    private interface ExtentConsumer {
+        void accept(long start, long end) throws IOException;
+    }
+
+    private static void forEachExtent(Path file, ExtentConsumer consumer) throws IOException {
+        try (Libc.Descriptor descriptor = Libc.open(file, Libc.O_RDONLY)) {
+            long size = Files.size(descriptor.path());
+            for (long end = 0; end < size; ) {
                 long data = Libc.lseek(descriptor, end, SEEK_DATA);
                 if (data == -Libc.ENXIO) {
                     return;
@@ -74,11 +87,15 @@ public final class SparseFiles {
                 long start = Libc.check(data, "seek in " + file) / PAGE_BYTES * PAGE_BYTES;
                 long hole = Libc.check(Libc.lseek(descriptor, data, SEEK_HOLE), "seek in " + file);
                 end = Math.min(size, Math.ceilDiv(hole, PAGE_BYTES) * PAGE_BYTES);
-                forEachRun(in, 0, start, end, buffer, consumer);
+                consumer.accept(start, end);
             }
-        } finally {
-            Libc.close(descriptor);
         }
+    }
+
+    /** Whether the page that starts so far into what remains of an array's buffer is all zeros. */
+    static boolean isZero(ByteBuffer pages, int start) {
+        int from = pages.arrayOffset() + pages.position() + start;
+        return Arrays.equals(pages.array(), from, from + PAGE_BYTES, ZERO_PAGE, 0, PAGE_BYTES);
     }
 
     /** Visits the pages from {@code start} to {@code end}, both counted from {@code origin} in the channel. */

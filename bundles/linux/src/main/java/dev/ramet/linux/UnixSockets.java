@@ -18,34 +18,22 @@ public final class UnixSockets {
 
     /** Follows no symbolic link in the last part, which a VMM may have planted to lead the daemon to another socket. */
     public static SocketChannel connect(Path socket) throws IOException {
-        int file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW);
-        try {
-            return SocketChannel.open(UnixDomainSocketAddress.of("/proc/self/fd/" + file));
-        } finally {
-            Libc.close(file);
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+            return SocketChannel.open(UnixDomainSocketAddress.of(file.path()));
         }
     }
 
     /** Listens at the path, replacing what is there. */
     public static ServerSocketChannel listen(Path socket) throws IOException {
         Files.deleteIfExists(socket);
-        int folder = openFolderOf(socket);
-        ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-        try {
-            return server.bind(address(folder, socket), BACKLOG);
-        } catch (IOException e) {
-            server.close();
-            throw e;
-        } finally {
-            Libc.close(folder);
+        try (Libc.Descriptor folder = Libc.open(requireNonNull(socket.getParent()), Libc.O_PATH)) {
+            ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+            try {
+                return server.bind(UnixDomainSocketAddress.of(folder.path() + "/" + socket.getFileName()), BACKLOG);
+            } catch (IOException e) {
+                server.close();
+                throw e;
+            }
         }
-    }
-
-    private static int openFolderOf(Path socket) throws IOException {
-        return Libc.open(requireNonNull(socket.getParent()), Libc.O_PATH);
-    }
-
-    private static UnixDomainSocketAddress address(int folder, Path socket) {
-        return UnixDomainSocketAddress.of("/proc/self/fd/" + folder + "/" + socket.getFileName());
     }
 }

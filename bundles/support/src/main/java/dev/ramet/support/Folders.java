@@ -9,7 +9,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** File operations that leave either the old state or the new one. */
@@ -86,8 +88,12 @@ public final class Folders {
     }
 
     public static void makeReadOnly(Path file) throws IOException {
-        // A VMM that shares the file by a hard link may be reading it through its group.
-        Files.setAttribute(file, "unix:mode", (Integer) Files.getAttribute(file, "unix:mode") & 0440);
+        Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
+    }
+
+    /** Leaves who may read it as it is: a VMM that shares the file by a hard link may do so through its group. */
+    public static void forbidWriting(Path file) throws IOException {
+        Files.setAttribute(file, "unix:mode", (Integer) Files.getAttribute(file, "unix:mode") & 0444);
     }
 
     private static void sync(Path path) throws IOException {

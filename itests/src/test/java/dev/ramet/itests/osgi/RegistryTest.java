@@ -90,6 +90,10 @@ public class RegistryTest {
                                 "network none",
                                 "storage overlay",
                                 "memory file",
+                                "memory lazy",
+                                "memory eager",
+                                "memory shared",
+                                "storage btrfs",
                                 "profile distro",
                                 "image builtin")));
         assertEquals(List.of(), vms.list());

@@ -2,6 +2,7 @@ package dev.ramet.itests.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * A home of its own, in network and mount namespaces of its own, so that no packet of a guest can leave the test. Scripts
- * run there in bash, with {@code ramet} on the path. After each test it checks that nothing was left behind.
+ * run there in bash, with {@code ramet} on the path. After each test it checks that nothing but cached boots was left behind.
  */
 public final class TestHost implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
     /** Stands in for the outside world, and for its name server. */
@@ -137,6 +138,10 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         return run(script).text();
     }
 
+    public void assumeUserfaultfd() {
+        assumeTrue(text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "this user may not use userfaultfd");
+    }
+
     private Result run(List<String> prefix, String script) {
         List<String> words = new ArrayList<>(prefix);
         if (dropRoot) {
@@ -183,9 +188,12 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         text("""
                 rm -f "$RAMET_HOME/config.toml"
                 ramet rm --force --time 0 --all
-                for tag in $(ramet snapshot ls | tail -n +2 | cut -d' ' -f1); do ramet snapshot rm "$tag"; done
+                for tag in $(ramet snapshot ls | awk 'NR > 1 && !/^cache-/ { print $1 }'); do ramet snapshot rm "$tag"; done
                 """);
-        assertEquals("", text("find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1"));
+        assertEquals(
+                "",
+                text(
+                        "find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1 -name 'cache-*' -prune -o -print"));
         assertEquals(List.of(), vmProcesses());
         if (Checkout.isLab()) {
             assertEquals("", text("find /sys/fs/cgroup -name 'ramet-*'"));

@@ -43,7 +43,7 @@ abstract class AsUsersRunIt {
             super(
                     Binaries.FIRECRACKER,
                     "file=firecracker-v1-x86_64.tgz; tar -czf release --transform s,vmm,release-v1-x86_64/firecracker-v1-x86_64, vmm",
-                    "there is: file");
+                    "there is: ");
         }
     }
 

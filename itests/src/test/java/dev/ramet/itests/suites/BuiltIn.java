@@ -87,6 +87,43 @@ final class BuiltIn {
         }
     }
 
+    static class LazyMemory extends MemoryConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        LazyMemory() {
+            super("lazy");
+        }
+    }
+
+    static class EagerMemory extends MemoryConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        EagerMemory() {
+            super("eager");
+        }
+    }
+
+    static class SharedMemory extends MemoryConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        SharedMemory() {
+            super("shared");
+        }
+    }
+
+    /** Its home must be on a file system with reflinks. */
+    static class Btrfs extends StorageConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Btrfs() {
+            super("btrfs");
+        }
+    }
+
     static class Distro extends ProfileConformance {
         @RegisterExtension
         static final Platform PLATFORM = Platform.installed();

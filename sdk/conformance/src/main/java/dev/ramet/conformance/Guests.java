@@ -12,7 +12,6 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
@@ -37,7 +36,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
     static final Duration PATIENCE = Duration.ofSeconds(60)
             .multipliedBy(Long.parseLong(Objects.requireNonNullElse(System.getenv("RAMET_TIMEOUT_SCALE"), "1")));
     static final Caller CALLER = new Caller(Path.of("").toAbsolutePath(), System.getenv(), Progress.SILENT);
-    static final VmSpec.Resources SMALL = new VmSpec.Resources(1, 256, Limits.NONE);
+    static final VmSpec.Resources SMALL = new VmSpec.Resources(1, 256);
     static final String IDLE = "sleep 100000";
 
     /** Serves the guest's root folder on port 80. */
@@ -63,7 +62,8 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 resources,
                                 backends,
                                 ports,
-                                false),
+                                false,
+                                VmSpec.Caching.BOOT),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

@@ -3,22 +3,31 @@ package dev.ramet.conformance;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.Diffing;
+import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.hypervisor.RateLimiting;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
@@ -36,6 +45,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,8 +74,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
 
     @Test
     final void givesTheGuestItsSizeATerminalAndAPort() {
-        Vm vm = guests().start(
-                        "seq 100000 > /page; " + Guests.SERVE, new VmSpec.Resources(2, 384, Limits.NONE), Guests.WEB);
+        Vm vm = guests().start("seq 100000 > /page; " + Guests.SERVE, new VmSpec.Resources(2, 384), Guests.WEB);
         assertEquals("2", Guests.run(vm, "nproc"));
         int mebibytes = Integer.parseInt(Guests.run(vm, "free -m | awk '/Mem/ { print $2 }'"));
         assertTrue(mebibytes > 256 && mebibytes <= 384, "MiB: " + mebibytes);
@@ -104,7 +113,8 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                                 "",
                                 new Disk(0, List.of()),
                                 null,
-                                RateLimits.NONE),
+                                RateLimits.NONE,
+                                MemoryOptions.PLAIN),
                         requireNonNull(info.pid()));
         machine.resume();
         machine.pause();
@@ -179,26 +189,76 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
     }
 
     @Test
-    final void clonesAPausedCloneInEachOfItsOwnMemoryModes() {
+    final void clonesAPausedCloneInEachMemoryModeThatItTakes() {
         Snapshotting snapshotting = assumeSnapshots();
         Vm source = guests().start(Guests.IDLE);
-        Guests.run(source, "echo source > /dev/shm/memory");
+        Guests.run(source, "cd /dev/shm; cp /bin/busybox data; md5sum data > sum; echo source > notes");
         String snapshot = guests().snapshot(source);
-        List<String> own = snapshotting.ownMemorySources().stream()
+        source.forceRemove(Duration.ZERO);
+        List<String> modes = Stream.concat(
+                        snapshotting.ownMemorySources().stream(),
+                        platform().services(MemorySource.class).stream()
+                                .filter(mode -> snapshotting.memoryBackings().contains(mode.backing())))
                 .filter(mode -> mode.availability() instanceof Availability.Available)
                 .map(Plugin::name)
                 .toList();
-        for (String mode : own.isEmpty() ? List.of(VmSpec.Backends.AUTO) : own) {
-            Vm child = guests().snapshots()
-                    .clone(snapshot, new CloneSpec(1, null, List.of(), mode))
-                    .getFirst();
-            Guests.run(child, "echo child >> /dev/shm/memory");
+        assertFalse(modes.isEmpty(), "it takes no memory mode that there is");
+        for (String mode : modes) {
+            Vm child =
+                    guests().snapshots().clone(snapshot, CloneSpec.of(1, mode)).getFirst();
+            Guests.run(child, "echo child >> /dev/shm/notes");
             child.pause();
-            Vm grandchild = guests().cloneOf(guests().snapshot(child));
-            assertEquals("source\nchild", Guests.run(grandchild, "cat /dev/shm/memory"), mode);
+            SnapshotInfo taken = guests().snapshots().create(child, null);
+            assertEquals(
+                    plugin() instanceof Diffing ? SnapshotInfo.Kind.DIFF : SnapshotInfo.Kind.FULL, taken.kind(), mode);
             child.unpause();
-            assertEquals("source\nchild", Guests.run(child, "cat /dev/shm/memory"), mode);
+            for (Vm vm : List.of(child, guests().cloneOf(taken.name()))) {
+                assertEquals("data: OK\nsource\nchild", Guests.run(vm, "cd /dev/shm; md5sum -c sum; cat notes"), mode);
+                vm.forceRemove(Duration.ZERO);
+            }
         }
+    }
+
+    @Test
+    final void itsBalloonMovesInAVmAndInItsClone() {
+        assumeTrue(plugin() instanceof Ballooning, "it has no balloon");
+        Vm source = guests().start(
+                        Guests.IDLE,
+                        new VmSpec.Resources(1, 256, Limits.NONE, new MemoryOptions(false, 16, true)),
+                        List.of());
+        assertEquals(new Balloon(16, 16), source.balloon());
+        Guests.run(source, "cd /dev/shm; cp /bin/busybox data; md5sum data > sum");
+        Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
+        assertEquals(new Balloon(32, 32), vm.setBalloon(32));
+        assertEquals(new Balloon(0, 0), vm.setBalloon(0));
+        assertEquals("data: OK", Guests.run(vm, "cd /dev/shm; md5sum -c sum"));
+    }
+
+    @Test
+    final void aVmAndItsCloneHoldAllOfTheirHugePages() throws IOException {
+        assumeTrue(plugin() instanceof HugePaging, "it has no huge pages");
+        long free = freeHugePages();
+        assumeTrue(free >= 128, "the host has not 128 huge pages free");
+        Vm source = guests().start(
+                        Guests.IDLE,
+                        new VmSpec.Resources(1, 128, Limits.NONE, new MemoryOptions(true, null, false)),
+                        List.of());
+        assertEquals(free - 64, freeHugePages());
+        assumeSnapshots();
+        Guests.run(source, "echo source > /dev/shm/notes");
+        String snapshot = guests().snapshot(source);
+        assertEquals("source", Guests.run(guests().cloneOf(snapshot), "cat /dev/shm/notes"));
+        assertEquals(free - 128, freeHugePages());
+        String refusal = assertThrows(
+                        RametException.class,
+                        () -> guests().snapshots().clone(snapshot, CloneSpec.of((int) (free / 64))))
+                .getMessage();
+        assertTrue(String.valueOf(refusal).contains("huge pages of 2 MiB are missing"), refusal);
+    }
+
+    private static long freeHugePages() throws IOException {
+        Path count = Path.of("/sys/kernel/mm/hugepages/hugepages-2048kB/free_hugepages");
+        return Files.exists(count) ? Long.parseLong(Files.readString(count).strip()) : 0;
     }
 
     /** Only a lower bound is asserted, which no host, however slow, can miss. A second's worth may pass at once. */
@@ -208,7 +268,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
         Limits limits = new Limits(List.of(), new RateLimits(128 << 10, 0, 128 << 10));
         Vm source = guests().start(
                         "head -c 2m /dev/zero > /dev/shm/page; " + Guests.SERVE,
-                        new VmSpec.Resources(1, 256, limits),
+                        new VmSpec.Resources(1, 256, limits, MemoryOptions.PLAIN),
                         Guests.WEB);
         Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
         // A VMM may let one frame through each time that it stops a guest, so the frames are kept small.

@@ -31,14 +31,14 @@ public abstract class MemoryConformance extends PluginConformance<MemorySource> 
         String snapshot = guests.snapshot(source);
         source.forceRemove(Duration.ZERO);
 
-        List<Vm> clones = guests.snapshots().clone(snapshot, new CloneSpec(2, null, List.of(), plugin().name()));
+        List<Vm> clones = guests.snapshots().clone(snapshot, CloneSpec.of(2, plugin().name()));
         clones.forEach(clone -> Guests.run(clone, "hostname >> /dev/shm/notes"));
         guests.snapshots().verify(snapshot);
         guests.snapshots().remove(snapshot, true);
         whileStopped(() -> {});
 
         Vm grandchild = guests.snapshots()
-                .fork(clones.getFirst(), new CloneSpec(1, null, List.of(), plugin().name()))
+                .fork(clones.getFirst(), CloneSpec.of(1, plugin().name()))
                 .getFirst();
         for (Vm clone : clones) {
             assertEquals(plugin().name(), clone.info().memoryMode());

@@ -68,7 +68,8 @@ public abstract class PluginConformance<T extends Plugin> {
                 .toList();
         vms.forEach(vm -> vm.forceRemove(Duration.ZERO));
         Snapshots snapshots = platform().service(Snapshots.class);
-        snapshots.list().forEach(snapshot -> snapshots.remove(snapshot.name(), false));
+        // Cached boots stay, for the next test.
+        snapshots.prune(snapshot -> !snapshot.name().startsWith("cache-"));
 
         assertEquals(
                 List.of(),
@@ -78,7 +79,10 @@ public abstract class PluginConformance<T extends Plugin> {
                         .toList());
         for (String folder : List.of("vms", "snapshots")) {
             try (Stream<Path> files = Files.list(platform().home().resolve(folder))) {
-                assertEquals(List.of(), files.toList());
+                assertEquals(
+                        List.of(),
+                        files.filter(file -> !String.valueOf(file.getFileName()).startsWith("cache-"))
+                                .toList());
             }
         }
     }

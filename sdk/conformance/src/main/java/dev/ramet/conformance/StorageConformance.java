@@ -42,7 +42,7 @@ public abstract class StorageConformance extends PluginConformance<Storage> {
             Path clone = Files.createTempDirectory(platform().home(), "clone");
             Disk created = plugin().create(vm, formats);
             Disk captured = plugin().capture(created, vm, snapshot, null);
-            Disk branched = plugin().branch(captured, snapshot, clone);
+            Disk branched = plugin().branch(captured, snapshot, clone, formats);
             for (Disk disk : List.of(created, captured, branched)) {
                 assertEquals(created.bytes(), disk.bytes());
                 assertTrue(disk.layers().stream().allMatch(layer -> formats.contains(layer.format())), disk::toString);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.ramet.api.vm.Balloon;
 import dev.ramet.support.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +26,7 @@ public final class Rendering {
         return switch (value) {
             case Listing<?> listing -> listing.text();
             case String line -> line.isEmpty() || line.endsWith("\n") ? line : line + "\n";
+            case Balloon balloon -> Json.MAPPER.valueToTree(balloon) + "\n";
             default -> json(value);
         };
     }
@@ -38,7 +40,7 @@ public final class Rendering {
     }
 
     public static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT);
+        return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public static String size(long bytes) {

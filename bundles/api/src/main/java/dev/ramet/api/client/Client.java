@@ -15,6 +15,9 @@ public interface Client {
 
     Map<String, String> environment();
 
+    /** Its process id. */
+    long pid();
+
     /** Whether its standard input (0), output (1) or error (2) is a terminal. */
     boolean isTerminal(int descriptor);
 

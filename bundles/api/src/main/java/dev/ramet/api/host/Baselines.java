@@ -11,4 +11,18 @@ public interface Baselines {
 
     /** Makes a system snapshot like this one but with its memory overwritten, whose clones cannot work. */
     void copyWithCorruptMemory(String snapshot, String tag);
+
+    /** Has the host forget what it has cached of the snapshot's memory, as far as no process maps it. */
+    void dropFromPageCache(String snapshot);
+
+    /**
+     * How long a stand-in for a VMM waits for the snapshot's memory: in the mode {@code lazy} for each demand fault, and in
+     * {@code eager} for all of it.
+     *
+     * @param minimalHandler whether a few lines of C serve it, and not the page server
+     */
+    Duration waitForPages(String snapshot, String mode, boolean minimalHandler);
+
+    /** Whether a diff in this home shares the extents of its base. */
+    boolean hasReflinks();
 }

@@ -2,6 +2,7 @@ package dev.ramet.api.host;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
+import java.nio.file.Path;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -15,4 +16,7 @@ public interface Host {
 
     /** Does ahead what the first run would: prepares the guest and proves a hypervisor. A named one is fetched if need be. */
     List<Finding> setUp(String profile, String hypervisor, Caller caller);
+
+    /** Makes a file system at this folder, on which disks and snapshots share their extents. */
+    Finding makeStore(Path folder, long bytes);
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param disk the writable drive, which it must see second
  * @param mac the network card's address, or null for none; see {@link Vmm.TapAccess}
  * @param rates none unless the hypervisor is {@link RateLimiting}
+ * @param memory plain, as far as the hypervisor is not {@link HugePaging} and {@link Ballooning}
  */
 public record MachineSpec(
         Path folder,
@@ -20,7 +21,8 @@ public record MachineSpec(
         String image,
         Disk disk,
         @Nullable String mac,
-        RateLimits rates) {
+        RateLimits rates,
+        MemoryOptions memory) {
     public long memoryBytes() {
         return (long) memoryMib << 20;
     }

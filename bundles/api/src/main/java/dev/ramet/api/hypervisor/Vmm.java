@@ -2,6 +2,7 @@ package dev.ramet.api.hypervisor;
 
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.process.Program;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -13,8 +14,9 @@ import java.util.List;
  *
  * @param sockets Unix sockets to create in the VM's folder, which the VMM inherits, already listening, as descriptors
  *     from {@link #FIRST_SOCKET_DESCRIPTOR} upwards
+ * @param files inherited, open for reading, as the descriptors after those
  */
-public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<String> sockets) {
+public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<String> sockets, List<Path> files) {
     public static final int TAP_DESCRIPTOR = 3;
     public static final int FIRST_SOCKET_DESCRIPTOR = 4;
 
@@ -27,6 +29,12 @@ public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<Strin
     public Vmm {
         grants = List.copyOf(grants);
         sockets = List.copyOf(sockets);
+        files = List.copyOf(files);
+    }
+
+    /** One that inherits nothing. */
+    public Vmm(Program program, List<Grant> grants) {
+        this(program, grants, TapAccess.BY_NAME, List.of(), List.of());
     }
 
     /** How the VMM gets the host's end of its network card. */

@@ -10,13 +10,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name null for generated ones; several clones are named {@code NAME-1}, {@code NAME-2} and so on
  * @param ports beside, or in place of, the snapshot's guest ports on fresh host ports
+ * @param hypervisor only a disk-only snapshot can be given another than its own
  */
-public record CloneSpec(int count, @Nullable String name, List<PublishedPort> ports, String memoryMode) {
+public record CloneSpec(
+        int count, @Nullable String name, List<PublishedPort> ports, String memoryMode, String hypervisor) {
     public CloneSpec {
         ports = List.copyOf(ports);
     }
 
     public static CloneSpec of(int count) {
-        return new CloneSpec(count, null, List.of(), VmSpec.Backends.AUTO);
+        return of(count, VmSpec.Backends.AUTO);
+    }
+
+    public static CloneSpec of(int count, String memoryMode) {
+        return new CloneSpec(count, null, List.of(), memoryMode, VmSpec.Backends.AUTO);
     }
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parent the snapshot that its source was a clone of
  * @param diskBytes the space that its memory, devices and disk take; the image is shared and not counted
+ * @param pauseMs for how long its source stood still, if that is known
  * @param digests by file name
  */
 public record SnapshotInfo(
@@ -24,13 +25,18 @@ public record SnapshotInfo(
         int memoryMib,
         Instant created,
         long diskBytes,
+        @Nullable Double pauseMs,
         Map<String, String> digests) {
     /** What it holds. */
     public enum Kind {
-        FULL
+        FULL,
+        /** As complete as a full one, but made from its parent's memory and the pages that had changed. */
+        DIFF,
+        /** No memory: its clones boot. */
+        DISK_ONLY
     }
 
-    /** Who asked for it. A system snapshot is made by {@code fork}, and goes with its last clone. */
+    /** Who asked for it. A system snapshot is an entry of the start cache, or is made by {@code fork} and goes with its last clone. */
     public enum Origin {
         USER,
         SYSTEM

@@ -1,8 +1,15 @@
 package dev.ramet.api.snapshot;
 
+import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.memory.PageServerInfo;
+import dev.ramet.api.memory.PageServers;
+import dev.ramet.api.memory.ServeOptions;
+import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Vm;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -10,13 +17,21 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Snapshots {
     /** Snapshots a running or paused VM, which carries on as it was. A null tag gives a generated name. */
-    SnapshotInfo create(Vm source, @Nullable String tag);
+    default SnapshotInfo create(Vm source, @Nullable String tag) {
+        return create(source, tag, SnapshotInfo.Kind.DIFF);
+    }
+
+    /** Where a diff is asked for but cannot be had or trusted, the snapshot is a full one. */
+    SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind);
 
     /** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
     void requireFree(String name);
 
     /** Oldest first. */
     List<SnapshotInfo> list();
+
+    /** The same, with space that several share counted only for the oldest of them. */
+    List<SnapshotInfo> listCountingSharedOnce();
 
     SnapshotInfo get(String name);
 
@@ -26,9 +41,33 @@ public interface Snapshots {
     /** Refused while it has clones, unless forced. Clones and child snapshots keep the files they need. */
     void remove(String name, boolean force);
 
+    /** Removes those of the chosen snapshots that have no clones, and returns their names. */
+    List<String> prune(Predicate<SnapshotInfo> chosen);
+
     /** Returns once every clone's workload runs and its ports accept connections. All start, or none remains. */
     List<Vm> clone(String name, CloneSpec spec);
 
+    /** One clone, with its workload's output attached. It is removed when the workload ends or the attachment is closed. */
+    Attached cloneAttached(String name, CloneSpec spec);
+
     /** Snapshots and clones in one step. */
     List<Vm> fork(Vm source, CloneSpec spec);
+
+    /** Keeps the snapshot's page server warm, with these options, on behalf of a process. */
+    PageServers.Hold serve(String name, ServeOptions options, long pid);
+
+    List<PageServerInfo> servers();
+
+    /** Writes one compressed file with all that clones need, replacing what has that name. */
+    void exportTo(String name, Path file, Caller caller);
+
+    /** A null tag gives the name that it was exported under. */
+    SnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller);
+
+    void push(String name, String reference, Caller caller);
+
+    SnapshotInfo pull(String reference, @Nullable String tag, Caller caller);
+
+    /** A clone in the foreground. */
+    record Attached(Vm vm, Attachment workload) {}
 }

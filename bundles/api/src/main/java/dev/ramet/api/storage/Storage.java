@@ -17,11 +17,11 @@ public interface Storage extends Plugin {
     /** Whether it can make a disk for a hypervisor that takes only these formats. */
     boolean suits(Set<DiskFormat> formats);
 
-    /** Makes an empty disk. It, and every disk that comes of it, keeps to the formats; if raw is the only one, to one layer. */
+    /** Makes an empty disk. It keeps to the formats; if raw is the only one, to one layer. */
     Disk create(Path folder, Set<DiskFormat> formats);
 
-    /** Makes a clone's disk from a snapshot's, which stays unchanged and may be deleted afterwards. */
-    Disk branch(Disk disk, Path snapshotFolder, Path folder);
+    /** Makes a clone's disk from a snapshot's, which stays unchanged and may be deleted afterwards. The formats may differ from its source's. A single raw layer may have been made by any storage. */
+    Disk branch(Disk disk, Path snapshotFolder, Path folder, Set<DiskFormat> formats);
 
     /**
      * Puts a paused VM's disk into a snapshot's folder, in files that nothing will write again.

@@ -48,6 +48,12 @@ public interface Vm {
     /** The workload's output, from the oldest that is kept; with {@code follow}, until it exits. */
     OutputReader logs(boolean follow);
 
+    /** Refused for a VM that was given no balloon. */
+    Balloon balloon();
+
+    /** Returns once the guest has given back that much, or has stopped coming closer. */
+    Balloon setBalloon(int targetMib);
+
     /** The end of the guest's console. */
     String console();
 

@@ -1,5 +1,6 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.PublishedPort;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ public record VmSpec(
         Resources resources,
         Backends backends,
         List<PublishedPort> ports,
-        boolean removeOnExit) {
+        boolean removeOnExit,
+        Caching caching) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
@@ -33,8 +35,21 @@ public record VmSpec(
     }
 
     /** The machine's size. Zero stands for the configured default. */
-    public record Resources(int cpus, int memoryMib, Limits limits) {
-        public static final Resources DEFAULTS = new Resources(0, 0, Limits.NONE);
+    public record Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory) {
+        public static final Resources DEFAULTS = new Resources(0, 0);
+
+        public Resources(int cpus, int memoryMib) {
+            this(cpus, memoryMib, Limits.NONE, MemoryOptions.PLAIN);
+        }
+    }
+
+    /** How much of a VM's first start may come from an earlier VM's. */
+    public enum Caching {
+        NONE,
+        /** The boot of the guest. */
+        BOOT,
+        /** That, and all that the same command did until it was healthy. */
+        STARTUP
     }
 
     /** Plug-ins by name. */
@@ -58,6 +73,7 @@ public record VmSpec(
                 Resources.DEFAULTS,
                 Backends.DEFAULTS,
                 List.of(),
-                false);
+                false,
+                Caching.BOOT);
     }
 }

@@ -74,6 +74,11 @@ final class Session implements Client {
     }
 
     @Override
+    public long pid() {
+        return start.pid();
+    }
+
+    @Override
     public boolean isTerminal(int descriptor) {
         return (start.terminals() >> descriptor & 1) != 0;
     }

@@ -21,7 +21,8 @@ record Start(
         long stderrBytes,
         Path directory,
         Map<String, String> environment,
-        List<String> arguments) {
+        List<String> arguments,
+        long pid) {
     private static final int VERSION = 1;
 
     static Start parse(ByteBuffer body) {
@@ -36,7 +37,8 @@ record Start(
                 body.getLong(),
                 directory(texts(body).getFirst()),
                 variables(texts(body)),
-                texts(body));
+                texts(body),
+                body.hasRemaining() ? body.getInt() : 0);
     }
 
     static ByteBuffer encode(List<String> texts) {

@@ -25,7 +25,7 @@ public final class Bench implements Verb {
     @Option(
             names = "--postgres",
             paramLabel = "IMAGE",
-            description = "A PostgreSQL image; without one that row is skipped.")
+            description = "A PostgreSQL image; without one its rows, and the page server's, are skipped.")
     private @Nullable String postgres;
 
     @Mixin
@@ -41,7 +41,7 @@ public final class Bench implements Verb {
         try (Rig rig = new Rig(invocation)) {
             String source = rig.name("busybox");
             rig.say("Booting builtin/busybox");
-            rig.ramet("run", "-d", "--name", source, "builtin/busybox", "sleep", "86400");
+            rig.ramet("run", "-d", "--no-cache", "--name", source, "builtin/busybox", "sleep", "86400");
             VmInfo info = rig.services.vms().get(source).info();
             engine = info.hypervisor() + ", " + Rendering.word(info.accelerator());
             rig.ramet("snapshot", "create", source, "--tag", source);
@@ -53,10 +53,12 @@ public final class Bench implements Verb {
             rig.remove(source);
             reports.add(clones.memory());
             rig.removeVms();
-            reports.add(
+            reports.add(new CacheBench(rig, runs).measure());
+            reports.addAll(
                     postgres == null
-                            ? Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE")
+                            ? List.of(Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE"))
                             : new PostgresBench(rig, postgres, runs).measure());
+            reports.addAll(new DiffBench(rig).measure());
         }
         invocation.progress().notice("Letting the daemon go idle");
         Rig.rest(Duration.ofSeconds(15));

@@ -23,6 +23,11 @@ final class Memory {
                 .sum();
     }
 
+    /** What it shares with no other clone, whoever else is running. */
+    static double anonymousInVmm(VmInfo vm) {
+        return mebibytes(ProcessHandle.of(requireNonNull(vm.pid())).orElseThrow(), "status", "RssAnon:");
+    }
+
     static double residentInDaemon() {
         return resident(ProcessHandle.current());
     }

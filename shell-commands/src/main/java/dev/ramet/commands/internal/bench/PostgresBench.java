@@ -2,8 +2,11 @@ package dev.ramet.commands.internal.bench;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.HostTool;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The time until PostgreSQL answers a first query with the right row: from a cold boot, and from a clone. */
 record PostgresBench(Rig rig, String image, int runs) {
@@ -12,11 +15,21 @@ record PostgresBench(Rig rig, String image, int runs) {
     private static final HostTool PSQL = new HostTool("psql", "postgresql-client");
     private static final int BOOTS = 3;
 
-    Report measure() {
+    List<Report> measure() {
         PSQL.availability().require();
         rig.say("Preparing PostgreSQL");
         String source = rig.name("postgres");
-        rig.ramet("run", "-d", "--name", source, "-p", "5432", "-e", "POSTGRES_HOST_AUTH_METHOD=trust", image);
+        rig.ramet(
+                "run",
+                "-d",
+                "--no-cache",
+                "--name",
+                source,
+                "-p",
+                "5432",
+                "-e",
+                "POSTGRES_HOST_AUTH_METHOD=trust",
+                image);
         awaitAnswer(source, "select 1");
         query(source, "create table ramet_bench as select 42 as answer");
 
@@ -35,12 +48,21 @@ record PostgresBench(Rig rig, String image, int runs) {
 
         Samples clones = new Samples();
         for (int run = 0; run < runs; run++) {
-            clones.time(() ->
-                    requireRow(query(rig.ramet("clone", source, "--name", source), "select answer from ramet_bench")));
+            clones.time(() -> firstQuery(source, VmSpec.Backends.AUTO));
             rig.remove(source);
             Rig.rest(Duration.ofMillis(200));
         }
-        return Report.faster(SUBJECT, clones.median(), "cold boot", boots.median(), 12);
+        List<Report> reports =
+                new ArrayList<>(List.of(Report.faster(SUBJECT, clones.median(), "cold boot", boots.median(), 12)));
+        reports.addAll(new MemoryModeBench(rig, source, runs, mode -> firstQuery(source, mode)).measure());
+        return reports;
+    }
+
+    /** The clone has the snapshot's name. */
+    private void firstQuery(String snapshot, String memoryMode) {
+        requireRow(query(
+                rig.ramet("clone", snapshot, "--name", snapshot, "--memory-mode", memoryMode),
+                "select answer from ramet_bench"));
     }
 
     private String awaitAnswer(String vm, String sql) {

@@ -18,17 +18,17 @@ public record Report(
         String note,
         String engine) {
     static Report atMost(String subject, double millis, String against, double baseline, double limit) {
-        return new Report(
-                subject,
-                millis,
-                baseline,
-                "ms",
-                against,
-                millis / baseline,
-                "at most " + limit + " x",
-                millis / baseline <= limit,
-                "",
-                "");
+        return ratio(subject, millis, "ms", against, baseline)
+                .within("at most " + limit + " x", millis / baseline <= limit);
+    }
+
+    /** With no target yet. */
+    static Report ratio(String subject, double value, String unit, String against, double baseline) {
+        return new Report(subject, value, baseline, unit, against, value / baseline, "", null, "", "");
+    }
+
+    Report within(String wanted, boolean reached) {
+        return new Report(subject, value, baseline, unit, against, ratio, wanted, reached, note, engine);
     }
 
     static Report faster(String subject, double millis, String against, double baseline, double factor) {
@@ -70,7 +70,10 @@ public record Report(
                         "RATIO", row -> row.ratio == null ? "-" : String.format(Locale.ROOT, "%.2f", row.ratio)),
                 new Listing.Column<>("TARGET", Report::target),
                 new Listing.Column<>(
-                        "RESULT", row -> row.met == null ? "skipped: " + row.note : row.met ? "met" : "MISSED"));
+                        "RESULT",
+                        row -> row.value == null
+                                ? "skipped: " + row.note
+                                : row.met == null ? "" : row.met ? "met" : "MISSED"));
     }
 
     private static String amount(@Nullable Double value, String unit) {

@@ -4,12 +4,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Times in milliseconds. */
+/** Measurements. Times are kept in milliseconds. */
 final class Samples {
-    private final List<Double> millis = new ArrayList<>();
+    private final List<Double> values = new ArrayList<>();
 
     void add(Duration time) {
-        millis.add(time.toNanos() / 1e6);
+        values.add(time.toNanos() / 1e6);
     }
 
     void time(Runnable work) {
@@ -18,8 +18,12 @@ final class Samples {
         add(Duration.ofNanos(System.nanoTime() - began));
     }
 
+    void add(double value) {
+        values.add(value);
+    }
+
     double median() {
-        List<Double> sorted = millis.stream().sorted().toList();
+        List<Double> sorted = values.stream().sorted().toList();
         return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
     }
 }

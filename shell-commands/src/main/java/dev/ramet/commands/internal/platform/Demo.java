@@ -6,7 +6,6 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
@@ -48,10 +47,11 @@ public final class Demo implements Verb {
                 null,
                 ProcessSpec.of(List.of("sleep", "3600")),
                 null,
-                new VmSpec.Resources(0, 0, Limits.NONE),
+                VmSpec.Resources.DEFAULTS,
                 new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network, VmSpec.Backends.AUTO),
                 List.of(),
-                false);
+                false,
+                VmSpec.Caching.NONE);
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

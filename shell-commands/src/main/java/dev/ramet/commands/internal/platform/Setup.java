@@ -5,6 +5,9 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.vm.Values;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -24,8 +27,29 @@ public final class Setup implements Verb {
             description = "The hypervisor; firecracker and cloud-hypervisor are downloaded if they are missing.")
     private String hypervisor = VmSpec.Backends.AUTO;
 
+    @Option(
+            names = "--store",
+            paramLabel = "DIR",
+            description = "Instead, make a btrfs file system in DIR.btrfs and mount it there, to be a RAMET_HOME.")
+    private @Nullable String store;
+
+    @Option(
+            names = "--store-size",
+            paramLabel = "SIZE",
+            converter = Values.Bytes.class,
+            description = "Its size; the file is sparse (default: 64g).")
+    private long storeBytes = 64L << 30;
+
     @Override
     public Listing<Finding> call(Invocation invocation) {
+        if (store != null) {
+            return Listing.lines(
+                    List.of(invocation
+                            .services()
+                            .host()
+                            .makeStore(invocation.resolve(store).normalize(), storeBytes)),
+                    Doctor::describe);
+        }
         return Listing.lines(
                 invocation.services().host().setUp(profile, hypervisor, invocation.caller()), Doctor::describe);
     }

@@ -68,6 +68,12 @@ final class ShellClient implements Client {
         return outer == null ? System.getenv() : outer.environment();
     }
 
+    /** A shell's commands run in the daemon. */
+    @Override
+    public long pid() {
+        return ProcessHandle.current().pid();
+    }
+
     @Override
     public boolean isTerminal(int descriptor) {
         return outer != null && outer.isTerminal(descriptor);

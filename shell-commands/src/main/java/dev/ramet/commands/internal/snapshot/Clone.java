@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Verb;
@@ -18,6 +19,12 @@ public final class Clone implements Verb {
             description = "The clone's name; several are NAME-1, NAME-2 and so on.")
     private @Nullable String name;
 
+    @Option(
+            names = "--hypervisor",
+            paramLabel = "NAME",
+            description = "For a disk-only snapshot: the one to boot on (default: auto).")
+    private String hypervisor = VmSpec.Backends.AUTO;
+
     @Mixin
     private CloneOptions options = new CloneOptions();
 
@@ -26,6 +33,6 @@ public final class Clone implements Verb {
 
     @Override
     public Listing<VmInfo> call(Invocation invocation) {
-        return options.show(invocation.services().snapshots().clone(tag, options.toSpec(name)));
+        return options.show(invocation.services().snapshots().clone(tag, options.toSpec(name, hypervisor)));
     }
 }

@@ -30,14 +30,17 @@ final class CloneOptions {
             description = "Publish another port, or one of the snapshot's elsewhere.")
     private List<PublishedPort> ports = new ArrayList<>();
 
-    @Option(names = "--memory-mode", paramLabel = "MODE", description = "Where memory comes from (default: file).")
+    @Option(
+            names = "--memory-mode",
+            paramLabel = "MODE",
+            description = "file, lazy, eager or shared (default: file; eager under nested KVM).")
     private String memoryMode = VmSpec.Backends.AUTO;
 
     @Mixin
     private JsonOption json = new JsonOption();
 
-    CloneSpec toSpec(@Nullable String name) {
-        return new CloneSpec(count, name, ports, memoryMode);
+    CloneSpec toSpec(@Nullable String name, String hypervisor) {
+        return new CloneSpec(count, name, ports, memoryMode, hypervisor);
     }
 
     Listing<VmInfo> show(List<Vm> clones) {

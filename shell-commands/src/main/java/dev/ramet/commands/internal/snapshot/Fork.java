@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Verb;
@@ -18,6 +19,9 @@ public final class Fork implements Verb {
 
     @Override
     public Listing<VmInfo> call(Invocation invocation) {
-        return options.show(invocation.services().snapshots().fork(source.find(invocation), options.toSpec(null)));
+        return options.show(invocation
+                .services()
+                .snapshots()
+                .fork(source.find(invocation), options.toSpec(null, VmSpec.Backends.AUTO)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ramet.commands.internal.snapshot;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
@@ -15,9 +16,11 @@ public final class SnapshotCreate implements Verb {
     @Option(names = "--tag", paramLabel = "TAG", description = "The snapshot's name.")
     private @Nullable String tag;
 
-    @Option(names = "--full", description = "Store all of the memory, as every snapshot does.")
-    @SuppressWarnings("unused") // Accepted, and changes nothing.
+    @Option(names = "--full", description = "Of a clone: copy all of the memory, and not only what has changed.")
     private boolean full;
+
+    @Option(names = "--disk-only", description = "Only the disk. Its clones boot, on any hypervisor.")
+    private boolean diskOnly;
 
     @Mixin
     private JsonOption json = new JsonOption();
@@ -27,7 +30,12 @@ public final class SnapshotCreate implements Verb {
 
     @Override
     public Object call(Invocation invocation) {
-        SnapshotInfo snapshot = invocation.services().snapshots().create(vm.find(invocation), tag);
+        if (full && diskOnly) {
+            throw new RametException("give --full or --disk-only, not both");
+        }
+        SnapshotInfo.Kind kind =
+                diskOnly ? SnapshotInfo.Kind.DISK_ONLY : full ? SnapshotInfo.Kind.FULL : SnapshotInfo.Kind.DIFF;
+        SnapshotInfo snapshot = invocation.services().snapshots().create(vm.find(invocation), tag, kind);
         return json.choose(snapshot, snapshot.name());
     }
 }

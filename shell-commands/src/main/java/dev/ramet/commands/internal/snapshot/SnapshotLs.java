@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
@@ -31,16 +32,22 @@ public final class SnapshotLs implements Verb {
     @Option(names = "--image", paramLabel = "IMAGE", description = "Only those of this image, as it was given to run.")
     private @Nullable String image;
 
+    @Option(names = "--shared", description = "Count space that several share once, for the oldest of them.")
+    private boolean shared;
+
     @Mixin
     private JsonOption json = new JsonOption();
 
     @Override
     public Listing<SnapshotInfo> call(Invocation invocation) {
+        Snapshots snapshots = invocation.services().snapshots();
         return json.apply(Listing.table(
-                invocation.services().snapshots().list().stream()
-                        .filter(snapshot -> origin == null || snapshot.origin() == origin)
-                        .filter(snapshot -> image == null || snapshot.image().equals(image))
-                        .toList(),
+                (shared ? snapshots.listCountingSharedOnce() : snapshots.list())
+                        .stream()
+                                .filter(snapshot -> origin == null || snapshot.origin() == origin)
+                                .filter(snapshot ->
+                                        image == null || snapshot.image().equals(image))
+                                .toList(),
                 COLUMNS));
     }
 }

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Joins a command in a VM to the client's streams, terminal and signals. */
-record Relay(Attachment attachment) implements Client.Listener {
+public record Relay(Attachment attachment) implements Client.Listener {
     static Set<Client.Mode> modes(ProcessSpec process) {
         Set<Client.Mode> modes = EnumSet.noneOf(Client.Mode.class);
         if (process.input()) {
@@ -33,7 +33,7 @@ record Relay(Attachment attachment) implements Client.Listener {
     }
 
     /** Returns once the command has ended and all its output is with the client. */
-    void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
+    public void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
         Client client = invocation.client();
         try {
             client.resumeWith(Stream.concat(

@@ -83,6 +83,19 @@ public final class RunOptions {
             description = "The guest profile (default: distro).")
     private String profile = VmSpec.Backends.AUTO;
 
+    @Option(
+            names = {"--no-cache", "--no-snapshot"},
+            description = "Boot afresh, and leave nothing in the start cache.")
+    private boolean noCache;
+
+    @Option(
+            names = "--startup-snapshot",
+            description = "Cache the workload once it is healthy, and start the same run from there next time.")
+    private boolean startupSnapshot;
+
+    @Mixin
+    private MemoryFlags memory = new MemoryFlags();
+
     @Mixin
     private LimitOptions limits = new LimitOptions();
 
@@ -123,10 +136,11 @@ public final class RunOptions {
                 entrypoint == null ? null : words(entrypoint),
                 process.toSpec(arguments, invocation),
                 health.toSpec(),
-                new VmSpec.Resources(cpus, memoryMib, limits.toLimits()),
+                new VmSpec.Resources(cpus, memoryMib, limits.toLimits(), memory.toOptions()),
                 new VmSpec.Backends(hypervisor, storage, network, profile),
                 ports,
-                removeOnExit);
+                removeOnExit,
+                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT);
     }
 
     /** If the VM does not get healthy, the error shows the end of its output, which usually says why. */

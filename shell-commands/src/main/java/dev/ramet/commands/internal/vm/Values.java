@@ -134,7 +134,7 @@ public final class Values {
     }
 
     /** A JSON array of texts, if that is what this is. */
-    static Optional<List<String>> jsonArguments(String text) {
+    public static Optional<List<String>> jsonArguments(String text) {
         try {
             JsonNode array = text.startsWith("[") ? Json.MAPPER.readTree(text) : Json.MAPPER.nullNode();
             return array.isArray() && array.valueStream().allMatch(JsonNode::isTextual)

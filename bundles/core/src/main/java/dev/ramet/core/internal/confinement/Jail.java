@@ -83,7 +83,7 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
         if ((mode & needed) == needed) {
             return;
         }
-        if (grant.path().isAbsolute()) {
+        if (!file.startsWith(spec.folder())) {
             throw new RametException(
                     "VMMs do not run as root, and so cannot use " + file + "\nFix: chmod a+rX " + file);
         }

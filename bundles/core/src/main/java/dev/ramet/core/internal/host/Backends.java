@@ -3,7 +3,11 @@ package dev.ramet.core.internal.host;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.hypervisor.RateLimiting;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
@@ -11,9 +15,10 @@ import dev.ramet.api.image.ImageSource;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.storage.Storage;
-import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmSpec;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
@@ -85,37 +90,71 @@ public final class Backends {
         return new Choice<>("profile", profiles.reversed(), settings.profile(), providers);
     }
 
-    /** The hypervisors that a request allows and that can enforce its limits, best first. */
-    public List<Hypervisor> hypervisorsFor(String requested, Limits limits) {
-        List<Hypervisor> able = hypervisors().candidates(requested).stream()
-                .filter(hypervisor ->
-                        hypervisor instanceof RateLimiting || limits.rates().equals(RateLimits.NONE))
+    /** The hypervisors that a request allows and that can give it all it asks for, best first. */
+    public List<Hypervisor> hypervisorsFor(String requested, VmSpec.Resources resources) {
+        List<Hypervisor> allowed = hypervisors().candidates(requested);
+        List<Hypervisor> able = allowed.stream()
+                .filter(hypervisor -> lack(hypervisor, resources).isEmpty())
                 .toList();
         if (able.isEmpty()) {
-            throw new RametException(hypervisors().choose(requested).name()
-                    + " has no rate limits; leave them out, or use another hypervisor");
+            throw new RametException("%s has no %s; do without, or use another hypervisor"
+                    .formatted(
+                            allowed.getFirst().name(),
+                            lack(allowed.getFirst(), resources).orElseThrow()));
         }
         return able;
     }
 
-    /** The memory mode for a clone of this hypervisor. */
-    public MemorySource memoryFor(Hypervisor hypervisor, Snapshotting restorer, String requested) {
+    private static Optional<String> lack(Hypervisor hypervisor, VmSpec.Resources resources) {
+        if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
+            return Optional.of("rate limits");
+        }
+        if (resources.memory().hugePages() && !(hypervisor instanceof HugePaging)) {
+            return Optional.of("huge pages");
+        }
+        return resources.memory().balloonMib() != null && !(hypervisor instanceof Ballooning)
+                ? Optional.of("balloon")
+                : Optional.empty();
+    }
+
+    public static Snapshotting snapshotting(Hypervisor hypervisor) {
+        if (hypervisor instanceof Snapshotting able) {
+            return able;
+        }
+        throw new RametException("the hypervisor " + hypervisor.name() + " has no snapshots");
+    }
+
+    /** The memory mode for a clone on this engine. */
+    public MemorySource memoryFor(Engine engine, MemoryOptions options, String requested) {
+        Snapshotting restorer = snapshotting(engine.hypervisor());
+        MemorySource.Conditions conditions = new MemorySource.Conditions(
+                engine.accelerator() == Accelerator.KVM
+                        && HostCpu.get().features().contains("hypervisor"),
+                options.hugePages());
         Choice<MemorySource> registered = memories();
+        List<MemorySource> offered = Stream.concat(
+                        restorer.ownMemorySources().stream(),
+                        registered.ranked().stream()
+                                .filter(source -> restorer.memoryBackings().contains(source.backing())))
+                .toList();
         Choice<MemorySource> usable = new Choice<>(
                 registered.kind(),
-                Stream.concat(
-                                restorer.ownMemorySources().stream(),
-                                registered.ranked().stream()
-                                        .filter(source ->
-                                                restorer.memoryBackings().contains(source.backing())))
+                offered.stream()
+                        .filter(source -> source.fit(conditions) != MemorySource.Fit.IMPOSSIBLE)
+                        .sorted(Comparator.comparing(source -> source.fit(conditions)))
                         .toList(),
                 registered.configured(),
                 providers);
         String name = requested.equals(VmSpec.Backends.AUTO) ? registered.configured() : requested;
-        Predicate<Choice<MemorySource>> has = choice ->
-                choice.ranked().stream().anyMatch(source -> source.name().equals(name));
-        if (has.test(registered) && !has.test(usable)) {
-            throw new RametException(hypervisor.name() + " has no memory mode " + name + "; it has: " + usable.names());
+        Predicate<List<MemorySource>> has =
+                sources -> sources.stream().anyMatch(source -> source.name().equals(name));
+        if (!has.test(usable.ranked()) && (has.test(registered.ranked()) || has.test(offered))) {
+            throw new RametException("%s has no memory mode %s%s; it has: %s"
+                    .formatted(
+                            engine.hypervisor().name(),
+                            name,
+                            has.test(offered) ? " for huge pages" : "",
+                            usable.names()));
         }
         return usable.choose(requested);
     }

@@ -11,6 +11,7 @@ import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
@@ -138,10 +139,23 @@ public final class BootProbe {
             Files.write(folder.resolve("image"), new byte[DRIVE_BYTES]);
             Files.write(folder.resolve("disk"), new byte[DRIVE_BYTES]);
             Disk disk = new Disk(DRIVE_BYTES, List.of(new Disk.Layer("disk", DiskFormat.RAW)));
-            MachineSpec spec =
-                    new MachineSpec(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk, null, RateLimits.NONE);
+            MachineSpec spec = new MachineSpec(
+                    folder,
+                    engine.accelerator(),
+                    1,
+                    MEMORY_MIB,
+                    "image",
+                    disk,
+                    null,
+                    RateLimits.NONE,
+                    MemoryOptions.PLAIN);
             Keeper keeper = new KeeperLauncher(home, confinement)
-                    .launch(spec, List.of(), _ -> engine.hypervisor().boot(spec, guest), Optional.empty());
+                    .launch(
+                            spec,
+                            List.of(),
+                            _ -> engine.hypervisor().boot(spec, guest),
+                            Optional.empty(),
+                            Optional.empty());
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);

@@ -12,8 +12,10 @@ import dev.ramet.api.host.Host;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Installable;
+import dev.ramet.api.storage.StoreMaking;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.confinement.Confinement;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -89,6 +91,16 @@ public final class HostService implements Host {
         Guest guest = backends.profiles().choose(profile).prepare(progress);
         Engine engine = probe.choose(backends.hypervisors().candidates(hypervisor), guest, progress);
         return List.of(describe(guest), new Finding(engine.describe(), Verdict.OK, describe(engine), null));
+    }
+
+    @Override
+    public Finding makeStore(Path folder, long bytes) {
+        return backends.storages().ranked().stream()
+                .filter(StoreMaking.class::isInstance)
+                .map(StoreMaking.class::cast)
+                .findFirst()
+                .orElseThrow(() -> new RametException("no running bundle can make a store; see \"ramet plugins\""))
+                .makeStore(folder, bytes);
     }
 
     private static List<Finding> examine(Choice<?> choice) {

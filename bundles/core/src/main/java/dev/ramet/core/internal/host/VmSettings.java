@@ -48,4 +48,15 @@ public @interface VmSettings {
             description = "A VM keeps between one and two times this much of its output, in MiB.",
             min = "2")
     int log_mib() default 128;
+
+    @AttributeDefinition(description = "Whether a new VM may start from the snapshot of an earlier one's boot.")
+    boolean cache() default true;
+
+    @AttributeDefinition(description = "The most that such snapshots take together, in MiB.", min = "1")
+    int cache_mib() default 4096;
+
+    @AttributeDefinition(
+            description = "How long a clone's fault waits for a page server before the clone is ended, in seconds.",
+            min = "1")
+    int page_server_timeout() default 600;
 }

@@ -33,7 +33,11 @@ public record KeeperLauncher(Home home, Confinement confinement) {
 
     /** Once the keeper has gone, or if this fails, {@link Confinement#release} gives back the rest. */
     public Keeper launch(
-            MachineSpec spec, List<Integer> processors, Function<MachineSpec, Vmm> describe, Optional<Nic> nic) {
+            MachineSpec spec,
+            List<Integer> processors,
+            Function<MachineSpec, Vmm> describe,
+            Optional<Nic> nic,
+            Optional<Duration> pageWait) {
         Path folder = spec.folder();
         Confinement.Confined confined = confinement.confine(spec, processors, describe);
         Vmm vmm = confined.vmm();
@@ -45,6 +49,8 @@ public record KeeperLauncher(Home home, Confinement confinement) {
         addProgram(plan, "vmm", vmm.program());
         addProgram(plan, "restart", restartDaemon());
         vmm.sockets().forEach(socket -> plan.addAll(List.of("socket", socket)));
+        vmm.files().forEach(file -> plan.addAll(List.of("file", file.toString())));
+        pageWait.ifPresent(wait -> plan.addAll(List.of("pages", "" + wait.toSeconds())));
         nic.ifPresent(card -> {
             Nic.Tap tap = card.tap();
             plan.addAll(

@@ -42,6 +42,11 @@ public record Postmortem(String console, String vmmLog, String exit, boolean out
         if (panic.isPresent()) {
             return "the guest crashed: " + panic.get().substring(panic.get().indexOf("Kernel panic"));
         }
+        Optional<String> pages =
+                vmmLog.lines().filter(line -> line.startsWith("page server: ")).findFirst();
+        if (pages.isPresent()) {
+            return "its memory could not be served (" + pages.get() + ")";
+        }
         if (outOfMemory) {
             return "the VMM passed its memory limit; raise memory_overhead_mib under [confinement] in config.toml";
         }

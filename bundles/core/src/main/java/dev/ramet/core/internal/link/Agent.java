@@ -53,6 +53,16 @@ public record Agent(GuestLink link, Duration timeout) {
         link.request(FrameType.THAW, Identity.clock(), timeout);
     }
 
+    /** Makes the disk consistent, and keeps it so until the workload is thawed. */
+    public void freezeDisk() {
+        link.request(FrameType.FREEZE_DISK, new Fields(), timeout.multipliedBy(5));
+    }
+
+    /** Replaces the SSH host keys on a disk that was another machine's. Does nothing a second time. */
+    public void renewKeys(String machineId) {
+        link.request(FrameType.RENEW_KEYS, new Fields().text(machineId), timeout.multipliedBy(5));
+    }
+
     public void syncDisks() {
         link.request(FrameType.SYNC, new Fields(), timeout.multipliedBy(5));
     }

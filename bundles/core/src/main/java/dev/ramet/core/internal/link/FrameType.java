@@ -12,6 +12,8 @@ enum FrameType {
     THAW(5),
     SIGNAL(6),
     SYNC(7),
+    FREEZE_DISK(8),
+    RENEW_KEYS(9),
     OPEN(16),
     ATTACH(17),
     INPUT(18),

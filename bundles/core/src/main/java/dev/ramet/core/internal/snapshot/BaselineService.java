@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.hypervisor.BareRestoring;
@@ -7,14 +8,17 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.process.Program;
-import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.linux.PageCache;
+import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;
@@ -35,13 +39,15 @@ import org.osgi.service.component.annotations.Reference;
 public final class BaselineService implements Baselines {
     private final SnapshotStore store;
     private final Backends backends;
-    private final Cloner cloner;
+    private final SnapshotFiles files;
+    private final Home home;
 
     @Activate
-    public BaselineService(@Reference SnapshotStore store, @Reference VmRegistry vms, @Reference Backends backends) {
+    public BaselineService(@Reference SnapshotStore store, @Reference Home home, @Reference Backends backends) {
         this.store = store;
         this.backends = backends;
-        cloner = new Cloner(store, vms, backends);
+        this.home = home;
+        files = new SnapshotFiles(store, backends);
     }
 
     @Override
@@ -60,13 +66,18 @@ public final class BaselineService implements Baselines {
                     blueprint.cpus(),
                     blueprint.memoryMib(),
                     VmRecord.IMAGE_FILE,
-                    cloner.furnish(manifest, folder),
+                    files.furnish(manifest, hypervisor, folder),
                     manifest.mac(),
-                    blueprint.limits().rates());
+                    blueprint.limits().rates(),
+                    blueprint.memory());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
-            Snapshotting restorer = SnapshotTaker.snapshotting(hypervisor);
-            MemoryBacking memory = backends.memoryFor(hypervisor, restorer, VmSpec.Backends.AUTO)
-                    .open(folder.resolve(Snapshotting.MEMORY_FILE));
+            Snapshotting restorer = Backends.snapshotting(hypervisor);
+            // With no keeper there is no page server.
+            MemoryBacking memory = restorer.memoryBackings().contains(MemoryBacking.PrivateFile.class)
+                    ? new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE))
+                    : restorer.ownMemorySources()
+                            .getFirst()
+                            .open(new CloneMemory(folder, files.memory(manifest, folder)));
             Program program = bare.restoreBare(spec, memory);
             ProcessBuilder command = new ProcessBuilder(program.command())
                     .directory(folder.toFile())
@@ -109,9 +120,39 @@ public final class BaselineService implements Baselines {
             });
             Map<String, String> digests = new HashMap<>(original.digests());
             digests.put(Snapshotting.MEMORY_FILE, FileDigests.of(memory));
-            store.publish(draft, original.copyAs(tag, digests));
+            store.publish(draft, original.copyAs(tag, SnapshotInfo.Origin.SYSTEM, original.blueprint(), 0, digests));
         } catch (IOException e) {
             throw RametException.cannot("copy the snapshot " + snapshot, e);
+        }
+    }
+
+    @Override
+    public void dropFromPageCache(String snapshot) {
+        store.use(store.get(snapshot), folder -> {
+            PageCache.drop(folder.resolve(Snapshotting.MEMORY_FILE));
+            return folder;
+        });
+    }
+
+    @Override
+    public Duration waitForPages(String snapshot, String mode, boolean minimalHandler) {
+        MemorySource source = backends.memories().choose(mode);
+        Path memory = store.use(store.get(snapshot), folder -> folder.resolve(Snapshotting.MEMORY_FILE));
+        try (Undo cleanUp = new Undo()) {
+            FaultProbe probe = new FaultProbe(home, store.newDraft(cleanUp), memory);
+            boolean allAtOnce = mode.equals("eager");
+            return minimalHandler ? probe.withMinimalHandler(allAtOnce) : probe.servedBy(source, allAtOnce);
+        } catch (IOException e) {
+            throw RametException.cannot("time page faults", e);
+        }
+    }
+
+    @Override
+    public boolean hasReflinks() {
+        try {
+            return Reflinks.workIn(home.state());
+        } catch (IOException e) {
+            throw RametException.cannot("try reflinks", e);
         }
     }
 }

@@ -1,27 +1,27 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
-import dev.ramet.api.storage.Disk;
-import dev.ramet.api.storage.Storage;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.host.Engine;
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.vm.HugePages;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.vm.VmState;
-import dev.ramet.support.Folders;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,12 +36,18 @@ final class Cloner {
     /** More starts at once would only share the processors, and bring each closer to its deadline. */
     private static final int PARALLEL_STARTS = 2 * Runtime.getRuntime().availableProcessors();
 
-    private final SnapshotStore store;
+    /** How the clones of one request start. The memory is null for those of a disk, which boot. */
+    private record Way(
+            Blueprint blueprint,
+            Hypervisor hypervisor,
+            @Nullable MemorySource memory) {}
+
+    private final SnapshotFiles files;
     private final VmRegistry vms;
     private final Backends backends;
 
     Cloner(SnapshotStore store, VmRegistry vms, Backends backends) {
-        this.store = store;
+        files = new SnapshotFiles(store, backends);
         this.vms = vms;
         this.backends = backends;
     }
@@ -59,50 +65,88 @@ final class Cloner {
     }
 
     List<Vm> start(Manifest manifest, CloneSpec spec) {
-        Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
-        Snapshotting restorer = SnapshotTaker.snapshotting(hypervisor);
-        MemorySource memory = backends.memoryFor(hypervisor, restorer, spec.memoryMode());
+        Way way = way(manifest, spec);
         try (Undo undo = new Undo()) {
             List<ManagedVm> clones = new ArrayList<>();
             for (int number = 1; number <= spec.count(); number++) {
                 String name = spec.name() == null || spec.count() == 1 ? spec.name() : spec.name() + "-" + number;
-                ManagedVm clone = create(manifest, name, ports(manifest, spec), memory);
-                undo.add(() -> clone.forceRemove(Duration.ZERO));
-                clones.add(clone);
+                clones.add(create(manifest, way, name, spec, false, undo));
             }
-            Parallel.forEach(clones, PARALLEL_STARTS, clone -> clone.restore(restorer, memory));
+            Parallel.forEach(clones, PARALLEL_STARTS, clone -> start(clone, manifest, way));
             undo.keep();
             return List.copyOf(clones);
         }
     }
 
-    private ManagedVm create(Manifest manifest, @Nullable String name, List<PublishedPort> ports, MemorySource memory) {
-        VmState.Boot planned = VmState.Boot.planned(
-                manifest.accelerator(), manifest.hypervisorVersion(), manifest.guest(), memory.name());
-        return vms.createClone(
-                name,
-                manifest.blueprint(),
-                ports,
-                new VmRecord.Origin(manifest.name(), manifest.id()),
-                folder -> new VmState(
-                        VmInfo.Status.CREATED, furnish(manifest, folder), planned, manifest.health(), null, false));
+    Snapshots.Attached startAttached(Manifest manifest, CloneSpec spec) {
+        Way way = way(manifest, spec);
+        try (Undo undo = new Undo()) {
+            ManagedVm clone = create(manifest, way, spec.name(), spec, true, undo);
+            Attachment workload = clone.attachWhile(() -> start(clone, manifest, way));
+            undo.keep();
+            return new Snapshots.Attached(clone, workload);
+        }
     }
 
-    /** Links rather than names the snapshot's files, so that the clone has them for as long as it needs them. */
-    Disk furnish(Manifest manifest, Path folder) {
-        Storage storage =
-                backends.storages().named(manifest.blueprint().backends().storage());
-        return store.use(manifest, snapshot -> {
-            Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
-            for (String file : manifest.machineFiles()) {
-                Folders.linkOrCopy(snapshot.resolve(file), folder.resolve(file));
-            }
-            if (Files.size(folder.resolve(Snapshotting.MEMORY_FILE))
-                    != (long) manifest.blueprint().memoryMib() << 20) {
-                throw new IOException("its memory file is truncated");
-            }
-            return storage.branch(manifest.disk(), snapshot, folder);
-        });
+    private Way way(Manifest manifest, CloneSpec spec) {
+        Blueprint blueprint = manifest.blueprint();
+        manifest.requireWorkload();
+        if (blueprint.memory().hugePages()) {
+            HugePages.require((long) blueprint.memoryMib() * spec.count());
+        }
+        VmSpec.Backends used = blueprint.backends();
+        if (manifest.hasMemory()) {
+            Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest, spec.hypervisor());
+            return new Way(
+                    blueprint,
+                    hypervisor,
+                    backends.memoryFor(
+                            new Engine(hypervisor, manifest.accelerator()), blueprint.memory(), spec.memoryMode()));
+        }
+        if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
+            throw new RametException("the snapshot " + manifest.name()
+                    + " holds only a disk, so its clones boot and have no memory mode");
+        }
+        Hypervisor hypervisor =
+                vms.hypervisorToBoot(blueprint, spec.hypervisor(), files.store().use(manifest, folder -> folder));
+        return new Way(
+                blueprint.with(new VmSpec.Backends(hypervisor.name(), used.storage(), used.network(), used.profile())),
+                hypervisor,
+                null);
+    }
+
+    private ManagedVm create(
+            Manifest manifest, Way way, @Nullable String name, CloneSpec spec, boolean removeOnExit, Undo undo) {
+        MemorySource memory = way.memory();
+        VmState.Boot planned = VmState.Boot.planned(
+                manifest.accelerator(),
+                manifest.hypervisorVersion(),
+                manifest.guest(),
+                memory == null ? null : memory.name());
+        ManagedVm clone = vms.createClone(
+                name,
+                way.blueprint(),
+                ports(manifest, spec),
+                removeOnExit,
+                new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory()),
+                folder -> new VmState(
+                        VmInfo.Status.CREATED,
+                        files.furnish(manifest, way.hypervisor(), folder),
+                        planned,
+                        manifest.health(),
+                        null,
+                        false));
+        undo.add(() -> clone.forceRemove(Duration.ZERO));
+        return clone;
+    }
+
+    private void start(ManagedVm clone, Manifest manifest, Way way) {
+        MemorySource memory = way.memory();
+        if (memory != null) {
+            clone.restore(Backends.snapshotting(way.hypervisor()), memory, files.memory(manifest, clone.folder()));
+        } else {
+            clone.start(Progress.SILENT);
+        }
     }
 
     private static List<PublishedPort> ports(Manifest manifest, CloneSpec spec) {

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.snapshot;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
 import java.util.Set;
@@ -11,9 +12,17 @@ import java.util.TreeSet;
 /** Refuses a snapshot that this host cannot restore, naming what differs. */
 record Compatibility(Backends backends) {
     Hypervisor hypervisorFor(Manifest manifest) {
+        return hypervisorFor(manifest, VmSpec.Backends.AUTO);
+    }
+
+    Hypervisor hypervisorFor(Manifest manifest, String requested) {
         String name = manifest.blueprint().backends().hypervisor();
         String taken =
                 "the snapshot %s was taken by %s %s".formatted(manifest.name(), name, manifest.hypervisorVersion());
+        if (!requested.equals(VmSpec.Backends.AUTO) && !requested.equals(name)) {
+            throw new RametException(
+                    taken + ", so " + requested + " cannot restore it; only a --disk-only snapshot can move");
+        }
         Hypervisor hypervisor;
         try {
             hypervisor = backends.hypervisors().choose(name);

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -10,6 +11,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.support.StoredFormat;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param ports the source's, with no host port
  * @param machineFiles what the hypervisor saved
  * @param digests of every other file in the folder, by name; see {@link FileDigests}
+ * @param cacheKey null unless it is an entry of the start cache
+ * @param pause for how long its source stood still
  */
 record Manifest(
         String id,
@@ -44,7 +48,10 @@ record Manifest(
         Disk disk,
         List<String> machineFiles,
         long diskBytes,
-        Map<String, String> digests) {
+        Map<String, String> digests,
+        @Nullable String cacheKey,
+        @Nullable Duration pause) {
+    static final int MAX_BYTES = 8 << 20;
     static final String FILE = "manifest.json";
     static final StoredFormat<Manifest> FORMAT = new StoredFormat<>("snapshot manifest", Manifest.class, 1);
 
@@ -54,34 +61,71 @@ record Manifest(
         requireNonNull(created);
         requireNonNull(blueprint);
         requireNonNull(disk);
+        requireNonNull(kind);
+        requireNonNull(accelerator);
+        requireNonNull(hypervisorVersion);
+        requireNonNull(guest);
+        cpuFeatures = List.copyOf(cpuFeatures);
+        ports = List.copyOf(ports);
         machineFiles = List.copyOf(machineFiles);
         digests = Map.copyOf(digests);
     }
 
-    Manifest copyAs(String copyName, Map<String, String> copyDigests) {
+    /** A clone was never asked to listen beyond loopback, whatever its source did. */
+    static List<PublishedPort> onLoopback(List<PublishedPort> ports) {
+        return ports.stream()
+                .map(port -> new PublishedPort(PublishedPort.LOOPBACK, 0, port.guestPort(), port.protocol()))
+                .distinct()
+                .toList();
+    }
+
+    boolean hasMemory() {
+        return kind != SnapshotInfo.Kind.DISK_ONLY;
+    }
+
+    void requireWorkload() {
+        if (blueprint.process().arguments().isEmpty()) {
+            throw new RametException(
+                    "the snapshot " + name + " is a cached boot, with no workload; \"ramet run\" uses it by itself");
+        }
+    }
+
+    /** A snapshot of its own, which shares nothing with a parent. */
+    Manifest copyAs(
+            String copyName,
+            SnapshotInfo.Origin copyOrigin,
+            Blueprint copyBlueprint,
+            long copyBytes,
+            Map<String, String> copyDigests) {
         return new Manifest(
                 Names.newId(),
                 copyName,
-                kind,
-                SnapshotInfo.Origin.SYSTEM,
-                name,
+                hasMemory() ? SnapshotInfo.Kind.FULL : kind,
+                copyOrigin,
+                null,
                 Instant.now(),
-                blueprint,
+                copyBlueprint,
                 accelerator,
                 hypervisorVersion,
                 cpuModel,
                 cpuFeatures,
                 guest,
                 mac,
-                ports,
+                onLoopback(ports),
                 health,
                 disk,
                 machineFiles,
-                diskBytes,
-                copyDigests);
+                copyBytes,
+                copyDigests,
+                null,
+                pause);
     }
 
     SnapshotInfo info() {
+        return info(diskBytes);
+    }
+
+    SnapshotInfo info(long bytes) {
         return new SnapshotInfo(
                 name,
                 kind,
@@ -93,7 +137,8 @@ record Manifest(
                 blueprint.cpus(),
                 blueprint.memoryMib(),
                 created,
-                diskBytes,
+                bytes,
+                pause == null ? null : Math.round(pause.toNanos() / 1e5) / 10.0,
                 digests);
     }
 }

@@ -1,11 +1,19 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.image.ArtifactRegistry;
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.memory.PageServerInfo;
+import dev.ramet.api.memory.PageServers;
+import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
@@ -16,13 +24,16 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Snapshots and clones, as front ends see them. */
 @Component(immediate = true)
@@ -33,6 +44,19 @@ public final class SnapshotService implements Snapshots {
     private final VmRegistry vms;
     private final SnapshotTaker taker;
     private final Cloner cloner;
+    private final Transfers transfers;
+    private final SnapshotFiles files;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable PageServers pageServers;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable ArtifactRegistry registry;
+
+    private final Backends backends;
+
+    /** Snapshots of forks that have no clones yet. */
+    private final Set<String> forking = ConcurrentHashMap.newKeySet();
 
     @Activate
     public SnapshotService(@Reference SnapshotStore store, @Reference VmRegistry vms, @Reference Backends backends) {
@@ -40,13 +64,19 @@ public final class SnapshotService implements Snapshots {
         this.vms = vms;
         taker = new SnapshotTaker(store, backends);
         cloner = new Cloner(store, vms, backends);
+        transfers = new Transfers(store, backends);
+        files = new SnapshotFiles(store, backends);
+        this.backends = backends;
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
     }
 
     @Override
-    public SnapshotInfo create(Vm source, @Nullable String tag) {
-        return taker.take(managed(source), tag == null ? generatedName(source) : tag, SnapshotInfo.Origin.USER)
+    public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind) {
+        return taker.take(
+                        managed(source),
+                        new SnapshotTaker.Request(
+                                tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER))
                 .info();
     }
 
@@ -61,24 +91,27 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
+    public List<SnapshotInfo> listCountingSharedOnce() {
+        SharedSpace space = new SharedSpace();
+        return store.list().stream()
+                .map(manifest -> manifest.info(store.use(manifest, folder -> {
+                    long bytes = 0;
+                    for (String file : manifest.digests().keySet()) {
+                        bytes += file.equals(VmRecord.IMAGE_FILE) ? 0 : space.add(folder.resolve(file));
+                    }
+                    return bytes;
+                })))
+                .toList();
+    }
+
+    @Override
     public SnapshotInfo get(String name) {
         return store.get(name).info();
     }
 
     @Override
     public void verify(String name) {
-        Manifest manifest = store.get(name);
-        Path folder = store.use(manifest, found -> found);
-        try {
-            for (Map.Entry<String, String> file : new TreeMap<>(manifest.digests()).entrySet()) {
-                if (!FileDigests.of(folder.resolve(file.getKey())).equals(file.getValue())) {
-                    throw new RametException(
-                            "the snapshot " + name + " is damaged: " + file.getKey() + " differs from its digest");
-                }
-            }
-        } catch (IOException e) {
-            throw RametException.cannot("verify the snapshot " + name, e);
-        }
+        store.verify(store.get(name), _ -> true, FileDigests::of);
     }
 
     @Override
@@ -93,6 +126,24 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
+    public List<String> prune(Predicate<SnapshotInfo> chosen) {
+        List<String> unused = store.list().stream()
+                .filter(manifest -> chosen.test(manifest.info())
+                        && clonesOf(manifest).isEmpty()
+                        && !forking.contains(manifest.name()))
+                .map(Manifest::name)
+                .toList();
+        unused.forEach(store::remove);
+        return unused;
+    }
+
+    @Override
+    public Attached cloneAttached(String name, CloneSpec spec) {
+        cloner.validate(spec);
+        return cloner.startAttached(store.get(name), spec);
+    }
+
+    @Override
     public List<Vm> clone(String name, CloneSpec spec) {
         cloner.validate(spec);
         return cloner.start(store.get(name), spec);
@@ -101,17 +152,88 @@ public final class SnapshotService implements Snapshots {
     @Override
     public List<Vm> fork(Vm source, CloneSpec spec) {
         cloner.validate(spec);
-        Manifest manifest = taker.take(managed(source), generatedName(source), SnapshotInfo.Origin.SYSTEM);
+        String name = generatedName(source);
         try (Undo afterwards = new Undo()) {
-            afterwards.add(() -> dropIfUnused(manifest.name()));
-            return cloner.start(manifest, spec);
+            afterwards.add(() -> dropIfUnused(name));
+            afterwards.add(() -> forking.remove(name));
+            forking.add(name);
+            return cloner.start(
+                    taker.take(
+                            managed(source),
+                            new SnapshotTaker.Request(name, SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.SYSTEM)),
+                    spec);
         }
+    }
+
+    @Override
+    public PageServers.Hold serve(String name, ServeOptions options, long pid) {
+        Manifest manifest = store.get(name);
+        if (!manifest.hasMemory()) {
+            throw new RametException("the snapshot " + name + " holds only a disk, and so no pages to serve");
+        }
+        Engine engine = new Engine(new Compatibility(backends).hypervisorFor(manifest), manifest.accelerator());
+        MemorySource mode =
+                backends.memoryFor(engine, manifest.blueprint().memory(), options.shared() ? "shared" : "lazy");
+        PageServers servers = pageServers;
+        if (servers == null || !MemoryBacking.Served.class.isAssignableFrom(mode.backing())) {
+            throw new RametException(engine.hypervisor().name()
+                    + " serves its own pages, or no page server runs; see \"ramet plugins\"");
+        }
+        return store.use(manifest, folder -> servers.hold(files.memory(manifest, folder), options, pid));
+    }
+
+    @Override
+    public List<PageServerInfo> servers() {
+        return Optional.ofNullable(pageServers).map(PageServers::list).orElse(List.of());
+    }
+
+    @Override
+    public void exportTo(String name, Path file, Caller caller) {
+        Manifest manifest = store.get(name);
+        manifest.requireWorkload();
+        transfers.exportTo(manifest, caller.directory().resolve(file), caller.progress());
+    }
+
+    @Override
+    public SnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
+        return transfers
+                .importFrom(caller.directory().resolve(file), file.toString(), tag, caller.progress())
+                .info();
+    }
+
+    @Override
+    public void push(String name, String reference, Caller caller) {
+        ArtifactRegistry target = registry();
+        try (Undo cleanUp = new Undo()) {
+            Path file = store.newDraft(cleanUp).resolve("archive");
+            exportTo(name, file, caller);
+            target.push(file, SnapshotArchive.MEDIA_TYPE, reference, caller);
+        } catch (IOException e) {
+            throw RametException.cannot("push " + name, e);
+        }
+    }
+
+    @Override
+    public SnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+        Optional.ofNullable(tag).ifPresent(store::requireFree);
+        try (Undo cleanUp = new Undo()) {
+            Path file = registry().pull(reference, SnapshotArchive.MEDIA_TYPE, store.newDraft(cleanUp), caller);
+            return transfers.importFrom(file, reference, tag, caller.progress()).info();
+        } catch (IOException e) {
+            throw RametException.cannot("pull " + reference, e);
+        }
+    }
+
+    private ArtifactRegistry registry() {
+        return Optional.ofNullable(registry)
+                .orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
     }
 
     private void dropIfUnused(String name) {
         try {
             Manifest manifest = store.get(name);
             if (manifest.origin() == SnapshotInfo.Origin.SYSTEM
+                    && manifest.cacheKey() == null
                     && clonesOf(manifest).isEmpty()) {
                 store.remove(name);
             }
@@ -121,7 +243,7 @@ public final class SnapshotService implements Snapshots {
     }
 
     private List<String> clonesOf(Manifest manifest) {
-        VmRecord.Origin origin = new VmRecord.Origin(manifest.name(), manifest.id());
+        VmRecord.Origin origin = new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory());
         return vms.all().stream()
                 .map(ManagedVm::record)
                 .filter(vm -> origin.equals(vm.origin()))

@@ -16,10 +16,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -29,12 +31,20 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = SnapshotStore.class)
 public final class SnapshotStore {
     private static final Logger LOG = System.getLogger(SnapshotStore.class.getName());
+    private static final String NOTES = ".notes";
     private static final String DRAFT_PREFIX = ".draft-";
+
+    /** Computes a file's digest. */
+    interface Digester {
+        String of(Path file) throws IOException;
+    }
 
     /** Work with a snapshot's files. */
     interface Use<T> {
         T with(Path folder) throws IOException;
     }
+
+    final FileDigests digests = new FileDigests();
 
     private final Path root;
     private final Map<String, Manifest> manifests = new ConcurrentHashMap<>();
@@ -57,8 +67,37 @@ public final class SnapshotStore {
         return Files.createDirectory(draft);
     }
 
+    boolean exists(String name) {
+        return Files.exists(folderOf(name));
+    }
+
+    /** Nothing in it is part of the snapshot. */
+    Path notesOf(Manifest manifest) {
+        return folderOf(manifest.name()).resolve(NOTES);
+    }
+
+    /** In milliseconds; zero once it has gone. */
+    long lastModified(Manifest manifest) {
+        return folderOf(manifest.name()).toFile().lastModified();
+    }
+
+    void verify(Manifest manifest, Predicate<String> files, Digester digester) {
+        Path folder = use(manifest, found -> found);
+        try {
+            for (Map.Entry<String, String> file : new TreeMap<>(manifest.digests()).entrySet()) {
+                if (files.test(file.getKey())
+                        && !digester.of(folder.resolve(file.getKey())).equals(file.getValue())) {
+                    throw new RametException("the snapshot " + manifest.name() + " is damaged: " + file.getKey()
+                            + " differs from its digest");
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("verify the snapshot " + manifest.name(), e);
+        }
+    }
+
     void requireFree(String name) {
-        if (Files.exists(folderOf(name))) {
+        if (exists(name)) {
             throw new RametException(
                     "the snapshot " + name + " exists; choose another tag, or \"ramet snapshot rm " + name + "\"");
         }
@@ -67,8 +106,9 @@ public final class SnapshotStore {
     void publish(Path draft, Manifest manifest) throws IOException {
         Manifest.FORMAT.writeVolatile(draft.resolve(Manifest.FILE), manifest);
         for (Path file : Folders.list(draft)) {
-            Folders.makeReadOnly(file);
+            Folders.forbidWriting(file);
         }
+        Files.createDirectory(draft.resolve(NOTES));
         try {
             // A rename cannot replace a folder that holds files, so of two racing snapshots one fails.
             Folders.publish(draft, folderOf(manifest.name()));
@@ -139,7 +179,7 @@ public final class SnapshotStore {
     }
 
     private void requireExisting(String name) {
-        if (!Files.exists(folderOf(name))) {
+        if (!exists(name)) {
             throw new RametException("there is no snapshot " + name + "; \"ramet snapshot ls\" lists them");
         }
     }

@@ -4,117 +4,151 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
-import dev.ramet.core.internal.vm.ManagedVm;
+import dev.ramet.core.internal.vm.CarriedGuest;
 import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmState;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Takes snapshots. The source stands still only while its memory and disk are copied. */
 final class SnapshotTaker {
-    private record Captured(VmRecord vm, List<String> machineFiles, Disk disk) {}
+    /**
+     * What is asked for.
+     *
+     * @param cacheKey null unless it is for the start cache
+     * @param hasWorkload false for a guest that has only booted, whose VM's command must then stay out of the manifest
+     */
+    record Request(
+            String name,
+            SnapshotInfo.Kind kind,
+            SnapshotInfo.Origin origin,
+            @Nullable String cacheKey,
+            boolean hasWorkload) {
+        Request(String name, SnapshotInfo.Kind kind, SnapshotInfo.Origin origin) {
+            this(name, kind, origin, null, true);
+        }
+    }
+
+    private record Saved(VmRecord vm, SnapshotInfo.Kind kind, List<String> machineFiles, Disk disk, long sharedBytes) {}
 
     private final SnapshotStore store;
     private final Backends backends;
-    private final FileDigests digests = new FileDigests();
 
     SnapshotTaker(SnapshotStore store, Backends backends) {
         this.store = store;
         this.backends = backends;
     }
 
-    static Snapshotting snapshotting(Hypervisor hypervisor) {
-        if (hypervisor instanceof Snapshotting able) {
-            return able;
-        }
-        throw new RametException("the hypervisor " + hypervisor.name() + " has no snapshots");
-    }
-
-    Manifest take(ManagedVm source, String name, SnapshotInfo.Origin origin) {
-        store.requireFree(name);
+    Manifest take(Suspension source, Request request) {
+        store.requireFree(request.name());
         try (Undo cleanUp = new Undo()) {
             Path draft = store.newDraft(cleanUp);
-            Manifest manifest = describe(capture(source, draft), draft, name, origin);
+            Manifest manifest = describe(capture(source, request.kind(), draft), draft, request);
             store.publish(draft, manifest);
             return manifest;
         } catch (IOException e) {
-            throw RametException.cannot("write the snapshot " + name, e);
+            throw RametException.cannot("write the snapshot " + request.name(), e);
         }
     }
 
-    private Captured capture(ManagedVm source, Path draft) {
+    private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, Path draft)
+            throws IOException {
         VmSpec.Backends used = source.record().blueprint().backends();
         Hypervisor hypervisor = backends.hypervisors().named(used.hypervisor());
-        Snapshotting saver = snapshotting(hypervisor);
+        boolean diskOnly = kind == SnapshotInfo.Kind.DISK_ONLY;
+        Optional<Snapshotting> saver = diskOnly ? Optional.empty() : Optional.of(Backends.snapshotting(hypervisor));
         Storage storage = backends.storages().named(used.storage());
-        return source.whileSuspended(hypervisor, (vm, machine, pid, moveOn) -> {
-            try {
-                // The disk comes first: a hypervisor may give up its disks when it saves its devices.
-                Disk disk = storage.capture(machine.disk(), machine.folder(), draft, moveOn);
-                Folders.linkOrCopy(machine.folder().resolve(machine.image()), draft.resolve(machine.image()));
-                List<Path> others = Folders.list(draft);
-                saver.save(machine, pid, draft);
-                List<String> saved = Folders.list(draft).stream()
-                        .filter(file -> !others.contains(file))
-                        .map(file -> String.valueOf(file.getFileName()))
-                        .toList();
-                return new Captured(vm, saved, disk);
-            } catch (IOException e) {
-                throw RametException.cannot("write the snapshot", e);
+        Folders.linkOrCopy(source.folder().resolve(VmRecord.IMAGE_FILE), draft.resolve(VmRecord.IMAGE_FILE));
+        CarriedGuest.passOn(source.folder(), draft);
+        Optional<MemoryDiff> diff = kind == SnapshotInfo.Kind.DIFF
+                ? MemoryDiff.prepare(source, hypervisor, backends, draft)
+                : Optional.empty();
+
+        return source.whileSuspended(hypervisor, diskOnly, (vm, machine, pid, moveOn) -> {
+            // The disk comes first: a hypervisor may give up its disks when it saves its devices.
+            Disk disk = storage.capture(machine.disk(), machine.folder(), draft, moveOn);
+            if (saver.isEmpty()) {
+                return new Saved(vm, kind, List.of(), disk, 0);
             }
+            List<Path> others = Folders.list(draft).stream()
+                    .filter(file -> !file.endsWith(Snapshotting.MEMORY_FILE))
+                    .toList();
+            OptionalLong shared = diff.isPresent() ? diff.get().complete(machine, pid) : OptionalLong.empty();
+            if (shared.isEmpty()) {
+                for (Path file : addedTo(draft, others)) {
+                    Files.delete(file);
+                }
+                saver.get().save(machine, pid, draft);
+            }
+            List<String> files = addedTo(draft, others).stream()
+                    .map(file -> String.valueOf(file.getFileName()))
+                    .toList();
+            return new Saved(vm, shared.isPresent() ? kind : SnapshotInfo.Kind.FULL, files, disk, shared.orElse(0));
         });
     }
 
-    private Manifest describe(Captured captured, Path draft, String name, SnapshotInfo.Origin origin)
-            throws IOException {
+    private static List<Path> addedTo(Path folder, List<Path> before) throws IOException {
+        return Folders.list(folder).stream()
+                .filter(file -> !before.contains(file))
+                .toList();
+    }
+
+    private Manifest describe(Suspension.Captured<Saved> captured, Path draft, Request request) throws IOException {
+        Saved saved = captured.result();
         Map<String, String> fileDigests = new TreeMap<>();
-        long diskBytes = 0;
+        long diskBytes = -saved.sharedBytes();
         for (Path file : Folders.list(draft)) {
-            fileDigests.put(String.valueOf(file.getFileName()), digests.ofUnchanging(file));
+            fileDigests.put(String.valueOf(file.getFileName()), store.digests.ofUnchanging(file));
             diskBytes += file.endsWith(VmRecord.IMAGE_FILE) ? 0 : SparseFiles.allocatedBytes(file);
         }
-        VmRecord vm = captured.vm();
+        VmRecord vm = saved.vm();
         VmRecord.Origin parent = vm.origin();
         VmState.Boot boot = vm.state().boot();
-        boolean kvm = boot.accelerator() == Accelerator.KVM;
+        boolean boundToCpu = boot.accelerator() == Accelerator.KVM && saved.kind() != SnapshotInfo.Kind.DISK_ONLY;
         return new Manifest(
                 Names.newId(),
-                name,
-                SnapshotInfo.Kind.FULL,
-                origin,
+                request.name(),
+                saved.kind(),
+                request.origin(),
                 parent == null ? null : parent.snapshot(),
                 Instant.now(),
-                vm.blueprint(),
+                request.hasWorkload() ? vm.blueprint() : vm.blueprint().withoutWorkload(),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
-                kvm ? HostCpu.get().model() : null,
-                kvm ? List.copyOf(HostCpu.get().features()) : List.of(),
+                boundToCpu ? HostCpu.get().model() : null,
+                boundToCpu ? List.copyOf(HostCpu.get().features()) : List.of(),
                 boot.guest(),
                 boot.mac(),
-                // A clone was never asked to listen beyond loopback, whatever its source did.
-                boot.ports().stream()
-                        .map(port -> new PublishedPort(PublishedPort.LOOPBACK, 0, port.guestPort(), port.protocol()))
-                        .distinct()
-                        .toList(),
-                vm.state().health(),
-                captured.disk(),
-                captured.machineFiles(),
-                diskBytes,
-                fileDigests);
+                Manifest.onLoopback(boot.ports()),
+                // A workload is cached just before it is announced as healthy.
+                request.cacheKey() != null && request.hasWorkload()
+                        ? VmInfo.Health.HEALTHY
+                        : vm.state().health(),
+                saved.disk(),
+                saved.machineFiles(),
+                Math.max(0, diskBytes),
+                fileDigests,
+                request.cacheKey(),
+                captured.pause());
     }
 }

@@ -2,10 +2,13 @@ package dev.ramet.core.internal.vm;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.VmSpec;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,8 @@ public record Blueprint(
         int cpus,
         int memoryMib,
         Limits limits,
+        MemoryOptions memory,
+        VmSpec.Caching caching,
         VmSpec.Backends backends) {
     public Blueprint {
         requireNonNull(image);
@@ -34,5 +39,63 @@ public record Blueprint(
         labels = Map.copyOf(labels);
         // Absent from older files.
         limits = Objects.requireNonNullElse(limits, Limits.NONE);
+        memory = Objects.requireNonNullElse(memory, MemoryOptions.PLAIN);
+        caching = Objects.requireNonNullElse(caching, VmSpec.Caching.NONE);
+    }
+
+    public VmSpec.Resources resources() {
+        return new VmSpec.Resources(cpus, memoryMib, limits, memory);
+    }
+
+    public Blueprint with(VmSpec.Backends changed) {
+        return new Blueprint(
+                image,
+                imageId,
+                process,
+                makeDirectory,
+                stopSignal,
+                health,
+                labels,
+                cpus,
+                memoryMib,
+                limits,
+                memory,
+                caching,
+                changed);
+    }
+
+    Blueprint with(MemoryOptions changed) {
+        return new Blueprint(
+                image,
+                imageId,
+                process,
+                makeDirectory,
+                stopSignal,
+                health,
+                labels,
+                cpus,
+                memoryMib,
+                limits,
+                changed,
+                caching,
+                backends);
+    }
+
+    /** With nothing that the user gave the workload, which may be secret. */
+    public Blueprint withoutWorkload() {
+        return new Blueprint(
+                image,
+                imageId,
+                ProcessSpec.of(List.of()),
+                false,
+                Signals.TERM,
+                null,
+                Map.of(),
+                cpus,
+                memoryMib,
+                limits,
+                memory,
+                caching,
+                backends);
     }
 }

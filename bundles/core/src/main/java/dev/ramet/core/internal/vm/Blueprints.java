@@ -14,11 +14,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Combines what the user asked for with what the image asks for, by Podman's rules. */
-final class Blueprints {
+public final class Blueprints {
     private static final String DEFAULT_PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
     private static final int MIN_MEMORY_MIB = 128;
     private static final int MAX_MEMORY_MIB = 1 << 20;
@@ -48,6 +49,13 @@ final class Blueprints {
                 null,
                 false,
                 false);
+        HealthSpec health = health(spec.health(), config.healthcheck());
+        if (spec.caching() == VmSpec.Caching.STARTUP && (health == null || asked.input())) {
+            throw new RametException(
+                    health == null
+                            ? "--startup-snapshot needs a health check, which says when to take it"
+                            : "--startup-snapshot does not go with -i, since the input would reach later runs");
+        }
         Map<String, String> labels = new HashMap<>(config.labels());
         labels.putAll(spec.labels());
         return new Blueprint(
@@ -56,15 +64,17 @@ final class Blueprints {
                 over(defaults, asked, arguments),
                 asked.workingDirectory().isEmpty(),
                 config.stopSignal().isEmpty() ? Signals.TERM : Signals.parse(config.stopSignal()),
-                health(spec.health(), config.healthcheck()),
+                health,
                 labels,
                 resources.cpus(),
                 resources.memoryMib(),
                 resources.limits(),
+                resources.memory(),
+                spec.caching(),
                 backends);
     }
 
-    static VmSpec.Resources resources(VmSpec.Resources asked, VmSettings settings) {
+    public static VmSpec.Resources resources(VmSpec.Resources asked, VmSettings settings) {
         int cpus = asked.cpus() == 0 ? settings.cpus() : asked.cpus();
         int memory = asked.memoryMib() == 0 ? settings.memory_mib() : asked.memoryMib();
         if (cpus < 1 || cpus > MAX_CPUS) {
@@ -74,7 +84,11 @@ final class Blueprints {
             throw new RametException(
                     "a VM has from " + MIN_MEMORY_MIB + " MiB to 1 TiB of memory, not " + memory + " MiB");
         }
-        return new VmSpec.Resources(cpus, memory, asked.limits());
+        if (asked.memory().hugePages() && memory % 2 != 0) {
+            throw new RametException("a VM in huge pages has an even number of MiB, not " + memory);
+        }
+        Optional.ofNullable(asked.memory().balloonMib()).ifPresent(target -> BalloonDevice.requireRoom(target, memory));
+        return new VmSpec.Resources(cpus, memory, asked.limits(), asked.memory());
     }
 
     /** The main command as it is started. The host name is added only now, since each clone has its own. */

@@ -1,10 +1,14 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.confinement.Confinement;
@@ -43,6 +47,7 @@ final class Lifecycle {
     private volatile @Nullable Supervisor supervisor;
 
     private volatile boolean removed;
+    private volatile boolean entered;
 
     Lifecycle(VmCell cell, OutputLog log, Starter starter, Backends backends, Runnable forget) {
         this.cell = cell;
@@ -81,11 +86,11 @@ final class Lifecycle {
     }
 
     void boot(Progress progress) {
-        start(() -> starter.boot(cell, log, progress));
+        start(() -> starter.start(cell, log, progress));
     }
 
-    void restore(Snapshotting hypervisor, MemorySource memory) {
-        start(() -> starter.restore(cell, log, hypervisor, memory));
+    void restore(Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot) {
+        start(() -> starter.restore(cell, log, hypervisor, memory, snapshot));
     }
 
     private void start(Supplier<Run> launch) {
@@ -109,9 +114,48 @@ final class Lifecycle {
     }
 
     private void supervise(Run run) {
-        Supervisor fresh = new Supervisor(cell, run, log, backends.settings(), this::ended);
+        Supervisor fresh = new Supervisor(cell, run, log, backends.settings(), this::ended, () -> cacheStartup(run));
         supervisor = fresh;
         fresh.start();
+    }
+
+    /** Whatever a user has run in it by now may be secret, and would reach the next run. */
+    private void cacheStartup(Run run) {
+        Optional.ofNullable(run.startupKey()).flatMap(starter.cache()::claim).ifPresent(claim -> {
+            try (claim) {
+                turns.run(() -> {
+                    if (!entered) {
+                        claim.store(running(run), true);
+                    }
+                });
+            }
+        });
+    }
+
+    /** Called before a user's command is started. It waits for a startup snapshot that is being taken. */
+    void noteEntry(Run run) {
+        if (run.startupKey() != null && !entered) {
+            turns.run(() -> entered = true);
+        }
+    }
+
+    RunningVm running(Run run) {
+        return new RunningVm(cell, run.keeper(), run.agent());
+    }
+
+    Balloon balloon(@Nullable Integer targetMib) {
+        Run run = requireRun();
+        return turns.get(() -> {
+            BalloonDevice device = starter.balloon(cell, run.keeper());
+            Blueprint blueprint = cell.record().blueprint();
+            if (targetMib == null) {
+                return new Balloon(requireNonNull(blueprint.memory().balloonMib()), device.actualMib());
+            }
+            requireStatus(Status.RUNNING, "is paused, so its balloon cannot move");
+            BalloonDevice.requireRoom(targetMib, blueprint.memoryMib());
+            cell.intend(blueprint.with(blueprint.memory().withBalloon(targetMib)));
+            return new Balloon(targetMib, device.set(targetMib));
+        });
     }
 
     private void ended(VmState.Outcome outcome, boolean reboot) {
@@ -210,26 +254,21 @@ final class Lifecycle {
     }
 
     void resume(Run run) {
-        machine(run).resume();
-        run.agent().thaw();
+        running(run).resume(machine(run));
     }
 
     /** Freezing first means that a paused VM can be snapshotted without running it. */
-    void suspend(Run run) {
-        Machine machine = machine(run);
-        try (Undo undo = new Undo()) {
-            undo.add(() -> resume(run));
-            run.agent().freeze();
-            machine.pause();
-            undo.keep();
-        }
-    }
-
     void pause() {
         Run run = requireRun();
         turns.run(() -> {
             requireStatus(Status.RUNNING, "is not running, so it cannot be paused");
-            suspend(run);
+            Machine machine = machine(run);
+            try (Undo undo = new Undo()) {
+                undo.add(() -> resume(run));
+                run.agent().freeze();
+                machine.pause();
+                undo.keep();
+            }
             cell.note(state -> state.with(Status.PAUSED), false);
         });
     }

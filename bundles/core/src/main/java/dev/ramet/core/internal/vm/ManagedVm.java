@@ -3,12 +3,11 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.hypervisor.LayerSwitching;
-import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
-import dev.ramet.api.storage.Disk;
+import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
@@ -23,19 +22,14 @@ import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
-import dev.ramet.support.Uninterruptible;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The one handle that a daemon has on a VM. */
-public final class ManagedVm implements Vm {
-    /** What is done with a VM while it stands still. */
-    public interface Capture<T> {
-        /** The disk's {@code moveOn} is null if the hypervisor cannot switch layers. */
-        T take(VmRecord vm, MachineSpec machine, long pid, @Nullable Consumer<Disk> moveOn);
-    }
+public final class ManagedVm implements Vm, Suspension {
 
     private final VmCell cell;
     private final OutputLog log;
@@ -50,8 +44,14 @@ public final class ManagedVm implements Vm {
         lifecycle = new Lifecycle(cell, log, starter, backends, () -> forget.accept(this));
     }
 
+    @Override
     public VmRecord record() {
         return cell.record();
+    }
+
+    @Override
+    public Path folder() {
+        return cell.folder();
     }
 
     @Override
@@ -65,12 +65,17 @@ public final class ManagedVm implements Vm {
     }
 
     /** Starts a clone from the snapshot whose files its folder holds. */
-    public void restore(Snapshotting hypervisor, MemorySource memory) {
-        lifecycle.restore(hypervisor, memory);
+    public void restore(Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot) {
+        lifecycle.restore(hypervisor, memory, snapshot);
     }
 
     @Override
     public Attachment startAttached(Progress progress) {
+        return attachWhile(() -> lifecycle.boot(progress));
+    }
+
+    /** Attaches to the workload that this starts. */
+    public Attachment attachWhile(Runnable start) {
         return lifecycle.exclusively(() -> {
             if (cell.state().hasVmm()) {
                 throw new RametException("the VM " + record().name() + " is already running");
@@ -83,7 +88,7 @@ public final class ManagedVm implements Vm {
                 log.waitForClient();
                 Offsets before = log.open();
                 undo.add(log::close);
-                lifecycle.boot(progress);
+                start.run();
                 undo.keep();
                 return new Foreground(cell, lifecycle, log, before, Offsets.START);
             }
@@ -178,6 +183,7 @@ public final class ManagedVm implements Vm {
         Run run = lifecycle.requireRun();
         requireUnpaused();
         lifecycle.requireReachable(run);
+        lifecycle.noteEntry(run);
         return run.agent().exec(Blueprints.exec(record(), process, place), place, detached);
     }
 
@@ -209,37 +215,24 @@ public final class ManagedVm implements Vm {
         return Postmortem.of(cell.folder()).console();
     }
 
-    /** Holds the VM still, with its workload frozen, and then leaves it as it was. */
-    public <T> T whileSuspended(Hypervisor hypervisor, Capture<T> capture) {
+    @Override
+    public Balloon balloon() {
+        return lifecycle.balloon(null);
+    }
+
+    @Override
+    public Balloon setBalloon(int targetMib) {
+        return lifecycle.balloon(targetMib);
+    }
+
+    @Override
+    public <T> Captured<T> whileSuspended(Hypervisor hypervisor, boolean freezeDisk, Capture<T> capture) {
         Run run = lifecycle.requireRun();
         return lifecycle.exclusively(() -> {
-            if (cell.state().outcome() != null || run.keeper().isGone()) {
-                throw new RametException("the VM " + record().name() + " has exited");
-            }
-            try (Undo afterwards = new Undo()) {
-                if (cell.state().status() == Status.PAUSED) {
-                    // A VMM that has saved once may need to run before it saves again. The workload stays frozen.
-                    Uninterruptible.run(() -> {
-                        lifecycle.machine(run).resume();
-                        lifecycle.machine(run).pause();
-                    });
-                } else {
-                    // Otherwise every clone would write the same pending data to a disk of its own.
-                    run.agent().syncDisks();
-                    lifecycle.suspend(run);
-                    afterwards.add(() -> lifecycle.resume(run));
-                }
-                Consumer<Disk> moveOn = null;
-                if (hypervisor instanceof LayerSwitching switching) {
-                    // The record names a new layer before the VM uses it; a crash in between is made good here.
-                    switching.switchToTopLayer(record().machine(cell.folder()));
-                    moveOn = disk -> {
-                        cell.intend(state -> state.with(disk), true);
-                        switching.switchToTopLayer(record().machine(cell.folder()));
-                    };
-                }
-                return capture.take(
-                        record(), record().machine(cell.folder()), run.keeper().vmmPid(), moveOn);
+            try {
+                return lifecycle.running(run).whileSuspended(hypervisor, freezeDisk, capture);
+            } catch (IOException e) {
+                throw RametException.cannot("write the snapshot", e);
             }
         });
     }

@@ -1,21 +1,26 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.Nic;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
@@ -31,98 +36,221 @@ import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.ObjLongConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a VM's processes up: by a cold boot, from a snapshot, or by finding those that an earlier daemon left. */
 final class Starter {
-    /** What the guest must be asked once its VMM and network are up. */
-    private interface Activation {
-        GuestChannel activate(Agent agent, Identity identity);
+    /** What a cold boot would use. */
+    record Plan(Guest guest, Engine engine) {}
+
+    /** A snapshot did not come to life. Nothing of the VM's own has run. */
+    static final class Unrestorable extends RametException {
+        Unrestorable(RametException cause) {
+            super(String.valueOf(cause.getMessage()), cause);
+        }
+    }
+
+    /** One way to start, in the order of its steps. */
+    private interface Way {
+        Vmm describe(MachineSpec spec);
+
+        /** Whether the keeper must hold a userfaultfd for it. */
+        boolean isServed();
+
+        /** Once the VMM runs, and before the link is opened. */
+        void load(MachineSpec spec, long pid);
+
+        /** Once the network is up as well: makes the guest this VM. */
+        void identify(RunningVm vm, Identity identity);
+
+        GuestChannel workload(Agent agent);
     }
 
     private final Backends backends;
     private final BootProbe probe;
     private final KeeperLauncher launcher;
     private final HostPorts hostPorts = new HostPorts();
+    private final HugePages hugePages = new HugePages();
+    private final StartCache cache;
 
-    Starter(Home home, Backends backends, BootProbe probe, Confinement confinement) {
+    Starter(KeeperLauncher launcher, Backends backends, BootProbe probe, StartCache cache) {
+        this.launcher = launcher;
         this.backends = backends;
         this.probe = probe;
-        launcher = new KeeperLauncher(home, confinement);
+        this.cache = cache;
     }
 
-    Run boot(VmCell cell, OutputLog log, Progress progress) {
-        Blueprint blueprint = cell.record().blueprint();
-        Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(progress);
-        Engine engine = probe.choose(
-                backends.hypervisorsFor(blueprint.backends().hypervisor(), blueprint.limits()), guest, progress);
-        VmState.Boot planned =
-                VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
-        Health health = blueprint.health() == null ? null : Health.STARTING;
-        return start(
+    StartCache cache() {
+        return cache;
+    }
+
+    Guest guest(Blueprint blueprint, Path folder, Progress progress) {
+        return CarriedGuest.in(folder)
+                .orElseGet(() -> backends.profiles()
+                        .choose(blueprint.backends().profile())
+                        .prepare(progress));
+    }
+
+    Run start(VmCell cell, OutputLog log, Progress progress) {
+        VmRecord vm = cell.record();
+        Blueprint blueprint = vm.blueprint();
+        Guest guest = guest(blueprint, cell.folder(), progress);
+        Plan plan = new Plan(
+                guest,
+                probe.choose(
+                        backends.hypervisorsFor(blueprint.backends().hypervisor(), blueprint.resources()),
+                        guest,
+                        progress));
+        if (vm.state().status() != VmInfo.Status.CREATED
+                || blueprint.caching() == VmSpec.Caching.NONE
+                || vm.origin() != null
+                || !backends.settings().cache()
+                || !canRestore(plan, blueprint)) {
+            return boot(cell, log, plan, _ -> {});
+        }
+        CacheKeys keys = new CacheKeys(vm, plan.engine(), guest, network(vm).plan(cell.folder(), List.of()));
+        return new FirstStart(this, cache, cell, log, plan).start(keys, blueprint.caching() == VmSpec.Caching.STARTUP);
+    }
+
+    /** The guest is offered to {@code whenBooted} before it has been told anything of its command. */
+    Run boot(VmCell cell, OutputLog log, Plan plan, Consumer<Suspension> whenBooted) {
+        Hypervisor hypervisor = plan.engine().hypervisor();
+        if (cell.state().disk().layers().isEmpty()) {
+            VmFolder.dropMachine(cell);
+            Disk disk = backends.storages()
+                    .choose(cell.record().blueprint().backends().storage())
+                    .create(cell.folder(), hypervisor.diskFormats());
+            cell.intend(state -> state.with(disk), false);
+        }
+        return launch(cell, log, planned(plan, null), initialHealth(cell), new Way() {
+            @Override
+            public Vmm describe(MachineSpec spec) {
+                return hypervisor.boot(spec, plan.guest());
+            }
+
+            @Override
+            public boolean isServed() {
+                return false;
+            }
+
+            @Override
+            public void load(MachineSpec spec, long pid) {}
+
+            @Override
+            public void identify(RunningVm vm, Identity identity) {
+                vm.agent()
+                        .link()
+                        .awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
+                takeHugePages(vm);
+                vm.agent().configure(identity);
+                VmRecord.Origin origin = cell.record().origin();
+                if (origin != null && origin.diskOnly()) {
+                    vm.agent().renewKeys(identity.machineId());
+                }
+                whenBooted.accept(vm);
+            }
+
+            @Override
+            public GuestChannel workload(Agent agent) {
+                return startWorkload(cell, agent);
+            }
+        });
+    }
+
+    Run restoreCached(VmCell cell, OutputLog log, Plan plan, SnapshotMemory snapshot, boolean hasWorkload) {
+        MemorySource memory = memoryFor(plan, cell.record().blueprint());
+        return launch(
                 cell,
                 log,
-                planned,
-                health,
-                spec -> engine.hypervisor().boot(spec, guest),
-                (_, _) -> {},
-                (agent, identity) -> {
-                    agent.link()
-                            .awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
-                    agent.configure(identity);
-                    return agent.startWorkload(
-                            Blueprints.main(cell.record()),
-                            blueprint.makeDirectory(),
-                            cell.state().boot().logStart());
-                });
+                planned(plan, memory.name()),
+                hasWorkload ? Health.HEALTHY : initialHealth(cell),
+                restoring(cell, (Snapshotting) plan.engine().hypervisor(), memory, snapshot, hasWorkload));
     }
 
     /** The folder already holds the snapshot's files, and the record what the snapshot knew. */
-    Run restore(VmCell cell, OutputLog log, Snapshotting hypervisor, MemorySource memory) {
-        MemoryBacking backing = memory.open(cell.folder().resolve(Snapshotting.MEMORY_FILE));
-        return start(
+    Run restore(VmCell cell, OutputLog log, Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot) {
+        return launch(
                 cell,
                 log,
                 cell.state().boot(),
                 cell.state().health(),
-                spec -> hypervisor.restore(spec, backing),
-                (spec, pid) -> hypervisor.load(spec, pid, backing),
-                (agent, identity) -> {
-                    agent.restore(identity);
-                    return agent.attach(GuestChannel.MAIN, Offsets.START);
-                });
+                restoring(cell, hypervisor, memory, snapshot, true));
     }
 
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
         Offsets logged = log.open();
         Agent agent = connect(cell, keeper);
-        return new Run(keeper, agent, agent.attach(GuestChannel.MAIN, logged));
+        return new Run(keeper, agent, agent.attach(GuestChannel.MAIN, logged), null);
     }
 
     /** Looked up at each use, since its bundle may have been replaced. */
-    Machine machine(VmCell cell, Keeper keeper) {
-        VmRecord vm = cell.record();
-        return backends.hypervisors()
-                .named(vm.blueprint().backends().hypervisor())
-                .machine(vm.machine(cell.folder()), keeper.vmmPid());
+    Hypervisor hypervisor(VmCell cell) {
+        return backends.hypervisors().named(cell.record().blueprint().backends().hypervisor());
     }
 
-    private Run start(
-            VmCell cell,
-            OutputLog log,
-            VmState.Boot planned,
-            @Nullable Health health,
-            Function<MachineSpec, Vmm> command,
-            ObjLongConsumer<MachineSpec> load,
-            Activation activation) {
+    Machine machine(VmCell cell, Keeper keeper) {
+        return hypervisor(cell).machine(cell.record().machine(cell.folder()), keeper.vmmPid());
+    }
+
+    BalloonDevice balloon(VmCell cell, Keeper keeper) {
+        if (cell.record().blueprint().memory().balloonMib() == null || !(hypervisor(cell) instanceof Ballooning able)) {
+            throw new RametException("the VM " + cell.record().name()
+                    + " has no balloon; run it with --balloon 0 to give it an empty one");
+        }
+        return new BalloonDevice(able, cell.record().machine(cell.folder()), keeper.vmmPid());
+    }
+
+    private Way restoring(
+            VmCell cell, Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot, boolean hasWorkload) {
+        CloneMemory clone = new CloneMemory(cell.folder(), snapshot);
+        MemoryBacking backing = memory.open(clone);
+        return new Way() {
+            @Override
+            public Vmm describe(MachineSpec spec) {
+                return hypervisor.restore(spec, backing);
+            }
+
+            @Override
+            public boolean isServed() {
+                return backing instanceof MemoryBacking.Served;
+            }
+
+            @Override
+            public void load(MachineSpec spec, long pid) {
+                memory.serve(clone);
+                hypervisor.load(spec, pid, backing);
+                memory.awaitReady(clone);
+            }
+
+            @Override
+            public void identify(RunningVm vm, Identity identity) {
+                takeHugePages(vm);
+                vm.agent().restore(identity);
+            }
+
+            @Override
+            public GuestChannel workload(Agent agent) {
+                return hasWorkload ? agent.attach(GuestChannel.MAIN, Offsets.START) : startWorkload(cell, agent);
+            }
+        };
+    }
+
+    private Run launch(VmCell cell, OutputLog log, VmState.Boot planned, @Nullable Health health, Way way) {
+        Blueprint blueprint = cell.record().blueprint();
+        Supplier<Run> launch = () -> launchNow(cell, log, planned, health, way);
+        return blueprint.memory().hugePages() ? hugePages.start(blueprint.memoryMib(), launch) : launch.get();
+    }
+
+    private Run launchNow(VmCell cell, OutputLog log, VmState.Boot planned, @Nullable Health health, Way way) {
         VmRecord vm = cell.record();
-        NetworkMode network =
-                backends.networks().choose(vm.blueprint().backends().network());
+        NetworkMode network = network(vm);
         try (Undo reservations = new Undo();
                 Undo undo = new Undo()) {
             List<PublishedPort> ports =
@@ -131,24 +259,78 @@ final class Starter {
             Offsets logStart = log.open();
             cell.intend(state -> state.starting(planned.connected(nic, ports, logStart), health), false);
             MachineSpec spec = cell.record().machine(cell.folder());
-            Keeper keeper = launcher.launch(spec, vm.blueprint().limits().processors(), command, nic);
+            Optional<Duration> pageWait = Optional.of(
+                            Patience.seconds(backends.settings().page_server_timeout()))
+                    .filter(_ -> way.isServed());
+            Keeper keeper = launcher.launch(spec, vm.blueprint().limits().processors(), way::describe, nic, pageWait);
             undo.add(keeper::killAndWait);
+            boolean identified = false;
             try {
-                load.accept(spec, keeper.vmmPid());
+                way.load(spec, keeper.vmmPid());
                 Agent agent = connect(cell, keeper);
                 undo.add(agent.link());
                 // The workload may use the network with its first instruction.
                 keeper.awaitReady(agent.timeout());
-                GuestChannel workload = activation.activate(agent, new Identity(vm.hostname(), vm.machineId(), nic));
+                way.identify(new RunningVm(cell, keeper, agent), new Identity(vm.hostname(), vm.machineId(), nic));
+                identified = true;
+                int target = Objects.requireNonNullElse(vm.blueprint().memory().balloonMib(), 0);
+                if (target > 0) {
+                    balloon(cell, keeper).set(target);
+                }
+                GuestChannel workload = way.workload(agent);
                 cell.intend(state -> state.running(keeper.vmmPid()), false);
                 undo.keep();
-                return new Run(keeper, agent, workload);
+                return new Run(keeper, agent, workload, null);
             } catch (RametException e) {
-                throw e instanceof StartFailure || Thread.currentThread().isInterrupted()
-                        ? e
-                        : explain(e, cell, keeper);
+                if (e instanceof StartFailure || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                RametException explained = explain(e, cell, keeper);
+                throw identified || planned.memoryMode() == null ? explained : new Unrestorable(explained);
             }
         }
+    }
+
+    private boolean canRestore(Plan plan, Blueprint blueprint) {
+        try {
+            memoryFor(plan, blueprint);
+            return true;
+        } catch (RametException e) {
+            return false;
+        }
+    }
+
+    private MemorySource memoryFor(Plan plan, Blueprint blueprint) {
+        return backends.memoryFor(plan.engine(), blueprint.memory(), VmSpec.Backends.AUTO);
+    }
+
+    private NetworkMode network(VmRecord vm) {
+        return backends.networks().choose(vm.blueprint().backends().network());
+    }
+
+    private static VmState.Boot planned(Plan plan, @Nullable String memoryMode) {
+        return VmState.Boot.planned(
+                plan.engine().accelerator(),
+                plan.engine().hypervisor().version(),
+                plan.guest().digest(),
+                memoryMode);
+    }
+
+    private static @Nullable Health initialHealth(VmCell cell) {
+        return cell.record().blueprint().health() == null ? null : Health.STARTING;
+    }
+
+    private static void takeHugePages(RunningVm vm) {
+        if (vm.record().blueprint().memory().hugePages()) {
+            HugePages.take(vm.keeper().vmmPid());
+        }
+    }
+
+    private static GuestChannel startWorkload(VmCell cell, Agent agent) {
+        return agent.startWorkload(
+                Blueprints.main(cell.record()),
+                cell.record().blueprint().makeDirectory(),
+                cell.state().boot().logStart());
     }
 
     private static RametException explain(RametException failure, VmCell cell, Keeper keeper) {

@@ -37,13 +37,16 @@ final class Supervisor implements HealthMonitor.Subject {
     private final Run run;
     private final OutputLog log;
     private final long segmentBytes;
+    private final Runnable beforeFirstHealthy;
     private final Thread pump;
     private final Thread health;
     private volatile String healthDetail = "";
     private volatile boolean left;
     private volatile boolean diskDiscarded;
 
-    Supervisor(VmCell cell, Run run, OutputLog log, VmSettings settings, Listener listener) {
+    Supervisor(
+            VmCell cell, Run run, OutputLog log, VmSettings settings, Listener listener, Runnable beforeFirstHealthy) {
+        this.beforeFirstHealthy = beforeFirstHealthy;
         this.cell = cell;
         this.run = run;
         this.log = log;
@@ -110,6 +113,9 @@ final class Supervisor implements HealthMonitor.Subject {
             return;
         }
         healthDetail = detail;
+        if (verdict == Health.HEALTHY && cell.state().health() == Health.STARTING) {
+            beforeFirstHealthy.run();
+        }
         if (cell.state().health() != verdict) {
             cell.note(state -> state.with(verdict), false);
         }

@@ -44,6 +44,11 @@ final class VmCell {
         changes.announce();
     }
 
+    synchronized void intend(Blueprint changed) {
+        write(record.with(changed), false);
+        record = record.with(changed);
+    }
+
     /** Notes a fact, which stays true even if a full disk refuses it. */
     synchronized void note(UnaryOperator<VmState> change, boolean durable) {
         record = record.with(change.apply(record.state()));

@@ -42,10 +42,14 @@ public record VmRecord(
     }
 
     /** The id tells a snapshot from a later one of the same name. */
-    public record Origin(String snapshot, String snapshotId) {}
+    public record Origin(String snapshot, String snapshotId, boolean diskOnly) {}
 
     VmRecord with(VmState changed) {
         return new VmRecord(id, name, hostname, created, blueprint, requestedPorts, removeOnExit, origin, changed);
+    }
+
+    VmRecord with(Blueprint changed) {
+        return new VmRecord(id, name, hostname, created, changed, requestedPorts, removeOnExit, origin, state);
     }
 
     String machineId() {
@@ -61,7 +65,8 @@ public record VmRecord(
                 IMAGE_FILE,
                 state.disk(),
                 state.boot().mac(),
-                blueprint.limits().rates());
+                blueprint.limits().rates(),
+                blueprint.memory());
     }
 
     VmInfo info() {

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
@@ -21,6 +22,7 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -73,13 +75,14 @@ public final class VmRegistry implements Vms {
             @Reference Images images,
             @Reference Backends backends,
             @Reference BootProbe probe,
-            @Reference Confinement confinement)
+            @Reference Confinement confinement,
+            @Reference StartCache cache)
             throws IOException {
         this.images = images;
         this.backends = backends;
         this.probe = probe;
         root = Files.createDirectories(home.state().resolve("vms"));
-        starter = new Starter(home, backends, probe, confinement);
+        starter = new Starter(new KeeperLauncher(home, confinement), backends, probe, cache);
         for (Path folder : Folders.list(root)) {
             adopt(folder);
         }
@@ -114,7 +117,10 @@ public final class VmRegistry implements Vms {
         NetworkMode network = backends.networks().choose(spec.backends().network());
         GuestProfile profile = backends.profiles().choose(spec.backends().profile());
         Confinement.requireProcessors(resources.limits().processors());
-        List<Hypervisor> hypervisors = backends.hypervisorsFor(spec.backends().hypervisor(), resources.limits());
+        List<Hypervisor> hypervisors = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
+        if (resources.memory().hugePages()) {
+            HugePages.require(resources.memoryMib());
+        }
         backends.storages().choose(spec.backends().storage());
 
         Image image = images.resolve(spec.image(), caller);
@@ -156,6 +162,7 @@ public final class VmRegistry implements Vms {
             @Nullable String name,
             Blueprint blueprint,
             List<PublishedPort> ports,
+            boolean removeOnExit,
             VmRecord.Origin origin,
             Furnisher furnisher) {
         String id = Names.newId();
@@ -166,7 +173,14 @@ public final class VmRegistry implements Vms {
                 furnisher,
                 false,
                 state -> new VmRecord(
-                        id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, false, origin, state));
+                        id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, removeOnExit, origin, state));
+    }
+
+    /** The best hypervisor that can boot a snapshot's disk, with the guest that it carries if it does. */
+    public Hypervisor hypervisorToBoot(Blueprint blueprint, String requested, Path snapshotFolder) {
+        List<Hypervisor> candidates = backends.hypervisorsFor(requested, blueprint.resources());
+        return probe.choose(candidates, starter.guest(blueprint, snapshotFolder, Progress.SILENT), Progress.SILENT)
+                .hypervisor();
     }
 
     private ManagedVm add(

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.snapshot;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,9 +23,12 @@ class StoredManifestTest {
     @Test
     void formatOneOpensWhole(@TempDir Path folder) throws IOException {
         Manifest.FORMAT.write(folder.resolve("copy"), Manifest.FORMAT.read(SAMPLE));
-        ObjectNode expected = ((ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile())).putNull("cpu_model");
-        expected.withObjectProperty("blueprint")
-                .set("limits", Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Limits.NONE)));
+        ObjectNode expected = ((ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile()))
+                .putNull("cpu_model")
+                .putNull("cache_key")
+                .putNull("pause");
+        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode) Json.MAPPER.readTree(
+                Json.MAPPER.writeValueAsString(Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN))));
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("copy").toFile()));
     }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.Json;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,8 +32,9 @@ class StoredRecordTest {
 
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
         ObjectNode expected = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
-        expected.withObjectProperty("blueprint")
-                .set("limits", Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Limits.NONE)));
+        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode) Json.MAPPER.readTree(
+                Json.MAPPER.writeValueAsString(Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN))));
+        expected.withObjectProperty("origin").put("disk_only", false);
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
     }
 

@@ -16,7 +16,8 @@ final class KernelUnpacker {
             List.of("virtio_mmio", "virtio_blk", "virtio_console", "virtio_net", "squashfs", "overlay", "ext4");
 
     /** Only some hypervisors need these, so a kernel may lack them. */
-    static final List<String> WANTED_MODULES = List.of("virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng");
+    static final List<String> WANTED_MODULES =
+            List.of("virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon");
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 

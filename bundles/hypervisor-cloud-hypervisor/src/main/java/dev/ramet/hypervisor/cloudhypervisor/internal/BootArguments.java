@@ -31,7 +31,7 @@ final class BootArguments {
                 "--cpus",
                 "boot=" + spec.cpus(),
                 "--memory",
-                "size=" + spec.memoryMib() + "M",
+                "size=" + spec.memoryMib() + "M" + (spec.memory().hugePages() ? ",hugepages=on,hugepage_size=2M" : ""),
                 "--serial",
                 "tty",
                 "--console",
@@ -46,6 +46,12 @@ final class BootArguments {
         if (spec.mac() != null) {
             arguments.addAll(
                     List.of("--net", "tap=" + Nic.Tap.NAME + ",mac=" + spec.mac() + limit("bw", rates.networkBytes())));
+        }
+        if (spec.memory().balloonMib() != null) {
+            arguments.addAll(List.of(
+                    "--balloon",
+                    "size=0,deflate_on_oom=on,free_page_reporting="
+                            + (spec.memory().freePageReporting() ? "on" : "off")));
         }
         return arguments;
     }

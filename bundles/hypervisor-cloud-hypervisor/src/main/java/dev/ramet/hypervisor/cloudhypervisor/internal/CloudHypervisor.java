@@ -6,8 +6,10 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.BareRestoring;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -45,7 +47,8 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.cloud-hypervisor")
 @Designate(ocd = CloudHypervisorSettings.class)
 @ServiceRanking(200)
-public final class CloudHypervisor implements Hypervisor, Snapshotting, RateLimiting, Installable, BareRestoring {
+public final class CloudHypervisor
+        implements Hypervisor, Snapshotting, Ballooning, HugePaging, RateLimiting, Installable, BareRestoring {
     private static final long PROGRAM_BYTES = 7 << 20;
 
     private final Home home;
@@ -147,6 +150,16 @@ public final class CloudHypervisor implements Hypervisor, Snapshotting, RateLimi
     }
 
     @Override
+    public void setBalloon(MachineSpec spec, long pid, int targetMib) {
+        machine(spec, pid).setBalloon(targetMib);
+    }
+
+    @Override
+    public int balloonMib(MachineSpec spec, long pid) {
+        return machine(spec, pid).balloonMib();
+    }
+
+    @Override
     public CloudHypervisorMachine machine(MachineSpec spec, long pid) {
         return new CloudHypervisorMachine(spec, pid, Patience.seconds(settings.request_timeout()));
     }
@@ -156,9 +169,7 @@ public final class CloudHypervisor implements Hypervisor, Snapshotting, RateLimi
                 .toList();
         return new Vmm(
                 Programs.of(binary().path(), arguments, Map.of()),
-                Stream.concat(Grant.drives(spec).stream(), files.stream()).toList(),
-                Vmm.TapAccess.BY_NAME,
-                List.of());
+                Stream.concat(Grant.drives(spec).stream(), files.stream()).toList());
     }
 
     private DownloadableVmm binary() {

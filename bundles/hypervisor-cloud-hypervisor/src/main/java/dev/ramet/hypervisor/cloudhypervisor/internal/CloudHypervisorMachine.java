@@ -80,6 +80,27 @@ record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machin
         }
     }
 
+    void setBalloon(int targetMib) {
+        try {
+            api.request(
+                    "PUT",
+                    API + "resize",
+                    Json.MAPPER.createObjectNode().put("desired_balloon", (long) targetMib << 20));
+        } catch (IOException e) {
+            throw RametException.cannot("set the balloon", e);
+        }
+    }
+
+    int balloonMib() {
+        try {
+            return (int) ((spec.memoryBytes()
+                            - api.get(API + "info").path("memory_actual_size").asLong())
+                    >> 20);
+        } catch (IOException e) {
+            throw RametException.cannot("read the balloon", e);
+        }
+    }
+
     /** A lazy clone cannot be saved until all its memory has arrived. */
     private void snapshot() throws IOException {
         long deadline = System.nanoTime() + api.timeout().toNanos();

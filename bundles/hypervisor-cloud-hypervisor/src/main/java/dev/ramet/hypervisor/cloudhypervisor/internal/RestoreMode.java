@@ -2,10 +2,10 @@ package dev.ramet.hypervisor.cloudhypervisor.internal;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.linux.Userfaults;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 
@@ -39,12 +39,17 @@ enum RestoreMode implements MemoryBacking {
             }
 
             @Override
+            public Fit fit(Conditions conditions) {
+                return RestoreMode.this == EAGER ? Fit.POSSIBLE : MemorySource.super.fit(conditions);
+            }
+
+            @Override
             public Class<RestoreMode> backing() {
                 return RestoreMode.class;
             }
 
             @Override
-            public MemoryBacking open(Path snapshotMemory) {
+            public MemoryBacking open(CloneMemory clone) {
                 return RestoreMode.this;
             }
         };

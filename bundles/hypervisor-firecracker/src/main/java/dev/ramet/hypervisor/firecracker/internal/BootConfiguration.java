@@ -9,6 +9,7 @@ import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.network.Nic;
 import dev.ramet.support.Json;
 import dev.ramet.vmm.HybridVsock;
+import dev.ramet.vmm.VmmVersion;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ final class BootConfiguration {
 
     private BootConfiguration() {}
 
-    static ObjectNode of(MachineSpec spec, Guest guest) {
+    static ObjectNode of(MachineSpec spec, Guest guest, VmmVersion version) {
         if (spec.cpus() > MAX_CPUS) {
             throw new RametException(
                     "Firecracker gives a VM at most " + MAX_CPUS + " processors; use another --hypervisor");
@@ -45,7 +46,21 @@ final class BootConfiguration {
                         "boot_args",
                         Stream.concat(KERNEL_ARGUMENTS.stream(), guest.bootArguments().stream())
                                 .collect(Collectors.joining(" ")));
-        root.putObject("machine-config").put("vcpu_count", spec.cpus()).put("mem_size_mib", spec.memoryMib());
+        ObjectNode machine =
+                root.putObject("machine-config").put("vcpu_count", spec.cpus()).put("mem_size_mib", spec.memoryMib());
+        if (spec.memory().hugePages()) {
+            machine.put("huge_pages", "2M");
+        } else if (Releases.hasTransparentHugePages(version) && spec.memory().balloonMib() == null) {
+            machine.put("huge_pages", "Transparent");
+        }
+        if (spec.memory().balloonMib() != null) {
+            // It tells the balloon's size only with the guest's statistics, which need not be fresh for that.
+            root.putObject("balloon")
+                    .put("amount_mib", 0)
+                    .put("deflate_on_oom", true)
+                    .put("stats_polling_interval_s", 3600)
+                    .put("free_page_reporting", spec.memory().freePageReporting());
+        }
 
         RateLimits rates = spec.rates();
         ArrayNode drives = root.putArray("drives");

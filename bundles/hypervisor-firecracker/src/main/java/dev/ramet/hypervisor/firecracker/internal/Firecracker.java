@@ -6,8 +6,11 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -17,6 +20,7 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.process.Program;
 import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.linux.Userfaults;
 import dev.ramet.support.Json;
 import dev.ramet.support.Patience;
 import dev.ramet.vmm.ApiSocket;
@@ -41,7 +45,8 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.firecracker")
 @Designate(ocd = FirecrackerSettings.class)
 @ServiceRanking(300)
-public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting, Installable, BareRestoring {
+public final class Firecracker
+        implements Hypervisor, Snapshotting, Diffing, Ballooning, HugePaging, RateLimiting, Installable, BareRestoring {
     private static final String BOOT_FILE = "firecracker.json";
 
     private final Home home;
@@ -86,7 +91,7 @@ public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting
 
     @Override
     public Set<Class<? extends MemoryBacking>> memoryBackings() {
-        return Set.of(MemoryBacking.PrivateFile.class);
+        return Set.of(MemoryBacking.PrivateFile.class, MemoryBacking.Copied.class);
     }
 
     @Override
@@ -102,7 +107,8 @@ public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting
     @Override
     public Vmm boot(MachineSpec spec, Guest guest) {
         try {
-            Json.MAPPER.writeValue(spec.folder().resolve(BOOT_FILE).toFile(), BootConfiguration.of(spec, guest));
+            Json.MAPPER.writeValue(
+                    spec.folder().resolve(BOOT_FILE).toFile(), BootConfiguration.of(spec, guest, binary().version()));
         } catch (IOException e) {
             throw RametException.cannot("write Firecracker's configuration", e);
         }
@@ -113,7 +119,12 @@ public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting
 
     @Override
     public Vmm restore(MachineSpec spec, MemoryBacking memory) {
-        return vmm(spec, List.of(Grant.read(FirecrackerMachine.DEVICES_FILE), Grant.read(fileOf(spec, memory))));
+        List<Grant> files = new ArrayList<>(
+                memory instanceof MemoryBacking.PrivateFile(Path file)
+                        ? List.of(Grant.read(spec.folder().relativize(file)))
+                        : Userfaults.grants());
+        files.add(Grant.read(FirecrackerMachine.DEVICES_FILE));
+        return vmm(spec, files);
     }
 
     @Override
@@ -123,7 +134,7 @@ public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting
 
     @Override
     public void load(MachineSpec spec, long pid, MemoryBacking memory) {
-        machine(spec, pid).load(fileOf(spec, memory));
+        machine(spec, pid).load(memory);
     }
 
     @Override
@@ -132,23 +143,34 @@ public final class Firecracker implements Hypervisor, Snapshotting, RateLimiting
     }
 
     @Override
+    public void saveDevices(MachineSpec spec, long pid, Path target) {
+        machine(spec, pid).saveDevices(target);
+    }
+
+    @Override
+    public void setBalloon(MachineSpec spec, long pid, int targetMib) {
+        machine(spec, pid).setBalloon(targetMib);
+    }
+
+    @Override
+    public int balloonMib(MachineSpec spec, long pid) {
+        return machine(spec, pid).balloonMib();
+    }
+
+    @Override
     public FirecrackerMachine machine(MachineSpec spec, long pid) {
         return new FirecrackerMachine(spec, pid, Patience.seconds(settings.request_timeout()));
     }
 
-    private static Path fileOf(MachineSpec spec, MemoryBacking memory) {
-        return spec.folder().relativize(((MemoryBacking.PrivateFile) memory).file());
-    }
-
     private Vmm vmm(MachineSpec spec, List<Grant> files, String... more) {
-        // Its log would go to the guest's console. What fails is in a reply, or on standard error.
-        List<String> arguments = new ArrayList<>(List.of("--api-sock", ApiSocket.PATH, "--level", "Off"));
+        // Its log goes to the guest's console, so it is kept to faults of the machine. Those of requests are in
+        // replies.
+        List<String> arguments =
+                new ArrayList<>(List.of("--api-sock", ApiSocket.PATH, "--level", "Error", "--module", "vmm"));
         arguments.addAll(List.of(more));
         return new Vmm(
                 Programs.of(binary().path(), arguments, Map.of()),
-                Stream.concat(Grant.drives(spec).stream(), files.stream()).toList(),
-                Vmm.TapAccess.BY_NAME,
-                List.of());
+                Stream.concat(Grant.drives(spec).stream(), files.stream()).toList());
     }
 
     private DownloadableVmm binary() {

@@ -6,6 +6,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import dev.ramet.vmm.ApiSocket;
@@ -73,12 +74,52 @@ record FirecrackerMachine(MachineSpec spec, ApiSocket api) implements Machine {
         }
     }
 
-    void load(Path memory) {
+    /** It has no request for this. But it writes the devices first, and a memory file that is a folder then fails at once. */
+    void saveDevices(Path target) {
+        OwnFolder own = new OwnFolder(spec.folder());
+        try (Undo cleanUp = new Undo()) {
+            cleanUp.add(() -> own.delete(DEVICES_FILE));
+            try {
+                createSnapshot(OwnFolder.name(DEVICES_FILE), ".");
+            } catch (ApiSocket.Refusal e) {
+                if (!String.valueOf(e.getMessage()).contains("open on the memory backing file")) {
+                    throw e;
+                }
+            }
+            own.take(DEVICES_FILE, target.resolve(DEVICES_FILE));
+        } catch (IOException e) {
+            throw RametException.cannot("save the VM's devices", e);
+        }
+    }
+
+    void setBalloon(int targetMib) {
+        try {
+            api.request("PATCH", "/balloon", Json.MAPPER.createObjectNode().put("amount_mib", targetMib));
+        } catch (IOException e) {
+            throw RametException.cannot("set the balloon", e);
+        }
+    }
+
+    int balloonMib() {
+        try {
+            return api.get("/balloon/statistics").path("actual_mib").asInt();
+        } catch (IOException e) {
+            throw RametException.cannot("read the balloon", e);
+        }
+    }
+
+    void load(MemoryBacking memory) {
         ObjectNode request = Json.MAPPER
                 .createObjectNode()
                 .put("snapshot_path", DEVICES_FILE)
                 .put("resume_vm", true);
-        request.putObject("mem_backend").put("backend_type", "File").put("backend_path", memory.toString());
+        ObjectNode backend = request.putObject("mem_backend");
+        if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
+            backend.put("backend_type", "File")
+                    .put("backend_path", spec.folder().relativize(file).toString());
+        } else {
+            backend.put("backend_type", "Uffd").put("backend_path", MemoryBacking.Served.SOCKET);
+        }
         try {
             api.request("PUT", "/snapshot/load", request);
         } catch (IOException e) {

@@ -31,4 +31,8 @@ final class Releases {
     static boolean resumeNeedsReset(VmmVersion version) {
         return !version.isBefore("1.16.0") && version.isBefore("1.17.0");
     }
+
+    static boolean hasTransparentHugePages(VmmVersion version) {
+        return !version.isBefore("1.17.0");
+    }
 }

@@ -62,6 +62,12 @@ final class CommandLine {
             // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
             add("-device", "virtio-net-device,netdev=net,guest_announce=off,mac=" + spec.mac());
         }
+        if (spec.memory().balloonMib() != null) {
+            add(
+                    "-device",
+                    "virtio-balloon-device,deflate-on-oom=on,free-page-reporting="
+                            + (spec.memory().freePageReporting() ? "on" : "off"));
+        }
         add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
         add("-mon", "chardev=qmp,mode=control");
     }
@@ -87,7 +93,8 @@ final class CommandLine {
                 .createObjectNode()
                 .put("node-name", name)
                 .put("driver", format.name().toLowerCase(Locale.ROOT))
-                .put("read-only", readOnly);
+                .put("read-only", readOnly)
+                .put("discard", "unmap");
         // Sealed layers are shared by hard link with the VM that wrote them, whose locks would be in the way.
         node.putObject("file").put("driver", "file").put("filename", file).put("locking", "off");
         return node;

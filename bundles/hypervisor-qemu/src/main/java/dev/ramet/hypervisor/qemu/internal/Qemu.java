@@ -5,8 +5,11 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.Machine;
@@ -18,6 +21,7 @@ import dev.ramet.api.process.Program;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.linux.PrivateMapping;
 import dev.ramet.linux.SparseFiles;
+import dev.ramet.linux.Userfaults;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
@@ -50,7 +54,8 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.qemu")
 @Designate(ocd = Qemu.Settings.class)
 @ServiceRanking(100)
-public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, BareRestoring {
+public final class Qemu
+        implements Hypervisor, Snapshotting, Diffing, LayerSwitching, Ballooning, HugePaging, BareRestoring {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
@@ -104,7 +109,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
 
     @Override
     public Set<Class<? extends MemoryBacking>> memoryBackings() {
-        return Set.of(MemoryBacking.PrivateFile.class);
+        return Set.of(MemoryBacking.PrivateFile.class, MemoryBacking.Copied.class, MemoryBacking.SharedCopy.class);
     }
 
     @Override
@@ -129,13 +134,17 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
         return vmm(
                 spec,
                 program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null),
-                Grant.bootFiles(guest));
+                Grant.bootFiles(guest),
+                List.of());
     }
 
     @Override
     public Vmm restore(MachineSpec spec, MemoryBacking memory) {
         return vmm(
-                spec, program(spec, CommandLine.kept(spec).restoring(), memory), List.of(Grant.read(MEMORY_BACKING)));
+                spec,
+                program(spec, CommandLine.kept(spec).restoring(), memory),
+                memory instanceof MemoryBacking.Served ? Userfaults.grants() : List.of(Grant.read(MEMORY_BACKING)),
+                memory instanceof MemoryBacking.SharedCopy(Path copy) ? List.of(copy) : List.of());
     }
 
     @Override
@@ -160,7 +169,7 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
 
     @Override
     public void save(MachineSpec spec, long pid, Path target) {
-        new QemuMachine(spec.folder(), timeout()).saveDevices(target);
+        saveDevices(spec, pid, target);
         try {
             long address = memoryAddress(spec.folder());
             Path backing = spec.folder().resolve(MEMORY_BACKING);
@@ -169,6 +178,21 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
         } catch (IOException e) {
             throw RametException.cannot("save the VM's memory", e);
         }
+    }
+
+    @Override
+    public void saveDevices(MachineSpec spec, long pid, Path target) {
+        new QemuMachine(spec.folder(), timeout()).saveDevices(target);
+    }
+
+    @Override
+    public void setBalloon(MachineSpec spec, long pid, int targetMib) {
+        new QemuMachine(spec.folder(), timeout()).leaveGuest((long) (spec.memoryMib() - targetMib) << 20);
+    }
+
+    @Override
+    public int balloonMib(MachineSpec spec, long pid) {
+        return (int) ((spec.memoryBytes() - new QemuMachine(spec.folder(), timeout()).guestBytes()) >> 20);
     }
 
     @Override
@@ -182,14 +206,14 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
     }
 
     /** The top layer is not granted but lent, so that it can be taken back once a snapshot has sealed it. */
-    private Vmm vmm(MachineSpec spec, Program command, List<Grant> files) {
+    private Vmm vmm(MachineSpec spec, Program command, List<Grant> files, List<Path> inherited) {
         List<Grant> grants = new ArrayList<>(files);
         grants.add(Grant.read(MEMORY_LIBRARY));
         Grant.drives(spec).stream()
                 .filter(drive -> drive.access() == Grant.Access.READ)
                 .forEach(grants::add);
         grants.addAll(installedFiles());
-        return new Vmm(command, grants, Vmm.TapAccess.DESCRIPTOR, CommandLine.SOCKETS);
+        return new Vmm(command, grants, Vmm.TapAccess.DESCRIPTOR, CommandLine.SOCKETS, inherited);
     }
 
     /** Its firmware and modules, found from where its program is. */
@@ -229,12 +253,27 @@ public final class Qemu implements Hypervisor, Snapshotting, LayerSwitching, Bar
             OwnFolder own = new OwnFolder(folder);
             own.lend(CommandLine.MEMORY_PLACEHOLDER);
             own.lend(spec.disk().top().file());
-            if (memory instanceof MemoryBacking.PrivateFile(Path file)) {
-                Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), folder.relativize(file));
-                environment.put("RAMET_MEMORY", MEMORY_BACKING);
+            if (memory != null) {
+                // In every mode, a page that QEMU does not have is the snapshot's.
+                Path file = memory instanceof MemoryBacking.PrivateFile(Path mapped)
+                        ? folder.relativize(mapped)
+                        : Path.of(MEMORY_FILE);
+                Files.createSymbolicLink(folder.resolve(MEMORY_BACKING), file);
             }
         } catch (IOException e) {
             throw RametException.cannot("prepare QEMU's memory", e);
+        }
+        if (memory instanceof MemoryBacking.PrivateFile) {
+            environment.put("RAMET_MEMORY", MEMORY_BACKING);
+        }
+        if (memory instanceof MemoryBacking.Served) {
+            environment.put("RAMET_PAGE_SERVER", MemoryBacking.Served.SOCKET);
+        }
+        if (memory instanceof MemoryBacking.SharedCopy) {
+            environment.put("RAMET_MEMORY_FD", "" + (Vmm.FIRST_SOCKET_DESCRIPTOR + CommandLine.SOCKETS.size()));
+        }
+        if (spec.memory().hugePages()) {
+            environment.put("RAMET_HUGE_PAGES", "1");
         }
         return Programs.of(tool().path(), arguments, environment);
     }

@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
+import dev.ramet.support.Folders;
 import dev.ramet.vmm.OwnFolder;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
@@ -19,11 +20,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** A running QEMU. Each operation has a monitor connection of its own, so nothing is held between them. */
 record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String DEVICES_FILE = "devices";
+    private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
 
     @Override
@@ -40,7 +43,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     public void resume() {
         operate("resume the VM", monitor -> {
             monitor.execute("migrate_cancel");
-            while (monitor.execute("query-status").path("status").asText().equals("finish-migrate")) {
+            while (status(monitor).equals("finish-migrate")) {
                 LockSupport.parkNanos(1_000_000);
             }
             monitor.execute("cont");
@@ -49,6 +52,17 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
 
     void saveDevices(Path target) {
         operate("save the VM's devices", monitor -> {
+            Path kept = folder.resolve(KEPT_DEVICES_FILE);
+            // It saves only once between two runs, so what it gave is kept for a VM that stays paused.
+            if (status(monitor).equals("postmigrate") && Files.exists(kept)) {
+                Folders.linkOrCopy(kept, target.resolve(DEVICES_FILE));
+                return;
+            }
+            Files.deleteIfExists(kept);
+            if (status(monitor).equals("postmigrate")) {
+                monitor.execute("cont");
+                monitor.execute("stop");
+            }
             try (ServerSocketChannel server = UnixSockets.listen(folder.resolve(STATE_SOCKET));
                     Deadline _ = new Deadline(timeout, server)) {
                 new OwnFolder(folder).lend(STATE_SOCKET);
@@ -59,6 +73,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
                 }
             }
             monitor.awaitMigration();
+            Folders.linkOrCopy(target.resolve(DEVICES_FILE), kept);
         });
     }
 
@@ -72,6 +87,21 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
             monitor.awaitMigration();
             monitor.execute("cont");
         });
+    }
+
+    void leaveGuest(long bytes) {
+        operate(
+                "set the balloon",
+                monitor -> monitor.execute("balloon", Monitor.arguments().put("value", bytes)));
+    }
+
+    long guestBytes() {
+        AtomicLong bytes = new AtomicLong();
+        operate(
+                "read the balloon",
+                monitor -> bytes.set(
+                        monitor.execute("query-balloon").path("actual").asLong()));
+        return bytes.get();
     }
 
     void switchTo(Disk disk) {
@@ -102,6 +132,10 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
                     CommandLine.node(node, OwnFolder.name(layer.file()), layer.format(), false)
                             .putNull("backing"));
         }
+    }
+
+    private static String status(Monitor monitor) throws IOException {
+        return monitor.execute("query-status").path("status").asText();
     }
 
     private static String currentTop(Monitor monitor) throws IOException {

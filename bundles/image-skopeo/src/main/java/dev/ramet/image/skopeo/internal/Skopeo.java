@@ -22,6 +22,7 @@ record Skopeo(ImageName name, Caller caller) {
     static final HostTool TOOL = new HostTool("skopeo", "skopeo");
 
     private static final Duration MANIFEST_DEADLINE = Patience.seconds(120);
+    private static final Duration PUSH_DEADLINE = Duration.ofHours(12);
     private static final Pattern LOOPBACK = Pattern.compile("(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1])(?::\\d+)?");
     private static final Pattern LOGGED_MESSAGE = Pattern.compile("level=\\w+ msg=\"(.*)\"");
     private static final Pattern REFUSED =
@@ -39,14 +40,20 @@ record Skopeo(ImageName name, Caller caller) {
 
     /** Copies by digest, as the tag may have moved, and to {@code dir:}, as a conversion would drop the health check. */
     Path copy(Manifest manifest, Path scratch, Progress progress) throws IOException {
+        return copy(
+                manifest.digest(),
+                manifest.layers().stream()
+                        .distinct()
+                        .mapToLong(Descriptor::size)
+                        .sum(),
+                scratch,
+                progress);
+    }
+
+    Path copy(ContentDigest manifest, long bytes, Path scratch, Progress progress) throws IOException {
         Path target = scratch.resolve("image");
         ProcessBuilder command = command("copy", "--src-tls-verify=false");
-        Collections.addAll(
-                command.command(), "--quiet", "--", "docker://" + name.at(manifest.digest()), "dir:" + target);
-        long bytes = manifest.layers().stream()
-                .distinct()
-                .mapToLong(Descriptor::size)
-                .sum();
+        Collections.addAll(command.command(), "--quiet", "--", "docker://" + name.at(manifest), "dir:" + target);
         try {
             Transfer.run(command, scratch, "Pulling " + name, bytes, progress);
         } catch (Subprocess.Failure e) {
@@ -55,7 +62,19 @@ record Skopeo(ImageName name, Caller caller) {
         return target;
     }
 
-    private byte[] document(ImageName exact) throws IOException {
+    /** Sends a folder as {@code dir:} reads it. */
+    void push(Path folder) throws IOException {
+        ProcessBuilder command = command("copy", "--dest-tls-verify=false");
+        Collections.addAll(
+                command.command(), "--quiet", "--preserve-digests", "--", "dir:" + folder, "docker://" + name);
+        try {
+            Subprocess.output(command, PUSH_DEADLINE);
+        } catch (Subprocess.Failure e) {
+            throw explain(e);
+        }
+    }
+
+    byte[] document(ImageName exact) throws IOException {
         ProcessBuilder command = command("inspect", "--tls-verify=false");
         Collections.addAll(command.command(), "--raw", "--", "docker://" + exact);
         try {

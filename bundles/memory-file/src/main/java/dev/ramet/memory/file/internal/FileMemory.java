@@ -1,9 +1,9 @@
 package dev.ramet.memory.file.internal;
 
 import dev.ramet.api.Availability;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
-import java.nio.file.Path;
 import org.osgi.service.component.annotations.Component;
 
 /** Clones map the snapshot's memory privately, and so share every page that they have not written. */
@@ -20,8 +20,8 @@ public final class FileMemory implements MemorySource {
     }
 
     @Override
-    public MemoryBacking open(Path snapshotMemory) {
-        return new MemoryBacking.PrivateFile(snapshotMemory);
+    public MemoryBacking open(CloneMemory clone) {
+        return new MemoryBacking.PrivateFile(clone.snapshot().file());
     }
 
     @Override

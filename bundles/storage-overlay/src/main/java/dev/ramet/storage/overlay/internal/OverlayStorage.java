@@ -6,13 +6,10 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.linux.EmptyFileSystems;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
-import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
-import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -34,20 +31,18 @@ public final class OverlayStorage implements Storage {
     /** Up to here a snapshot copies the top layer, so that a VM that is forked often keeps a short chain. */
     private static final long COPY_LIMIT_BYTES = 32L << 20;
 
-    private static final HostTool MKE2FS = new HostTool("mke2fs", "e2fsprogs");
-
     @ObjectClassDefinition(name = "Overlay storage")
     public @interface Settings {
         @AttributeDefinition(description = "The size of a new VM's writable disk, in GiB.", min = "1", max = "4096")
         int disk_gib() default 32;
     }
 
-    private final Path folder;
+    private final EmptyFileSystems empty;
     private volatile long diskBytes;
 
     @Activate
     public OverlayStorage(@Reference Home home, Settings settings) {
-        folder = home.state().resolve("storage-overlay");
+        empty = new EmptyFileSystems(home.state().resolve("storage-overlay"));
         configure(settings);
     }
 
@@ -63,7 +58,7 @@ public final class OverlayStorage implements Storage {
 
     @Override
     public Availability availability() {
-        return MKE2FS.availability();
+        return empty.availability();
     }
 
     @Override
@@ -78,10 +73,10 @@ public final class OverlayStorage implements Storage {
         try {
             Disk disk = new Disk(bytes, List.of(base));
             if (!formats.contains(DiskFormat.QCOW2)) {
-                SparseFiles.copy(emptyFileSystem(bytes), target.resolve(base.file()));
+                SparseFiles.copy(empty.ofSize(bytes), target.resolve(base.file()));
                 return disk;
             }
-            Folders.linkOrCopy(emptyFileSystem(bytes), target.resolve(base.file()));
+            Folders.linkOrCopy(empty.ofSize(bytes), target.resolve(base.file()));
             return withNewLayer(disk, target);
         } catch (IOException e) {
             throw RametException.cannot("create the disk", e);
@@ -89,13 +84,10 @@ public final class OverlayStorage implements Storage {
     }
 
     @Override
-    public Disk branch(Disk disk, Path snapshotFolder, Path target) {
+    public Disk branch(Disk disk, Path snapshotFolder, Path target, Set<DiskFormat> formats) {
         try {
-            if (!isLayered(disk)) {
-                SparseFiles.copy(
-                        snapshotFolder.resolve(disk.top().file()),
-                        target.resolve(disk.top().file()));
-                return disk;
+            if (!formats.contains(DiskFormat.QCOW2)) {
+                return flatten(disk, snapshotFolder, target);
             }
             link(disk.layers(), snapshotFolder, target);
             return withNewLayer(disk, target);
@@ -121,6 +113,15 @@ public final class OverlayStorage implements Storage {
         }
     }
 
+    private static Disk flatten(Disk disk, Path from, Path to) throws IOException {
+        Disk.Layer base = disk.layers().getFirst();
+        SparseFiles.copy(from.resolve(base.file()), to.resolve(base.file()));
+        for (Disk.Layer layer : disk.layers().subList(1, disk.layers().size())) {
+            Qcow2Reader.apply(from.resolve(layer.file()), to.resolve(base.file()), disk.bytes());
+        }
+        return new Disk(disk.bytes(), List.of(base));
+    }
+
     private static boolean isLayered(Disk disk) {
         return disk.top().format() == DiskFormat.QCOW2;
     }
@@ -137,40 +138,5 @@ public final class OverlayStorage implements Storage {
         return new Disk(
                 disk.bytes(),
                 Stream.concat(disk.layers().stream(), Stream.of(layer)).toList());
-    }
-
-    private synchronized Path emptyFileSystem(long bytes) throws IOException {
-        Path file = folder.resolve("empty-ext4-v1-" + bytes + ".raw");
-        if (Files.exists(file)) {
-            return file;
-        }
-        Path draft = Files.createDirectories(folder).resolve("draft");
-        Files.deleteIfExists(draft);
-        try (Undo undo = new Undo()) {
-            undo.add(() -> Files.deleteIfExists(draft));
-            SparseFiles.create(draft, bytes).close();
-            // Features are spelled out, since the host's defaults may be newer than the guest's kernel.
-            MKE2FS.run(
-                    Patience.seconds(120),
-                    "-q",
-                    "-F",
-                    "-b",
-                    "4096",
-                    "-I",
-                    "256",
-                    "-m",
-                    "0",
-                    "-J",
-                    "size=32",
-                    "-O",
-                    "none,has_journal,extent,huge_file,flex_bg,uninit_bg,dir_nlink,extra_isize,sparse_super,"
-                            + "large_file,filetype,dir_index,ext_attr,ea_inode",
-                    "-E",
-                    "lazy_itable_init=1,lazy_journal_init=1,nodiscard,root_owner=0:0",
-                    draft.toString());
-            Folders.makeReadOnly(draft);
-            Folders.publish(draft, file);
-        }
-        return file;
     }
 }

@@ -9,12 +9,12 @@ import java.nio.file.Path;
 
 /** Writes an empty qcow2 version 3 layer. Running {@code qemu-img} for it would cost a tenth of a clone's time. */
 final class Qcow2 {
-    private static final int MAGIC = 0x514649FB;
-    private static final int CLUSTER_BITS = 16;
-    private static final int CLUSTER = 1 << CLUSTER_BITS;
+    static final int MAGIC = 0x514649FB;
+    static final int CLUSTER_BITS = 16;
+    static final int CLUSTER = 1 << CLUSTER_BITS;
     private static final long BYTES_PER_L1_ENTRY = (long) CLUSTER * (CLUSTER / Long.BYTES);
     private static final int REFCOUNT_ORDER = 4;
-    private static final int HEADER_BYTES = 104;
+    static final int HEADER_BYTES = 104;
     private static final long REFCOUNT_TABLE = CLUSTER;
     private static final long REFCOUNT_BLOCK = 2L * CLUSTER;
     private static final long L1_TABLE = 3L * CLUSTER;

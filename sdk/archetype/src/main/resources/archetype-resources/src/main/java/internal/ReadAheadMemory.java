@@ -2,6 +2,7 @@ package ${package}.internal;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.RametException;
+import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import java.io.IOException;
@@ -51,7 +52,8 @@ public final class ReadAheadMemory implements MemorySource {
     }
 
     @Override
-    public MemoryBacking open(Path snapshotMemory) {
+    public MemoryBacking open(CloneMemory clone) {
+        Path snapshotMemory = clone.snapshot().file();
         try (FileChannel memory = FileChannel.open(snapshotMemory)) {
             memory.transferTo(0, limitBytes, Channels.newChannel(OutputStream.nullOutputStream()));
         } catch (IOException e) {

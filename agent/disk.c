@@ -1,0 +1,62 @@
+#include "disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "container.h"
+#include "util.h"
+
+/* From linux/fs.h. */
+static const int FREEZE = (int)_IOWR('X', 119, int), THAW = (int)_IOWR('X', 120, int);
+
+static const char RENEWED_FOR[] = "/disk/renewed-for";
+static int frozen = -1;
+
+bool disk_freeze(void) {
+    if (frozen >= 0) return true;
+    if ((frozen = open("/disk", O_RDONLY | O_CLOEXEC)) >= 0 && ioctl(frozen, FREEZE, 0) == 0) return true;
+    fail("freeze the disk");
+    close_descriptor(&frozen);
+    return false;
+}
+
+bool disk_thaw(void) {
+    if (frozen >= 0 && ioctl(frozen, THAW, 0) < 0) return fail("thaw the disk");
+    close_descriptor(&frozen);
+    return true;
+}
+
+/* An image with no ssh-keygen is left with no keys, rather than with those of every other clone. */
+static _Noreturn void renew_in_container(void) {
+    if (unshare(CLONE_NEWNS) < 0 || !container_create(false)) _exit(1);
+    if (unlink("/var/lib/dbus/machine-id") == 0 && symlink("/etc/machine-id", "/var/lib/dbus/machine-id") < 0) _exit(1);
+    glob_t keys;
+    if (glob("/etc/ssh/ssh_host_*_key*", 0, NULL, &keys) != 0) _exit(0);
+    for (size_t i = 0; i < keys.gl_pathc; i++) {
+        if (unlink(keys.gl_pathv[i]) < 0) _exit(1);
+    }
+    setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
+    execlp("ssh-keygen", "ssh-keygen", "-A", NULL);
+    _exit(errno != ENOENT);
+}
+
+bool disk_renew_keys(const char *machine_id) {
+    char renewed[64] = {0};
+    if (readlink(RENEWED_FOR, renewed, sizeof renewed - 1) > 0 && strcmp(renewed, machine_id) == 0) return true;
+    pid_t child = fork();
+    if (child == 0) renew_in_container();
+    int status;
+    errno = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0) return fail("make new SSH host keys");
+    /* The mark must not reach the disk before the keys do. */
+    sync();
+    unlink(RENEWED_FOR);
+    return symlink(machine_id, RENEWED_FOR) == 0 || fail("note the new keys");
+}

@@ -1,0 +1,41 @@
+package dev.ramet.core.internal.snapshot;
+
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.Storage;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.vm.CarriedGuest;
+import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Gives a VM's folder the files of a snapshot. They are linked, so that the VM has them for as long as it needs them. */
+record SnapshotFiles(SnapshotStore store, Backends backends) {
+    Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder) {
+        Storage storage =
+                backends.storages().named(manifest.blueprint().backends().storage());
+        return store.use(manifest, snapshot -> {
+            Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+            CarriedGuest.passOn(snapshot, folder);
+            for (String file : manifest.machineFiles()) {
+                Folders.linkOrCopy(snapshot.resolve(file), folder.resolve(file));
+            }
+            if (manifest.hasMemory()
+                    && Files.size(folder.resolve(Snapshotting.MEMORY_FILE))
+                            != (long) manifest.blueprint().memoryMib() << 20) {
+                throw new IOException("its memory file is truncated");
+            }
+            return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
+        });
+    }
+
+    /** Its memory, as it lies in this folder. */
+    SnapshotMemory memory(Manifest manifest, Path folder) {
+        return new SnapshotMemory(
+                manifest.id(), manifest.name(), folder.resolve(Snapshotting.MEMORY_FILE), store.notesOf(manifest));
+    }
+}

@@ -1,0 +1,135 @@
+package dev.ramet.core.internal.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.vm.Blueprints;
+import dev.ramet.core.internal.vm.CarriedGuest;
+import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Moves snapshots between homes, through files. */
+record Transfers(SnapshotStore store, Backends backends) {
+    /** The archive appears by a rename, so a file of that name is either whole or as it was. */
+    void exportTo(Manifest manifest, Path file, Progress progress) {
+        try (Undo cleanUp = new Undo()) {
+            if (Files.exists(file) && !Files.isRegularFile(file)) {
+                throw new IOException(file + " is not a plain file");
+            }
+            Path folder = store.newDraft(cleanUp);
+            store.use(manifest, snapshot -> {
+                for (String name : manifest.digests().keySet()) {
+                    Folders.linkOrCopy(snapshot.resolve(name), folder.resolve(name));
+                }
+                return folder;
+            });
+            Map<String, String> digests = new TreeMap<>(manifest.digests());
+            if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
+                CarriedGuest.put(
+                        backends.profiles()
+                                .choose(manifest.blueprint().backends().profile())
+                                .prepare(progress),
+                        folder);
+                for (String name : CarriedGuest.FILES) {
+                    digests.put(name, store.digests.ofUnchanging(folder.resolve(name)));
+                }
+            }
+            Manifest.FORMAT.writeVolatile(
+                    folder.resolve(Manifest.FILE),
+                    manifest.copyAs(
+                            manifest.name(),
+                            SnapshotInfo.Origin.USER,
+                            manifest.blueprint(),
+                            manifest.diskBytes(),
+                            digests));
+            Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
+            cleanUp.add(() -> Files.deleteIfExists(draft));
+            SnapshotArchive.write(folder, draft, "Exporting " + manifest.name(), progress);
+            Folders.publish(draft, file);
+        } catch (IOException e) {
+            throw RametException.cannot("export the snapshot " + manifest.name(), e);
+        }
+    }
+
+    Manifest importFrom(Path file, String shownAs, @Nullable String tag, Progress progress) {
+        Optional.ofNullable(tag).ifPresent(store::requireFree);
+        try (Undo cleanUp = new Undo()) {
+            Path draft = store.newDraft(cleanUp);
+            SnapshotArchive.read(file, draft, "Importing " + shownAs, progress);
+            Manifest manifest = admit(draft, tag);
+            store.requireFree(manifest.name());
+            store.publish(draft, manifest);
+            return manifest;
+        } catch (IOException e) {
+            throw RametException.cannot("import " + shownAs, e);
+        }
+    }
+
+    /** Whoever made the archive chose every word of its manifest. */
+    private Manifest admit(Path draft, @Nullable String tag) throws IOException {
+        Path manifestFile = draft.resolve(Manifest.FILE);
+        if (!Files.exists(manifestFile) || Files.size(manifestFile) > Manifest.MAX_BYTES) {
+            throw new IOException("it has no manifest of a sane size");
+        }
+        Manifest sent = Manifest.FORMAT.read(manifestFile);
+        Files.delete(manifestFile);
+        Map<String, String> found = new TreeMap<>();
+        long bytes = 0;
+        for (Path file : Folders.list(draft)) {
+            found.put(String.valueOf(file.getFileName()), FileDigests.of(file));
+            bytes += file.endsWith(VmRecord.IMAGE_FILE) ? 0 : SparseFiles.allocatedBytes(file);
+        }
+        List<Disk.Layer> layers = sent.disk().layers();
+        List<String> needed = Stream.of(
+                        List.of(VmRecord.IMAGE_FILE),
+                        CarriedGuest.FILES,
+                        sent.machineFiles(),
+                        layers.stream().map(Disk.Layer::file).toList())
+                .flatMap(List::stream)
+                .sorted()
+                .toList();
+        if (!found.equals(sent.digests())
+                || !needed.equals(List.copyOf(found.keySet()))
+                || layers.isEmpty()
+                || Files.size(draft.resolve(layers.getFirst().file()))
+                        != sent.disk().bytes()) {
+            throw new IOException("its files are not those that its manifest lists");
+        }
+        for (String name : CarriedGuest.FILES) {
+            // The boot probe has its VMM read them from here.
+            Files.setPosixFilePermissions(draft.resolve(name), PosixFilePermissions.fromString("r--r--r--"));
+        }
+        Blueprint blueprint = sent.blueprint();
+        Blueprints.resources(blueprint.resources(), backends.settings());
+        VmSpec.Backends used = blueprint.backends();
+        // Any storage can take a single raw layer.
+        String storage = layers.size() == 1
+                ? backends.storages().choose(VmSpec.Backends.AUTO).name()
+                : used.storage();
+        return sent.copyAs(
+                Names.requireValid(tag == null ? sent.name() : tag),
+                SnapshotInfo.Origin.USER,
+                blueprint.with(new VmSpec.Backends(used.hypervisor(), storage, used.network(), used.profile())),
+                bytes,
+                found);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The files of a VM that come and go. */
+final class VmFolder {
+    private VmFolder() {}
+
+    /** For a VM whose workload has never run. A disk with no layers is made afresh by the next boot. */
+    static void dropMachine(VmCell cell) {
+        cell.intend(state -> state.with(new Disk(state.disk().bytes(), List.of())), false);
+        try {
+            Confinement.release(cell.folder());
+            for (Path file : Folders.list(cell.folder())) {
+                String name = String.valueOf(file.getFileName());
+                if (!name.equals(VmRecord.FILE)
+                        && !name.equals(VmRecord.IMAGE_FILE)
+                        && !name.startsWith("output.log")) {
+                    Folders.delete(file);
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("clear the VM's folder", e);
+        }
+    }
+}

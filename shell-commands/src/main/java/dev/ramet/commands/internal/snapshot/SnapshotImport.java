@@ -1,0 +1,28 @@
+package dev.ramet.commands.internal.snapshot;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Store a snapshot from an exported file.",
+        footer = "  ramet snapshot import warm.ramet --tag db")
+public final class SnapshotImport implements Verb {
+    @Option(names = "--tag", paramLabel = "TAG", description = "Its name here (default: the one that it had).")
+    private @Nullable String tag;
+
+    @Parameters(paramLabel = "FILE", description = "The file.")
+    private String file = "";
+
+    @Override
+    public String call(Invocation invocation) {
+        return invocation
+                .services()
+                .snapshots()
+                .importFrom(invocation.resolve(file), tag, invocation.caller())
+                .name();
+    }
+}

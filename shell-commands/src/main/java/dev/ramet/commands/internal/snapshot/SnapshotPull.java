@@ -1,0 +1,28 @@
+package dev.ramet.commands.internal.snapshot;
+
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Fetch a snapshot from an OCI registry.",
+        footer = "  ramet snapshot pull registry.example/team/db:warm")
+public final class SnapshotPull implements Verb {
+    @Option(names = "--tag", paramLabel = "TAG", description = "Its name here (default: the one that it had).")
+    private @Nullable String tag;
+
+    @Parameters(paramLabel = "REF", description = "Where it is.")
+    private String reference = "";
+
+    @Override
+    public String call(Invocation invocation) {
+        return invocation
+                .services()
+                .snapshots()
+                .pull(reference, tag, invocation.caller())
+                .name();
+    }
+}

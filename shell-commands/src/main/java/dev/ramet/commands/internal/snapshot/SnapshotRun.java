@@ -1,0 +1,121 @@
+package dev.ramet.commands.internal.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.client.Client;
+import dev.ramet.api.memory.PageServerInfo;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.vm.Relay;
+import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.support.Patience;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Run one clone in the foreground, and remove it afterwards.",
+        footer = {
+            "  ramet snapshot run --snapshot warm -p 5432:5432",
+            "  ramet snapshot run --snapshot warm --exec 'psql -U postgres -l'"
+        })
+public final class SnapshotRun implements Verb {
+    @Option(names = "--snapshot", paramLabel = "TAG", description = "The snapshot.")
+    private @Nullable String tag;
+
+    @Option(
+            names = "--pid",
+            paramLabel = "SERVE_PID",
+            description = "Or the one that this \"snapshot serve\" keeps, in its mode.")
+    private @Nullable Long pid;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "The clone's name.")
+    private @Nullable String name;
+
+    @Option(
+            names = {"-p", "--publish"},
+            paramLabel = "SPEC",
+            split = ",",
+            converter = Values.Publication.class,
+            description = "Publish another port, or one of the snapshot's elsewhere.")
+    private List<PublishedPort> ports = new ArrayList<>();
+
+    @Option(
+            names = "--exec",
+            paramLabel = "CMD",
+            description = "Run this in the clone, with its shell or as a JSON array, and end with its status.")
+    private @Nullable String command;
+
+    @Override
+    public @Nullable Object call(Invocation invocation) {
+        if ((tag == null) == (pid == null)) {
+            throw new RametException("give either --snapshot or --pid");
+        }
+        Snapshots snapshots = invocation.services().snapshots();
+        Optional<PageServerInfo> server = Optional.ofNullable(pid).map(wanted -> serverOf(snapshots, wanted));
+        CloneSpec spec = new CloneSpec(
+                1, name, ports, server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO), VmSpec.Backends.AUTO);
+        Snapshots.Attached clone = snapshots.cloneAttached(
+                server.map(PageServerInfo::snapshot).orElseGet(() -> requireNonNull(tag)), spec);
+        if (command == null) {
+            new Relay(clone.workload()).run(clone.vm(), Set.of(Client.Mode.SIGNALS), invocation);
+            return null;
+        }
+        // The workload would wait for a reader, so its output is read and dropped.
+        Thread.startVirtualThread(() -> discard(clone.workload()));
+        try {
+            ProcessSpec process =
+                    ProcessSpec.of(Values.jsonArguments(command).orElse(List.of("/bin/sh", "-c", command)));
+            new Relay(clone.vm().exec(process, Vm.Place.CONTAINER)).run(clone.vm(), Set.of(), invocation);
+            return null;
+        } finally {
+            if (invocation.client().isLeaving()) {
+                clone.workload().release();
+            } else {
+                clone.workload().close();
+            }
+        }
+    }
+
+    /** A server that was started a moment ago, in the background, may not be there yet. */
+    private static PageServerInfo serverOf(Snapshots snapshots, long pid) {
+        long deadline = System.nanoTime() + Patience.seconds(3).toNanos();
+        while (true) {
+            Optional<PageServerInfo> found = snapshots.servers().stream()
+                    .filter(server -> Objects.equals(server.pid(), pid))
+                    .findFirst();
+            if (found.isPresent()
+                    || System.nanoTime() > deadline
+                    || ProcessHandle.of(pid).isEmpty()) {
+                return found.orElseThrow(() -> new RametException(
+                        "no page server has the pid " + pid + "; \"ramet snapshot servers\" lists them"));
+            }
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+    }
+
+    private static void discard(OutputReader output) {
+        try {
+            while (output.next().isPresent()) {
+                // The condition reads.
+            }
+        } catch (RametException ended) {
+            // The clone has been removed.
+        }
+    }
+}
