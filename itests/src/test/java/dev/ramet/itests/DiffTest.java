@@ -27,7 +27,8 @@ class DiffTest {
             compare() {
                 ramet pause $1; ramet snapshot create $1 --tag $2; ramet snapshot create $1 --full --tag whole
                 cmp "$RAMET_HOME"/snapshots/{$2,whole}/memory >&2; [ "$(kind $2) $(kind whole)" = 'diff full' ]
-                [ $(data $2) = $(data whole) ] || { echo "holes differ: $(data $2) $(data whole)" >&2; false; }
+                # Pages of zeros are holes in both. XFS shows what it has set aside for a write as data.
+                [ $(stat -fc %T "$RAMET_HOME") = xfs -o $(data $2) = $(data whole) ]
                 ramet snapshot rm whole
             } > /dev/null
             """;

@@ -30,6 +30,11 @@ public final class MappedFile implements AutoCloseable {
         return content.address();
     }
 
+    /** Reads a part into memory now. */
+    public void load(long offset, long bytes) {
+        content.asSlice(offset, bytes).load();
+    }
+
     public long getLong(long offset) {
         return content.get(JAVA_LONG, offset);
     }

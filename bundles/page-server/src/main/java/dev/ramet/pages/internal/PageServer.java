@@ -47,6 +47,9 @@ public final class PageServer implements PageServers {
     /** How long a snapshot's state outlasts its last user: the next clone often comes at once. */
     private static final Duration LINGER = Patience.seconds(10);
 
+    /** Below {@code file}. Among equals the first to register ranks highest. */
+    private static final int RANKING = -1;
+
     record Served(CloneMemory memory, Mode mode) {}
 
     private final Path records;
@@ -64,7 +67,7 @@ public final class PageServer implements PageServers {
             modes.add(context.registerService(
                     MemorySource.class,
                     new ModeSource(mode, this),
-                    FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, -1 - mode.ordinal()))));
+                    FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, RANKING))));
         }
     }
 

@@ -6,7 +6,7 @@ import dev.ramet.linux.PageFiller;
 import dev.ramet.linux.SparseFiles;
 import java.io.IOException;
 
-/** Puts the right content into one clone's pages. It belongs to one thread, and allocates nothing. */
+/** Puts the right content into one clone's pages. It belongs to one thread, and allocates nothing for small pages. */
 record PageWriter(
         PageFiller filler,
         Layout layout,
@@ -66,6 +66,10 @@ record PageWriter(
         long bytes = (long) count * PAGE;
         if (!stored) {
             return filler.zero(address, bytes, wake);
+        }
+        if (layout.unit > 1) {
+            // If the source faults, the kernel takes a second huge page to copy through, and the pool may have none.
+            source.load((long) page * PAGE, bytes);
         }
         return mode == Mode.SHARED
                 ? filler.share(address, bytes, wake)

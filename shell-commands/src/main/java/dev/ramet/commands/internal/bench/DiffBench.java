@@ -36,7 +36,7 @@ record DiffBench(Rig rig) {
                 name,
                 "sh",
                 "-ec",
-                "mount -o remount,size=100% /dev/shm; cd /dev/shm; head -c 1m /dev/urandom > part; cat $(yes part | head -880) > fill");
+                "mount -o remount,size=100% /dev/shm; cd /dev/shm; head -c 1m /dev/urandom > part; cat $(yes part | head -800) > fill");
         rig.ramet("snapshot", "create", name, "--tag", name);
         rig.remove(name);
 

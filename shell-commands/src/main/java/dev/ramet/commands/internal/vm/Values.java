@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -78,7 +78,7 @@ public final class Values {
 
     /** Numbers and ranges of the host's processors, such as {@code 0-3,8}. */
     static List<Integer> processors(String text) {
-        SortedSet<Integer> numbers = new TreeSet<>();
+        Set<Integer> numbers = new TreeSet<>();
         for (String range : text.split(",", -1)) {
             List<Integer> ends = range.strip().matches("[0-9]{1,4}(-[0-9]{1,4})?")
                     ? Stream.of(range.strip().split("-")).map(Integer::valueOf).toList()
