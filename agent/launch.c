@@ -24,6 +24,7 @@ static const uint64_t DEFAULT_CAPABILITIES =
     1 << CAP_SETUID | 1 << CAP_SETPCAP | 1 << CAP_NET_BIND_SERVICE | 1 << CAP_SYS_CHROOT | 1ULL << CAP_SETFCAP;
 
 static bool enter(const struct launch *launch) {
+    if (launch->entered) return true;
     if (launch->kind == KIND_MAIN) return container_create(launch->flags & FLAG_PRIVILEGED);
     if (launch->kind == KIND_VM_EXEC) return true;
     return setns(launch->container, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 || fail("enter the container");

@@ -1,12 +1,15 @@
 /* What a new process does between fork and exec. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "protocol.h"
 
 struct launch {
     enum channel_kind kind;
     unsigned flags;
     int streams[3];
+    bool entered; /* this process has made the container already */
     int container;
     char *directory, *user;
     char **arguments;

@@ -14,6 +14,7 @@
 #include "identity.h"
 #include "link.h"
 #include "network.h"
+#include "spawn.h"
 #include "util.h"
 #include "workload.h"
 
@@ -49,6 +50,9 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return disk_freeze();
     case RENEW_KEYS:
         return disk_renew_keys(read_text(payload));
+    case PREPARE:
+        spawn_prepare();
+        return true;
     case SYNC:
         sync();
         return true;

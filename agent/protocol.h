@@ -23,6 +23,7 @@ enum frame_type {
     SYNC = 7,
     FREEZE_DISK = 8,
     RENEW_KEYS = 9,
+    PREPARE = 10,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,

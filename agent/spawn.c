@@ -7,17 +7,21 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "launch.h"
+#include "standby.h"
 #include "util.h"
 #include "workload.h"
 
 static int container = -1; /* a pidfd of the container's first process */
 static int own_pid_namespace = -1;
+static pid_t standby;
+static int standby_socket = -1;
 
 static bool connect_loopback(uint16_t port, struct spawned *spawned) {
     struct sockaddr_in address = {
@@ -78,24 +82,65 @@ static pid_t fork_into_workload(enum channel_kind kind) {
     return pid;
 }
 
-static bool start_process(struct reader *payload, struct spawned *spawned) {
-    struct winsize size = {0};
-    size.ws_row = read_u32(payload);
-    size.ws_col = read_u32(payload);
-    struct launch launch = {
-        .kind = spawned->kind, .flags = spawned->flags, .streams = {-1, -1, -1}, .container = container};
+static struct launch read_launch(struct reader *payload, struct winsize *size) {
+    struct launch launch = {.streams = {-1, -1, -1}, .container = container};
+    launch.kind = read_u8(payload);
+    launch.flags = read_u8(payload);
+    size->ws_row = read_u32(payload);
+    size->ws_col = read_u32(payload);
     launch.directory = read_text(payload);
     launch.user = read_text(payload);
     launch.arguments = read_texts(payload, 0);
     launch.environment = read_texts(payload, 1);
+    return launch;
+}
+
+static _Noreturn void stand_by(int socket) {
+    struct reader payload;
+    int descriptors[STANDBY_DESCRIPTORS];
+    standby_wait(socket, &payload, descriptors);
+    struct launch launch = read_launch(&payload, &(struct winsize){0});
+    memcpy(launch.streams, descriptors, sizeof launch.streams);
+    launch.entered = true;
+    launch_or_report(&launch, descriptors[3]);
+}
+
+void spawn_prepare(void) {
+    int ends[2];
+    if (standby > 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return;
+    pid_t pid = fork_into_workload(KIND_MAIN);
+    if (pid == 0) stand_by(ends[1]);
+    close(ends[1]);
+    standby_socket = ends[0];
+    if (pid > 0 && standby_await(standby_socket, pid)) standby = pid;
+}
+
+/* Returns the process that will run the main command, or 0 if there is none that can. */
+static pid_t use_standby(const struct launch *launch, struct reader payload, int report) {
+    pid_t pid = standby;
+    int descriptors[] = {launch->streams[0], launch->streams[1], launch->streams[2], report};
+    if (pid > 0 && (launch->flags & FLAG_PRIVILEGED || !standby_release(standby_socket, payload, descriptors))) {
+        kill(pid, SIGKILL);
+        pid = 0;
+    }
+    standby = 0;
+    close_descriptor(&standby_socket);
+    return pid;
+}
+
+static bool start_process(struct reader whole, struct spawned *spawned) {
+    struct reader payload = whole;
+    struct winsize size = {0};
+    struct launch launch = read_launch(&payload, &size);
 
     int report[2] = {-1, -1};
     errno = 0;
-    bool ready = ((!payload->bad && launch.arguments[0]) || fail("the command is malformed")) &&
+    bool ready = ((!payload.bad && launch.arguments[0]) || fail("the command is malformed")) &&
                  (spawned->flags & FLAG_TERMINAL ? open_terminal(&size, spawned, launch.streams)
                                                  : open_pipes(spawned, launch.streams)) &&
                  (pipe2(report, O_CLOEXEC) == 0 || fail("make a pipe"));
-    pid_t pid = ready ? fork_into_workload(spawned->kind) : -1;
+    pid_t pid = !ready ? -1 : launch.kind == KIND_MAIN ? use_standby(&launch, whole, report[1]) : 0;
+    if (pid == 0) pid = fork_into_workload(launch.kind);
     if (pid == 0) launch_or_report(&launch, report[1]);
 
     spawned->pid = pid > 0 ? pid : 0;
@@ -109,9 +154,10 @@ static bool start_process(struct reader *payload, struct spawned *spawned) {
 
 bool spawn(struct reader *payload, struct spawned *spawned) {
     *spawned = (struct spawned){.streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1};
+    struct reader whole = *payload;
     spawned->kind = read_u8(payload);
     spawned->flags = read_u8(payload);
-    if (spawned->kind == KIND_TCP ? connect_loopback(read_u32(payload), spawned) : start_process(payload, spawned))
+    if (spawned->kind == KIND_TCP ? connect_loopback(read_u32(payload), spawned) : start_process(whole, spawned))
         return true;
 
     for (int stream = 0; stream < 3; stream++) close_descriptor(&spawned->streams[stream]);

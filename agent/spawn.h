@@ -21,4 +21,7 @@ struct start_failure {
     char message[1024];
 };
 
+/* Makes the container ahead of its command. If that fails, the command makes one itself, and reports why it cannot. */
+void spawn_prepare(void);
+
 bool spawn(struct reader *payload, struct spawned *spawned);

@@ -143,7 +143,7 @@ class CloneTest {
     @Test
     void snapshotsAreRemovedOnlyWhenAskedOrUnused() {
         HOST.text(
-                "ramet prepare --tag s --health-log ready builtin/busybox sh -c 'sleep 1; touch /made; echo ready; sleep 1000'");
+                "ramet snapshot prune; ramet prepare --no-cache --tag s --health-log ready builtin/busybox sh -c 'sleep 1; touch /made; echo ready; sleep 1000'");
         assertEquals("", HOST.text("ramet ls -aq"));
         HOST.text("ramet clone s --name c");
         HOST.run("ramet snapshot rm s").assertRefused("has clones (c)");

@@ -14,7 +14,7 @@ class ConfinementTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
-    private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
+    private static final String IDLE = "ramet run -d --name a --no-cache builtin/busybox sleep 1000 > /dev/null\n";
 
     @Test
     void aVmmReachesOnlyItsOwnFilesAndIsNotRoot() throws IOException {

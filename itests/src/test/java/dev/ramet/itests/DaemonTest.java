@@ -85,14 +85,14 @@ class DaemonTest {
                 ramet snapshot create a --tag s 2> /dev/null &
                 timeout 60 sh -c 'until [ -e "$RAMET_HOME"/snapshots/.draft-*/memory ]; do :; done'; kill -9 $daemon; wait
                 ramet exec a echo alive
-                ls -A "$RAMET_HOME/snapshots"
+                ls -A "$RAMET_HOME/snapshots" | grep -v ^cache- || true
                 """));
     }
 
     @Test
     void aClientThatDiesDuringTheBootLeavesNothing() {
         HOST.text("""
-                ramet run --name a builtin/busybox sleep 1000 & eventually is a status starting; kill -9 $!
+                ramet run --name a --no-cache builtin/busybox sleep 1000 & eventually is a status starting; kill -9 $!
                 eventually eval '[ -z "$(ramet ls -aq)" ]'
                 """);
     }

@@ -23,7 +23,7 @@ abstract class AsUsersRunIt {
     static final TestHost HOST = TestHost.asOrdinaryUser();
 
     private static final String SOURCE = """
-            ramet run -d --name source -m 256m -p 80 builtin/busybox httpd -f -h / > /dev/null
+            ramet run -d --no-cache --name source -m 256m -p 80 builtin/busybox httpd -f -h / > /dev/null
             page() { busybox wget -qO- http://$(ramet port $1 80)$2; }
             """;
 

@@ -27,7 +27,7 @@ class QemuUnderKvm {
                 gone
                 the VMM passed its memory limit""", HOST.text("""
                 settings() { printf '[confinement]\\nrequire = ["files", "user", "limits"]\\nio_mib_per_second = 500\\n' > "$RAMET_HOME/config.toml"; }
-                settings; ramet run -d --name a --hypervisor qemu -m 128m --cpuset-cpus 0 builtin/busybox sleep 1000 > /dev/null
+                settings; ramet run -d --name a --no-cache --hypervisor qemu -m 128m --cpuset-cpus 0 builtin/busybox sleep 1000 > /dev/null
                 clone=$(ramet fork a); echo $(field a accelerator) $(field $clone accelerator) $(ramet exec $clone echo cloned)
                 vmm=$(field $clone pid); cgroup=/sys/fs/cgroup$(cut -d: -f3 /proc/$vmm/cgroup)
                 (cd $cgroup; cat cpu.max memory.max pids.max cpuset.cpus; cut -d' ' -f2- io.max)

@@ -39,6 +39,11 @@ public record Agent(GuestLink link, Duration timeout) {
         link.request(FrameType.CONFIGURE, fields, timeout);
     }
 
+    /** Makes the container ahead of its command, for a snapshot to hold. */
+    public void prepareContainer() {
+        link.request(FrameType.PREPARE, new Fields(), timeout);
+    }
+
     /** Makes a restored guest unique, and only then lets its workload run. */
     public void restore(Identity identity) {
         link.request(FrameType.RESTORE, identity.fields(), timeout);

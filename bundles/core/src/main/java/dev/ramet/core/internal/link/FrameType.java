@@ -14,6 +14,7 @@ enum FrameType {
     SYNC(7),
     FREEZE_DISK(8),
     RENEW_KEYS(9),
+    PREPARE(10),
     OPEN(16),
     ATTACH(17),
     INPUT(18),

@@ -30,6 +30,7 @@ record FirstStart(Starter starter, StartCache cache, VmCell cell, OutputLog log,
             if (claim.isPresent()) {
                 try (StartCache.Claim building = claim.get()) {
                     return starter.boot(cell, log, plan, booted -> {
+                        booted.agent().prepareContainer();
                         building.store(booted, false);
                         building.close();
                     });

@@ -120,7 +120,7 @@ final class Starter {
     }
 
     /** The guest is offered to {@code whenBooted} before it has been told anything of its command. */
-    Run boot(VmCell cell, OutputLog log, Plan plan, Consumer<Suspension> whenBooted) {
+    Run boot(VmCell cell, OutputLog log, Plan plan, Consumer<RunningVm> whenBooted) {
         Hypervisor hypervisor = plan.engine().hypervisor();
         if (cell.state().disk().layers().isEmpty()) {
             VmFolder.dropMachine(cell);

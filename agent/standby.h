@@ -1,0 +1,18 @@
+/*
+ * A container that is made before its command is known, so that a cached boot already holds it. Its first process waits
+ * for the command and its descriptors on a socket.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "wire.h"
+
+enum { STANDBY_DESCRIPTORS = 4 };
+
+/* In the container's first process. Returns once it has been given the payload and the descriptors. */
+void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DESCRIPTORS]);
+
+/* In the agent. Returns whether the container was made. */
+bool standby_await(int socket, pid_t pid);
+bool standby_release(int socket, struct reader payload, const int descriptors[STANDBY_DESCRIPTORS]);
