@@ -108,7 +108,7 @@ class CloneTest {
     void aCloneTakesDiskOnlyForWhatItWrites() {
         List<Long> kibibytes =
                 HOST.text(SOURCE + """
-                own() { find "$RAMET_HOME/vms/$(field c id)" -type f -links 1 -printf '%k\\n' | awk '{ sum += $1 } END { print sum }'; }
+                own() { du -sk "$RAMET_HOME/snapshots" "$RAMET_HOME/vms/$(field c id)" | awk 'END { print $1 }'; }
                 ramet exec source sh -c 'cat $(yes /bin/busybox | head -8) > /big'
                 ramet snapshot create source --tag s > /dev/null; ramet clone s --name c > /dev/null; own
                 ramet exec c sh -c 'head -c 4m /big > /new; sync'; own

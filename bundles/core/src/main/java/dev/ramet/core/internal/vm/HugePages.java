@@ -35,9 +35,11 @@ public final class HugePages {
         });
     }
 
-    static void take(long pid) {
+    static void takeFor(RunningVm vm) {
         try {
-            ProcessMaps.populateHugePages(pid);
+            if (vm.record().blueprint().memory().hugePages()) {
+                ProcessMaps.populateHugePages(vm.keeper().vmmPid());
+            }
         } catch (IOException e) {
             throw RametException.cannot("take the VM's huge pages", e);
         }

@@ -8,9 +8,7 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
-import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.CloneMemory;
-import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.network.NetworkMode;
@@ -55,22 +53,6 @@ final class Starter {
         Unrestorable(RametException cause) {
             super(String.valueOf(cause.getMessage()), cause);
         }
-    }
-
-    /** One way to start, in the order of its steps. */
-    private interface Way {
-        Vmm describe(MachineSpec spec);
-
-        /** Whether the keeper must hold a userfaultfd for it. */
-        boolean isServed();
-
-        /** Once the VMM runs, and before the link is opened. */
-        void load(MachineSpec spec, long pid);
-
-        /** Once the network is up as well: makes the guest this VM. */
-        void identify(RunningVm vm, Identity identity);
-
-        GuestChannel workload(Agent agent);
     }
 
     private final Backends backends;
@@ -119,7 +101,6 @@ final class Starter {
         return new FirstStart(this, cache, cell, log, plan).start(keys, blueprint.caching() == VmSpec.Caching.STARTUP);
     }
 
-    /** The guest is offered to {@code whenBooted} before it has been told anything of its command. */
     Run boot(VmCell cell, OutputLog log, Plan plan, Consumer<RunningVm> whenBooted) {
         Hypervisor hypervisor = plan.engine().hypervisor();
         if (cell.state().disk().layers().isEmpty()) {
@@ -129,39 +110,16 @@ final class Starter {
                     .create(cell.folder(), hypervisor.diskFormats());
             cell.intend(state -> state.with(disk), false);
         }
-        return launch(cell, log, planned(plan, null), initialHealth(cell), new Way() {
-            @Override
-            public Vmm describe(MachineSpec spec) {
-                return hypervisor.boot(spec, plan.guest());
-            }
-
-            @Override
-            public boolean isServed() {
-                return false;
-            }
-
-            @Override
-            public void load(MachineSpec spec, long pid) {}
-
-            @Override
-            public void identify(RunningVm vm, Identity identity) {
-                vm.agent()
-                        .link()
-                        .awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
-                takeHugePages(vm);
-                vm.agent().configure(identity);
-                VmRecord.Origin origin = cell.record().origin();
-                if (origin != null && origin.diskOnly()) {
-                    vm.agent().renewKeys(identity.machineId());
-                }
-                whenBooted.accept(vm);
-            }
-
-            @Override
-            public GuestChannel workload(Agent agent) {
-                return startWorkload(cell, agent);
-            }
-        });
+        return launch(
+                cell,
+                log,
+                planned(plan, null),
+                initialHealth(cell),
+                new Way.Boot(
+                        hypervisor,
+                        plan.guest(),
+                        Patience.seconds(backends.settings().boot_timeout()),
+                        whenBooted));
     }
 
     Run restoreCached(VmCell cell, OutputLog log, Plan plan, SnapshotMemory snapshot, boolean hasWorkload) {
@@ -171,7 +129,11 @@ final class Starter {
                 log,
                 planned(plan, memory.name()),
                 hasWorkload ? Health.HEALTHY : initialHealth(cell),
-                restoring(cell, (Snapshotting) plan.engine().hypervisor(), memory, snapshot, hasWorkload));
+                new Way.Restore(
+                        Backends.snapshotting(plan.engine().hypervisor()),
+                        memory,
+                        new CloneMemory(cell.folder(), snapshot),
+                        hasWorkload));
     }
 
     /** The folder already holds the snapshot's files, and the record what the snapshot knew. */
@@ -181,7 +143,7 @@ final class Starter {
                 log,
                 cell.state().boot(),
                 cell.state().health(),
-                restoring(cell, hypervisor, memory, snapshot, true));
+                new Way.Restore(hypervisor, memory, new CloneMemory(cell.folder(), snapshot), true));
     }
 
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
@@ -205,41 +167,6 @@ final class Starter {
                     + " has no balloon; run it with --balloon 0 to give it an empty one");
         }
         return new BalloonDevice(able, cell.record().machine(cell.folder()), keeper.vmmPid());
-    }
-
-    private Way restoring(
-            VmCell cell, Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot, boolean hasWorkload) {
-        CloneMemory clone = new CloneMemory(cell.folder(), snapshot);
-        MemoryBacking backing = memory.open(clone);
-        return new Way() {
-            @Override
-            public Vmm describe(MachineSpec spec) {
-                return hypervisor.restore(spec, backing);
-            }
-
-            @Override
-            public boolean isServed() {
-                return backing instanceof MemoryBacking.Served;
-            }
-
-            @Override
-            public void load(MachineSpec spec, long pid) {
-                memory.serve(clone);
-                hypervisor.load(spec, pid, backing);
-                memory.awaitReady(clone);
-            }
-
-            @Override
-            public void identify(RunningVm vm, Identity identity) {
-                takeHugePages(vm);
-                vm.agent().restore(identity);
-            }
-
-            @Override
-            public GuestChannel workload(Agent agent) {
-                return hasWorkload ? agent.attach(GuestChannel.MAIN, Offsets.START) : startWorkload(cell, agent);
-            }
-        };
     }
 
     private Run launch(VmCell cell, OutputLog log, VmState.Boot planned, @Nullable Health health, Way way) {
@@ -277,7 +204,8 @@ final class Starter {
                 if (target > 0) {
                     balloon(cell, keeper).set(target);
                 }
-                GuestChannel workload = way.workload(agent);
+                GuestChannel workload =
+                        way.hasWorkload() ? agent.attach(GuestChannel.MAIN, Offsets.START) : startWorkload(cell, agent);
                 cell.intend(state -> state.running(keeper.vmmPid()), false);
                 undo.keep();
                 return new Run(keeper, agent, workload, null);
@@ -286,7 +214,7 @@ final class Starter {
                     throw e;
                 }
                 RametException explained = explain(e, cell, keeper);
-                throw identified || planned.memoryMode() == null ? explained : new Unrestorable(explained);
+                throw identified || way instanceof Way.Boot ? explained : new Unrestorable(explained);
             }
         }
     }
@@ -318,12 +246,6 @@ final class Starter {
 
     private static @Nullable Health initialHealth(VmCell cell) {
         return cell.record().blueprint().health() == null ? null : Health.STARTING;
-    }
-
-    private static void takeHugePages(RunningVm vm) {
-        if (vm.record().blueprint().memory().hugePages()) {
-            HugePages.take(vm.keeper().vmmPid());
-        }
     }
 
     private static GuestChannel startWorkload(VmCell cell, Agent agent) {

@@ -47,8 +47,11 @@ final class CommandLine {
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
         add(
                 "-object",
-                "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM"
-                        .formatted(OwnFolder.name(MEMORY_PLACEHOLDER), spec.memoryMib()));
+                "memory-backend-file,id=ram,share=on,mem-path=%s,size=%dM%s"
+                        .formatted(
+                                OwnFolder.name(MEMORY_PLACEHOLDER),
+                                spec.memoryMib(),
+                                spec.memory().hugePages() ? ",align=2M" : ""));
         add("-global", "virtio-mmio.force-legacy=false");
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
 

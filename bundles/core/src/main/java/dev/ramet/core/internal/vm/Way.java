@@ -1,0 +1,99 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.memory.CloneMemory;
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.memory.MemorySource;
+import dev.ramet.core.internal.link.Identity;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** One way for a VM to start, in the order of its steps. */
+sealed interface Way {
+    Vmm describe(MachineSpec spec);
+
+    /** Whether the keeper must hold a userfaultfd for it. */
+    boolean isServed();
+
+    /** Once the VMM runs, and before the link is opened. */
+    void load(MachineSpec spec, long pid);
+
+    /** Once the network is up as well: makes the guest this VM. */
+    void identify(RunningVm vm, Identity identity);
+
+    /** Whether its workload is running by then. */
+    boolean hasWorkload();
+
+    /** A cold boot. The guest is offered to {@code whenBooted} before it has been told anything of its command. */
+    record Boot(Hypervisor hypervisor, Guest guest, Duration timeout, Consumer<RunningVm> whenBooted) implements Way {
+        @Override
+        public Vmm describe(MachineSpec spec) {
+            return hypervisor.boot(spec, guest);
+        }
+
+        @Override
+        public boolean isServed() {
+            return false;
+        }
+
+        @Override
+        public void load(MachineSpec spec, long pid) {}
+
+        @Override
+        public void identify(RunningVm vm, Identity identity) {
+            vm.agent().link().awaitWelcome(timeout);
+            HugePages.takeFor(vm);
+            vm.agent().configure(identity);
+            VmRecord.Origin origin = vm.record().origin();
+            if (origin != null && origin.diskOnly()) {
+                vm.agent().renewKeys(identity.machineId());
+            }
+            whenBooted.accept(vm);
+        }
+
+        @Override
+        public boolean hasWorkload() {
+            return false;
+        }
+    }
+
+    /** From the snapshot whose files the VM's folder holds. */
+    record Restore(
+            Snapshotting hypervisor,
+            MemorySource source,
+            CloneMemory memory,
+            MemoryBacking backing,
+            boolean hasWorkload)
+            implements Way {
+        Restore(Snapshotting hypervisor, MemorySource source, CloneMemory memory, boolean hasWorkload) {
+            this(hypervisor, source, memory, source.open(memory), hasWorkload);
+        }
+
+        @Override
+        public Vmm describe(MachineSpec spec) {
+            return hypervisor.restore(spec, backing);
+        }
+
+        @Override
+        public boolean isServed() {
+            return backing instanceof MemoryBacking.Served;
+        }
+
+        @Override
+        public void load(MachineSpec spec, long pid) {
+            source.serve(memory);
+            hypervisor.load(spec, pid, backing);
+            source.awaitReady(memory);
+        }
+
+        @Override
+        public void identify(RunningVm vm, Identity identity) {
+            HugePages.takeFor(vm);
+            vm.agent().restore(identity);
+        }
+    }
+}
