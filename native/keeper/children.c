@@ -46,16 +46,11 @@ static _Noreturn void become_vmm(const struct plan *plan, int to_keeper) {
 }
 
 /* A PID namespace can only be given to a child, so this process stands between the keeper and the VMM. */
-static _Noreturn void usher_vmm(const struct plan *plan, const int *sockets, int to_keeper) {
+static _Noreturn void usher_vmm(const struct plan *plan, const int *inherited, int to_keeper) {
     if (namespace_needed(plan)) namespace_join(!plan->user);
     int tap = plan->tap.name ? namespace_furnish(plan) : -1;
     if (tap >= 0) dup2(out_of_the_way(tap), TAP_DESCRIPTOR);
-    for (int i = 0; i < plan->socket_count; i++) dup2(sockets[i], FIRST_SOCKET_DESCRIPTOR + i);
-    for (int i = 0; i < plan->file_count; i++) {
-        int file = open(plan->files[i], O_RDONLY | O_CLOEXEC);
-        if (file < 0) die(plan->files[i]);
-        dup2(out_of_the_way(file), FIRST_SOCKET_DESCRIPTOR + plan->socket_count + i);
-    }
+    for (int i = 0; i < plan->socket_count + plan->file_count; i++) dup2(inherited[i], FIRST_SOCKET_DESCRIPTOR + i);
     if (CPU_COUNT(&plan->processors) > 0 && sched_setaffinity(0, sizeof plan->processors, &plan->processors) < 0)
         die("pin the VM to its processors");
 
@@ -67,8 +62,14 @@ static _Noreturn void usher_vmm(const struct plan *plan, const int *sockets, int
 }
 
 pid_t start_vmm(const struct plan *plan, int console) {
-    int sockets[MAX_SOCKETS], report[2];
-    for (int i = 0; i < plan->socket_count; i++) sockets[i] = out_of_the_way(listen_at(plan->sockets[i]));
+    int inherited[MAX_SOCKETS + MAX_FILES], count = 0, report[2];
+    for (int i = 0; i < plan->socket_count; i++) inherited[count++] = out_of_the_way(listen_at(plan->sockets[i]));
+    /* Opened here, since the daemon's descriptors cannot be from inside a user namespace. */
+    for (int i = 0; i < plan->file_count; i++) {
+        int file = open(plan->files[i], O_RDONLY | O_CLOEXEC);
+        if (file < 0) die(plan->files[i]);
+        inherited[count++] = out_of_the_way(file);
+    }
     if (pipe2(report, O_CLOEXEC) < 0) die("make a pipe");
     report[1] = out_of_the_way(report[1]);
 
@@ -76,9 +77,9 @@ pid_t start_vmm(const struct plan *plan, int console) {
     if (usher == 0) {
         close(report[0]);
         dup2(console, STDOUT_FILENO);
-        usher_vmm(plan, sockets, report[1]);
+        usher_vmm(plan, inherited, report[1]);
     }
-    for (int i = 0; i < plan->socket_count; i++) close(sockets[i]);
+    for (int i = 0; i < count; i++) close(inherited[i]);
     close(report[1]);
     /* An usher that failed is reported as the VMM. */
     if (read(report[0], &vmm, sizeof vmm) != sizeof vmm) vmm = usher;

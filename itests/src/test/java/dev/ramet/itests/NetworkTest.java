@@ -53,7 +53,8 @@ class NetworkTest {
     void theRulesDropLinkLocalAndLoopbackDestinations() {
         String rules = HOST.text("""
                 ramet run -d --name a builtin/busybox sleep 1000 > /dev/null
-                nsenter -t $(field a pid) -U -n --preserve-credentials nft list chain ip ramet from_guest
+                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
+                nsenter -t $vmm -n $as_owner nft list chain ip ramet from_guest
                 """);
         assertTrue(rules.contains("127.0.0.0/8, 169.254.0.0/16 } drop"), rules);
     }

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -43,6 +44,20 @@ class OrdinaryUserTest {
                 HOST.text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "every user may use userfaultfd here");
         HOST.run("ramet fork $(ramet run -d builtin/busybox sleep 1000) --memory-mode lazy")
                 .assertRefused("the right to use userfaultfd\nFix: sudo ");
+    }
+
+    @Test
+    void withThatRightEveryModeWorksAndGivesDiffs() {
+        assumeTrue(HOST.run("test -O /dev/userfaultfd").status() == 0, "the tests cannot give this user that right");
+        assertEquals("diff kept\n".repeat(3).strip(), HOST.text("""
+        ramet run -d --name a builtin/busybox sleep 1000 > /dev/null; ramet snapshot create a --tag s > /dev/null
+        chmod 600 /dev/userfaultfd; trap 'chmod 0 /dev/userfaultfd' EXIT
+        for mode in lazy eager shared; do
+            ramet clone s --name $mode --memory-mode $mode > /dev/null; ramet exec $mode sh -c 'echo kept > /dev/shm/note'
+            kind=$(ramet snapshot create $mode --tag $mode --json | sed -n 's/.*"kind": "\\(.*\\)".*/\\1/p')
+            echo $kind $(ramet snapshot run --snapshot $mode --exec 'cat /dev/shm/note')
+        done
+        """));
     }
 
     @Test

@@ -14,7 +14,6 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.network.NetworkMode;
-import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.itests.DroppedInNetwork;
@@ -107,9 +106,10 @@ public class RegistryTest {
         qemu.stop();
         try {
             assertFalse(plugins().contains("hypervisor qemu"));
-            VmSpec spec = VmSpec.of("builtin/busybox", ProcessSpec.of(List.of("true")));
+
             Caller caller = new Caller(Path.of("/"), Map.of(), Progress.SILENT);
-            RametException refusal = assertThrows(RametException.class, () -> vms.create(spec, caller));
+            RametException refusal =
+                    assertThrows(RametException.class, () -> host.setUp(VmSpec.Backends.AUTO, "qemu", caller));
             assertTrue(
                     refusal.getMessage(), refusal.getMessage().contains("no running bundle provides the hypervisor"));
         } finally {

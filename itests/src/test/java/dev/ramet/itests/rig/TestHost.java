@@ -33,6 +33,11 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             if [ -n "$OPEN_TUN" ]; then
               mount -t tmpfs tmpfs /dev/net
               mknod -m 666 /dev/net/tun c 10 200
+                # The user's own node, which a test may open to itself.
+                if [ -c /dev/userfaultfd ]; then
+                    mknod -m 0 /dev/net/faults c 10 $((0x$(stat -c %%T /dev/userfaultfd))); chown 65534 /dev/net/faults
+                    mount --bind /dev/net/faults /dev/userfaultfd
+                fi
             fi
             echo ready
             exec cat
