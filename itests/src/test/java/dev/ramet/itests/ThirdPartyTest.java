@@ -58,14 +58,14 @@ class ThirdPartyTest {
     @Test
     void baseliningRefusesABreakOfTheReleasedApi() {
         Checkout.assumeFull();
-        assertEquals("kept\nBaseline mismatch for package dev.ramet.api, MAJOR", outside("""
+        assertEquals("kept\ndev.ramet.api PACKAGE MAJOR", outside("""
                 mkdir -p released/bundles; cd released; cp -R "$CHECKOUT"/{pom.xml,bnd,bnd.bnd} .; cp -R "$CHECKOUT/bundles/api" bundles
-                cd bundles/api; rm -rf target; mvn -B -q package
-                mvn -B -q install:install-file -Dfile=$(ls target/api-*.jar) -DgroupId=dev.ramet -DartifactId=api -Dversion=0.0.1 -Dpackaging=jar
+                cd bundles/api; rm -rf target; mvn -B -q package >&2
+                mvn -B -q install:install-file -Dfile=$(ls target/api-*.jar) -DgroupId=dev.ramet -DartifactId=api -Dversion=0.0.1 -Dpackaging=jar >&2
                 verify() { mvn -B verify -Dramet.unreleased=false -Dramet.released=0.0.1 > log; }
                 verify && echo kept
                 sed -i 's/String name();/& void added();/' src/main/java/dev/ramet/api/Plugin.java
-                verify || grep -o 'Baseline mismatch for package dev.ramet.api, MAJOR' log
+                verify || grep -om1 'dev.ramet.api  *PACKAGE  *MAJOR' log | xargs
                 """));
     }
 
