@@ -12,6 +12,7 @@
 
 #include "events.h"
 #include "link.h"
+#include "phases.h"
 #include "ring.h"
 #include "spawn.h"
 #include "util.h"
@@ -43,6 +44,7 @@ struct channel {
     bool started_sent, exit_sent;
     enum exit_kind exit_kind;
     struct start_failure outcome;
+    struct phases phases;
 };
 
 static struct channel *channels;
@@ -200,11 +202,16 @@ static bool pump_report(struct channel *channel) {
     struct start_failure failure;
     ssize_t count = read(channel->report.descriptor, &failure, sizeof failure);
     if (count < 0) return channel->report.readable = false;
+    if (count == sizeof channel->phases) {
+        memcpy(&channel->phases, &failure, count);
+        if (channel->phases.count > MAX_PHASES) channel->phases.count = 0;
+        return true;
+    }
     if (count == sizeof failure) {
         channel->exit_kind = EXIT_NOT_STARTED;
         channel->outcome = failure;
     } else {
-        channel->started = true;
+        channel->started = phase_end(&channel->phases, "execute");
     }
     unwatch(&channel->report);
     return true;
@@ -269,7 +276,8 @@ static bool drained(const struct output *output) {
 static bool pump(struct channel *channel) {
     bool moved = pump_report(channel);
     if (channel->attached && channel->started && !channel->started_sent) {
-        frame_begin(STARTED, channel->id, 0);
+        frame_begin(STARTED, channel->id, phases_bytes(&channel->phases));
+        phases_put(&channel->phases);
         frame_end();
         moved = channel->started_sent = true;
     }

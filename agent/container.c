@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "identity.h"
+#include "phases.h"
 #include "util.h"
 
 enum { INERT = MS_NOSUID | MS_NODEV | MS_NOEXEC };
@@ -21,21 +22,30 @@ static bool mount_at(const char *source, const char *target, const char *type, u
            (mount(source, target, type, flags, options) == 0 || fail("mount %s at %s", source, target));
 }
 
+static bool upper_is_new;
+
+bool container_mount_disk(void) {
+    if (!mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard")) return false;
+    upper_is_new = access("/disk/work/work", F_OK) < 0; /* the overlay's first mount makes it */
+    return make_directories("/disk/upper") && make_directories("/disk/work") && make_directories("/image") &&
+           make_directories("/container") && phase_end(&phases, "mount the disk");
+}
+
 /* An overlay's root takes its owner and mode from the upper layer, so that must start as the image's. */
-static bool create_upper_layer(void) {
-    struct stat root;
-    if (mkdir("/disk/upper", 0755) < 0) return errno == EEXIST || fail("prepare the disk");
-    return (stat("/image", &root) == 0 && chown("/disk/upper", root.st_uid, root.st_gid) == 0 &&
-            chmod("/disk/upper", root.st_mode & 07777) == 0) ||
+static bool copy_root_attributes(void) {
+    struct stat root, upper;
+    if (stat("/image", &root) < 0 || stat("/disk/upper", &upper) < 0) return fail("prepare the disk");
+    return (root.st_uid == upper.st_uid && root.st_gid == upper.st_gid && root.st_mode == upper.st_mode) ||
+           (chown("/disk/upper", root.st_uid, root.st_gid) == 0 && chmod("/disk/upper", root.st_mode & 07777) == 0) ||
            fail("prepare the disk");
 }
 
-bool container_mount_root(void) {
-    return mount_at("/dev/vda", "/image", "squashfs", MS_RDONLY, NULL) &&
-           mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard") && create_upper_layer() &&
-           make_directories("/disk/work") &&
+bool container_mount_image(void) {
+    return mount_at("/dev/vda", "/image", "squashfs", MS_RDONLY, NULL) && phase_end(&phases, "mount the image") &&
+           (!upper_is_new || copy_root_attributes()) &&
            mount_at("overlay", "/container", "overlay", 0,
-                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on");
+                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on") &&
+           phase_end(&phases, "mount the overlay");
 }
 
 /* A detached copy of a mount, which can be attached after the root has changed and the image's links resolve. */

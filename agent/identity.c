@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "phases.h"
 #include "util.h"
 
 enum { SEED_BYTES = 64, BOOT_ID = IDENTITY_FILES - 1 };
@@ -67,10 +68,12 @@ bool identity_apply(struct reader *payload) {
     const char *hostname = read_text(payload);
     errno = 0;
     if (payload->bad) return fail("the identity is malformed");
+    phase_end(&phases, "set the clock");
     if (!reseed(seed)) return false;
+    phase_end(&phases, "reseed");
     if (sethostname(hostname, strlen(hostname)) < 0) return fail("set the host name");
     for (int i = 0; i < IDENTITY_FILES; i++) {
         if (!rewrite(i, read_text(payload))) return false;
     }
-    return true;
+    return phase_end(&phases, "set the names and ids");
 }

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <sched.h>
@@ -9,12 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "account.h"
 #include "container.h"
+#include "phases.h"
 #include "spawn.h"
 #include "util.h"
 
@@ -22,6 +25,14 @@
 static const uint64_t DEFAULT_CAPABILITIES =
     1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER | 1 << CAP_FSETID | 1 << CAP_KILL | 1 << CAP_SETGID |
     1 << CAP_SETUID | 1 << CAP_SETPCAP | 1 << CAP_NET_BIND_SERVICE | 1 << CAP_SYS_CHROOT | 1ULL << CAP_SETFCAP;
+
+enum { REHEARSAL_BYTES = 2 << 20 };
+
+static int own_program;
+
+void launch_init(void) {
+    if ((own_program = open("/init", O_PATH | O_CLOEXEC)) < 0) die("open /init");
+}
 
 static bool enter(const struct launch *launch) {
     if (launch->entered) return true;
@@ -70,10 +81,20 @@ static void adopt_environment(char **environment, const struct account *account)
     if (asprintf(environment, "HOME=%s", account->home) < 0) *environment = NULL;
 }
 
+/* Mapping one of the image's files takes the kernel along the paths that loading a command will. Nothing of it runs. */
+static void rehearse(void) {
+    int file = open("/bin/sh", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file >= 0 && read(file, &(char){0}, 1) == 1)
+        mmap(NULL, REHEARSAL_BYTES, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    fexecve(own_program, (char *[]){REHEARSAL_NAME, NULL}, environ);
+}
+
 /* Returns only on failure, with the exit status that stands for it. */
-static int become_command(struct launch *launch) {
+static int become_command(struct launch *launch, int report) {
     static struct account account;
+    phase_end(&phases, "start a process");
     if (!enter(launch)) return STATUS_REFUSED;
+    phase_end(&phases, "enter the container");
     if (!account_resolve(launch->user, &account)) return STATUS_CANNOT_EXECUTE;
     if (!take_streams(launch, &account)) return STATUS_REFUSED;
     if (!change_directory(launch))
@@ -84,13 +105,19 @@ static int become_command(struct launch *launch) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execvp(launch->arguments[0], launch->arguments);
+    phase_end(&phases, "become the user");
+    if (launch->flags & FLAG_TRACE && write(report, &phases, sizeof phases) < 0) return STATUS_REFUSED;
+    if (launch->flags & FLAG_REHEARSAL) {
+        rehearse();
+    } else {
+        execvp(launch->arguments[0], launch->arguments);
+    }
     fail("cannot run \"%s\"", launch->arguments[0]);
     return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
 }
 
 void launch_or_report(struct launch *launch, int report) {
-    struct start_failure failure = {.status = become_command(launch)};
+    struct start_failure failure = {.status = become_command(launch, report)};
     strncpy(failure.message, last_failure(), sizeof failure.message - 1);
     _exit(write(report, &failure, sizeof failure) < 0 ? STATUS_REFUSED : (int)failure.status);
 }

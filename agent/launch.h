@@ -16,5 +16,10 @@ struct launch {
     char **environment; /* with one spare slot, for HOME */
 };
 
+/* A rehearsal takes every step of a start, but ends in the agent under this name, which exits at once. */
+#define REHEARSAL_NAME "ramet-rehearsal"
+
+void launch_init(void);
+
 /* Becomes the command, or writes a start_failure to `report` and exits. */
 _Noreturn void launch_or_report(struct launch *launch, int report);

@@ -12,8 +12,10 @@
 #include "disk.h"
 #include "events.h"
 #include "identity.h"
+#include "launch.h"
 #include "link.h"
 #include "network.h"
+#include "phases.h"
 #include "spawn.h"
 #include "util.h"
 #include "workload.h"
@@ -33,13 +35,22 @@ static bool send_signal(struct reader *payload) {
     return kill(pid, signal) == 0 || fail("send signal %d", signal);
 }
 
+static bool renew(struct reader *payload) {
+    return identity_apply(payload) && disk_thaw() && workload_thaw() && phase_end(&phases, "thaw the workload");
+}
+
 static bool perform(enum frame_type type, struct reader *payload) {
     switch (type) {
     case CONFIGURE:
-        return identity_apply(payload) && network_configure(payload) && container_mount_root();
+        return identity_apply(payload) && network_configure(payload) && phase_end(&phases, "set up the network") &&
+               container_mount_disk();
+    case MOUNT_IMAGE:
+        return container_mount_image();
     case RESTORE:
         channels_start_epoch();
-        return identity_apply(payload) && disk_thaw() && workload_thaw();
+        return renew(payload);
+    case RENEW:
+        return renew(payload);
     case FREEZE:
         return workload_freeze();
     case THAW:
@@ -66,14 +77,16 @@ static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
     if (id > last_request) {
         last_request = id;
         last_value = 0;
+        phases_begin();
         last_succeeded = perform(type, payload);
     }
     bool failed = id == last_request && !last_succeeded;
     const char *message = failed ? last_failure() : "";
-    frame_begin(REPLY, id, 5 + strlen(message) + 1);
+    frame_begin(REPLY, id, 5 + strlen(message) + 1 + phases_bytes(&phases));
     put_u8(failed);
     put_u32(last_value);
     put_bytes(message, strlen(message) + 1);
+    phases_put(&phases);
     frame_end();
 }
 
@@ -116,7 +129,8 @@ static bool take_signal(void) {
     return true;
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 0 && strcmp(arguments[0], REHEARSAL_NAME) == 0) return 0;
     if (getpid() != 1) {
         errno = EPERM;
         die("runs only as a guest's first process");
@@ -125,6 +139,7 @@ int main(void) {
     events_init();
     watch_signals();
     identity_init();
+    launch_init();
     workload_init();
     link_open();
     for (;;) {

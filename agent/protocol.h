@@ -24,6 +24,8 @@ enum frame_type {
     FREEZE_DISK = 8,
     RENEW_KEYS = 9,
     PREPARE = 10,
+    MOUNT_IMAGE = 11,
+    RENEW = 12,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,
@@ -49,6 +51,8 @@ enum channel_flag {
     FLAG_PRIVILEGED = 4,
     FLAG_DETACHED = 8,
     FLAG_MAKE_DIRECTORY = 16,
+    FLAG_TRACE = 32,
+    FLAG_REHEARSAL = 64,
 };
 
 enum exit_kind { EXIT_EXITED = 0, EXIT_NOT_STARTED = 1, EXIT_REBOOT = 2, EXIT_UNKNOWN_CHANNEL = 3 };

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "launch.h"
+#include "phases.h"
 #include "standby.h"
 #include "util.h"
 #include "workload.h"
@@ -92,6 +93,8 @@ static struct launch read_launch(struct reader *payload, struct winsize *size) {
     launch.user = read_text(payload);
     launch.arguments = read_texts(payload, 0);
     launch.environment = read_texts(payload, 1);
+    phases.last = 0;
+    if (launch.flags & FLAG_TRACE) phases_begin();
     return launch;
 }
 
@@ -138,7 +141,7 @@ static bool start_process(struct reader whole, struct spawned *spawned) {
     bool ready = ((!payload.bad && launch.arguments[0]) || fail("the command is malformed")) &&
                  (spawned->flags & FLAG_TERMINAL ? open_terminal(&size, spawned, launch.streams)
                                                  : open_pipes(spawned, launch.streams)) &&
-                 (pipe2(report, O_CLOEXEC) == 0 || fail("make a pipe"));
+                 (pipe2(report, O_CLOEXEC | O_DIRECT) == 0 || fail("make a pipe"));
     pid_t pid = !ready ? -1 : launch.kind == KIND_MAIN ? use_standby(&launch, whole, report[1]) : 0;
     if (pid == 0) pid = fork_into_workload(launch.kind);
     if (pid == 0) launch_or_report(&launch, report[1]);

@@ -13,7 +13,7 @@ struct spawned {
     pid_t pid;
     int streams[3];
     int terminal_peer; /* held open, so that the terminal outlives a process that closes it */
-    int report;        /* yields one start_failure, or end of file once the command runs */
+    int report; /* yields phases if they are traced, then one start_failure, or end of file once the command runs */
 };
 
 struct start_failure {

@@ -2,7 +2,7 @@
 OUT ?= ../distribution/target/native
 CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
 # musl keeps the static programs small; it ships no kernel headers, so the system's come last.
-STATIC = musl-gcc -static $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
+STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
 
 all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz fault-probe guest-memory.so trim-zero-pages.so)
 

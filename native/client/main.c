@@ -6,9 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "client.h"
+
+/* When this process began, for a trace. */
+static uint64_t began;
 
 enum { MAX_REFUSALS = 50, RESUMED = 8 };
 
@@ -63,6 +67,7 @@ static void send_start(int connection, char **arguments) {
         fwrite(resume_arguments.bytes, resume_arguments.length, 1, out);
     }
     fwrite(&(uint32_t){getpid()}, sizeof(uint32_t), 1, out);
+    fwrite(&began, sizeof began, 1, out);
     fclose(out);
 
     connection_lock();
@@ -169,6 +174,9 @@ static int run_daemon_verb(char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    began = now.tv_sec * 1000000000ULL + now.tv_nsec;
     /* A closed standard stream must not be taken over by the socket. */
     for (int stream = 0; stream < 3; stream++) {
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return STATUS_FAILED;

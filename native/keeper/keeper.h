@@ -3,6 +3,7 @@
  *
  *   keeper.sock  the daemon connects and reads "vmm PID", then "ready" once the helpers are; end of file means that
  *                everything has ended. It sends 'K' to kill the VM, and 'B' before it hangs up on purpose.
+ *                A spare VM ends when the daemon hangs up, until 'T' says that it is taken. 'N' ends its low priority.
  *   console.log  the VMM's standard output, which is the guest's console; the older part moves to console.log.1
  *   vmm.log      standard error of the VMM, the helpers and the keeper
  *   exit         how the VMM ended: "status N" or "signal N"
@@ -43,7 +44,7 @@ struct plan {
     struct grant *grants;
     int helper_count, socket_count, sysctl_count, last_words_count, grant_count;
     struct tap tap;
-    bool jailed, rehearsal;
+    bool jailed, rehearsal, spare, low_priority;
     /* Whom a VMM that root starts becomes; zero if it stays who it is. */
     uid_t user;
     /* A descriptor of the folder, or -1. */
@@ -77,6 +78,10 @@ int namespace_furnish(const struct plan *plan);
 /* In new mount and PID namespaces: replaces the root with one that holds only what was granted. */
 void jail_enter(const struct plan *plan);
 void privileges_drop(const struct plan *plan);
+
+/* For the keeper, and what it starts from now on. */
+void priority_lower(const struct plan *plan);
+void priority_restore(const struct plan *plan, pid_t vmm, const pid_t *helpers);
 
 #define PAGE_SERVER_SAYS "page server: "
 enum { VMM_LISTENER, FROM_VMM, SERVER_LISTENER, SERVER, FAULTS, PAGE_SLOTS };

@@ -27,7 +27,7 @@ static struct pollfd watched[WATCHED];
 static struct plan plan;
 static pid_t vmm, helpers[MAX_HELPERS];
 static int ready_helpers;
-static bool pages_wanted, guest_finished, contacted, daemon_said_goodbye;
+static bool pages_wanted, guest_finished, contacted, daemon_said_goodbye, killing;
 
 void die(const char *step) {
     dprintf(STDERR_FILENO, "ramet-keeper: %s: %s\n", step, strerror(errno));
@@ -131,6 +131,7 @@ static _Noreturn void finish(int status) {
 
 static void helper_ended(int index, int status) {
     helpers[index] = 0;
+    if (killing) return;
     if (status != 0)
         dprintf(diagnostics.file, "ramet-keeper: %s ended with wait status %#x\n", plan.helpers[index].arguments[0],
                 status);
@@ -169,15 +170,34 @@ static void accept_daemon(void) {
     announce_if_ready();
 }
 
+/* The helpers go at the same time, since each process waits for the kernel as its tap closes. */
+static void kill_all(void) {
+    kill(vmm, SIGKILL);
+    for (int i = 0; i < plan.helper_count; i++) {
+        if (helpers[i] > 0) kill(helpers[i], SIGKILL);
+    }
+    killing = true;
+    priority_restore(&plan, vmm, helpers);
+}
+
 static void read_daemon(void) {
     char order;
     if (read(watched[DAEMON].fd, &order, 1) <= 0) {
         unwatch(DAEMON);
-        if (!daemon_said_goodbye) start_detached(&plan.restart);
+        if (plan.spare) {
+            kill_all();
+        } else if (!daemon_said_goodbye) {
+            start_detached(&plan.restart);
+        }
     } else if (order == 'K') {
-        kill(vmm, SIGKILL);
+        kill_all();
     } else if (order == 'B') {
         daemon_said_goodbye = true;
+    } else if (order == 'N') {
+        priority_restore(&plan, vmm, helpers);
+    } else if (order == 'T') {
+        plan.spare = false;
+        if (pages_wanted) alarm(plan.page_wait_seconds);
     }
 }
 
@@ -186,6 +206,7 @@ static void attend_to_pages(void) {
     switch (pages_attend(watched + PAGES, diagnostics.file)) {
     case PAGES_WANTED:
         pages_wanted = true;
+        if (plan.spare) break;
         if (contacted && watched[DAEMON].fd < 0) start_detached(&plan.restart);
         alarm(plan.page_wait_seconds);
         break;
@@ -249,10 +270,11 @@ int main(int count, char **arguments) {
     }
     close(started[0]);
     setsid();
+    if (plan.low_priority) priority_lower(&plan);
     start();
     close(started[1]);
     for (;;) {
-        bool calling = contacted && pages_wanted && watched[DAEMON].fd < 0;
+        bool calling = contacted && pages_wanted && !plan.spare && watched[DAEMON].fd < 0;
         if (poll(watched, WATCHED, calling ? RESTART_PAUSE_MS : contacted ? -1 : FIRST_CONTACT_MS) == 0) {
             /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
             if (!contacted) kill(vmm, SIGKILL);

@@ -2,7 +2,7 @@
  * Reads the plan from the arguments. Lists are counted, so no value needs quoting:
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
- *   file PATH | pages SECONDS
+ *   file PATH | pages SECONDS | spare | low-priority
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
  *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
@@ -96,6 +96,10 @@ void plan_parse(char **arguments, struct plan *plan) {
             plan->files[plan->file_count++] = next();
         } else if (strcmp(word, "pages") == 0) {
             plan->page_wait_seconds = atoi(next());
+        } else if (strcmp(word, "spare") == 0) {
+            plan->spare = true;
+        } else if (strcmp(word, "low-priority") == 0) {
+            plan->low_priority = true;
         } else if (strcmp(word, "tap-by-name") == 0) {
             plan->tap.by_name = true;
         } else if (strcmp(word, "last-words") == 0 && plan->last_words_count < MAX_LAST_WORDS) {

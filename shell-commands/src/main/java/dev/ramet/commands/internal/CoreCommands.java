@@ -6,6 +6,7 @@ import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
+import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vms;
 import java.util.List;
@@ -28,12 +29,13 @@ public final class CoreCommands implements CommandHandler {
             BundleContext context,
             @Reference Vms vms,
             @Reference Snapshots snapshots,
+            @Reference Pools pools,
             @Reference Images images,
             @Reference Host host,
             @Reference Baselines baselines,
             @Reference Home home,
             @Reference CommandProcessor gogo) {
-        Services.Core services = new Services.Core(vms, snapshots, images, host, baselines);
+        Services.Core services = new Services.Core(vms, snapshots, pools, images, host, baselines);
         core = services;
         dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
     }

@@ -70,7 +70,11 @@ public final class Dispatcher {
         ClientProgress bars = new ClientProgress(client);
         Invocation invocation = new Invocation(services, client, common.showsProgress() ? bars : Progress.SILENT);
         try {
-            return new Result(parser.<Verb>getCommand().call(invocation), invocation.status());
+            Verb verb = parser.getCommand();
+            boolean traced = parser.getMixins().values().stream()
+                    .anyMatch(mixin -> mixin instanceof TraceOption option && option.wanted);
+            Object value = traced ? TraceOption.trace(client, () -> verb.call(invocation)) : verb.call(invocation);
+            return new Result(value, invocation.status());
         } catch (RuntimeException e) {
             if (common.showsCauses()) {
                 StringWriter trace = new StringWriter();

@@ -4,6 +4,7 @@ import dev.ramet.api.Home;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
+import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vms;
 import java.util.function.Supplier;
@@ -13,7 +14,7 @@ import org.osgi.framework.BundleContext;
 public record Services(
         Supplier<Core> core, Home home, BundleContext bundles, org.apache.felix.service.command.CommandProcessor gogo) {
     /** The services that come and go with the bundle {@code core}. */
-    public record Core(Vms vms, Snapshots snapshots, Images images, Host host, Baselines baselines) {}
+    public record Core(Vms vms, Snapshots snapshots, Pools pools, Images images, Host host, Baselines baselines) {}
 
     public Vms vms() {
         return core.get().vms();
@@ -21,6 +22,10 @@ public record Services(
 
     public Snapshots snapshots() {
         return core.get().snapshots();
+    }
+
+    public Pools pools() {
+        return core.get().pools();
     }
 
     public Images images() {

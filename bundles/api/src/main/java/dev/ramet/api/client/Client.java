@@ -18,6 +18,9 @@ public interface Client {
     /** Its process id. */
     long pid();
 
+    /** When it began this command line, as {@link System#nanoTime} would have read. */
+    long beganNanos();
+
     /** Whether its standard input (0), output (1) or error (2) is a terminal. */
     boolean isTerminal(int descriptor);
 

@@ -24,7 +24,10 @@ public interface Snapshotting {
     /** Writes a paused VM's memory and devices as files into {@code target}. The VM can run on afterwards. */
     void save(MachineSpec spec, long pid, Path target);
 
-    /** Prepares the folder, which holds the saved files read-only, for a restore. */
+    /**
+     * Prepares the folder, which holds the saved files read-only, for a restore. The image may be another file than the
+     * one that the guest booted with, and smaller; the guest reads only what is there.
+     */
     Vmm restore(MachineSpec spec, MemoryBacking memory);
 
     /** Once that VMM is started: loads the saved state and lets the guest run. */

@@ -38,10 +38,10 @@ public interface Snapshots {
     /** Reads every file again, and throws if one differs from its digest. */
     void verify(String name);
 
-    /** Refused while it has clones, unless forced. Clones and child snapshots keep the files they need. */
+    /** Refused while it has clones, unless forced. Clones and child snapshots keep the files they need; its pool ends. */
     void remove(String name, boolean force);
 
-    /** Removes those of the chosen snapshots that have no clones, and returns their names. */
+    /** Removes those of the chosen snapshots that have no clones and no pool, and returns their names. */
     List<String> prune(Predicate<SnapshotInfo> chosen);
 
     /** Returns once every clone's workload runs and its ports accept connections. All start, or none remains. */

@@ -17,6 +17,9 @@ public interface Storage extends Plugin {
     /** Whether it can make a disk for a hypervisor that takes only these formats. */
     boolean suits(Set<DiskFormat> formats);
 
+    /** The size that {@link #create} gives a disk. */
+    long newDiskBytes();
+
     /** Makes an empty disk. It keeps to the formats; if raw is the only one, to one layer. */
     Disk create(Path folder, Set<DiskFormat> formats);
 

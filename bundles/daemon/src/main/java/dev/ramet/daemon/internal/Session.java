@@ -79,6 +79,11 @@ final class Session implements Client {
     }
 
     @Override
+    public long beganNanos() {
+        return start.beganNanos();
+    }
+
+    @Override
     public boolean isTerminal(int descriptor) {
         return (start.terminals() >> descriptor & 1) != 0;
     }

@@ -22,7 +22,8 @@ record Start(
         Path directory,
         Map<String, String> environment,
         List<String> arguments,
-        long pid) {
+        long pid,
+        long beganNanos) {
     private static final int VERSION = 1;
 
     static Start parse(ByteBuffer body) {
@@ -38,7 +39,8 @@ record Start(
                 directory(texts(body).getFirst()),
                 variables(texts(body)),
                 texts(body),
-                body.hasRemaining() ? body.getInt() : 0);
+                body.hasRemaining() ? body.getInt() : 0,
+                body.hasRemaining() ? body.getLong() : System.nanoTime());
     }
 
     static ByteBuffer encode(List<String> texts) {

@@ -75,6 +75,11 @@ final class ShellClient implements Client {
     }
 
     @Override
+    public long beganNanos() {
+        return System.nanoTime();
+    }
+
+    @Override
     public boolean isTerminal(int descriptor) {
         return outer != null && outer.isTerminal(descriptor);
     }

@@ -4,6 +4,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.TraceOption;
 import dev.ramet.commands.internal.Verb;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,6 +28,10 @@ public final class Clone implements Verb {
 
     @Mixin
     private CloneOptions options = new CloneOptions();
+
+    @Mixin
+    @SuppressWarnings("unused") // The dispatcher reads it.
+    private TraceOption trace = new TraceOption();
 
     @Parameters(paramLabel = "TAG", description = "The snapshot.")
     private String tag = "";

@@ -3,6 +3,7 @@ package dev.ramet.commands.internal.snapshot;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.TraceOption;
 import dev.ramet.commands.internal.Verb;
 import dev.ramet.commands.internal.vm.RunOptions;
 import dev.ramet.support.Undo;
@@ -27,6 +28,10 @@ public final class Prepare implements Verb {
 
     @Mixin
     private RunOptions options = new RunOptions();
+
+    @Mixin
+    @SuppressWarnings("unused") // The dispatcher reads it.
+    private TraceOption trace = new TraceOption();
 
     @Override
     public String call(Invocation invocation) {

@@ -79,8 +79,7 @@ public final class SnapshotRun implements Verb {
         // The workload would wait for a reader, so its output is read and dropped.
         Thread.startVirtualThread(() -> discard(clone.workload()));
         try {
-            ProcessSpec process =
-                    ProcessSpec.of(Values.jsonArguments(command).orElse(List.of("/bin/sh", "-c", command)));
+            ProcessSpec process = ProcessSpec.of(Values.command(command));
             new Relay(clone.vm().exec(process, Vm.Place.CONTAINER)).run(clone.vm(), Set.of(), invocation);
             return null;
         } finally {

@@ -3,6 +3,7 @@ package dev.ramet.commands.internal.vm;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.TraceOption;
 import dev.ramet.commands.internal.Verb;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,10 @@ public final class Exec implements Verb {
 
     @Mixin
     private VmOptions target = new VmOptions();
+
+    @Mixin
+    @SuppressWarnings("unused") // The dispatcher reads it.
+    private TraceOption trace = new TraceOption();
 
     @Parameters(paramLabel = "VM [--] CMD...", hideParamSyntax = true, description = "A name or id, and the command.")
     private List<String> arguments = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.ramet.commands.internal.vm;
 
+import dev.ramet.api.Trace;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
@@ -43,6 +44,7 @@ public record Relay(Attachment attachment) implements Client.Listener {
             client.listen(modes, this);
             copy(attachment, client);
             int status = attachment.exitStatus();
+            Trace.mark("run the command to its end");
             invocation.exitWith(status);
             client.reportStatus(status);
         } finally {

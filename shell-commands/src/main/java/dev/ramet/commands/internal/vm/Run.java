@@ -1,11 +1,13 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.Progress;
+import dev.ramet.api.Trace;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.TraceOption;
 import dev.ramet.commands.internal.Verb;
 import dev.ramet.support.Undo;
 import java.util.Set;
@@ -35,10 +37,15 @@ public final class Run implements Verb {
     @Mixin
     private RunOptions options = new RunOptions();
 
+    @Mixin
+    @SuppressWarnings("unused") // The dispatcher reads it.
+    private TraceOption trace = new TraceOption();
+
     @Override
     public @Nullable String call(Invocation invocation) {
         VmSpec spec = options.toSpec(remove, invocation);
         Vm vm = invocation.services().vms().create(spec, invocation.caller());
+        Trace.mark("create");
         Attachment attachment = start(vm, invocation.progress());
         if (attachment != null) {
             Set<Client.Mode> modes = Relay.modes(spec.process());
@@ -48,6 +55,7 @@ public final class Run implements Verb {
         }
         if (awaitHealth) {
             options.awaitHealthy(vm);
+            Trace.mark("wait until healthy");
         }
         return vm.info().id();
     }

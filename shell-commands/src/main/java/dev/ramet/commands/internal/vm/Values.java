@@ -133,6 +133,11 @@ public final class Values {
         }
     }
 
+    /** A JSON array of arguments, or else a line for the shell. */
+    public static List<String> command(String text) {
+        return jsonArguments(text).orElse(List.of("/bin/sh", "-c", text));
+    }
+
     /** A JSON array of texts, if that is what this is. */
     public static Optional<List<String>> jsonArguments(String text) {
         try {

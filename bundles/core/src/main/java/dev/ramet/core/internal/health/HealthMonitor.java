@@ -10,6 +10,7 @@ import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Runs a VM's health check, on the calling thread, until that is interrupted. */
 public final class HealthMonitor {
@@ -54,13 +55,28 @@ public final class HealthMonitor {
         }
     }
 
-    public void run(Health initial) throws InterruptedException {
-        Check check = switch (spec.kind()) {
-            case COMMAND -> new CommandCheck(subject.agent(), subject.inContainer(spec.check()), spec.timeout());
-            case URL -> new UrlCheck(subject.agent(), spec.check().getFirst(), spec.timeout());
-            case LOG -> new LogCheck(LogCheck.parse(spec.check().getFirst()), subject::output);
-            case NONE -> Optional::empty;
+    /** Returns what went wrong, if the command did not succeed. */
+    public static Optional<String> runOnce(Agent agent, ProcessSpec command) {
+        return new CommandCheck(agent, command, agent.timeout()).run();
+    }
+
+    /** Runs a check that asks the guest something. One that reads the log has nothing to run. */
+    public static void checkOnce(HealthSpec spec, Agent agent, Function<List<String>, ProcessSpec> inContainer) {
+        asking(spec, agent, inContainer).run();
+    }
+
+    private static Check asking(HealthSpec spec, Agent agent, Function<List<String>, ProcessSpec> inContainer) {
+        return switch (spec.kind()) {
+            case COMMAND -> new CommandCheck(agent, inContainer.apply(spec.check()), spec.timeout());
+            case URL -> new UrlCheck(agent, spec.check().getFirst(), spec.timeout());
+            case LOG, NONE -> Optional::empty;
         };
+    }
+
+    public void run(Health initial) throws InterruptedException {
+        Check check = spec.kind() == HealthSpec.Kind.LOG
+                ? new LogCheck(LogCheck.parse(spec.check().getFirst()), subject::output)
+                : asking(spec, subject.agent(), subject::inContainer);
         if (initial != Health.HEALTHY) {
             awaitFirstSuccess(check);
         }

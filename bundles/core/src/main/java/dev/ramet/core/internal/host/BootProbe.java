@@ -155,7 +155,8 @@ public final class BootProbe {
                             List.of(),
                             _ -> engine.hypervisor().boot(spec, guest),
                             Optional.empty(),
-                            Optional.empty());
+                            Optional.empty(),
+                            Keeper.Role.SPARE);
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);

@@ -55,6 +55,9 @@ public @interface VmSettings {
     @AttributeDefinition(description = "The most that such snapshots take together, in MiB.", min = "1")
     int cache_mib() default 4096;
 
+    @AttributeDefinition(description = "No VM starts while the host has less memory available, in MiB.", min = "0")
+    int reserve_mib() default 512;
+
     @AttributeDefinition(
             description = "How long a clone's fault waits for a page server before the clone is ended, in seconds.",
             min = "1")

@@ -25,6 +25,13 @@ import java.util.concurrent.TimeoutException;
 public final class Keeper {
     private static final Duration DEADLINE = Patience.seconds(60);
 
+    /** Whether anyone has asked for the VM. One that nobody has ends with the daemon. */
+    public enum Role {
+        WANTED,
+        SPARE,
+        SPARE_AT_LOW_PRIORITY
+    }
+
     private final SocketChannel socket;
     private final CompletableFuture<Long> vmmPid = new CompletableFuture<>();
     private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
@@ -81,6 +88,15 @@ public final class Keeper {
 
     public void whenGone(Runnable action) {
         var _ = gone.thenRun(action);
+    }
+
+    public void restorePriority() {
+        send('N');
+    }
+
+    /** A spare VM is wanted from now on. */
+    public void take() {
+        send('T');
     }
 
     /** Returns once the VMM and its helpers have ended. */

@@ -37,12 +37,19 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             List<Integer> processors,
             Function<MachineSpec, Vmm> describe,
             Optional<Nic> nic,
-            Optional<Duration> pageWait) {
+            Optional<Duration> pageWait,
+            Keeper.Role role) {
         Path folder = spec.folder();
         Confinement.Confined confined = confinement.confine(spec, processors, describe);
         Vmm vmm = confined.vmm();
         List<String> plan = new ArrayList<>(confined.plan());
         LAST_WORDS.forEach(words -> plan.addAll(List.of("last-words", words)));
+        plan.addAll(
+                switch (role) {
+                    case WANTED -> List.of();
+                    case SPARE -> List.of("spare");
+                    case SPARE_AT_LOW_PRIORITY -> List.of("spare", "low-priority");
+                });
         if (vmm.tap() == Vmm.TapAccess.BY_NAME) {
             plan.add("tap-by-name");
         }

@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.link;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
@@ -25,8 +26,10 @@ public record Agent(GuestLink link, Duration timeout) {
     private static final int PRIVILEGED = 4;
     private static final int DETACHED = 8;
     private static final int MAKE_DIRECTORY = 16;
+    private static final int TRACE = 32;
+    private static final int REHEARSAL = 64;
 
-    /** Gives a freshly booted guest its identity, network and disks. */
+    /** Gives a freshly booted guest its identity, network and writable disk. */
     public void configure(Identity identity) {
         Fields fields = identity.fields();
         identity.nic()
@@ -36,17 +39,37 @@ public record Agent(GuestLink link, Duration timeout) {
                                 .text(nic.tap().address())
                                 .u32(nic.tap().mtu()),
                         () -> fields.text(""));
-        link.request(FrameType.CONFIGURE, fields, timeout);
+        traced("configure the guest", FrameType.CONFIGURE, fields);
     }
 
-    /** Makes the container ahead of its command, for a snapshot to hold. */
+    /** Mounts the image under the writable disk. Until then, a snapshot of the guest suits every image. */
+    public void mountImage() {
+        traced("mount the image", FrameType.MOUNT_IMAGE, new Fields());
+    }
+
+    /** Makes the container ahead of its command. */
     public void prepareContainer() {
         link.request(FrameType.PREPARE, new Fields(), timeout);
     }
 
     /** Makes a restored guest unique, and only then lets its workload run. */
     public void restore(Identity identity) {
-        link.request(FrameType.RESTORE, identity.fields(), timeout);
+        traced("make the guest unique", FrameType.RESTORE, identity.fields());
+    }
+
+    /** The same again, for a guest that has waited in a pool. It keeps what its workload has printed. */
+    public void renew(Identity identity) {
+        traced("make the guest unique", FrameType.RENEW, identity.fields());
+    }
+
+    /** Takes the guest through the start and the end of a workload, with none of the image's code. */
+    public void rehearseWorkload(ProcessSpec process) {
+        rehearse(GuestChannel.MAIN, KIND_MAIN, process);
+    }
+
+    /** Likewise for another command in the container. */
+    public void rehearseExec(ProcessSpec process) {
+        rehearse(newId(Vm.Place.CONTAINER), KIND_EXEC, process);
     }
 
     public void freeze() {
@@ -112,6 +135,20 @@ public record Agent(GuestLink link, Duration timeout) {
         link.channels().stream().filter(channel -> channel.id() < 0).forEach(channel -> channel.drain(timeout));
     }
 
+    private void traced(String phase, FrameType type, Fields fields) {
+        GuestLink.Reply reply = link.request(type, fields, timeout);
+        if (Trace.isOn()) {
+            Trace.mark(phase, Phases.read(reply.rest()));
+        }
+    }
+
+    /** What keeps it from starting would keep the real command too, which then reports it. */
+    private void rehearse(long id, int kind, ProcessSpec process) {
+        try (GuestChannel channel = open(id, Offsets.START, command(kind, REHEARSAL, process))) {
+            channel.drain(timeout);
+        }
+    }
+
     /** Random, so that daemons need not agree on a counter. Commands in the container have the negative ids. */
     private static long newId(Vm.Place place) {
         long id = ThreadLocalRandom.current().nextLong(GuestChannel.MAIN + 1, Long.MAX_VALUE);
@@ -129,6 +166,7 @@ public record Agent(GuestLink link, Duration timeout) {
         Fields fields = new Fields()
                 .u8(kind)
                 .u8(flags
+                        | (Trace.isOn() ? TRACE : 0)
                         | (process.terminal() != null ? TERMINAL : 0)
                         | (process.input() ? INPUT : 0)
                         | (process.privileged() ? PRIVILEGED : 0))

@@ -15,6 +15,8 @@ enum FrameType {
     FREEZE_DISK(8),
     RENEW_KEYS(9),
     PREPARE(10),
+    MOUNT_IMAGE(11),
+    RENEW(12),
     OPEN(16),
     ATTACH(17),
     INPUT(18),

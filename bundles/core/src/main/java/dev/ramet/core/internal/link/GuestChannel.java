@@ -3,6 +3,7 @@ package dev.ramet.core.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.TerminalSize;
@@ -44,6 +45,7 @@ public final class GuestChannel implements Attachment {
     private long inputAcknowledged;
     private boolean inputEnded;
     private boolean started;
+    private List<Trace.Phase> startPhases = List.of();
     private boolean draining;
     private @Nullable TerminalSize size;
     private @Nullable Ending ending;
@@ -80,6 +82,7 @@ public final class GuestChannel implements Attachment {
                 if (!started) {
                     awaitEnding().statusOrThrow();
                 }
+                Trace.mark("start the command", startPhases);
             }
             undo.keep();
             return this;
@@ -149,7 +152,9 @@ public final class GuestChannel implements Attachment {
 
     /** Sends the signal, and returns whether the process has a way to notice it. */
     public boolean signalAndAsk(int signal, Duration limit) {
-        return link.request(FrameType.SIGNAL, new Fields().u64(id).u32(signal), limit) != 0;
+        return link.request(FrameType.SIGNAL, new Fields().u64(id).u32(signal), limit)
+                        .value()
+                != 0;
     }
 
     @Override
@@ -201,7 +206,10 @@ public final class GuestChannel implements Attachment {
         opening = null;
         ByteBuffer payload = frame.payload();
         switch (frame.type()) {
-            case STARTED -> started = true;
+            case STARTED -> {
+                started = true;
+                startPhases = Phases.read(payload);
+            }
             case OUTPUT -> receiveOutput(streams.get(payload.get() & 1), payload.getLong(), payload);
             case INPUT_ACK -> {
                 inputAcknowledged = Math.max(inputAcknowledged, payload.getLong());

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.time.Duration;
 import java.util.HashSet;
@@ -40,7 +41,10 @@ public final class GuestLink implements AutoCloseable {
         ByteChannel open() throws IOException;
     }
 
-    private record Request(Frame frame, CompletableFuture<Integer> reply) {}
+    /** An answer. What follows its fields is for {@link Phases}. */
+    record Reply(int value, ByteBuffer rest) {}
+
+    private record Request(Frame frame, CompletableFuture<Reply> reply) {}
 
     private final long session = ThreadLocalRandom.current().nextLong();
     private final SortedMap<Long, Request> requests = new TreeMap<>();
@@ -66,7 +70,7 @@ public final class GuestLink implements AutoCloseable {
         return outbox != null;
     }
 
-    int request(FrameType type, Fields fields, Duration timeout) {
+    Reply request(FrameType type, Fields fields, Duration timeout) {
         Request request;
         synchronized (this) {
             requireOpen();
@@ -199,7 +203,7 @@ public final class GuestLink implements AutoCloseable {
         if (request != null && failed) {
             request.reply().completeExceptionally(new RametException("in the guest: " + message));
         } else if (request != null) {
-            request.reply().complete(value);
+            request.reply().complete(new Reply(value, frame.payload()));
         }
     }
 

@@ -2,21 +2,20 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.HugePages;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.vm.VmState;
@@ -31,25 +30,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts clones: all that were asked for, or none. */
 final class Cloner {
-    private static final int MAX_COUNT = 1000;
+    static final int MAX_COUNT = 1000;
 
     /** More starts at once would only share the processors, and bring each closer to its deadline. */
     private static final int PARALLEL_STARTS = 2 * Runtime.getRuntime().availableProcessors();
 
-    /** How the clones of one request start. The memory is null for those of a disk, which boot. */
-    private record Way(
+    /** What the clones of one request have in common. The recipe is null for those of a disk, which boot. */
+    private record Brood(
+            Manifest manifest,
+            CloneSpec spec,
+            List<PublishedPort> ports,
             Blueprint blueprint,
-            Hypervisor hypervisor,
-            @Nullable MemorySource memory) {}
+            Recipe.Source source,
+            @Nullable Recipe recipe) {}
 
     private final SnapshotFiles files;
     private final VmRegistry vms;
-    private final Backends backends;
+    private final ClonePools pools;
 
-    Cloner(SnapshotStore store, VmRegistry vms, Backends backends) {
-        files = new SnapshotFiles(store, backends);
+    Cloner(SnapshotFiles files, VmRegistry vms, ClonePools pools) {
+        this.files = files;
         this.vms = vms;
-        this.backends = backends;
+        this.pools = pools;
     }
 
     /** What can be refused without a snapshot. */
@@ -62,46 +64,73 @@ final class Cloner {
                     "several clones cannot share one host port; leave it out, and each gets a free one");
         }
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
+        for (String name : names(spec)) {
+            if (name != null) {
+                vms.requireFree(Names.requireValid(name));
+            }
+        }
     }
 
     List<Vm> start(Manifest manifest, CloneSpec spec) {
-        Way way = way(manifest, spec);
+        Brood brood = brood(manifest, spec);
         try (Undo undo = new Undo()) {
             List<ManagedVm> clones = new ArrayList<>();
-            for (int number = 1; number <= spec.count(); number++) {
-                String name = spec.name() == null || spec.count() == 1 ? spec.name() : spec.name() + "-" + number;
-                clones.add(create(manifest, way, name, spec, false, undo));
+            List<Runnable> starts = new ArrayList<>();
+            for (String name : names(spec)) {
+                ManagedVm clone = create(brood, name, false, undo);
+                Runnable start = () -> start(clone, brood);
+                starts.add(clones.isEmpty() ? Trace.carriedInto(start) : start);
+                clones.add(clone);
             }
-            Parallel.forEach(clones, PARALLEL_STARTS, clone -> start(clone, manifest, way));
+            Trace.mark("create");
+            Parallel.forEach(starts, PARALLEL_STARTS, Runnable::run);
+            if (clones.size() > 1) {
+                Trace.mark("start the other clones");
+            }
             undo.keep();
+            expectAnother(brood);
             return List.copyOf(clones);
         }
     }
 
     Snapshots.Attached startAttached(Manifest manifest, CloneSpec spec) {
-        Way way = way(manifest, spec);
+        Brood brood = brood(manifest, spec);
         try (Undo undo = new Undo()) {
-            ManagedVm clone = create(manifest, way, spec.name(), spec, true, undo);
-            Attachment workload = clone.attachWhile(() -> start(clone, manifest, way));
+            ManagedVm clone = create(brood, spec.name(), true, undo);
+            Attachment workload = clone.attachWhile(() -> start(clone, brood));
             undo.keep();
+            expectAnother(brood);
             return new Snapshots.Attached(clone, workload);
         }
     }
 
-    private Way way(Manifest manifest, CloneSpec spec) {
+    /** A snapshot that has just been taken is about to be cloned, as a rule. */
+    void expectFirst(Manifest manifest) {
+        try {
+            if (manifest.hasMemory()) {
+                expectAnother(brood(manifest, CloneSpec.of(1)));
+            }
+        } catch (RametException e) {
+            // The clone will be told why.
+        }
+    }
+
+    private void expectAnother(Brood brood) {
+        Recipe recipe = brood.recipe();
+        if (recipe != null && brood.manifest().origin() == SnapshotInfo.Origin.USER) {
+            pools.expectClone(brood.manifest(), recipe, brood.ports());
+        }
+    }
+
+    private Brood brood(Manifest manifest, CloneSpec spec) {
         Blueprint blueprint = manifest.blueprint();
         manifest.requireWorkload();
-        if (blueprint.memory().hugePages()) {
+        if (blueprint.memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) blueprint.memoryMib() * spec.count());
         }
-        VmSpec.Backends used = blueprint.backends();
         if (manifest.hasMemory()) {
-            Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest, spec.hypervisor());
-            return new Way(
-                    blueprint,
-                    hypervisor,
-                    backends.memoryFor(
-                            new Engine(hypervisor, manifest.accelerator()), blueprint.memory(), spec.memoryMode()));
+            Recipe recipe = files.recipe(manifest, spec.hypervisor(), spec.memoryMode());
+            return new Brood(manifest, spec, ports(manifest, spec), blueprint, recipe.source(), recipe);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
             throw new RametException("the snapshot " + manifest.name()
@@ -109,44 +138,52 @@ final class Cloner {
         }
         Hypervisor hypervisor =
                 vms.hypervisorToBoot(blueprint, spec.hypervisor(), files.store().use(manifest, folder -> folder));
-        return new Way(
+        VmSpec.Backends used = blueprint.backends();
+        return new Brood(
+                manifest,
+                spec,
+                ports(manifest, spec),
                 blueprint.with(new VmSpec.Backends(hypervisor.name(), used.storage(), used.network(), used.profile())),
-                hypervisor,
+                files.source(manifest, hypervisor),
                 null);
     }
 
-    private ManagedVm create(
-            Manifest manifest, Way way, @Nullable String name, CloneSpec spec, boolean removeOnExit, Undo undo) {
-        MemorySource memory = way.memory();
-        VmState.Boot planned = VmState.Boot.planned(
-                manifest.accelerator(),
-                manifest.hypervisorVersion(),
-                manifest.guest(),
-                memory == null ? null : memory.name());
+    private ManagedVm create(Brood brood, @Nullable String name, boolean removeOnExit, Undo undo) {
+        Manifest manifest = brood.manifest();
+        Recipe recipe = brood.recipe();
         ManagedVm clone = vms.createClone(
                 name,
-                way.blueprint(),
-                ports(manifest, spec),
+                brood.blueprint(),
+                brood.ports(),
                 removeOnExit,
                 new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory()),
-                folder -> new VmState(
-                        VmInfo.Status.CREATED,
-                        files.furnish(manifest, way.hypervisor(), folder),
-                        planned,
-                        manifest.health(),
-                        null,
-                        false));
+                recipe == null
+                        ? Optional.empty()
+                        : pools.take(manifest, recipe, brood.spec().memoryMode(), brood.ports()),
+                folder -> VmState.created(
+                        brood.source().furnish(folder),
+                        recipe == null ? manifest.planned(null) : recipe.planned(),
+                        manifest.health()));
         undo.add(() -> clone.forceRemove(Duration.ZERO));
         return clone;
     }
 
-    private void start(ManagedVm clone, Manifest manifest, Way way) {
-        MemorySource memory = way.memory();
-        if (memory != null) {
-            clone.restore(Backends.snapshotting(way.hypervisor()), memory, files.memory(manifest, clone.folder()));
+    private static void start(ManagedVm clone, Brood brood) {
+        Recipe recipe = brood.recipe();
+        if (recipe != null) {
+            clone.restore(recipe);
         } else {
             clone.start(Progress.SILENT);
         }
+    }
+
+    /** Null stands for a generated one. */
+    private static List<@Nullable String> names(CloneSpec spec) {
+        List<@Nullable String> names = new ArrayList<>();
+        for (int number = 1; number <= spec.count(); number++) {
+            names.add(spec.name() == null || spec.count() == 1 ? spec.name() : spec.name() + "-" + number);
+        }
+        return names;
     }
 
     private static List<PublishedPort> ports(Manifest manifest, CloneSpec spec) {

@@ -10,6 +10,7 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.VmState;
 import dev.ramet.support.StoredFormat;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,8 +84,12 @@ record Manifest(
         return kind != SnapshotInfo.Kind.DISK_ONLY;
     }
 
+    VmState.Boot planned(@Nullable String memoryMode) {
+        return VmState.Boot.planned(accelerator, hypervisorVersion, guest, memoryMode);
+    }
+
     void requireWorkload() {
-        if (blueprint.process().arguments().isEmpty()) {
+        if (!blueprint.hasWorkload()) {
             throw new RametException(
                     "the snapshot " + name + " is a cached boot, with no workload; \"ramet run\" uses it by itself");
         }

@@ -2,10 +2,9 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.api.storage.Disk;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.StartCache;
 import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
@@ -13,7 +12,6 @@ import dev.ramet.support.Changes;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Comparator;
@@ -21,6 +19,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -37,6 +36,10 @@ public final class SnapshotCache implements StartCache {
     private final Backends backends;
     private final SnapshotFiles files;
     private final Set<String> building = new HashSet<>();
+
+    /** Of what did not fit, so that no guest is booted for an entry that would be evicted at once. */
+    private final Map<String, Long> sizes = new ConcurrentHashMap<>();
+
     private final Changes changes = new Changes(this);
 
     @Activate
@@ -74,14 +77,14 @@ public final class SnapshotCache implements StartCache {
 
     @Override
     public synchronized Optional<Claim> claim(String key) {
-        if (!building.add(key)) {
+        if (sizes.getOrDefault(key, 0L) > room() || !building.add(key)) {
             return Optional.empty();
         }
         AtomicBoolean open = new AtomicBoolean(true);
         return Optional.of(new Claim() {
             @Override
-            public void store(Suspension source, boolean hasWorkload) {
-                add(key, source, hasWorkload);
+            public void store(Suspension source) {
+                add(key, source);
             }
 
             @Override
@@ -106,13 +109,13 @@ public final class SnapshotCache implements StartCache {
     private Entry entry(Manifest manifest, Hypervisor hypervisor) {
         return new Entry() {
             @Override
-            public SnapshotMemory memory(Path folder) {
-                return files.memory(manifest, folder);
+            public String name() {
+                return manifest.name();
             }
 
             @Override
-            public Disk furnish(Path folder) {
-                return files.furnish(manifest, hypervisor, folder);
+            public Recipe.Source source() {
+                return files.source(manifest, hypervisor);
             }
 
             @Override
@@ -122,18 +125,17 @@ public final class SnapshotCache implements StartCache {
         };
     }
 
-    private void add(String key, Suspension source, boolean hasWorkload) {
+    private void add(String key, Suspension source) {
         try {
             if (!store.exists(nameOf(key))) {
-                new SnapshotTaker(store, backends)
+                Manifest stored = new SnapshotTaker(store, backends)
                         .take(
                                 source,
                                 new SnapshotTaker.Request(
-                                        nameOf(key),
-                                        SnapshotInfo.Kind.FULL,
-                                        SnapshotInfo.Origin.SYSTEM,
-                                        key,
-                                        hasWorkload));
+                                        nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key));
+                if (stored.diskBytes() > room()) {
+                    sizes.put(key, stored.diskBytes());
+                }
                 evict();
             }
         } catch (RametException e) {
@@ -149,7 +151,7 @@ public final class SnapshotCache implements StartCache {
         Map<Manifest, Long> used = store.list().stream()
                 .filter(manifest -> manifest.cacheKey() != null)
                 .collect(Collectors.toMap(Function.identity(), store::lastModified));
-        long room = (long) backends.settings().cache_mib() << 20;
+        long room = room();
         for (Manifest manifest : used.keySet().stream()
                 .sorted(Comparator.<Manifest, Long>comparing(used::get).reversed())
                 .toList()) {
@@ -158,6 +160,10 @@ public final class SnapshotCache implements StartCache {
                 remove(manifest.name());
             }
         }
+    }
+
+    private long room() {
+        return (long) backends.settings().cache_mib() << 20;
     }
 
     private void remove(String name) {

@@ -2,11 +2,14 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.vm.CarriedGuest;
+import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.support.Folders;
 import java.io.IOException;
@@ -15,11 +18,44 @@ import java.nio.file.Path;
 
 /** Gives a VM's folder the files of a snapshot. They are linked, so that the VM has them for as long as it needs them. */
 record SnapshotFiles(SnapshotStore store, Backends backends) {
+    /** Refuses what this host cannot restore. */
+    Recipe recipe(Manifest manifest, String requestedHypervisor, String memoryMode) {
+        Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest, requestedHypervisor);
+        MemorySource memory = backends.memoryFor(
+                new Engine(hypervisor, manifest.accelerator()),
+                manifest.blueprint().memory(),
+                memoryMode);
+        return new Recipe(
+                manifest.blueprint(),
+                manifest.planned(memory.name()),
+                manifest.health(),
+                Backends.snapshotting(hypervisor),
+                memory,
+                source(manifest, hypervisor));
+    }
+
+    Recipe.Source source(Manifest manifest, Hypervisor hypervisor) {
+        return new Recipe.Source() {
+            @Override
+            public Disk furnish(Path folder) {
+                return SnapshotFiles.this.furnish(manifest, hypervisor, folder);
+            }
+
+            @Override
+            public SnapshotMemory memory(Path folder) {
+                return SnapshotFiles.this.memory(manifest, folder);
+            }
+        };
+    }
+
     Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder) {
         Storage storage =
                 backends.storages().named(manifest.blueprint().backends().storage());
         return store.use(manifest, snapshot -> {
-            Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+            // A cached boot holds only a placeholder, and the VM brings its own.
+            if (manifest.blueprint().hasWorkload()) {
+                Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+            }
             CarriedGuest.passOn(snapshot, folder);
             for (String file : manifest.machineFiles()) {
                 Folders.linkOrCopy(snapshot.resolve(file), folder.resolve(file));

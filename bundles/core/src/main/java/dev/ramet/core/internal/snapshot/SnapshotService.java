@@ -44,6 +44,7 @@ public final class SnapshotService implements Snapshots {
     private final VmRegistry vms;
     private final SnapshotTaker taker;
     private final Cloner cloner;
+    private final ClonePools pools;
     private final Transfers transfers;
     private final SnapshotFiles files;
 
@@ -59,13 +60,19 @@ public final class SnapshotService implements Snapshots {
     private final Set<String> forking = ConcurrentHashMap.newKeySet();
 
     @Activate
-    public SnapshotService(@Reference SnapshotStore store, @Reference VmRegistry vms, @Reference Backends backends) {
+    public SnapshotService(
+            @Reference SnapshotStore store,
+            @Reference VmRegistry vms,
+            @Reference Backends backends,
+            @Reference ClonePools pools) {
+        this.pools = pools;
         this.store = store;
         this.vms = vms;
         taker = new SnapshotTaker(store, backends);
-        cloner = new Cloner(store, vms, backends);
+
         transfers = new Transfers(store, backends);
         files = new SnapshotFiles(store, backends);
+        cloner = new Cloner(files, vms, pools);
         this.backends = backends;
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
@@ -73,11 +80,11 @@ public final class SnapshotService implements Snapshots {
 
     @Override
     public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind) {
-        return taker.take(
-                        managed(source),
-                        new SnapshotTaker.Request(
-                                tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER))
-                .info();
+        Manifest manifest = taker.take(
+                managed(source),
+                new SnapshotTaker.Request(tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER));
+        cloner.expectFirst(manifest);
+        return manifest.info();
     }
 
     @Override
@@ -130,6 +137,7 @@ public final class SnapshotService implements Snapshots {
         List<String> unused = store.list().stream()
                 .filter(manifest -> chosen.test(manifest.info())
                         && clonesOf(manifest).isEmpty()
+                        && !pools.has(manifest)
                         && !forking.contains(manifest.name()))
                 .map(Manifest::name)
                 .toList();

@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Activate;
@@ -49,6 +50,7 @@ public final class SnapshotStore {
     private final Path root;
     private final Map<String, Manifest> manifests = new ConcurrentHashMap<>();
     private final ReadWriteLock names = new ReentrantReadWriteLock();
+    private volatile Consumer<String> removalListener = _ -> {};
 
     @Activate
     public SnapshotStore(@Reference Home home) throws IOException {
@@ -175,7 +177,12 @@ public final class SnapshotStore {
                     throw RametException.cannot("remove the snapshot " + name, e);
                 }
             });
+            removalListener.accept(name);
         }
+    }
+
+    void onRemoval(Consumer<String> listener) {
+        removalListener = listener;
     }
 
     private void requireExisting(String name) {

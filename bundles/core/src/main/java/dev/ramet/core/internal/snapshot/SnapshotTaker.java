@@ -36,16 +36,14 @@ final class SnapshotTaker {
      * What is asked for.
      *
      * @param cacheKey null unless it is for the start cache
-     * @param hasWorkload false for a guest that has only booted, whose VM's command must then stay out of the manifest
      */
     record Request(
             String name,
             SnapshotInfo.Kind kind,
             SnapshotInfo.Origin origin,
-            @Nullable String cacheKey,
-            boolean hasWorkload) {
+            @Nullable String cacheKey) {
         Request(String name, SnapshotInfo.Kind kind, SnapshotInfo.Origin origin) {
-            this(name, kind, origin, null, true);
+            this(name, kind, origin, null);
         }
     }
 
@@ -132,7 +130,7 @@ final class SnapshotTaker {
                 request.origin(),
                 parent == null ? null : parent.snapshot(),
                 Instant.now(),
-                request.hasWorkload() ? vm.blueprint() : vm.blueprint().withoutWorkload(),
+                vm.blueprint(),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
                 boundToCpu ? HostCpu.get().model() : null,
@@ -141,7 +139,7 @@ final class SnapshotTaker {
                 boot.mac(),
                 Manifest.onLoopback(boot.ports()),
                 // A workload is cached just before it is announced as healthy.
-                request.cacheKey() != null && request.hasWorkload()
+                request.cacheKey() != null && vm.blueprint().hasWorkload()
                         ? VmInfo.Health.HEALTHY
                         : vm.state().health(),
                 saved.disk(),

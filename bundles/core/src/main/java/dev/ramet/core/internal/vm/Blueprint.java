@@ -32,6 +32,8 @@ public record Blueprint(
         MemoryOptions memory,
         VmSpec.Caching caching,
         VmSpec.Backends backends) {
+    private static final String ANY_IMAGE = "*";
+
     public Blueprint {
         requireNonNull(image);
         requireNonNull(process);
@@ -81,12 +83,16 @@ public record Blueprint(
                 backends);
     }
 
-    /** With nothing that the user gave the workload, which may be secret. */
-    public Blueprint withoutWorkload() {
+    public boolean hasWorkload() {
+        return !process.arguments().isEmpty();
+    }
+
+    /** The machine alone: for any image, and with nothing that the user gave the workload, which may be secret. */
+    Blueprint shape() {
         return new Blueprint(
-                image,
-                imageId,
-                ProcessSpec.of(List.of()),
+                ANY_IMAGE,
+                "",
+                new ProcessSpec(List.of(), List.of(), "/", "", null, false, false),
                 false,
                 Signals.TERM,
                 null,

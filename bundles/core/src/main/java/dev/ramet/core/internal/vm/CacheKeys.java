@@ -14,13 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** What a new VM must have in common with the one whose snapshot it starts from. */
-record CacheKeys(VmRecord vm, Engine engine, Guest guest, Optional<Nic> nic) {
-    /** A guest that has booted, and has mounted its disks. It has been told nothing of its command. */
+record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, Optional<Nic> nic) {
+    /** A guest that has booted, and has mounted an empty disk. It has been told nothing of its image or command. */
     String booted() {
         Blueprint blueprint = vm.blueprint();
         boolean kvm = engine.accelerator() == Accelerator.KVM;
         return digest(List.of(
-                blueprint.imageId(),
                 blueprint.backends(),
                 blueprint.cpus(),
                 blueprint.memoryMib(),
@@ -28,7 +27,7 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, Optional<Nic> nic) {
                         ? blueprint.memory()
                         : blueprint.memory().withBalloon(0),
                 blueprint.limits().rates(),
-                vm.state().disk().bytes(),
+                diskBytes,
                 guest.digest(),
                 guest.bootArguments(),
                 engine.accelerator(),
@@ -43,6 +42,7 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, Optional<Nic> nic) {
         Blueprint blueprint = vm.blueprint();
         return digest(List.of(
                 booted(),
+                blueprint.imageId(),
                 blueprint.process(),
                 blueprint.makeDirectory(),
                 blueprint.memory(),

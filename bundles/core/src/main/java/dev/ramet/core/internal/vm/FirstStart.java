@@ -1,70 +1,118 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.storage.Disk;
+import dev.ramet.api.Trace;
+import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.log.OutputLog;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Starts a new VM from the cache if it can, and otherwise boots it and fills the cache. */
-record FirstStart(Starter starter, StartCache cache, VmCell cell, OutputLog log, Starter.Plan plan) {
+/** Starts a new VM from the cache, which it fills first if need be. If that fails, the VM boots. */
+record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan, MemorySource memory) {
     private static final Logger LOG = System.getLogger(FirstStart.class.getName());
 
-    Run start(CacheKeys keys, boolean startupSnapshot) {
-        if (!startupSnapshot) {
+    Run start() {
+        VmRecord vm = cell.record();
+        CacheKeys keys = new CacheKeys(
+                vm,
+                plan.engine(),
+                plan.guest(),
+                starter.backends()
+                        .storages()
+                        .choose(vm.blueprint().backends().storage())
+                        .newDiskBytes(),
+                starter.steps().network(vm).plan(cell.folder(), List.of()));
+        if (vm.blueprint().caching() != VmSpec.Caching.STARTUP) {
             return fromBooted(keys.booted());
         }
-        return cache.find(keys.healthy())
-                .flatMap(entry -> tryRestore(entry, true))
-                .orElseGet(() -> fromBooted(keys.booted()).toBeCachedAs(keys.healthy()));
+        String healthy = keys.healthy();
+        return starter.cache()
+                .find(healthy)
+                .flatMap(entry -> tryRestore(entry, recipe(entry, vm.blueprint(), Health.HEALTHY)))
+                .orElseGet(() -> fromBooted(keys.booted()).toBeCachedAs(healthy));
     }
 
     private Run fromBooted(String key) {
-        for (int attempt = 0; attempt < 2; attempt++) {
-            Optional<Run> restored = cache.find(key).flatMap(entry -> tryRestore(entry, false));
-            if (restored.isPresent()) {
-                return restored.get();
-            }
-            Optional<StartCache.Claim> claim = cache.claim(key);
-            if (claim.isPresent()) {
-                try (StartCache.Claim building = claim.get()) {
-                    return starter.boot(cell, log, plan, booted -> {
-                        booted.agent().prepareContainer();
-                        building.store(booted, false);
-                        building.close();
-                    });
-                }
-            }
-            cache.awaitBuilder(key);
+        return tryBooted(key)
+                .or(() -> {
+                    fillCache(key);
+                    return tryBooted(key);
+                })
+                .orElseGet(() -> starter.boot(cell, log, plan));
+    }
+
+    private Optional<Run> tryBooted(String key) {
+        return starter.cache().find(key).flatMap(entry -> {
+            Recipe recipe = recipe(entry, cell.record().blueprint().shape(), Starter.initialHealth(cell));
+            Optional<Run> run = tryRestore(entry, recipe);
+            run.ifPresent(_ -> starter.pools().noteRun(cell.record(), plan, entry.name(), recipe));
+            return run;
+        });
+    }
+
+    /** Of the VMs that start together, one boots a guest and the others wait for it. */
+    private void fillCache(String key) {
+        Optional<StartCache.Claim> claim = starter.cache().claim(key);
+        if (claim.isEmpty()) {
+            starter.cache().awaitBuilder(key);
+            Trace.mark("wait for another VM to fill the cache");
+            return;
         }
-        // The builder failed, and the rest should not all queue up to fail in turn.
-        return starter.boot(cell, log, plan, _ -> {});
+        try (StartCache.Claim building = claim.get()) {
+            Blueprint shape = cell.record().blueprint().shape();
+            starter.steps().withHugePages(shape, () -> {
+                starter.maker().bootForCache(shape, plan, building);
+                return true;
+            });
+        } catch (RametException e) {
+            passOver(e);
+        }
+        Trace.mark("store the boot in the cache");
+    }
+
+    private Recipe recipe(StartCache.Entry entry, Blueprint blueprint, @Nullable Health health) {
+        return new Recipe(
+                blueprint,
+                plan.planned(memory.name()),
+                health,
+                Backends.snapshotting(plan.engine().hypervisor()),
+                memory,
+                entry.source());
     }
 
     /** Only a failure from before the workload ran leads to another try. */
-    private Optional<Run> tryRestore(StartCache.Entry entry, boolean hasWorkload) {
-        VmFolder.dropMachine(cell);
+    private Optional<Run> tryRestore(StartCache.Entry entry, Recipe recipe) {
+        Trace.mark("find the cached snapshot");
         try {
-            Disk disk = entry.furnish(cell.folder());
-            cell.intend(state -> state.with(disk), false);
+            VmFolder.dropMachine(cell);
+            Starter.furnish(cell, recipe);
         } catch (RametException e) {
             return unusable(e);
         }
         try {
-            return Optional.of(starter.restoreCached(cell, log, plan, entry.memory(cell.folder()), hasWorkload));
-        } catch (Starter.Unrestorable e) {
+            return Optional.of(starter.restore(cell, log, null, recipe));
+        } catch (StartSteps.Unrestorable e) {
             entry.discard();
             return unusable(e);
         }
     }
 
     private Optional<Run> unusable(RametException cause) {
+        passOver(cause);
+        VmFolder.dropMachine(cell);
+        return Optional.empty();
+    }
+
+    private void passOver(RametException cause) {
         if (Thread.currentThread().isInterrupted()) {
             throw cause;
         }
-        LOG.log(Level.WARNING, "booting " + cell.record().name() + " afresh: " + cause.getMessage());
-        VmFolder.dropMachine(cell);
-        return Optional.empty();
+        LOG.log(Level.WARNING, "the cache failed " + cell.record().name() + ": " + cause.getMessage());
     }
 }

@@ -28,7 +28,7 @@ public final class HugePages {
         }
     }
 
-    Run start(int memoryMib, Supplier<Run> launch) {
+    <T> T start(int memoryMib, Supplier<T> launch) {
         return turns.get(() -> {
             require(memoryMib);
             return launch.get();

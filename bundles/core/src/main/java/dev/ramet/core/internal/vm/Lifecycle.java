@@ -6,8 +6,6 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.Snapshotting;
-import dev.ramet.api.memory.MemorySource;
-import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
@@ -28,6 +26,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,16 +43,21 @@ final class Lifecycle {
     private final Turns turns = new Turns();
     private final AtomicInteger stopsUnderWay = new AtomicInteger();
     private final Chores chores;
+
+    /** Processes that were made ahead in its folder, until its first start. */
+    private final AtomicReference<@Nullable SpareVm> spare;
+
     private volatile @Nullable Supervisor supervisor;
 
     private volatile boolean removed;
     private volatile boolean entered;
 
-    Lifecycle(VmCell cell, OutputLog log, Starter starter, Backends backends, Runnable forget) {
+    Lifecycle(VmCell cell, OutputLog log, Starter starter, Runnable forget, @Nullable SpareVm spare) {
+        this.spare = new AtomicReference<>(spare);
         this.cell = cell;
         this.log = log;
         this.starter = starter;
-        this.backends = backends;
+        backends = starter.backends();
         this.forget = forget;
         chores = new Chores(name());
     }
@@ -77,7 +81,7 @@ final class Lifecycle {
     }
 
     Machine machine(Run run) {
-        return starter.machine(cell, run.keeper());
+        return starter.steps().machine(cell, run.keeper());
     }
 
     String healthDetail() {
@@ -86,11 +90,11 @@ final class Lifecycle {
     }
 
     void boot(Progress progress) {
-        start(() -> starter.start(cell, log, progress));
+        start(() -> starter.start(cell, log, spare.getAndSet(null), progress));
     }
 
-    void restore(Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot) {
-        start(() -> starter.restore(cell, log, hypervisor, memory, snapshot));
+    void restore(Recipe recipe) {
+        start(() -> starter.restore(cell, log, spare.getAndSet(null), recipe));
     }
 
     private void start(Supplier<Run> launch) {
@@ -125,7 +129,7 @@ final class Lifecycle {
             try (claim) {
                 turns.run(() -> {
                     if (!entered) {
-                        claim.store(running(run), true);
+                        claim.store(running(run));
                     }
                 });
             }
@@ -146,7 +150,7 @@ final class Lifecycle {
     Balloon balloon(@Nullable Integer targetMib) {
         Run run = requireRun();
         return turns.get(() -> {
-            BalloonDevice device = starter.balloon(cell, run.keeper());
+            BalloonDevice device = starter.steps().balloon(cell, run.keeper());
             Blueprint blueprint = cell.record().blueprint();
             if (targetMib == null) {
                 return new Balloon(requireNonNull(blueprint.memory().balloonMib()), device.actualMib());
@@ -200,6 +204,9 @@ final class Lifecycle {
         if (found.status() == Status.STARTING) {
             keeper.ifPresent(Keeper::killAndWait);
             ended(new VmState.Outcome(null, "the daemon ended while the VM was starting"), false);
+        } else if (found.status() == Status.CREATED && cell.record().origin() == null) {
+            // It may have been given a spare, which has ended with the daemon.
+            VmFolder.dropMachine(cell);
         } else if (keeper.isPresent()) {
             Run run = adoptRun(keeper.get());
             inBackground(() -> settle(run));
@@ -354,6 +361,8 @@ final class Lifecycle {
                 Files.deleteIfExists(cell.folder().resolve(VmRecord.FILE));
                 removed = true;
                 forget.run();
+                endSpare();
+                Confinement.release(cell.folder());
                 Folders.delete(cell.folder());
             } catch (IOException e) {
                 throw RametException.cannot("remove the VM " + name(), e);
@@ -379,11 +388,16 @@ final class Lifecycle {
     void leave() {
         cell.stopStoring();
         chores.cancel();
+        endSpare();
         Supervisor current = supervisor;
         if (current != null) {
             current.leave();
         }
         log.close();
+    }
+
+    private void endSpare() {
+        Optional.ofNullable(spare.getAndSet(null)).ifPresent(SpareVm::end);
     }
 
     private String name() {

@@ -2,10 +2,8 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.hypervisor.Snapshotting;
-import dev.ramet.api.memory.MemorySource;
-import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.OutputReader;
@@ -27,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The one handle that a daemon has on a VM. */
 public final class ManagedVm implements Vm, Suspension {
@@ -37,11 +36,11 @@ public final class ManagedVm implements Vm, Suspension {
     private final Lifecycle lifecycle;
     private volatile boolean clientAttached;
 
-    ManagedVm(VmCell cell, Starter starter, Backends backends, Consumer<ManagedVm> forget) {
+    ManagedVm(VmCell cell, Starter starter, Consumer<ManagedVm> forget, @Nullable SpareVm spare) {
         this.cell = cell;
-        this.backends = backends;
+        backends = starter.backends();
         log = new OutputLog(cell.folder());
-        lifecycle = new Lifecycle(cell, log, starter, backends, () -> forget.accept(this));
+        lifecycle = new Lifecycle(cell, log, starter, () -> forget.accept(this), spare);
     }
 
     @Override
@@ -64,9 +63,9 @@ public final class ManagedVm implements Vm, Suspension {
         lifecycle.boot(progress);
     }
 
-    /** Starts a clone from the snapshot whose files its folder holds. */
-    public void restore(Snapshotting hypervisor, MemorySource memory, SnapshotMemory snapshot) {
-        lifecycle.restore(hypervisor, memory, snapshot);
+    /** Starts a clone. */
+    public void restore(Recipe recipe) {
+        lifecycle.restore(recipe);
     }
 
     @Override
@@ -184,6 +183,7 @@ public final class ManagedVm implements Vm, Suspension {
         requireUnpaused();
         lifecycle.requireReachable(run);
         lifecycle.noteEntry(run);
+        Trace.mark("find the VM");
         return run.agent().exec(Blueprints.exec(record(), process, place), place, detached);
     }
 

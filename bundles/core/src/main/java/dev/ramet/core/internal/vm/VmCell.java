@@ -24,6 +24,20 @@ final class VmCell {
         this.record = record;
     }
 
+    /** For a VM that is nobody's yet. */
+    static VmCell unstored(Path folder, VmRecord record) {
+        VmCell cell = new VmCell(folder, record);
+        cell.stopStoring();
+        return cell;
+    }
+
+    /** It is somebody's now, and is stored from the next change on. */
+    synchronized VmCell assign(VmRecord owned) {
+        record = owned;
+        stored = true;
+        return this;
+    }
+
     Path folder() {
         return folder;
     }

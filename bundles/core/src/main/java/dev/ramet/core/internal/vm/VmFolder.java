@@ -3,18 +3,25 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.support.Folders;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
 
 /** The files of a VM that come and go. */
 final class VmFolder {
+    private static final Logger LOG = System.getLogger(VmFolder.class.getName());
+
     private VmFolder() {}
 
     /** For a VM whose workload has never run. A disk with no layers is made afresh by the next boot. */
     static void dropMachine(VmCell cell) {
-        cell.intend(state -> state.with(new Disk(state.disk().bytes(), List.of())), false);
+        if (!cell.state().disk().layers().isEmpty()) {
+            cell.intend(state -> state.with(new Disk(state.disk().bytes(), List.of())), false);
+        }
         try {
             Confinement.release(cell.folder());
             for (Path file : Folders.list(cell.folder())) {
@@ -27,6 +34,15 @@ final class VmFolder {
             }
         } catch (IOException e) {
             throw RametException.cannot("clear the VM's folder", e);
+        }
+    }
+
+    /** For one with no record, which the next daemon sweeps up if this fails. */
+    static void sweep(Path folder) {
+        try {
+            Keeper.sweep(folder);
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot delete " + folder, e);
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -11,6 +12,7 @@ import dev.ramet.api.image.Image;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
@@ -65,6 +67,8 @@ public final class VmRegistry implements Vms {
     private final Backends backends;
     private final BootProbe probe;
     private final Starter starter;
+    private final MemoryReserve reserve;
+    private final SpareStock stock;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
@@ -76,13 +80,18 @@ public final class VmRegistry implements Vms {
             @Reference Backends backends,
             @Reference BootProbe probe,
             @Reference Confinement confinement,
-            @Reference StartCache cache)
+            @Reference StartCache cache,
+            @Reference SpareStock stock)
             throws IOException {
         this.images = images;
         this.backends = backends;
         this.probe = probe;
         root = Files.createDirectories(home.state().resolve("vms"));
-        starter = new Starter(new KeeperLauncher(home, confinement), backends, probe, cache);
+        reserve = new MemoryReserve(backends, stock.spares()::dropAutomatic);
+        StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve);
+        SpareMaker maker = new SpareMaker(root, steps);
+        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images));
+        this.stock = stock;
         for (Path folder : Folders.list(root)) {
             adopt(folder);
         }
@@ -90,6 +99,7 @@ public final class VmRegistry implements Vms {
 
     @Deactivate
     void leave() {
+        stock.spares().drop(_ -> true);
         byName.values().forEach(ManagedVm::leave);
     }
 
@@ -101,7 +111,7 @@ public final class VmRegistry implements Vms {
             }
             VmRecord record = VmRecord.FORMAT.read(folder.resolve(VmRecord.FILE));
             names.add(record.name());
-            register(new VmCell(folder, record)).adopt();
+            register(new VmCell(folder, record), null).adopt();
         } catch (IOException | RametException e) {
             LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
         }
@@ -123,9 +133,12 @@ public final class VmRegistry implements Vms {
         }
         backends.storages().choose(spec.backends().storage());
 
+        Trace.mark("choose the plug-ins");
         Image image = images.resolve(spec.image(), caller);
+        Trace.mark("find the image");
         Guest guest = profile.prepare(caller.progress());
         Engine engine = probe.choose(hypervisors, guest, caller.progress());
+        Trace.mark("find the guest and the hypervisor");
         Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
         Blueprint blueprint = Blueprints.of(
                 spec,
@@ -133,24 +146,21 @@ public final class VmRegistry implements Vms {
                 resources,
                 new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
 
-        String id = Names.newId();
+        Starter.Plan plan = new Starter.Plan(guest, engine);
+        Optional<SpareVm> spare =
+                hasMemoryToSpare() ? starter.pools().take(blueprint, spec.ports(), plan) : Optional.empty();
+        String id = spare.map(SpareVm::id).orElseGet(Names::newId);
         String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
         String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
-        VmState.Boot planned =
-                VmState.Boot.planned(engine.accelerator(), engine.hypervisor().version(), guest.digest(), null);
         Furnisher furnisher = folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
-            return new VmState(
-                    VmInfo.Status.CREATED,
-                    storage.create(folder, engine.hypervisor().diskFormats()),
-                    planned,
-                    null,
-                    null,
-                    false);
+            // Its first start gives it a disk: a cached boot's, as a rule.
+            return VmState.created(new Disk(storage.newDiskBytes(), List.of()), plan.planned(null), null);
         };
         return add(
                 id,
                 name,
+                spare,
                 furnisher,
                 true,
                 state -> new VmRecord(
@@ -164,12 +174,14 @@ public final class VmRegistry implements Vms {
             List<PublishedPort> ports,
             boolean removeOnExit,
             VmRecord.Origin origin,
+            Optional<SpareVm> spare,
             Furnisher furnisher) {
-        String id = Names.newId();
-        String chosen = name == null ? Names.generate(origin.snapshot(), id) : Names.requireValid(name);
+        String id = spare.map(SpareVm::id).orElseGet(Names::newId);
+        String chosen = name == null ? Names.generate(origin.snapshot(), id) : name;
         return add(
                 id,
                 chosen,
+                spare,
                 furnisher,
                 false,
                 state -> new VmRecord(
@@ -183,29 +195,48 @@ public final class VmRegistry implements Vms {
                 .hypervisor();
     }
 
+    public SpareMaker spareMaker() {
+        return starter.maker();
+    }
+
+    /** While it has not, no spare is taken, and so the start is refused as any other is. */
+    public boolean hasMemoryToSpare() {
+        return reserve.isKept();
+    }
+
+    /** A spare brings a folder that is furnished already. */
     private ManagedVm add(
-            String id, String name, Furnisher furnisher, boolean writeNow, Function<VmState, VmRecord> record) {
-        backends.rememberProviders();
-        if (!names.add(name)) {
-            throw nameTaken(name);
-        }
+            String id,
+            String name,
+            Optional<SpareVm> spare,
+            Furnisher furnisher,
+            boolean writeNow,
+            Function<VmState, VmRecord> record) {
         Path folder = root.resolve(id);
         try (Undo undo = new Undo()) {
+            undo.add(() -> spare.ifPresentOrElse(SpareVm::discard, () -> VmFolder.sweep(folder)));
+            backends.rememberProviders();
+            if (!names.add(name)) {
+                throw nameTaken(name);
+            }
             undo.add(() -> names.remove(name));
-            undo.add(() -> Folders.delete(folder));
-            VmCell cell = new VmCell(folder, record.apply(furnisher.furnish(Files.createDirectory(folder))));
+            VmCell cell = spare.isPresent()
+                    ? spare.get()
+                            .cell
+                            .assign(record.apply(spare.get().cell.state().with(VmInfo.Status.CREATED)))
+                    : new VmCell(folder, record.apply(furnisher.furnish(Files.createDirectory(folder))));
             if (writeNow) {
                 cell.intend(UnaryOperator.identity(), false);
             }
             undo.keep();
-            return register(cell);
+            return register(cell, spare.orElse(null));
         } catch (IOException e) {
             throw RametException.cannot("create the VM " + name, e);
         }
     }
 
-    private ManagedVm register(VmCell cell) {
-        ManagedVm vm = new ManagedVm(cell, starter, backends, this::forget);
+    private ManagedVm register(VmCell cell, @Nullable SpareVm spare) {
+        ManagedVm vm = new ManagedVm(cell, starter, this::forget, spare);
         byName.put(cell.record().name(), vm);
         return vm;
     }
@@ -228,7 +259,7 @@ public final class VmRegistry implements Vms {
                         + hypervisor.name() + " can use; see \"ramet plugins\""));
     }
 
-    private void requireFree(String name) {
+    public void requireFree(String name) {
         if (names.contains(name)) {
             throw nameTaken(name);
         }

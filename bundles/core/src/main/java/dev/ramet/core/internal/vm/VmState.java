@@ -74,6 +74,10 @@ public record VmState(
     public record Outcome(
             @Nullable Integer exitCode, @Nullable String error) {}
 
+    public static VmState created(Disk disk, Boot planned, @Nullable Health health) {
+        return new VmState(Status.CREATED, disk, planned, health, null, false);
+    }
+
     /** Whether it has, or is getting, a VMM. */
     public boolean hasVmm() {
         return status != Status.CREATED && status != Status.EXITED;

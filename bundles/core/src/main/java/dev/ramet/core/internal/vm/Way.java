@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.api.Trace;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -10,7 +11,6 @@ import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.core.internal.link.Identity;
 import java.time.Duration;
-import java.util.function.Consumer;
 
 /** One way for a VM to start, in the order of its steps. */
 sealed interface Way {
@@ -28,8 +28,8 @@ sealed interface Way {
     /** Whether its workload is running by then. */
     boolean hasWorkload();
 
-    /** A cold boot. The guest is offered to {@code whenBooted} before it has been told anything of its command. */
-    record Boot(Hypervisor hypervisor, Guest guest, Duration timeout, Consumer<RunningVm> whenBooted) implements Way {
+    /** A cold boot. */
+    record Boot(Hypervisor hypervisor, Guest guest, Duration timeout) implements Way {
         @Override
         public Vmm describe(MachineSpec spec) {
             return hypervisor.boot(spec, guest);
@@ -46,13 +46,9 @@ sealed interface Way {
         @Override
         public void identify(RunningVm vm, Identity identity) {
             vm.agent().link().awaitWelcome(timeout);
+            Trace.mark("boot the kernel");
             HugePages.takeFor(vm);
             vm.agent().configure(identity);
-            VmRecord.Origin origin = vm.record().origin();
-            if (origin != null && origin.diskOnly()) {
-                vm.agent().renewKeys(identity.machineId());
-            }
-            whenBooted.accept(vm);
         }
 
         @Override
@@ -88,6 +84,7 @@ sealed interface Way {
             source.serve(memory);
             hypervisor.load(spec, pid, backing);
             source.awaitReady(memory);
+            Trace.mark("load the snapshot");
         }
 
         @Override

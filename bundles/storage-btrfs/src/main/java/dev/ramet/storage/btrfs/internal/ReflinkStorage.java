@@ -84,6 +84,11 @@ public final class ReflinkStorage implements Storage, StoreMaking {
     }
 
     @Override
+    public long newDiskBytes() {
+        return diskBytes;
+    }
+
+    @Override
     public Disk create(Path folder, Set<DiskFormat> formats) {
         long bytes = diskBytes;
         try {

@@ -67,6 +67,11 @@ public final class OverlayStorage implements Storage {
     }
 
     @Override
+    public long newDiskBytes() {
+        return diskBytes;
+    }
+
+    @Override
     public Disk create(Path target, Set<DiskFormat> formats) {
         long bytes = diskBytes;
         Disk.Layer base = new Disk.Layer("disk-0.raw", DiskFormat.RAW);

@@ -1,0 +1,41 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.memory.CloneMemory;
+import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.VmInfo.Health;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that it takes to restore a VM from a snapshot.
+ *
+ * @param blueprint that of the snapshot, which has no workload if it is a cached boot
+ * @param planned what the VM's record will say of this start
+ */
+public record Recipe(
+        Blueprint blueprint,
+        VmState.Boot planned,
+        @Nullable Health health,
+        Snapshotting hypervisor,
+        MemorySource memory,
+        Source source) {
+    /** The snapshot's files. */
+    public interface Source {
+        /** Puts them into a VM's folder, and returns the VM's disk. */
+        Disk furnish(Path folder);
+
+        SnapshotMemory memory(Path folder);
+    }
+
+    Recipe from(Source other) {
+        return new Recipe(blueprint, planned, health, hypervisor, memory, other);
+    }
+
+    Way way(Path folder) {
+        return new Way.Restore(
+                hypervisor, memory, new CloneMemory(folder, source.memory(folder)), blueprint.hasWorkload());
+    }
+}

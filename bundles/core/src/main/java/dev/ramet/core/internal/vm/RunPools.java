@@ -1,0 +1,79 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.snapshot.PoolInfo;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.pool.Order;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Gives an image that is run again and again a few guests that wait for its next command. */
+record RunPools(SpareStock stock, SpareMaker maker, Images images) {
+    /** What a spare must have in common with a new VM. The settings and plug-ins are the same, or it would have gone. */
+    private record Key(
+            String imageId, Blueprint shape, List<PublishedPort> ports, Guest guest, Accelerator accelerator) {
+        Key(Blueprint blueprint, List<PublishedPort> ports, Starter.Plan plan) {
+            this(
+                    blueprint.imageId(),
+                    blueprint.shape(),
+                    ports,
+                    plan.guest(),
+                    plan.engine().accelerator());
+        }
+    }
+
+    Optional<SpareVm> take(Blueprint blueprint, List<PublishedPort> ports, Starter.Plan plan) {
+        return stock.spares().take(new Key(blueprint, ports, plan));
+    }
+
+    /** This VM was restored from a cached boot by this recipe. */
+    void noteRun(VmRecord vm, Starter.Plan plan, String snapshot, Recipe recipe) {
+        Blueprint blueprint = vm.blueprint();
+        List<PublishedPort> ports = vm.requestedPorts();
+        if (blueprint.caching() == VmSpec.Caching.STARTUP || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
+            return;
+        }
+        Recipe withImage = recipe.from(new WithImage(recipe.source(), images, blueprint.imageId()));
+        stock.spares()
+                .offerIfRepeated(new Order<>(
+                        new Key(blueprint, ports, plan),
+                        new Order.Label(
+                                PoolInfo.Kind.AUTOMATIC,
+                                snapshot,
+                                blueprint.image(),
+                                recipe.memory().name(),
+                                List.of()),
+                        stock.settings().automatic(),
+                        blueprint.memoryMib(),
+                        lowPriority -> maker.awaitingCommand(withImage, ports, lowPriority)));
+    }
+
+    /** A cached boot, which has no image of its own. */
+    private record WithImage(Recipe.Source boot, Images images, String imageId) implements Recipe.Source {
+        @Override
+        public Disk furnish(Path folder) {
+            Image image = images.get(imageId);
+            try {
+                Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+            } catch (IOException e) {
+                throw RametException.cannot("link the image", e);
+            }
+            return boot.furnish(folder);
+        }
+
+        @Override
+        public SnapshotMemory memory(Path folder) {
+            return boot.memory(folder);
+        }
+    }
+}

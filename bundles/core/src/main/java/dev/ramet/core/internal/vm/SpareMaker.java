@@ -1,0 +1,157 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes VMs that belong to no one yet. Each is left whole or not at all. */
+public final class SpareMaker {
+    /** Larger than any image. A guest remembers a drive's size, and so can read a smaller one that takes its place. */
+    private static final long PLACEHOLDER_BYTES = 1L << 40;
+
+    private static final ProcessSpec REHEARSAL = ProcessSpec.of(List.of("rehearsal"));
+
+    private final Path root;
+    private final StartSteps steps;
+
+    SpareMaker(Path root, StartSteps steps) {
+        this.root = root;
+        this.steps = steps;
+    }
+
+    /** Huge pages and a fixed host port are too scarce to be taken on a guess. */
+    public static boolean mayMakeUnasked(Blueprint blueprint, List<PublishedPort> ports) {
+        return !blueprint.memory().hugePages() && ports.stream().allMatch(port -> port.hostPort() == 0);
+    }
+
+    /** A VMM with its disk and network, which has loaded nothing. */
+    public SpareVm vmm(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, _) -> {
+            spawned.keeper().awaitReady(steps.guestTimeout());
+            return null;
+        });
+    }
+
+    /** A clone in which the command, or if that is empty the health check, has run. */
+    public SpareVm warmClone(Recipe recipe, List<PublishedPort> ports, List<String> command, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            Agent agent = steps.wake(cell, spawned, undo);
+            Function<List<String>, ProcessSpec> inContainer =
+                    arguments -> Blueprints.exec(cell.record(), ProcessSpec.of(arguments), Vm.Place.CONTAINER);
+            agent.rehearseExec(inContainer.apply(REHEARSAL.arguments()));
+            HealthSpec health = recipe.blueprint().health();
+            if (!command.isEmpty()) {
+                HealthMonitor.runOnce(agent, inContainer.apply(command)).ifPresent(problem -> {
+                    throw new RametException("the warm command failed with " + problem);
+                });
+            } else if (health != null) {
+                // Its verdict is left to the monitor that watches the clone once it is taken.
+                HealthMonitor.checkOnce(health, agent, inContainer);
+            }
+            return park(cell, spawned, agent);
+        });
+    }
+
+    /** A guest with its image mounted and its container made. Nothing of the image has run. */
+    SpareVm awaitingCommand(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            Agent agent = steps.wake(cell, spawned, undo);
+            agent.mountImage();
+            agent.prepareContainer();
+            agent.rehearseWorkload(Blueprints.exec(cell.record(), REHEARSAL, Vm.Place.CONTAINER));
+            agent.prepareContainer();
+            return park(cell, spawned, agent);
+        });
+    }
+
+    /** Boots a guest with no image, and has it stored. */
+    void bootForCache(Blueprint shape, Starter.Plan plan, StartCache.Claim claim) {
+        try (Undo undo = new Undo()) {
+            VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
+            Path image = cell.folder().resolve(VmRecord.IMAGE_FILE);
+            SparseFiles.create(image, PLACEHOLDER_BYTES).close();
+            steps.giveDisk(cell, plan.engine().hypervisor());
+            StartSteps.Spawned spawned = steps.spawn(
+                    cell, plan.planned(null), null, Offsets.START, steps.bootOf(plan), Keeper.Role.SPARE, undo, undo);
+            Agent agent = steps.wake(cell, spawned, undo);
+            // Backup tools would read every byte of it.
+            try (FileChannel placeholder = FileChannel.open(image, StandardOpenOption.WRITE)) {
+                placeholder.truncate(SparseFiles.PAGE_BYTES);
+            }
+            claim.store(new RunningVm(cell, spawned.keeper(), agent));
+        } catch (IOException e) {
+            throw RametException.cannot("make a placeholder for the image", e);
+        }
+    }
+
+    private interface Preparation {
+        @Nullable
+        Agent prepare(VmCell cell, StartSteps.Spawned spawned, Undo undo);
+    }
+
+    private SpareVm make(Recipe recipe, List<PublishedPort> ports, boolean lowPriority, Preparation preparation) {
+        return steps.withHugePages(recipe.blueprint(), () -> {
+            try (Undo reservations = new Undo();
+                    Undo undo = new Undo()) {
+                VmCell cell = newCell(recipe.blueprint(), ports, recipe.planned(), undo);
+                Disk disk = recipe.source().furnish(cell.folder());
+                cell.intend(state -> state.with(disk), false);
+                StartSteps.Spawned spawned = steps.spawn(
+                        cell,
+                        recipe.planned(),
+                        recipe.health(),
+                        Offsets.START,
+                        recipe.way(cell.folder()),
+                        lowPriority ? Keeper.Role.SPARE_AT_LOW_PRIORITY : Keeper.Role.SPARE,
+                        reservations,
+                        undo);
+                Agent warmed = preparation.prepare(cell, spawned, undo);
+                spawned.keeper().restorePriority();
+                undo.keep();
+                return new SpareVm(cell, spawned, warmed);
+            }
+        });
+    }
+
+    /** It is first renewed as it will be when it is taken, so that this path is hot too. */
+    private Agent park(VmCell cell, StartSteps.Spawned spawned, Agent agent) {
+        agent.freeze();
+        agent.renew(spawned.identity(cell));
+        agent.freeze();
+        steps.machine(cell, spawned.keeper()).pause();
+        return agent;
+    }
+
+    private VmCell newCell(Blueprint blueprint, List<PublishedPort> ports, VmState.Boot planned, Undo undo) {
+        String id = Names.newId();
+        Path folder = root.resolve(id);
+        undo.add(() -> VmFolder.sweep(folder));
+        try {
+            Files.createDirectory(folder);
+        } catch (IOException e) {
+            throw RametException.cannot("make a VM ahead", e);
+        }
+        VmState state = VmState.created(new Disk(0, List.of()), planned, null);
+        String name = Names.shortId(id);
+        return VmCell.unstored(
+                folder, new VmRecord(id, name, name, Instant.now(), blueprint, ports, false, null, state));
+    }
+}

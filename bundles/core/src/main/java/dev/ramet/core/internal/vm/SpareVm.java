@@ -1,0 +1,43 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.pool.Spare;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A VM with an id, a folder and processes, but no record or name. Its keeper ends it if the daemon goes, and the next
+ * daemon sweeps up the folder.
+ */
+public final class SpareVm implements Spare {
+    final VmCell cell;
+    final StartSteps.Spawned spawned;
+
+    /** That of a guest that has run and is paused; null while the VMM has loaded nothing. */
+    final @Nullable Agent warmed;
+
+    SpareVm(VmCell cell, StartSteps.Spawned spawned, @Nullable Agent warmed) {
+        this.cell = cell;
+        this.spawned = spawned;
+        this.warmed = warmed;
+    }
+
+    String id() {
+        return cell.record().id();
+    }
+
+    @Override
+    public void whenGone(Runnable action) {
+        spawned.keeper().whenGone(action);
+    }
+
+    @Override
+    public void discard() {
+        end();
+        VmFolder.sweep(cell.folder());
+    }
+
+    /** Ends its processes, and leaves its folder to the VM that has taken it. */
+    void end() {
+        spawned.keeper().killAndWait();
+    }
+}

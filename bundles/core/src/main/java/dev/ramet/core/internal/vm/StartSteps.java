@@ -1,0 +1,253 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
+import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.network.NetworkMode;
+import dev.ramet.api.network.Nic;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.keeper.KeeperLauncher;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestChannel;
+import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.core.internal.link.Identity;
+import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a start. A spare VM takes the first of them ahead, and the rest once it is taken. */
+final class StartSteps {
+    /** A snapshot or a spare did not come to life. Nothing of the VM's own has run. */
+    static final class Unrestorable extends RametException {
+        Unrestorable(RametException cause) {
+            super(String.valueOf(cause.getMessage()), cause);
+        }
+    }
+
+    /** A VM's processes, once they have been started. */
+    record Spawned(Way way, Keeper keeper, Optional<Nic> nic) {
+        Identity identity(VmCell cell) {
+            return new Identity(cell.record().hostname(), cell.record().machineId(), nic);
+        }
+    }
+
+    private final KeeperLauncher launcher;
+    private final Backends backends;
+    private final MemoryReserve reserve;
+    private final HostPorts hostPorts = new HostPorts();
+    private final HugePages hugePages = new HugePages();
+
+    StartSteps(KeeperLauncher launcher, Backends backends, MemoryReserve reserve) {
+        this.launcher = launcher;
+        this.backends = backends;
+        this.reserve = reserve;
+    }
+
+    /** All of them. */
+    Run start(VmCell cell, OutputLog log, VmState.Boot planned, @Nullable Health health, Way way) {
+        reserve.makeRoom();
+        return withHugePages(cell.record().blueprint(), () -> {
+            try (Undo reservations = new Undo();
+                    Undo undo = new Undo()) {
+                Spawned spawned = spawn(cell, planned, health, log.open(), way, Keeper.Role.WANTED, reservations, undo);
+                return finish(cell, spawned, null, undo);
+            }
+        });
+    }
+
+    /** The rest of them, for a VM that has taken over a spare's folder. */
+    Run startFrom(SpareVm spare, OutputLog log, @Nullable Health health) {
+        try (Undo undo = new Undo()) {
+            undo.add(spare::end);
+            log.open();
+            spare.cell.intend(state -> state.starting(state.boot(), health), false);
+            spare.spawned.keeper().take();
+            Trace.mark(spare.warmed == null ? "take a waiting VMM" : "take a VM from the pool");
+            return finish(spare.cell, spare.spawned, spare.warmed, undo);
+        }
+    }
+
+    <T> T withHugePages(Blueprint blueprint, Supplier<T> start) {
+        return blueprint.memory().hugePages() ? hugePages.start(blueprint.memoryMib(), start) : start.get();
+    }
+
+    void giveDisk(VmCell cell, Hypervisor hypervisor) {
+        Disk disk = backends.storages()
+                .choose(cell.record().blueprint().backends().storage())
+                .create(cell.folder(), hypervisor.diskFormats());
+        cell.intend(state -> state.with(disk), false);
+        Trace.mark("make the disk");
+    }
+
+    Way bootOf(Starter.Plan plan) {
+        return new Way.Boot(
+                plan.engine().hypervisor(),
+                plan.guest(),
+                Patience.seconds(backends.settings().boot_timeout()));
+    }
+
+    /** The reservations keep other starts off its ports, and must last until its network is ready. */
+    Spawned spawn(
+            VmCell cell,
+            VmState.Boot planned,
+            @Nullable Health health,
+            Offsets logStart,
+            Way way,
+            Keeper.Role role,
+            Undo reservations,
+            Undo undo) {
+        reserve.require();
+        VmRecord vm = cell.record();
+        NetworkMode network = network(vm);
+        List<PublishedPort> ports =
+                hostPorts.reserve(vm.requestedPorts(), vm.state().boot().ports(), reservations);
+        Optional<Nic> nic = network.plan(cell.folder(), ports);
+        cell.intend(state -> state.starting(planned.connected(nic, ports, logStart), health), false);
+        Trace.mark("plan the network");
+        Optional<Duration> pageWait = Optional.of(
+                        Patience.seconds(backends.settings().page_server_timeout()))
+                .filter(_ -> way.isServed());
+        Keeper keeper = launcher.launch(
+                cell.record().machine(cell.folder()),
+                vm.blueprint().limits().processors(),
+                way::describe,
+                nic,
+                pageWait,
+                role);
+        undo.add(keeper::killAndWait);
+        Trace.mark("start the keeper and the VMM");
+        return new Spawned(way, keeper, nic);
+    }
+
+    /** Lets the guest run, and makes it this VM. */
+    Agent wake(VmCell cell, Spawned spawned, Undo undo) {
+        Keeper keeper = spawned.keeper();
+        try {
+            spawned.way().load(cell.record().machine(cell.folder()), keeper.vmmPid());
+            Agent agent = connect(cell, keeper);
+            undo.add(agent.link());
+            // The workload may use the network with its first instruction.
+            keeper.awaitReady(agent.timeout());
+            Trace.mark("wait for the network");
+            spawned.way().identify(new RunningVm(cell, keeper, agent), spawned.identity(cell));
+            return agent;
+        } catch (RametException e) {
+            throw explain(e, cell, keeper, spawned.way() instanceof Way.Restore);
+        }
+    }
+
+    Agent connect(VmCell cell, Keeper keeper) {
+        GuestLink link = new GuestLink(() -> machine(cell, keeper).openLink());
+        keeper.whenGone(() -> link.closeWhenDrained(Patience.seconds(2)));
+        return new Agent(link, guestTimeout());
+    }
+
+    Duration guestTimeout() {
+        return Patience.seconds(backends.settings().guest_timeout());
+    }
+
+    NetworkMode network(VmRecord vm) {
+        return backends.networks().choose(vm.blueprint().backends().network());
+    }
+
+    Machine machine(VmCell cell, Keeper keeper) {
+        return hypervisor(cell).machine(cell.record().machine(cell.folder()), keeper.vmmPid());
+    }
+
+    BalloonDevice balloon(VmCell cell, Keeper keeper) {
+        if (cell.record().blueprint().memory().balloonMib() == null || !(hypervisor(cell) instanceof Ballooning able)) {
+            throw new RametException("the VM " + cell.record().name()
+                    + " has no balloon; run it with --balloon 0 to give it an empty one");
+        }
+        return new BalloonDevice(able, cell.record().machine(cell.folder()), keeper.vmmPid());
+    }
+
+    /** Looked up at each use, since its bundle may have been replaced. */
+    private Hypervisor hypervisor(VmCell cell) {
+        return backends.hypervisors().named(cell.record().blueprint().backends().hypervisor());
+    }
+
+    private Run finish(VmCell cell, Spawned spawned, @Nullable Agent warmed, Undo undo) {
+        Agent agent = warmed == null ? wake(cell, spawned, undo) : unpark(cell, spawned, warmed);
+        Keeper keeper = spawned.keeper();
+        boolean hasWorkload = spawned.way().hasWorkload();
+        try {
+            if (warmed == null && !hasWorkload) {
+                mountImage(cell.record(), agent);
+            }
+            int target = Objects.requireNonNullElse(
+                    cell.record().blueprint().memory().balloonMib(), 0);
+            if (target > 0) {
+                balloon(cell, keeper).set(target);
+                Trace.mark("fill the balloon");
+            }
+            GuestChannel workload =
+                    hasWorkload ? agent.attach(GuestChannel.MAIN, Offsets.START) : startWorkload(cell, agent);
+            cell.intend(state -> state.running(keeper.vmmPid()), false);
+            Trace.mark("record the start");
+            undo.keep();
+            return new Run(keeper, agent, workload, null);
+        } catch (RametException e) {
+            throw explain(e, cell, keeper, false);
+        }
+    }
+
+    private Agent unpark(VmCell cell, Spawned spawned, Agent agent) {
+        try {
+            machine(cell, spawned.keeper()).resume();
+            Trace.mark("resume the VMM");
+            agent.renew(spawned.identity(cell));
+            return agent;
+        } catch (RametException e) {
+            throw explain(e, cell, spawned.keeper(), true);
+        }
+    }
+
+    private static void mountImage(VmRecord vm, Agent agent) {
+        agent.mountImage();
+        VmRecord.Origin origin = vm.origin();
+        if (origin != null && origin.diskOnly()) {
+            agent.renewKeys(vm.machineId());
+        }
+    }
+
+    private static GuestChannel startWorkload(VmCell cell, Agent agent) {
+        return agent.startWorkload(
+                Blueprints.main(cell.record()),
+                cell.record().blueprint().makeDirectory(),
+                cell.state().boot().logStart());
+    }
+
+    private static RametException explain(RametException failure, VmCell cell, Keeper keeper, boolean restoring) {
+        if (failure instanceof StartFailure || Thread.currentThread().isInterrupted()) {
+            return failure;
+        }
+        // A dying VMM breaks its sockets a moment before its keeper has written why.
+        boolean endedByItself = keeper.awaitGone(Duration.ofMillis(500));
+        keeper.killAndWait();
+        Postmortem found = Postmortem.of(cell.folder());
+        // A VMM may refuse a request with a good reason, and then exit.
+        String answer = failure.getCause() instanceof IOException ? "; " + failure.getMessage() : "";
+        RametException explained = new RametException(
+                "the VM did not start: " + (endedByItself ? found.cause() + answer : failure.getMessage())
+                        + found.details(),
+                failure);
+        return restoring ? new Unrestorable(explained) : explained;
+    }
+}
