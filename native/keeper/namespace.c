@@ -71,9 +71,11 @@ static int create_tap(const struct tap *tap, uid_t owner) {
     configure(control, SIOCSIFNETMASK, tap->name, with_address(htonl(~0ULL << (32 - tap->prefix))));
     configure(control, SIOCSIFFLAGS, tap->name, (struct ifreq){.ifr_flags = IFF_UP});
     close(control);
+    /* It lasts until its namespace goes, so that a VMM's exit does not wait for the kernel to take it down. */
+    if (ioctl(device, TUNSETPERSIST, 1) < 0) die("keep the tap");
     if (!tap->by_name) return device;
-    /* A tap has one reader. This one lasts until its namespace goes. */
-    if (ioctl(device, TUNSETOWNER, owner) < 0 || ioctl(device, TUNSETPERSIST, 1) < 0) die("keep the tap");
+    /* A tap has one reader. */
+    if (ioctl(device, TUNSETOWNER, owner) < 0) die("hand over the tap");
     close(device);
     return -1;
 }

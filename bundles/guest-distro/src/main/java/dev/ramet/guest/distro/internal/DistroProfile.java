@@ -25,8 +25,8 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(configurationPid = "ramet.guest.distro")
 @Designate(ocd = DistroSettings.class)
 public final class DistroProfile implements GuestProfile {
-    /** Testing every cipher at each boot protects nothing here, and is slow under emulation. */
-    private static final List<String> BOOT_ARGUMENTS = List.of("cryptomgr.notests");
+    /** The first spares the boot its tests of every cipher. The others end chores that would wake an idle guest. */
+private static final List<String> BOOT_ARGUMENTS = List.of("cryptomgr.notests", "nowatchdog", "psi=0", "sysctl.vm.compaction_proactiveness=0", "sysctl.vm.stat_interval=30");
 
     private record Choice(KernelSource source, List<String> bootArguments) {}
 

@@ -39,7 +39,8 @@ final class CommandLine {
     private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, String networkBackend) {
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
-        add("-machine", "microvm,memory-backend=ram,rtc=on,pcie=off,usb=off");
+        // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
+add("-machine", "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
         switch (spec.accelerator()) {
             case KVM -> add("-accel", "kvm", "-cpu", "host");
             case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max");
