@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -32,16 +33,14 @@ public final class Launcher {
 
     public static void main(String[] arguments) throws IOException, BundleException, InterruptedException {
         Path installation = Path.of(arguments[0]);
-        Framework framework = ServiceLoader.load(FrameworkFactory.class)
-                .findFirst()
-                .orElseThrow()
-                .newFramework(properties(installation));
+
+        Framework framework = newFramework(properties(installation));
         framework.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework)));
         try {
             BundleContext context = framework.getBundleContext();
             context.addFrameworkListener(Launcher::report);
-            startBundles(context, installation.resolve("bundles"));
+            startBundles(context, installation.resolve("bundles"), _ -> true);
             context.registerService(
                     Condition.class,
                     Condition.INSTANCE,
@@ -54,12 +53,22 @@ public final class Launcher {
         System.exit(0);
     }
 
+    static Framework newFramework(Map<String, String> properties) {
+        return ServiceLoader.load(FrameworkFactory.class)
+                .findFirst()
+                .orElseThrow()
+                .newFramework(properties);
+    }
+
     private static Map<String, String> properties(Path installation) throws IOException {
         Path home = Path.of(requireNonNull(System.getenv("RAMET_HOME")));
         return Map.ofEntries(
                 Map.entry("ramet.home", home.toString()),
                 Map.entry("ramet.cache", requireNonNull(System.getenv("RAMET_CACHE"))),
                 Map.entry("ramet.installation", installation.toString()),
+
+                // Handing such small jobs to other threads takes longer than doing them.
+                Map.entry("felix.resolver.parallelism", "1"),
                 Map.entry(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString()),
                 Map.entry(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT),
                 // Relative to the home, the working directory, since File Install splits this value at commas.
@@ -75,10 +84,13 @@ public final class Launcher {
                 Map.entry("felix.fileinstall.noInitialDelay", "true"));
     }
 
-    private static void startBundles(BundleContext context, Path folder) throws IOException, BundleException {
+    static void startBundles(BundleContext context, Path folder, Predicate<String> names)
+            throws IOException, BundleException {
         List<Bundle> bundles = new ArrayList<>();
         try (Stream<Path> jars = Files.list(folder)) {
-            for (Path jar : jars.sorted().toList()) {
+            for (Path jar : jars.filter(jar -> names.test(String.valueOf(jar.getFileName())))
+                    .sorted()
+                    .toList()) {
                 bundles.add(context.installBundle("reference:" + jar.toUri()));
             }
         }

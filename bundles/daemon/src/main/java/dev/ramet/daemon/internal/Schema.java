@@ -87,7 +87,10 @@ record Schema(BundleContext context, MetaTypeService metatypes) {
     private Map<String, Map<String, AttributeDefinition>> declared() {
         Map<String, Map<String, AttributeDefinition>> tables = new TreeMap<>();
         for (Bundle bundle : context.getBundles()) {
-            MetaTypeInformation information = metatypes.getMetaTypeInformation(bundle);
+            // Asking the service would resolve each library, and list all its files.
+            MetaTypeInformation information = bundle.getEntry(MetaTypeService.METATYPE_DOCUMENTS_LOCATION + "/") == null
+                    ? null
+                    : metatypes.getMetaTypeInformation(bundle);
             String[] pids = information == null ? null : information.getPids();
             for (String pid : pids == null ? new String[0] : pids) {
                 if (pid.startsWith(PID_PREFIX)) {

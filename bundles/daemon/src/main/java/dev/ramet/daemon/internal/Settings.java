@@ -40,8 +40,8 @@ public final class Settings {
     private final List<Path> files;
     private final ServiceRegistration<Home> home;
     private Map<String, Map<String, Object>> applied = Map.of();
-    private List<Object> appliedStamp = List.of();
-    private List<String> warnings = List.of();
+    private volatile List<Object> appliedStamp = List.of();
+    private volatile List<String> warnings = List.of();
 
     @Activate
     public Settings(BundleContext context, @Reference ConfigurationAdmin admin, @Reference MetaTypeService metatypes) {
@@ -66,7 +66,11 @@ public final class Settings {
     }
 
     /** Applies the files if they have changed, and returns what is odd about them. Throws if they are wrong. */
-    synchronized List<String> refresh() {
+    List<String> refresh() {
+        return stamp().equals(appliedStamp) ? warnings : reapply();
+    }
+
+    private synchronized List<String> reapply() {
         List<Object> stamp = stamp();
         if (!stamp.equals(appliedStamp)) {
             List<String> odd = new ArrayList<>();

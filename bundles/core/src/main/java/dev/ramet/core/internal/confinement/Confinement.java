@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ public final class Confinement {
     private final Home home;
     private final Turns examining = new Turns();
     private volatile ConfinementSettings settings;
-    private @Nullable Examined examined;
+    private volatile @Nullable Examined examined;
 
     @Activate
     public Confinement(@Reference Home home, ConfinementSettings settings) {
@@ -138,12 +140,15 @@ public final class Confinement {
 
     @SuppressWarnings("ReferenceEquality")
     private Examined examined(boolean afresh) {
-        return examining.get(() -> {
-            ConfinementSettings current = settings;
-            if (afresh || examined == null || examined.settings() != current) {
-                examined = new Examined(current, Allowance.find(home, current));
-            }
-            return examined;
-        });
+        Supplier<Optional<Examined>> known =
+                () -> Optional.ofNullable(examined).filter(last -> !afresh && last.settings() == settings);
+        return known.get().orElseGet(() -> examining.get(() -> known.get().orElseGet(this::examineNow)));
+    }
+
+    private Examined examineNow() {
+        ConfinementSettings current = settings;
+        Examined now = new Examined(current, Allowance.find(home, current));
+        examined = now;
+        return now;
     }
 }

@@ -18,9 +18,12 @@ import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.VmSpec;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
@@ -28,33 +31,36 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.metatype.annotations.Designate;
 
-/** The plug-ins that are registered just now, and the settings that choose among them. */
+/** The plug-ins that are registered just now, and the settings that choose among them. Each kind is activated by its first use. */
 @Component(service = Backends.class, configurationPid = "ramet.vm")
 @Designate(ocd = VmSettings.class)
 public final class Backends {
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<Hypervisor> hypervisors = List.of();
+    private volatile List<ServiceReference<Hypervisor>> hypervisors = List.of();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<NetworkMode> networks = List.of();
+    private volatile List<ServiceReference<NetworkMode>> networks = List.of();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<Storage> storages = List.of();
+    private volatile List<ServiceReference<Storage>> storages = List.of();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<MemorySource> memories = List.of();
+    private volatile List<ServiceReference<MemorySource>> memories = List.of();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<GuestProfile> profiles = List.of();
+    private volatile List<ServiceReference<GuestProfile>> profiles = List.of();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<ImageSource> imageSources = List.of();
+    private volatile List<ServiceReference<ImageSource>> imageSources = List.of();
 
+    private final ComponentContext context;
     private final Providers providers;
     private volatile VmSettings settings;
+    private volatile List<Object> remembered = List.of();
 
     @Activate
-    public Backends(@Reference Home home, VmSettings settings) {
+    public Backends(ComponentContext context, @Reference Home home, VmSettings settings) {
+        this.context = context;
         providers = new Providers(home);
         this.settings = settings;
     }
@@ -68,26 +74,24 @@ public final class Backends {
         return settings;
     }
 
-    // Declarative Services sorts each list by rising rank.
-
     public Choice<Hypervisor> hypervisors() {
-        return new Choice<>("hypervisor", hypervisors.reversed(), settings.hypervisor(), providers);
+        return new Choice<>("hypervisor", activated("hypervisors", hypervisors), settings.hypervisor(), providers);
     }
 
     public Choice<NetworkMode> networks() {
-        return new Choice<>("network", networks.reversed(), settings.network(), providers);
+        return new Choice<>("network", activated("networks", networks), settings.network(), providers);
     }
 
     public Choice<Storage> storages() {
-        return new Choice<>("storage", storages.reversed(), settings.storage(), providers);
+        return new Choice<>("storage", activated("storages", storages), settings.storage(), providers);
     }
 
     public Choice<MemorySource> memories() {
-        return new Choice<>("memory", memories.reversed(), settings.memory_mode(), providers);
+        return new Choice<>("memory", activated("memories", memories), settings.memory_mode(), providers);
     }
 
     public Choice<GuestProfile> profiles() {
-        return new Choice<>("profile", profiles.reversed(), settings.profile(), providers);
+        return new Choice<>("profile", activated("profiles", profiles), settings.profile(), providers);
     }
 
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
@@ -161,7 +165,11 @@ public final class Backends {
 
     /** Called as a VM is made, since its plug-ins may be missed later. */
     public void rememberProviders() {
-        providers.remember(all());
+        List<Object> registered = List.of(hypervisors, networks, storages, memories, profiles, imageSources);
+        if (!registered.equals(remembered)) {
+            providers.remember(all());
+            remembered = registered;
+        }
     }
 
     List<Choice<?>> all() {
@@ -171,6 +179,14 @@ public final class Backends {
                 storages(),
                 memories(),
                 profiles(),
-                new Choice<>("image", imageSources.reversed(), VmSpec.Backends.AUTO, providers));
+                new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
+    }
+
+    /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. */
+    private <T> List<T> activated(String reference, List<ServiceReference<T>> registered) {
+        return registered.reversed().stream()
+                .map(plugin -> context.locateService(reference, plugin))
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

@@ -47,9 +47,11 @@ public final class HostService implements Host {
 
     @Override
     public List<PluginInfo> plugins() {
-        Stream<PluginInfo> registered = backends.all().stream()
-                .flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin)));
-        return Stream.concat(registered, folder.faults().stream()).toList();
+        // Listing them activates them, and so comes before the search for those that fail to start.
+        List<PluginInfo> registered = backends.all().stream()
+                .flatMap(choice -> choice.ranked().stream().map(plugin -> describe(choice.kind(), plugin)))
+                .toList();
+        return Stream.concat(registered.stream(), folder.faults().stream()).toList();
     }
 
     @Override

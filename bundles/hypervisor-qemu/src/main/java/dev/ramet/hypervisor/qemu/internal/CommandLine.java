@@ -40,7 +40,7 @@ final class CommandLine {
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
         // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
-add("-machine", "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
+        add("-machine", "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
         switch (spec.accelerator()) {
             case KVM -> add("-accel", "kvm", "-cpu", "host");
             case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max");
