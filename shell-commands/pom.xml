@@ -21,6 +21,11 @@
       <artifactId>support</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>image-oci</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -24,13 +24,16 @@ class BenchTest {
         assumeTrue(Checkout.isRoot(), "Podman cannot run containers inside the tests' user namespace");
         HOST.assumeUserfaultfd();
         TestImages.configurePodman(HOST);
-        JsonNode rows = HOST.run("ramet bench --runs 3 --json --postgres '" + TestImages.postgres() + "'")
+        JsonNode rows = HOST.run(
+                        "ramet bench --runs 3 --json --plot plot.svg --postgres '" + TestImages.postgres() + "'")
                 .json();
-        assertEquals(21, rows.size());
-        // Only the diff's rows depend on the host, and a working set may leave no fault at all.
+        assertTrue(rows.size() >= 42, rows::toString);
+        assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
+        // Only the rows of the diff and of the minimal guest depend on the host, and a working set may leave no fault
+        // at all.
         rows.forEach(row -> assertTrue(
                 row.get("value").asDouble() > 0
-                        || row.get("note").asText().contains("reflinks")
+                        || row.get("note").asText().matches(".*(reflinks|--profile minimal).*")
                         || row.get("unit").asText().equals("faults"),
                 row::toString));
         assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --filter user --json"));

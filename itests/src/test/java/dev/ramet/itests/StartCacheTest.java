@@ -4,20 +4,21 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A repeated {@code run} restores instead of booting. A VM that was restored has a memory mode. */
+/** A {@code run} restores instead of booting. Its trace tells whether a kernel was booted for it. */
 class StartCacheTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
     private static final String PRELUDE = """
             ramet snapshot prune > /dev/null
-            how() { local vm=$(ramet run -d "$@" builtin/busybox sleep 1000); is $vm memory_mode null && echo booted || echo restored; ramet rm -f $vm > /dev/null; }
+            how() { ramet run --rm --trace "$@" builtin/busybox true 2> trace; grep -q 'boot the kernel' trace && echo booted || echo restored; }
             entries() { ramet snapshot ls --filter system | awk 'NR > 1 { print $1 }'; }
             """;
 
@@ -26,14 +27,31 @@ class StartCacheTest {
         assertEquals(
                 "1 entry\n1 booted\n4 machines\n4 times only its own\nnot in the cache\nno file of the first",
                 HOST.text(PRELUDE + """
-                for n in 1 2 3 4; do ramet run --name r$n -e TOKEN=hush-hush-$n builtin/busybox sh -c 'cat /etc/machine-id; env | grep -c hush; touch /$TOKEN' > out$n & done; wait
-                echo $(entries | wc -l) entry; echo $(for n in 1 2 3 4; do field r$n memory_mode; done | grep -c null) booted
+                for n in 1 2 3 4; do ramet run --trace --name r$n -e TOKEN=hush-hush-$n builtin/busybox sh -c 'cat /etc/machine-id; env | grep -c hush; touch /$TOKEN' > out$n 2> trace$n & done; wait
+                echo $(entries | wc -l) entry; echo $(cat trace? | grep -c 'boot the kernel') booted
                 echo $(head -qn1 out? | sort -u | wc -l) machines; echo $(tail -qn1 out? | grep -cx 1) times only its own
                 find "$RAMET_HOME/snapshots" -type f ! -name disk-0.raw -exec grep -l hush-hush {} + || echo not in the cache
                 ramet run --rm builtin/busybox ls / | grep hush || echo no file of the first
                 """));
         HOST.run("ramet clone $(ramet snapshot ls | awk '/^cache/ { print $1 }')")
                 .assertRefused("is a cached boot");
+    }
+
+    @Test
+    void anImageThatHasNeverRunBootsNoKernel() {
+        TestImages.toolbox(HOST);
+        assertEquals("new\n0 boots, 1 entry", HOST.text(PRELUDE + """
+        how > /dev/null; ramet run --rm --trace oci:toolbox:latest ls /opaque 2> trace
+        echo $(grep -c 'boot the kernel' trace) boots, $(entries | wc -l) entry
+        """));
+    }
+
+    @Test
+    void aCacheTooSmallForOneBootCostsOneExtraBootOnly() {
+        assertEquals("1", HOST.text(PRELUDE + """
+        printf '[vm]\\ncache_mib = 1' > "$RAMET_HOME/config.toml"
+        how -m 200m > /dev/null; how -m 200m > /dev/null; grep -c 'boot the kernel' trace
+        """));
     }
 
     @Test

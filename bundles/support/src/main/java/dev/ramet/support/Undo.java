@@ -20,6 +20,14 @@ public final class Undo implements AutoCloseable {
         steps.clear();
     }
 
+    /** The operation succeeded, and what it took lasts until the result is closed. */
+    public Undo handOver() {
+        Undo heir = new Undo();
+        heir.steps.addAll(steps);
+        keep();
+        return heir;
+    }
+
     /** The steps get a thread of their own, and so must not need a lock that the caller holds. */
     @Override
     public void close() {

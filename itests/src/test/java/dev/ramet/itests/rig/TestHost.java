@@ -2,6 +2,7 @@ package dev.ramet.itests.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -23,6 +24,9 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class TestHost implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
     /** Stands in for the outside world, and for its name server. */
     public static final String OUTSIDE = "198.51.100.1";
+
+    /** Names a guest profile to take the place of the default one. */
+    public static final String PROFILE_VARIABLE = "RAMET_TEST_PROFILE";
 
     private static final int ORDINARY_USER = 65534;
     private static final String NAMESPACE_SETUP = """
@@ -90,7 +94,9 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         folder = Files.createTempDirectory("ramet-test");
         // Too long for a socket address, and full of what breaks a shell or a QEMU option.
         home = folder.resolve("a home, with: odd 'signs'=" + "x".repeat(100));
-        Path installation = dropRoot ? folder.resolve("installation") : Checkout.INSTALLATION;
+        String profile = System.getenv(PROFILE_VARIABLE);
+        boolean ownCopy = dropRoot || profile != null;
+        Path installation = ownCopy ? folder.resolve("installation") : Checkout.INSTALLATION;
         environment.putAll(Map.of(
                 "HOME",
                 folder.toString(),
@@ -106,9 +112,18 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
                 "PATH",
                 installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
-        if (dropRoot) {
+        if (ownCopy) {
             Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString()))
                     .text();
+        }
+        if (profile != null) {
+            Path defaults = installation.resolve("config/defaults.toml");
+            String changed =
+                    Files.readString(defaults).replace("profile = \"distro\"", "profile = \"" + profile + "\"");
+            assertTrue(changed.contains("profile = \"" + profile));
+            Files.writeString(defaults, changed);
+        }
+        if (dropRoot) {
             if (Checkout.isLab()) {
                 Result.of(new ProcessBuilder(
                                 "cp", "-R", Checkout.WORK.resolve("cache").toString(), folder.toString()))
@@ -192,7 +207,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     public void afterEach(ExtensionContext context) {
         text("""
                 rm -f "$RAMET_HOME/config.toml"
-                ramet rm --force --time 0 --all
+                ramet pool prune; ramet rm --force --time 0 --all
                 for tag in $(ramet snapshot ls | awk 'NR > 1 && !/^cache-/ { print $1 }'); do ramet snapshot rm "$tag"; done
                 """);
         assertEquals(

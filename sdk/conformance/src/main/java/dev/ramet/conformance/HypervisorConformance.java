@@ -3,6 +3,7 @@ package dev.ramet.conformance;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -24,6 +25,9 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.PoolInfo;
+import dev.ramet.api.snapshot.PoolSpec;
+import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
@@ -186,6 +190,26 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
         }
         assertEquals(9, Set.copyOf(identities).size(), identities::toString);
         guests().snapshots().verify(snapshot);
+    }
+
+    /** The cached boot had a larger drive in the image's place, and a pooled VM has been paused since it was made. */
+    @Test
+    final void startsFromACachedBootAndFromAPool() {
+        assumeSnapshots();
+        Vm source = guests().start(Guests.SERVE, Guests.SMALL, Guests.WEB);
+        assertNotNull(source.info().memoryMode(), "it booted, so the cached boot could not be restored");
+        String snapshot = guests().snapshot(source);
+        Pools pools = platform().service(Pools.class);
+        pools.set(snapshot, new PoolSpec(1, VmSpec.Backends.AUTO, List.of("touch", "/warmed")));
+        Vm clone = guests().cloneOf(snapshot);
+        Guests.run(clone, "test -e /warmed; hostname > /warmed");
+        assertEquals(clone.info().shortId(), Guests.fetch(clone, "/warmed"));
+        assertEquals(
+                List.of(1L),
+                pools.list().stream()
+                        .filter(pool -> pool.kind() == PoolInfo.Kind.USER)
+                        .map(PoolInfo::hits)
+                        .toList());
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.api.Plugin;
 import dev.ramet.api.host.Host;
+import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
@@ -69,8 +70,10 @@ public abstract class PluginConformance<T extends Plugin> {
         vms.forEach(vm -> vm.forceRemove(Duration.ZERO));
         Snapshots snapshots = platform().service(Snapshots.class);
         // Cached boots stay, for the next test.
-        snapshots.prune(snapshot -> !snapshot.name().startsWith("cache-"));
-
+        snapshots.list().stream()
+                .filter(snapshot -> !snapshot.name().startsWith("cache-"))
+                .forEach(snapshot -> snapshots.remove(snapshot.name(), false));
+        platform().service(Pools.class).prune();
         assertEquals(
                 List.of(),
                 processes.stream()

@@ -1,13 +1,30 @@
 package dev.ramet.api.host;
 
 import java.time.Duration;
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** What benchmarks need from beneath the API. */
 @ProviderType
 public interface Baselines {
-    /** The time that the snapshot's VMM alone takes to start, load it and carry one echo from the agent. */
-    Duration bareRestore(String snapshot);
+    /** A VMM with nothing of Ramet's around it. Closing it ends it. */
+    interface BareVm extends AutoCloseable {
+        long pid();
+
+        /** The time that it took to start, load the snapshot and carry one echo from the agent. */
+        Duration untilFirstEcho();
+
+        /** Thaws the workload, and runs {@code true} beside it. */
+        Duration timeFirstExec();
+
+        @Override
+        void close();
+    }
+
+    BareVm restoreBare(String snapshot);
+
+    /** The guest profiles that can be used without minutes of preparing. */
+    List<String> preparedProfiles();
 
     /** Makes a system snapshot like this one but with its memory overwritten, whose clones cannot work. */
     void copyWithCorruptMemory(String snapshot, String tag);

@@ -1,15 +1,16 @@
 package dev.ramet.commands.internal.bench;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Verb;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,16 +18,38 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = "Measure speed and memory beside baselines from the same run.",
-        footer = "  ramet bench --postgres oci:./postgres")
+        footer = {"  ramet bench --postgres oci:./postgres --plot latency.svg", "  ramet bench --only clone,run"})
 public final class Bench implements Verb {
+    /** A group of rows. */
+    enum Part {
+        CLONE,
+        RUN,
+        EXEC,
+        SCALE,
+        START,
+        PROFILES,
+        POSTGRES,
+        DIFF
+    }
+
     @Option(names = "--runs", paramLabel = "N", description = "Samples for each median (default: 20).")
     private int runs = 20;
+
+    @Option(
+            names = "--only",
+            paramLabel = "PART",
+            split = ",",
+            description = "Some of: clone, run, exec, scale, start, profiles, postgres, diff.")
+    private List<Part> only = new ArrayList<>();
 
     @Option(
             names = "--postgres",
             paramLabel = "IMAGE",
             description = "A PostgreSQL image; without one its rows, and the page server's, are skipped.")
     private @Nullable String postgres;
+
+    @Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
+    private @Nullable String plot;
 
     @Mixin
     private JsonOption json = new JsonOption();
@@ -36,34 +59,38 @@ public final class Bench implements Verb {
         if (runs < 1) {
             throw new RametException("--runs must be at least 1");
         }
+        Optional<Path> plotFile = Optional.ofNullable(plot).map(invocation::resolve);
+        plotFile.ifPresent(Plot::requireWritable);
         List<Report> reports = new ArrayList<>();
-        String engine;
         try (Rig rig = new Rig(invocation)) {
             String source = rig.name("busybox");
-            rig.say("Booting builtin/busybox");
-            rig.ramet("run", "-d", "--no-cache", "--name", source, "builtin/busybox", "sleep", "86400");
-            VmInfo info = rig.services.vms().get(source).info();
-            engine = info.hypervisor() + ", " + Rendering.word(info.accelerator());
-            rig.ramet("snapshot", "create", source, "--tag", source);
-
-            CloneBench clones = new CloneBench(rig, source, runs);
-            clones.proveRuler();
-            reports.add(clones.time());
-            reports.addAll(new PodmanBench(rig, source, runs).measure());
-            rig.remove(source);
-            reports.add(clones.memory());
-            rig.removeVms();
-            reports.add(new CacheBench(rig, runs).measure());
-            reports.addAll(
-                    postgres == null
-                            ? List.of(Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE"))
-                            : new PostgresBench(rig, postgres, runs).measure());
-            reports.addAll(new DiffBench(rig).measure());
+            String engine = rig.snapshotBusybox(source);
+            for (Part part : only.isEmpty() ? EnumSet.allOf(Part.class) : EnumSet.copyOf(only)) {
+                measure(part, rig, source).forEach(report -> reports.add(report.on(engine)));
+                rig.clear();
+            }
+            rig.say("Letting the daemon go idle");
+            Rig.rest(Duration.ofSeconds(15));
+            reports.add(Report.memory("idle daemon, resident, after all this", Memory.residentInDaemon(), 120)
+                    .on(engine));
+            plotFile.ifPresent(file -> rig.plot.write(file, engine));
         }
-        invocation.progress().notice("Letting the daemon go idle");
-        Rig.rest(Duration.ofSeconds(15));
-        reports.add(Report.memory("idle daemon, resident, after all this", Memory.residentInDaemon(), 120));
-        return json.apply(
-                Listing.table(reports.stream().map(report -> report.on(engine)).toList(), Report.columns()));
+        return json.apply(Listing.table(reports, Report.columns()));
+    }
+
+    private List<Report> measure(Part part, Rig rig, String source) {
+        return switch (part) {
+            case CLONE -> CloneBench.onEveryHypervisor(rig, source, runs);
+            case RUN -> new RunBench(rig, runs).measure();
+            case EXEC -> new ExecBench(rig, source, runs).measure();
+            case SCALE -> new ScaleBench(rig, source, runs).measure();
+            case START -> List.of(new StartBench(rig, runs).measure());
+            case PROFILES -> new ProfileBench(rig).measure();
+            case POSTGRES ->
+                postgres == null
+                        ? List.of(Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE"))
+                        : new PostgresBench(rig, postgres, runs).measure();
+            case DIFF -> new DiffBench(rig).measure();
+        };
     }
 }

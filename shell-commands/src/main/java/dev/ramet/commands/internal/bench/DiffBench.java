@@ -52,7 +52,7 @@ record DiffBench(Rig rig) {
         }
         return List.of(
                 Report.memory(SIZE, stored.median(), 64),
-                Report.atMost(PAUSE, diffs.median(), "--full", wholes.median(), 0.25));
+                Report.timed(PAUSE, diffs, "--full", wholes).atMost(0.25));
     }
 
     /** Returns the bytes that it shares with no older snapshot, by the file system's own account. */

@@ -13,14 +13,16 @@ import java.util.stream.Stream;
 final class Memory {
     private Memory() {}
 
-    /** The proportional set size of a VM's keeper and of all that it started. */
-    static double ofVm(VmInfo vm) {
+    /** A VM's keeper, and all that it started. */
+    static Stream<ProcessHandle> processesOf(VmInfo vm) {
         ProcessHandle keeper = ProcessHandle.of(requireNonNull(vm.pid()))
                 .flatMap(ProcessHandle::parent)
                 .orElseThrow(() -> new RametException("the VM " + vm.name() + " ended during the benchmark"));
-        return Stream.concat(Stream.of(keeper), keeper.descendants())
-                .mapToDouble(process -> proportional(process))
-                .sum();
+        return Stream.concat(Stream.of(keeper), keeper.descendants());
+    }
+
+    static double proportional(Stream<ProcessHandle> processes) {
+        return processes.mapToDouble(Memory::proportional).sum();
     }
 
     /** What it shares with no other clone, whoever else is running. */

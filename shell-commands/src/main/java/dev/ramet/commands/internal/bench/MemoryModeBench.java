@@ -2,7 +2,6 @@ package dev.ramet.commands.internal.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
@@ -12,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Each memory mode on one snapshot, with a warm and a cold page cache.
@@ -30,20 +30,11 @@ record MemoryModeBench(Rig rig, String snapshot, int runs, Consumer<String> firs
     }
 
     List<Report> measure() {
-        List<Report> reports = new ArrayList<>();
-        try {
-            reports.add(faults());
-            reports.addAll(modes());
-            reports.addAll(againstMinimalHandler());
-        } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
-            reports.add(Report.skipped(
-                    "the page server's other rows",
-                    String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
-        }
-        return reports;
+        return rig.orSkip(
+                "the page server's rows",
+                () -> Stream.of(List.of(faults()), modes(), againstMinimalHandler())
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     private Report faults() {
@@ -53,7 +44,7 @@ record MemoryModeBench(Rig rig, String snapshot, int runs, Consumer<String> firs
         countFaults();
         double with = faults(ServeOptions.DEFAULTS);
         return Report.ratio("lazy: demand faults to the first query", with, "faults", "no working set", without)
-                .within("at most 0.1 x", with <= without / 10);
+                .atMost(0.1);
     }
 
     private double faults(ServeOptions options) {
@@ -98,20 +89,10 @@ record MemoryModeBench(Rig rig, String snapshot, int runs, Consumer<String> firs
         Sampled file = requireNonNull(sampled.remove("file"));
         List<Report> reports = new ArrayList<>();
         sampled.forEach((mode, samples) -> {
-            Report warm = Report.ratio(
-                    mode + ": first query, warm",
-                    samples.warm().median(),
-                    "ms",
-                    "file",
-                    file.warm().median());
-            Report cold = Report.ratio(
-                    mode + ": first query, cold",
-                    samples.cold().median(),
-                    "ms",
-                    "file",
-                    file.cold().median());
+            Report warm = Report.timed(mode + ": first query, warm", samples.warm(), "file", file.warm());
+            Report cold = Report.timed(mode + ": first query, cold", samples.cold(), "file", file.cold());
             boolean lazy = mode.equals("lazy");
-            reports.add(lazy ? warm.within("at most 1.1 x", requireNonNull(warm.ratio()) <= 1.1) : warm);
+            reports.add(lazy ? warm.atMost(1.1) : warm);
             reports.add(lazy ? cold.within("under 1 x", requireNonNull(cold.ratio()) < 1) : cold);
             reports.add(Report.ratio(
                     mode + ": the VMM's memory of its own",
@@ -126,7 +107,8 @@ record MemoryModeBench(Rig rig, String snapshot, int runs, Consumer<String> firs
     private void time(String mode, Samples times, Samples mebibytes) {
         times.time(() -> firstQuery.accept(mode));
         mebibytes.add(Memory.anonymousInVmm(rig.services.vms().get(snapshot).info()));
-        rig.remove(snapshot);
+        // No mode gets a waiting VMM, which would also keep the memory in the page cache.
+        rig.clear();
         Rig.rest(Duration.ofMillis(100));
     }
 
@@ -136,8 +118,9 @@ record MemoryModeBench(Rig rig, String snapshot, int runs, Consumer<String> firs
         List<Double> copy = waits("eager");
         return List.of(
                 Report.ratio("a demand fault", fault.getFirst() * 1000, "us", "C handler", fault.getLast() * 1000)
-                        .within("at most 1.5 x", fault.getFirst() <= 1.5 * fault.getLast()),
-                Report.faster("eager: copying all memory", copy.getFirst(), "C handler", copy.getLast(), 0.7));
+                        .atMost(1.5),
+                Report.ratio("eager: copying all memory", copy.getFirst(), "ms", "C handler", copy.getLast())
+                        .fasterBy(0.7));
     }
 
     /** The server's median, and the handler's. */

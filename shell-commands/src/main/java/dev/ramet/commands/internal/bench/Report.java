@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.commands.internal.Listing;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Report(
         String subject,
         @Nullable Double value,
+        @Nullable Double p99,
         @Nullable Double baseline,
         String unit,
         String against,
@@ -17,55 +20,93 @@ public record Report(
         @Nullable Boolean met,
         String note,
         String engine) {
-    static Report atMost(String subject, double millis, String against, double baseline, double limit) {
-        return ratio(subject, millis, "ms", against, baseline)
-                .within("at most " + limit + " x", millis / baseline <= limit);
-    }
-
-    /** With no target yet. */
-    static Report ratio(String subject, double value, String unit, String against, double baseline) {
-        return new Report(subject, value, baseline, unit, against, value / baseline, "", null, "", "");
-    }
-
-    Report within(String wanted, boolean reached) {
-        return new Report(subject, value, baseline, unit, against, ratio, wanted, reached, note, engine);
-    }
-
-    static Report faster(String subject, double millis, String against, double baseline, double factor) {
+    /** Medians, with no target yet. */
+    static Report timed(String subject, Samples ours, String against, Samples baseline) {
         return new Report(
                 subject,
-                millis,
-                baseline,
+                ours.median(),
+                ours.p99(),
+                baseline.median(),
                 "ms",
                 against,
-                baseline / millis,
-                "at least " + factor + " x faster",
-                baseline / millis >= factor,
+                ours.median() / baseline.median(),
+                "",
+                null,
                 "",
                 "");
     }
 
-    static Report memory(String subject, double mebibytes, double limit) {
-        return new Report(
-                subject, mebibytes, null, "MiB", "", null, "at most " + limit + " MiB", mebibytes <= limit, "", "");
+    /** With no target yet. */
+    static Report ratio(String subject, double value, String unit, String against, double baseline) {
+        return new Report(subject, value, null, baseline, unit, against, value / baseline, "", null, "", "");
+    }
+
+    static Report amount(String subject, double value, String unit) {
+        return new Report(subject, value, null, null, unit, "", null, "", null, "", "");
+    }
+
+    static Report limited(String subject, double value, String unit, int limit) {
+        return amount(subject, value, unit).within("at most " + limit + " " + unit, value <= limit);
+    }
+
+    static Report memory(String subject, double mebibytes, int limit) {
+        return limited(subject, mebibytes, "MiB", limit);
     }
 
     static Report skipped(String subject, String why) {
-        return new Report(subject, null, null, "", "", null, "", null, why, "");
+        return new Report(subject, null, null, null, "", "", null, "", null, why, "");
     }
 
+    Report atMost(double limit) {
+        return within("at most " + limit + " x", requireNonNull(ratio) <= limit);
+    }
+
+    /** Its ratio is turned round. */
+    Report fasterBy(double factor) {
+        double turned = 1 / requireNonNull(ratio);
+        return new Report(
+                subject,
+                value,
+                p99,
+                baseline,
+                unit,
+                against,
+                turned,
+                "at least " + factor + " x faster",
+                turned >= factor,
+                note,
+                engine);
+    }
+
+    Report within(String wanted, boolean reached) {
+        return new Report(subject, value, p99, baseline, unit, against, ratio, wanted, reached, note, engine);
+    }
+
+    /** Unless it says already what it was measured on. */
     Report on(String measuredOn) {
-        return new Report(subject, value, baseline, unit, against, ratio, target, met, note, measuredOn);
+        return new Report(
+                subject,
+                value,
+                p99,
+                baseline,
+                unit,
+                against,
+                ratio,
+                target,
+                met,
+                note,
+                engine.isEmpty() ? measuredOn : engine);
     }
 
     static List<Listing.Column<Report>> columns() {
         return List.of(
                 new Listing.Column<>("MEASURE", Report::subject),
                 new Listing.Column<>("ON", Report::engine),
-                new Listing.Column<>("RAMET", row -> amount(row.value, row.unit)),
+                new Listing.Column<>("RAMET", row -> text(row.value, row.unit)),
+                new Listing.Column<>("P99", row -> text(row.p99, row.unit)),
                 new Listing.Column<>(
                         "BASELINE",
-                        row -> row.baseline == null ? "-" : amount(row.baseline, row.unit) + " (" + row.against + ")"),
+                        row -> row.baseline == null ? "-" : text(row.baseline, row.unit) + " (" + row.against + ")"),
                 new Listing.Column<>(
                         "RATIO", row -> row.ratio == null ? "-" : String.format(Locale.ROOT, "%.2f", row.ratio)),
                 new Listing.Column<>("TARGET", Report::target),
@@ -76,7 +117,7 @@ public record Report(
                                 : row.met == null ? "" : row.met ? "met" : "MISSED"));
     }
 
-    private static String amount(@Nullable Double value, String unit) {
+    private static String text(@Nullable Double value, String unit) {
         return value == null ? "-" : String.format(Locale.ROOT, "%.1f %s", value, unit);
     }
 }

@@ -2,18 +2,27 @@ package dev.ramet.commands.internal.bench;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Services;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs whole client processes as the caller would, and removes what they made. */
 final class Rig implements AutoCloseable {
     private static final Duration DEADLINE = Duration.ofMinutes(10);
 
     final Services services;
+    final Plot plot = new Plot();
 
     private final Invocation invocation;
     private final HostTool client;
@@ -30,7 +39,7 @@ final class Rig implements AutoCloseable {
                 .map(SnapshotInfo::name)
                 .filter(this::isOurs)
                 .forEach(name -> services.snapshots().remove(name, true)));
-        cleanUp.add(this::removeVms);
+        cleanUp.add(this::clear);
     }
 
     String name(String part) {
@@ -45,17 +54,73 @@ final class Rig implements AutoCloseable {
         return run(client, arguments);
     }
 
+    String rametAt(Path home, String... arguments) {
+        return run(home, client, arguments);
+    }
+
     String run(HostTool tool, String... arguments) {
+        return run(services.home().state(), tool, arguments);
+    }
+
+    /** Snapshots an idle BusyBox under this name, and returns what it ran on. */
+    String snapshotBusybox(String name, String... options) {
+        say(("Booting builtin/busybox " + String.join(" ", options)).strip());
+        ramet(Stream.of(
+                        List.of("run", "-d", "--no-cache", "--name", name),
+                        List.of(options),
+                        List.of("builtin/busybox", "sleep", "86400"))
+                .flatMap(List::stream)
+                .toArray(String[]::new));
+        ramet("snapshot", "create", name, "--tag", name);
+        remove(name);
+        return engineOf(name);
+    }
+
+    String engineOf(String snapshot) {
+        SnapshotInfo info = services.snapshots().get(snapshot);
+        return info.hypervisor() + ", " + Rendering.word(info.accelerator());
+    }
+
+    /** What this host cannot measure becomes a row that says why. */
+    List<Report> orSkip(String subject, Supplier<List<Report>> measure) {
+        try {
+            return measure.get();
+        } catch (RametException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
+            return List.of(Report.skipped(
+                    subject, String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
+        }
+    }
+
+    /** Returns once nothing is being made ahead. */
+    void awaitRefills() {
+        while (services.pools().list().stream().anyMatch(pool -> pool.ready() < pool.count() && pool.error() == null)) {
+            rest(Duration.ofMillis(20));
+        }
+    }
+
+    /** Ends its VMs, and what was made ahead unasked. */
+    void clear() {
+        services.pools().prune();
+        removeVms();
+    }
+
+    List<VmInfo> vms() {
+        return services.vms().list().stream()
+                .map(Vm::info)
+                .filter(vm -> isOurs(vm.name()))
+                .toList();
+    }
+
+    private String run(Path home, HostTool tool, String... arguments) {
         ProcessBuilder command = tool.command(arguments)
                 .directory(invocation.client().directory().toFile());
         command.environment().clear();
         command.environment().putAll(invocation.client().environment());
-        command.environment().put("RAMET_HOME", services.home().state().toString());
+        command.environment().put("RAMET_HOME", home.toString());
         return tool.run(command, DEADLINE);
-    }
-
-    void afterwards(AutoCloseable step) {
-        cleanUp.add(step);
     }
 
     void remove(String vm) {
@@ -63,10 +128,7 @@ final class Rig implements AutoCloseable {
     }
 
     void removeVms() {
-        services.vms().list().stream()
-                .map(vm -> vm.info().name())
-                .filter(this::isOurs)
-                .forEach(this::remove);
+        Parallel.forEach(vms(), 8, vm -> remove(vm.name()));
     }
 
     /** Lets what the last step set off in the background, such as the end of a namespace, finish. */

@@ -22,8 +22,17 @@ final class Samples {
         values.add(value);
     }
 
+    List<Double> sorted() {
+        return values.stream().sorted().toList();
+    }
+
+    /** By nearest rank, so of fewer than 100 it is the largest. */
+    double p99() {
+        return sorted().get(Math.ceilDiv(99 * values.size(), 100) - 1);
+    }
+
     double median() {
-        List<Double> sorted = values.stream().sorted().toList();
+        List<Double> sorted = sorted();
         return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
     }
 }

@@ -23,6 +23,10 @@ final class Shelf<S extends Spare> {
     private final Changes changes = new Changes(this);
     private final Deque<S> ready = new ArrayDeque<>();
     private final Set<Thread> makers = new HashSet<>();
+
+    /** Those of them whose work is no longer wanted. */
+    private final Set<Thread> cancelled = new HashSet<>();
+
     private Order<S> order;
     private int discarding;
     private int waiters;
@@ -68,13 +72,14 @@ final class Shelf<S extends Spare> {
             discard(ready.removeLast());
         }
         if (next.count() == 0) {
-            makers.forEach(Thread::interrupt);
+            renew();
         }
         changes.announce();
     }
 
     /** Gives up all that it has, and all that is being made. */
     synchronized void renew() {
+        cancelled.addAll(makers);
         makers.forEach(Thread::interrupt);
         while (!ready.isEmpty()) {
             discard(ready.remove());
@@ -153,9 +158,7 @@ final class Shelf<S extends Spare> {
     }
 
     private synchronized void stock(S spare) {
-        makers.remove(Thread.currentThread());
-        changes.announce();
-        if (Thread.currentThread().isInterrupted() || ready.size() >= order.count()) {
+        if (!finishWanted() || ready.size() >= order.count()) {
             discard(spare);
             return;
         }
@@ -167,15 +170,20 @@ final class Shelf<S extends Spare> {
     }
 
     private synchronized void failed(RuntimeException cause) {
-        makers.remove(Thread.currentThread());
-        changes.announce();
-        if (!Thread.currentThread().isInterrupted()) {
+        if (finishWanted()) {
             LOG.log(
                     Level.WARNING,
                     "cannot make a VM ahead from " + order.label().snapshot() + ": " + cause.getMessage());
             error = String.valueOf(cause.getMessage());
             backOff();
         }
+    }
+
+    /** Ends this maker's turn, and returns whether its work still counts. */
+    private boolean finishWanted() {
+        makers.remove(Thread.currentThread());
+        changes.announce();
+        return !cancelled.remove(Thread.currentThread());
     }
 
     private synchronized void lost(S spare) {

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.hypervisor.BareRestoring;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -13,8 +14,13 @@ import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.process.Program;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.linux.PageCache;
@@ -29,7 +35,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -51,7 +59,7 @@ public final class BaselineService implements Baselines {
     }
 
     @Override
-    public Duration bareRestore(String snapshot) {
+    public BareVm restoreBare(String snapshot) {
         Manifest manifest = store.get(snapshot);
         Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
         if (!(hypervisor instanceof BareRestoring bare)) {
@@ -92,14 +100,43 @@ public final class BaselineService implements Baselines {
             cleanUp.add(() -> vmm.destroyForcibly().waitFor());
             bare.awaitBare(spec);
             restorer.load(spec, vmm.pid(), memory);
-            try (GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink)) {
-                var _ = vmm.onExit().thenRun(link::close);
-                link.awaitWelcome(Patience.seconds(backends.settings().guest_timeout()));
-                return Duration.ofNanos(System.nanoTime() - began);
-            }
+            GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink);
+            cleanUp.add(link);
+            var _ = vmm.onExit().thenRun(link::close);
+            Agent agent = new Agent(link, Patience.seconds(backends.settings().guest_timeout()));
+            link.awaitWelcome(agent.timeout());
+            Duration took = Duration.ofNanos(System.nanoTime() - began);
+            return new Bare(vmm.pid(), took, agent, blueprint.process().environment(), cleanUp.handOver());
         } catch (IOException e) {
             throw RametException.cannot("restore " + snapshot + " bare", e);
         }
+    }
+
+    private record Bare(long pid, Duration untilFirstEcho, Agent agent, List<String> environment, Undo end)
+            implements BareVm {
+        @Override
+        public Duration timeFirstExec() {
+            long began = System.nanoTime();
+            agent.restore(new Identity("bare", "0".repeat(32), Optional.empty()));
+            ProcessSpec command = new ProcessSpec(List.of("true"), environment, "/", "", null, false, false);
+            try (Attachment running = agent.exec(command, Vm.Place.CONTAINER, false)) {
+                running.exitStatus();
+            }
+            return Duration.ofNanos(System.nanoTime() - began);
+        }
+
+        @Override
+        public void close() {
+            end.close();
+        }
+    }
+
+    @Override
+    public List<String> preparedProfiles() {
+        return backends.profiles().ranked().stream()
+                .filter(GuestProfile::isQuickToPrepare)
+                .map(GuestProfile::name)
+                .toList();
     }
 
     @Override
