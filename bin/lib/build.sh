@@ -39,6 +39,11 @@ build_when_stale() {
   fi
 }
 
+install_for_command() {
+  [[ ${1-} == setup && " $* " =~ profile[\ =]minimal\  ]] || return 0
+  install_missing "${KERNEL_PACKAGES[@]}"
+}
+
 build() {
   local sources
   # Listed beforehand, so that a file edited during the build makes it stale.

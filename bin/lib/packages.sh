@@ -26,6 +26,16 @@ RUN_PACKAGES=(
   "ca-certificates /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs"
 )
 
+# Building the minimal guest's kernel, beyond BUILD_PACKAGES.
+KERNEL_PACKAGES=(
+  "flex flex"
+  "bison bison"
+  "bc bc"
+  "perl perl"
+  "xz-utils xz"
+  "libelf-dev /usr/include/gelf.h"
+)
+
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
 CLANG_FORMAT=clang-format-19
 

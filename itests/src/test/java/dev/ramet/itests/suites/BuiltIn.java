@@ -133,6 +133,15 @@ final class BuiltIn {
         }
     }
 
+    static class Minimal extends ProfileConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Minimal() {
+            super("minimal");
+        }
+    }
+
     /** {@code ConformanceTest} has put the image {@code toolbox} where each of these looks. */
     abstract static class Images extends ImageSourceConformance {
         @RegisterExtension

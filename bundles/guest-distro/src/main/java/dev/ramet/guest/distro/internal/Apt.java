@@ -25,7 +25,8 @@ final class Apt {
     private static final Path HOST_LISTS = Path.of("/var/lib/apt/lists");
     private static final Duration LISTS_STAY_FRESH = Duration.ofDays(1);
     private static final Duration DEADLINE = Duration.ofMinutes(15);
-    private static final Pattern IMAGE_DEPENDENCY = Pattern.compile("(?m)^Depends:.*?\\b(linux-image-[^\\s,]+)");
+    private static final Pattern IMAGE_DEPENDENCY =
+            Pattern.compile("(?m)^Depends:.*?\\b(linux-(?:image|source)-[^\\s,]+)");
     private static final Pattern SIZE = Pattern.compile("(?m)^Size: (\\d+)$");
 
     /** The host's update hooks expect root, and a download needs no index but the list of packages. */
@@ -61,7 +62,7 @@ final class Apt {
     }
 
     /** Downloads the kernel package that a metapackage stands for, and returns its file. */
-    Path downloadKernel(String metapackage) throws IOException {
+    Path downloadKernel(String metapackage, String otherWay) throws IOException {
         // Old lists name a kernel that lacks fixes or has left the mirror, so they are the last resort.
         List<Lists> attempts =
                 hostListsAreFresh() ? List.of(Lists.HOST, Lists.PRIVATE) : List.of(Lists.PRIVATE, Lists.HOST);
@@ -82,7 +83,7 @@ final class Apt {
         RametException failure = failures.get(attempts.indexOf(Lists.PRIVATE));
         throw new RametException(
                 "cannot download " + metapackage + ": " + firstError(String.valueOf(failure.getMessage()))
-                        + "\nFix: check that `sudo apt-get update` works, or set kernel under [guest.distro] in config.toml",
+                        + "\nFix: check that `sudo apt-get update` works, or " + otherWay,
                 failure);
     }
 

@@ -47,15 +47,21 @@ record DebianKernel(String debianVersion) implements KernelSource {
 
     @Override
     public Shipped fetch(Path scratch, Progress progress) throws IOException {
-        Path archive = new Apt(scratch, progress).downloadKernel(METAPACKAGE);
-        Path root = scratch.resolve("root");
-        DPKG_DEB.run(Patience.seconds(300), "--extract", archive.toString(), root.toString());
+        Path root = unpack(METAPACKAGE, "set kernel under [guest.distro] in config.toml", scratch, progress);
         Path image = Folders.list(root.resolve("boot")).stream()
                 .filter(file -> file.getFileName().toString().startsWith("vmlinuz-"))
                 .findFirst()
-                .orElseThrow(() -> new RametException(archive.getFileName()
+                .orElseThrow(() -> new RametException(METAPACKAGE
                         + " has no /boot/vmlinuz\nFix: set kernel and modules under [guest.distro] in config.toml"));
         return new Shipped(image, release -> KernelSource.modulesUnder(root, release));
+    }
+
+    /** Downloads the package that a metapackage stands for, and returns the folder of its files. */
+    static Path unpack(String metapackage, String otherWay, Path scratch, Progress progress) throws IOException {
+        Path archive = new Apt(scratch, progress).downloadKernel(metapackage, otherWay);
+        Path root = scratch.resolve("root");
+        DPKG_DEB.run(Patience.seconds(300), "--extract", archive.toString(), root.toString());
+        return root;
     }
 
     private static Optional<String> field(String osRelease, String key) {

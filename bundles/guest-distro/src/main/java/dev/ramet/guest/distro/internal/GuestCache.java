@@ -15,7 +15,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -35,7 +37,7 @@ final class GuestCache {
     }
 
     /** A file lock belongs to the whole process, so its threads need a lock of their own. */
-    private static final Semaphore THREAD_TURN = new Semaphore(1);
+    private static final Map<Path, Semaphore> THREAD_TURNS = new ConcurrentHashMap<>();
 
     private final Path root;
 
@@ -62,9 +64,7 @@ final class GuestCache {
     /** Returns what was made from these inputs, making it if its record or any of its files is missing. */
     <T extends Product> T obtain(StoredFormat<T> format, String inputs, Progress progress, Maker<T> maker)
             throws IOException {
-        // With the version in the name, different versions of Ramet can share the cache.
-        String key = Digests.of((format.what() + " " + format.version() + "\n" + inputs).getBytes(UTF_8));
-        Path record = root.resolve("records").resolve(Digests.hex(key) + ".json");
+        Path record = recordOf(format, inputs);
         Optional<T> found = find(format, record);
         if (found.isPresent()) {
             return found.get();
@@ -85,13 +85,24 @@ final class GuestCache {
         }
     }
 
+    boolean holds(StoredFormat<? extends Product> format, String inputs) {
+        return find(format, recordOf(format, inputs)).isPresent();
+    }
+
+    /** With the version in the name, different versions of Ramet can share the cache. */
+    private Path recordOf(StoredFormat<?> format, String inputs) {
+        String key = Digests.of((format.what() + " " + format.version() + "\n" + inputs).getBytes(UTF_8));
+        return root.resolve("records").resolve(Digests.hex(key) + ".json");
+    }
+
     private void takeTurn(Undo turn, Progress progress) throws IOException {
+        Semaphore threads = THREAD_TURNS.computeIfAbsent(root.toRealPath(), _ -> new Semaphore(1));
         try {
-            THREAD_TURN.acquire();
+            threads.acquire();
         } catch (InterruptedException e) {
             throw RametException.cancelled(e);
         }
-        turn.add(THREAD_TURN::release);
+        turn.add(threads::release);
         FileChannel lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         turn.add(lock);
         if (lock.tryLock() == null) {

@@ -28,8 +28,16 @@ final class KernelUnpacker {
     }
 
     Kernel prepare(KernelSource source, Progress progress) throws IOException {
-        String inputs = source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES;
-        return cache.obtain(FORMAT, inputs, progress, scratch -> unpack(source.fetch(scratch, progress), progress));
+        return cache.obtain(
+                FORMAT, inputs(source), progress, scratch -> unpack(source.fetch(scratch, progress), progress));
+    }
+
+    boolean has(KernelSource source) throws IOException {
+        return cache.holds(FORMAT, inputs(source));
+    }
+
+    private static String inputs(KernelSource source) throws IOException {
+        return source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES;
     }
 
     private Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {

@@ -57,7 +57,7 @@ final class ModuleFolder {
         if (file == null) {
             throw new RametException(
                     "the guest needs %s, which is neither in %s nor listed in its %s".formatted(name, folder, BUILT_IN)
-                            + "\nFix: install all of this kernel's modules, or set another kernel under [guest.distro] in config.toml");
+                            + "\nFix: install all of this kernel's modules, or give the profile another kernel in config.toml");
         }
         return KernelModule.read(file);
     }

@@ -45,7 +45,7 @@ final class Vmlinux {
             return new Vmlinux(content, banner.group(1));
         } catch (IOException e) {
             throw new RametException(
-                    "cannot use the kernel %s: %s\nFix: set kernel under [guest.distro] in config.toml to a vmlinux or bzImage"
+                    "cannot use the kernel %s: %s\nFix: set the profile's kernel in config.toml to a vmlinux or bzImage"
                             .formatted(image, Objects.requireNonNullElse(e.getMessage(), "it is cut short")),
                     e);
         }

@@ -1,0 +1,83 @@
+package dev.ramet.guest.distro.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.support.Digests;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Makes a profile's guest from a kernel and the agent, in a cache folder of that profile's own. */
+final class GuestMaker {
+    private final GuestCache cache;
+    private final KernelUnpacker kernelUnpacker;
+    private final InitramfsBuilder initramfsBuilder;
+
+    /** A profile's settings, resolved. */
+    record Choice(KernelSource source, List<String> bootArguments) {
+        /** The first spares the boot its tests of every cipher. The others end chores that would wake an idle guest. */
+        private static final List<String> OWN_ARGUMENTS = List.of(
+                "cryptomgr.notests",
+                "nowatchdog",
+                "psi=0",
+                "sysctl.vm.compaction_proactiveness=0",
+                "sysctl.vm.stat_interval=30");
+
+        static Choice of(KernelSource source, String[] addedArguments) {
+            Stream<String> added = Arrays.stream(addedArguments).filter(argument -> !argument.isBlank());
+            return new Choice(
+                    source, Stream.concat(OWN_ARGUMENTS.stream(), added).toList());
+        }
+    }
+
+    GuestMaker(Home home, String profile) {
+        cache = new GuestCache(home.cache().resolve("guest-" + profile));
+        kernelUnpacker = new KernelUnpacker(cache);
+        initramfsBuilder = new InitramfsBuilder(cache, home.libexec().resolve("ramet-agent"));
+    }
+
+    /** A setting that names a file; a relative one starts at the home. */
+    static Optional<Path> path(Home home, String setting) {
+        return setting.isBlank() ? Optional.empty() : Optional.of(home.state().resolve(setting));
+    }
+
+    GuestCache cache() {
+        return cache;
+    }
+
+    Availability availability(Choice choice) {
+        return initramfsBuilder.availability().and(choice.source()::availability);
+    }
+
+    boolean hasKernel(Choice choice) {
+        try {
+            return availability(choice) instanceof Availability.Available && kernelUnpacker.has(choice.source());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    Guest prepare(Choice choice, Progress progress) {
+        availability(choice).require();
+        try {
+            Kernel kernel = kernelUnpacker.prepare(choice.source(), progress);
+            String initramfs = initramfsBuilder.prepare(kernel, progress);
+            return new Guest(
+                    cache.blob(kernel.vmlinux()),
+                    cache.blob(initramfs),
+                    choice.bootArguments(),
+                    kernel.release(),
+                    Digests.of((kernel.vmlinux() + "\n" + initramfs).getBytes(UTF_8)));
+        } catch (IOException e) {
+            throw RametException.cannot("prepare the guest", e);
+        }
+    }
+}

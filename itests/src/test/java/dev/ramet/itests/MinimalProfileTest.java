@@ -1,0 +1,58 @@
+package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The profile {@code minimal}. Its kernel is built once, into the tests' cache. */
+class MinimalProfileTest {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @Test
+    void badSettingsAreNamedBeforeAnythingIsFetched() {
+        HOST.text("printf '[guest.minimal]\\nfragment = \"more.config\"' > \"$RAMET_HOME/config.toml\"");
+        HOST.run("ramet setup --profile minimal").assertRefused("more.config is not a readable file");
+        HOST.run("printf '# mine\\nwireguard\\n' > \"$RAMET_HOME/more.config\"; ramet setup --profile minimal")
+                .assertRefused("more.config, line 2: \"wireguard\" is not like CONFIG_NAME=y");
+    }
+
+    @Test
+    void passesTheEndToEndTestsAndItsSuite() {
+        Checkout.assumeFull();
+        ProcessBuilder setup = new ProcessBuilder(
+                "sh",
+                "-ec",
+                "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile minimal",
+                Checkout.INSTALLATION + "/bin/ramet");
+        setup.environment()
+                .putAll(Map.of("RAMET_HOME", HOST.folder() + "/online", "RAMET_CACHE", Checkout.WORK + "/cache"));
+        Result.of(setup, Duration.ofHours(1)).text();
+
+        assertEquals(
+                "",
+                HOST.run("ramet setup --profile minimal 2>&1 | grep -i compil").stdout());
+        assertEquals(
+                "ramet@minimal",
+                HOST.text("ramet run --rm --profile minimal builtin/busybox grep -o ramet@minimal /proc/version"));
+        String suite = Checkout.ROOT + "/itests/lab/suite";
+        HOST.text("'" + suite + "' 'suites.BuiltIn$Minimal'");
+        ProcessBuilder tests = new ProcessBuilder(
+                suite,
+                "LifecycleTest",
+                "CloneTest",
+                "NetworkTest",
+                "PodmanParityTest",
+                "PoolTest",
+                "DiffTest",
+                "BalloonTest");
+        tests.environment().put(TestHost.PROFILE_VARIABLE, "minimal");
+        System.out.println(Result.of(tests, Duration.ofHours(1)).text());
+    }
+}
