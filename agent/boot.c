@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -50,4 +51,6 @@ void boot(void) {
     /* The kernel sizes these for a small machine; a container expects a runtime's. */
     struct rlimit generous = {1024 * 1024, 1024 * 1024};
     if (setrlimit(RLIMIT_NOFILE, &generous) < 0 || setrlimit(RLIMIT_NPROC, &generous) < 0) die("raise the limits");
+    /* An answer goes out before whatever the request has woken gets to run. musl's wrapper does nothing. */
+    syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
 }

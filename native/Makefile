@@ -4,7 +4,7 @@ CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
 # musl keeps the static programs small; it ships no kernel headers, so the system's come last.
 STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
 
-all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz fault-probe guest-memory.so trim-zero-pages.so)
+all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-khz fault-probe guest-memory.so lighten-pasta.so)
 
 $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/*)

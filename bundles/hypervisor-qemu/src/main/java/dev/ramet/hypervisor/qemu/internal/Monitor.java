@@ -23,7 +23,7 @@ final class Monitor {
     Monitor(SocketChannel socket) throws IOException {
         in = new BufferedReader(new InputStreamReader(Channels.newInputStream(socket), UTF_8));
         out = Channels.newOutputStream(socket);
-        execute("qmp_capabilities");
+        send("qmp_capabilities", arguments());
     }
 
     static ObjectNode arguments() {
@@ -35,10 +35,7 @@ final class Monitor {
     }
 
     JsonNode execute(String command, ObjectNode arguments) throws IOException {
-        // The id tells this reply from one that was meant for a daemon that died.
-        long id = ++lastId;
-        out.write(Json.MAPPER.writeValueAsBytes(
-                arguments().put("execute", command).put("id", id).set("arguments", arguments)));
+        long id = send(command, arguments);
         JsonNode reply;
         do {
             reply = read();
@@ -50,7 +47,12 @@ final class Monitor {
         return reply.path("return");
     }
 
-    void awaitMigration() throws IOException {
+    /** Does not wait for the reply, and returns the id that tells it from one that was meant for a daemon that died. */
+long send(String command, ObjectNode arguments) throws IOException {
+out.write(Json.MAPPER.writeValueAsBytes(arguments().put("execute", command).put("id", ++lastId).set("arguments", arguments)));
+return lastId; }
+
+void awaitMigration() throws IOException {
         while (!migration.equals("completed")) {
             if (migration.equals("failed") || migration.equals("cancelled")) {
                 throw new IOException("QEMU gave up: "

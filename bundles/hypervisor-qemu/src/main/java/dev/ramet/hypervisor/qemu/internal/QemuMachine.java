@@ -42,11 +42,11 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     @Override
     public void resume() {
         operate("resume the VM", monitor -> {
-            monitor.execute("migrate_cancel");
-            while (status(monitor).equals("finish-migrate")) {
-                LockSupport.parkNanos(1_000_000);
-            }
-            monitor.execute("cont");
+            // A daemon that died may have left a save under way, which refuses "cont" until it has ended.
+monitor.send("migrate_cancel", Monitor.arguments());
+try { monitor.execute("cont"); } catch (IOException refused) {
+while (status(monitor).equals("finish-migrate")) { LockSupport.parkNanos(1_000_000); }
+monitor.execute("cont"); }
         });
     }
 

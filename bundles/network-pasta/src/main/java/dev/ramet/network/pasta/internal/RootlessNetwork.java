@@ -43,7 +43,7 @@ public final class RootlessNetwork implements NetworkMode {
     private static final String UPLINK_MAC = "52:55:0a:00:03:02";
     private static final String RESOLVER = "10.0.3.3";
     private static final String RULES_FILE = "network.nft";
-    private static final String TRIM_LIBRARY = "trim-zero-pages.so";
+    private static final String PASTA_LIBRARY = "lighten-pasta.so";
     private static final HostTool PASTA = new HostTool("pasta", "passt");
     private static final HostTool NFT = new HostTool("nft", "nftables");
 
@@ -68,7 +68,7 @@ public final class RootlessNetwork implements NetworkMode {
     public Optional<Nic> plan(Path folder, List<PublishedPort> ports) {
         try {
             Files.writeString(folder.resolve(RULES_FILE), Rules.forPorts(ports));
-            Folders.placeLibrary(home.libexec().resolve(TRIM_LIBRARY), folder.resolve(TRIM_LIBRARY));
+            Folders.placeLibrary(home.libexec().resolve(PASTA_LIBRARY), folder.resolve(PASTA_LIBRARY));
         } catch (IOException e) {
             throw RametException.cannot("prepare the network", e);
         }
@@ -106,7 +106,7 @@ public final class RootlessNetwork implements NetworkMode {
         command.addAll(List.of("--no-map-gw", "--tcp-ns", "none", "--udp-ns", "none"));
         forward(command, "--tcp-ports", Protocol.TCP, ports);
         forward(command, "--udp-ports", Protocol.UDP, ports);
-        return new Program(command, Map.of("LD_PRELOAD", "./" + TRIM_LIBRARY));
+        return new Program(command, Map.of("LD_PRELOAD", "./" + PASTA_LIBRARY));
     }
 
     /** Port numbers stay the same on the way in; the rules change them, since old pasta mixes up mapped UDP ports. */
