@@ -25,7 +25,10 @@ static bool mount_at(const char *source, const char *target, const char *type, u
 static bool upper_is_new;
 
 bool container_mount_disk(void) {
-    if (!mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard")) return false;
+    /* Every clone would otherwise read the bitmaps a few seconds later. The option is as old as Linux 5.13. */
+    if (!mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard,no_prefetch_block_bitmaps") &&
+        !mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard"))
+        return false;
     upper_is_new = access("/disk/work/work", F_OK) < 0; /* the overlay's first mount makes it */
     return make_directories("/disk/upper") && make_directories("/disk/work") && make_directories("/image") &&
            make_directories("/container") && phase_end(&phases, "mount the disk");

@@ -30,6 +30,11 @@ final class Memory {
         return mebibytes(ProcessHandle.of(requireNonNull(vm.pid())).orElseThrow(), "status", "RssAnon:");
     }
 
+    /** As pasta is once it has filled its buffers. */
+    static boolean isUnderSeccomp(ProcessHandle process) {
+        return number(process, "status", "Seccomp:") > 0;
+    }
+
     static double residentInDaemon() {
         return resident(ProcessHandle.current());
     }
@@ -48,11 +53,14 @@ final class Memory {
     }
 
     private static double mebibytes(ProcessHandle process, String file, String field) {
+        return (double) number(process, file, field) / 1024;
+    }
+
+    private static long number(ProcessHandle process, String file, String field) {
         try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/" + file))) {
             return lines.filter(line -> line.startsWith(field))
-                            .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")))
-                            .sum()
-                    / 1024.0;
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")))
+                    .sum();
         } catch (IOException e) {
             throw RametException.cannot("read the memory of process " + process.pid(), e);
         }

@@ -7,6 +7,7 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.channels.SocketChannel;
@@ -126,7 +127,7 @@ record PostgresBench(Rig rig, String image, int runs) {
 
     private static InetSocketAddress freeAddress() {
         try (ServerSocket socket = new ServerSocket(0)) {
-            return new InetSocketAddress(PublishedPort.LOOPBACK, socket.getLocalPort());
+            return new InetSocketAddress(InetAddress.ofLiteral(PublishedPort.LOOPBACK), socket.getLocalPort());
         } catch (IOException e) {
             throw RametException.cannot("find a free port", e);
         }

@@ -5,9 +5,12 @@ import dev.ramet.api.host.Baselines;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -92,7 +95,7 @@ record ScaleBench(Rig rig, String snapshot, int runs) {
 
     private List<Report> memory() {
         rig.say("Weighing " + FEW + " idle clones, and as many bare VMMs and pastas");
-        double bare = bareMebibytes();
+        Bare bare = weighBare();
         double daemon = Memory.residentInDaemon();
         clone("weighed", FEW);
         rig.services.pools().prune();
@@ -103,36 +106,43 @@ record ScaleBench(Rig rig, String snapshot, int runs) {
                         "PSS of an idle clone, with helpers and the daemon's growth",
                         (clones + growth) / FEW,
                         "MiB",
-                        "bare VMM and pasta",
-                        bare)
+                        String.format(Locale.ROOT, "bare VMM, %.1f, and pasta", bare.vmm()),
+                        bare.vmm() + bare.pasta())
                 .atMost(1.15));
     }
 
-    private double bareMebibytes() {
+    /** In MiB, for each. */
+    private record Bare(double vmm, double pasta) {}
+
+    private Bare weighBare() {
         try (Undo afterwards = new Undo()) {
-            List<ProcessHandle> processes = new ArrayList<>();
+            List<ProcessHandle> vmms = new ArrayList<>();
+            List<ProcessHandle> pastas = new ArrayList<>();
             for (int count = 0; count < FEW; count++) {
                 Baselines.BareVm vm = rig.services.baselines().restoreBare(snapshot);
                 afterwards.add(vm);
-                processes.add(ProcessHandle.of(vm.pid()).orElseThrow());
-                processes.add(startPasta(afterwards));
+                vmms.add(ProcessHandle.of(vm.pid()).orElseThrow());
+                pastas.add(startPasta(afterwards));
             }
             Rig.rest(SETTLING);
-            if (!processes.stream().allMatch(ProcessHandle::isAlive)) {
-                throw new RametException("a bare VMM or pasta did not stay");
+            if (!pastas.stream().allMatch(Memory::isUnderSeccomp)) {
+                throw new RametException("a bare pasta did not finish starting");
             }
-            return Memory.proportional(processes.stream()) / FEW;
+            return new Bare(Memory.proportional(vmms.stream()) / FEW, Memory.proportional(pastas.stream()) / FEW);
         }
     }
 
     /** As it comes, around a namespace of its own that forwards nothing. */
     private static ProcessHandle startPasta(Undo afterwards) {
         try {
-            Process pasta = PASTA.command(
-                            ("--foreground --quiet --ipv4-only --interface lo --address 10.0.3.2 --gateway 10.0.3.1"
-                                            + " --mac-addr 52:55:0a:00:03:01 --ns-ifname uplink --no-map-gw"
-                                            + " -t none -u none -T none -U none -- sleep 600")
-                                    .split(" "))
+            // Started by root it would become nobody, who cannot make the namespace.
+            Path self = Path.of("/proc/self");
+            String ids = Files.getAttribute(self, "unix:uid") + ":" + Files.getAttribute(self, "unix:gid");
+            Process pasta = PASTA.command(("--runas " + ids
+                                    + " --foreground --quiet --ipv4-only --interface lo --address 10.0.3.2 --gateway 10.0.3.1"
+                                    + " --mac-addr 52:55:0a:00:03:01 --ns-ifname uplink --no-map-gw"
+                                    + " -t none -u none -T none -U none -- sleep 600")
+                            .split(" "))
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();

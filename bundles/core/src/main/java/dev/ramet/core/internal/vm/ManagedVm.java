@@ -228,6 +228,7 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public <T> Captured<T> whileSuspended(Hypervisor hypervisor, boolean freezeDisk, Capture<T> capture) {
         Run run = lifecycle.requireRun();
+        run.letLoad();
         return lifecycle.exclusively(() -> {
             try {
                 return lifecycle.running(run).whileSuspended(hypervisor, freezeDisk, capture);

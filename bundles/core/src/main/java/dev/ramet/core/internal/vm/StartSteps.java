@@ -197,12 +197,13 @@ final class StartSteps {
                 balloon(cell, keeper).set(target);
                 Trace.mark("fill the balloon");
             }
-            GuestChannel workload =
-                    hasWorkload ? agent.attach(GuestChannel.MAIN, Offsets.START) : startWorkload(cell, agent);
+            Run run = hasWorkload
+                    ? Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, Offsets.START))
+                    : Run.begun(keeper, agent, startWorkload(cell, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
             Trace.mark("record the start");
             undo.keep();
-            return new Run(keeper, agent, workload, null);
+            return run;
         } catch (RametException e) {
             throw explain(e, cell, keeper, false);
         }

@@ -83,7 +83,7 @@ record Starter(
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
         Offsets logged = log.open();
         Agent agent = steps.connect(cell, keeper);
-        return new Run(keeper, agent, agent.attach(GuestChannel.MAIN, logged), null);
+        return Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, logged));
     }
 
     static void furnish(VmCell cell, Recipe recipe) {

@@ -48,11 +48,13 @@ final class Monitor {
     }
 
     /** Does not wait for the reply, and returns the id that tells it from one that was meant for a daemon that died. */
-long send(String command, ObjectNode arguments) throws IOException {
-out.write(Json.MAPPER.writeValueAsBytes(arguments().put("execute", command).put("id", ++lastId).set("arguments", arguments)));
-return lastId; }
+    long send(String command, ObjectNode arguments) throws IOException {
+        out.write(Json.MAPPER.writeValueAsBytes(
+                arguments().put("execute", command).put("id", ++lastId).set("arguments", arguments)));
+        return lastId;
+    }
 
-void awaitMigration() throws IOException {
+    void awaitMigration() throws IOException {
         while (!migration.equals("completed")) {
             if (migration.equals("failed") || migration.equals("cancelled")) {
                 throw new IOException("QEMU gave up: "

@@ -43,10 +43,15 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     public void resume() {
         operate("resume the VM", monitor -> {
             // A daemon that died may have left a save under way, which refuses "cont" until it has ended.
-monitor.send("migrate_cancel", Monitor.arguments());
-try { monitor.execute("cont"); } catch (IOException refused) {
-while (status(monitor).equals("finish-migrate")) { LockSupport.parkNanos(1_000_000); }
-monitor.execute("cont"); }
+            monitor.send("migrate_cancel", Monitor.arguments());
+            try {
+                monitor.execute("cont");
+            } catch (IOException refused) {
+                while (status(monitor).equals("finish-migrate")) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+                monitor.execute("cont");
+            }
         });
     }
 
