@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -30,24 +29,18 @@ static void mount_kernel_file_systems(void) {
     }
 }
 
-static void load_modules(void) {
-    glob_t modules;
-    if (glob("/modules/*", 0, NULL, &modules) != 0) return;
-    for (size_t i = 0; i < modules.gl_pathc; i++) {
-        const char *path = modules.gl_pathv[i];
-        int file = open(path, O_RDONLY | O_CLOEXEC);
-        /* ENODEV: an accelerated variant that this processor cannot use. */
-        if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV) die(path);
-        close(file);
-        unlink(path);
-    }
-    globfree(&modules);
+static void load_module(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    /* ENODEV: an accelerated variant that this processor cannot use. */
+    if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV) die(path);
+    close(file);
+    unlink(path);
 }
 
 void boot(void) {
     umask(022);
     mount_kernel_file_systems();
-    load_modules();
+    for_each_entry("/modules", "", load_module);
     /* The kernel sizes these for a small machine; a container expects a runtime's. */
     struct rlimit generous = {1024 * 1024, 1024 * 1024};
     if (setrlimit(RLIMIT_NOFILE, &generous) < 0 || setrlimit(RLIMIT_NPROC, &generous) < 0) die("raise the limits");

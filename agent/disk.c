@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,15 +32,20 @@ bool disk_thaw(void) {
     return true;
 }
 
+static bool had_keys;
+
+static void delete_key(const char *path) {
+    if (!strstr(path + strlen("/etc/ssh/ssh_host_"), "_key")) return;
+    had_keys = true;
+    if (unlink(path) < 0) _exit(1);
+}
+
 /* An image with no ssh-keygen is left with no keys, rather than with those of every other clone. */
 static _Noreturn void renew_in_container(void) {
     if (unshare(CLONE_NEWNS) < 0 || !container_create(false)) _exit(1);
     if (unlink("/var/lib/dbus/machine-id") == 0 && symlink("/etc/machine-id", "/var/lib/dbus/machine-id") < 0) _exit(1);
-    glob_t keys;
-    if (glob("/etc/ssh/ssh_host_*_key*", 0, NULL, &keys) != 0) _exit(0);
-    for (size_t i = 0; i < keys.gl_pathc; i++) {
-        if (unlink(keys.gl_pathv[i]) < 0) _exit(1);
-    }
+    for_each_entry("/etc/ssh", "ssh_host_", delete_key);
+    if (!had_keys) _exit(0);
     setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
     execlp("ssh-keygen", "ssh-keygen", "-A", NULL);
     _exit(errno != ENOENT);

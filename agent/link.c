@@ -1,7 +1,6 @@
 #include "link.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <linux/vm_sockets.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,13 +24,10 @@ static struct {
     size_t sent, length, capacity;
 } outgoing;
 
-static void open_serial_port(void) {
-    /* The port appears some time after its driver has loaded. */
-    glob_t found;
-    while (glob("/dev/vport*", 0, NULL, &found) != 0) usleep(2000);
-    int descriptor = open(found.gl_pathv[0], O_RDWR | O_CLOEXEC);
+static void open_serial_port(const char *path) {
+    if (port.descriptor >= 0) return;
+    int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0) die("open the link");
-    globfree(&found);
     watch(&port, descriptor);
 }
 
@@ -50,7 +46,8 @@ void link_open(void) {
     if (number) {
         listen_on_vsock(atoi(number));
     } else {
-        open_serial_port();
+        /* The port appears some time after its driver has loaded. */
+        while (for_each_entry("/dev", "vport", open_serial_port) == 0) usleep(2000);
     }
 }
 

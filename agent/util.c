@@ -1,10 +1,12 @@
 #include "util.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +48,23 @@ bool make_directories(const char *path) {
         if (mkdir(prefix, 0755) < 0 && errno != EEXIST) return fail("create %s", prefix);
     }
     return true;
+}
+
+int for_each_entry(const char *folder, const char *prefix, void (*use)(const char *path)) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort), used = 0;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (name[0] != '.' && strncmp(name, prefix, strlen(prefix)) == 0) {
+            char path[PATH_MAX];
+            snprintf(path, sizeof path, "%s/%s", folder, name);
+            use(path);
+            used++;
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return used;
 }
 
 void close_descriptor(int *descriptor) {

@@ -15,5 +15,9 @@ const char *last_failure(void);
 bool write_file(const char *path, const char *text);
 bool make_directories(const char *path);
 
+/* Calls `use` with the path of each entry whose name starts so, in name order, and returns how many there were. glob(3)
+ * would make the agent a fifth larger. */
+int for_each_entry(const char *folder, const char *prefix, void (*use)(const char *path));
+
 /* Closes the descriptor if it is open, and marks it closed. */
 void close_descriptor(int *descriptor);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,9 +48,10 @@ bool workload_would_notice(pid_t pid, int signal) {
     char line[256];
     snprintf(line, sizeof line, "/proc/%d/status", pid);
     FILE *status = fopen(line, "re");
-    unsigned long long noticed = 0, mask;
+    unsigned long long noticed = 0;
     while (status && fgets(line, sizeof line, status)) {
-        if (sscanf(line, "SigCgt: %llx", &mask) == 1 || sscanf(line, "SigBlk: %llx", &mask) == 1) noticed |= mask;
+        if (strncmp(line, "SigCgt:", 7) == 0 || strncmp(line, "SigBlk:", 7) == 0)
+            noticed |= strtoull(line + 7, NULL, 16);
     }
     if (status) fclose(status);
     if (signal >= 1 && signal <= 64 && noticed >> (signal - 1) & 1) return true;

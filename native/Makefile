@@ -8,6 +8,8 @@ all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper tsc-k
 
 $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/*)
+# Every guest holds it, and every emulated clone translates the part that it runs.
+$(OUT)/libexec/ramet-agent: CFLAGS += -Os
 $(OUT)/libexec/ramet-keeper: $(wildcard keeper/* shared/*)
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h

@@ -32,7 +32,10 @@ public final class Bench implements Verb {
         DIFF
     }
 
-    @Option(names = "--runs", paramLabel = "N", description = "Samples for each median (default: 20).")
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "Samples for each median, and clones back to back (default: 20).")
     private int runs = 20;
 
     @Option(

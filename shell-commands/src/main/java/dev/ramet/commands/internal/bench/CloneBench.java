@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** Clones of an idle BusyBox VM, beside the bare restore of the same snapshot by the same VMM. */
 record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     private static final int POOL = 4;
-    private static final int BACK_TO_BACK = 20;
+
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final String BARE = "bare VMM";
 
@@ -154,20 +154,15 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
         Rig.rest(Duration.ofSeconds(1));
         Duration before = Processor.usedByHost();
         Samples all = new Samples();
-        all.time(() -> IntStream.range(0, BACK_TO_BACK).forEach(start));
+        all.time(() -> IntStream.range(0, runs).forEach(start));
         rig.awaitRefills();
         Rig.rest(Duration.ofSeconds(2));
-        return new Burst(all.median(), Processor.usedByHost().minus(before).toMillis() / (double) BACK_TO_BACK);
+        return new Burst(all.median(), Processor.usedByHost().minus(before).toMillis() / (double) runs);
     }
 
-    private static List<Report> compare(Ahead ahead, Burst ours, Burst bare) {
+    private List<Report> compare(Ahead ahead, Burst ours, Burst bare) {
         return List.of(
-                Report.ratio(
-                        ahead.subject + ": " + BACK_TO_BACK + " back to back",
-                        ours.millis(),
-                        "ms",
-                        BARE,
-                        bare.millis()),
+                Report.ratio(ahead.subject + ": " + runs + " back to back", ours.millis(), "ms", BARE, bare.millis()),
                 Report.ratio(
                         ahead.subject + ": CPU in all, for each",
                         ours.cpuMillisEach(),

@@ -64,38 +64,20 @@ public record Report(
     /** Its ratio is turned round. */
     Report fasterBy(double factor) {
         double turned = 1 / requireNonNull(ratio);
-        return new Report(
-                subject,
-                value,
-                p99,
-                baseline,
-                unit,
-                against,
-                turned,
-                "at least " + factor + " x faster",
-                turned >= factor,
-                note,
-                engine);
+        return with(turned, "at least " + factor + " x faster", turned >= factor, engine);
     }
 
     Report within(String wanted, boolean reached) {
-        return new Report(subject, value, p99, baseline, unit, against, ratio, wanted, reached, note, engine);
+        return with(ratio, wanted, reached, engine);
     }
 
     /** Unless it says already what it was measured on. */
     Report on(String measuredOn) {
-        return new Report(
-                subject,
-                value,
-                p99,
-                baseline,
-                unit,
-                against,
-                ratio,
-                target,
-                met,
-                note,
-                engine.isEmpty() ? measuredOn : engine);
+        return engine.isEmpty() ? with(ratio, target, met, measuredOn) : this;
+    }
+
+    private Report with(@Nullable Double quotient, String wanted, @Nullable Boolean reached, String measuredOn) {
+        return new Report(subject, value, p99, baseline, unit, against, quotient, wanted, reached, note, measuredOn);
     }
 
     static List<Listing.Column<Report>> columns() {

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.pool.Spare;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * daemon sweeps up the folder.
  */
 public final class SpareVm implements Spare {
+    private static final Runnable NOTHING = () -> {};
+
+    private final AtomicReference<Runnable> watcher = new AtomicReference<>(NOTHING);
     final VmCell cell;
     final StartSteps.Spawned spawned;
 
@@ -27,7 +31,15 @@ public final class SpareVm implements Spare {
 
     @Override
     public void whenGone(Runnable action) {
-        spawned.keeper().whenGone(action);
+        AtomicReference<Runnable> current = watcher;
+        current.set(action);
+        spawned.keeper().whenGone(() -> current.get().run());
+    }
+
+    /** It is an ordinary VM now, whose keeper must not hold on to the pool and the plug-ins that made it. */
+    void leavePool() {
+        watcher.set(NOTHING);
+        spawned.keeper().take();
     }
 
     @Override

@@ -77,7 +77,7 @@ final class StartSteps {
             undo.add(spare::end);
             log.open();
             spare.cell.intend(state -> state.starting(state.boot(), health), false);
-            spare.spawned.keeper().take();
+            spare.leavePool();
             Trace.mark(spare.warmed == null ? "take a waiting VMM" : "take a VM from the pool");
             return finish(spare.cell, spare.spawned, spare.warmed, undo);
         }
