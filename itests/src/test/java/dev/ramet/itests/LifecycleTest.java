@@ -79,7 +79,7 @@ class LifecycleTest {
     @Test
     void aFailedBootShowsTheConsole() {
         HOST.run("""
-                printf '[guest.distro]\\nboot_arguments = ["rdinit=/absent"]\\n[vm]\\nkvm_probe_timeout = 1' > "$RAMET_HOME/config.toml"
+                { printf '[guest.%s]\\nboot_arguments = ["rdinit=/absent"]\\n' distro minimal; printf '[vm]\\nkvm_probe_timeout = 1'; } > "$RAMET_HOME/config.toml"
                 ramet run builtin/busybox true
                 """).assertRefused("Kernel panic");
         HOST.text(
