@@ -25,8 +25,12 @@
     <module>bundles/image-skopeo</module>
     <module>bundles/image-store</module>
     <module>bundles/memory-file</module>
+    <module>bundles/network-kit</module>
+    <module>bundles/network-bridged</module>
     <module>bundles/network-none</module>
     <module>bundles/network-pasta</module>
+    <module>bundles/network-routed</module>
+    <module>bundles/network-user</module>
     <module>bundles/storage-overlay</module>
     <module>bundles/page-server</module>
     <module>bundles/storage-btrfs</module>

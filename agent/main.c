@@ -36,14 +36,14 @@ static bool send_signal(struct reader *payload) {
 }
 
 static bool renew(struct reader *payload) {
-    return identity_apply(payload) && disk_thaw() && workload_thaw() && phase_end(&phases, "thaw the workload");
+    return identity_apply(payload) && network_apply(payload) && disk_thaw() && workload_thaw() &&
+           phase_end(&phases, "thaw the workload");
 }
 
 static bool perform(enum frame_type type, struct reader *payload) {
     switch (type) {
     case CONFIGURE:
-        return identity_apply(payload) && network_configure(payload) && phase_end(&phases, "set up the network") &&
-               container_mount_disk();
+        return identity_apply(payload) && network_init() && network_apply(payload) && container_mount_disk();
     case MOUNT_IMAGE:
         return container_mount_image();
     case RESTORE:

@@ -1,13 +1,32 @@
 #include "network.h"
 
-#include <arpa/inet.h>
+#include <errno.h>
 #include <net/if.h>
+#include <net/if_arp.h>
 #include <net/route.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 
+#include "localhost.h"
+#include "loopback.h"
+#include "phases.h"
 #include "util.h"
+
+enum { MAX_CARDS = 8 };
+
+/* As the plan holds it. An IPv6 address of zeros is none. */
+struct card {
+    uint8_t mac[6], prefix, leads_out;
+    struct in_addr address, gateway;
+    uint32_t mtu;
+    struct in6_addr ipv6;
+};
+
+static struct card cards[MAX_CARDS];
+static int control, control6;
 
 static struct sockaddr socket_address(in_addr_t address) {
     union {
@@ -17,39 +36,95 @@ static struct sockaddr socket_address(in_addr_t address) {
     return result.any;
 }
 
-static bool bring_up(int control, const char *name) {
-    struct ifreq request = {.ifr_flags = IFF_UP | IFF_MULTICAST};
+static bool set(const char *name, int operation, struct ifreq request) {
     strcpy(request.ifr_name, name);
-    return ioctl(control, SIOCSIFFLAGS, &request) == 0 || fail("bring up %s", name);
+    return ioctl(control, operation, &request) == 0 || fail("configure %s", name);
 }
 
-static bool configure_ethernet(int control, const char *address, struct reader *payload) {
-    uint8_t prefix = read_u8(payload);
-    const char *gateway = read_text(payload);
-    struct ifreq mtu = {.ifr_name = "eth0", .ifr_mtu = read_u32(payload)};
-    struct ifreq own = {.ifr_name = "eth0", .ifr_addr = socket_address(inet_addr(address))};
-    struct ifreq mask = {.ifr_name = "eth0", .ifr_netmask = socket_address(htonl(~0ULL << (32 - prefix)))};
+static bool set_ipv4(char *name, const struct card *card) {
+    struct ifreq mac = {.ifr_hwaddr.sa_family = ARPHRD_ETHER};
+    memcpy(mac.ifr_hwaddr.sa_data, card->mac, sizeof card->mac);
     struct rtentry route = {
         .rt_dst = socket_address(INADDR_ANY),
         .rt_genmask = socket_address(INADDR_ANY),
-        .rt_gateway = socket_address(inet_addr(gateway)),
+        .rt_gateway = socket_address(card->gateway.s_addr),
         .rt_flags = RTF_UP | RTF_GATEWAY,
+        .rt_dev = name,
     };
-    /* With no IPv6 route, its link-local chatter would only wake idle clones. A kernel may lack the switch. */
-    write_file("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
-    if (ioctl(control, SIOCSIFMTU, &mtu) < 0 || ioctl(control, SIOCSIFADDR, &own) < 0 ||
-        ioctl(control, SIOCSIFNETMASK, &mask) < 0) {
-        return fail("give eth0 the address %s", address);
-    }
-    return bring_up(control, "eth0") && (ioctl(control, SIOCADDRT, &route) == 0 || fail("add the default route"));
+    /* Dropping the address first drops its routes. */
+    return set(name, SIOCSIFADDR, (struct ifreq){.ifr_addr = socket_address(INADDR_ANY)}) &&
+           set(name, SIOCSIFHWADDR, mac) && set(name, SIOCSIFMTU, (struct ifreq){.ifr_mtu = card->mtu}) &&
+           set(name, SIOCSIFADDR, (struct ifreq){.ifr_addr = socket_address(card->address.s_addr)}) &&
+           set(name, SIOCSIFNETMASK,
+               (struct ifreq){.ifr_netmask = socket_address(htonl(~0ULL << (32 - card->prefix)))}) &&
+           set(name, SIOCSIFFLAGS, (struct ifreq){.ifr_flags = IFF_UP | IFF_MULTICAST}) &&
+           (!card->leads_out || ioctl(control, SIOCADDRT, &route) == 0 || errno == EEXIST ||
+            fail("add the default route"));
 }
 
-bool network_configure(struct reader *payload) {
-    const char *address = read_text(payload);
-    int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool configured = bring_up(control, "lo") && (!*address || configure_ethernet(control, address, payload)) &&
-                      write_file("/proc/sys/net/ipv4/ping_group_range", "0 2147483647") &&
-                      write_file("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
-    close_descriptor(&control);
-    return configured;
+static bool set_ipv6(const char *name, const struct in6_addr *old, const struct in6_addr *new) {
+    int index = if_nametoindex(name);
+    struct {
+        struct in6_addr address;
+        uint32_t prefix;
+        int interface;
+    } gone = {*old, 128, index}, own = {*new, 128, index};
+    struct in6_rtmsg route = {
+        .rtmsg_gateway.s6_addr = {0xfe, 0x80, [15] = 1}, .rtmsg_flags = RTF_UP | RTF_GATEWAY, .rtmsg_ifindex = index};
+    if (!IN6_IS_ADDR_UNSPECIFIED(old)) ioctl(control6, SIOCDIFADDR, &gone);
+    if (IN6_IS_ADDR_UNSPECIFIED(new)) {
+        ioctl(control6, SIOCDELRT, &route);
+        return true;
+    }
+    /* A kernel without IPv6, or a workload that has turned it off, does without. */
+    if (ioctl(control6, SIOCSIFADDR, &own) < 0)
+        return control6 < 0 || errno == EACCES || fail("give %s its IPv6 address", name);
+    return ioctl(control6, SIOCADDRT, &route) == 0 || errno == EEXIST || fail("add the default IPv6 route");
+}
+
+static bool set_card(int index, const struct card *card) {
+    char name[IFNAMSIZ], path[64];
+    snprintf(name, sizeof name, "eth%d", index);
+    struct card *old = &cards[index];
+    if (old->mtu == 0) {
+        /* A link-local address, and the chatter that comes with it, would only wake idle clones. */
+        static const char *settings[][2] = {{"addr_gen_mode", "1"}, {"accept_dad", "0"}, {"accept_ra", "0"}};
+        for (size_t i = 0; i < COUNT(settings); i++) {
+            snprintf(path, sizeof path, "/proc/sys/net/ipv6/conf/%s/%s", name, settings[i][0]);
+            write_file(path, settings[i][1]);
+        }
+    }
+    if (memcmp(old, card, offsetof(struct card, ipv6)) != 0 && !set_ipv4(name, card)) return false;
+    if (memcmp(&old->ipv6, &card->ipv6, sizeof card->ipv6) != 0 && !set_ipv6(name, &old->ipv6, &card->ipv6))
+        return false;
+    *old = *card;
+    return true;
+}
+
+bool network_init(void) {
+    control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    control6 = socket(AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return set("lo", SIOCSIFFLAGS, (struct ifreq){.ifr_flags = IFF_UP}) &&
+           write_file("/proc/sys/net/ipv4/ping_group_range", "0 2147483647") &&
+           write_file("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
+}
+
+bool network_apply(struct reader *payload) {
+    static struct reader last;
+    struct reader plan = *payload;
+    if (plan.left == 0 || (plan.left == last.left && memcmp(plan.at, last.at, plan.left) == 0)) return true;
+    int count = read_u8(payload);
+    for (int i = 0; i < count && i < MAX_CARDS; i++) {
+        struct card card;
+        const void *bytes = read_bytes(payload, sizeof card);
+        if (payload->bad) return fail("the network's plan is malformed");
+        if (!set_card(i, memcpy(&card, bytes, sizeof card))) return false;
+    }
+    loopback_publish(cards[0].address, payload);
+    if (!localhost_forward(cards[0].gateway, payload)) return false;
+    free(last.at);
+    last = (struct reader){.at = malloc(plan.left), .left = plan.left};
+    if (!last.at) die("allocate");
+    memcpy(last.at, plan.at, plan.left);
+    return phase_end(&phases, "set up the network");
 }

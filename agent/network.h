@@ -2,5 +2,8 @@
 
 #include "wire.h"
 
-/* Brings up loopback and, if the payload gives an address, eth0 with its default route. */
-bool network_configure(struct reader *payload);
+/* Once, at boot. */
+bool network_init(void);
+
+/* Changes only what differs from the last plan, which for most clones is nothing. */
+bool network_apply(struct reader *payload);

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -64,6 +65,16 @@ static bool open_pipes(struct spawned *spawned, int theirs[3]) {
     return true;
 }
 
+/* For good, so that the command's exit is not kept waiting for their teardown. */
+static void hold_namespaces(pid_t pid) {
+    static const char *kinds[] = {"mnt", "ipc"};
+    for (size_t i = 0; i < COUNT(kinds); i++) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/ns/%s", pid, kinds[i]);
+        open(path, O_RDONLY | O_CLOEXEC);
+    }
+}
+
 /* Born inside the workload's cgroup: moving a process there afterwards waits for an RCU grace period. */
 static pid_t fork_into_workload(enum channel_kind kind) {
     struct clone_args arguments = {.flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = workload_cgroup()};
@@ -79,6 +90,7 @@ static pid_t fork_into_workload(enum channel_kind kind) {
     }
     pid_t pid = syscall(SYS_clone3, &arguments, sizeof arguments);
     if (pid < 0) fail("start a process");
+    if (pid > 0 && kind == KIND_MAIN) hold_namespaces(pid);
     if (pid != 0 && kind == KIND_EXEC && setns(own_pid_namespace, CLONE_NEWPID) < 0) die("leave the container");
     return pid;
 }
@@ -115,7 +127,7 @@ void spawn_prepare(void) {
     if (pid == 0) stand_by(ends[1]);
     close(ends[1]);
     standby_socket = ends[0];
-    if (pid > 0 && standby_await(standby_socket, pid)) standby = pid;
+    if (pid > 0 && standby_await(standby_socket)) standby = pid;
 }
 
 /* Returns the process that will run the main command, or 0 if there is none that can. */

@@ -1,7 +1,5 @@
 #include "standby.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -32,17 +30,7 @@ void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DE
     *payload = (struct reader){.at = bytes, .left = length};
 }
 
-bool standby_await(int socket, pid_t pid) {
-    if (read(socket, &(char){0}, 1) != 1) return false;
-    /* Held for good, so that the command's exit is not kept waiting for their teardown. */
-    static const char *kinds[] = {"mnt", "ipc"};
-    for (int i = 0; i < 2; i++) {
-        char path[64];
-        snprintf(path, sizeof path, "/proc/%d/ns/%s", pid, kinds[i]);
-        open(path, O_RDONLY | O_CLOEXEC);
-    }
-    return true;
-}
+bool standby_await(int socket) { return read(socket, &(char){0}, 1) == 1; }
 
 bool standby_release(int socket, struct reader payload, const int descriptors[STANDBY_DESCRIPTORS]) {
     size_t length = payload.left, bytes = STANDBY_DESCRIPTORS * sizeof(int);

@@ -14,5 +14,5 @@ enum { STANDBY_DESCRIPTORS = 4 };
 void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DESCRIPTORS]);
 
 /* In the agent. Returns whether the container was made. */
-bool standby_await(int socket, pid_t pid);
+bool standby_await(int socket);
 bool standby_release(int socket, struct reader payload, const int descriptors[STANDBY_DESCRIPTORS]);

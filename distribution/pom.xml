@@ -98,6 +98,21 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>network-bridged</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>network-routed</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>network-user</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>network-none</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -17,6 +17,8 @@ RUN_PACKAGES=(
   "qemu-system-x86 qemu-system-x86_64"
   "passt pasta"
   "nftables nft"
+  "iproute2 ip"
+  "conntrack conntrack"
   "e2fsprogs mke2fs"
   "squashfs-tools mksquashfs"
   "skopeo skopeo"
@@ -43,7 +45,6 @@ CLANG_FORMAT=clang-format-19
 LAB_PACKAGES=(
   "kmod depmod"
   "xz-utils xz"
-  "iproute2 ip"
 )
 
 TEST_PACKAGES=(
@@ -63,6 +64,7 @@ TEST_PACKAGES=(
   "postgresql-client psql"
   "tmux tmux"
   "dnsmasq-base dnsmasq"
+  "socat socat"
   "uidmap newuidmap"
   "attr getfattr"
   "libcap2-bin getcap"

@@ -28,7 +28,7 @@ pid_t spawn(unsigned long flags, int cgroup) {
     return pid;
 }
 
-static int out_of_the_way(int descriptor) {
+int out_of_the_way(int descriptor) {
     int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, ABOVE_FIXED_DESCRIPTORS);
     if (moved < 0) die("move a descriptor");
     close(descriptor);
@@ -47,15 +47,14 @@ static _Noreturn void become_vmm(const struct plan *plan, int to_keeper) {
 
 /* A PID namespace can only be given to a child, so this process stands between the keeper and the VMM. */
 static _Noreturn void usher_vmm(const struct plan *plan, const int *inherited, int to_keeper) {
-    if (namespace_needed(plan)) namespace_join(!plan->user);
-    int tap = plan->tap.name ? namespace_furnish(plan) : -1;
-    if (tap >= 0) dup2(out_of_the_way(tap), TAP_DESCRIPTOR);
+    if (namespace_needed(plan)) namespace_join(!plan->user, !plan->host_network);
+    namespace_furnish(plan);
     for (int i = 0; i < plan->socket_count + plan->file_count; i++) dup2(inherited[i], FIRST_SOCKET_DESCRIPTOR + i);
     if (CPU_COUNT(&plan->processors) > 0 && sched_setaffinity(0, sizeof plan->processors, &plan->processors) < 0)
         die("pin the VM to its processors");
 
     unsigned long apart = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS;
-    if (plan->user && !plan->tap.name) apart |= CLONE_NEWNET;
+    if (plan->user && !plan->tap_count && !plan->host_network) apart |= CLONE_NEWNET;
     pid_t vmm = spawn(CLONE_PARENT | (plan->jailed ? apart : 0), -1);
     if (vmm == 0) become_vmm(plan, to_keeper);
     _exit(write(to_keeper, &vmm, sizeof vmm) < 0);
@@ -92,7 +91,7 @@ pid_t start_helper(const struct plan *plan, const struct program *helper, int ou
     pid_t keeper = getpid(), pid = spawn(0, plan->cgroup);
     if (pid == 0) {
         dup2(output, STDOUT_FILENO);
-        if (helper->in_namespace) namespace_join(true);
+        if (helper->in_namespace) namespace_join(true, true);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != keeper) _exit(1);
         become(helper);

@@ -16,18 +16,19 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_HELPERS = 8, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
-enum { TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 4, ABOVE_FIXED_DESCRIPTORS = 32 };
+enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_TAPS = 8, MAX_HELPERS = 24, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
+enum { FIRST_TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 11, ABOVE_FIXED_DESCRIPTORS = 32 };
 
 struct program {
     char **arguments, **environment;
     bool in_namespace;
+    /* A helper without which no packet may pass. */
+    bool guard;
 };
 
 struct tap {
     const char *name, *mac, *address;
     int prefix, mtu;
-    bool by_name;
 };
 
 struct grant {
@@ -43,7 +44,9 @@ struct plan {
     const char *last_words[MAX_LAST_WORDS];
     struct grant *grants;
     int helper_count, socket_count, sysctl_count, last_words_count, grant_count;
-    struct tap tap;
+    struct tap taps[MAX_TAPS];
+    int tap_count;
+    bool taps_by_name, host_network;
     bool jailed, rehearsal, spare, low_priority;
     /* Whom a VMM that root starts becomes; zero if it stays who it is. */
     uid_t user;
@@ -65,15 +68,18 @@ void plan_parse(char **arguments, struct plan *plan);
 /* As fork, with flags of clone(2), and into a cgroup unless that is -1. */
 pid_t spawn(unsigned long flags, int cgroup);
 
-/* For a tap, and for a jail unless root builds it. */
+/* For taps, and for a jail unless root builds it. */
 bool namespace_needed(const struct plan *plan);
 /* Makes the VM's user and network namespaces, which last as long as the keeper. */
 void namespace_create(void);
 /* Ends the process through which the links lead to them. */
 void namespace_unpublish(void);
-void namespace_join(bool user_too);
-/* Inside them: makes the tap, and returns its descriptor unless the VMM opens it by name. */
-int namespace_furnish(const struct plan *plan);
+void namespace_join(bool user, bool network);
+/* Inside them: makes the taps, and opens each at its descriptor unless the VMM does so by name. */
+void namespace_furnish(const struct plan *plan);
+/* Takes the taps down, for good. */
+void namespace_cut(const struct plan *plan);
+int out_of_the_way(int descriptor);
 
 /* In new mount and PID namespaces: replaces the root with one that holds only what was granted. */
 void jail_enter(const struct plan *plan);

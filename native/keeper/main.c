@@ -135,6 +135,7 @@ static void helper_ended(int index, int status) {
     if (status != 0)
         dprintf(diagnostics.file, "ramet-keeper: %s ended with wait status %#x\n", plan.helpers[index].arguments[0],
                 status);
+    if (plan.helpers[index].guard) namespace_cut(&plan);
     if (index != ready_helpers) return;
     if (status != 0) {
         kill(vmm, SIGKILL);

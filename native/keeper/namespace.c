@@ -1,4 +1,4 @@
-/* A VM's own user and network namespaces, and the tap in them. */
+/* A VM's own user and network namespaces, and the taps in them. */
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/if_tun.h>
@@ -53,7 +53,7 @@ static struct ifreq with_address(in_addr_t address) {
     return request;
 }
 
-static int create_tap(const struct tap *tap, uid_t owner) {
+static int create_tap(const struct tap *tap, bool by_name, uid_t owner) {
     int device = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
     if (device < 0) die("open /dev/net/tun");
     /* No offload header: it would tie a snapshot to backends that have one, and a large MTU does the same work. */
@@ -73,14 +73,14 @@ static int create_tap(const struct tap *tap, uid_t owner) {
     close(control);
     /* It lasts until its namespace goes, so that a VMM's exit does not wait for the kernel to take it down. */
     if (ioctl(device, TUNSETPERSIST, 1) < 0) die("keep the tap");
-    if (!tap->by_name) return device;
+    if (!by_name) return device;
     /* A tap has one reader. */
     if (ioctl(device, TUNSETOWNER, owner) < 0) die("hand over the tap");
     close(device);
     return -1;
 }
 
-bool namespace_needed(const struct plan *plan) { return plan->tap.name || (plan->jailed && !plan->user); }
+bool namespace_needed(const struct plan *plan) { return plan->tap_count || (plan->jailed && !plan->user); }
 
 void namespace_create(void) {
     pid_t keeper = getpid();
@@ -103,14 +103,25 @@ void namespace_unpublish(void) {
     founder = 0;
 }
 
-void namespace_join(bool user_too) {
-    if ((user_too && setns(user_namespace, CLONE_NEWUSER) < 0) || setns(network_namespace, CLONE_NEWNET) < 0)
+void namespace_join(bool user, bool network) {
+    if ((user && setns(user_namespace, CLONE_NEWUSER) < 0) || (network && setns(network_namespace, CLONE_NEWNET) < 0))
         die("join the VM's namespaces");
 }
 
-int namespace_furnish(const struct plan *plan) {
+void namespace_furnish(const struct plan *plan) {
     for (int i = 0; i < plan->sysctl_count; i++) {
         if (access(plan->sysctls[i][0], F_OK) == 0) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
     }
-    return create_tap(&plan->tap, plan->user);
+    for (int i = 0; i < plan->tap_count; i++) {
+        int tap = create_tap(&plan->taps[i], plan->taps_by_name, plan->user);
+        if (tap >= 0) dup2(out_of_the_way(tap), FIRST_TAP_DESCRIPTOR + i);
+    }
+}
+
+void namespace_cut(const struct plan *plan) {
+    if (spawn(0, -1) != 0) return;
+    namespace_join(true, true);
+    int control = socket(AF_INET, SOCK_DGRAM, 0);
+    for (int i = 0; i < plan->tap_count; i++) configure(control, SIOCSIFFLAGS, plan->taps[i].name, (struct ifreq){0});
+    _exit(0);
 }

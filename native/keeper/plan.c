@@ -2,7 +2,8 @@
  * Reads the plan from the arguments. Lists are counted, so no value needs quoting:
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
- *   file PATH | pages SECONDS | spare | low-priority
+ *   guard       the helper before it enforces a policy
+ *   file PATH | host-network | pages SECONDS | spare | low-priority
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
  *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
@@ -86,12 +87,17 @@ void plan_parse(char **arguments, struct plan *plan) {
         } else if (strcmp(word, "sysctl") == 0 && plan->sysctl_count < MAX_SYSCTLS) {
             plan->sysctls[plan->sysctl_count][0] = next();
             plan->sysctls[plan->sysctl_count++][1] = next();
-        } else if (strcmp(word, "tap") == 0) {
-            plan->tap.name = next();
-            plan->tap.mac = next();
-            plan->tap.address = next();
-            plan->tap.prefix = atoi(next());
-            plan->tap.mtu = atoi(next());
+        } else if (strcmp(word, "guard") == 0 && plan->helper_count > 0) {
+            plan->helpers[plan->helper_count - 1].guard = true;
+        } else if (strcmp(word, "tap") == 0 && plan->tap_count < MAX_TAPS) {
+            struct tap *tap = &plan->taps[plan->tap_count++];
+            tap->name = next();
+            tap->mac = next();
+            tap->address = next();
+            tap->prefix = atoi(next());
+            tap->mtu = atoi(next());
+        } else if (strcmp(word, "host-network") == 0) {
+            plan->host_network = true;
         } else if (strcmp(word, "file") == 0 && plan->file_count < MAX_FILES) {
             plan->files[plan->file_count++] = next();
         } else if (strcmp(word, "pages") == 0) {
@@ -101,7 +107,7 @@ void plan_parse(char **arguments, struct plan *plan) {
         } else if (strcmp(word, "low-priority") == 0) {
             plan->low_priority = true;
         } else if (strcmp(word, "tap-by-name") == 0) {
-            plan->tap.by_name = true;
+            plan->taps_by_name = true;
         } else if (strcmp(word, "last-words") == 0 && plan->last_words_count < MAX_LAST_WORDS) {
             plan->last_words[plan->last_words_count++] = next();
         } else {

@@ -27,7 +27,7 @@ class BenchTest {
         JsonNode rows = HOST.run(
                         "ramet bench --runs 3 --json --plot plot.svg --postgres '" + TestImages.postgres() + "'")
                 .json();
-        assertTrue(rows.size() >= 42, rows::toString);
+        assertTrue(rows.size() >= 51, rows::toString);
         assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
         // Only the rows of the diff and of the minimal guest depend on the host, and a working set may leave no fault
         // at all.

@@ -165,7 +165,7 @@ class CloneTest {
     void clonesStartAllOrNone() {
         HOST.text(SOURCE + "ramet snapshot create source --tag s; ramet clone s --name c-3 -p 18080:80");
         HOST.run("ramet clone s -n 4 --name c").assertRefused("the name c-3 is in use");
-        HOST.run("ramet clone s -p 18080:80").assertRefused("127.0.0.1:18080/tcp");
+        HOST.run("ramet clone s -p 127.0.0.1:18080:80").assertRefused("127.0.0.1:18080/tcp");
         HOST.run("ramet clone s -n 0").assertRefused("from 1 to");
         HOST.run("ramet clone s --memory-mode magic").assertRefused("there is: file");
         HOST.text("cd \"$RAMET_HOME/snapshots/s\"; cp devices d; chmod u+w d; truncate -s 100 d; mv -f d devices");

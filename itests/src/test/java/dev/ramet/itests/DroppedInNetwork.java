@@ -2,13 +2,9 @@ package dev.ramet.itests;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.network.NetworkMode;
-import dev.ramet.api.network.Nic;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.itests.rig.TestBundles;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -43,10 +39,5 @@ public final class DroppedInNetwork implements BundleActivator, NetworkMode {
     @Override
     public Availability availability() {
         return new Availability.Available();
-    }
-
-    @Override
-    public Optional<Nic> plan(Path folder, List<PublishedPort> ports) {
-        return Optional.empty();
     }
 }

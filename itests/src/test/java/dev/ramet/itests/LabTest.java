@@ -37,8 +37,10 @@ class LabTest {
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
         "FIRECRACKER, suites.BuiltIn$Firecracker",
         "FIRECRACKER, suites.BuiltIn$OverlayOnFirecracker",
+        "FIRECRACKER, suites.NetworksUnderKvm$Firecracker",
         "CLOUD_HYPERVISOR, suites.AsUsersRunIt$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.BuiltIn$CloudHypervisor",
+        "CLOUD_HYPERVISOR, suites.NetworksUnderKvm$CloudHypervisor",
     })
     void theRealBinaryPasses(Binaries binary, String suite) {
         binary.path();

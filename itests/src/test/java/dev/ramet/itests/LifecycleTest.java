@@ -163,7 +163,9 @@ class LifecycleTest {
                         Map.entry("run -m 512 builtin/busybox", "for MiB write 512m"),
                         Map.entry("run -m 16m builtin/busybox", "from 128 MiB"),
                         Map.entry("run -p 70000 builtin/busybox", "between 1 and 65535"),
-                        Map.entry("run -p 80 --network none builtin/busybox", "cannot publish ports"),
+                        Map.entry(
+                                "run -p 80 --network none builtin/busybox",
+                                "publishing a port does not go with the network mode none"),
                         Map.entry("run -p 18000:80,18000:81 builtin/busybox", "already in use"),
                         Map.entry(
                                 "run --hypervisor xen builtin/busybox",

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -101,7 +102,7 @@ class VmmClientTest {
                 MEMORY_MIB,
                 "image",
                 new Disk(0, List.of()),
-                null,
+                Cards.NONE,
                 RateLimits.NONE,
                 MemoryOptions.PLAIN);
         own = Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));

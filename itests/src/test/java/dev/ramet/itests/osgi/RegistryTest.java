@@ -126,7 +126,13 @@ public class RegistryTest {
                 FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, 0)));
         try {
             assertEquals(
-                    List.of("network rootless", "network dropped-in", "network none"),
+                    List.of(
+                            "network rootless",
+                            "network user",
+                            "network bridged",
+                            "network routed",
+                            "network dropped-in",
+                            "network none"),
                     plugins().stream()
                             .filter(plugin -> plugin.startsWith("network"))
                             .toList());

@@ -134,7 +134,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         }
         // The kernel comes from the distribution, which the namespace cannot reach.
 
-        run(List.of(), Checkout.isLab() ? "mkdir -m 700 \"$RAMET_HOME\"" : "ramet setup && ramet daemon stop")
+        run(List.of(), dropRoot, Checkout.isLab() ? "mkdir -m 700 \"$RAMET_HOME\"" : "ramet setup && ramet daemon stop")
                 .text();
 
         List<String> unshare = new ArrayList<>(List.of("unshare", "--net", "--mount"));
@@ -149,9 +149,18 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
 
     /** Runs a script, which stops at the first command that fails. */
     public Result run(String script) {
+        return run(entrance(), dropRoot, script);
+    }
+
+    /** The same, as the root of the namespaces. */
+    public Result runAsOwner(String script) {
+        return run(entrance(), false, script);
+    }
+
+    private List<String> entrance() {
         List<String> enter = new ArrayList<>(List.of("nsenter", "--target", "" + holder.pid(), "--net", "--mount"));
         enter.addAll(Checkout.isRoot() ? List.of() : List.of("--user", "--preserve-credentials"));
-        return run(enter, script);
+        return enter;
     }
 
     public String text(String script) {
@@ -162,9 +171,9 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         assumeTrue(text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "this user may not use userfaultfd");
     }
 
-    private Result run(List<String> prefix, String script) {
+    private Result run(List<String> prefix, boolean asOrdinaryUser, String script) {
         List<String> words = new ArrayList<>(prefix);
-        if (dropRoot) {
+        if (asOrdinaryUser) {
             words.addAll(
                     List.of("setpriv", "--reuid", "" + ORDINARY_USER, "--regid", "" + ORDINARY_USER, "--clear-groups"));
         }

@@ -3,7 +3,6 @@ package dev.ramet.itests.suites;
 import dev.ramet.conformance.HypervisorConformance;
 import dev.ramet.conformance.ImageSourceConformance;
 import dev.ramet.conformance.MemoryConformance;
-import dev.ramet.conformance.NetworkConformance;
 import dev.ramet.conformance.Platform;
 import dev.ramet.conformance.ProfileConformance;
 import dev.ramet.conformance.StorageConformance;
@@ -38,24 +37,6 @@ final class BuiltIn {
 
         CloudHypervisor() {
             super("cloud-hypervisor");
-        }
-    }
-
-    static class Rootless extends NetworkConformance {
-        @RegisterExtension
-        static final Platform PLATFORM = Platform.installed();
-
-        Rootless() {
-            super("rootless");
-        }
-    }
-
-    static class NoNetwork extends NetworkConformance {
-        @RegisterExtension
-        static final Platform PLATFORM = Platform.installed();
-
-        NoNetwork() {
-            super("none");
         }
     }
 

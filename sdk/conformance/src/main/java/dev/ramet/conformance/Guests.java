@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
@@ -61,6 +62,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 null,
                                 resources,
                                 backends,
+                                NetworkSpec.PLAIN,
                                 ports,
                                 false,
                                 VmSpec.Caching.BOOT),
@@ -114,17 +116,23 @@ record Guests(Platform platform, VmSpec.Backends backends) {
 
     /** A file from a guest that runs {@link #SERVE}, through its published port. */
     static String fetch(Vm vm, String file) {
-        run(vm, "until netstat -ltn | grep -q ':80 '; do sleep 0.1; done");
-        try (Socket socket = new Socket(
-                InetAddress.ofLiteral(PublishedPort.LOOPBACK),
-                vm.info().ports().getFirst().hostPort())) {
-            socket.setSoTimeout((int) PATIENCE.toMillis());
+        try (Socket socket = connect(vm)) {
             socket.getOutputStream().write(("GET " + file + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
             String reply = new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
             return reply.substring(reply.indexOf("\r\n\r\n") + 1).strip();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** To a guest's port 80, once it listens. */
+    static Socket connect(Vm vm) throws IOException {
+        run(vm, "until netstat -ltn | grep -q ':80 '; do sleep 0.1; done");
+        Socket socket = new Socket(
+                InetAddress.ofLiteral(PublishedPort.LOOPBACK),
+                vm.info().ports().getFirst().hostPort());
+        socket.setSoTimeout((int) PATIENCE.toMillis());
+        return socket;
     }
 
     static void eventually(String what, BooleanSupplier condition) {

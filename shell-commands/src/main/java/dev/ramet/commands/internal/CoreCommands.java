@@ -6,8 +6,10 @@ import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
+import dev.ramet.api.network.Networks;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import java.util.List;
 import org.apache.felix.service.command.CommandProcessor;
@@ -31,11 +33,13 @@ public final class CoreCommands implements CommandHandler {
             @Reference Snapshots snapshots,
             @Reference Pools pools,
             @Reference Images images,
+            @Reference Networks networks,
+            @Reference Events events,
             @Reference Host host,
             @Reference Baselines baselines,
             @Reference Home home,
             @Reference CommandProcessor gogo) {
-        Services.Core services = new Services.Core(vms, snapshots, pools, images, host, baselines);
+        Services.Core services = new Services.Core(vms, snapshots, pools, images, networks, events, host, baselines);
         core = services;
         dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
     }

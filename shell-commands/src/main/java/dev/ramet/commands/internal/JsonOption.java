@@ -7,6 +7,10 @@ public final class JsonOption {
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;
 
+    public boolean isSet() {
+        return json;
+    }
+
     public <T> Listing<T> apply(Listing<T> listing) {
         return json ? listing.asJson() : listing;
     }

@@ -4,8 +4,10 @@ import dev.ramet.api.Home;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
+import dev.ramet.api.network.Networks;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
@@ -14,7 +16,15 @@ import org.osgi.framework.BundleContext;
 public record Services(
         Supplier<Core> core, Home home, BundleContext bundles, org.apache.felix.service.command.CommandProcessor gogo) {
     /** The services that come and go with the bundle {@code core}. */
-    public record Core(Vms vms, Snapshots snapshots, Pools pools, Images images, Host host, Baselines baselines) {}
+    public record Core(
+            Vms vms,
+            Snapshots snapshots,
+            Pools pools,
+            Images images,
+            Networks networks,
+            Events events,
+            Host host,
+            Baselines baselines) {}
 
     public Vms vms() {
         return core.get().vms();
@@ -30,6 +40,14 @@ public record Services(
 
     public Images images() {
         return core.get().images();
+    }
+
+    public Networks networks() {
+        return core.get().networks();
+    }
+
+    public Events events() {
+        return core.get().events();
     }
 
     public Host host() {

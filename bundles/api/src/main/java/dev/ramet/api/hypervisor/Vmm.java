@@ -1,6 +1,5 @@
 package dev.ramet.api.hypervisor;
 
-import dev.ramet.api.network.Nic;
 import dev.ramet.api.process.Program;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,8 +16,8 @@ import java.util.List;
  * @param files inherited, open for reading, as the descriptors after those
  */
 public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<String> sockets, List<Path> files) {
-    public static final int TAP_DESCRIPTOR = 3;
-    public static final int FIRST_SOCKET_DESCRIPTOR = 4;
+    public static final int FIRST_TAP_DESCRIPTOR = 3;
+    public static final int FIRST_SOCKET_DESCRIPTOR = FIRST_TAP_DESCRIPTOR + Cards.MAX;
 
     /**
      * The one place in the VM's folder where the VMM can make files. It is emptied before each start. A guest that has
@@ -37,11 +36,11 @@ public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<Strin
         this(program, grants, TapAccess.BY_NAME, List.of(), List.of());
     }
 
-    /** How the VMM gets the host's end of its network card. */
+    /** How the VMM gets the host's ends of its network cards. */
     public enum TapAccess {
-        /** Open as {@link #TAP_DESCRIPTOR}, with no offload header. */
+        /** Open from {@link #FIRST_TAP_DESCRIPTOR} upwards, with no offload header. */
         DESCRIPTOR,
-        /** It opens {@link Nic.Tap#NAME} itself. */
+        /** It opens each {@link Cards#tap} itself. */
         BY_NAME
     }
 }

@@ -1,31 +1,46 @@
 package dev.ramet.api.network;
 
 import dev.ramet.api.RametException;
-import java.net.Inet4Address;
 
 /**
  * A guest port that the host offers.
  *
- * @param hostIp a numeric IPv4 address
+ * @param hostIp a numeric address; in a request, also {@link #ANY_LOOPBACK}
  * @param hostPort in a request, zero asks for any free port
  */
 public record PublishedPort(String hostIp, int hostPort, int guestPort, Protocol protocol) {
     public static final String LOOPBACK = "127.0.0.1";
 
+    /** {@link #LOOPBACK}, unless another VM has the port there; then a loopback address of this VM's own. */
+    public static final String ANY_LOOPBACK = "";
+
     private static final int MAX_PORT = 65535;
 
     public PublishedPort {
-        if (guestPort < 1 || guestPort > MAX_PORT || hostPort < 0 || hostPort > MAX_PORT) {
-            throw new RametException("a port must be between 1 and " + MAX_PORT);
+        requirePort(guestPort);
+        if (hostPort != 0) {
+            requirePort(hostPort);
         }
-        try {
-            hostIp = Inet4Address.ofLiteral(hostIp).getHostAddress();
-        } catch (IllegalArgumentException e) {
-            throw new RametException("\"" + hostIp + "\" is not an IPv4 address", e);
+        if (!hostIp.equals(ANY_LOOPBACK)) {
+            hostIp = Subnet.parse(hostIp.replace('/', '?')).address();
+        } else if (hostPort == 0) {
+            hostIp = LOOPBACK;
         }
     }
 
-    public PublishedPort withHostPort(int port) {
-        return new PublishedPort(hostIp, port, guestPort, protocol);
+    public PublishedPort at(String address, int port) {
+        return new PublishedPort(address, port, guestPort, protocol);
+    }
+
+    /** As {@code IP:PORT}, with brackets around an IPv6 address. */
+    public String hostSide() {
+        return (hostIp.contains(":") ? "[" + hostIp + "]" : hostIp) + ":" + hostPort;
+    }
+
+    static int requirePort(int port) {
+        if (port < 1 || port > MAX_PORT) {
+            throw new RametException("a port must be between 1 and " + MAX_PORT);
+        }
+        return port;
     }
 }

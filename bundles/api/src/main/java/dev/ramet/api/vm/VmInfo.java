@@ -2,6 +2,7 @@ package dev.ramet.api.vm;
 
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.VmAddress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param exitCode null until the workload has ended, and if the VM ended without reporting one
  * @param error why there is no exit code, or why the workload did not start
  * @param snapshot what a clone was made from
+ * @param network its mode, or its first named network if it has no other card
+ * @param egress {@code allow} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
  */
 public record VmInfo(
@@ -37,7 +40,10 @@ public record VmInfo(
         int memoryMib,
         Instant created,
         Map<String, String> labels,
-        List<PublishedPort> ports) {
+        List<PublishedPort> ports,
+        List<VmAddress> addresses,
+        String egress,
+        List<String> allow) {
     /** Where a VM is in its life. */
     public enum Status {
         CREATED,

@@ -1,6 +1,7 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ public record VmSpec(
         @Nullable HealthSpec health,
         Resources resources,
         Backends backends,
+        NetworkSpec network,
         List<PublishedPort> ports,
         boolean removeOnExit,
         Caching caching) {
@@ -72,6 +74,7 @@ public record VmSpec(
                 null,
                 Resources.DEFAULTS,
                 Backends.DEFAULTS,
+                NetworkSpec.PLAIN,
                 List.of(),
                 false,
                 Caching.BOOT);

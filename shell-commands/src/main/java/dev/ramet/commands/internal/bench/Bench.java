@@ -25,6 +25,7 @@ public final class Bench implements Verb {
         CLONE,
         RUN,
         EXEC,
+        NETWORK,
         SCALE,
         START,
         PROFILES,
@@ -42,7 +43,7 @@ public final class Bench implements Verb {
             names = "--only",
             paramLabel = "PART",
             split = ",",
-            description = "Some of: clone, run, exec, scale, start, profiles, postgres, diff.")
+            description = "Some of: clone, run, exec, network, scale, start, profiles, postgres, diff.")
     private List<Part> only = new ArrayList<>();
 
     @Option(
@@ -86,6 +87,7 @@ public final class Bench implements Verb {
             case CLONE -> CloneBench.onEveryHypervisor(rig, source, runs);
             case RUN -> new RunBench(rig, runs).measure();
             case EXEC -> new ExecBench(rig, source, runs).measure();
+            case NETWORK -> new NetworkBench(rig, runs).measure();
             case SCALE -> new ScaleBench(rig, source, runs).measure();
             case START -> List.of(new StartBench(rig, runs).measure());
             case PROFILES -> new ProfileBench(rig).measure();

@@ -64,11 +64,16 @@ final class Rig implements AutoCloseable {
 
     /** Snapshots an idle BusyBox under this name, and returns what it ran on. */
     String snapshotBusybox(String name, String... options) {
+        return snapshotBusybox(name, List.of("sleep", "86400"), options);
+    }
+
+    String snapshotBusybox(String name, List<String> command, String... options) {
         say(("Booting builtin/busybox " + String.join(" ", options)).strip());
         ramet(Stream.of(
                         List.of("run", "-d", "--no-cache", "--name", name),
                         List.of(options),
-                        List.of("builtin/busybox", "sleep", "86400"))
+                        List.of("builtin/busybox"),
+                        command)
                 .flatMap(List::stream)
                 .toArray(String[]::new));
         ramet("snapshot", "create", name, "--tag", name);

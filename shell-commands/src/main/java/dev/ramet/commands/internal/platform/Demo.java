@@ -3,7 +3,7 @@ package dev.ramet.commands.internal.platform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.host.PluginInfo;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
@@ -33,12 +33,7 @@ public final class Demo implements Verb {
     @Override
     public String call(Invocation invocation) {
         Services services = invocation.services();
-        // The demo publishes nothing, so a host that cannot have the default network can still run it.
-        String network = services.host().plugins().stream()
-                .filter(plugin -> plugin.kind().equals("network") && plugin.available())
-                .map(PluginInfo::name)
-                .findFirst()
-                .orElse(VmSpec.Backends.AUTO);
+
         VmSpec spec = new VmSpec(
                 "builtin/busybox",
                 null,
@@ -48,7 +43,8 @@ public final class Demo implements Verb {
                 ProcessSpec.of(List.of("sleep", "3600")),
                 null,
                 VmSpec.Resources.DEFAULTS,
-                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network, VmSpec.Backends.AUTO),
+                VmSpec.Backends.DEFAULTS,
+                NetworkSpec.PLAIN,
                 List.of(),
                 false,
                 VmSpec.Caching.NONE);
@@ -78,7 +74,7 @@ public final class Demo implements Verb {
             VmInfo info = source.info();
             return clones.stream().map(clone -> shell(clone, REPORT)).collect(Collectors.joining("", "\n", "\n"))
                     + "These VMs ran on %s (%s, network %s), and are removed. Try: ramet run --rm -it builtin/busybox"
-                            .formatted(info.hypervisor(), Rendering.word(info.accelerator()), network);
+                            .formatted(info.hypervisor(), Rendering.word(info.accelerator()), info.network());
         }
     }
 

@@ -28,7 +28,7 @@ public final class Ls implements Verb {
             new Column<>(
                     "PORTS",
                     vm -> vm.ports().stream()
-                            .map(port -> Port.host(port) + "->" + Port.guest(port))
+                            .map(port -> port.hostSide() + "->" + Port.guest(port))
                             .collect(Collectors.joining(", "))));
 
     @Option(

@@ -1,12 +1,12 @@
 package dev.ramet.commands.internal.vm;
 
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Verb;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class Port implements Verb {
         List<String> words = options.all(invocation.services().vms(), arguments);
         VmInfo vm = invocation.services().vms().get(words.getFirst()).info();
         if (words.size() == 1) {
-            return json.apply(Listing.lines(vm.ports(), port -> guest(port) + " -> " + host(port)));
+            return json.apply(Listing.lines(vm.ports(), port -> guest(port) + " -> " + port.hostSide()));
         }
         String wanted = String.join(" ", words.subList(1, words.size())).toLowerCase(Locale.ROOT);
         // A bare number means TCP, unless only UDP is published.
@@ -47,14 +47,19 @@ public final class Port implements Verb {
                 .findFirst()
                 .orElseThrow(() -> new RametException("the VM " + vm.name()
                         + (vm.pid() == null ? " is not running" : " does not publish the port " + wanted)));
-        return json.apply(Listing.lines(found, Port::host));
+        return json.apply(Listing.lines(found, PublishedPort::hostSide));
     }
 
-    static String host(PublishedPort port) {
-        return port.hostIp() + ":" + port.hostPort();
+    /** Says so if a port that was asked for without an address is not on 127.0.0.1, where its user would look first. */
+    public static void noteOwnAddress(List<PublishedPort> asked, VmInfo vm, Progress progress) {
+        vm.ports().stream()
+                .filter(port -> !port.hostIp().equals(PublishedPort.LOOPBACK)
+                        && asked.contains(port.at(PublishedPort.ANY_LOOPBACK, port.hostPort())))
+                .forEach(port -> progress.notice("Another VM has a port of %s on 127.0.0.1, so its %s is at %s"
+                        .formatted(vm.name(), guest(port), port.hostSide())));
     }
 
     static String guest(PublishedPort port) {
-        return port.guestPort() + "/" + Rendering.word(port.protocol());
+        return port.guestPort() + "/" + port.protocol().word();
     }
 }

@@ -43,7 +43,13 @@ final class ProcessOptions {
     private boolean privileged;
 
     ProcessSpec toSpec(List<String> arguments, Invocation invocation) {
+        return toSpec(List.of(), arguments, invocation);
+    }
+
+    /** The user's own variables replace those given here. */
+    ProcessSpec toSpec(List<String> firstVariables, List<String> arguments, Invocation invocation) {
         Variables environment = new Variables(invocation.client().environment());
+        firstVariables.forEach(environment::add);
         variableFiles.forEach(file -> environment.addFile(invocation.resolve(file)));
         variables.forEach(environment::add);
         return new ProcessSpec(

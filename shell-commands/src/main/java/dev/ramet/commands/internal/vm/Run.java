@@ -47,6 +47,7 @@ public final class Run implements Verb {
         Vm vm = invocation.services().vms().create(spec, invocation.caller());
         Trace.mark("create");
         Attachment attachment = start(vm, invocation.progress());
+        Port.noteOwnAddress(spec.ports(), vm.info(), invocation.progress());
         if (attachment != null) {
             Set<Client.Mode> modes = Relay.modes(spec.process());
             modes.add(Client.Mode.SIGNALS);

@@ -65,11 +65,8 @@ public final class RunOptions {
             description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp].")
     private List<PublishedPort> ports = new ArrayList<>();
 
-    @Option(
-            names = {"--network", "--net"},
-            paramLabel = "MODE",
-            description = "rootless (default) or none.")
-    private String network = VmSpec.Backends.AUTO;
+    @Mixin
+    private NetworkOptions network = new NetworkOptions();
 
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor (default: auto).")
     private String hypervisor = VmSpec.Backends.AUTO;
@@ -128,16 +125,18 @@ public final class RunOptions {
             }
             labelValues.put(parts[0], parts.length > 1 ? parts[1] : "");
         }
+        NetworkOptions.Chosen chosen = network.choose(invocation.services().networks());
         return new VmSpec(
                 image,
                 name,
                 hostname,
                 labelValues,
                 entrypoint == null ? null : words(entrypoint),
-                process.toSpec(arguments, invocation),
+                process.toSpec(network.proxyVariables(invocation), arguments, invocation),
                 health.toSpec(),
                 new VmSpec.Resources(cpus, memoryMib, limits.toLimits(), memory.toOptions()),
-                new VmSpec.Backends(hypervisor, storage, network, profile),
+                new VmSpec.Backends(hypervisor, storage, chosen.mode(), profile),
+                chosen.spec(),
                 ports,
                 removeOnExit,
                 noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT);

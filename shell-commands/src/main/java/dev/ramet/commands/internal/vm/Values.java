@@ -3,8 +3,10 @@ package dev.ramet.commands.internal.vm;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.Subnet;
 import dev.ramet.support.Json;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -25,7 +28,7 @@ public final class Values {
             Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([kmgt]?)i?b?", Pattern.CASE_INSENSITIVE);
     private static final Pattern TIME_PART = Pattern.compile("\\G([0-9]{1,9}(?:\\.[0-9]+)?)(ms|s|m|h|$)");
     private static final Pattern PORT = Pattern.compile(
-            "(?:(?<ip>[^:]*\\.[^:]*):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?",
+            "(?:(?:(?<ip>[^:]*\\.[^:]*)|\\[(?<ipv6>[^]]+)]):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?",
             Pattern.CASE_INSENSITIVE);
 
     private Values() {}
@@ -121,15 +124,37 @@ public final class Values {
                         "\"" + text + "\" is not [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]");
             }
             String host = Objects.requireNonNullElse(port.group("host"), "");
-            try {
-                return new PublishedPort(
-                        Objects.requireNonNullElse(port.group("ip"), PublishedPort.LOOPBACK),
-                        host.isEmpty() ? 0 : Integer.parseInt(host),
-                        Integer.parseInt(port.group("guest")),
-                        "udp".equalsIgnoreCase(port.group("protocol")) ? Protocol.UDP : Protocol.TCP);
-            } catch (RametException e) {
-                throw new CommandLine.TypeConversionException(e.getMessage());
-            }
+            return converted(() -> new PublishedPort(
+                    Objects.requireNonNullElse(
+                            port.group("ip"),
+                            Objects.requireNonNullElse(port.group("ipv6"), PublishedPort.ANY_LOOPBACK)),
+                    host.isEmpty() ? 0 : Integer.parseInt(host),
+                    Integer.parseInt(port.group("guest")),
+                    "udp".equalsIgnoreCase(port.group("protocol")) ? Protocol.UDP : Protocol.TCP));
+        }
+    }
+
+    /** An address, or a range such as {@code 10.1.0.0/24}. */
+    public static final class Range implements CommandLine.ITypeConverter<Subnet> {
+        @Override
+        public Subnet convert(String text) {
+            return converted(() -> Subnet.parse(text));
+        }
+    }
+
+    /** {@code HOST|CIDR[:PORT]}. */
+    public static final class Allowed implements CommandLine.ITypeConverter<Destination> {
+        @Override
+        public Destination convert(String text) {
+            return converted(() -> Destination.parse(text));
+        }
+    }
+
+    private static <T> T converted(Supplier<T> parse) {
+        try {
+            return parse.get();
+        } catch (RametException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
         }
     }
 

@@ -77,6 +77,16 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
         }
     }
 
+    /** A seccomp profile or a device cgroup may forbid what every setting allows. */
+    static Availability tryTap(Home home) {
+        return rehearse(home, "tap", "guest", "02:00:00:00:00:01", "10.0.2.2", "24", "1500")
+                .<Availability>map(
+                        reason -> new Availability.Unavailable(
+                                "VMs get no tap (" + reason + ")",
+                                "allow user namespaces and /dev/net/tun; in a container, with --security-opt seccomp=unconfined --device /dev/net/tun"))
+                .orElseGet(Availability.Available::new);
+    }
+
     /** Returns what went wrong. */
     private static Optional<String> rehearse(Home home, String... plan) {
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");

@@ -40,6 +40,7 @@ public final class Confinement {
     private final Turns examining = new Turns();
     private volatile ConfinementSettings settings;
     private volatile @Nullable Examined examined;
+    private volatile boolean tapsWork;
 
     @Activate
     public Confinement(@Reference Home home, ConfinementSettings settings) {
@@ -59,6 +60,13 @@ public final class Confinement {
                 .shortfalls()
                 .forEach((part, shortfall) -> new OnceOnly(home, progress)
                         .notice("confinement-" + part.word(), shortfall.reason() + ". \"ramet doctor\" has the fix."));
+    }
+
+    /** Whether a VM can have namespaces with a tap. A refusal is tried again, since the user may have mended it. */
+    public Availability taps() {
+        Availability found = tapsWork ? new Availability.Available() : examining.get(() -> Allowance.tryTap(home));
+        tapsWork = found instanceof Availability.Available;
+        return found;
     }
 
     public static void requireProcessors(List<Integer> processors) {

@@ -61,7 +61,7 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
         if (spec.accelerator() == Accelerator.KVM) {
             grants.add(device("kvm"));
         }
-        if (spec.mac() != null && vmm.tap() == Vmm.TapAccess.BY_NAME) {
+        if (spec.cards().hasTaps() && vmm.tap() == Vmm.TapAccess.BY_NAME) {
             grants.add(device("net/tun"));
         }
         grants.addAll(vmm.grants());

@@ -9,6 +9,7 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.MemoryOptions;
@@ -21,6 +22,7 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.core.internal.network.Wiring;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
@@ -146,7 +148,7 @@ public final class BootProbe {
                     MEMORY_MIB,
                     "image",
                     disk,
-                    null,
+                    Cards.NONE,
                     RateLimits.NONE,
                     MemoryOptions.PLAIN);
             Keeper keeper = new KeeperLauncher(home, confinement)
@@ -154,7 +156,7 @@ public final class BootProbe {
                             spec,
                             List.of(),
                             _ -> engine.hypervisor().boot(spec, guest),
-                            Optional.empty(),
+                            Wiring.NONE,
                             Optional.empty(),
                             Keeper.Role.SPARE);
             undo.add(keeper::killAndWait);

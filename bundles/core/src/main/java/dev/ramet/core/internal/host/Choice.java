@@ -39,7 +39,13 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
         return name.equals(VmSpec.Backends.AUTO) && !ranked.isEmpty() ? Optional.empty() : Optional.of(named(name));
     }
 
-    String names() {
+    /** Whether a plug-in has this name, or had it before its bundle went. */
+    public boolean knows(String name) {
+        return ranked.stream().anyMatch(plugin -> plugin.name().equals(name))
+                || providers.bundleOf(kind, name).isPresent();
+    }
+
+    public String names() {
         return ranked.stream().map(Plugin::name).distinct().collect(Collectors.joining(", "));
     }
 

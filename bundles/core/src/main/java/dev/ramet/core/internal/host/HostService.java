@@ -6,15 +6,19 @@ import dev.ramet.api.Plugin;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.host.Examining;
 import dev.ramet.api.host.Finding;
 import dev.ramet.api.host.Finding.Verdict;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Installable;
+import dev.ramet.api.network.NetworkMode;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.storage.StoreMaking;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.network.NetworkPlanner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,13 +36,16 @@ public final class HostService implements Host {
     private final BootProbe probe;
     private final PluginFolder folder;
     private final Confinement confinement;
+    private final NetworkPlanner planner;
 
     @Activate
     public HostService(
             @Reference Backends backends,
             @Reference BootProbe probe,
             @Reference Confinement confinement,
-            @Reference PluginFolder folder) {
+            @Reference PluginFolder folder,
+            @Reference NetworkPlanner planner) {
+        this.planner = planner;
         this.folder = folder;
         this.confinement = confinement;
         this.backends = backends;
@@ -105,20 +112,34 @@ public final class HostService implements Host {
                 .makeStore(folder, bytes);
     }
 
-    private static List<Finding> examine(Choice<?> choice) {
-        boolean defaultWorks = hasWorkingDefault(choice);
+    private List<Finding> examine(Choice<?> choice) {
+        boolean defaultWorks = works(
+                choice.kind().equals(backends.networks().kind())
+                        ? () -> planner.choose(VmSpec.Backends.AUTO, NetworkSpec.PLAIN, List.of(), Progress.SILENT)
+                        : () -> choice.choose(VmSpec.Backends.AUTO));
         if (choice.ranked().isEmpty()) {
             return List.of(new Finding(choice.kind(), Verdict.BROKEN, "no bundle provides one", "ramet shell lb"));
         }
         return choice.ranked().stream()
-                .map(plugin ->
-                        finding(choice.kind() + " " + plugin.name(), plugin.availability(), "available", !defaultWorks))
+                .flatMap(plugin -> {
+                    Availability found = availability(plugin);
+                    Stream<Finding> more = found instanceof Availability.Available && plugin instanceof Examining able
+                            ? able.examine().stream()
+                            : Stream.empty();
+                    return Stream.concat(
+                            Stream.of(finding(choice.kind() + " " + plugin.name(), found, "available", !defaultWorks)),
+                            more);
+                })
                 .toList();
     }
 
-    private static boolean hasWorkingDefault(Choice<?> choice) {
+    private Availability availability(Plugin plugin) {
+        return plugin instanceof NetworkMode mode ? planner.availability(mode) : plugin.availability();
+    }
+
+    private static boolean works(Runnable choosing) {
         try {
-            choice.choose(VmSpec.Backends.AUTO);
+            choosing.run();
             return true;
         } catch (RametException e) {
             return false;
@@ -140,9 +161,9 @@ public final class HostService implements Host {
                 + (engine.accelerator() == Accelerator.EMULATED ? "; emulation is not a security boundary" : "");
     }
 
-    private static PluginInfo describe(String kind, Plugin plugin) {
+    private PluginInfo describe(String kind, Plugin plugin) {
         Bundle bundle = FrameworkUtil.getBundle(plugin.getClass());
-        String reason = plugin.availability() instanceof Availability.Unavailable(String cause, String fix)
+        String reason = availability(plugin) instanceof Availability.Unavailable(String cause, String fix)
                 ? cause + "; fix: " + fix
                 : null;
         return new PluginInfo(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.network.Holdings;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;
@@ -57,8 +58,14 @@ public final class Keeper {
     /** Ends whatever still runs in a folder, gives back what it was given, and deletes the folder. */
     public static void sweep(Path folder) throws IOException {
         find(folder).ifPresent(Keeper::killAndWait);
-        Confinement.release(folder);
+        release(folder);
         Folders.delete(folder);
+    }
+
+    /** Gives back what a VM that has ended was given. */
+    public static void release(Path folder) throws IOException {
+        Holdings.release(folder);
+        Confinement.release(folder);
     }
 
     private Keeper(SocketChannel socket) {

@@ -2,11 +2,14 @@ package dev.ramet.core.internal.keeper;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
-import dev.ramet.api.network.Nic;
+import dev.ramet.api.network.Uplink;
 import dev.ramet.api.process.Program;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.network.Card;
+import dev.ramet.core.internal.network.Wiring;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
@@ -14,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,12 +35,12 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             Postmortem.RESTART,
             "---[ end Kernel panic");
 
-    /** Once the keeper has gone, or if this fails, {@link Confinement#release} gives back the rest. */
+    /** Once the keeper has gone, or if this fails, {@link Keeper#release} gives back the rest. */
     public Keeper launch(
             MachineSpec spec,
             List<Integer> processors,
             Function<MachineSpec, Vmm> describe,
-            Optional<Nic> nic,
+            Wiring wiring,
             Optional<Duration> pageWait,
             Keeper.Role role) {
         Path folder = spec.folder();
@@ -58,15 +62,7 @@ public record KeeperLauncher(Home home, Confinement confinement) {
         vmm.sockets().forEach(socket -> plan.addAll(List.of("socket", socket)));
         vmm.files().forEach(file -> plan.addAll(List.of("file", file.toString())));
         pageWait.ifPresent(wait -> plan.addAll(List.of("pages", "" + wait.toSeconds())));
-        nic.ifPresent(card -> {
-            Nic.Tap tap = card.tap();
-            plan.addAll(
-                    List.of("tap", Nic.Tap.NAME, tap.mac(), tap.address(), "" + tap.prefixLength(), "" + tap.mtu()));
-            card.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));
-            card.helpers()
-                    .forEach(helper ->
-                            addProgram(plan, helper.insideNamespaces() ? "helper-inside" : "helper", helper.program()));
-        });
+        addNetwork(plan, wiring);
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");
         ProcessBuilder command = keeper.command(plan.toArray(String[]::new)).directory(folder.toFile());
         command.environment().clear();
@@ -78,6 +74,31 @@ public record KeeperLauncher(Home home, Confinement confinement) {
                             + Postmortem.of(folder).details()));
             undo.keep();
             return started;
+        }
+    }
+
+    private static void addNetwork(List<String> plan, Wiring wiring) {
+        if (wiring.inVmm()) {
+            plan.add("host-network");
+            return;
+        }
+        for (int index = 0; index < wiring.cards().size(); index++) {
+            Card card = wiring.cards().get(index);
+            String mac = HexFormat.ofDelimiter(":").formatHex(Card.macOf(card.gateway()));
+            plan.addAll(List.of(
+                    "tap",
+                    Cards.tap(index),
+                    mac,
+                    "" + card.gateway(),
+                    "" + card.subnet().prefixLength(),
+                    "" + wiring.mtu()));
+        }
+        wiring.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));
+        for (Uplink.Helper helper : wiring.helpers()) {
+            addProgram(plan, helper.insideNamespaces() ? "helper-inside" : "helper", helper.program());
+            if (helper.equals(wiring.guard())) {
+                plan.add("guard");
+            }
         }
     }
 

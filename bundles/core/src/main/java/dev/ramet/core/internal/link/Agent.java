@@ -31,15 +31,7 @@ public record Agent(GuestLink link, Duration timeout) {
 
     /** Gives a freshly booted guest its identity, network and writable disk. */
     public void configure(Identity identity) {
-        Fields fields = identity.fields();
-        identity.nic()
-                .ifPresentOrElse(
-                        nic -> fields.text(nic.guest().address())
-                                .u8(nic.tap().prefixLength())
-                                .text(nic.tap().address())
-                                .u32(nic.tap().mtu()),
-                        () -> fields.text(""));
-        traced("configure the guest", FrameType.CONFIGURE, fields);
+        traced("configure the guest", FrameType.CONFIGURE, identity.fields());
     }
 
     /** Mounts the image under the writable disk. Until then, a snapshot of the guest suits every image. */

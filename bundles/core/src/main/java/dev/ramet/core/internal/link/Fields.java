@@ -27,6 +27,16 @@ final class Fields {
         return this;
     }
 
+    Fields bytes(byte[] source) {
+        return bytes(source, 0, source.length);
+    }
+
+    Fields numbers(List<Integer> numbers) {
+        u32(numbers.size());
+        numbers.forEach(this::u32);
+        return this;
+    }
+
     Fields then(Fields more) {
         bytes.writeBytes(more.bytes.toByteArray());
         return this;

@@ -1,32 +1,66 @@
 package dev.ramet.core.internal.link;
 
-import dev.ramet.api.network.Nic;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.core.internal.network.Card;
+import dev.ramet.core.internal.network.Wiring;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** What a VM is told about itself: at boot, and afresh in each clone. */
-public record Identity(String hostname, String machineId, Optional<Nic> nic) {
+/** What a VM is told about itself: at boot, and afresh in each clone. With no wiring, its network stays as it is. */
+public record Identity(String hostname, String machineId, Optional<Wiring> wiring) {
     private static final int SEED_BYTES = 64;
+    private static final int IPV6_BYTES = 16;
+    private static final int UDP = 1 << 16;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     /** With the time of now, a new seed and a new boot id. */
     Fields fields() {
         byte[] seed = new byte[SEED_BYTES];
         RANDOM.nextBytes(seed);
-        String address = nic.map(card -> card.guest().address()).orElse("127.0.1.1");
-        return clock().bytes(seed, 0, seed.length)
+        String address = wiring.flatMap(network -> network.cards().stream().findFirst())
+                .map(card -> card.address().toString())
+                .orElse("127.0.1.1");
+        // A server that listens on "localhost" must get 127.0.0.1, where a published port can reach it.
+        return clock().bytes(seed)
                 .text(hostname)
                 .text(hostname + "\n")
-                .text("127.0.0.1\tlocalhost\n::1\tlocalhost\n" + address + "\t" + hostname + "\n")
-                .text(nic.map(card -> card.guest().resolvConf()).orElse(""))
+                .text("127.0.0.1\tlocalhost\n::1\tip6-localhost ip6-loopback\n" + address + "\t" + hostname + "\n")
+                .text(wiring.map(Wiring::resolvConf).orElse(""))
                 .text(machineId + "\n")
-                .text(UUID.randomUUID() + "\n");
+                .text(UUID.randomUUID() + "\n")
+                .then(wiring.map(Identity::network).orElseGet(Fields::new));
     }
 
     static Fields clock() {
         return new Fields().u64(Duration.between(Instant.EPOCH, Instant.now()).toNanos());
+    }
+
+    /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */
+    private static Fields network(Wiring wiring) {
+        List<Card> cards = wiring.cards();
+        Fields fields = new Fields().u8(cards.size());
+        for (int index = 0; index < cards.size(); index++) {
+            Card card = cards.get(index);
+            boolean leadsOut = index == Wiring.wayOut(cards);
+            Subnet ipv6 = leadsOut ? wiring.ipv6() : null;
+            fields.bytes(Card.macOf(card.address()))
+                    .u8(card.subnet().prefixLength())
+                    .u8(leadsOut ? 1 : 0)
+                    .bytes(card.address().bytes())
+                    .bytes(card.gateway().bytes())
+                    .u32(wiring.mtu())
+                    .bytes(ipv6 == null ? new byte[IPV6_BYTES] : ipv6.bytes());
+        }
+        return fields.numbers(wiring.ports().stream()
+                        .map(port -> port.guestPort() + (port.protocol() == Protocol.UDP ? UDP : 0))
+                        .distinct()
+                        .sorted()
+                        .toList())
+                .numbers(wiring.forwards());
     }
 }

@@ -5,13 +5,16 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
+import dev.ramet.api.network.InVmm;
 import dev.ramet.api.process.Program;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Attachment;
@@ -75,7 +78,11 @@ public final class BaselineService implements Baselines {
                     blueprint.memoryMib(),
                     VmRecord.IMAGE_FILE,
                     files.furnish(manifest, hypervisor, folder),
-                    manifest.mac(),
+                    new Cards(
+                            manifest.mac() == null ? 0 : blueprint.network().cardCount(),
+                            backends.networks().named(blueprint.backends().network()) instanceof InVmm
+                                    ? new UserNetworking.Settings(List.of(), List.of())
+                                    : null),
                     blueprint.limits().rates(),
                     blueprint.memory());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));

@@ -16,6 +16,8 @@ import dev.ramet.core.internal.vm.HugePages;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.Recipe;
+import dev.ramet.core.internal.vm.SpareMaker;
+import dev.ramet.core.internal.vm.SpareVm;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.vm.VmState;
@@ -23,8 +25,11 @@ import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +64,13 @@ final class Cloner {
         if (spec.count() < 1 || spec.count() > MAX_COUNT) {
             throw new RametException("the number of clones must be from 1 to " + MAX_COUNT);
         }
-        if (spec.count() > 1 && spec.ports().stream().anyMatch(port -> port.hostPort() != 0)) {
+        if (spec.count() > 1
+                && spec.ports().stream()
+                        .anyMatch(port -> port.hostPort() != 0 && !port.hostIp().equals(PublishedPort.ANY_LOOPBACK))) {
             throw new RametException(
-                    "several clones cannot share one host port; leave it out, and each gets a free one");
+                    "several clones cannot share one host port; leave out the port or the address, and each gets its own");
         }
+        vms.requireFree(spec.ports());
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
         for (String name : names(spec)) {
             if (name != null) {
@@ -76,8 +84,9 @@ final class Cloner {
         try (Undo undo = new Undo()) {
             List<ManagedVm> clones = new ArrayList<>();
             List<Runnable> starts = new ArrayList<>();
+            Queue<SpareVm> spares = sparesFor(brood, undo);
             for (String name : names(spec)) {
-                ManagedVm clone = create(brood, name, false, undo);
+                ManagedVm clone = create(brood, name, Optional.ofNullable(spares.poll()), false, undo);
                 Runnable start = () -> start(clone, brood);
                 starts.add(clones.isEmpty() ? Trace.carriedInto(start) : start);
                 clones.add(clone);
@@ -96,7 +105,7 @@ final class Cloner {
     Snapshots.Attached startAttached(Manifest manifest, CloneSpec spec) {
         Brood brood = brood(manifest, spec);
         try (Undo undo = new Undo()) {
-            ManagedVm clone = create(brood, spec.name(), true, undo);
+            ManagedVm clone = create(brood, spec.name(), takeSpare(brood), true, undo);
             Attachment workload = clone.attachWhile(() -> start(clone, brood));
             undo.keep();
             expectAnother(brood);
@@ -148,7 +157,34 @@ final class Cloner {
                 null);
     }
 
-    private ManagedVm create(Brood brood, @Nullable String name, boolean removeOnExit, Undo undo) {
+    private Optional<SpareVm> takeSpare(Brood brood) {
+        return Optional.ofNullable(brood.recipe())
+                .flatMap(recipe ->
+                        pools.take(brood.manifest(), recipe, brood.spec().memoryMode(), brood.ports()));
+    }
+
+    /** Of several clones, every VMM is started before any guest runs, or the first guests would slow the last starts. */
+    private Queue<SpareVm> sparesFor(Brood brood, Undo undo) {
+        int count = brood.spec().count();
+        Queue<SpareVm> spares = new ConcurrentLinkedQueue<>();
+        undo.add(() -> Parallel.forEach(List.copyOf(spares), PARALLEL_STARTS, SpareVm::discard));
+        Stream.generate(() -> takeSpare(brood))
+                .limit(count)
+                .takeWhile(Optional::isPresent)
+                .forEach(spare -> spares.add(spare.orElseThrow()));
+        Recipe recipe = brood.recipe();
+        if (count > 1 && recipe != null && SpareMaker.mayMakeUnasked(brood.blueprint(), brood.ports())) {
+            Parallel.forEach(
+                    Collections.nCopies(count - spares.size(), recipe),
+                    PARALLEL_STARTS,
+                    same -> spares.add(vms.spareMaker().vmm(same, brood.ports(), false)));
+            Trace.mark("start the VMMs");
+        }
+        return spares;
+    }
+
+    private ManagedVm create(
+            Brood brood, @Nullable String name, Optional<SpareVm> spare, boolean removeOnExit, Undo undo) {
         Manifest manifest = brood.manifest();
         Recipe recipe = brood.recipe();
         ManagedVm clone = vms.createClone(
@@ -157,9 +193,7 @@ final class Cloner {
                 brood.ports(),
                 removeOnExit,
                 new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory()),
-                recipe == null
-                        ? Optional.empty()
-                        : pools.take(manifest, recipe, brood.spec().memoryMode(), brood.ports()),
+                spare,
                 folder -> VmState.created(
                         brood.source().furnish(folder),
                         recipe == null ? manifest.planned(null) : recipe.planned(),

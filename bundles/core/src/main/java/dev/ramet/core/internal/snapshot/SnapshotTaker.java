@@ -130,7 +130,7 @@ final class SnapshotTaker {
                 request.origin(),
                 parent == null ? null : parent.snapshot(),
                 Instant.now(),
-                vm.blueprint(),
+                vm.blueprint().with(vm.blueprint().network().forClones()),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
                 boundToCpu ? HostCpu.get().model() : null,

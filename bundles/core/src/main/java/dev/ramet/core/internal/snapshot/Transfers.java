@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.network.RouterRules;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Blueprints;
 import dev.ramet.core.internal.vm.CarriedGuest;
@@ -128,8 +132,25 @@ record Transfers(SnapshotStore store, Backends backends) {
         return sent.copyAs(
                 Names.requireValid(tag == null ? sent.name() : tag),
                 SnapshotInfo.Origin.USER,
-                blueprint.with(new VmSpec.Backends(used.hypervisor(), storage, used.network(), used.profile())),
+                blueprint
+                        .with(new VmSpec.Backends(used.hypervisor(), storage, used.network(), used.profile()))
+                        .with(withoutWaysIntoTheHost(blueprint.network())),
                 bytes,
                 found);
+    }
+
+    /** Whoever made the file does not get to open this host's loopback or its metadata service. */
+    private static NetworkSpec withoutWaysIntoTheHost(NetworkSpec sent) {
+        List<Destination> allowed = sent.egress().allowed().stream()
+                .filter(rule -> sent.egress().deny() && !RouterRules.opensLinkLocal(rule))
+                .toList();
+        return new NetworkSpec(
+                        sent.ownCard(),
+                        sent.joins(),
+                        List.of(),
+                        sent.ipv6(),
+                        List.of(),
+                        new Egress(sent.egress().deny(), allowed))
+                .forClones();
     }
 }

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.vm;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
@@ -31,7 +32,8 @@ public record Blueprint(
         Limits limits,
         MemoryOptions memory,
         VmSpec.Caching caching,
-        VmSpec.Backends backends) {
+        VmSpec.Backends backends,
+        NetworkSpec network) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -43,6 +45,7 @@ public record Blueprint(
         limits = Objects.requireNonNullElse(limits, Limits.NONE);
         memory = Objects.requireNonNullElse(memory, MemoryOptions.PLAIN);
         caching = Objects.requireNonNullElse(caching, VmSpec.Caching.NONE);
+        network = Objects.requireNonNullElse(network, NetworkSpec.PLAIN);
     }
 
     public VmSpec.Resources resources() {
@@ -63,6 +66,25 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
+                changed,
+                network);
+    }
+
+    public Blueprint with(NetworkSpec changed) {
+        return new Blueprint(
+                image,
+                imageId,
+                process,
+                makeDirectory,
+                stopSignal,
+                health,
+                labels,
+                cpus,
+                memoryMib,
+                limits,
+                memory,
+                caching,
+                backends,
                 changed);
     }
 
@@ -80,7 +102,8 @@ public record Blueprint(
                 limits,
                 changed,
                 caching,
-                backends);
+                backends,
+                network);
     }
 
     public boolean hasWorkload() {
@@ -102,6 +125,7 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
-                backends);
+                backends,
+                network.forClones());
     }
 }

@@ -71,7 +71,8 @@ public final class Blueprints {
                 resources.limits(),
                 resources.memory(),
                 spec.caching(),
-                backends);
+                backends,
+                spec.network());
     }
 
     public static VmSpec.Resources resources(VmSpec.Resources asked, VmSettings settings) {

@@ -4,17 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
-import dev.ramet.api.network.Nic;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.host.HostCpu;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
 import java.util.List;
-import java.util.Optional;
 
 /** What a new VM must have in common with the one whose snapshot it starts from. */
-record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, Optional<Nic> nic) {
+record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, int cards) {
     /** A guest that has booted, and has mounted an empty disk. It has been told nothing of its image or command. */
     String booted() {
         Blueprint blueprint = vm.blueprint();
@@ -33,8 +31,7 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, Option
                 engine.accelerator(),
                 engine.hypervisor().fingerprint(),
                 kvm ? HostCpu.get() : "",
-                nic.map(card -> List.of(card.guest().mac(), card.guest().address(), card.tap()))
-                        .orElse(List.of())));
+                cards));
     }
 
     /** One whose workload has become healthy, and so holds all that it was given. */
@@ -45,6 +42,7 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, Option
                 blueprint.imageId(),
                 blueprint.process(),
                 blueprint.makeDirectory(),
+                blueprint.network(),
                 blueprint.memory(),
                 requireNonNull(blueprint.health()),
                 vm.hostname().equals(Names.shortId(vm.id())) ? "" : vm.hostname()));

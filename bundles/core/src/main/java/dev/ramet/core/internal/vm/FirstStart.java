@@ -7,9 +7,10 @@ import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.network.Holdings;
+import dev.ramet.core.internal.network.NetworkPlanner;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,8 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
                         .storages()
                         .choose(vm.blueprint().backends().storage())
                         .newDiskBytes(),
-                starter.steps().network(vm).plan(cell.folder(), List.of()));
+                NetworkPlanner.cardCount(
+                        starter.steps().networks.modeOf(vm), vm.blueprint().network()));
         if (vm.blueprint().caching() != VmSpec.Caching.STARTUP) {
             return fromBooted(keys.booted());
         }
@@ -51,7 +53,9 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
         return starter.cache().find(key).flatMap(entry -> {
             Recipe recipe = recipe(entry, cell.record().blueprint().shape(), Starter.initialHealth(cell));
             Optional<Run> run = tryRestore(entry, recipe);
-            run.ifPresent(_ -> starter.pools().noteRun(cell.record(), plan, entry.name(), recipe));
+            // A VM that nobody has asked for takes no address, link or rule on the host.
+            run.filter(_ -> !Holdings.existIn(cell.folder()))
+                    .ifPresent(_ -> starter.pools().noteRun(cell.record(), plan, entry.name(), recipe));
             return run;
         });
     }

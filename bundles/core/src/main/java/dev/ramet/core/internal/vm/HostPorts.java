@@ -3,50 +3,88 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.Subnet;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Picks host ports, and keeps this daemon's other starts off them until the network holds them. */
+/** Picks host addresses and ports, and keeps this daemon's other starts off them until the network holds them. */
 final class HostPorts {
-    private record Key(Protocol protocol, int port) {}
+    private final Set<PublishedPort> reserved = new HashSet<>();
+    private final Supplier<Stream<PublishedPort>> published;
 
-    private final Set<Key> reserved = ConcurrentHashMap.newKeySet();
+    /** {@code published} has those of this home's VMs. */
+    HostPorts(Supplier<Stream<PublishedPort>> published) {
+        this.published = published;
+    }
 
-    /** Where any port will do, the earlier one for the same guest port is tried first. */
-    List<PublishedPort> reserve(List<PublishedPort> requested, List<PublishedPort> earlier, Undo release) {
+    /** Refuses what {@link #reserve} would refuse just now. */
+    void requireFree(List<PublishedPort> requested) {
+        List<PublishedPort> fixed =
+                requested.stream().filter(port -> port.hostPort() != 0).toList();
+        if (!fixed.isEmpty()) {
+            choose(Names.newId(), fixed, List.of(), false);
+        }
+    }
+
+    /** Where any port or loopback address will do, the VM's earlier one is tried first. */
+    List<PublishedPort> reserve(String vmId, List<PublishedPort> requested, List<PublishedPort> earlier, Undo release) {
+        if (requested.isEmpty()) {
+            return requested;
+        }
+        List<PublishedPort> chosen = choose(vmId, requested, earlier, true);
+        release.add(() -> {
+            synchronized (this) {
+                chosen.forEach(reserved::remove);
+            }
+        });
+        return chosen;
+    }
+
+    private synchronized List<PublishedPort> choose(
+            String vmId, List<PublishedPort> requested, List<PublishedPort> earlier, boolean keep) {
+        String own = ownLoopback(vmId);
+        boolean apart = earlier.stream().anyMatch(port -> port.hostIp().equals(own))
+                || requested.stream()
+                        .filter(port -> port.hostIp().equals(PublishedPort.ANY_LOOPBACK))
+                        .map(port -> port.at(PublishedPort.LOOPBACK, port.hostPort()))
+                        .anyMatch(port -> isReserved(port, List.of()) || (isPublished(port) && !isFree(port)));
         List<PublishedPort> chosen = new ArrayList<>();
         for (int index = 0; index < requested.size(); index++) {
             PublishedPort port = requested.get(index);
+            if (port.hostIp().equals(PublishedPort.ANY_LOOPBACK)) {
+                port = port.at(apart ? own : PublishedPort.LOOPBACK, port.hostPort());
+            }
             int preferred = port.hostPort() == 0 && index < earlier.size()
                     ? earlier.get(index).hostPort()
                     : port.hostPort();
-            Key key = claim(port, preferred);
-            release.add(() -> reserved.remove(key));
-            chosen.add(port.withHostPort(key.port()));
+            chosen.add(claim(port, preferred, chosen));
+        }
+        if (keep) {
+            reserved.addAll(chosen);
         }
         return chosen;
     }
 
-    private Key claim(PublishedPort port, int preferred) {
-        String where = port.hostIp() + ":" + port.hostPort() + "/"
-                + port.protocol().name().toLowerCase(Locale.ROOT);
+    private PublishedPort claim(PublishedPort port, int preferred, List<PublishedPort> siblings) {
         for (int candidate = preferred; ; candidate = 0) {
             try {
-                Key key = new Key(port.protocol(), tryBind(port, candidate));
-                if (reserved.add(key)) {
-                    return key;
+                PublishedPort bound = tryBind(port.at(port.hostIp(), candidate));
+                if (!isReserved(bound, siblings)) {
+                    return bound;
                 }
                 if (port.hostPort() != 0) {
                     throw new BindException("Address already in use");
@@ -54,20 +92,55 @@ final class HostPorts {
             } catch (IOException e) {
                 if (port.hostPort() != 0 || candidate == 0) {
                     throw new RametException(
-                            "cannot publish on " + where + ": " + e.getMessage()
-                                    + "; choose another host port, or leave it out to get a free one",
+                            "cannot publish on %s/%s: %s; choose another host port, or leave it out to get a free one"
+                                    .formatted(port.hostSide(), port.protocol().word(), e.getMessage()),
                             e);
                 }
             }
         }
     }
 
-    private static int tryBind(PublishedPort port, int candidate) throws IOException {
-        try (NetworkChannel socket = port.protocol() == Protocol.TCP
-                ? ServerSocketChannel.open(StandardProtocolFamily.INET)
-                : DatagramChannel.open(StandardProtocolFamily.INET)) {
-            socket.bind(new InetSocketAddress(Inet4Address.ofLiteral(port.hostIp()), candidate));
-            return ((InetSocketAddress) socket.getLocalAddress()).getPort();
+    private boolean isReserved(PublishedPort port, List<PublishedPort> siblings) {
+        return Stream.concat(reserved.stream(), siblings.stream()).anyMatch(other -> collide(port, other));
+    }
+
+    private boolean isPublished(PublishedPort port) {
+        return published.get().anyMatch(other -> collide(port, other));
+    }
+
+    private static boolean collide(PublishedPort one, PublishedPort other) {
+        return one.protocol() == other.protocol()
+                && one.hostPort() == other.hostPort()
+                && (one.hostIp().equals(other.hostIp())
+                        || Stream.of(one.hostIp(), other.hostIp()).anyMatch(Set.of("0.0.0.0", "::")::contains));
+    }
+
+    /** One of 127.2.0.0 to 127.254.255.255, by the VM's id. */
+    private static String ownLoopback(String vmId) {
+        return Subnet.parse("127.2.0.0")
+                .at(Long.parseLong(vmId.substring(0, 8), 16) % (253 << 16))
+                .toString();
+    }
+
+    private static boolean isFree(PublishedPort port) {
+        try {
+            tryBind(port);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static PublishedPort tryBind(PublishedPort port) throws IOException {
+        InetAddress address = InetAddress.ofLiteral(port.hostIp());
+        StandardProtocolFamily family =
+                address instanceof Inet4Address ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6;
+        try (NetworkChannel socket =
+                port.protocol() == Protocol.TCP ? ServerSocketChannel.open(family) : DatagramChannel.open(family)) {
+            socket.bind(new InetSocketAddress(address, port.hostPort()));
+            return port.at(port.hostIp(), ((InetSocketAddress) socket.getLocalAddress()).getPort());
+        } catch (UnsupportedOperationException e) {
+            throw new IOException("this host has no IPv6", e);
         }
     }
 }

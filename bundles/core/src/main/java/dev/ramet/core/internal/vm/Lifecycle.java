@@ -9,7 +9,6 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
-import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
@@ -185,11 +184,16 @@ final class Lifecycle {
     }
 
     private void markExited(VmState.Outcome outcome) {
+        // First, so that whoever waits for the exit can use the VM's addresses at once.
+        release();
         cell.note(
                 state -> state.with(outcome).with(Status.EXITED), !cell.record().removeOnExit());
         log.close();
+    }
+
+    private void release() {
         try {
-            Confinement.release(cell.folder());
+            Keeper.release(cell.folder());
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
             Files.deleteIfExists(cell.folder().resolve(Snapshotting.MEMORY_FILE));
         } catch (IOException e) {
@@ -362,7 +366,7 @@ final class Lifecycle {
                 removed = true;
                 forget.run();
                 endSpare();
-                Confinement.release(cell.folder());
+                Keeper.release(cell.folder());
                 Folders.delete(cell.folder());
             } catch (IOException e) {
                 throw RametException.cannot("remove the VM " + name(), e);

@@ -6,6 +6,7 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.storage.Disk;
@@ -21,11 +22,17 @@ import java.util.Optional;
 record RunPools(SpareStock stock, SpareMaker maker, Images images) {
     /** What a spare must have in common with a new VM. The settings and plug-ins are the same, or it would have gone. */
     private record Key(
-            String imageId, Blueprint shape, List<PublishedPort> ports, Guest guest, Accelerator accelerator) {
+            String imageId,
+            Blueprint shape,
+            NetworkSpec network,
+            List<PublishedPort> ports,
+            Guest guest,
+            Accelerator accelerator) {
         Key(Blueprint blueprint, List<PublishedPort> ports, Starter.Plan plan) {
             this(
                     blueprint.imageId(),
                     blueprint.shape(),
+                    blueprint.network(),
                     ports,
                     plan.guest(),
                     plan.engine().accelerator());

@@ -37,9 +37,11 @@ public final class SpareMaker {
         this.steps = steps;
     }
 
-    /** Huge pages and a fixed host port are too scarce to be taken on a guess. */
+    /** Huge pages, a fixed host port and an address on a named network are too scarce to be taken on a guess. */
     public static boolean mayMakeUnasked(Blueprint blueprint, List<PublishedPort> ports) {
-        return !blueprint.memory().hugePages() && ports.stream().allMatch(port -> port.hostPort() == 0);
+        return !blueprint.memory().hugePages()
+                && blueprint.network().joins().isEmpty()
+                && ports.stream().allMatch(port -> port.hostPort() == 0);
     }
 
     /** A VMM with its disk and network, which has loaded nothing. */

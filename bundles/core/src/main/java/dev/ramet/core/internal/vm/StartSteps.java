@@ -5,9 +5,6 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
-import dev.ramet.api.network.NetworkMode;
-import dev.ramet.api.network.Nic;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Health;
@@ -21,11 +18,11 @@ import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.network.Wiring;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -41,19 +38,22 @@ final class StartSteps {
     }
 
     /** A VM's processes, once they have been started. */
-    record Spawned(Way way, Keeper keeper, Optional<Nic> nic) {
+    record Spawned(Way way, Keeper keeper, Wiring wiring) {
         Identity identity(VmCell cell) {
-            return new Identity(cell.record().hostname(), cell.record().machineId(), nic);
+            return new Identity(cell.record().hostname(), cell.record().machineId(), Optional.of(wiring));
         }
     }
+
+    final VmNetworks networks;
 
     private final KeeperLauncher launcher;
     private final Backends backends;
     private final MemoryReserve reserve;
-    private final HostPorts hostPorts = new HostPorts();
+
     private final HugePages hugePages = new HugePages();
 
-    StartSteps(KeeperLauncher launcher, Backends backends, MemoryReserve reserve) {
+    StartSteps(KeeperLauncher launcher, Backends backends, MemoryReserve reserve, VmNetworks networks) {
+        this.networks = networks;
         this.launcher = launcher;
         this.backends = backends;
         this.reserve = reserve;
@@ -75,9 +75,13 @@ final class StartSteps {
     Run startFrom(SpareVm spare, OutputLog log, @Nullable Health health) {
         try (Undo undo = new Undo()) {
             undo.add(spare::end);
+            if (spare.warmed == null) {
+                reserve.makeRoom();
+            }
             log.open();
             spare.cell.intend(state -> state.starting(state.boot(), health), false);
             spare.leavePool();
+            networks.announce(spare.cell.record(), spare.cell.folder());
             Trace.mark(spare.warmed == null ? "take a waiting VMM" : "take a VM from the pool");
             return finish(spare.cell, spare.spawned, spare.warmed, undo);
         }
@@ -114,25 +118,25 @@ final class StartSteps {
             Undo undo) {
         reserve.require();
         VmRecord vm = cell.record();
-        NetworkMode network = network(vm);
-        List<PublishedPort> ports =
-                hostPorts.reserve(vm.requestedPorts(), vm.state().boot().ports(), reservations);
-        Optional<Nic> nic = network.plan(cell.folder(), ports);
-        cell.intend(state -> state.starting(planned.connected(nic, ports, logStart), health), false);
+        Wiring wiring = networks.plan(cell, hypervisor(cell), reservations);
+        cell.intend(state -> state.starting(planned.connected(wiring, logStart), health), false);
+        if (role == Keeper.Role.WANTED) {
+            networks.announce(vm, cell.folder());
+        }
         Trace.mark("plan the network");
         Optional<Duration> pageWait = Optional.of(
                         Patience.seconds(backends.settings().page_server_timeout()))
                 .filter(_ -> way.isServed());
         Keeper keeper = launcher.launch(
-                cell.record().machine(cell.folder()),
+                cell.record().machine(cell.folder()).with(wiring.hardware()),
                 vm.blueprint().limits().processors(),
                 way::describe,
-                nic,
+                wiring,
                 pageWait,
                 role);
         undo.add(keeper::killAndWait);
         Trace.mark("start the keeper and the VMM");
-        return new Spawned(way, keeper, nic);
+        return new Spawned(way, keeper, wiring);
     }
 
     /** Lets the guest run, and makes it this VM. */
@@ -144,6 +148,7 @@ final class StartSteps {
             undo.add(agent.link());
             // The workload may use the network with its first instruction.
             keeper.awaitReady(agent.timeout());
+            networks.guard(cell, keeper);
             Trace.mark("wait for the network");
             spawned.way().identify(new RunningVm(cell, keeper, agent), spawned.identity(cell));
             return agent;
@@ -160,10 +165,6 @@ final class StartSteps {
 
     Duration guestTimeout() {
         return Patience.seconds(backends.settings().guest_timeout());
-    }
-
-    NetworkMode network(VmRecord vm) {
-        return backends.networks().choose(vm.blueprint().backends().network());
     }
 
     Machine machine(VmCell cell, Keeper keeper) {

@@ -82,6 +82,7 @@ record Starter(
 
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
         Offsets logged = log.open();
+        steps.networks.guard(cell, keeper);
         Agent agent = steps.connect(cell, keeper);
         return Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, logged));
     }

@@ -7,6 +7,7 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -18,6 +19,7 @@ final class VmCell {
     private final Changes changes = new Changes(this);
     private volatile VmRecord record;
     private boolean stored = true;
+    private BiConsumer<VmState, VmRecord> observer = (_, _) -> {};
 
     VmCell(Path folder, VmRecord record) {
         this.folder = folder;
@@ -54,8 +56,7 @@ final class VmCell {
     synchronized void intend(UnaryOperator<VmState> change, boolean durable) {
         VmRecord changed = record.with(change.apply(record.state()));
         write(changed, durable);
-        record = changed;
-        changes.announce();
+        become(changed);
     }
 
     synchronized void intend(Blueprint changed) {
@@ -65,8 +66,7 @@ final class VmCell {
 
     /** Notes a fact, which stays true even if a full disk refuses it. */
     synchronized void note(UnaryOperator<VmState> change, boolean durable) {
-        record = record.with(change.apply(record.state()));
-        changes.announce();
+        become(record.with(change.apply(record.state())));
         try {
             write(record, durable);
         } catch (RametException e) {
@@ -86,6 +86,20 @@ final class VmCell {
 
     synchronized Optional<VmState> await(Predicate<VmState> condition, Duration timeout) {
         return changes.await(() -> condition.test(state()), timeout) ? Optional.of(state()) : Optional.empty();
+    }
+
+    /** It is told each earlier state, and the record after it. */
+    synchronized void observe(BiConsumer<VmState, VmRecord> changed) {
+        observer = changed;
+    }
+
+    private void become(VmRecord changed) {
+        VmState before = record.state();
+        record = changed;
+        if (stored) {
+            observer.accept(before, changed);
+        }
+        changes.announce();
     }
 
     private void write(VmRecord changed, boolean durable) {

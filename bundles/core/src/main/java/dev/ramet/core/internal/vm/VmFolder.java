@@ -2,7 +2,6 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
-import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.support.Folders;
 import java.io.IOException;
@@ -23,7 +22,7 @@ final class VmFolder {
             cell.intend(state -> state.with(new Disk(state.disk().bytes(), List.of())), false);
         }
         try {
-            Confinement.release(cell.folder());
+            Keeper.release(cell.folder());
             for (Path file : Folders.list(cell.folder())) {
                 String name = String.valueOf(file.getFileName());
                 if (!name.equals(VmRecord.FILE)

@@ -2,7 +2,10 @@ package dev.ramet.core.internal.vm;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.StoredFormat;
@@ -64,7 +67,7 @@ public record VmRecord(
                 blueprint.memoryMib(),
                 IMAGE_FILE,
                 state.disk(),
-                state.boot().mac(),
+                new Cards(state.boot().mac() == null ? 0 : blueprint.network().cardCount(), null),
                 blueprint.limits().rates(),
                 blueprint.memory());
     }
@@ -73,6 +76,7 @@ public record VmRecord(
         boolean exited = state.status() == VmInfo.Status.EXITED;
         VmState.Outcome outcome = exited ? state.outcome() : null;
         VmState.Boot boot = state.boot();
+        NetworkSpec network = blueprint.network();
         return new VmInfo(
                 name,
                 id,
@@ -87,12 +91,17 @@ public record VmRecord(
                 origin == null ? null : origin.snapshot(),
                 blueprint.backends().hypervisor(),
                 boot.accelerator(),
-                blueprint.backends().network(),
+                network.ownCard()
+                        ? blueprint.backends().network()
+                        : network.joins().getFirst().network(),
                 boot.memoryMode(),
                 blueprint.cpus(),
                 blueprint.memoryMib(),
                 created,
                 blueprint.labels(),
-                state.hasVmm() ? boot.ports() : List.of());
+                state.hasVmm() ? boot.ports() : List.of(),
+                state.hasVmm() ? boot.addresses() : List.of(),
+                network.egress().deny() ? "deny" : "allow",
+                network.egress().allowed().stream().map(Destination::toString).toList());
     }
 }

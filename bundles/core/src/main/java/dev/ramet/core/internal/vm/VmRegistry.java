@@ -14,17 +14,21 @@ import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.egress.Wardens;
+import dev.ramet.core.internal.events.EventLog;
 import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
+import dev.ramet.core.internal.network.NetworkPlanner;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -69,6 +73,8 @@ public final class VmRegistry implements Vms {
     private final Starter starter;
     private final MemoryReserve reserve;
     private final SpareStock stock;
+    private final VmNetworks networks;
+    private final VmEvents events;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
@@ -81,14 +87,20 @@ public final class VmRegistry implements Vms {
             @Reference BootProbe probe,
             @Reference Confinement confinement,
             @Reference StartCache cache,
-            @Reference SpareStock stock)
+            @Reference SpareStock stock,
+            @Reference NetworkPlanner planner,
+            @Reference Wardens wardens,
+            @Reference EventLog eventLog)
             throws IOException {
         this.images = images;
         this.backends = backends;
         this.probe = probe;
         root = Files.createDirectories(home.state().resolve("vms"));
         reserve = new MemoryReserve(backends, stock.spares()::dropAutomatic);
-        StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve);
+        events = new VmEvents(eventLog);
+        HostPorts hostPorts = new HostPorts(() -> byName.values().stream().flatMap(vm -> vm.info().ports().stream()));
+        networks = new VmNetworks(planner, hostPorts, wardens, eventLog);
+        StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks);
         SpareMaker maker = new SpareMaker(root, steps);
         starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images));
         this.stock = stock;
@@ -124,10 +136,16 @@ public final class VmRegistry implements Vms {
         Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(this::requireFree);
         Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
         Optional.ofNullable(spec.health()).ifPresent(HealthMonitor::validate);
-        NetworkMode network = backends.networks().choose(spec.backends().network());
+        NetworkMode network =
+                networks.check(spec.backends().network(), spec.network(), spec.ports(), caller.progress());
         GuestProfile profile = backends.profiles().choose(spec.backends().profile());
         Confinement.requireProcessors(resources.limits().processors());
-        List<Hypervisor> hypervisors = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
+        List<Hypervisor> able = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
+        List<Hypervisor> hypervisors =
+                able.stream().filter(one -> VmNetworks.suits(network, one)).toList();
+        if (hypervisors.isEmpty()) {
+            throw VmNetworks.unsuited(network, able.getFirst());
+        }
         if (resources.memory().hugePages()) {
             HugePages.require(resources.memoryMib());
         }
@@ -229,6 +247,8 @@ public final class VmRegistry implements Vms {
                 cell.intend(UnaryOperator.identity(), false);
             }
             undo.keep();
+            events.add(
+                    Event.Kind.CREATE, cell.record(), cell.record().blueprint().image());
             return register(cell, spare.orElse(null));
         } catch (IOException e) {
             throw RametException.cannot("create the VM " + name, e);
@@ -237,6 +257,10 @@ public final class VmRegistry implements Vms {
 
     private ManagedVm register(VmCell cell, @Nullable SpareVm spare) {
         ManagedVm vm = new ManagedVm(cell, starter, this::forget, spare);
+        cell.observe(events::changed);
+        networks.planner()
+                .store()
+                .promise(cell.record().id(), cell.record().blueprint().network().joins());
         byName.put(cell.record().name(), vm);
         return vm;
     }
@@ -244,6 +268,8 @@ public final class VmRegistry implements Vms {
     private void forget(ManagedVm vm) {
         byName.remove(vm.record().name());
         names.remove(vm.record().name());
+        networks.planner().store().forget(vm.record().id());
+        events.add(Event.Kind.REMOVE, vm.record(), "");
         removalListener.accept(vm.record());
     }
 
@@ -263,6 +289,10 @@ public final class VmRegistry implements Vms {
         if (names.contains(name)) {
             throw nameTaken(name);
         }
+    }
+
+    public void requireFree(List<PublishedPort> ports) {
+        networks.hostPorts().requireFree(ports);
     }
 
     private static RametException nameTaken(String name) {

@@ -3,14 +3,16 @@ package dev.ramet.core.internal.vm;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.Accelerator;
-import dev.ramet.api.network.Nic;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.network.Wiring;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ public record VmState(
      *
      * @param guest the digest of the kernel and initramfs
      * @param memoryMode null after a cold boot
+     * @param mac its first card's, or null if it has none
      * @param logStart where its output begins in the log
      */
     public record Boot(
@@ -46,27 +49,35 @@ public record VmState(
             @Nullable String memoryMode,
             @Nullable String mac,
             List<PublishedPort> ports,
+            List<VmAddress> addresses,
             Offsets logStart,
             @Nullable Long pid) {
-        public static Boot planned(
-                Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
-            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), Offsets.START, null);
+        public Boot {
+            // Absent from older files.
+            addresses = Objects.requireNonNullElse(addresses, List.of());
         }
 
-        Boot connected(Optional<Nic> nic, List<PublishedPort> published, Offsets log) {
+        public static Boot planned(
+                Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
+            return new Boot(
+                    accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), List.of(), Offsets.START, null);
+        }
+
+        Boot connected(Wiring wiring, Offsets log) {
             return new Boot(
                     accelerator,
                     hypervisorVersion,
                     guest,
                     memoryMode,
-                    nic.map(card -> card.guest().mac()).orElse(null),
-                    published,
+                    wiring.cards().isEmpty() ? null : Cards.mac(0),
+                    wiring.ports(),
+                    wiring.addresses(),
                     log,
                     null);
         }
 
         Boot runningAs(long vmm) {
-            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, logStart, vmm);
+            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, addresses, logStart, vmm);
         }
     }
 

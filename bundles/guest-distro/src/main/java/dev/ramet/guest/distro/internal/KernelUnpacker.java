@@ -15,9 +15,9 @@ final class KernelUnpacker {
     static final List<String> NEEDED_MODULES =
             List.of("virtio_mmio", "virtio_blk", "virtio_console", "virtio_net", "squashfs", "overlay", "ext4");
 
-    /** Only some hypervisors need these, so a kernel may lack them. */
-    static final List<String> WANTED_MODULES =
-            List.of("virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon");
+    /** Only some hypervisors, and services on the guest's loopback, need these, so a kernel may lack them. */
+    static final List<String> WANTED_MODULES = List.of(
+            "virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon", "sch_ingress", "cls_bpf");
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 

@@ -1,9 +1,9 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.RateLimits;
-import dev.ramet.api.network.Nic;
 import dev.ramet.vmm.HybridVsock;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,9 +43,11 @@ final class BootArguments {
                 "path=" + spec.image() + ",image_type=raw,readonly=on",
                 "path=" + spec.disk().top().file() + ",image_type=raw" + limit("bw", rates.diskBytes())
                         + limit("ops", rates.diskOperations())));
-        if (spec.mac() != null) {
-            arguments.addAll(
-                    List.of("--net", "tap=" + Nic.Tap.NAME + ",mac=" + spec.mac() + limit("bw", rates.networkBytes())));
+        if (spec.cards().count() > 0) {
+            arguments.add("--net");
+        }
+        for (int index = 0; index < spec.cards().count(); index++) {
+            arguments.add("tap=" + Cards.tap(index) + ",mac=" + Cards.mac(index) + limit("bw", rates.networkBytes()));
         }
         if (spec.memory().balloonMib() != null) {
             arguments.addAll(List.of(

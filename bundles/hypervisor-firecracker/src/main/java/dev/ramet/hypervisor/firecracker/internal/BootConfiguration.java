@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.RateLimits;
-import dev.ramet.api.network.Nic;
 import dev.ramet.support.Json;
 import dev.ramet.vmm.HybridVsock;
 import dev.ramet.vmm.VmmVersion;
@@ -69,12 +69,12 @@ final class BootConfiguration {
         ObjectNode disk = addDrive(drives, "disk", spec.disk().top().file()).put("cache_type", "Writeback");
         limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
         limit(disk, "rate_limiter", "ops", rates.diskOperations());
-        if (spec.mac() != null) {
-            ObjectNode card = root.putArray("network-interfaces")
+        for (int index = 0; index < spec.cards().count(); index++) {
+            ObjectNode card = root.withArrayProperty("network-interfaces")
                     .addObject()
-                    .put("iface_id", "eth0")
-                    .put("host_dev_name", Nic.Tap.NAME)
-                    .put("guest_mac", spec.mac());
+                    .put("iface_id", "eth" + index)
+                    .put("host_dev_name", Cards.tap(index))
+                    .put("guest_mac", Cards.mac(index));
             limit(card, "rx_rate_limiter", "bandwidth", rates.networkBytes());
             limit(card, "tx_rate_limiter", "bandwidth", rates.networkBytes());
         }

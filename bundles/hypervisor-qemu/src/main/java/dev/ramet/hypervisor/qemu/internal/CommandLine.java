@@ -2,7 +2,9 @@ package dev.ramet.hypervisor.qemu.internal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
@@ -11,6 +13,7 @@ import dev.ramet.vmm.OwnFolder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 
 /** QEMU's arguments. A snapshot restores only on the same devices in the same order, so changing them breaks old ones. */
@@ -23,20 +26,20 @@ final class CommandLine {
 
     private final List<String> arguments = new ArrayList<>();
 
-    /** For a QEMU that inherits its sockets and tap. */
+    /** For a QEMU that inherits its sockets and taps. */
     static CommandLine kept(MachineSpec spec) {
         return new CommandLine(
                 spec,
                 socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)),
-                "tap,fd=" + Vmm.TAP_DESCRIPTOR);
+                card -> "tap,fd=" + (Vmm.FIRST_TAP_DESCRIPTOR + card));
     }
 
-    /** For a QEMU that makes its own sockets, with a network card that leads nowhere. */
+    /** For a QEMU that makes its own sockets, with network cards that lead nowhere. */
     static CommandLine bare(MachineSpec spec) {
-        return new CommandLine(spec, socket -> "path=" + socket, "hubport,hubid=0");
+        return new CommandLine(spec, socket -> "path=" + socket, card -> "hubport,hubid=" + card);
     }
 
-    private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, String networkBackend) {
+    private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
         // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
@@ -61,10 +64,11 @@ final class CommandLine {
         addDisk(spec.disk());
         add("-chardev", "socket,id=link,server=on,wait=off," + socketAddress.apply(LINK_SOCKET));
         add("-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=link,name=ramet");
-        if (spec.mac() != null) {
-            add("-netdev", networkBackend + ",id=net");
+        UserNetworking.Settings own = spec.cards().inVmm();
+        for (int card = 0; card < spec.cards().count(); card++) {
+            add("-netdev", (own == null ? networkBackend.apply(card) : UserNetwork.backend(own)) + ",id=net" + card);
             // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
-            add("-device", "virtio-net-device,netdev=net,guest_announce=off,mac=" + spec.mac());
+            add("-device", "virtio-net-device,netdev=net" + card + ",guest_announce=off,mac=" + Cards.mac(card));
         }
         if (spec.memory().balloonMib() != null) {
             add(

@@ -12,18 +12,21 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.ThreadLocalRandom;
 
-/** One conversation in QEMU's machine protocol, QMP. */
+/** One conversation in QEMU's machine protocol, QMP. QEMU reads it a byte at a time, so requests are kept short. */
 final class Monitor {
     private final BufferedReader in;
     private final OutputStream out;
     private String migration = "";
-    private long lastId = System.nanoTime();
+
+    /** Random, to tell a reply from one that was meant for a daemon that died. */
+    private long lastId = ThreadLocalRandom.current().nextInt(1_000_000);
 
     Monitor(SocketChannel socket) throws IOException {
         in = new BufferedReader(new InputStreamReader(Channels.newInputStream(socket), UTF_8));
         out = Channels.newOutputStream(socket);
-        send("qmp_capabilities", arguments());
+        send("qmp_capabilities");
     }
 
     static ObjectNode arguments() {
@@ -35,7 +38,9 @@ final class Monitor {
     }
 
     JsonNode execute(String command, ObjectNode arguments) throws IOException {
-        long id = send(command, arguments);
+        long id = ++lastId;
+        ObjectNode request = arguments().put("execute", command).put("id", id);
+        write(arguments.isEmpty() ? request : request.set("arguments", arguments));
         JsonNode reply;
         do {
             reply = read();
@@ -47,11 +52,13 @@ final class Monitor {
         return reply.path("return");
     }
 
-    /** Does not wait for the reply, and returns the id that tells it from one that was meant for a daemon that died. */
-    long send(String command, ObjectNode arguments) throws IOException {
-        out.write(Json.MAPPER.writeValueAsBytes(
-                arguments().put("execute", command).put("id", ++lastId).set("arguments", arguments)));
-        return lastId;
+    /** Does not wait for the reply. */
+    void send(String command) throws IOException {
+        write(arguments().put("execute", command));
+    }
+
+    private void write(JsonNode request) throws IOException {
+        out.write(Json.MAPPER.writeValueAsBytes(request));
     }
 
     void awaitMigration() throws IOException {

@@ -15,6 +15,7 @@ import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.process.Program;
@@ -55,7 +56,14 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Designate(ocd = Qemu.Settings.class)
 @ServiceRanking(100)
 public final class Qemu
-        implements Hypervisor, Snapshotting, Diffing, LayerSwitching, Ballooning, HugePaging, BareRestoring {
+        implements Hypervisor,
+                Snapshotting,
+                Diffing,
+                LayerSwitching,
+                Ballooning,
+                HugePaging,
+                UserNetworking,
+                BareRestoring {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
@@ -213,6 +221,9 @@ public final class Qemu
                 .filter(drive -> drive.access() == Grant.Access.READ)
                 .forEach(grants::add);
         grants.addAll(installedFiles());
+        if (spec.cards().inVmm() != null) {
+            grants.addAll(UserNetwork.grants());
+        }
         return new Vmm(command, grants, Vmm.TapAccess.DESCRIPTOR, CommandLine.SOCKETS, inherited);
     }
 
@@ -274,6 +285,10 @@ public final class Qemu
         }
         if (spec.memory().hugePages()) {
             environment.put("RAMET_HUGE_PAGES", "1");
+        }
+        UserNetworking.Settings own = spec.cards().inVmm();
+        if (own != null) {
+            UserNetwork.fence(home, folder, own, environment);
         }
         return Programs.of(tool().path(), arguments, environment);
     }

@@ -43,7 +43,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     public void resume() {
         operate("resume the VM", monitor -> {
             // A daemon that died may have left a save under way, which refuses "cont" until it has ended.
-            monitor.send("migrate_cancel", Monitor.arguments());
+            monitor.send("migrate_cancel");
             try {
                 monitor.execute("cont");
             } catch (IOException refused) {

@@ -1,13 +1,7 @@
 package dev.ramet.network.none.internal;
 
 import dev.ramet.api.Availability;
-import dev.ramet.api.RametException;
 import dev.ramet.api.network.NetworkMode;
-import dev.ramet.api.network.Nic;
-import dev.ramet.api.network.PublishedPort;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.propertytypes.ServiceRanking;
 
@@ -23,13 +17,5 @@ public final class NoNetwork implements NetworkMode {
     @Override
     public Availability availability() {
         return new Availability.Available();
-    }
-
-    @Override
-    public Optional<Nic> plan(Path folder, List<PublishedPort> ports) {
-        if (!ports.isEmpty()) {
-            throw new RametException("a VM with no network cannot publish ports; drop -p or --network none");
-        }
-        return Optional.empty();
     }
 }

@@ -2,14 +2,21 @@ package dev.ramet.network.pasta.internal;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.support.HostRoutes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 
 /** What the rootless mode needs from the kernel. */
 final class HostSupport {
     private static final Path TUN = Path.of("/dev/net/tun");
+
+    private static final Subnet LINK_LOCAL = Subnet.parse("fe80::/10");
+    private static final Subnet LOOPBACK = Subnet.parse("::1");
 
     private HostSupport() {}
 
@@ -19,7 +26,7 @@ final class HostSupport {
         }
         return new Availability.Unavailable(
                 "the rootless network cannot open " + TUN,
-                (Files.exists(TUN) ? "sudo chmod 0666 " + TUN : "sudo modprobe tun") + " (or run with --network none)");
+                (Files.exists(TUN) ? "sudo chmod 0666 " + TUN : "sudo modprobe tun"));
     }
 
     static Availability userNamespaces() {
@@ -32,6 +39,18 @@ final class HostSupport {
 
     static String ownIds() {
         return id("unix:uid") + ":" + id("unix:gid");
+    }
+
+    /** Empty unless the host has an IPv6 address that is good beyond its link. Old pasta needs such an interface named. */
+    static Optional<String> ipv6Interface() {
+        List<HostRoutes.Entry> own = HostRoutes.ownIpv6();
+        boolean reachesOut = own.stream()
+                .anyMatch(entry ->
+                        !LINK_LOCAL.contains(entry.range()) && !entry.range().equals(LOOPBACK));
+        return own.stream()
+                .filter(entry -> reachesOut && LINK_LOCAL.contains(entry.range()))
+                .map(HostRoutes.Entry::device)
+                .findFirst();
     }
 
     private static int id(String attribute) {
@@ -48,7 +67,7 @@ final class HostSupport {
             if (forbidding.equals(reader.readLine())) {
                 return new Availability.Unavailable(
                         "the rootless network needs user namespaces, which " + sysctl + " forbids",
-                        "sudo sysctl -w " + sysctl + "=" + allowing + " (or run with --network none)");
+                        "sudo sysctl -w " + sysctl + "=" + allowing);
             }
         } catch (IOException e) {
             // This kernel has no such switch.

@@ -1,0 +1,53 @@
+#include "localhost.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../native/shared/loop.h"
+#include "../native/shared/relay.h"
+#include "util.h"
+
+enum { MAX_PORTS = 64 };
+
+static pid_t relay;
+
+static int listen_at(union address address) {
+    int listener = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (bind(listener, &address.any, sizeof address) < 0 || listen(listener, 4096) < 0) close_descriptor(&listener);
+    return listener;
+}
+
+/* In a child, which must not keep the agent's pipes open. It closes `ready` once it listens. */
+static _Noreturn void serve(struct in_addr gateway, struct reader *payload, uint32_t count, int ready) {
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; descriptor++) {
+        if (descriptor != ready) close(descriptor);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        in_port_t port = htons(read_u32(payload));
+        struct targets host = {{{.v4 = {AF_INET, port, gateway, {0}}}}, 1};
+        int v4 = listen_at((union address){.v4 = {AF_INET, port, {htonl(INADDR_LOOPBACK)}, {0}}});
+        int v6 = listen_at((union address){.v6 = {AF_INET6, port, .sin6_addr = IN6ADDR_LOOPBACK_INIT}});
+        if (v4 < 0) _exit(1);
+        relay_tcp(v4, host, NULL);
+        if (v6 >= 0) relay_tcp(v6, host, NULL);
+    }
+    if (write(ready, "", 1) < 0) _exit(1);
+    close(ready);
+    loop_run();
+}
+
+bool localhost_forward(struct in_addr gateway, struct reader *payload) {
+    if (relay > 0 && waitpid(relay, NULL, WNOHANG) == 0 && kill(relay, SIGKILL) == 0) waitpid(relay, NULL, 0);
+    relay = 0;
+    uint32_t count = read_u32(payload);
+    if (count == 0) return true;
+    int ready[2];
+    if (count > MAX_PORTS || pipe(ready) < 0) return fail("forward the host's ports");
+    if ((relay = fork()) == 0) serve(gateway, payload, count, ready[1]);
+    close(ready[1]);
+    bool listening = read(ready[0], &(char){0}, 1) == 1;
+    close(ready[0]);
+    return listening || fail("listen on a port of --forward-localhost");
+}

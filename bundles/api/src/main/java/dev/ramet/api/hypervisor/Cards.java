@@ -1,0 +1,26 @@
+package dev.ramet.api.hypervisor;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A VM's network cards, which the guest must see in this order. Each leads to a tap; see {@link Vmm.TapAccess}. Their names
+ * and hardware addresses are the same in every VM, since a snapshot may record them.
+ *
+ * @param inVmm null unless the hypervisor is {@link UserNetworking}, and is to serve the one card itself
+ */
+public record Cards(int count, UserNetworking.@Nullable Settings inVmm) {
+    public static final int MAX = 8;
+    public static final Cards NONE = new Cards(0, null);
+
+    public static String mac(int card) {
+        return "52:55:0a:00:%02x:0f".formatted(2 + card);
+    }
+
+    public static String tap(int card) {
+        return card == 0 ? "guest" : "guest" + card;
+    }
+
+    public boolean hasTaps() {
+        return count > 0 && inVmm == null;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.ramet.api.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Cards;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a VM asks of the network, beyond its mode and its ports.
+ *
+ * @param ownCard whether it has a card that is on no named network; one that joins none always has
+ * @param joins one more card for each, in this order
+ * @param aliases further names, by which the members of those networks find it
+ * @param forwardLocalhost TCP ports of the host's loopback that appear on the guest's
+ */
+public record NetworkSpec(
+        boolean ownCard,
+        List<Join> joins,
+        List<String> aliases,
+        Ipv6 ipv6,
+        List<Integer> forwardLocalhost,
+        Egress egress) {
+    public static final int MAX_FORWARDS = 64;
+    public static final NetworkSpec PLAIN =
+            new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
+
+    public NetworkSpec {
+        ownCard |= joins.isEmpty();
+        joins = List.copyOf(joins);
+        aliases = List.copyOf(aliases);
+        forwardLocalhost = forwardLocalhost.stream()
+                .map(PublishedPort::requirePort)
+                .distinct()
+                .toList();
+        requireNonNull(ipv6);
+        requireNonNull(egress);
+        if (joins.size() + (ownCard ? 1 : 0) > Cards.MAX) {
+            throw new RametException("a VM is on at most " + Cards.MAX + " networks");
+        }
+        if (forwardLocalhost.size() > MAX_FORWARDS) {
+            throw new RametException("--forward-localhost takes at most " + MAX_FORWARDS + " ports");
+        }
+    }
+
+    /** A place on a named network. With no address it is given one. */
+    public record Join(String network, @Nullable Subnet address) {}
+
+    /** For a mode that is {@link Addressing}: where the guest's address comes from, or the address itself. */
+    public record Ipv6(@Nullable Subnet prefix, @Nullable Subnet address) {
+        public static final Ipv6 NONE = new Ipv6(null, null);
+
+        public Ipv6 {
+            if (prefix != null && (!prefix.hasIpv6() || prefix.prefixLength() > 126)) {
+                throw new RametException("--ipv6-prefix takes a range such as 2001:db8:1::/64, not " + prefix);
+            }
+            if (address != null && address.prefixLength() != 128) {
+                throw new RametException("--ipv6-address takes one IPv6 address, not " + address);
+            }
+            if (prefix != null && address != null && !prefix.contains(address)) {
+                throw new RametException("the address " + address + " is not in the prefix " + prefix);
+            }
+        }
+
+        /** The prefix, or failing that the /64 around the address. */
+        public Optional<Subnet> range() {
+            return Optional.ofNullable(prefix)
+                    .or(() -> Optional.ofNullable(address).map(one -> one.withLength(64)));
+        }
+    }
+
+    public int cardCount() {
+        return joins.size() + (ownCard ? 1 : 0);
+    }
+
+    /** What a clone inherits: all but the addresses and names that are one VM's. */
+    public NetworkSpec forClones() {
+        return new NetworkSpec(
+                ownCard,
+                joins.stream().map(join -> new Join(join.network(), null)).toList(),
+                List.of(),
+                new Ipv6(ipv6.range().orElse(null), null),
+                forwardLocalhost,
+                egress);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.ramet.api.network;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** This home's named networks. */
+@ProviderType
+public interface Networks {
+    /**
+     * Makes one.
+     *
+     * @param subnet null for a free /24
+     * @param gateway null for the subnet's first address
+     * @param internal whether it leads nowhere else
+     */
+    NetworkInfo create(String name, @Nullable Subnet subnet, @Nullable Subnet gateway, boolean internal);
+
+    boolean exists(String name);
+
+    NetworkInfo get(String name);
+
+    /** In name order. */
+    List<NetworkInfo> list();
+
+    /** With force, its members are removed first; otherwise they keep it. */
+    void remove(String name, boolean force);
+}

@@ -1,0 +1,57 @@
+package dev.ramet.core.internal.network;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.support.StoredFormat;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** A named network's record. */
+record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal, Instant created) {
+    static final StoredFormat<NamedNetwork> FORMAT = new StoredFormat<>("network's record", NamedNetwork.class, 1);
+
+    private static final List<Subnet> UNUSABLE = Stream.of("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3")
+            .map(Subnet::parse)
+            .toList();
+
+    NamedNetwork {
+        if (subnet.hasIpv6() || subnet.prefixLength() < 8 || subnet.prefixLength() > 30) {
+            throw new RametException("a network's subnet is an IPv4 range from /8 to /30, not " + subnet);
+        }
+        if (UNUSABLE.stream().anyMatch(subnet::overlaps)) {
+            throw new RametException("the subnet " + subnet + " is loopback, link-local or reserved; choose another");
+        }
+        requireHost(subnet, gateway);
+    }
+
+    /** Refuses an address that no member could have. */
+    void requireUsable(Subnet address) {
+        requireHost(subnet, address);
+        if (address.equals(gateway)) {
+            throw new RametException(address + " is the gateway of the network " + name
+                    + "; choose another address, or create the network with another --gateway");
+        }
+    }
+
+    /** Every address that a member can have, lowest first. */
+    Stream<Subnet> addresses() {
+        return LongStream.range(1, subnet.size().longValue() - 1)
+                .mapToObj(subnet::at)
+                .filter(address -> !address.equals(gateway));
+    }
+
+    Card card(Subnet address) {
+        return new Card(name, subnet, address, gateway, internal);
+    }
+
+    private static void requireHost(Subnet subnet, Subnet address) {
+        if (address.prefixLength() != 32
+                || !subnet.contains(address)
+                || address.equals(subnet.at(0))
+                || address.equals(subnet.at(subnet.size().longValue() - 1))) {
+            throw new RametException(address + " is not the address of a host in " + subnet);
+        }
+    }
+}

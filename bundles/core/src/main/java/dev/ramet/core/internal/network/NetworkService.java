@@ -1,0 +1,121 @@
+package dev.ramet.core.internal.network;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.NetworkInfo;
+import dev.ramet.api.network.Networks;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.vm.ManagedVm;
+import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.support.HostRoutes;
+import dev.ramet.support.Parallel;
+import dev.ramet.support.Turns;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Behind {@code ramet network}. */
+@Component
+public final class NetworkService implements Networks {
+    private static final Subnet DEFAULT_SUBNETS = Subnet.parse("10.89.0.0/16");
+
+    private final NetworkStore store;
+    private final VmRegistry vms;
+    private final Backends backends;
+    private final Turns changing = new Turns();
+
+    @Activate
+    public NetworkService(@Reference NetworkStore store, @Reference VmRegistry vms, @Reference Backends backends) {
+        this.store = store;
+        this.vms = vms;
+        this.backends = backends;
+    }
+
+    @Override
+    public NetworkInfo create(String name, @Nullable Subnet subnet, @Nullable Subnet gateway, boolean internal) {
+        if (name.equalsIgnoreCase(VmSpec.Backends.AUTO) || backends.networks().knows(name.toLowerCase(Locale.ROOT))) {
+            throw new RametException(name + " is the name of a network mode; choose another");
+        }
+        if (subnet == null && gateway != null) {
+            throw new RametException("--gateway needs --subnet");
+        }
+        return changing.get(() -> {
+            Subnet chosen = subnet == null ? freeSubnet() : subnet;
+            NamedNetwork network =
+                    new NamedNetwork(name, chosen, gateway == null ? chosen.at(1) : gateway, internal, Instant.now());
+            store.add(network);
+            return describe(network);
+        });
+    }
+
+    @Override
+    public boolean exists(String name) {
+        return store.exists(name);
+    }
+
+    @Override
+    public NetworkInfo get(String name) {
+        return describe(store.get(name));
+    }
+
+    @Override
+    public List<NetworkInfo> list() {
+        return store.list().stream().map(this::describe).toList();
+    }
+
+    @Override
+    public void remove(String name, boolean force) {
+        changing.run(() -> {
+            if (!store.exists(name)) {
+                throw new RametException("there is no network \"" + name + "\"; \"ramet network ls\" lists them");
+            }
+            List<ManagedVm> members = membersOf(name);
+            if (!force && !members.isEmpty()) {
+                throw new RametException("the network %s has the VMs %s; remove them first, or with it by -f"
+                        .formatted(name, String.join(", ", namesOf(members))));
+            }
+            Parallel.forEach(members, 8, vm -> vm.forceRemove(Duration.ofSeconds(10)));
+            store.delete(name);
+        });
+    }
+
+    /** One that the host routes would hide those hosts from the members. */
+    private Subnet freeSubnet() {
+        List<Subnet> used = Stream.concat(store.list().stream().map(NamedNetwork::subnet), HostRoutes.ipv4().stream())
+                .toList();
+        return IntStream.range(0, 256)
+                .mapToObj(number -> DEFAULT_SUBNETS.at(256L * number).withLength(24))
+                .filter(candidate -> used.stream().noneMatch(candidate::overlaps))
+                .findFirst()
+                .orElseThrow(() -> new RametException("no /24 in " + DEFAULT_SUBNETS + " is free; give a --subnet"));
+    }
+
+    private NetworkInfo describe(NamedNetwork network) {
+        return new NetworkInfo(
+                network.name(),
+                network.subnet().toString(),
+                network.gateway().toString(),
+                network.internal(),
+                network.created(),
+                namesOf(membersOf(network.name())));
+    }
+
+    private List<ManagedVm> membersOf(String network) {
+        return vms.all().stream()
+                .filter(vm -> vm.record().blueprint().network().joins().stream()
+                        .anyMatch(join -> join.network().equals(network)))
+                .toList();
+    }
+
+    private static List<String> namesOf(List<ManagedVm> members) {
+        return members.stream().map(vm -> vm.record().name()).toList();
+    }
+}

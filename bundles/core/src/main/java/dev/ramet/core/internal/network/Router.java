@@ -1,0 +1,151 @@
+package dev.ramet.core.internal.network;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.network.Uplink;
+import dev.ramet.api.network.VmAddress;
+import dev.ramet.api.process.Program;
+import dev.ramet.support.HostTool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a VM's network namespace: its rules, its gate's processes, and its mode's uplink. */
+record Router(
+        Home home,
+        NetworkStore store,
+        VmSite site,
+        @Nullable Uplink uplink) {
+    static final HostTool NFT = new HostTool("nft", "nftables");
+
+    private static final String RULES_FILE = "router.nft";
+    private static final Subnet PRIVATE_IPV6 = Subnet.parse("fd72:616d:6574::15");
+
+    Wiring wire(String mode) {
+        List<Card> cards = site.cards();
+        NetworkSpec spec = site.spec();
+        try {
+            Files.writeString(site.folder().resolve(RULES_FILE), new RouterRules(cards, spec, uplink, ipv6()).text());
+        } catch (IOException e) {
+            throw RametException.cannot("write the network's rules", e);
+        }
+        // The rules come first and the uplink last, so no packet leaves before they hold.
+        List<Uplink.Helper> helpers = new ArrayList<>();
+        helpers.add(new Uplink.Helper(new Program(List.of(NFT.path().toString(), "-f", RULES_FILE), Map.of()), true));
+        Uplink.Helper services = gate(services());
+        helpers.add(services);
+        if (!site.ports().isEmpty()) {
+            helpers.add(gate(ports()));
+        }
+        List<VmAddress> addresses = new ArrayList<>();
+        for (int index = 0; index < cards.size(); index++) {
+            String network = cards.get(index).network();
+            String address = cards.get(index).address().toString();
+            if (network != null) {
+                helpers.add(gate(List.of(
+                        "switch", Cards.tap(index), store.members(network).toString(), address, network + ".lan")));
+                addresses.add(new VmAddress(network, address));
+            }
+        }
+        if (uplink != null) {
+            helpers.addAll(uplink.helpers());
+            uplink.addresses().forEach(address -> addresses.add(new VmAddress(mode, address)));
+        }
+        return new Wiring(
+                cards,
+                false,
+                ipv6(),
+                resolvConf(),
+                site.ports(),
+                spec.forwardLocalhost(),
+                addresses,
+                sysctls(),
+                helpers,
+                spec.egress().deny() ? services : null);
+    }
+
+    /** The host's search domains, as lines of a {@code resolv.conf}. */
+    static String hostSearchDomains() {
+        try {
+            return Files.readAllLines(Path.of("/etc/resolv.conf"), ISO_8859_1).stream()
+                    .filter(line -> line.matches("search\\s.*"))
+                    .map(line -> line + "\n")
+                    .collect(Collectors.joining());
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    private @Nullable Subnet ipv6() {
+        return switch (uplink == null ? new Uplink.Ipv6.None() : uplink.ipv6()) {
+            case Uplink.Ipv6.None() -> null;
+            case Uplink.Ipv6.Translated() -> PRIVATE_IPV6;
+            case Uplink.Ipv6.Routed(Subnet address) -> address;
+        };
+    }
+
+    private Map<String, String> sysctls() {
+        return ipv6() == null
+                ? Map.of("ipv4/ip_forward", "1", "ipv6/conf/default/disable_ipv6", "1")
+                : Map.of(
+                        "ipv4/ip_forward", "1",
+                        "ipv6/conf/all/forwarding", "1",
+                        "ipv6/conf/default/accept_dad", "0",
+                        "ipv6/conf/default/addr_gen_mode", "1");
+    }
+
+    private String resolvConf() {
+        return "nameserver " + site.cards().getFirst().gateway() + "\n"
+                + (uplink == null || site.spec().egress().deny() ? "" : hostSearchDomains())
+                // A member's bare name is asked for before any search domain is tried.
+                + (site.spec().joins().isEmpty() ? "" : "options ndots:0\n");
+    }
+
+    private List<String> services() {
+        NetworkSpec spec = site.spec();
+        List<String> words = new ArrayList<>(
+                List.of("services", spec.egress().deny() ? "guarded" : uplink == null ? "sealed" : "open"));
+        spec.joins()
+                .forEach(join -> words.addAll(
+                        List.of("members", store.members(join.network()).toString())));
+        spec.forwardLocalhost().forEach(port -> words.addAll(List.of("forward", "" + port)));
+        Optional.ofNullable(ipv6())
+                .ifPresent(
+                        own -> words.addAll(List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString())));
+        return words;
+    }
+
+    private List<String> ports() {
+        List<String> words = new ArrayList<>(
+                List.of("ports", site.cards().getFirst().address().toString()));
+        site.ports()
+                .forEach(port -> words.addAll(
+                        List.of(port.protocol().word(), port.hostIp(), "" + port.hostPort(), "" + port.guestPort())));
+        return words;
+    }
+
+    private Uplink.Helper gate(List<String> words) {
+        return new Uplink.Helper(
+                new Program(
+                        Stream.concat(
+                                        Stream.of(home.libexec()
+                                                .resolve("ramet-gate")
+                                                .toString()),
+                                        words.stream())
+                                .toList(),
+                        Map.of()),
+                false);
+    }
+}

@@ -1,0 +1,183 @@
+package dev.ramet.core.internal.network;
+
+import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.network.Uplink;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The nftables rules of one VM's router. Only numbers, checked addresses and constants go into them. */
+public record RouterRules(
+        List<Card> cards,
+        NetworkSpec spec,
+        @Nullable Uplink uplink,
+        @Nullable Subnet ipv6) {
+    public static final String TABLE = "ramet";
+    public static final int LOG_GROUP = 1;
+
+    /** Addresses that lead to the host itself, which pasta would connect to as they stand. */
+    private static final List<Subnet> HOST_ITSELF = ranges("0.0.0.0/8", "127.0.0.0/8", "::/96", "::ffff:0:0/96");
+
+    /** Where clouds keep their metadata services. */
+    private static final List<Subnet> LINK_LOCAL = ranges("169.254.0.0/16", "fe80::/10", "fd00:ec2::/32");
+
+    /** The set to which the daemon adds what an allowed name has resolved to. */
+    public static String setOf(boolean ipv6, boolean withPort) {
+        return "named" + (ipv6 ? 6 : 4) + (withPort ? "_ports" : "");
+    }
+
+    /** Whether the rule opens what is closed to every other VM. */
+    public static boolean opensLinkLocal(Destination rule) {
+        return rule.range().stream().anyMatch(range -> LINK_LOCAL.stream().anyMatch(closed -> closed.contains(range)));
+    }
+
+    String text() {
+        return """
+                table inet %s {
+                %s
+                  chain refuse {
+                    %s
+                    meta l4proto tcp reject with tcp reset
+                    reject with icmpx type admin-prohibited
+                  }
+                  chain input {
+                    type filter hook input priority 0; policy drop
+                    ct state established,related accept
+                    icmpv6 type nd-neighbor-solicit accept
+                    icmpv6 type nd-neighbor-advert accept
+                    ct state invalid drop
+                    %s
+                    iifname "guest*" meta pkttype host goto refuse
+                  }
+                  chain output {
+                    type filter hook output priority 0
+                    icmpv6 type mld2-listener-report oifname "guest*" drop
+                  }
+                  chain forward {
+                    type filter hook forward priority 0; policy drop
+                    ct state established,related accept
+                    ct state invalid drop
+                    %s
+                    iifname "guest*" goto refuse
+                  }
+                %s
+                }
+                """.formatted(
+                        TABLE,
+                        spec.egress().deny() ? sets() : "",
+                        spec.egress().deny() ? "limit rate 20/second burst 50 packets log group " + LOG_GROUP : "",
+                        lines(services()),
+                        uplink == null ? "" : lines(forwarding(uplink)),
+                        uplink == null ? "" : outward() + translation(uplink));
+    }
+
+    private Stream<String> services() {
+        return IntStream.range(0, cards.size()).boxed().flatMap(index -> {
+            String toGateway = "iifname \"%s\" ip daddr %s "
+                    .formatted(Cards.tap(index), cards.get(index).gateway());
+            return Stream.concat(
+                            Stream.of("udp dport 53", "tcp dport 53", "icmp type echo-request"),
+                            spec.forwardLocalhost().stream().map(port -> "tcp dport " + port))
+                    .map(service -> toGateway + service + " accept");
+        });
+    }
+
+    private Stream<String> forwarding(Uplink link) {
+        int out = Wiring.wayOut(cards);
+        String inward = "iifname \"" + Uplink.INTERFACE + "\" ";
+        return Stream.of(
+                        Stream.of(inward + "ct status dnat accept")
+                                .filter(_ -> !link.inbound().isEmpty()),
+                        Stream.of(inward + "ip6 daddr " + ipv6 + " accept")
+                                .filter(_ -> link.ipv6() instanceof Uplink.Ipv6.Routed),
+                        Stream.concat(Stream.of(cards.get(out).address()), Stream.ofNullable(ipv6))
+                                .map(own -> "iifname \"%s\" oifname \"%s\" %s saddr %s goto outward"
+                                        .formatted(Cards.tap(out), Uplink.INTERFACE, family(own), own)))
+                .flatMap(Function.identity());
+    }
+
+    private String outward() {
+        List<Destination> allowed = spec.egress().allowed();
+        Stream<String> byName = Stream.of(false, true)
+                .flatMap(six -> Stream.of(
+                        "%s daddr @%s accept".formatted(six ? "ip6" : "ip", setOf(six, false)),
+                        "meta l4proto { tcp, udp } %s daddr . th dport @%s accept"
+                                .formatted(six ? "ip6" : "ip", setOf(six, true))));
+        Stream<String> rest = spec.egress().deny()
+                ? Stream.of(allowed.stream().flatMap(RouterRules::accept), byName, Stream.of("goto refuse"))
+                        .flatMap(Function.identity())
+                : Stream.of("accept");
+        return chain(
+                "outward",
+                Stream.of(
+                                HOST_ITSELF.stream().map(RouterRules::refuse),
+                                allowed.stream()
+                                        .filter(RouterRules::opensLinkLocal)
+                                        .flatMap(RouterRules::accept),
+                                LINK_LOCAL.stream().map(RouterRules::refuse),
+                                rest)
+                        .flatMap(Function.identity()));
+    }
+
+    private String translation(Uplink link) {
+        // A guest that the host cannot route back to, on an internal card, sees its gateway as the client.
+        Stream<String> leaving = Stream.of(
+                "type nat hook postrouting priority 100",
+                "oifname \"%s\" %smasquerade fully-random"
+                        .formatted(
+                                Uplink.INTERFACE,
+                                link.ipv6() instanceof Uplink.Ipv6.Routed ? "meta nfproto ipv4 " : ""),
+                cards.getFirst().internal() ? "ct status dnat masquerade" : "");
+        Stream<String> arriving = link.inbound().stream()
+                .map(port -> "iifname \"%s\" meta nfproto ipv4 %s dport %d dnat ip to %s"
+                        .formatted(
+                                Uplink.INTERFACE,
+                                port.protocol().word(),
+                                port.guestPort(),
+                                cards.getFirst().address()));
+        return chain("postrouting", leaving)
+                + chain("prerouting", Stream.concat(Stream.of("type nat hook prerouting priority -100"), arriving));
+    }
+
+    private static String sets() {
+        return lines(Stream.of(false, true)
+                .flatMap(six -> Stream.of(false, true)
+                        .map(withPort -> "set %s { type ipv%d_addr%s; }"
+                                .formatted(setOf(six, withPort), six ? 6 : 4, withPort ? " . inet_service" : ""))));
+    }
+
+    private static Stream<String> accept(Destination rule) {
+        return rule.range().stream()
+                .map(range -> "%s daddr %s %saccept"
+                        .formatted(
+                                family(range),
+                                range,
+                                rule.port() == 0 ? "" : "meta l4proto { tcp, udp } th dport " + rule.port() + " "));
+    }
+
+    private static String refuse(Subnet range) {
+        return family(range) + " daddr " + range + " goto refuse";
+    }
+
+    private static String family(Subnet range) {
+        return range.hasIpv6() ? "ip6" : "ip";
+    }
+
+    private static String chain(String name, Stream<String> rules) {
+        return "  chain " + name + " {\n    " + lines(rules) + "\n  }\n";
+    }
+
+    private static String lines(Stream<String> rules) {
+        return rules.collect(Collectors.joining("\n    "));
+    }
+
+    private static List<Subnet> ranges(String... texts) {
+        return Stream.of(texts).map(Subnet::parse).toList();
+    }
+}

@@ -1,0 +1,5 @@
+/** The network mode {@code routed}. */
+@NullMarked
+package dev.ramet.network.routed.internal;
+
+import org.jspecify.annotations.NullMarked;

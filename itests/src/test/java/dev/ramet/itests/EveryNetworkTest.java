@@ -1,0 +1,116 @@
+package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.World;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What holds in every mode, against the stand-ins of a {@link World}. */
+class EveryNetworkTest {
+    @RegisterExtension
+    @Order(1)
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @RegisterExtension
+    @Order(2)
+    static final World WORLD = new World(HOST);
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Rootless", "Bridged", "Routed", "User", "None"})
+    void passesItsSuite(String mode) {
+        HOST.text("'%s/itests/lab/suite' 'suites.Modes$%s'".formatted(Checkout.ROOT, mode));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed", "user"})
+    void portsCarryUdpBulkDataAndACrowdToTheGuestsLoopback(String mode) {
+        assertEquals("ok\n".repeat(6) + "1000\n1000\nsame\nclosed\nclosed", WORLD.text("""
+                ramet run -d --name a --network %s -p 7,192.0.2.2:17007:7,0.0.0.0:17007:7/udp oci:probe net-probe serve 127.0.0.1 7 > /dev/null
+                eventually logged a up; clone=$(ramet fork a); local=$(ramet port a 7 | head -1)
+                answers() { grep -q '^[0-9]' && echo ok; }
+                for at in 127.0.0.1:17007 198.51.100.1:17007 $(ramet port $clone 7/udp); do net-probe udp $at | answers; done
+                net-probe tcp $(ramet port $clone 7) | answers
+                for transport in tcp udp; do outside net-probe $transport 192.0.2.2 17007 | answers; done
+                net-probe crowd $local 1000; outside net-probe crowd 192.0.2.2 17007 1000
+                seq 1000000 > sent; socat -t 60 - TCP:$local < sent | sed 1d | cmp - <(cat sent; wc -c < sent); echo same
+                outside net-probe tcp 192.0.2.2 ${local#*:}
+                ramet rm -f -t 0 a > /dev/null; net-probe tcp $local
+                """.formatted(mode)));
+    }
+
+    /** A neighbour on the guest's own link can address its loopback, which no client of a published port can. */
+    @Test
+    void nothingElseOfTheGuestsLoopbackIsExposed() {
+        assertEquals("10.0.2.2\nclosed\nclosed\nclosed", WORLD.text("""
+                serve a -p 7; ramet exec -d a net-probe serve 127.0.0.1 8; eventually ramet exec a sh -c 'net-probe tcp 127.0.0.1 8 | grep 127'
+                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
+                router() { nsenter -t $vmm -n $as_owner "$@"; }
+                router net-probe tcp 10.0.2.15 7; router net-probe tcp 10.0.2.15 8; router net-probe udp 10.0.2.15 8
+                router sh -ec 'echo 1 > /proc/sys/net/ipv4/conf/guest/route_localnet; ip route add 127.0.0.0/8 via 10.0.2.15'
+                router net-probe tcp 127.0.0.1 8
+                """));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed", "user"})
+    void guestsReachTheWorldButNotTheHostsLoopbackOrEachOther(String mode) {
+        assertEquals("192.0.2.2\n192.0.2.2\n192.0.2.2\n127.0.0.1\n127.0.0.1\nclosed", WORLD.text("""
+                serve a --network %1$s --privileged; serve b --network %1$s -p 7 --forward-localhost 8001
+                try a tcp only4.test 80; try a udp 203.0.113.10 80; try $(ramet fork a) tcp only4.test 80
+                try b tcp localhost 8001; try $(ramet fork b) tcp 127.0.0.1 8001
+                ramet exec a sh -ec 'ip address del 127.0.0.1/8 dev lo; ip route add 127.0.0.0/8 via 10.0.2.2'
+                published=$(ramet port b 7)
+                { for at in 127.0.0.1 10.0.2.2 10.0.2.3 172.30.0.1; do try a tcp $at 8001 & try a udp $at 8001 & try a tcp $at ${published#*:} & done
+                  for at in $(address b 1) $(address b 2); do try a tcp $at 7 & done; wait; } | sort -u
+                """.formatted(mode)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed"})
+    void aPolicyHolds(String mode) {
+        assertEquals("192.0.2.2\nclosed\nclosed\nclosed", WORLD.text("""
+                serve a --network %s --egress deny --allow only4.test:80
+                try a tcp only4.test 80; try a tcp 203.0.113.10 81; try a tcp 203.0.113.20 80; try a tcp 2001:db8:f::20 80
+                """.formatted(mode)));
+    }
+
+    @Test
+    void theRulesRefuseLinkLocalAndLoopbackDestinationsUnlessAllowed() {
+        String rules = WORLD.text("""
+                serve a --egress allow --allow 169.254.7.7:80 --allow 0.0.0.0/0
+                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
+                nsenter -t $vmm -n $as_owner nft list chain inet ramet outward | grep -E 'goto|accept' | tr -d '\\t'
+                """);
+        assertEquals("""
+                ip daddr 0.0.0.0/8 goto refuse
+                ip daddr 127.0.0.0/8 goto refuse
+                ip6 daddr ::/96 goto refuse
+                ip6 daddr ::ffff:0.0.0.0/96 goto refuse
+                ip daddr 169.254.7.7 meta l4proto { tcp, udp } th dport 80 accept
+                ip daddr 169.254.0.0/16 goto refuse
+                ip6 daddr fe80::/10 goto refuse
+                ip6 daddr fd00:ec2::/32 goto refuse
+                accept""", rules);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed", "user"})
+    void aPortInUseIsRefusedBeforeAnythingIsMade(String mode) {
+        WORLD.run("ramet run --network " + mode + " -p 8001:80 oci:absent").assertRefused("127.0.0.1:8001/tcp");
+        WORLD.assertUntouched();
+    }
+
+    @Test
+    void noneHasOnlyLoopback() {
+        assertEquals("lo\nlo", HOST.text("""
+                ramet run -d --name a --network none builtin/busybox sleep 1000 > /dev/null
+                for vm in a $(ramet fork a); do ramet exec $vm ls /sys/class/net; done
+                """));
+    }
+}

@@ -1,0 +1,92 @@
+package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.World;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rootless mode and its fallback, as an ordinary user. */
+class RootlessNetworkTest {
+    @RegisterExtension
+    @Order(1)
+    static final TestHost HOST = TestHost.asOrdinaryUser();
+
+    @RegisterExtension
+    @Order(2)
+    static final World WORLD = new World(HOST);
+
+    @Test
+    void carriesIpv6BothWays() {
+        assertEquals("2001:db8:1::2\n".repeat(3) + "10.0.2.2\n10.0.2.2", WORLD.text("""
+                serve a -p '[::1]::7,[2001:db8:1::2]:17007:7/udp'
+                try a tcp 2001:db8:f::10 80; try a udp 2001:db8:f::10 80; try $(ramet fork a) tcp 2001:db8:f::10 80
+                net-probe tcp "$(ramet port a 7/tcp)"; net-probe udp "$(ramet port a 7/udp)"
+                """));
+    }
+
+    @Test
+    void manyVmsPublishOnePort() {
+        assertEquals("127.0.0.1:18080\n1\n4\n4\nkept", WORLD.text("""
+                web='-p 18080:80 builtin/busybox httpd -f -h /etc'
+                ramet run -d --name a $web > /dev/null; ramet port a 80
+                ramet run -d --name b $web 2>&1 | grep -c "its 80/tcp is at 127\\\\."
+                ramet fork a -n 2 -p 18080:80 > clones 2> /dev/null
+                for vm in a b $(cat clones); do ramet port $vm 80; done | sort -u | grep -c ':18080$'
+                for vm in a b $(cat clones); do eventually curl -f $(ramet port $vm 80)/hostname; curl -s $(ramet port $vm 80)/hostname; done | sort -u | wc -l
+                before=$(ramet port b 80); ramet stop -t 0 a b > /dev/null; ramet start b > /dev/null; [ $before = $(ramet port b 80) ] && echo kept
+                """));
+        WORLD.text("serve c -p 18081:7");
+        WORLD.run("ramet run -p 127.0.0.1:18081:7 oci:probe true").assertRefused("already in use");
+    }
+
+    @Test
+    void followsTheHostsResolversEvenWithNoDaemon() {
+        assertEquals("closed\n192.0.2.2\n203.0.113.20", WORLD.text("""
+                serve a -p 80; try a tcp vpn.test 80
+                printf 'nameserver 127.0.0.99\\r\\nnameserver 192.0.2.1 # the VPN\\n' > resolv.conf; try a tcp vpn.test 80
+                ramet exec a sh -ec 'mkdir -p /w/cgi-bin; cd /w/cgi-bin; printf "#!/bin/sh\\necho; nslookup vpn.test" > ask; chmod +x ask; httpd -h /w'
+                at=$(ramet port a 80); ramet daemon stop; curl -s $at/cgi-bin/ask | grep -o 203.0.113.20
+                """));
+    }
+
+    @Test
+    void passesProxyVariablesOn() {
+        assertEquals("http://p:1 own\n1\nnone", WORLD.text("""
+                export http_proxy=http://p:1 NO_PROXY=x
+                ramet run --rm -e NO_PROXY=own oci:probe sh -c 'echo $http_proxy $NO_PROXY'
+                HTTPS_PROXY=http://u:p@localhost:3128/ ramet run --rm oci:probe true 2>&1 | grep -c 'with --forward-localhost 3128'
+                ramet run --rm --http-proxy=false oci:probe sh -c 'echo ${http_proxy:-none}'
+                """));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bridged", "routed"})
+    void aModeThatNeedsRootNamesTheRootlessOne(String mode) {
+        assumeTrue(Checkout.isRoot(), "the tests' user is root in their namespaces");
+        WORLD.run("ramet run --network " + mode + " oci:probe true")
+                .assertRefused("needs root\nFix: use --network rootless");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mount -t tmpfs tmpfs /dev/net", "echo 0 > /proc/sys/user/max_user_namespaces"})
+    void worksInAContainerThatAllowsNoTap(String restriction) {
+        assertEquals(
+                "1\nuser\n10.0.2.2\n10.0.2.2\n10.0.2.2\n192.0.2.2\nclosed\n1", WORLD.text("""
+                serve before -p 7; ramet snapshot create before --tag tapped > /dev/null; ramet rm -f -t 0 before > /dev/null; ramet daemon stop
+                rm -f "$RAMET_HOME/network-warning-shown"
+                unshare --map-root-user --mount sh -ec '%s; setpriv --bounding-set -all ramet daemon start'
+                trap 'ramet rm -af -t 0 > /dev/null; ramet daemon stop' EXIT
+                serve a -p 7 2> notices; grep -c 'so VMs get the network mode user' notices; field a network
+                for vm in a $(ramet fork a) $(ramet clone tapped); do net-probe tcp $(ramet port $vm 7); done
+                try a tcp only4.test 80; try a tcp 10.0.2.2 8001
+                ramet run --egress deny oci:probe true 2> refusal || grep -c 'which an egress policy needs' refusal
+                """.formatted(restriction)));
+    }
+}

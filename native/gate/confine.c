@@ -1,0 +1,80 @@
+/* Where the gate's sockets are made, and what it may do once it reads a guest's bytes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+static void join(const char *link, int kind) {
+    int namespace = open(link, O_RDONLY);
+    if (namespace < 0 || setns(namespace, kind) < 0) die("join the VM's namespaces");
+    close(namespace);
+}
+
+void join_router(void) {
+    join("userns", CLONE_NEWUSER);
+    join("netns", CLONE_NEWNET);
+}
+
+int in_router(int (*work)(const void *), const void *argument) {
+    int status;
+    pid_t child = syscall(SYS_clone, CLONE_FILES | SIGCHLD, NULL, NULL, NULL, 0);
+    if (child == 0) {
+        join_router();
+        _exit(work(argument));
+    }
+    if (child < 0 || waitpid(child, &status, 0) < 0) die("fork");
+    if (!WIFEXITED(status) || WEXITSTATUS(status) == 255) _exit(255);
+    return WEXITSTATUS(status);
+}
+
+static int make_socket(const void *argument) {
+    const int *kind = argument;
+    int made = socket(kind[0], kind[1] | SOCK_NONBLOCK, kind[2]);
+    if (made < 0 || made >= 255) die("make a socket in the VM's namespace");
+    return made;
+}
+
+int router_socket(int family, int type, int protocol) {
+    return in_router(make_socket, (int[]){family, type, protocol});
+}
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define RETURN(verdict) BPF_STMT(BPF_RET | BPF_K, verdict)
+#define REFUSE RETURN(SECCOMP_RET_ERRNO | EPERM)
+#define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), RETURN(SECCOMP_RET_ALLOW)
+
+/* clang-format off */
+static struct sock_filter rules[] = {
+    LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0), REFUSE,
+    LOAD(nr),
+    ALLOW(recvfrom), ALLOW(sendto), ALLOW(recvmsg), ALLOW(sendmsg), ALLOW(epoll_pwait), ALLOW(epoll_ctl),
+    ALLOW(socket), ALLOW(connect), ALLOW(accept4), ALLOW(setsockopt), ALLOW(shutdown), ALLOW(close),
+    ALLOW(read), ALLOW(readv), ALLOW(write), ALLOW(writev), ALLOW(lseek), ALLOW(getdents64), ALLOW(fcntl), ALLOW(ioctl),
+    ALLOW(mmap), ALLOW(munmap), ALLOW(mprotect), ALLOW(madvise), ALLOW(brk), ALLOW(futex), ALLOW(prlimit64),
+    ALLOW(timerfd_settime), ALLOW(clock_gettime), ALLOW(exit_group),
+    /* Files may only be read. */
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0), REFUSE,
+    LOAD(args[2]), BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1), REFUSE,
+    RETURN(SECCOMP_RET_ALLOW),
+};
+/* clang-format on */
+
+void confine(void) {
+    struct __user_cap_header_struct version = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct none[2] = {0};
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    if (syscall(SYS_capset, &version, none) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter, 0, 0) < 0) {
+        die("confine itself");
+    }
+}

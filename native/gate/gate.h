@@ -1,0 +1,64 @@
+/*
+ * The gate carries what crosses between the host and a VM's router other than by its uplink. The keeper starts it in
+ * the VM's folder, once for each role, and it outlives the daemon:
+ *
+ *   ports GUEST (tcp|udp ADDRESS PORT GUEST_PORT)...    published ports
+ *   switch TAP MEMBERS ADDRESS SOCKET                           one card's frames to and from a named network
+ *   services open|sealed|guarded WORD...                DNS, and the following:
+ *       members FOLDER | forward PORT | ipv6 TAP GUEST
+ *
+ * A network's folder MEMBERS has a link to each member's folder, named by the member's address.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "../shared/loop.h"
+#include "../shared/relay.h"
+
+enum { MAX_DNS_BYTES = 4096, DNS_HEADER_BYTES = 12, SERVER_FAILURE = 2, NO_SUCH_NAME = 3 };
+
+_Noreturn void die(const char *step);
+char *next_word(void);
+bool has_word(void);
+/* Of family AF_UNSPEC if the text is no address. */
+union address address_of(const char *text, int port);
+/* Binds the socket, and has it listen if it is a stream. */
+int bound(int socket, union address address);
+int bound_in_folder(int type, const char *name);
+
+void join_router(void);
+/* Has a child do it there, with this process's descriptors, and returns its result: from 0 to 254. */
+int in_router(int (*work)(const void *), const void *argument);
+int router_socket(int family, int type, int protocol);
+/* Takes from the calling thread its capabilities, and every system call that relaying does not need. */
+void confine(void);
+void announce_ready(void);
+
+_Noreturn void serve_ports(void);
+_Noreturn void serve_switch(void);
+_Noreturn void serve_services(void);
+
+void relay_udp(int listener, union address target);
+
+struct query {
+    struct sockaddr_in client;
+    size_t length;
+    unsigned char bytes[MAX_DNS_BYTES];
+};
+
+/* Answers for the members of the folders, and passes every other query on. */
+void dns_serve(void (*pass_on)(const struct query *));
+void dns_add_members(const char *folder);
+void dns_send(const struct sockaddr_in *client, const void *reply, size_t length);
+void dns_fail(const struct query *query, int code);
+
+/* The host's name servers, as they are just now. */
+void upstream_find(struct targets *servers);
+void upstream_init(void);
+void upstream_ask(const struct query *query);
+
+/* The daemon, which decides on names under an egress policy. */
+void warden_init(void);
+void warden_ask(const struct query *query);

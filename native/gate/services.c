@@ -1,0 +1,68 @@
+/* What the router offers its guest: the listeners are the router's, and the process is on the host. */
+#include <fcntl.h>
+#include <net/if.h>
+#include <net/route.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+enum { DNS_PORT = 53 };
+
+static int tcp_listener(int port) { return bound(router_socket(AF_INET, SOCK_STREAM, 0), address_of("0.0.0.0", port)); }
+
+/* Only now that the rules drop the kernel's multicast reports, which would wake the guest. */
+static int route_ipv6(const void *argument) {
+    const char *const *words = argument;
+    int control = socket(AF_INET6, SOCK_DGRAM, 0), tap = if_nametoindex(words[0]);
+    struct {
+        struct in6_addr address;
+        uint32_t prefix;
+        int interface;
+    } own = {address_of("fe80::1", 0).v6.sin6_addr, 64, tap};
+    struct in6_rtmsg route = {.rtmsg_dst = address_of(words[1], 0).v6.sin6_addr,
+                              .rtmsg_dst_len = 128,
+                              .rtmsg_flags = RTF_UP,
+                              .rtmsg_ifindex = tap};
+    /* The uplink, which is made later, gets a link-local address as usual. */
+    int setting = open("/proc/sys/net/ipv6/conf/default/addr_gen_mode", O_WRONLY);
+    if (ioctl(control, SIOCSIFADDR, &own) < 0 || ioctl(control, SIOCADDRT, &route) < 0 || write(setting, "0", 1) < 0)
+        die("route IPv6 to the guest");
+    close(setting);
+    return close(control);
+}
+
+static void know_no_more(const struct query *query) { dns_fail(query, NO_SUCH_NAME); }
+
+void serve_services(void) {
+    const char *reach = next_word();
+    if (strcmp(reach, "open") == 0) {
+        upstream_init();
+        dns_serve(upstream_ask);
+        relay_tcp(tcp_listener(DNS_PORT), (struct targets){0}, upstream_find);
+    } else if (strcmp(reach, "guarded") == 0) {
+        warden_init();
+        dns_serve(warden_ask);
+    } else {
+        dns_serve(know_no_more);
+    }
+    while (has_word()) {
+        const char *word = next_word(), *value = next_word();
+        if (strcmp(word, "members") == 0) {
+            dns_add_members(value);
+        } else if (strcmp(word, "forward") == 0) {
+            int port = atoi(value);
+            relay_tcp(tcp_listener(port), (struct targets){{address_of("127.0.0.1", port), address_of("::1", port)}, 2},
+                      NULL);
+        } else if (strcmp(word, "ipv6") == 0) {
+            in_router(route_ipv6, (const char *[]){value, next_word()});
+        } else {
+            die(word);
+        }
+    }
+    confine();
+    announce_ready();
+    loop_run();
+}

@@ -1,0 +1,98 @@
+/*
+ * One card's port on a named network. A member's hardware address ends in its IPv4 address, so a frame goes straight to
+ * that member's socket, and a network needs no process or device of its own. What arrives goes to the guest alone,
+ * never to its router.
+ */
+#include <arpa/inet.h>
+#include <dirent.h>
+#include <linux/filter.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <linux/virtio_net.h>
+#include <net/if.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+/* The header before each frame carries what a VMM has left to the kernel: checksums, and cutting into segments. */
+enum { HEADER_BYTES = sizeof(struct virtio_net_hdr), FRAME_BYTES = 66 * 1024, QUEUE_BYTES = 4 << 20 };
+
+static int card, port;
+static const char *socket_name;
+
+static void deliver(const char *member, const void *frame, size_t length) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%.15s/%s", member, socket_name);
+    sendto(port, frame, length, 0, (struct sockaddr *)&address, sizeof address);
+}
+
+static _Noreturn void send_frames(DIR *members, const char *own) {
+    static unsigned char frame[FRAME_BYTES];
+    const unsigned char *destination = frame + HEADER_BYTES;
+    for (;;) {
+        ssize_t length = recv(card, frame, sizeof frame, 0);
+        if (length < HEADER_BYTES + ETH_HLEN) continue;
+        if (!(destination[0] & 1)) {
+            char member[INET_ADDRSTRLEN];
+            deliver(inet_ntop(AF_INET, destination + 2, member, sizeof member), frame, length);
+            continue;
+        }
+        rewinddir(members);
+        for (struct dirent *member; (member = readdir(members));) {
+            if (member->d_name[0] != '.' && strcmp(member->d_name, own) != 0) deliver(member->d_name, frame, length);
+        }
+    }
+}
+
+/* On a thread of its own, it never waits for another member, so two that send at once cannot block each other. */
+static void *receive_frames(void *unused) {
+    static unsigned char frame[FRAME_BYTES];
+    confine();
+    for (;;) {
+        ssize_t length = recv(port, frame, sizeof frame, 0);
+        if (length > 0) send(card, frame, length, MSG_DONTWAIT);
+    }
+    return unused;
+}
+
+static void open_card(const char *tap) {
+    struct sock_filter not_for_the_router[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_PKTTYPE),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PACKET_HOST, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+        BPF_STMT(BPF_RET | BPF_K, FRAME_BYTES),
+    };
+    struct sock_fprog filter = {sizeof not_for_the_router / sizeof *not_for_the_router, not_for_the_router};
+    struct sockaddr_ll address = {AF_PACKET, htons(ETH_P_ALL), .sll_ifindex = if_nametoindex(tap)};
+    card = socket(AF_PACKET, SOCK_RAW, 0);
+    if (setsockopt(card, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) < 0 ||
+        setsockopt(card, SOL_PACKET, PACKET_VNET_HDR, &(int){1}, sizeof(int)) < 0 ||
+        setsockopt(card, SOL_PACKET, PACKET_IGNORE_OUTGOING, &(int){1}, sizeof(int)) < 0 || !address.sll_ifindex ||
+        bind(card, (struct sockaddr *)&address, sizeof address) < 0) {
+        die(tap);
+    }
+    setsockopt(card, SOL_SOCKET, SO_RCVBUF, &(int){QUEUE_BYTES}, sizeof(int));
+    setsockopt(card, SOL_SOCKET, SO_SNDBUF, &(int){QUEUE_BYTES}, sizeof(int));
+}
+
+void serve_switch(void) {
+    const char *tap = next_word(), *folder = next_word(), *own = next_word();
+    socket_name = next_word();
+    join_router();
+    open_card(tap);
+    port = bound_in_folder(SOCK_DGRAM, socket_name);
+    setsockopt(port, SOL_SOCKET, SO_SNDBUF, &(int){QUEUE_BYTES}, sizeof(int));
+    setsockopt(port, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_usec = 50000}, sizeof(struct timeval));
+    DIR *members = chdir(folder) < 0 ? NULL : opendir(".");
+    if (!members) die(folder);
+    pthread_t receiver;
+    if (pthread_create(&receiver, NULL, receive_frames, NULL) != 0) die("start a thread");
+    confine();
+    announce_ready();
+    send_frames(members, own);
+}

@@ -1,0 +1,88 @@
+/*
+ * Joins the daemon to the router's netfilter and to the guest's queries, on warden.sock. A frame is a kind, a length
+ * in two bytes with the high one first, and a payload:
+ *
+ *   Q  a query or its answer, after the guest's socket address
+ *   N  netlink messages, either way
+ *   W  from the daemon: netlink messages for when it hangs up, which close what it has opened
+ */
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "gate.h"
+
+static int listener, netfilter, peer = -1;
+static unsigned char bytes[65536], will[1024];
+static size_t will_length;
+
+static void hang_up(void) {
+    if (peer < 0) return;
+    close(peer);
+    peer = -1;
+    /* Refusals wait in the socket for the next daemon. */
+    loop_unwatch(netfilter);
+    if (will_length && send(netfilter, will, will_length, 0) < 0) die("close what was open by name");
+}
+
+static bool tell(char kind, const void *first, size_t first_length, const void *second, size_t second_length) {
+    size_t length = first_length + second_length;
+    unsigned char header[] = {kind, length >> 8, length};
+    struct iovec parts[] = {{header, sizeof header}, {(void *)first, first_length}, {(void *)second, second_length}};
+    if (peer >= 0 && writev(peer, parts, 3) != (ssize_t)(sizeof header + length)) hang_up();
+    return peer >= 0;
+}
+
+void warden_ask(const struct query *query) {
+    if (!tell('Q', &query->client, sizeof query->client, query->bytes, query->length)) dns_fail(query, SERVER_FAILURE);
+}
+
+static void read_netfilter(struct handler *self) {
+    (void)self;
+    ssize_t length = recv(netfilter, bytes, sizeof bytes - 1, 0);
+    if (length > 0) tell('N', bytes, length, NULL, 0);
+}
+
+static void read_peer(struct handler *self) {
+    (void)self;
+    unsigned char header[3];
+    if (recv(peer, header, sizeof header, MSG_WAITALL) != sizeof header) return hang_up();
+    size_t length = header[1] << 8 | header[2];
+    if (recv(peer, bytes, length, MSG_WAITALL) != (ssize_t)length) return hang_up();
+    struct sockaddr_in client;
+    if (header[0] == 'N') {
+        send(netfilter, bytes, length, 0);
+    } else if (header[0] == 'W' && length <= sizeof will) {
+        memcpy(will, bytes, will_length = length);
+    } else if (header[0] == 'Q' && length > sizeof client) {
+        memcpy(&client, bytes, sizeof client);
+        dns_send(&client, bytes + sizeof client, length - sizeof client);
+    } else {
+        hang_up();
+    }
+}
+
+static void accept_peer(struct handler *self) {
+    (void)self;
+    static struct handler from_peer = {read_peer}, from_netfilter = {read_netfilter};
+    int next = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (next < 0) return;
+    hang_up();
+    peer = next;
+    /* A daemon that stands still is as good as gone. */
+    struct timeval patience = {.tv_sec = 5};
+    setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    loop_watch(peer, &from_peer, EPOLLIN);
+    loop_watch(netfilter, &from_netfilter, EPOLLIN);
+}
+
+void warden_init(void) {
+    static struct handler handler = {accept_peer};
+    netfilter = router_socket(AF_NETLINK, SOCK_RAW, NETLINK_NETFILTER);
+    listener = bound_in_folder(SOCK_STREAM | SOCK_NONBLOCK, "warden.sock");
+    if (listen(listener, 4) < 0) die("listen for the daemon");
+    loop_watch(listener, &handler, EPOLLIN);
+}

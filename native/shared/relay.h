@@ -1,0 +1,22 @@
+/* Relays TCP connections, in the gate and in the agent. A listener may be of another network namespace than its
+ * process. */
+#pragma once
+
+#include <netinet/in.h>
+
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+enum { MAX_TARGETS = 3 };
+
+/* Tried in turn, until one takes the connection. */
+struct targets {
+    union address list[MAX_TARGETS];
+    int count;
+};
+
+/* `refresh`, unless it is NULL, finds the targets anew for each connection. */
+void relay_tcp(int listener, struct targets targets, void (*refresh)(struct targets *));

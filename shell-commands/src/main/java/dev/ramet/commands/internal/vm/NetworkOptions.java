@@ -1,0 +1,176 @@
+package dev.ramet.commands.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Networks;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.Invocation;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code run} and {@code prepare} that are about the network, apart from ports. */
+final class NetworkOptions {
+    private static final List<String> PROXY_VARIABLES = Stream.of("http_proxy", "https_proxy", "ftp_proxy", "no_proxy")
+            .flatMap(name -> Stream.of(name, name.toUpperCase(Locale.ROOT)))
+            .toList();
+    private static final Pattern LOCAL_PROXY =
+            Pattern.compile("(?i)(?:\\w+://)?(?:.*@)?(?:localhost|127\\.0\\.0\\.1|\\[::1]):([0-9]{1,5})/?");
+
+    /** What {@code --egress} takes. */
+    enum Policy {
+        ALLOW,
+        DENY
+    }
+
+    /** A mode's name, and all else. */
+    record Chosen(String mode, NetworkSpec spec) {}
+
+    @Option(
+            names = {"--network", "--net"},
+            paramLabel = "MODE|NETWORK",
+            description =
+                    "rootless (default), bridged, routed, user or none; or, repeated, NETWORK[:ip=ADDR,alias=NAME].")
+    private List<String> networks = new ArrayList<>();
+
+    @Option(
+            names = "--ip",
+            paramLabel = "ADDR",
+            converter = Values.Range.class,
+            description = "The address on its one named network.")
+    private @Nullable Subnet address;
+
+    @Option(
+            names = "--network-alias",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Another name on its named networks.")
+    private List<String> aliases = new ArrayList<>();
+
+    @Option(
+            names = "--ipv6-prefix",
+            paramLabel = "CIDR",
+            converter = Values.Range.class,
+            description = "For routed: where its address comes from.")
+    private @Nullable Subnet ipv6Prefix;
+
+    @Option(
+            names = "--ipv6-address",
+            paramLabel = "ADDR",
+            converter = Values.Range.class,
+            description = "For routed: its address.")
+    private @Nullable Subnet ipv6Address;
+
+    @Option(
+            names = "--forward-localhost",
+            paramLabel = "PORT",
+            split = ",",
+            description = "Offer a TCP port of the host's loopback on the guest's.")
+    private List<Integer> forwards = new ArrayList<>();
+
+    @Option(
+            names = "--egress",
+            paramLabel = "allow|deny",
+            description = "Whether it may connect out (default: allow, but deny with --allow).")
+    private @Nullable Policy egress;
+
+    @Option(
+            names = "--allow",
+            paramLabel = "HOST|CIDR[:PORT]",
+            split = ",",
+            converter = Values.Allowed.class,
+            description = "Where it may connect all the same; *.DOMAIN is every name below.")
+    private List<Destination> allowed = new ArrayList<>();
+
+    @Option(
+            names = "--http-proxy",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "BOOL",
+            description = "Pass your proxy variables on, unless =false.")
+    private boolean passProxies = true;
+
+    Chosen choose(Networks known) {
+        Set<String> modes = new LinkedHashSet<>();
+        List<NetworkSpec.Join> joins = new ArrayList<>();
+        List<String> names = new ArrayList<>(aliases);
+        for (String value : networks) {
+            String[] parts = value.split(":", 2);
+            if (parts.length > 1) {
+                joins.add(join(parts[0], parts[1], names));
+                continue;
+            }
+            for (String word : value.split(",", -1)) {
+                if (known.exists(word)) {
+                    joins.add(new NetworkSpec.Join(word, null));
+                } else {
+                    modes.add(word);
+                }
+            }
+        }
+        if (modes.size() > 1) {
+            throw new RametException("a VM has one network mode, and there is no network named "
+                    + String.join(" or ", modes) + "; \"ramet network ls\" lists them");
+        }
+        if (address != null) {
+            if (joins.size() != 1 || joins.getFirst().address() != null) {
+                throw new RametException("--ip goes with one named network; for several, write --network NAME:ip=ADDR");
+            }
+            joins.set(0, new NetworkSpec.Join(joins.getFirst().network(), address));
+        }
+        return new Chosen(
+                modes.stream().findFirst().orElse(VmSpec.Backends.AUTO),
+                new NetworkSpec(
+                        !modes.isEmpty(),
+                        joins,
+                        names,
+                        new NetworkSpec.Ipv6(ipv6Prefix, ipv6Address),
+                        forwards,
+                        new Egress(egress == null ? !allowed.isEmpty() : egress == Policy.DENY, allowed)));
+    }
+
+    /** The names of those that the caller has. */
+    List<String> proxyVariables(Invocation invocation) {
+        Map<String, String> own = invocation.client().environment();
+        List<String> passed = PROXY_VARIABLES.stream()
+                .filter(name -> passProxies && own.containsKey(name))
+                .toList();
+        passed.stream()
+                .map(name -> LOCAL_PROXY.matcher(own.getOrDefault(name, "")))
+                .filter(Matcher::matches)
+                .map(proxy -> Integer.valueOf(proxy.group(1)))
+                .filter(port -> !forwards.contains(port) && !networks.contains("none"))
+                .distinct()
+                .forEach(port -> invocation
+                        .progress()
+                        .notice("Your proxy is on the host's loopback; the guest reaches it with --forward-localhost "
+                                + port));
+        return passed;
+    }
+
+    private static NetworkSpec.Join join(String network, String options, List<String> names) {
+        Subnet fixed = null;
+        for (String option : options.split(",", -1)) {
+            if (option.startsWith("ip=")) {
+                fixed = Subnet.parse(option.substring("ip=".length()));
+            } else if (option.startsWith("alias=")) {
+                names.add(option.substring("alias=".length()));
+            } else {
+                throw new RametException(
+                        "--network " + network + " takes ip=ADDR and alias=NAME, not \"" + option + "\"");
+            }
+        }
+        return new NetworkSpec.Join(network, fixed);
+    }
+}
