@@ -51,7 +51,11 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return renew(payload);
     case RENEW:
         return renew(payload);
+    case READDRESS:
+        channels_start_epoch();
+        return network_apply(payload);
     case FREEZE:
+        network_settle();
         return workload_freeze();
     case THAW:
         return identity_set_clock(payload) && disk_thaw() && workload_thaw();

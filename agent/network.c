@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "localhost.h"
 #include "loopback.h"
@@ -27,6 +28,8 @@ struct card {
 
 static struct card cards[MAX_CARDS];
 static int control, control6;
+/* The kernel's numbers for the cards. */
+static int interfaces[MAX_CARDS];
 
 static struct sockaddr socket_address(in_addr_t address) {
     union {
@@ -62,8 +65,7 @@ static bool set_ipv4(char *name, const struct card *card) {
             fail("add the default route"));
 }
 
-static bool set_ipv6(const char *name, const struct in6_addr *old, const struct in6_addr *new) {
-    int index = if_nametoindex(name);
+static bool set_ipv6(int index, const struct in6_addr *old, const struct in6_addr *new) {
     struct {
         struct in6_addr address;
         uint32_t prefix;
@@ -77,9 +79,9 @@ static bool set_ipv6(const char *name, const struct in6_addr *old, const struct 
         return true;
     }
     /* A kernel without IPv6, or a workload that has turned it off, does without. */
-    if (ioctl(control6, SIOCSIFADDR, &own) < 0)
-        return control6 < 0 || errno == EACCES || fail("give %s its IPv6 address", name);
-    return ioctl(control6, SIOCADDRT, &route) == 0 || errno == EEXIST || fail("add the default IPv6 route");
+    if (ioctl(control6, SIOCSIFADDR, &own) < 0) return control6 < 0 || errno == EACCES || fail("set the IPv6 address");
+    return !IN6_IS_ADDR_UNSPECIFIED(old) || ioctl(control6, SIOCADDRT, &route) == 0 || errno == EEXIST ||
+           fail("add the default IPv6 route");
 }
 
 static bool set_card(int index, const struct card *card) {
@@ -87,6 +89,7 @@ static bool set_card(int index, const struct card *card) {
     snprintf(name, sizeof name, "eth%d", index);
     struct card *old = &cards[index];
     if (old->mtu == 0) {
+        interfaces[index] = if_nametoindex(name);
         /* A link-local address, and the chatter that comes with it, would only wake idle clones. */
         static const char *settings[][2] = {{"addr_gen_mode", "1"}, {"accept_dad", "0"}, {"accept_ra", "0"}};
         for (size_t i = 0; i < COUNT(settings); i++) {
@@ -95,13 +98,27 @@ static bool set_card(int index, const struct card *card) {
         }
     }
     if (memcmp(old, card, offsetof(struct card, ipv6)) != 0 && !set_ipv4(name, card)) return false;
-    if (memcmp(&old->ipv6, &card->ipv6, sizeof card->ipv6) != 0 && !set_ipv6(name, &old->ipv6, &card->ipv6))
+    if (memcmp(&old->ipv6, &card->ipv6, sizeof card->ipv6) != 0 &&
+        !set_ipv6(interfaces[index], &old->ipv6, &card->ipv6))
         return false;
     *old = *card;
     return true;
 }
 
+void network_settle(void) {
+    static int patience_ms = 1200;
+    struct ifreq first = {.ifr_name = "eth0"};
+    for (; cards[0].mtu && patience_ms > 0; patience_ms -= 20) {
+        bool running = ioctl(control, SIOCGIFFLAGS, &first) < 0 || first.ifr_flags & IFF_RUNNING;
+        /* One more pause lets it send what it sends then. */
+        if (running) patience_ms = 0;
+        usleep(20000);
+    }
+}
+
 bool network_init(void) {
+    /* One multicast report, rather than a second one some time later. */
+    write_file("/proc/sys/net/ipv6/mld_qrv", "1");
     control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     control6 = socket(AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     return set("lo", SIOCSIFFLAGS, (struct ifreq){.ifr_flags = IFF_UP}) &&

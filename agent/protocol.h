@@ -26,6 +26,7 @@ enum frame_type {
     PREPARE = 10,
     MOUNT_IMAGE = 11,
     RENEW = 12,
+    READDRESS = 13,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,

@@ -1,11 +1,13 @@
 /*
- * Preloaded into pasta, which writes zeros over some 20 MiB of static buffers as it starts. Just before it locks itself
- * down with seccomp, the pages that hold only zeros are given back. They read as zeros again, so it cannot tell.
- * Its tap is also left to go with the namespace, so that its exit does not wait some 30 ms for the kernel.
+ * Preloaded into pasta, which writes zeros over some 20 MiB of static buffers as it starts. Whole pages of those are
+ * given back instead of written, and so are all that hold only zeros just before it locks itself down with seccomp.
+ * They read as zeros again, so it cannot tell. Its tap is also left to go with the namespace, so that its exit does not
+ * wait some 30 ms for the kernel.
  */
 #include <link.h>
 #include <linux/if_tun.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -27,19 +29,39 @@ static void trim(char *start, size_t pages) {
     }
 }
 
-static int trim_program(struct dl_phdr_info *program, size_t size, void *unused) {
+static uintptr_t anonymous_start, anonymous_end;
+static bool locked;
+
+static int find_buffers(struct dl_phdr_info *program, size_t size, void *unused) {
     (void)size, (void)unused;
     for (int i = 0; i < program->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
         if (segment->p_type != PT_LOAD) continue;
         /* Only what lies past the file's part of a segment is anonymous. */
         uintptr_t base = program->dlpi_addr + segment->p_vaddr;
-        uintptr_t end = (base + segment->p_memsz) / PAGE;
-        for (uintptr_t page = (base + segment->p_filesz + PAGE - 1) / PAGE; page < end; page += BATCH) {
-            trim((char *)(page * PAGE), end - page < BATCH ? end - page : BATCH);
-        }
+        anonymous_start = (base + segment->p_filesz + PAGE - 1) / PAGE;
+        anonymous_end = (base + segment->p_memsz) / PAGE;
     }
     return 1; /* the program comes first; its libraries are left alone */
+}
+
+/* Its writable segment is the last. */
+__attribute__((constructor)) static void start(void) { dl_iterate_phdr(find_buffers, NULL); }
+
+static void fill(void *start, int value, size_t count) {
+    __asm__ volatile("rep stosb" : "+D"(start), "+c"(count) : "a"(value) : "memory");
+}
+
+void *memset(void *start, int value, size_t count) {
+    uintptr_t from = (uintptr_t)start, first = (from + PAGE - 1) / PAGE, last = (from + count) / PAGE;
+    if (!locked && value == 0 && first < last && first >= anonymous_start && last <= anonymous_end &&
+        madvise((void *)(first * PAGE), (last - first) * PAGE, MADV_DONTNEED) == 0) {
+        fill(start, 0, first * PAGE - from);
+        fill((void *)(last * PAGE), 0, from + count - last * PAGE);
+    } else {
+        fill(start, value, count);
+    }
+    return start;
 }
 
 int prctl(int option, ...) {
@@ -48,7 +70,10 @@ int prctl(int option, ...) {
     va_start(list, option);
     for (int i = 0; i < 4; i++) arguments[i] = va_arg(list, unsigned long);
     va_end(list);
-    if (option == PR_SET_SECCOMP) dl_iterate_phdr(trim_program, NULL);
+    for (uintptr_t page = anonymous_start; option == PR_SET_SECCOMP && page < anonymous_end; page += BATCH) {
+        trim((char *)(page * PAGE), anonymous_end - page < BATCH ? anonymous_end - page : BATCH);
+    }
+    locked |= option == PR_SET_SECCOMP;
     return syscall(SYS_prctl, option, arguments[0], arguments[1], arguments[2], arguments[3]);
 }
 

@@ -113,4 +113,19 @@ class EveryNetworkTest {
                 for vm in a $(ramet fork a); do ramet exec $vm ls /sys/class/net; done
                 """));
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "routed"})
+    void theRouterSendsNothingToASourceThatTheGuestMadeUp(String mode) {
+        assertEquals("packets 0", WORLD.text("""
+                outside nft 'add table inet watch; add chain inet watch in { type filter hook input priority 0; }
+                  add rule inet watch in ip daddr 203.0.113.20 counter; add rule inet watch in ip6 daddr 2001:db8:f::20 counter'
+                trap 'outside nft delete table inet watch' EXIT
+                serve a --network %s --privileged --egress deny
+                ramet exec a sh -c 'ip address add 203.0.113.20/32 dev eth0; ip route add 10.0.2.2 dev eth0 src 203.0.113.20
+                  ip address add 2001:db8:f::20/128 dev eth0; ping -c 1 -W 1 10.0.2.2 & timeout 2 nslookup secret.test &
+                  ping -c 1 -W 1 -I 2001:db8:f::20 2001:db8:f::10 & wait' > /dev/null 2>&1
+                outside nft list table inet watch | grep -o 'packets [0-9]*' | sort -u
+                """.formatted(mode)));
+    }
 }

@@ -16,7 +16,11 @@ record NetworkBench(Rig rig, int runs) {
     private static final HostTool CURL = new HostTool("curl", "curl");
     private static final HostTool NSENTER = new HostTool("nsenter", "util-linux");
     private static final HostTool NFT = new HostTool("nft", "nftables");
-    private static final int FILE_MIB = 64;
+    private static final int FILE_MIB = 16;
+
+/** Many short downloads by turns, since a guest's speed drifts by a fifth within seconds. */
+private static final int DOWNLOADS_FOR_A_RUN = 4;
+
     private static final List<String> SERVER =
             List.of("sh", "-c", "truncate -s " + FILE_MIB + "M /dev/shm/file; exec httpd -f -h /dev/shm");
     private static final Duration PAUSE = Duration.ofMillis(300);
@@ -76,7 +80,7 @@ record NetworkBench(Rig rig, int runs) {
         inRouter(bare, List.of(NFT.path().toString(), "flush", "ruleset"));
         Samples through = new Samples();
         Samples direct = new Samples();
-        for (int run = -2; run < runs; run++) {
+        for (int run = -2; run < runs * DOWNLOADS_FOR_A_RUN; run++) {
             Duration one = seconds(rig.run(
                     CURL, download(published.ports().getFirst().hostSide()).toArray(String[]::new)));
             Duration other = seconds(inRouter(

@@ -38,6 +38,7 @@ public final class Clone implements Verb {
 
     @Override
     public Listing<VmInfo> call(Invocation invocation) {
-        return options.show(invocation.services().snapshots().clone(tag, options.toSpec(name, hypervisor)));
+        return options.show(
+                invocation.services().snapshots().clone(tag, options.toSpec(name, hypervisor)), invocation.progress());
     }
 }

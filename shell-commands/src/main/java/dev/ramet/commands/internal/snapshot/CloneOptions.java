@@ -1,5 +1,6 @@
 package dev.ramet.commands.internal.snapshot;
 
+import dev.ramet.api.Progress;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
@@ -7,6 +8,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.commands.internal.vm.Values;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +45,8 @@ final class CloneOptions {
         return new CloneSpec(count, name, ports, memoryMode, hypervisor);
     }
 
-    Listing<VmInfo> show(List<Vm> clones) {
+    Listing<VmInfo> show(List<Vm> clones, Progress progress) {
+        clones.forEach(clone -> Port.noteOwnAddress(ports, clone.info(), progress));
         return json.apply(Listing.lines(clones.stream().map(Vm::info).toList(), VmInfo::name));
     }
 }

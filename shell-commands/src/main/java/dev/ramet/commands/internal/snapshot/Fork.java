@@ -19,9 +19,11 @@ public final class Fork implements Verb {
 
     @Override
     public Listing<VmInfo> call(Invocation invocation) {
-        return options.show(invocation
-                .services()
-                .snapshots()
-                .fork(source.find(invocation), options.toSpec(null, VmSpec.Backends.AUTO)));
+        return options.show(
+                invocation
+                        .services()
+                        .snapshots()
+                        .fork(source.find(invocation), options.toSpec(null, VmSpec.Backends.AUTO)),
+                invocation.progress());
     }
 }

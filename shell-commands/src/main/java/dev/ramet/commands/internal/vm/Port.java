@@ -55,8 +55,9 @@ public final class Port implements Verb {
         vm.ports().stream()
                 .filter(port -> !port.hostIp().equals(PublishedPort.LOOPBACK)
                         && asked.contains(port.at(PublishedPort.ANY_LOOPBACK, port.hostPort())))
-                .forEach(port -> progress.notice("Another VM has a port of %s on 127.0.0.1, so its %s is at %s"
-                        .formatted(vm.name(), guest(port), port.hostSide())));
+                .forEach(port -> progress.notice(
+                        "%s has a loopback address of its own, since another VM took 127.0.0.1 first: its %s is at %s"
+                                .formatted(vm.name(), guest(port), port.hostSide())));
     }
 
     static String guest(PublishedPort port) {

@@ -5,6 +5,7 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.core.internal.network.Wiring;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
@@ -52,6 +53,11 @@ public record Agent(GuestLink link, Duration timeout) {
     /** The same again, for a guest that has waited in a pool. It keeps what its workload has printed. */
     public void renew(Identity identity) {
         traced("make the guest unique", FrameType.RENEW, identity.fields());
+    }
+
+    /** Gives a restored guest its addresses ahead of {@link #renew}. Its workload stays frozen. */
+    public void readdress(Wiring wiring) {
+        link.request(FrameType.READDRESS, Identity.network(wiring), timeout);
     }
 
     /** Takes the guest through the start and the end of a workload, with none of the image's code. */

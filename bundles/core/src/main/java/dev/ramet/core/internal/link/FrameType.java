@@ -17,6 +17,7 @@ enum FrameType {
     PREPARE(10),
     MOUNT_IMAGE(11),
     RENEW(12),
+    READDRESS(13),
     OPEN(16),
     ATTACH(17),
     INPUT(18),

@@ -41,7 +41,7 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
     }
 
     /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */
-    private static Fields network(Wiring wiring) {
+    static Fields network(Wiring wiring) {
         List<Card> cards = wiring.cards();
         Fields fields = new Fields().u8(cards.size());
         for (int index = 0; index < cards.size(); index++) {

@@ -46,6 +46,10 @@ public record RouterRules(
                     meta l4proto tcp reject with tcp reset
                     reject with icmpx type admin-prohibited
                   }
+                  chain arriving {
+                    type filter hook prerouting priority -300
+                    %s
+                  }
                   chain input {
                     type filter hook input priority 0; policy drop
                     ct state established,related accept
@@ -72,9 +76,20 @@ public record RouterRules(
                         TABLE,
                         spec.egress().deny() ? sets() : "",
                         spec.egress().deny() ? "limit rate 20/second burst 50 packets log group " + LOG_GROUP : "",
+                        lines(trueSources()),
                         lines(services()),
                         uplink == null ? "" : lines(forwarding(uplink)),
                         uplink == null ? "" : outward() + translation(uplink));
+    }
+
+    /** The router answers pings and queries, and would send the guest's bytes to any source that it made up. */
+    private Stream<String> trueSources() {
+        return Stream.concat(
+                IntStream.range(0, cards.size())
+                        .mapToObj(index -> "iifname \"%s\" ip saddr != %s drop"
+                                .formatted(Cards.tap(index), cards.get(index).subnet())),
+                Stream.ofNullable(ipv6)
+                        .map(own -> "iifname \"guest*\" ip6 saddr != fe80::/10 ip6 saddr != " + own + " drop"));
     }
 
     private Stream<String> services() {

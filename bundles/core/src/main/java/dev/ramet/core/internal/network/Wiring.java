@@ -38,6 +38,11 @@ public record Wiring(
         return new Cards(cards.size(), inVmm ? new UserNetworking.Settings(ports, forwards) : null);
     }
 
+    /** Whether the guest's IPv6 address is this VM's alone. */
+    public boolean isRouted() {
+        return addresses.stream().anyMatch(own -> ipv6 != null && own.address().equals(ipv6.address()));
+    }
+
     public int mtu() {
         return inVmm ? ETHERNET_MTU : Uplink.MTU;
     }

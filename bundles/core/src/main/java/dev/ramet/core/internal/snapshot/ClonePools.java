@@ -130,7 +130,7 @@ public final class ClonePools implements Pools {
                 label(PoolInfo.Kind.VMM, manifest, mode, List.of()),
                 1,
                 VMM_MIB,
-                lowPriority -> vms.spareMaker().vmm(recipe, ports, lowPriority)));
+                lowPriority -> vms.spareMaker().waitingVmm(recipe, ports, lowPriority)));
     }
 
     private void fill(Manifest manifest, PoolSpec spec) {

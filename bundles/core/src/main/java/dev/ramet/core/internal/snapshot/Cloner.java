@@ -177,7 +177,7 @@ final class Cloner {
             Parallel.forEach(
                     Collections.nCopies(count - spares.size(), recipe),
                     PARALLEL_STARTS,
-                    same -> spares.add(vms.spareMaker().vmm(same, brood.ports(), false)));
+                    same -> spares.add(vms.spareMaker().vmm(same, brood.ports())));
             Trace.mark("start the VMMs");
         }
         return spares;

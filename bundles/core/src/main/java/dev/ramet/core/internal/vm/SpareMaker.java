@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.HealthSpec;
@@ -45,10 +46,26 @@ public final class SpareMaker {
     }
 
     /** A VMM with its disk and network, which has loaded nothing. */
-    public SpareVm vmm(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
-        return make(recipe, ports, lowPriority, (cell, spawned, _) -> {
+    public SpareVm vmm(Recipe recipe, List<PublishedPort> ports) {
+        return make(recipe, ports, false, (cell, spawned, _) -> {
             spawned.keeper().awaitReady(steps.guestTimeout());
             return null;
+        });
+    }
+
+    /**
+     * The same, to wait for a snapshot's next clone. A guest takes as long to change its IPv6 address as to be restored, so
+     * a routed one does that ahead, unless its memory would have to be copied.
+     */
+    public SpareVm waitingVmm(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            spawned.keeper().awaitReady(steps.guestTimeout());
+            if (!spawned.wiring().isRouted() || recipe.memory().backing() != MemoryBacking.PrivateFile.class) {
+                return null;
+            }
+            Agent agent = steps.wake(cell, spawned, undo, guest -> guest.readdress(spawned.wiring()));
+            steps.machine(cell, spawned.keeper()).pause();
+            return agent;
         });
     }
 

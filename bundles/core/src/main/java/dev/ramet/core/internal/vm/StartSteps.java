@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -141,6 +142,15 @@ final class StartSteps {
 
     /** Lets the guest run, and makes it this VM. */
     Agent wake(VmCell cell, Spawned spawned, Undo undo) {
+        return wake(
+                cell,
+                spawned,
+                undo,
+                agent -> spawned.way().identify(new RunningVm(cell, spawned.keeper(), agent), spawned.identity(cell)));
+    }
+
+    /** The same, with another first request. */
+    Agent wake(VmCell cell, Spawned spawned, Undo undo, Consumer<Agent> first) {
         Keeper keeper = spawned.keeper();
         try {
             spawned.way().load(cell.record().machine(cell.folder()), keeper.vmmPid());
@@ -150,7 +160,7 @@ final class StartSteps {
             keeper.awaitReady(agent.timeout());
             networks.guard(cell, keeper);
             Trace.mark("wait for the network");
-            spawned.way().identify(new RunningVm(cell, keeper, agent), spawned.identity(cell));
+            first.accept(agent);
             return agent;
         } catch (RametException e) {
             throw explain(e, cell, keeper, spawned.way() instanceof Way.Restore);
