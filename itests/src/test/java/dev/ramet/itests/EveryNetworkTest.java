@@ -115,7 +115,7 @@ class EveryNetworkTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rootless", "routed"})
+    @ValueSource(strings = {"bridged", "routed"})
     void theRouterSendsNothingToASourceThatTheGuestMadeUp(String mode) {
         assertEquals("packets 0", WORLD.text("""
                 outside nft 'add table inet watch; add chain inet watch in { type filter hook input priority 0; }

@@ -48,9 +48,11 @@ class RootlessNetworkTest {
 
     @Test
     void followsTheHostsResolversEvenWithNoDaemon() {
-        assertEquals("closed\n192.0.2.2\n203.0.113.20", WORLD.text("""
+        assertEquals("closed\n192.0.2.2\n203 0 113 20\n203.0.113.20", WORLD.text("""
                 serve a -p 80; try a tcp vpn.test 80
                 printf 'nameserver 127.0.0.99\\r\\nnameserver 192.0.2.1 # the VPN\\n' > resolv.conf; try a tcp vpn.test 80
+                echo nameserver 192.0.2.1 > resolv.conf
+                ramet exec a sh -c '(printf "\\0\\32ab\\1\\0\\0\\1\\0\\0\\0\\0\\0\\0\\3vpn\\4test\\0\\0\\1\\0\\1"; sleep 1) | nc 10.0.2.2 53' | tail -c 4 | od -An -tu1 | xargs
                 ramet exec a sh -ec 'mkdir -p /w/cgi-bin; cd /w/cgi-bin; printf "#!/bin/sh\\necho; nslookup vpn.test" > ask; chmod +x ask; httpd -h /w'
                 at=$(ramet port a 80); ramet daemon stop; curl -s $at/cgi-bin/ask | grep -o 203.0.113.20
                 """));

@@ -1,4 +1,5 @@
 package dev.ramet.conformance;
+import dev.ramet.api.hypervisor.Cards;
 
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -115,9 +116,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                                 info.cpus(),
                                 info.memoryMib(),
                                 "",
-                                new Disk(0, List.of()),
-                                null,
-                                RateLimits.NONE,
+                                new Disk(0, List.of()), Cards.NONE, RateLimits.NONE,
                                 MemoryOptions.PLAIN),
                         requireNonNull(info.pid()));
         machine.resume();

@@ -18,8 +18,8 @@ record NetworkBench(Rig rig, int runs) {
     private static final HostTool NFT = new HostTool("nft", "nftables");
     private static final int FILE_MIB = 16;
 
-/** Many short downloads by turns, since a guest's speed drifts by a fifth within seconds. */
-private static final int DOWNLOADS_FOR_A_RUN = 4;
+    /** Many short downloads by turns, since a guest's speed drifts by a fifth within seconds. */
+    private static final int DOWNLOADS_FOR_A_RUN = 4;
 
     private static final List<String> SERVER =
             List.of("sh", "-c", "truncate -s " + FILE_MIB + "M /dev/shm/file; exec httpd -f -h /dev/shm");

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * daemon sweeps up the folder.
  */
 public final class SpareVm implements Spare {
-    private static final Runnable NOTHING = () -> {};
+    
 
-    private final AtomicReference<Runnable> watcher = new AtomicReference<>(NOTHING);
+    private final AtomicReference<Runnable> watcher = new AtomicReference<>(SpareVm::ignore);
     final VmCell cell;
     final StartSteps.Spawned spawned;
 
@@ -38,7 +38,7 @@ public final class SpareVm implements Spare {
 
     /** It is an ordinary VM now, whose keeper must not hold on to the pool and the plug-ins that made it. */
     void leavePool() {
-        watcher.set(NOTHING);
+        watcher.set(SpareVm::ignore);
         spawned.keeper().take();
     }
 
@@ -52,4 +52,6 @@ public final class SpareVm implements Spare {
     void end() {
         spawned.keeper().killAndWait();
     }
+
+private static void ignore() {}
 }
