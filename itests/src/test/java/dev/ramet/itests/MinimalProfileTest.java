@@ -48,7 +48,7 @@ class MinimalProfileTest {
                 "LifecycleTest",
                 "CloneTest",
                 "EveryNetworkTest",
-                "NamedNetworkTest",
+                
                 "PodmanParityTest",
                 "PoolTest",
                 "DiffTest",

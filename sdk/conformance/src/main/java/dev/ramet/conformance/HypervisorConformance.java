@@ -1,5 +1,4 @@
 package dev.ramet.conformance;
-import dev.ramet.api.hypervisor.Cards;
 
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -14,6 +13,7 @@ import dev.ramet.api.Plugin;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -116,7 +116,9 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                                 info.cpus(),
                                 info.memoryMib(),
                                 "",
-                                new Disk(0, List.of()), Cards.NONE, RateLimits.NONE,
+                                new Disk(0, List.of()),
+                                Cards.NONE,
+                                RateLimits.NONE,
                                 MemoryOptions.PLAIN),
                         requireNonNull(info.pid()));
         machine.resume();

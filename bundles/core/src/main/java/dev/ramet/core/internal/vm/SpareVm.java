@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * daemon sweeps up the folder.
  */
 public final class SpareVm implements Spare {
-    
 
     private final AtomicReference<Runnable> watcher = new AtomicReference<>(SpareVm::ignore);
     final VmCell cell;
@@ -53,5 +52,5 @@ public final class SpareVm implements Spare {
         spawned.keeper().killAndWait();
     }
 
-private static void ignore() {}
+    private static void ignore() {}
 }

@@ -80,7 +80,7 @@ final class StartSteps {
                 reserve.makeRoom();
             }
             log.open();
-            spare.cell.intend(state -> state.starting(state.boot(), health), false);
+            spare.cell.intendIfRecorded(state -> state.starting(state.boot(), health));
             spare.leavePool();
             networks.announce(spare.cell.record(), spare.cell.folder());
             Trace.mark(spare.warmed == null ? "take a waiting VMM" : "take a VM from the pool");

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.support.Changes;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -57,6 +58,15 @@ final class VmCell {
         VmRecord changed = record.with(change.apply(record.state()));
         write(changed, durable);
         become(changed);
+    }
+
+    /** For a VM that has no file yet, none is needed: the next daemon ends and deletes a folder without one. */
+    synchronized void intendIfRecorded(UnaryOperator<VmState> change) {
+        if (Files.exists(folder.resolve(VmRecord.FILE))) {
+            intend(change, false);
+        } else {
+            become(record.with(change.apply(record.state())));
+        }
     }
 
     synchronized void intend(Blueprint changed) {
