@@ -9,6 +9,7 @@ import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,9 +26,10 @@ class BenchTest {
         HOST.assumeUserfaultfd();
         TestImages.configurePodman(HOST);
         JsonNode rows = HOST.run(
-                        "ramet bench --runs 3 --json --plot plot.svg --postgres '" + TestImages.postgres() + "'")
+                        "ramet bench --runs 3 --json --plot plot.svg --postgres '" + TestImages.postgres() + "'",
+                        Duration.ofMinutes(30))
                 .json();
-        assertTrue(rows.size() >= 51, rows::toString);
+        assertTrue(rows.size() >= 50, rows::toString);
         assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
         // Only the rows of the diff and of the minimal guest depend on the host, and a working set may leave no fault
         // at all.

@@ -48,7 +48,6 @@ class MinimalProfileTest {
                 "LifecycleTest",
                 "CloneTest",
                 "EveryNetworkTest",
-                
                 "PodmanParityTest",
                 "PoolTest",
                 "DiffTest",

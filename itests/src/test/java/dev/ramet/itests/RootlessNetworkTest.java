@@ -80,14 +80,15 @@ class RootlessNetworkTest {
     @ValueSource(strings = {"mount -t tmpfs tmpfs /dev/net", "echo 0 > /proc/sys/user/max_user_namespaces"})
     void worksInAContainerThatAllowsNoTap(String restriction) {
         assertEquals(
-                "1\nuser\n10.0.2.2\n10.0.2.2\n10.0.2.2\n192.0.2.2\nclosed\n1", WORLD.text("""
+                "1\nuser\n10.0.2.2\n10.0.2.2\n10.0.2.2\n192.0.2.2\nclosed\nuser\nuser\n1",
+                WORLD.text("""
                 serve before -p 7; ramet snapshot create before --tag tapped > /dev/null; ramet rm -f -t 0 before > /dev/null; ramet daemon stop
                 rm -f "$RAMET_HOME/network-warning-shown"
                 unshare --map-root-user --mount sh -ec '%s; setpriv --bounding-set -all ramet daemon start'
                 trap 'ramet rm -af -t 0 > /dev/null; ramet daemon stop' EXIT
                 serve a -p 7 2> notices; grep -c 'so VMs get the network mode user' notices; field a network
                 for vm in a $(ramet fork a) $(ramet clone tapped); do net-probe tcp $(ramet port $vm 7); done
-                try a tcp only4.test 80; try a tcp 10.0.2.2 8001
+                try a tcp only4.test 80; try a tcp 10.0.2.2 8001; for vm in $(ramet clone tapped -n 2); do field $vm network; done
                 ramet run --egress deny oci:probe true 2> refusal || grep -c 'which an egress policy needs' refusal
                 """.formatted(restriction)));
     }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -134,7 +135,10 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         }
         // The kernel comes from the distribution, which the namespace cannot reach.
 
-        run(List.of(), dropRoot, Checkout.isLab() ? "mkdir -m 700 \"$RAMET_HOME\"" : "ramet setup && ramet daemon stop")
+        Result.of(command(
+                        List.of(),
+                        dropRoot,
+                        Checkout.isLab() ? "mkdir -m 700 \"$RAMET_HOME\"" : "ramet setup && ramet daemon stop"))
                 .text();
 
         List<String> unshare = new ArrayList<>(List.of("unshare", "--net", "--mount"));
@@ -149,12 +153,17 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
 
     /** Runs a script, which stops at the first command that fails. */
     public Result run(String script) {
-        return run(entrance(), dropRoot, script);
+        return Result.of(command(entrance(), dropRoot, script));
+    }
+
+    /** The same, for one that takes longer than a few minutes. */
+    public Result run(String script, Duration limit) {
+        return Result.of(command(entrance(), dropRoot, script), limit);
     }
 
     /** The same, as the root of the namespaces. */
     public Result runAsOwner(String script) {
-        return run(entrance(), false, script);
+        return Result.of(command(entrance(), false, script));
     }
 
     private List<String> entrance() {
@@ -171,7 +180,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         assumeTrue(text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "this user may not use userfaultfd");
     }
 
-    private Result run(List<String> prefix, boolean asOrdinaryUser, String script) {
+    private ProcessBuilder command(List<String> prefix, boolean asOrdinaryUser, String script) {
         List<String> words = new ArrayList<>(prefix);
         if (asOrdinaryUser) {
             words.addAll(
@@ -182,7 +191,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         ProcessBuilder command = new ProcessBuilder(words);
         command.environment().clear();
         command.environment().putAll(environment);
-        return Result.of(command);
+        return command;
     }
 
     /** The processes that work in this home, the daemon aside. */

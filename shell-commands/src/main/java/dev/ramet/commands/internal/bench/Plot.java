@@ -10,9 +10,9 @@ import java.util.Locale;
 
 /** Every timed sample, as dots on a logarithmic axis with one row for each measure. */
 final class Plot {
-    private static final int WIDTH = 900;
-    private static final int LEFT = 290;
-    private static final int RIGHT = 800;
+    private static final int WIDTH = 1000;
+    private static final int LEFT = 390;
+    private static final int RIGHT = 900;
     private static final int TOP = 50;
     private static final int ROW = 24;
     private static final int DECADES = 4;

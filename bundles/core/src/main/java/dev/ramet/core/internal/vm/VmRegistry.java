@@ -196,6 +196,10 @@ public final class VmRegistry implements Vms {
             Furnisher furnisher) {
         String id = spare.map(SpareVm::id).orElseGet(Names::newId);
         String chosen = name == null ? Names.generate(origin.snapshot(), id) : name;
+        // A spare may have had to fall back to another network mode.
+        Blueprint used = spare.map(
+                        made -> blueprint.with(made.cell.record().blueprint().backends()))
+                .orElse(blueprint);
         return add(
                 id,
                 chosen,
@@ -203,7 +207,7 @@ public final class VmRegistry implements Vms {
                 furnisher,
                 false,
                 state -> new VmRecord(
-                        id, chosen, Names.shortId(id), Instant.now(), blueprint, ports, removeOnExit, origin, state));
+                        id, chosen, Names.shortId(id), Instant.now(), used, ports, removeOnExit, origin, state));
     }
 
     /** The best hypervisor that can boot a snapshot's disk, with the guest that it carries if it does. */
