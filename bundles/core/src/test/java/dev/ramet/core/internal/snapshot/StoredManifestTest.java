@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
@@ -27,8 +28,9 @@ class StoredManifestTest {
                 .putNull("cpu_model")
                 .putNull("cache_key")
                 .putNull("pause");
-        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode) Json.MAPPER.readTree(
-                Json.MAPPER.writeValueAsString(Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN))));
+        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode)
+                Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(
+                        Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN, "network", NetworkSpec.PLAIN))));
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("copy").toFile()));
     }
 

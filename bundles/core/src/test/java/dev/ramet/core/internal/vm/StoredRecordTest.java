@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.Json;
@@ -32,9 +33,11 @@ class StoredRecordTest {
 
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
         ObjectNode expected = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
-        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode) Json.MAPPER.readTree(
-                Json.MAPPER.writeValueAsString(Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN))));
+        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode)
+                Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(
+                        Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN, "network", NetworkSpec.PLAIN))));
         expected.withObjectProperty("origin").put("disk_only", false);
+        expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
     }
 
