@@ -15,7 +15,8 @@ class ValuesTest {
     @ParameterizedTest
     @CsvSource({
         "80, 127.0.0.1, 0, 80, TCP",
-        "8080:80, 127.0.0.1, 8080, 80, TCP",
+        "[::1]:8080:80, ::1, 8080, 80, TCP",
+        "8080:80, '', 8080, 80, TCP",
         "53/UDP, 127.0.0.1, 0, 53, UDP",
         "0.0.0.0:80, 0.0.0.0, 0, 80, TCP",
         "10.1.2.3::80/tcp, 10.1.2.3, 0, 80, TCP",
@@ -26,7 +27,7 @@ class ValuesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "0", "65536", "80-90", "80/sctp", "a.b:1:2", "1:2:3", "1.2.3.4;x:1:2", "[::1]:80:80"})
+    @ValueSource(strings = {"", "0", "65536", "80-90", "80/sctp", "a.b:1:2", "1:2:3", "1.2.3.4;x:1:2", "[::1:80:80"})
     void refusesOtherPorts(String text) {
         assertThrows(CommandLine.TypeConversionException.class, () -> new Values.Publication().convert(text));
     }
