@@ -49,6 +49,8 @@ class CloneTest {
                 ramet run -d --name source builtin/busybox sh -c '
                   read first < /etc/hostname; echo up
                   while read now < /etc/hostname; [ $now = $first ]; do :; done
+                  # The shell reads a byte at a time, so that line may have begun before the snapshot.
+                  read now < /etc/hostname
                   echo seen $now $(hostname) $(cat /etc/machine-id /proc/sys/kernel/random/boot_id) \\
                     $(head -c 16 /dev/urandom | md5sum | cut -c-32) $(date +%s); sleep 1000' > /dev/null
                 eventually logged source up
