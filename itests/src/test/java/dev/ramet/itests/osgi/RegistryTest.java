@@ -155,6 +155,7 @@ public class RegistryTest {
                         "dev.ramet.support",
                         "dev.ramet.linux",
                         "dev.ramet.image.oci",
+                        "dev.ramet.network.kit",
                         "dev.ramet.vmm.kit"),
                 providers);
     }
