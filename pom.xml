@@ -34,6 +34,8 @@
     <module>bundles/storage-overlay</module>
     <module>bundles/page-server</module>
     <module>bundles/storage-btrfs</module>
+    <module>bundles/volume-fuse</module>
+    <module>bundles/volume-nfs</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>

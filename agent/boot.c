@@ -47,3 +47,8 @@ void boot(void) {
     /* An answer goes out before whatever the request has woken gets to run. musl's wrapper does nothing. */
     syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
 }
+
+bool boot_load_module(struct reader *payload) {
+    return syscall(SYS_init_module, payload->at, payload->left, "") == 0 || errno == EEXIST || errno == ENODEV ||
+           fail("load a kernel module");
+}

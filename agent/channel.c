@@ -1,6 +1,9 @@
 #include "channel.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -196,9 +199,22 @@ void channel_handle(enum frame_type type, uint64_t id, struct reader *payload) {
     }
 }
 
+/* Such a channel starts with the connection that it accepts. */
+static bool accept_connection(struct channel *channel) {
+    int peer = accept4(channel->report.descriptor, NULL, NULL, SOCK_CLOEXEC);
+    if (peer < 0) return channel->report.readable = false;
+    setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    unwatch(&channel->report);
+    watch(&channel->sink, peer);
+    watch(&channel->outputs[0].source, fcntl(peer, F_DUPFD_CLOEXEC, 0));
+    channel->kind = KIND_TCP;
+    return channel->started = true;
+}
+
 /* The child writes why it could not start, or closes the pipe by reaching exec. */
 static bool pump_report(struct channel *channel) {
     if (!channel->report.readable) return false;
+    if (channel->kind == KIND_ACCEPT) return accept_connection(channel);
     struct start_failure failure;
     ssize_t count = read(channel->report.descriptor, &failure, sizeof failure);
     if (count < 0) return channel->report.readable = false;
@@ -344,6 +360,8 @@ void channels_greet(uint64_t nonce) {
 void channels_start_epoch(void) {
     for (struct channel *channel = channels, *next; channel; channel = next) {
         next = channel->next;
+        /* One that this host has opened already is the clone's own. */
+        if (channel->kind != KIND_MAIN && channel->attached) continue;
         if (channel->kind != KIND_MAIN) {
             close_channel(channel);
             continue;
@@ -359,12 +377,12 @@ void channels_start_epoch(void) {
 
 pid_t channel_process(uint64_t id) {
     struct channel *channel = find(id);
-    return channel ? channel->pid : 0;
+    return channel ? spawn_addressee(channel->pid) : 0;
 }
 
 void channels_shut_down(bool reboot) {
     struct channel *main = find(MAIN_CHANNEL);
     if (!main || main->pid <= 0) return;
     if (reboot) main->exit_kind = EXIT_REBOOT;
-    kill(main->pid, SIGKILL);
+    kill(spawn_addressee(main->pid), SIGKILL);
 }

@@ -16,7 +16,7 @@
 
 enum { INERT = MS_NOSUID | MS_NODEV | MS_NOEXEC };
 
-static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
+bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
                      const char *options) {
     return make_directories(target) &&
            (mount(source, target, type, flags, options) == 0 || fail("mount %s at %s", source, target));
@@ -51,23 +51,22 @@ bool container_mount_image(void) {
            phase_end(&phases, "mount the overlay");
 }
 
-/* A detached copy of a mount, which can be attached after the root has changed and the image's links resolve. */
-static int detach(const char *path) {
+int container_detach(const char *path) {
     return syscall(SYS_open_tree, AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
 }
 
-static bool attach(int detached, const char *target) {
+bool container_attach(int detached, const char *target) {
     return syscall(SYS_move_mount, detached, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_SYMLINKS) ==
                0 ||
            fail("mount %s", target);
 }
 
-static bool attach_file(int detached, const char *target) {
+bool container_attach_file(int detached, const char *target) {
     if (access(target, F_OK) < 0) {
         unlink(target); /* a dangling link, as resolv.conf often is */
         if (mknod(target, S_IFREG | 0644, 0) < 0) return fail("create %s", target);
     }
-    return attach(detached, target);
+    return container_attach(detached, target);
 }
 
 static bool create_devices(void) {
@@ -95,7 +94,7 @@ static bool mount_dev(bool privileged, int terminals) {
     for (size_t i = 0; i < COUNT(links); i++) {
         if (symlink(links[i][0], links[i][1]) < 0 && errno != EEXIST) return fail("create %s", links[i][1]);
     }
-    return make_directories("/dev/pts") && attach(terminals, "/dev/pts") &&
+    return make_directories("/dev/pts") && container_attach(terminals, "/dev/pts") &&
            mount_at("shm", "/dev/shm", "tmpfs", INERT, "mode=1777") &&
            mount_at("mqueue", "/dev/mqueue", "mqueue", INERT, NULL);
 }
@@ -116,25 +115,37 @@ static bool protect_proc(void) {
     return true;
 }
 
-bool container_create(bool privileged) {
-    int terminals = detach("/dev/pts");
-    int files[IDENTITY_FILES];
-    for (int i = 0; i < IDENTITY_FILES; i++) files[i] = detach(identity_files[i].source);
+static void detach_identity(int files[IDENTITY_FILES]) {
+    for (int i = 0; i < IDENTITY_FILES; i++) files[i] = container_detach(identity_files[i].source);
+}
+
+static bool attach_identity(const int files[IDENTITY_FILES]) {
+    if (!make_directories("/etc")) return false;
+    for (int i = 0; i < IDENTITY_FILES; i++) {
+        if (!container_attach_file(files[i], identity_files[i].target)) return false;
+    }
+    return true;
+}
+
+bool container_adopt(int pidfd) {
+    int terminals = container_detach("/dev/pts"), files[IDENTITY_FILES];
+    detach_identity(files);
+    return (setns(pidfd, CLONE_NEWNS) == 0 || fail("enter the container")) && container_attach(terminals, "/dev/pts") &&
+           attach_identity(files);
+}
+
+bool container_create(const char *root, bool privileged) {
+    int terminals = container_detach("/dev/pts"), files[IDENTITY_FILES];
+    detach_identity(files);
 
     /* The initramfs cannot be pivoted away from, so the new root is moved over it. */
-    if (unshare(CLONE_NEWCGROUP) < 0 || chdir("/container") < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 ||
+    if (unshare(CLONE_NEWCGROUP) < 0 || chdir(root) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 ||
         chroot(".") < 0 || chdir("/") < 0) {
         return fail("enter the image");
     }
     unsigned long sys_flags = INERT | (privileged ? 0 : MS_RDONLY);
-    if (!mount_at("proc", "/proc", "proc", INERT, NULL) || !mount_dev(privileged, terminals) ||
-        !mount_at("sysfs", "/sys", "sysfs", sys_flags, NULL) ||
-        !mount_at("cgroup2", "/sys/fs/cgroup", "cgroup2", sys_flags, NULL) || (!privileged && !protect_proc()) ||
-        !make_directories("/etc")) {
-        return false;
-    }
-    for (int i = 0; i < IDENTITY_FILES; i++) {
-        if (!attach_file(files[i], identity_files[i].target)) return false;
-    }
-    return true;
+    return mount_at("proc", "/proc", "proc", INERT, NULL) && mount_dev(privileged, terminals) &&
+        mount_at("sysfs", "/sys", "sysfs", sys_flags, NULL) &&
+        mount_at("cgroup2", "/sys/fs/cgroup", "cgroup2", sys_flags, NULL) && (privileged || protect_proc()) &&
+        attach_identity(files);
 }

@@ -9,5 +9,18 @@ bool container_mount_disk(void);
 /* After that: mounts the image's drive, and the overlay of both at /container. */
 bool container_mount_image(void);
 
-/* In the container's first process, already in new namespaces: makes /container the root and fills it. */
-bool container_create(bool privileged);
+#define CONTAINER_ROOT "/container"
+
+/* In the container's first process, already in new namespaces: makes the folder the root and fills it. */
+bool container_create(const char *root, bool privileged);
+
+/* In a child of the agent: joins a container that Podman has made, and gives it the agent's terminals and identity. */
+bool container_adopt(int pidfd);
+
+/* Makes the target if it is missing. */
+bool mount_at(const char *source, const char *target, const char *type, unsigned long flags, const char *options);
+
+/* A detached copy of a mount, which can be attached after the root has changed and the image's links resolve. */
+int container_detach(const char *path);
+bool container_attach(int detached, const char *target);
+bool container_attach_file(int detached, const char *target);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -16,19 +17,35 @@
 static const int FREEZE = (int)_IOWR('X', 119, int), THAW = (int)_IOWR('X', 120, int);
 
 static const char RENEWED_FOR[] = "/disk/renewed-for";
-static int frozen = -1;
+
+static struct disk {
+    char path[32];
+    int frozen;
+} disks[16] = {{"/disk", -1}};
+static size_t disk_count = 1;
+
+void disk_add(unsigned mount) {
+    if (disk_count == COUNT(disks)) return;
+    snprintf(disks[disk_count].path, sizeof disks->path, "/run/mounts/%u", mount);
+    disks[disk_count++].frozen = -1;
+}
 
 bool disk_freeze(void) {
-    if (frozen >= 0) return true;
-    if ((frozen = open("/disk", O_RDONLY | O_CLOEXEC)) >= 0 && ioctl(frozen, FREEZE, 0) == 0) return true;
-    fail("freeze the disk");
-    close_descriptor(&frozen);
-    return false;
+    for (struct disk *disk = disks; disk < disks + disk_count; disk++) {
+        if (disk->frozen >= 0) continue;
+        if ((disk->frozen = open(disk->path, O_RDONLY | O_CLOEXEC)) >= 0 && ioctl(disk->frozen, FREEZE, 0) == 0) continue;
+        fail("freeze the disk");
+        close_descriptor(&disk->frozen);
+        return false;
+    }
+    return true;
 }
 
 bool disk_thaw(void) {
-    if (frozen >= 0 && ioctl(frozen, THAW, 0) < 0) return fail("thaw the disk");
-    close_descriptor(&frozen);
+    for (struct disk *disk = disks; disk < disks + disk_count; disk++) {
+        if (disk->frozen >= 0 && ioctl(disk->frozen, THAW, 0) < 0) return fail("thaw the disk");
+        close_descriptor(&disk->frozen);
+    }
     return true;
 }
 
@@ -42,7 +59,7 @@ static void delete_key(const char *path) {
 
 /* An image with no ssh-keygen is left with no keys, rather than with those of every other clone. */
 static _Noreturn void renew_in_container(void) {
-    if (unshare(CLONE_NEWNS) < 0 || !container_create(false)) _exit(1);
+    if (unshare(CLONE_NEWNS) < 0 || !container_create(CONTAINER_ROOT, false)) _exit(1);
     if (unlink("/var/lib/dbus/machine-id") == 0 && symlink("/etc/machine-id", "/var/lib/dbus/machine-id") < 0) _exit(1);
     for_each_entry("/etc/ssh", "ssh_host_", delete_key);
     if (!had_keys) _exit(0);

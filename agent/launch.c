@@ -16,9 +16,11 @@
 #include <unistd.h>
 
 #include "account.h"
+#include "built_in.h"
 #include "container.h"
 #include "phases.h"
 #include "spawn.h"
+#include "system.h"
 #include "util.h"
 
 /* Podman's default set. */
@@ -36,9 +38,9 @@ void launch_init(void) {
 
 static bool enter(const struct launch *launch) {
     if (launch->entered) return true;
-    if (launch->kind == KIND_MAIN) return container_create(launch->flags & FLAG_PRIVILEGED);
-    if (launch->kind == KIND_VM_EXEC) return true;
-    return setns(launch->container, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 || fail("enter the container");
+    if (launch->kind == KIND_MAIN) return container_create(CONTAINER_ROOT, launch->flags & FLAG_PRIVILEGED);
+    if (launch->kind == KIND_VM_EXEC && !system_pid()) return true;
+    return setns(launch->kind == KIND_EXEC ? launch->container : system_pidfd(), CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 || fail("enter the container");
 }
 
 static bool take_streams(const struct launch *launch, const struct account *account) {
@@ -107,6 +109,7 @@ static int become_command(struct launch *launch, int report) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     phase_end(&phases, "become the user");
     if (launch->flags & FLAG_TRACE && write(report, &phases, sizeof phases) < 0) return STATUS_REFUSED;
+    if (launch->flags & FLAG_BUILT_IN) built_in(launch->arguments);
     if (launch->flags & FLAG_REHEARSAL) {
         rehearse();
     } else {

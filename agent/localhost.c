@@ -21,9 +21,7 @@ static int listen_at(union address address) {
 
 /* In a child, which must not keep the agent's pipes open. It closes `ready` once it listens. */
 static _Noreturn void serve(struct in_addr gateway, struct reader *payload, uint32_t count, int ready) {
-    for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; descriptor++) {
-        if (descriptor != ready) close(descriptor);
-    }
+    keep_descriptors(ready, -1);
     for (uint32_t i = 0; i < count; i++) {
         in_port_t port = htons(read_u32(payload));
         struct targets host = {{{.v4 = {AF_INET, port, gateway, {0}}}}, 1};

@@ -11,12 +11,17 @@
 #include "container.h"
 #include "disk.h"
 #include "events.h"
+#include "heirlooms.h"
 #include "identity.h"
+#include "later.h"
 #include "launch.h"
 #include "link.h"
+#include "mounts.h"
 #include "network.h"
 #include "phases.h"
+#include "share.h"
 #include "spawn.h"
+#include "system.h"
 #include "util.h"
 #include "workload.h"
 
@@ -35,9 +40,25 @@ static bool send_signal(struct reader *payload) {
     return kill(pid, signal) == 0 || fail("send signal %d", signal);
 }
 
+/* A workload with its source's host keys stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
-    return identity_apply(payload) && network_apply(payload) && disk_thaw() && workload_thaw() &&
-           phase_end(&phases, "thaw the workload");
+    last_value = heirlooms();
+    return identity_apply(payload) && network_apply(payload) && disk_thaw() &&
+           (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
+}
+
+static bool sync_all(struct reader *unused UNUSED) {
+    sync();
+    return true;
+}
+
+static bool await_frozen(struct reader *unused UNUSED) { return workload_await_frozen(); }
+
+static bool later_if_shared(bool (*work)(struct reader *)) { return mounts_need_the_agent() ? later(work, NULL) : work(NULL); }
+
+static void start_epoch(void) {
+    channels_start_epoch();
+    heirlooms_inherit();
 }
 
 static bool perform(enum frame_type type, struct reader *payload) {
@@ -47,16 +68,17 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case MOUNT_IMAGE:
         return container_mount_image();
     case RESTORE:
-        channels_start_epoch();
+        start_epoch();
         return renew(payload);
     case RENEW:
         return renew(payload);
     case READDRESS:
-        channels_start_epoch();
+        start_epoch();
         return network_apply(payload);
     case FREEZE:
         network_settle();
-        return workload_freeze();
+        heirlooms_find();
+        return workload_freeze() && later_if_shared(await_frozen);
     case THAW:
         return identity_set_clock(payload) && disk_thaw() && workload_thaw();
     case SIGNAL:
@@ -66,26 +88,29 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case RENEW_KEYS:
         return disk_renew_keys(read_text(payload));
     case PREPARE:
-        spawn_prepare();
-        return true;
+        return spawn_prepare(payload);
     case SYNC:
-        sync();
-        return true;
+        return later_if_shared(sync_all);
+    case MOUNT:
+        return mounts_add(payload);
+    case LOAD_MODULE:
+        return boot_load_module(payload);
+    case REPLACE_HOST_KEYS:
+        return heirlooms_replace_keys(payload);
+    case BOOT_SYSTEM:
+        return system_boot();
     default:
         errno = 0;
         return fail("this VM's agent is too old for request %d", type);
     }
 }
 
-static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
-    if (id > last_request) {
-        last_request = id;
-        last_value = 0;
-        phases_begin();
-        last_succeeded = perform(type, payload);
-    }
+static void reply(uint64_t id) {
     bool failed = id == last_request && !last_succeeded;
     const char *message = failed ? last_failure() : "";
+    enum later_state deferred = later_state(id, &message);
+    if (deferred == STILL_RUNNING) return;
+    failed |= deferred == FAILED;
     frame_begin(REPLY, id, 5 + strlen(message) + 1 + phases_bytes(&phases));
     put_u8(failed);
     put_u32(last_value);
@@ -94,19 +119,36 @@ static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
     frame_end();
 }
 
+static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
+    if (id > last_request) {
+        last_request = id;
+        last_value = 0;
+        phases_begin();
+        later_begin(id);
+        last_succeeded = perform(type, payload);
+    }
+    reply(id);
+}
+
 static void greet(uint64_t nonce, struct reader *payload) {
     uint64_t host_session = read_u64(payload);
-    if (host_session != session) last_request = 0;
+    if (host_session != session) {
+        last_request = 0;
+        later_forget();
+    }
     session = host_session;
     link_discard_unsent();
+    shares_detach();
     channels_greet(nonce);
 }
 
 static void handle(enum frame_type type, uint64_t id, struct reader *payload) {
     if (type == HELLO) {
         greet(id, payload);
-    } else if (type < OPEN) {
+    } else if (type < OPEN || type >= REPLACE_HOST_KEYS) {
         answer(type, id, payload);
+    } else if (type >= SHARE_ATTACH) {
+        share_handle(type, id, payload);
     } else {
         channel_handle(type, id, payload);
     }
@@ -129,12 +171,19 @@ static bool take_signal(void) {
         channels_shut_down(signal.ssi_signo == SIGTERM);
     }
     int status;
-    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) channels_process_ended(pid, status);
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        uint64_t finished = later_process_ended(pid, status);
+        if (finished) reply(finished);
+        if (pid == system_pid()) channels_shut_down(WIFSIGNALED(status) && WTERMSIG(status) == SIGHUP);
+        channels_process_ended(pid, status);
+    }
     return true;
 }
 
 int main(int count, char **arguments) {
     if (count > 0 && strcmp(arguments[0], REHEARSAL_NAME) == 0) return 0;
+    if (count > 0 && strcmp(arguments[0], STANDBY_PROGRAM) == 0) spawn_stand_by(STANDBY_SOCKET);
+    if (count > 0 && strcmp(arguments[0], MODPROBE) == 0) system_modprobe(arguments);
     if (getpid() != 1) {
         errno = EPERM;
         die("runs only as a guest's first process");
@@ -149,6 +198,7 @@ int main(int count, char **arguments) {
     for (;;) {
         bool moved = link_receive(handle);
         moved |= take_signal();
+        moved |= shares_pump();
         moved |= channels_pump();
         moved |= link_flush();
         events_collect(!moved);

@@ -27,6 +27,10 @@ enum frame_type {
     MOUNT_IMAGE = 11,
     RENEW = 12,
     READDRESS = 13,
+    MOUNT = 14,
+    LOAD_MODULE = 15,
+    REPLACE_HOST_KEYS = 32,
+    BOOT_SYSTEM = 33,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,
@@ -35,6 +39,12 @@ enum frame_type {
     OUTPUT_ACK = 20,
     RESIZE = 21,
     CLOSE = 22,
+    /* To a shared folder. */
+    SHARE_ATTACH = 23,
+    SHARE_ANSWER = 24,
+    SHARE_IN_ORDER = 25,
+    SHARE_HINT = 26,
+    SHARE_REPLAY = 27,
     /* From the agent. */
     WELCOME = 64,
     REPLY = 65,
@@ -42,9 +52,24 @@ enum frame_type {
     OUTPUT = 67,
     INPUT_ACK = 68,
     EXIT = 69,
+    SHARE_REQUEST = 70,
 };
 
-enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3 };
+enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3, KIND_ACCEPT = 4 };
+
+/* Where KIND_ACCEPT listens: 127.82.77.84, which nothing else in a guest is likely to use. */
+#define RELAY_ADDRESS 0x7F524D54u
+
+enum mount_flag { MOUNT_READ_ONLY = 1, MOUNT_SETUID = 2, MOUNT_DEVICES = 4, MOUNT_FILE = 8, MOUNT_NAMED_VOLUME = 16 };
+
+/* What a restored guest has from its source that only the host can renew. */
+enum heirloom { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };
+
+/* A replayed change. While a request bears one of these group ids, the host only pretends to carry it out. */
+enum change { CHANGE_MADE = 1, CHANGE_REMOVED = 2, CHANGE_WRITTEN = 4, CHANGE_CLOSED = 8, CHANGE_ATTRIBUTES = 16, CHANGE_FOLDER = 32 };
+#define PRETEND_ABSENT 0xFFFFFFF0u
+#define PRETEND_FILE 0xFFFFFFF1u
+#define PRETEND_FOLDER 0xFFFFFFF2u
 
 enum channel_flag {
     FLAG_TERMINAL = 1,
@@ -54,6 +79,7 @@ enum channel_flag {
     FLAG_MAKE_DIRECTORY = 16,
     FLAG_TRACE = 32,
     FLAG_REHEARSAL = 64,
+    FLAG_BUILT_IN = 128,
 };
 
 enum exit_kind { EXIT_EXITED = 0, EXIT_NOT_STARTED = 1, EXIT_REBOOT = 2, EXIT_UNKNOWN_CHANNEL = 3 };

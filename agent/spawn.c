@@ -14,15 +14,20 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "container.h"
+#include "later.h"
 #include "launch.h"
 #include "phases.h"
 #include "standby.h"
+#include "system.h"
 #include "util.h"
 #include "workload.h"
 
 static int container = -1; /* a pidfd of the container's first process */
+static pid_t first_process, podman;
 static int own_pid_namespace = -1;
 static pid_t standby;
+static bool standby_is_privileged;
 static int standby_socket = -1;
 
 static bool connect_loopback(uint16_t port, struct spawned *spawned) {
@@ -35,6 +40,29 @@ static bool connect_loopback(uint16_t port, struct spawned *spawned) {
     }
     spawned->streams[1] = fcntl(peer, F_DUPFD_CLOEXEC, 0);
     return spawned->streams[1] >= 0 || fail("connect to port %u", port);
+}
+
+/* The listener stays, so that the guest can connect while the host is away. */
+static bool listen_on_loopback(uint16_t port, struct spawned *spawned) {
+    static struct {
+        uint16_t port;
+        int socket;
+    } listeners[64];
+    size_t i = 0;
+    while (i < COUNT(listeners) - 1 && listeners[i].port && listeners[i].port != port) i++;
+    if (listeners[i].port != port) {
+        struct sockaddr_in address = {
+            .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(RELAY_ADDRESS)};
+        int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+        if (bind(listener, (struct sockaddr *)&address, sizeof address) < 0 || listen(listener, 16) < 0) {
+            fail("listen on port %u", port);
+            close_descriptor(&listener);
+            return false;
+        }
+        listeners[i].port = port;
+        listeners[i].socket = listener;
+    }
+    return (spawned->report = fcntl(listeners[i].socket, F_DUPFD_CLOEXEC, 0)) >= 0 || fail("listen on port %u", port);
 }
 
 static bool open_terminal(const struct winsize *size, struct spawned *spawned, int theirs[3]) {
@@ -77,13 +105,18 @@ static void hold_namespaces(pid_t pid) {
 
 /* Born inside the workload's cgroup: moving a process there afterwards waits for an RCU grace period. */
 static pid_t fork_into_workload(enum channel_kind kind) {
-    struct clone_args arguments = {.flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = workload_cgroup()};
+    /* systemd decides which of its cgroups can hold processes, and that of a living one can. */
+    int borrowed = system_pid() ? workload_cgroup_of(kind == KIND_EXEC ? first_process : system_pid()) : -1;
+    struct clone_args arguments = {
+        .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = borrowed < 0 ? workload_cgroup() : borrowed};
+    if (own_pid_namespace < 0) own_pid_namespace = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
     if (kind == KIND_MAIN) {
-        own_pid_namespace = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
         arguments.flags |= CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_PIDFD;
         arguments.pidfd = (uintptr_t)&container;
     }
-    if (kind == KIND_EXEC && setns(container, CLONE_NEWPID) < 0) {
+    bool joins = kind == KIND_EXEC || (kind == KIND_VM_EXEC && system_pid());
+    if (joins && setns(kind == KIND_EXEC ? container : system_pidfd(), CLONE_NEWPID) < 0) {
+        close_descriptor(&borrowed);
         errno = 0;
         fail("the container is not running");
         return -1;
@@ -91,7 +124,8 @@ static pid_t fork_into_workload(enum channel_kind kind) {
     pid_t pid = syscall(SYS_clone3, &arguments, sizeof arguments);
     if (pid < 0) fail("start a process");
     if (pid > 0 && kind == KIND_MAIN) hold_namespaces(pid);
-    if (pid != 0 && kind == KIND_EXEC && setns(own_pid_namespace, CLONE_NEWPID) < 0) die("leave the container");
+    close_descriptor(&borrowed);
+    if (pid != 0 && joins && setns(own_pid_namespace, CLONE_NEWPID) < 0) die("leave the container");
     return pid;
 }
 
@@ -110,7 +144,8 @@ static struct launch read_launch(struct reader *payload, struct winsize *size) {
     return launch;
 }
 
-static _Noreturn void stand_by(int socket) {
+void spawn_stand_by(int socket) {
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
     struct reader payload;
     int descriptors[STANDBY_DESCRIPTORS];
     standby_wait(socket, &payload, descriptors);
@@ -120,27 +155,57 @@ static _Noreturn void stand_by(int socket) {
     launch_or_report(&launch, descriptors[3]);
 }
 
-void spawn_prepare(void) {
-    int ends[2];
-    if (standby > 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return;
-    pid_t pid = fork_into_workload(KIND_MAIN);
-    if (pid == 0) stand_by(ends[1]);
-    close(ends[1]);
-    standby_socket = ends[0];
-    if (pid > 0 && standby_await(standby_socket)) standby = pid;
+int spawn_container(void) { return container; }
+
+pid_t spawn_addressee(pid_t child) { return child > 0 && child == podman ? first_process : child; }
+
+static void dismiss_standby(void) {
+    if (standby > 0) kill(spawn_addressee(standby), SIGKILL);
+    standby = 0;
+    close_descriptor(&standby_socket);
 }
 
-/* Returns the process that will run the main command, or 0 if there is none that can. */
+static bool adopt_container(struct reader *unused UNUSED) { return container_adopt(container); }
+
+static _Noreturn void become_standby(int socket, bool privileged) {
+    if (system_pid()) system_run_podman(socket, privileged);
+    if (!container_create(CONTAINER_ROOT, privileged)) die(last_failure());
+    spawn_stand_by(socket);
+}
+
+bool spawn_prepare(struct reader *payload) {
+    bool privileged = read_u8(payload) & FLAG_PRIVILEGED;
+    if (standby > 0 && privileged == standby_is_privileged) return true;
+    dismiss_standby();
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return fail("make the container");
+    setsockopt(standby_socket = ends[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
+    pid_t pid = fork_into_workload(system_pid() ? KIND_VM_EXEC : KIND_MAIN);
+    if (pid == 0) become_standby(ends[1], privileged);
+    close(ends[1]);
+    if (pid < 0) return false;
+    first_process = standby_await(standby_socket);
+    errno = 0;
+    if (!first_process) return system_pid() ? system_podman_failed() : fail("the container could not be made; the console says why");
+    standby = pid;
+    standby_is_privileged = privileged;
+    if (!system_pid()) return true;
+    podman = pid;
+    container = syscall(SYS_pidfd_open, first_process, 0);
+    return later(adopt_container, NULL);
+}
+
+/* Returns the process that will run the main command, 0 if there is none that can, or -1 if it has died. */
 static pid_t use_standby(const struct launch *launch, struct reader payload, int report) {
     pid_t pid = standby;
     int descriptors[] = {launch->streams[0], launch->streams[1], launch->streams[2], report};
-    if (pid > 0 && (launch->flags & FLAG_PRIVILEGED || !standby_release(standby_socket, payload, descriptors))) {
-        kill(pid, SIGKILL);
-        pid = 0;
-    }
-    standby = 0;
-    close_descriptor(&standby_socket);
-    return pid;
+    bool suits = pid > 0 && standby_is_privileged == !!(launch->flags & FLAG_PRIVILEGED);
+    bool released = suits && standby_release(standby_socket, payload, descriptors);
+    if (released) standby = 0;
+    dismiss_standby();
+    /* A container made afresh would lack the mounts that this one was given. */
+    if (suits && !released) fail("start the container");
+    return released ? pid : suits ? -1 : 0;
 }
 
 static bool start_process(struct reader whole, struct spawned *spawned) {
@@ -172,7 +237,9 @@ bool spawn(struct reader *payload, struct spawned *spawned) {
     struct reader whole = *payload;
     spawned->kind = read_u8(payload);
     spawned->flags = read_u8(payload);
-    if (spawned->kind == KIND_TCP ? connect_loopback(read_u32(payload), spawned) : start_process(whole, spawned))
+    if (spawned->kind == KIND_TCP      ? connect_loopback(read_u32(payload), spawned)
+        : spawned->kind == KIND_ACCEPT ? listen_on_loopback(read_u32(payload), spawned)
+                                       : start_process(whole, spawned))
         return true;
 
     for (int stream = 0; stream < 3; stream++) close_descriptor(&spawned->streams[stream]);

@@ -21,7 +21,16 @@ struct start_failure {
     char message[1024];
 };
 
-/* Makes the container ahead of its command. If that fails, the command makes one itself, and reports why it cannot. */
-void spawn_prepare(void);
+/* Makes the container ahead of its command. */
+bool spawn_prepare(struct reader *payload);
+
+/* In the first process of such a container. */
+_Noreturn void spawn_stand_by(int socket);
+
+/* A pidfd of the container's first process. */
+int spawn_container(void);
+
+/* Whom a signal for this child is meant for. Podman is only the way to the container's exit status. */
+pid_t spawn_addressee(pid_t child);
 
 bool spawn(struct reader *payload, struct spawned *spawned);

@@ -5,8 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "container.h"
-
 union descriptors {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(STANDBY_DESCRIPTORS * sizeof(int))];
@@ -18,7 +16,7 @@ static struct msghdr message_of(struct iovec *length, union descriptors *control
 }
 
 void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DESCRIPTORS]) {
-    if (!container_create(false) || write(socket, "", 1) != 1) _exit(1);
+    if (write(socket, "", 1) != 1) _exit(1);
     size_t length;
     union descriptors control;
     struct iovec data = {&length, sizeof length};
@@ -30,7 +28,15 @@ void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DE
     *payload = (struct reader){.at = bytes, .left = length};
 }
 
-bool standby_await(int socket) { return read(socket, &(char){0}, 1) == 1; }
+pid_t standby_await(int socket) {
+    union descriptors control;
+    struct ucred sender;
+    struct iovec data = {&(char){0}, 1};
+    struct msghdr message = message_of(&data, &control);
+    if (recvmsg(socket, &message, 0) != 1) return 0;
+    memcpy(&sender, CMSG_DATA(&control.header), sizeof sender);
+    return sender.pid;
+}
 
 bool standby_release(int socket, struct reader payload, const int descriptors[STANDBY_DESCRIPTORS]) {
     size_t length = payload.left, bytes = STANDBY_DESCRIPTORS * sizeof(int);

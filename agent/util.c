@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static char failure[1024];
@@ -70,4 +71,22 @@ int for_each_entry(const char *folder, const char *prefix, void (*use)(const cha
 void close_descriptor(int *descriptor) {
     if (*descriptor >= 0) close(*descriptor);
     *descriptor = -1;
+}
+
+void read_process_file(pid_t pid, const char *name, char *text, size_t size) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    memset(text, 0, size);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && read(file, text, size - 1) < 0) *text = '\0';
+    close_descriptor(&file);
+}
+
+void keep_descriptors(int first, int second) {
+    int kept[] = {first < second ? first : second, first < second ? second : first}, from = STDERR_FILENO + 1;
+    for (size_t i = 0; i < COUNT(kept); i++) {
+        if (kept[i] > from) syscall(SYS_close_range, from, kept[i] - 1, 0);
+        if (kept[i] >= from) from = kept[i] + 1;
+    }
+    syscall(SYS_close_range, from, ~0u, 0);
 }

@@ -2,8 +2,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+#define UNUSED __attribute__((unused))
 
 /* Prints the step and errno on the console and exits, which panics the kernel. */
 _Noreturn void die(const char *step);
@@ -14,6 +16,12 @@ const char *last_failure(void);
 
 bool write_file(const char *path, const char *text);
 bool make_directories(const char *path);
+
+/* Reads the start of /proc/PID/NAME, and fills the rest of the buffer with zeros. */
+void read_process_file(pid_t pid, const char *name, char *text, size_t size);
+
+/* In a child that will not exec: closes all but the standard streams and these, which may be -1. */
+void keep_descriptors(int first, int second);
 
 /* Calls `use` with the path of each entry whose name starts so, in name order, and returns how many there were. glob(3)
  * would make the agent a fifth larger. */

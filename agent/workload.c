@@ -30,8 +30,17 @@ static bool frozen(void) {
     return pread(state, text, sizeof text - 1, 0) > 0 && strstr(text, "frozen 1");
 }
 
-bool workload_freeze(void) {
-    if (pwrite(freezer, "1", 1, 0) < 0) return fail("freeze the workload");
+int workload_cgroup_of(pid_t pid) {
+    char line[1024], path[sizeof line + 16];
+    read_process_file(pid, "cgroup", line, sizeof line);
+    line[strcspn(line, "\n")] = '\0';
+    snprintf(path, sizeof path, "/sys/fs/cgroup%s", line + strlen("0::"));
+    return *line ? open(path, O_DIRECTORY | O_CLOEXEC) : -1;
+}
+
+bool workload_freeze(void) { return pwrite(freezer, "1", 1, 0) == 1 || fail("freeze the workload"); }
+
+bool workload_await_frozen(void) {
     struct pollfd change = {.fd = state, .events = POLLPRI};
     while (!frozen()) {
         if (poll(&change, 1, FREEZE_DEADLINE_MS) > 0) continue;
@@ -57,9 +66,6 @@ bool workload_would_notice(pid_t pid, int signal) {
     if (signal >= 1 && signal <= 64 && noticed >> (signal - 1) & 1) return true;
 
     /* An init such as tini sleeps in sigwait, which unblocks the signals it waits for. */
-    snprintf(line, sizeof line, "/proc/%d/wchan", pid);
-    FILE *waiting = fopen(line, "re");
-    bool in_sigwait = waiting && fgets(line, sizeof line, waiting) && strstr(line, "sigtimedwait");
-    if (waiting) fclose(waiting);
-    return in_sigwait;
+    read_process_file(pid, "wchan", line, sizeof line);
+    return strstr(line, "sigtimedwait");
 }

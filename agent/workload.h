@@ -7,8 +7,12 @@
 void workload_init(void);
 int workload_cgroup(void);
 
-/* Returns once every process stands still; on failure they all run on. */
+/* Opens the cgroup that a process is in just now. */
+int workload_cgroup_of(pid_t pid);
+
 bool workload_freeze(void);
+/* Returns once every process stands still; on failure they all run on. */
+bool workload_await_frozen(void);
 bool workload_thaw(void);
 
 /* Whether a signal would reach the container's first process, which the kernel shields from unhandled ones. */

@@ -53,6 +53,16 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>volume-fuse</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>volume-nfs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>hypervisor-cloud-hypervisor</artifactId>
       <version>${project.version}</version>
     </dependency>

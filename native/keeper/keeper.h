@@ -16,7 +16,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_TAPS = 8, MAX_HELPERS = 24, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
+enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_LOCKS = 16, MAX_TAPS = 8, MAX_HELPERS = 24, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
 enum { FIRST_TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 11, ABOVE_FIXED_DESCRIPTORS = 32 };
 
 struct program {
@@ -56,6 +56,8 @@ struct plan {
     /* Opened read-only, and inherited after the sockets. */
     const char *files[MAX_FILES];
     int file_count;
+    /* Descriptors that hold a flock for as long as the VM runs. */
+    int locks[MAX_LOCKS], lock_count;
     /* How long a fault may wait for a page server; zero if the memory needs none. */
     int page_wait_seconds;
 };

@@ -3,6 +3,7 @@
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
  *   guard       the helper before it enforces a policy
+ *   lock-shared|lock-exclusive PATH
  *   file PATH | host-network | pages SECONDS | spare | low-priority
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
@@ -12,6 +13,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 
 #include "keeper.h"
 
@@ -46,6 +48,13 @@ static void add_grant(struct plan *plan, int access) {
     plan->grants = realloc(plan->grants, (plan->grant_count + 1) * sizeof *plan->grants);
     if (!plan->grants) die("allocate");
     plan->grants[plan->grant_count++] = (struct grant){access, next()};
+}
+
+static void add_lock(struct plan *plan, int operation) {
+    const char *path = next();
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 || flock(file, operation | LOCK_NB) < 0) die(file < 0 ? path : "lock a disk that another VM has just taken");
+    plan->locks[plan->lock_count++] = out_of_the_way(file);
 }
 
 static void parse_confinement(const char *word, struct plan *plan) {
@@ -100,6 +109,8 @@ void plan_parse(char **arguments, struct plan *plan) {
             plan->host_network = true;
         } else if (strcmp(word, "file") == 0 && plan->file_count < MAX_FILES) {
             plan->files[plan->file_count++] = next();
+        } else if (strncmp(word, "lock-", 5) == 0 && plan->lock_count < MAX_LOCKS) {
+            add_lock(plan, strcmp(word, "lock-shared") == 0 ? LOCK_SH : LOCK_EX);
         } else if (strcmp(word, "pages") == 0) {
             plan->page_wait_seconds = atoi(next());
         } else if (strcmp(word, "spare") == 0) {

@@ -1,5 +1,7 @@
 package dev.ramet.linux;
 
+import dev.ramet.support.RawText;
+
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -117,8 +119,43 @@ final class Libc {
 
     /** The same, allocating nothing. */
     static long syscall(MemorySegment state, long number, long first, long second, long third, long fourth) {
+        return syscall(state, number, first, second, third, fourth, 0, 0);
+    }
+
+    /** Takes numbers, native segments and texts, and tries again after a signal. */
+    static long call(long number, Object... arguments) throws SystemError {
+        try (Arena arena = Arena.ofConfined()) {
+            long[] words = new long[6];
+            for (int index = 0; index < arguments.length; index++) {
+                words[index] = switch (arguments[index]) {
+                    case String text -> terminated(text, arena).address();
+                    case MemorySegment segment -> segment.address();
+                    default -> ((Number) arguments[index]).longValue();
+                };
+            }
+            MemorySegment state = newCallState(arena);
+            long result;
+            do {
+                result = syscall(state, number, words[0], words[1], words[2], words[3], words[4], words[5]);
+            } while (result == -EINTR);
+            if (result < 0) {
+                throw new SystemError((int) -result);
+            }
+            return result;
+        }
+    }
+
+    private static MemorySegment terminated(String text, Arena arena) throws SystemError {
+        if (text.indexOf(0) >= 0) {
+            throw new SystemError(SystemError.EINVAL);
+        }
+        byte[] bytes = RawText.encode(text);
+        return arena.allocate(bytes.length + 1L).copyFrom(MemorySegment.ofArray(bytes));
+    }
+
+    private static long syscall(MemorySegment state, long number, long first, long second, long third, long fourth, long fifth, long sixth) {
         try {
-            long result = (long) SYSCALL.invokeExact(state, number, first, second, third, fourth, 0L, 0L);
+            long result = (long) SYSCALL.invokeExact(state, number, first, second, third, fourth, fifth, sixth);
             return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
         } catch (Throwable e) {
             throw new IllegalStateException("system call " + number + " could not be made", e);

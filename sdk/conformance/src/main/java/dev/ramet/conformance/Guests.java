@@ -65,7 +65,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 NetworkSpec.PLAIN,
                                 ports,
                                 false,
-                                VmSpec.Caching.BOOT),
+                                VmSpec.Caching.BOOT, List.of(), List.of()),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

@@ -1,5 +1,12 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.commands.internal.volume.Cp;
+
+import dev.ramet.commands.internal.volume.VolumeCreate;
+import dev.ramet.commands.internal.volume.VolumeInspect;
+import dev.ramet.commands.internal.volume.VolumeLs;
+import dev.ramet.commands.internal.volume.VolumeRm;
+
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.bench.Bench;
 import dev.ramet.commands.internal.image.ImageLoad;
@@ -89,6 +96,7 @@ public final class Catalog {
         VERBS.put("pause", Pause::new);
         VERBS.put("unpause", Unpause::new);
         VERBS.put("rm", Rm::new);
+        VERBS.put("cp", Cp::new);
         VERBS.put("balloon", BalloonCommand::new);
         VERBS.put("events", EventsCommand::new);
         VERBS.put("reattach", Reattach::new);
@@ -120,6 +128,10 @@ public final class Catalog {
         VERBS.put("network ls", NetworkLs::new);
         VERBS.put("network inspect", NetworkInspect::new);
         VERBS.put("network rm", NetworkRm::new);
+        VERBS.put("volume create", VolumeCreate::new);
+        VERBS.put("volume ls", VolumeLs::new);
+        VERBS.put("volume inspect", VolumeInspect::new);
+        VERBS.put("volume rm", VolumeRm::new);
         VERBS.put("setup", Setup::new);
         VERBS.put("doctor", Doctor::new);
         VERBS.put("demo", Demo::new);

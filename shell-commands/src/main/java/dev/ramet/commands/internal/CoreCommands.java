@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.api.volume.Volumes;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
@@ -33,13 +35,13 @@ public final class CoreCommands implements CommandHandler {
             @Reference Snapshots snapshots,
             @Reference Pools pools,
             @Reference Images images,
-            @Reference Networks networks,
+            @Reference Networks networks, @Reference Volumes volumes,
             @Reference Events events,
             @Reference Host host,
             @Reference Baselines baselines,
             @Reference Home home,
             @Reference CommandProcessor gogo) {
-        Services.Core services = new Services.Core(vms, snapshots, pools, images, networks, events, host, baselines);
+        Services.Core services = new Services.Core(vms, snapshots, pools, images, networks, volumes, events, host, baselines);
         core = services;
         dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
     }

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.api.volume.Volumes;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
@@ -21,7 +23,7 @@ public record Services(
             Snapshots snapshots,
             Pools pools,
             Images images,
-            Networks networks,
+            Networks networks, Volumes volumes,
             Events events,
             Host host,
             Baselines baselines) {}
@@ -44,6 +46,10 @@ public record Services(
 
     public Networks networks() {
         return core.get().networks();
+    }
+
+    public Volumes volumes() {
+        return core.get().volumes();
     }
 
     public Events events() {

@@ -1,5 +1,8 @@
 package dev.ramet.api.guest;
 
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 import java.nio.file.Path;
 import java.util.List;
 
@@ -10,10 +13,13 @@ import java.util.List;
  * @param initramfs holds the agent as {@code /init}
  * @param bootArguments kernel arguments of the profile; the hypervisor adds its own
  * @param release the kernel's release, for people
- * @param digest identifies the content of both files
+ * @param digest identifies the content of its files
+ * @param system a squashfs with systemd and Podman, under which the container runs; null if the agent runs it
+ * @param modules for a type of file system that the initramfs lacks, the uncompressed modules in their order of loading
  */
-public record Guest(Path kernel, Path initramfs, List<String> bootArguments, String release, String digest) {
+public record Guest(Path kernel, Path initramfs, List<String> bootArguments, String release, String digest, @Nullable Path system, Map<String, List<Path>> modules) {
     public Guest {
         bootArguments = List.copyOf(bootArguments);
+        modules = Map.copyOf(modules);
     }
 }

@@ -28,12 +28,18 @@ public record Grant(Path path, Access access) {
         return read(Path.of(path));
     }
 
-    /** The image and the disk's layers, of which only the top one can be written. */
+    /** The image, and the layers of the disk and of each further drive. Only a top layer can be written. */
     public static List<Grant> drives(MachineSpec spec) {
-        Stream<Grant> layers = spec.disk().layers().stream()
-                .map(layer -> new Grant(
-                        Path.of(layer.file()), layer.equals(spec.disk().top()) ? Access.WRITE : Access.READ));
+        Stream<Grant> layers = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
+                .flatMap(Grant::layersOf);
         return Stream.concat(Stream.of(read(spec.image())), layers).toList();
+    }
+
+    private static Stream<Grant> layersOf(Drive drive) {
+        return drive.disk().layers().stream()
+                .map(layer -> new Grant(
+                        Path.of(layer.file()),
+                        !drive.readOnly() && layer.equals(drive.disk().top()) ? Access.WRITE : Access.READ));
     }
 
     public static List<Grant> bootFiles(Guest guest) {

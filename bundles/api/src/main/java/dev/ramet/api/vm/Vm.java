@@ -42,6 +42,16 @@ public interface Vm {
     /** Starts a command with no streams, which runs on by itself, in clones too. */
     void execDetached(ProcessSpec process, Place place);
 
+    /** Starts sending a file or folder of the container as a tar stream, whose top member has the path's last name. */
+    Attachment pack(String path);
+
+    /**
+     * Starts taking a tar stream as input. Its files become the container's user's.
+     *
+     * @param asCopy whether its one top member becomes the path, unless that is a folder; otherwise all go into the path
+     */
+    Attachment unpack(String path, boolean asCopy);
+
     /** Takes up an attachment of an earlier daemon, whose reader has already received this many bytes. */
     Attachment reattach(String token, long stdoutBytes, long stderrBytes);
 

@@ -1,5 +1,7 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.volume.Mount;
+
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.VmAddress;
@@ -43,7 +45,7 @@ public record VmInfo(
         List<PublishedPort> ports,
         List<VmAddress> addresses,
         String egress,
-        List<String> allow) {
+        List<String> allow, List<Mount> mounts) {
     /** Where a VM is in its life. */
     public enum Status {
         CREATED,

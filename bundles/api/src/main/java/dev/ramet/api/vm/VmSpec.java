@@ -1,5 +1,7 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.volume.Mount;
+
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param entrypoint null for the image's
  * @param health null for the image's check
  * @param removeOnExit whether the VM is deleted once its workload has ended
- */
+  * @param restoreHook a command that runs in the container after each restore; empty for none
+*/
 public record VmSpec(
         String image,
         @Nullable String name,
@@ -29,11 +32,13 @@ public record VmSpec(
         NetworkSpec network,
         List<PublishedPort> ports,
         boolean removeOnExit,
-        Caching caching) {
+        Caching caching, List<Mount> mounts, List<String> restoreHook) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
         ports = List.copyOf(ports);
+        mounts = List.copyOf(mounts);
+        restoreHook = List.copyOf(restoreHook);
     }
 
     /** The machine's size. Zero stands for the configured default. */
@@ -77,6 +82,10 @@ public record VmSpec(
                 NetworkSpec.PLAIN,
                 List.of(),
                 false,
-                Caching.BOOT);
+                Caching.BOOT, List.of(), List.of());
+    }
+
+    public VmSpec with(List<Mount> changed) {
+        return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, caching, changed, restoreHook);
     }
 }

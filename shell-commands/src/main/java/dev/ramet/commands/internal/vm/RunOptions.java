@@ -68,6 +68,12 @@ public final class RunOptions {
     @Mixin
     private NetworkOptions network = new NetworkOptions();
 
+    @Mixin
+    private MountOptions mounts = new MountOptions();
+
+    @Option(names = "--restore-hook", paramLabel = "CMD", description = "Run this in each clone as it is restored: a shell command, or a JSON array.")
+    private @Nullable String restoreHook;
+
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor (default: auto).")
     private String hypervisor = VmSpec.Backends.AUTO;
 
@@ -139,7 +145,7 @@ public final class RunOptions {
                 chosen.spec(),
                 ports,
                 removeOnExit,
-                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT);
+                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT, mounts.toMounts(invocation::resolve), restoreHook == null ? List.of() : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)));
     }
 
     /** If the VM does not get healthy, the error shows the end of its output, which usually says why. */

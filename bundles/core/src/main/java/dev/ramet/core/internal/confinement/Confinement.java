@@ -127,6 +127,7 @@ public final class Confinement {
     /** Gives back what a VMM that has ended was given. */
     public static void release(Path folder) throws IOException {
         Cgroups.release(folder);
+        Loans.release(folder);
         Folders.delete(folder.resolve(Vmm.OWN_FOLDER));
     }
 

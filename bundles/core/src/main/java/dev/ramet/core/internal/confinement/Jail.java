@@ -80,12 +80,16 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
         Path file = spec.folder().resolve(grant.path());
         int mode = (Integer) Files.getAttribute(file, "unix:mode") & 07777;
         int needed = 4 | (grant.access() == Grant.Access.WRITE ? 2 : 0) | (Files.isDirectory(file) ? 1 : 0);
-        if ((mode & needed) == needed) {
+        int group = (Integer) Files.getAttribute(file, "unix:gid");
+        if (((group == vmmId.getAsInt() ? mode >> 3 : mode) & needed) == needed) {
             return;
         }
         if (!file.startsWith(spec.folder())) {
             throw new RametException(
                     "VMMs do not run as root, and so cannot use " + file + "\nFix: chmod a+rX " + file);
+        }
+        if (Files.isSymbolicLink(file)) {
+            Loans.add(spec.folder(), new Loans.Loan(file.toRealPath(), group, mode, vmmId.getAsInt()));
         }
         Files.setAttribute(file, "unix:gid", vmmId.getAsInt());
         Files.setAttribute(file, "unix:mode", mode | needed << 3);

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.host;
 
+import dev.ramet.api.volume.VolumeDriver;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
@@ -53,6 +55,9 @@ public final class Backends {
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private volatile List<ServiceReference<ImageSource>> imageSources = List.of();
 
+    @Reference(policy = ReferencePolicy.DYNAMIC)
+    private volatile List<ServiceReference<VolumeDriver>> volumeDrivers = List.of();
+
     private final ComponentContext context;
     private final Providers providers;
     private volatile VmSettings settings;
@@ -92,6 +97,10 @@ public final class Backends {
 
     public Choice<GuestProfile> profiles() {
         return new Choice<>("profile", activated("profiles", profiles), settings.profile(), providers);
+    }
+
+    public Choice<VolumeDriver> volumeDrivers() {
+        return new Choice<>("volume", activated("volumeDrivers", volumeDrivers), VmSpec.Backends.AUTO, providers);
     }
 
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
@@ -165,7 +174,7 @@ public final class Backends {
 
     /** Called as a VM is made, since its plug-ins may be missed later. */
     public void rememberProviders() {
-        List<Object> registered = List.of(hypervisors, networks, storages, memories, profiles, imageSources);
+        List<Object> registered = List.of(hypervisors, networks, storages, memories, profiles, volumeDrivers, imageSources);
         if (!registered.equals(remembered)) {
             providers.remember(all());
             remembered = registered;
@@ -178,8 +187,7 @@ public final class Backends {
                 networks(),
                 storages(),
                 memories(),
-                profiles(),
-                new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
+                profiles(), volumeDrivers(), new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
     }
 
     /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. */

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.keeper;
 
+import dev.ramet.core.internal.volume.ShareFolders;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
@@ -65,6 +67,7 @@ public final class Keeper {
     /** Gives back what a VM that has ended was given. */
     public static void release(Path folder) throws IOException {
         Holdings.release(folder);
+        ShareFolders.release(folder);
         Confinement.release(folder);
     }
 

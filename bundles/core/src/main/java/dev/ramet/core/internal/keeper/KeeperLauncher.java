@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.keeper;
 
+import dev.ramet.api.hypervisor.Drive;
+import java.nio.file.Files;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
@@ -63,6 +66,12 @@ public record KeeperLauncher(Home home, Confinement confinement) {
         vmm.files().forEach(file -> plan.addAll(List.of("file", file.toString())));
         pageWait.ifPresent(wait -> plan.addAll(List.of("pages", "" + wait.toSeconds())));
         addNetwork(plan, wiring);
+        for (Drive drive : spec.drives()) {
+            String file = drive.disk().top().file();
+            if (Files.isSymbolicLink(folder.resolve(file))) {
+                plan.addAll(List.of(drive.readOnly() ? "lock-shared" : "lock-exclusive", file));
+            }
+        }
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");
         ProcessBuilder command = keeper.command(plan.toArray(String[]::new)).directory(folder.toFile());
         command.environment().clear();

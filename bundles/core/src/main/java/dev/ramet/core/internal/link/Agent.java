@@ -1,5 +1,13 @@
 package dev.ramet.core.internal.link;
 
+import dev.ramet.api.volume.Mount;
+import dev.ramet.api.volume.Share;
+import dev.ramet.api.volume.ShareLink;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.vm.ProcessSpec;
@@ -14,7 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of a guest's agent. */
-public record Agent(GuestLink link, Duration timeout) {
+public final class Agent {
     /** Linux allows a command's arguments and variables 2 MiB by default. */
     private static final int MAX_COMMAND_BYTES = 2 << 20;
 
@@ -22,6 +30,7 @@ public record Agent(GuestLink link, Duration timeout) {
     private static final int KIND_EXEC = 1;
     private static final int KIND_VM_EXEC = 2;
     private static final int KIND_TCP = 3;
+    private static final int KIND_ACCEPT = 4;
     private static final int TERMINAL = 1;
     private static final int INPUT = 2;
     private static final int PRIVILEGED = 4;
@@ -29,6 +38,30 @@ public record Agent(GuestLink link, Duration timeout) {
     private static final int MAKE_DIRECTORY = 16;
     private static final int TRACE = 32;
     private static final int REHEARSAL = 64;
+    private static final int BUILT_IN = 128;
+    private static final int HAS_RESTORE_HOOKS = 8;
+
+    private final GuestLink link;
+    private final Duration timeout;
+    private volatile boolean hasRestoreHooks;
+
+    public Agent(GuestLink link, Duration timeout) {
+        this.link = link;
+        this.timeout = timeout;
+    }
+
+    public GuestLink link() {
+        return link;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    /** Whether the image has hooks of its own, as the latest restore reported. */
+    public boolean hasRestoreHooks() {
+        return hasRestoreHooks;
+    }
 
     /** Gives a freshly booted guest its identity, network and writable disk. */
     public void configure(Identity identity) {
@@ -41,18 +74,59 @@ public record Agent(GuestLink link, Duration timeout) {
     }
 
     /** Makes the container ahead of its command. */
-    public void prepareContainer() {
-        link.request(FrameType.PREPARE, new Fields(), timeout);
+    public void prepareContainer(boolean privileged) {
+        link.request(FrameType.PREPARE, new Fields().u8(privileged ? PRIVILEGED : 0), timeout.multipliedBy(2));
+    }
+
+    /** Starts systemd from the guest's system drive, and waits until it has settled. */
+    public void bootSystem(Duration limit) {
+        link.request(FrameType.BOOT_SYSTEM, new Fields(), limit);
+    }
+
+    public void loadModule(Path module) {
+        try {
+            link.request(FrameType.LOAD_MODULE, new Fields().bytes(Files.readAllBytes(module)), timeout);
+        } catch (IOException e) {
+            throw RametException.cannot("read a module of the guest's kernel", e);
+        }
+    }
+
+    /** The user owns a new named volume whose place the image does not have. */
+    public void mount(int number, Mount mount, Share.InGuest how, String user) {
+        int flags = (mount.readOnly() ? 1 : 0) | (mount.setuid() ? 2 : 0) | (mount.devices() ? 4 : 0) | (how.isFile() ? 8 : 0) | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0);
+        Fields fields = new Fields().u32(number).u8(flags).text(how.type()).text(how.source()).text(how.options());
+        link.request(FrameType.MOUNT, fields.text(mount.target()).text(user), timeout.multipliedBy(5));
+    }
+
+    public ShareLink share(int number) {
+        return new ShareChannel(this, number);
     }
 
     /** Makes a restored guest unique, and only then lets its workload run. */
     public void restore(Identity identity) {
-        traced("make the guest unique", FrameType.RESTORE, identity.fields());
+        makeUnique(FrameType.RESTORE, identity);
     }
 
     /** The same again, for a guest that has waited in a pool. It keeps what its workload has printed. */
     public void renew(Identity identity) {
-        traced("make the guest unique", FrameType.RENEW, identity.fields());
+        makeUnique(FrameType.RENEW, identity);
+    }
+
+    /** The answer names the SSH host keys that the guest still has from its source, and waits for. */
+    private void makeUnique(FrameType type, Identity identity) {
+        int inherited = traced("make the guest unique", type, identity.fields());
+        hasRestoreHooks = (inherited & HAS_RESTORE_HOOKS) != 0;
+        Fields files = new Fields();
+        for (HostKey.Type key : HostKey.Type.values()) {
+            if ((inherited & 1 << key.bit) != 0) {
+                HostKey fresh = HostKey.next(key);
+                files.text(key.path()).text(fresh.privateFile()).text(key.path() + ".pub").text(fresh.publicFile());
+            }
+        }
+        if (files.size() > 0) {
+            link.request(FrameType.REPLACE_HOST_KEYS, files, timeout);
+            Trace.mark("replace the SSH host keys");
+        }
     }
 
     /** Gives a restored guest its addresses ahead of {@link #renew}. Its workload stays frozen. */
@@ -105,6 +179,19 @@ public record Agent(GuestLink link, Duration timeout) {
                 .awaitStart();
     }
 
+    /** Runs one of the agent's own commands in the container, as root. */
+    public GuestChannel builtIn(List<String> arguments, boolean input) {
+        return builtIn(new ProcessSpec(arguments, List.of(), "/", "0:0", null, input, true));
+    }
+
+    public GuestChannel builtIn(ProcessSpec process) {
+        return open(newId(Vm.Place.CONTAINER), Offsets.START, command(KIND_EXEC, BUILT_IN, process)).awaitStart();
+    }
+
+    GuestChannel accept(int port) {
+        return open(newId(Vm.Place.VM), Offsets.START, new Fields().u8(KIND_ACCEPT).u8(0).u32(port));
+    }
+
     /** Connects to a TCP port on the guest's loopback. */
     public GuestChannel connect(int port) {
         return open(
@@ -133,11 +220,12 @@ public record Agent(GuestLink link, Duration timeout) {
         link.channels().stream().filter(channel -> channel.id() < 0).forEach(channel -> channel.drain(timeout));
     }
 
-    private void traced(String phase, FrameType type, Fields fields) {
+    private int traced(String phase, FrameType type, Fields fields) {
         GuestLink.Reply reply = link.request(type, fields, timeout);
         if (Trace.isOn()) {
             Trace.mark(phase, Phases.read(reply.rest()));
         }
+        return reply.value();
     }
 
     /** What keeps it from starting would keep the real command too, which then reports it. */

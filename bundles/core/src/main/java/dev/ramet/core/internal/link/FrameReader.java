@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.link;
 
+import java.util.Arrays;
+
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -9,11 +11,14 @@ import java.util.Optional;
 
 /** Picks whole frames out of a byte stream, and passes over everything else in constant memory. */
 final class FrameReader {
-    static final int MAX_FRAME_BYTES = 32 * 1024;
+    /** A share's largest request. Any other frame fits the buffer that a reader starts with. */
+    static final int MAX_FRAME_BYTES = 136 * 1024;
+
+    private static final int USUAL_BYTES = 32 * 1024;
 
     private final ReadableByteChannel source;
-    private final ByteBuffer raw = ByteBuffer.allocate(MAX_FRAME_BYTES).flip();
-    private final byte[] frame = new byte[MAX_FRAME_BYTES + 1];
+    private final ByteBuffer raw = ByteBuffer.allocate(USUAL_BYTES).flip();
+    private byte[] frame = new byte[USUAL_BYTES];
 
     FrameReader(ReadableByteChannel source) {
         this.source = source;
@@ -22,7 +27,8 @@ final class FrameReader {
     /** The payload is valid until the next call. */
     Frame next() throws IOException {
         while (true) {
-            ByteBuffer bytes = ByteBuffer.wrap(frame, 0, readToEnd()).order(ByteOrder.LITTLE_ENDIAN);
+            int length = readToEnd();
+            ByteBuffer bytes = ByteBuffer.wrap(frame, 0, length).order(ByteOrder.LITTLE_ENDIAN);
             if (bytes.remaining() < Frame.HEADER_BYTES || bytes.remaining() > MAX_FRAME_BYTES) {
                 continue;
             }
@@ -49,6 +55,9 @@ final class FrameReader {
             byte next = raw.get();
             if (next == Frame.END) {
                 return length;
+            }
+            if (length == frame.length && length <= MAX_FRAME_BYTES) {
+                frame = Arrays.copyOf(frame, MAX_FRAME_BYTES + 1);
             }
             if (next != Frame.ESCAPE && length < frame.length) {
                 frame[length++] = !escaped ? next : next == Frame.ESCAPED_END ? Frame.END : Frame.ESCAPE;

@@ -17,20 +17,20 @@ enum FrameType {
     PREPARE(10),
     MOUNT_IMAGE(11),
     RENEW(12),
-    READDRESS(13),
+    READDRESS(13), MOUNT(14), LOAD_MODULE(15),
     OPEN(16),
     ATTACH(17),
     INPUT(18),
     INPUT_END(19),
     OUTPUT_ACK(20),
     RESIZE(21),
-    CLOSE(22),
+    CLOSE(22), SHARE_ATTACH(23), SHARE_ANSWER(24), SHARE_IN_ORDER(25), SHARE_HINT(26), SHARE_REPLAY(27), REPLACE_HOST_KEYS(32), BOOT_SYSTEM(33),
     WELCOME(64),
     REPLY(65),
     STARTED(66),
     OUTPUT(67),
     INPUT_ACK(68),
-    EXIT(69);
+    EXIT(69), SHARE_REQUEST(70);
 
     private static final List<FrameType> ALL = List.of(values());
 

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.link;
 
+import dev.ramet.api.volume.ShareLink;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -50,6 +52,8 @@ public final class GuestLink implements AutoCloseable {
     private final SortedMap<Long, Request> requests = new TreeMap<>();
     private final Map<Long, GuestChannel> channels = new ConcurrentHashMap<>();
     private final CompletableFuture<Set<Long>> welcome = new CompletableFuture<>();
+    private final Map<Long, ShareLink.Listener> shares = new ConcurrentHashMap<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Thread reader;
     private @Nullable Outbox outbox;
     private long lastRequest;
@@ -97,6 +101,19 @@ public final class GuestLink implements AutoCloseable {
         channel.synchronise();
     }
 
+    void listen(long share, ShareLink.Listener listener) {
+        shares.put(share, listener);
+        if (greeted) {
+            listener.connected();
+        }
+    }
+
+    /** It runs before {@link #close} returns, or at once. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void whenClosed(Runnable action) {
+        ended.thenRun(action);
+    }
+
     void remove(GuestChannel channel) {
         channels.remove(channel.id(), channel);
     }
@@ -113,7 +130,14 @@ public final class GuestLink implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        failAll();
+        synchronized (ended) {
+            ended.complete(null);
+        }
+    }
+
+    private synchronized void failAll() {
         closed = true;
         reader.interrupt();
         welcome.completeExceptionally(gone());
@@ -183,8 +207,24 @@ public final class GuestLink implements AutoCloseable {
         }
         greeted = true;
         welcome.complete(existing);
+        shares.values().forEach(ShareLink.Listener::connected);
         while (true) {
-            dispatch(frames.next());
+            frame = frames.next();
+            if (frame.type() == FrameType.SHARE_REQUEST) {
+                deliver(frame);
+            } else {
+                dispatch(frame);
+            }
+        }
+    }
+
+    /** Outside the lock, since a share that is behind holds the reader up. */
+    private void deliver(Frame frame) {
+        ShareLink.Listener listener = shares.get(frame.id());
+        if (listener != null) {
+            byte[] bytes = new byte[frame.payload().remaining()];
+            frame.payload().get(bytes);
+            listener.request(bytes);
         }
     }
 

@@ -40,7 +40,7 @@ public final class Holdings {
     private final List<Path> leases = new ArrayList<>();
     private final List<Program> undo = new ArrayList<>();
 
-    Holdings(Path folder) {
+    public Holdings(Path folder) {
         this.folder = folder;
     }
 
@@ -78,7 +78,7 @@ public final class Holdings {
         }
     }
 
-    void undoWith(Program program) {
+    public void undoWith(Program program) {
         undo.add(program);
         write();
     }

@@ -1,5 +1,10 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.volume.Drives;
+import java.nio.file.Path;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -78,6 +83,11 @@ record Manifest(
                 .map(port -> new PublishedPort(PublishedPort.LOOPBACK, 0, port.guestPort(), port.protocol()))
                 .distinct()
                 .toList();
+    }
+
+    /** Whether it is a link to the image or to the guest's system, and so takes no room of its own. */
+    static boolean isBorrowed(Path file) {
+        return file.endsWith(VmRecord.IMAGE_FILE) || file.endsWith(Drives.SYSTEM_FILE);
     }
 
     boolean hasMemory() {

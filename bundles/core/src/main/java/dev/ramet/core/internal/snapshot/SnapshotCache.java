@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.core.internal.volume.Shares;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -34,6 +36,7 @@ public final class SnapshotCache implements StartCache {
 
     private final SnapshotStore store;
     private final Backends backends;
+    private final SnapshotTaker taker;
     private final SnapshotFiles files;
     private final Set<String> building = new HashSet<>();
 
@@ -43,9 +46,10 @@ public final class SnapshotCache implements StartCache {
     private final Changes changes = new Changes(this);
 
     @Activate
-    public SnapshotCache(@Reference SnapshotStore store, @Reference Backends backends) {
+    public SnapshotCache(@Reference SnapshotStore store, @Reference Backends backends, @Reference Shares shares) {
         this.store = store;
         this.backends = backends;
+        taker = new SnapshotTaker(store, backends, shares);
         files = new SnapshotFiles(store, backends);
     }
 
@@ -128,7 +132,7 @@ public final class SnapshotCache implements StartCache {
     private void add(String key, Suspension source) {
         try {
             if (!store.exists(nameOf(key))) {
-                Manifest stored = new SnapshotTaker(store, backends)
+                Manifest stored = taker
                         .take(
                                 source,
                                 new SnapshotTaker.Request(

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.ShareFolders;
+
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
@@ -52,9 +55,13 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
         Storage storage =
                 backends.storages().named(manifest.blueprint().backends().storage());
         return store.use(manifest, snapshot -> {
-            // A cached boot holds only a placeholder, and the VM brings its own.
+            // A cached boot's image and drives are only placeholders, and the VM brings its own.
+            Drives drives = new Drives(snapshot, manifest.blueprint().mounts());
+            drives.passOnSystem(folder);
             if (manifest.blueprint().hasWorkload()) {
                 Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+                drives.branch(storage, hypervisor.diskFormats(), folder);
+                ShareFolders.furnish(snapshot, manifest.digests().keySet(), folder);
             }
             CarriedGuest.passOn(snapshot, folder);
             for (String file : manifest.machineFiles()) {

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.core.internal.volume.Shares;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
@@ -63,12 +65,12 @@ public final class SnapshotService implements Snapshots {
     public SnapshotService(
             @Reference SnapshotStore store,
             @Reference VmRegistry vms,
-            @Reference Backends backends,
+            @Reference Backends backends, @Reference Shares shares,
             @Reference ClonePools pools) {
         this.pools = pools;
         this.store = store;
         this.vms = vms;
-        taker = new SnapshotTaker(store, backends);
+        taker = new SnapshotTaker(store, backends, shares);
 
         transfers = new Transfers(store, backends);
         files = new SnapshotFiles(store, backends);

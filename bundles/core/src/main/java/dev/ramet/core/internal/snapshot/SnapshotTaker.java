@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.Shares;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -52,7 +56,10 @@ final class SnapshotTaker {
     private final SnapshotStore store;
     private final Backends backends;
 
-    SnapshotTaker(SnapshotStore store, Backends backends) {
+    private final Shares shares;
+
+    SnapshotTaker(SnapshotStore store, Backends backends, Shares shares) {
+        this.shares = shares;
         this.store = store;
         this.backends = backends;
     }
@@ -78,6 +85,12 @@ final class SnapshotTaker {
         Storage storage = backends.storages().named(used.storage());
         Folders.linkOrCopy(source.folder().resolve(VmRecord.IMAGE_FILE), draft.resolve(VmRecord.IMAGE_FILE));
         CarriedGuest.passOn(source.folder(), draft);
+        // A cached boot's drives are placeholders.
+        Blueprint blueprint = source.record().blueprint();
+        Drives drives = new Drives(source.folder(), blueprint.hasWorkload() ? blueprint.mounts() : List.of());
+        drives.requirePresent();
+        drives.passOnSystem(draft);
+        drives.capture(true, storage, draft);
         Optional<MemoryDiff> diff = kind == SnapshotInfo.Kind.DIFF
                 ? MemoryDiff.prepare(source, hypervisor, backends, draft)
                 : Optional.empty();
@@ -85,9 +98,11 @@ final class SnapshotTaker {
         return source.whileSuspended(hypervisor, diskOnly, (vm, machine, pid, moveOn) -> {
             // The disk comes first: a hypervisor may give up its disks when it saves its devices.
             Disk disk = storage.capture(machine.disk(), machine.folder(), draft, moveOn);
+            drives.capture(false, storage, draft);
             if (saver.isEmpty()) {
                 return new Saved(vm, kind, List.of(), disk, 0);
             }
+            shares.save(machine.folder(), draft);
             List<Path> others = Folders.list(draft).stream()
                     .filter(file -> !file.endsWith(Snapshotting.MEMORY_FILE))
                     .toList();
@@ -117,7 +132,7 @@ final class SnapshotTaker {
         long diskBytes = -saved.sharedBytes();
         for (Path file : Folders.list(draft)) {
             fileDigests.put(String.valueOf(file.getFileName()), store.digests.ofUnchanging(file));
-            diskBytes += file.endsWith(VmRecord.IMAGE_FILE) ? 0 : SparseFiles.allocatedBytes(file);
+            diskBytes += Manifest.isBorrowed(file) ? 0 : SparseFiles.allocatedBytes(file);
         }
         VmRecord vm = saved.vm();
         VmRecord.Origin parent = vm.origin();

@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.support.RawText;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Progress;
@@ -39,6 +43,7 @@ record Transfers(SnapshotStore store, Backends backends) {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException(file + " is not a plain file");
             }
+            requireNoShares(manifest);
             Path folder = store.newDraft(cleanUp);
             store.use(manifest, snapshot -> {
                 for (String name : manifest.digests().keySet()) {
@@ -96,17 +101,18 @@ record Transfers(SnapshotStore store, Backends backends) {
         }
         Manifest sent = Manifest.FORMAT.read(manifestFile);
         Files.delete(manifestFile);
+        requireNoShares(sent);
         Map<String, String> found = new TreeMap<>();
         long bytes = 0;
         for (Path file : Folders.list(draft)) {
             found.put(String.valueOf(file.getFileName()), FileDigests.of(file));
-            bytes += file.endsWith(VmRecord.IMAGE_FILE) ? 0 : SparseFiles.allocatedBytes(file);
+            bytes += Manifest.isBorrowed(file) ? 0 : SparseFiles.allocatedBytes(file);
         }
         List<Disk.Layer> layers = sent.disk().layers();
         List<String> needed = Stream.of(
                         List.of(VmRecord.IMAGE_FILE),
                         CarriedGuest.FILES,
-                        sent.machineFiles(),
+                        sent.machineFiles(), new Drives(draft, sent.blueprint().mounts()).all().stream().flatMap(drive -> drive.disk().layers().stream()).map(Disk.Layer::file).toList(),
                         layers.stream().map(Disk.Layer::file).toList())
                 .flatMap(List::stream)
                 .sorted()
@@ -137,6 +143,15 @@ record Transfers(SnapshotStore store, Backends backends) {
                         .with(withoutWaysIntoTheHost(blueprint.network())),
                 bytes,
                 found);
+    }
+
+    /** On another host, its clones would be given whatever lies at the same path. */
+    private static void requireNoShares(Manifest manifest) throws IOException {
+        for (Mount mount : manifest.blueprint().mounts()) {
+            if (!Drives.isDrive(mount)) {
+                throw new IOException("it shares the host's " + RawText.tame(mount.source()) + ", which cannot travel; use --disk-dir for a copy");
+            }
+        }
     }
 
     /** Whoever made the file does not get to open this host's loopback or its metadata service. */

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.volume.Drives;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.MemoryOptions;
@@ -33,7 +36,7 @@ public record Blueprint(
         MemoryOptions memory,
         VmSpec.Caching caching,
         VmSpec.Backends backends,
-        NetworkSpec network) {
+        NetworkSpec network, List<Mount> mounts, List<String> restoreHook) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -46,6 +49,8 @@ public record Blueprint(
         memory = Objects.requireNonNullElse(memory, MemoryOptions.PLAIN);
         caching = Objects.requireNonNullElse(caching, VmSpec.Caching.NONE);
         network = Objects.requireNonNullElse(network, NetworkSpec.PLAIN);
+        mounts = List.copyOf(Objects.requireNonNullElse(mounts, List.of()));
+        restoreHook = List.copyOf(Objects.requireNonNullElse(restoreHook, List.of()));
     }
 
     public VmSpec.Resources resources() {
@@ -66,8 +71,7 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
-                changed,
-                network);
+                changed, network, mounts, restoreHook);
     }
 
     public Blueprint with(NetworkSpec changed) {
@@ -84,8 +88,7 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
-                backends,
-                changed);
+                backends, changed, mounts, restoreHook);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -102,8 +105,7 @@ public record Blueprint(
                 limits,
                 changed,
                 caching,
-                backends,
-                network);
+                backends, network, mounts, restoreHook);
     }
 
     public boolean hasWorkload() {
@@ -126,6 +128,11 @@ public record Blueprint(
                 memory,
                 caching,
                 backends,
-                network.forClones());
+                network.forClones(),
+                mounts.stream()
+                        .filter(Drives::isDrive)
+                        .map(drive -> new Mount(Mount.Kind.DISK, "", "", "", drive.readOnly(), false, false))
+                        .toList(),
+                List.of());
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import java.util.regex.Pattern;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
@@ -24,6 +26,8 @@ public final class Blueprints {
     private static final int MIN_MEMORY_MIB = 128;
     private static final int MAX_MEMORY_MIB = 1 << 20;
     private static final int MAX_CPUS = 255;
+    private static final Pattern SYSTEMD = Pattern.compile("(.*/)?systemd|(/usr|/usr/local)?/sbin/init");
+    private static final int SIGRTMIN_PLUS_3 = 37;
 
     private Blueprints() {}
 
@@ -56,6 +60,9 @@ public final class Blueprints {
                             ? "--startup-snapshot needs a health check, which says when to take it"
                             : "--startup-snapshot does not go with -i, since the input would reach later runs");
         }
+        if (spec.caching() == VmSpec.Caching.STARTUP && !spec.mounts().isEmpty()) {
+            throw new RametException("--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
+        }
         Map<String, String> labels = new HashMap<>(config.labels());
         labels.putAll(spec.labels());
         return new Blueprint(
@@ -63,7 +70,7 @@ public final class Blueprints {
                 image.id(),
                 over(defaults, asked, arguments),
                 asked.workingDirectory().isEmpty(),
-                config.stopSignal().isEmpty() ? Signals.TERM : Signals.parse(config.stopSignal()),
+                stopSignal(config, arguments.getFirst()),
                 health,
                 labels,
                 resources.cpus(),
@@ -72,7 +79,20 @@ public final class Blueprints {
                 resources.memory(),
                 spec.caching(),
                 backends,
-                spec.network());
+                spec.network(), spec.mounts(), spec.restoreHook());
+    }
+
+    /** As in Podman, systemd gets the signal that it takes for "halt": SIGTERM would only restart it. */
+    private static int stopSignal(ImageConfig config, String program) {
+        if (!config.stopSignal().isEmpty()) {
+            return Signals.parse(config.stopSignal());
+        }
+        return SYSTEMD.matcher(program).matches() ? SIGRTMIN_PLUS_3 : Signals.TERM;
+    }
+
+    /** A relative path starts at the working directory. */
+    static String inContainer(VmRecord vm, String path) {
+        return path.startsWith("/") ? path : vm.blueprint().process().workingDirectory() + "/" + path;
     }
 
     public static VmSpec.Resources resources(VmSpec.Resources asked, VmSettings settings) {

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.guest.Guest;
@@ -35,8 +38,7 @@ public record CarriedGuest(List<String> bootArguments, String release, String di
                         folder.resolve(KERNEL),
                         folder.resolve(INITRAMFS),
                         guest.bootArguments(),
-                        guest.release(),
-                        guest.digest()));
+                        guest.release(), guest.digest(), Optional.of(folder.resolve(Drives.SYSTEM_FILE)).filter(Files::exists).orElse(null), Map.of()));
     }
 
     public static void put(Guest guest, Path folder) throws IOException {

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.link.Agent;
+import java.util.List;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -178,13 +181,28 @@ public final class ManagedVm implements Vm, Suspension {
         exec(process, place, true).close();
     }
 
+    @Override
+    public Attachment pack(String path) {
+        return enter().builtIn(List.of("pack", Blueprints.inContainer(record(), path)), false);
+    }
+
+    @Override
+    public Attachment unpack(String path, boolean asCopy) {
+        String owner = record().blueprint().process().user();
+        return enter().builtIn(List.of("unpack", Blueprints.inContainer(record(), path), asCopy ? "copy" : "into", owner), true);
+    }
+
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {
+        return enter().exec(Blueprints.exec(record(), process, place), place, detached);
+    }
+
+    private Agent enter() {
         Run run = lifecycle.requireRun();
         requireUnpaused();
         lifecycle.requireReachable(run);
         lifecycle.noteEntry(run);
         Trace.mark("find the VM");
-        return run.agent().exec(Blueprints.exec(record(), process, place), place, detached);
+        return run.agent();
     }
 
     @Override

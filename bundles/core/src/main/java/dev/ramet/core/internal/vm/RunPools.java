@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
@@ -47,7 +49,7 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
     void noteRun(VmRecord vm, Starter.Plan plan, String snapshot, Recipe recipe) {
         Blueprint blueprint = vm.blueprint();
         List<PublishedPort> ports = vm.requestedPorts();
-        if (blueprint.caching() == VmSpec.Caching.STARTUP || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
+        if (blueprint.caching() == VmSpec.Caching.STARTUP || blueprint.mounts().stream().anyMatch(Drives::isDrive) || plan.guest().system() != null || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
             return;
         }
         Recipe withImage = recipe.from(new WithImage(recipe.source(), images, blueprint.imageId()));

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+import java.util.stream.Stream;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.network.PublishedPort;
@@ -25,8 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes VMs that belong to no one yet. Each is left whole or not at all. */
 public final class SpareMaker {
-    /** Larger than any image. A guest remembers a drive's size, and so can read a smaller one that takes its place. */
-    private static final long PLACEHOLDER_BYTES = 1L << 40;
+    
 
     private static final ProcessSpec REHEARSAL = ProcessSpec.of(List.of("rehearsal"));
 
@@ -94,9 +96,9 @@ public final class SpareMaker {
         return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
             Agent agent = steps.wake(cell, spawned, undo);
             agent.mountImage();
-            agent.prepareContainer();
+            agent.prepareContainer(false);
             agent.rehearseWorkload(Blueprints.exec(cell.record(), REHEARSAL, Vm.Place.CONTAINER));
-            agent.prepareContainer();
+            agent.prepareContainer(false);
             return park(cell, spawned, agent);
         });
     }
@@ -105,15 +107,21 @@ public final class SpareMaker {
     void bootForCache(Blueprint shape, Starter.Plan plan, StartCache.Claim claim) {
         try (Undo undo = new Undo()) {
             VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
-            Path image = cell.folder().resolve(VmRecord.IMAGE_FILE);
-            SparseFiles.create(image, PLACEHOLDER_BYTES).close();
+            Drives drives = new Drives(cell.folder(), shape.mounts());
+            drives.placeSystem(plan.guest());
+            List<Path> placeholders = Stream.concat(Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)), drives.numbers().mapToObj(drives::base)).toList();
+            for (Path placeholder : placeholders) {
+                SparseFiles.create(placeholder, Drives.PLACEHOLDER_BYTES).close();
+            }
             steps.giveDisk(cell, plan.engine().hypervisor());
             StartSteps.Spawned spawned = steps.spawn(
                     cell, plan.planned(null), null, Offsets.START, steps.bootOf(plan), Keeper.Role.SPARE, undo, undo);
             Agent agent = steps.wake(cell, spawned, undo);
-            // Backup tools would read every byte of it.
-            try (FileChannel placeholder = FileChannel.open(image, StandardOpenOption.WRITE)) {
-                placeholder.truncate(SparseFiles.PAGE_BYTES);
+            // Backup tools would read every byte of them.
+            for (Path file : placeholders) {
+                try (FileChannel placeholder = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                    placeholder.truncate(SparseFiles.PAGE_BYTES);
+                }
             }
             claim.store(new RunningVm(cell, spawned.keeper(), agent));
         } catch (IOException e) {

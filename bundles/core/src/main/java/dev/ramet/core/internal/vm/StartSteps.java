@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.Mounts;
+import java.util.List;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Ballooning;
@@ -46,6 +50,7 @@ final class StartSteps {
     }
 
     final VmNetworks networks;
+    final Mounts mounts;
 
     private final KeeperLauncher launcher;
     private final Backends backends;
@@ -53,7 +58,8 @@ final class StartSteps {
 
     private final HugePages hugePages = new HugePages();
 
-    StartSteps(KeeperLauncher launcher, Backends backends, MemoryReserve reserve, VmNetworks networks) {
+    StartSteps(KeeperLauncher launcher, Backends backends, MemoryReserve reserve, VmNetworks networks, Mounts mounts) {
+        this.mounts = mounts;
         this.networks = networks;
         this.launcher = launcher;
         this.backends = backends;
@@ -119,6 +125,7 @@ final class StartSteps {
             Undo undo) {
         reserve.require();
         VmRecord vm = cell.record();
+        Mounts.requireUsable(cell.folder(), vm.blueprint().mounts());
         Wiring wiring = networks.plan(cell, hypervisor(cell), reservations);
         cell.intend(state -> state.starting(planned.connected(wiring, logStart), health), false);
         if (role == Keeper.Role.WANTED) {
@@ -156,6 +163,9 @@ final class StartSteps {
             spawned.way().load(cell.record().machine(cell.folder()), keeper.vmmPid());
             Agent agent = connect(cell, keeper);
             undo.add(agent.link());
+            if (spawned.way().hasWorkload()) {
+                mounts.shares().serve(cell.folder(), cell.record().blueprint().mounts(), agent);
+            }
             // The workload may use the network with its first instruction.
             keeper.awaitReady(agent.timeout());
             networks.guard(cell, keeper);
@@ -208,9 +218,7 @@ final class StartSteps {
                 balloon(cell, keeper).set(target);
                 Trace.mark("fill the balloon");
             }
-            Run run = hasWorkload
-                    ? Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, Offsets.START))
-                    : Run.begun(keeper, agent, startWorkload(cell, agent));
+            Run run = hasWorkload ? resumeWorkload(cell, keeper, agent) : Run.begun(keeper, agent, startWorkload(cell, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
             Trace.mark("record the start");
             undo.keep();
@@ -239,7 +247,20 @@ final class StartSteps {
         }
     }
 
-    private static GuestChannel startWorkload(VmCell cell, Agent agent) {
+    private static Run resumeWorkload(VmCell cell, Keeper keeper, Agent agent) {
+        GuestChannel workload = agent.attach(GuestChannel.MAIN, Offsets.START);
+        RestoreHooks.run(cell.record(), agent);
+        return Run.resumed(keeper, agent, workload);
+    }
+
+    private GuestChannel startWorkload(VmCell cell, Agent agent) {
+        Blueprint blueprint = cell.record().blueprint();
+        if (!blueprint.mounts().isEmpty() || new Drives(cell.folder(), List.of()).hasSystem()) {
+            agent.prepareContainer(blueprint.process().privileged());
+            Trace.mark("make the container");
+            mounts.attach(cell.folder(), blueprint, agent);
+            Trace.mark("mount the volumes");
+        }
         return agent.startWorkload(
                 Blueprints.main(cell.record()),
                 cell.record().blueprint().makeDirectory(),

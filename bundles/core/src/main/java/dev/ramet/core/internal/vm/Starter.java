@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+import java.util.List;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -68,6 +71,7 @@ record Starter(
             VmFolder.dropMachine(cell);
             steps.giveDisk(cell, plan.engine().hypervisor());
         }
+        new Drives(cell.folder(), List.of()).placeSystem(plan.guest());
         return steps.start(cell, log, plan.planned(null), initialHealth(cell), steps.bootOf(plan));
     }
 
@@ -84,6 +88,7 @@ record Starter(
         Offsets logged = log.open();
         steps.networks.guard(cell, keeper);
         Agent agent = steps.connect(cell, keeper);
+        steps.mounts.shares().adopt(cell.folder(), cell.record().blueprint().mounts(), agent);
         return Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, logged));
     }
 

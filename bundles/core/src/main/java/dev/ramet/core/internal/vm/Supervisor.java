@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Output;
@@ -156,6 +158,10 @@ final class Supervisor implements HealthMonitor.Subject {
             return;
         }
         run.keeper().killAndWait();
+        if (!cell.record().blueprint().mounts().isEmpty()) {
+            // Its shares must have let go of their files before those are deleted.
+            run.agent().link().closeWhenDrained(Patience.seconds(2));
+        }
         if (ending instanceof Ending.Lost(String reason) && !vmmEndedFirst) {
             listener.ended(new VmState.Outcome(null, reason), false);
         } else {
@@ -196,12 +202,17 @@ final class Supervisor implements HealthMonitor.Subject {
         }
     }
 
+    /** A disk that outlives the VM is frozen too, which leaves it clean for a reader that cannot replay its journal. */
     private void shutDownGuest() {
         try {
             run.agent().drainExecs();
             boolean rebooting = cell.state().outcome() == null;
-            if (rebooting || !(diskDiscarded || cell.record().removeOnExit())) {
+            boolean writesHost = cell.record().blueprint().mounts().stream().anyMatch(mount -> !mount.readOnly());
+            if (rebooting || writesHost || !(diskDiscarded || cell.record().removeOnExit())) {
                 run.agent().syncDisks();
+            }
+            if (cell.record().blueprint().mounts().stream().anyMatch(mount -> Drives.isDrive(mount) && !mount.readOnly())) {
+                run.agent().freezeDisk();
             }
         } catch (RametException e) {
             LOG.log(Level.DEBUG, "the guest was not shut down in order", e);

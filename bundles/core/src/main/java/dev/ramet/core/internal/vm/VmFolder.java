@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.core.internal.keeper.Keeper;
@@ -16,7 +18,7 @@ final class VmFolder {
 
     private VmFolder() {}
 
-    /** For a VM whose workload has never run. A disk with no layers is made afresh by the next boot. */
+    /** For a VM whose workload has never run. A disk with no layers is made afresh by the next boot. Only a clone's drives go. */
     static void dropMachine(VmCell cell) {
         if (!cell.state().disk().layers().isEmpty()) {
             cell.intend(state -> state.with(new Disk(state.disk().bytes(), List.of())), false);
@@ -27,7 +29,7 @@ final class VmFolder {
                 String name = String.valueOf(file.getFileName());
                 if (!name.equals(VmRecord.FILE)
                         && !name.equals(VmRecord.IMAGE_FILE)
-                        && !name.startsWith("output.log")) {
+                        && !name.startsWith("output.log") && !(Drives.isLayer(name) && cell.record().origin() == null)) {
                     Folders.delete(file);
                 }
             }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.core.internal.volume.Drives;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.Cards;
@@ -69,7 +71,7 @@ public record VmRecord(
                 state.disk(),
                 new Cards(state.boot().mac() == null ? 0 : blueprint.network().cardCount(), null),
                 blueprint.limits().rates(),
-                blueprint.memory());
+                blueprint.memory(), new Drives(folder, blueprint.mounts()).all());
     }
 
     VmInfo info() {
@@ -102,6 +104,6 @@ public record VmRecord(
                 state.hasVmm() ? boot.ports() : List.of(),
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",
-                network.egress().allowed().stream().map(Destination::toString).toList());
+                network.egress().allowed().stream().map(Destination::toString).toList(), blueprint.mounts());
     }
 }

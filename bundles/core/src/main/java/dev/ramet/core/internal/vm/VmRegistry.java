@@ -1,5 +1,10 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.volume.Mounts;
+import dev.ramet.core.internal.volume.Shares;
+import dev.ramet.core.internal.volume.VolumeStore;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -75,6 +80,7 @@ public final class VmRegistry implements Vms {
     private final SpareStock stock;
     private final VmNetworks networks;
     private final VmEvents events;
+    private final Mounts mounts;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
@@ -90,7 +96,7 @@ public final class VmRegistry implements Vms {
             @Reference SpareStock stock,
             @Reference NetworkPlanner planner,
             @Reference Wardens wardens,
-            @Reference EventLog eventLog)
+            @Reference EventLog eventLog, @Reference VolumeStore volumes, @Reference Shares shares)
             throws IOException {
         this.images = images;
         this.backends = backends;
@@ -100,7 +106,8 @@ public final class VmRegistry implements Vms {
         events = new VmEvents(eventLog);
         HostPorts hostPorts = new HostPorts(() -> byName.values().stream().flatMap(vm -> vm.info().ports().stream()));
         networks = new VmNetworks(planner, hostPorts, wardens, eventLog);
-        StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks);
+        mounts = new Mounts(volumes, shares, backends);
+        StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks, mounts);
         SpareMaker maker = new SpareMaker(root, steps);
         starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images));
         this.stock = stock;
@@ -139,6 +146,7 @@ public final class VmRegistry implements Vms {
         NetworkMode network =
                 networks.check(spec.backends().network(), spec.network(), spec.ports(), caller.progress());
         GuestProfile profile = backends.profiles().choose(spec.backends().profile());
+        List<Mount> checked = mounts.check(spec.mounts());
         Confinement.requireProcessors(resources.limits().processors());
         List<Hypervisor> able = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
         List<Hypervisor> hypervisors =
@@ -158,8 +166,7 @@ public final class VmRegistry implements Vms {
         Engine engine = probe.choose(hypervisors, guest, caller.progress());
         Trace.mark("find the guest and the hypervisor");
         Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
-        Blueprint blueprint = Blueprints.of(
-                spec,
+        Blueprint blueprint = Blueprints.of(spec.with(checked),
                 image,
                 resources,
                 new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
@@ -172,6 +179,7 @@ public final class VmRegistry implements Vms {
         String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
         Furnisher furnisher = folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+            mounts.furnish(folder, checked);
             // Its first start gives it a disk: a cached boot's, as a rule.
             return VmState.created(new Disk(storage.newDiskBytes(), List.of()), plan.planned(null), null);
         };

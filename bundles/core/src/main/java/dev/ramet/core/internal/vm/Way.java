@@ -49,6 +49,10 @@ sealed interface Way {
             Trace.mark("boot the kernel");
             HugePages.takeFor(vm);
             vm.agent().configure(identity);
+            if (guest.system() != null) {
+                vm.agent().bootSystem(timeout.multipliedBy(3));
+                Trace.mark("boot the system");
+            }
         }
 
         @Override

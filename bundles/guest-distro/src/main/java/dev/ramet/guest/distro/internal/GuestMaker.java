@@ -1,5 +1,8 @@
 package dev.ramet.guest.distro.internal;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Availability;
@@ -70,12 +73,14 @@ final class GuestMaker {
         try {
             Kernel kernel = kernelUnpacker.prepare(choice.source(), progress);
             String initramfs = initramfsBuilder.prepare(kernel, progress);
+            Map<String, List<Path>> modules = new HashMap<>();
+            kernel.onDemand().forEach((type, needed) -> modules.put(type, needed.stream().map(module -> cache.blob(module.digest())).toList()));
             return new Guest(
                     cache.blob(kernel.vmlinux()),
                     cache.blob(initramfs),
                     choice.bootArguments(),
                     kernel.release(),
-                    Digests.of((kernel.vmlinux() + "\n" + initramfs).getBytes(UTF_8)));
+                    Digests.of((kernel.vmlinux() + "\n" + initramfs).getBytes(UTF_8)), null, modules);
         } catch (IOException e) {
             throw RametException.cannot("prepare the guest", e);
         }

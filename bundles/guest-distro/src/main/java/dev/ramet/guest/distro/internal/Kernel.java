@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -10,8 +12,9 @@ import java.util.stream.Stream;
  *
  * @param vmlinux the digest of the uncompressed kernel
  * @param modules in load order
+  * @param onDemand for a type of file system, what must be loaded after those
  */
-record Kernel(String release, String vmlinux, List<CachedModule> modules) implements GuestCache.Product {
+record Kernel(String release, String vmlinux, List<CachedModule> modules, Map<String, List<CachedModule>> onDemand) implements GuestCache.Product {
     /** An uncompressed module. */
     record CachedModule(String name, String digest) {}
 
@@ -19,11 +22,13 @@ record Kernel(String release, String vmlinux, List<CachedModule> modules) implem
         requireNonNull(release);
         requireNonNull(vmlinux);
         modules = List.copyOf(modules);
+        onDemand = Map.copyOf(onDemand);
     }
 
     @Override
     public List<String> blobs() {
-        return Stream.concat(Stream.of(vmlinux), modules.stream().map(CachedModule::digest))
+        Stream<CachedModule> all = Stream.concat(modules.stream(), onDemand.values().stream().flatMap(List::stream));
+        return Stream.concat(Stream.of(vmlinux), all.map(CachedModule::digest))
                 .toList();
     }
 }

@@ -1,5 +1,9 @@
 package dev.ramet.guest.distro.internal;
 
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
@@ -17,7 +21,10 @@ final class KernelUnpacker {
 
     /** Only some hypervisors, and services on the guest's loopback, need these, so a kernel may lack them. */
     static final List<String> WANTED_MODULES = List.of(
-            "virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon", "sch_ingress", "cls_bpf");
+            "virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon", "sch_ingress", "cls_bpf", "fuse");
+
+    /** By the type of file system. They go over the link to a guest that mounts one. */
+    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs"));
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 
@@ -37,7 +44,7 @@ final class KernelUnpacker {
     }
 
     private static String inputs(KernelSource source) throws IOException {
-        return source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES;
+        return source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES + ON_DEMAND;
     }
 
     private Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {
@@ -46,6 +53,7 @@ final class KernelUnpacker {
         String release = vmlinux.release();
         Optional<Path> folder = shipped.modules().apply(release);
         List<Kernel.CachedModule> modules = new ArrayList<>();
+        Map<String, List<Kernel.CachedModule>> onDemand = new TreeMap<>();
         if (folder.isEmpty()) {
             progress.notice("Kernel %s has no module folder, so it must have these built in: %s"
                     .formatted(release, String.join(", ", NEEDED_MODULES)));
@@ -54,11 +62,23 @@ final class KernelUnpacker {
             List<String> names = Stream.concat(
                             NEEDED_MODULES.stream(), WANTED_MODULES.stream().filter(present::has))
                     .toList();
-            for (KernelModule module : LoadOrder.of(names, present)) {
-                module.requireBuiltFor(release);
-                modules.add(new Kernel.CachedModule(module.name(), cache.store(module.content())));
+            modules.addAll(store(LoadOrder.of(names, present), release));
+            for (Map.Entry<String, String> type : ON_DEMAND.entrySet()) {
+                if (present.has(type.getValue())) {
+                    List<Kernel.CachedModule> needed = store(LoadOrder.of(List.of(type.getValue()), present), release);
+                    onDemand.put(type.getKey(), needed.stream().filter(module -> !modules.contains(module)).toList());
+                }
             }
         }
-        return new Kernel(release, cache.store(vmlinux.content()), modules);
+        return new Kernel(release, cache.store(vmlinux.content()), modules, onDemand);
+    }
+
+    private List<Kernel.CachedModule> store(List<KernelModule> modules, String release) throws IOException {
+        List<Kernel.CachedModule> stored = new ArrayList<>();
+        for (KernelModule module : modules) {
+            module.requireBuiltFor(release);
+            stored.add(new Kernel.CachedModule(module.name(), cache.store(module.content())));
+        }
+        return stored;
     }
 }

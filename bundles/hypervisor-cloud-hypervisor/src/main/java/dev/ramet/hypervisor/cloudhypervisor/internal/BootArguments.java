@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
+import dev.ramet.api.hypervisor.Drive;
+
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -40,9 +42,10 @@ final class BootArguments {
                 "cid=" + HybridVsock.GUEST_ID + ",socket=" + HybridVsock.PATH,
                 // Without a declared type it guesses, and then refuses writes to the first sector.
                 "--disk",
-                "path=" + spec.image() + ",image_type=raw,readonly=on",
-                "path=" + spec.disk().top().file() + ",image_type=raw" + limit("bw", rates.diskBytes())
-                        + limit("ops", rates.diskOperations())));
+                "path=" + spec.image() + ",image_type=raw,readonly=on"));
+        Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
+                .map(drive -> "path=" + drive.disk().top().file() + ",image_type=raw" + (drive.readOnly() ? ",readonly=on" : "") + limit("bw", rates.diskBytes()) + limit("ops", rates.diskOperations()))
+                .forEach(arguments::add);
         if (spec.cards().count() > 0) {
             arguments.add("--net");
         }

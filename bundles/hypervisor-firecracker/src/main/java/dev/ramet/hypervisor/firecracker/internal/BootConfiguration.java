@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.firecracker.internal;
 
+import dev.ramet.api.hypervisor.Drive;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -66,9 +68,15 @@ final class BootConfiguration {
         ArrayNode drives = root.putArray("drives");
         addDrive(drives, "image", spec.image()).put("is_read_only", true);
         // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
-        ObjectNode disk = addDrive(drives, "disk", spec.disk().top().file()).put("cache_type", "Writeback");
-        limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
-        limit(disk, "rate_limiter", "ops", rates.diskOperations());
+        List<Drive> all = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream()).toList();
+        for (int index = 0; index < all.size(); index++) {
+            Drive drive = all.get(index);
+            ObjectNode disk = addDrive(drives, index == 0 ? "disk" : "drive" + index, drive.disk().top().file())
+                    .put("is_read_only", drive.readOnly())
+                    .put("cache_type", "Writeback");
+            limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
+            limit(disk, "rate_limiter", "ops", rates.diskOperations());
+        }
         for (int index = 0; index < spec.cards().count(); index++) {
             ObjectNode card = root.withArrayProperty("network-interfaces")
                     .addObject()

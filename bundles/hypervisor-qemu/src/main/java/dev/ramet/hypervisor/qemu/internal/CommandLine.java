@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.Drive;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -62,6 +64,9 @@ final class CommandLine {
         add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
         add("-device", "virtio-blk-device,drive=image");
         addDisk(spec.disk());
+        for (int index = 0; index < spec.drives().size(); index++) {
+            addDrive("drive" + index, spec.drives().get(index));
+        }
         add("-chardev", "socket,id=link,server=on,wait=off," + socketAddress.apply(LINK_SOCKET));
         add("-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=link,name=ramet");
         UserNetworking.Settings own = spec.cards().inVmm();
@@ -123,6 +128,20 @@ final class CommandLine {
             add("-blockdev", node.toString());
         }
         add("-device", "virtio-blk-device,id=" + DISK_DEVICE + ",drive=" + nodeName(top));
+    }
+
+    private void addDrive(String name, Drive drive) {
+        List<Disk.Layer> layers = drive.disk().layers();
+        int top = layers.size() - 1;
+        for (int index = 0; index <= top; index++) {
+            Disk.Layer layer = layers.get(index);
+            ObjectNode node = node(name + nodeName(index), layer.file(), layer.format(), index < top || drive.readOnly());
+            if (index > 0) {
+                node.put("backing", name + nodeName(index - 1));
+            }
+            add("-blockdev", node.toString());
+        }
+        add("-device", "virtio-blk-device,drive=" + name + nodeName(top));
     }
 
     private void add(String... more) {

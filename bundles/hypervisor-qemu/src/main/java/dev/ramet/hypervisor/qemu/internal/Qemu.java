@@ -217,8 +217,8 @@ public final class Qemu
     private Vmm vmm(MachineSpec spec, Program command, List<Grant> files, List<Path> inherited) {
         List<Grant> grants = new ArrayList<>(files);
         grants.add(Grant.read(MEMORY_LIBRARY));
-        Grant.drives(spec).stream()
-                .filter(drive -> drive.access() == Grant.Access.READ)
+        // The disk's top layer is lent through its own folder, where a new one can take its place.
+        Grant.drives(spec).stream().filter(drive -> !drive.path().endsWith(spec.disk().top().file()))
                 .forEach(grants::add);
         grants.addAll(installedFiles());
         if (spec.cards().inVmm() != null) {

@@ -1,0 +1,40 @@
+#include "built_in.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tar.h"
+#include "util.h"
+
+static _Noreturn void finish(bool succeeded) {
+    if (!succeeded) dprintf(STDERR_FILENO, "%s\n", last_failure());
+    _exit(!succeeded);
+}
+
+static void run_hook(const char *path) {
+    struct stat file;
+    if (stat(path, &file) < 0 || !S_ISREG(file.st_mode) || !(file.st_mode & 0111)) return;
+    pid_t pid = fork();
+    if (pid == 0) {
+        execl(path, path, NULL);
+        finish(fail("cannot run %s", path));
+    }
+    int status;
+    errno = 0;
+    if (pid < 0 || waitpid(pid, &status, 0) < 0 || status != 0) finish(fail("%s failed", path));
+}
+
+void built_in(char **arguments) {
+    static struct account owner;
+    keep_descriptors(-1, -1);
+    if (strcmp(arguments[0], "pack") == 0) finish(tar_pack(arguments[1], stdout));
+    if (strcmp(arguments[0], "unpack") == 0) {
+        enum tar_placement placement = strcmp(arguments[2], "into") == 0 ? TAR_INTO : TAR_AS_COPY;
+        finish(account_resolve(arguments[3], &owner) && tar_unpack(stdin, arguments[1], placement, &owner));
+    }
+    for_each_entry(HOOK_FOLDER, "", run_hook);
+    finish(true);
+}

@@ -1,0 +1,142 @@
+package dev.ramet.core.internal.volume;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Drive;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.api.storage.Storage;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.linux.Reflinks;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The further drives of a VM or a snapshot, as they lie in its folder. Layer K of the drive for mount N is
+ * {@code drive-N-K.FORMAT}. For a disk or volume that the VM writes in place, that is a symbolic link.
+ */
+public record Drives(Path folder, List<Mount> mounts) {
+    /** The guest's system, if it has one. It comes before the other drives. */
+    public static final String SYSTEM_FILE = "system.squashfs";
+
+    /** Larger than any image. A guest remembers a drive's size, and so can read a smaller one that takes its place. */
+    public static final long PLACEHOLDER_BYTES = 1L << 40;
+
+    static final int MAX_COUNT = 8;
+    private static final String PREFIX = "drive-";
+
+    public static boolean isDrive(Mount mount) {
+        return mount.kind() != Mount.Kind.SHARE;
+    }
+
+    public static boolean isLayer(String file) {
+        return file.startsWith(PREFIX);
+    }
+
+    /** In the order in which the guest finds them. */
+    public List<Drive> all() {
+        Stream<Drive> system = Stream.of(SYSTEM_FILE)
+                .filter(_ -> hasSystem())
+                .map(file -> new Drive(disk(List.of(new Disk.Layer(file, DiskFormat.RAW))), true));
+        return Stream.concat(system, numbers().mapToObj(this::drive)).toList();
+    }
+
+    public boolean hasSystem() {
+        return Files.exists(folder.resolve(SYSTEM_FILE));
+    }
+
+    public void placeSystem(Guest guest) {
+        Path own = folder.resolve(SYSTEM_FILE);
+        try {
+            if (guest.system() != null && !guest.system().equals(own)) {
+                Folders.linkOrCopy(guest.system(), own);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("link the guest's system", e);
+        }
+    }
+
+    /** The file that holds the file system's first blocks. */
+    public Path base(int number) {
+        return folder.resolve(layer(number, 0, DiskFormat.RAW).file());
+    }
+
+    /** The guest's name for it. The image and the disk are vda and vdb. */
+    String device(int number) {
+        return "/dev/vd" + (char) ('c' + (hasSystem() ? 1 : 0) + numbers().filter(other -> other < number).count());
+    }
+
+    public IntStream numbers() {
+        return IntStream.range(0, mounts.size()).filter(number -> isDrive(mounts.get(number)));
+    }
+
+    /** What a VM's folder can lack: the target of a link. */
+    public void requirePresent() {
+        numbers().filter(number -> !Files.exists(base(number))).findFirst().ifPresent(number -> {
+            throw new RametException("the disk " + mounts.get(number).source() + " no longer exists");
+        });
+    }
+
+    /** The files of those drives that a snapshot may be given before its VM is paused, or else of the others. */
+    public void capture(boolean readOnly, Storage storage, Path snapshot) throws IOException {
+        for (int number : numbers().filter(each -> mounts.get(each).readOnly() == readOnly).toArray()) {
+            Path copy = new Drives(snapshot, mounts).base(number);
+            if (!readOnly) {
+                storage.capture(drive(number).disk(), folder, snapshot, null);
+            } else if (Files.isSymbolicLink(base(number))) {
+                Reflinks.copy(base(number), copy);
+            } else {
+                Folders.linkOrCopy(base(number), copy);
+            }
+        }
+    }
+
+    /** Gives a clone's folder the drives of this snapshot. */
+    public void branch(Storage storage, Set<DiskFormat> formats, Path clone) throws IOException {
+        for (int number : numbers().toArray()) {
+            if (mounts.get(number).readOnly()) {
+                Folders.linkOrCopy(base(number), new Drives(clone, mounts).base(number));
+                continue;
+            }
+            // A storage names its layers as if they were the VM's only disk.
+            Path scratch = Files.createDirectory(clone.resolve("branching"));
+            List<Disk.Layer> layers = storage.branch(drive(number).disk(), folder, scratch, formats).layers();
+            for (int index = 0; index < layers.size(); index++) {
+                Disk.Layer made = layers.get(index);
+                Files.move(scratch.resolve(made.file()), clone.resolve(layer(number, index, made.format()).file()));
+            }
+            Folders.delete(scratch);
+        }
+    }
+
+    public void passOnSystem(Path target) throws IOException {
+        if (hasSystem()) {
+            Folders.linkOrCopy(folder.resolve(SYSTEM_FILE), target.resolve(SYSTEM_FILE));
+        }
+    }
+
+    private Drive drive(int number) {
+        Stream<Disk.Layer> upper = IntStream.iterate(1, index -> index + 1)
+                .mapToObj(index -> layer(number, index, DiskFormat.QCOW2))
+                .takeWhile(layer -> Files.exists(folder.resolve(layer.file())));
+        return new Drive(
+                disk(Stream.concat(Stream.of(layer(number, 0, DiskFormat.RAW)), upper).toList()),
+                mounts.get(number).readOnly());
+    }
+
+    /** The size is zero once the user has deleted the file, which a running VM does not notice. */
+    private Disk disk(List<Disk.Layer> layers) {
+        return new Disk(folder.resolve(layers.getFirst().file()).toFile().length(), layers);
+    }
+
+    private static Disk.Layer layer(int number, int index, DiskFormat format) {
+        return new Disk.Layer(PREFIX + number + "-" + index + "." + format.name().toLowerCase(Locale.ROOT), format);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.ramet.volume.fuse.internal;
+
+import dev.ramet.api.volume.Share;
+import dev.ramet.api.volume.ShareLink;
+import dev.ramet.api.volume.ShareSite;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Uninterruptible;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** A share's thread. Its calls block in the kernel, so it is a platform thread. */
+final class FuseShare implements Share, ShareLink.Listener {
+    private static final Logger LOG = System.getLogger(FuseShare.class.getName());
+    /** The agent keeps 16 requests in flight. A guest that sends more has its link held up. */
+    private static final int MAX_WAITING = 64;
+
+    private static final Duration LOCK_RETRY = Duration.ofMillis(10);
+
+    private final Server server;
+    private final Thread thread;
+    private final BlockingQueue<byte[]> requests = new LinkedBlockingQueue<>(MAX_WAITING);
+    private final AtomicBoolean newlyConnected = new AtomicBoolean();
+    private volatile boolean closed;
+
+    private FuseShare(Server server) {
+        this.server = server;
+        thread = Thread.ofPlatform().daemon().name("share").unstarted(this::serve);
+    }
+
+    static FuseShare start(ShareSite site, Server server) {
+        FuseShare share = new FuseShare(server);
+        server.onHostChange(share::wake);
+        share.thread.start();
+        site.link().listen(share);
+        return share;
+    }
+
+    @Override
+    public InGuest inGuest() {
+        return new InGuest("", "", "", server.isFile());
+    }
+
+    @Override
+    public void connected() {
+        newlyConnected.set(true);
+        wake();
+    }
+
+    @Override
+    public void request(byte[] bytes) {
+        try {
+            while (!closed && !requests.offer(bytes, 1, TimeUnit.SECONDS)) {
+                wake();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        wake();
+    }
+
+    @Override
+    public void save(Path target) throws IOException {
+        synchronized (server) {
+            server.save(target);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        wake();
+        Uninterruptible.run(() -> {
+            try {
+                if (!thread.join(Patience.seconds(30))) {
+                    LOG.log(Level.WARNING, "a share's file system does not answer; its thread will end when it does");
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
+    private void wake() {
+        LockSupport.unpark(thread);
+    }
+
+    private void serve() {
+        try (server) {
+            while (!closed) {
+                if (step()) {
+                    continue;
+                }
+                if (server.hasWaitingLocks()) {
+                    LockSupport.parkNanos(LOCK_RETRY.toNanos());
+                } else {
+                    LockSupport.park();
+                }
+            }
+        } finally {
+            closed = true;
+            requests.clear();
+        }
+    }
+
+    /** A lock that had to be waited for may have used up a wake-up, so everything is looked at again last. */
+    private boolean step() {
+        byte[] request = requests.poll();
+        synchronized (server) {
+            if (newlyConnected.getAndSet(false)) {
+                server.attach();
+            }
+            if (request != null) {
+                server.handle(request);
+            }
+            server.catchUp();
+        }
+        return request != null || !requests.isEmpty() || newlyConnected.get() || server.hasNews() || closed;
+    }
+}

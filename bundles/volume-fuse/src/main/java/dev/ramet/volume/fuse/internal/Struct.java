@@ -1,0 +1,69 @@
+package dev.ramet.volume.fuse.internal;
+
+import dev.ramet.support.RawText;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Builds little-endian fields: a reply, a notice or a record of the journal. */
+final class Struct {
+    private ByteBuffer bytes = ByteBuffer.allocate(160).order(ByteOrder.LITTLE_ENDIAN);
+
+    /** A reply has the negated error as its code; a notice has its kind, and no request. */
+    static byte[] message(long unique, int code, Struct body) {
+        return new Struct().u32(16 + body.size()).u32(code).u64(unique).then(body).toBytes();
+    }
+
+    Struct u8(int value) {
+        room(1).put((byte) value);
+        return this;
+    }
+
+    Struct u16(int value) {
+        room(2).putShort((short) value);
+        return this;
+    }
+
+    Struct u32(int value) {
+        room(4).putInt(value);
+        return this;
+    }
+
+    Struct u64(long value) {
+        room(8).putLong(value);
+        return this;
+    }
+
+    Struct bytes(byte[] more) {
+        room(more.length).put(more);
+        return this;
+    }
+
+    Struct zeros(int count) {
+        return bytes(new byte[count]);
+    }
+
+    Struct text(String text) {
+        return bytes(RawText.encode(text)).u8(0);
+    }
+
+    Struct then(Struct more) {
+        room(more.size()).put(more.bytes.array(), 0, more.size());
+        return this;
+    }
+
+    int size() {
+        return bytes.position();
+    }
+
+    byte[] toBytes() {
+        return Arrays.copyOf(bytes.array(), size());
+    }
+
+    private ByteBuffer room(int count) {
+        if (bytes.remaining() < count) {
+            bytes = ByteBuffer.allocate(2 * size() + count).order(ByteOrder.LITTLE_ENDIAN).put(bytes.flip());
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.ramet.commands.internal.volume;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.TerminalSize;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A client's standard input as a stream. The client waits while it is not read. */
+final class ClientInput implements Client.Listener {
+    private final BlockingQueue<Optional<ByteBuffer>> pieces = new SynchronousQueue<>();
+    private volatile boolean closed;
+
+    private ClientInput() {}
+
+    static InputStream of(Client client) {
+        ClientInput input = new ClientInput();
+        client.listen(Set.of(Client.Mode.INPUT), input);
+        return new ChunkStream(input::take) {
+            @Override
+            public void close() {
+                input.closed = true;
+            }
+        };
+    }
+
+    @Override
+    public void input(long offset, byte[] bytes) {
+        put(Optional.of(ByteBuffer.wrap(bytes)));
+    }
+
+    @Override
+    public void inputEnded() {
+        put(Optional.empty());
+    }
+
+    @Override
+    public void resized(TerminalSize size) {}
+
+    @Override
+    public void signalled(int signal) {}
+
+    private Optional<ByteBuffer> take() {
+        try {
+            return pieces.take();
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+    }
+
+    private void put(Optional<ByteBuffer> piece) {
+        try {
+            while (!closed && !pieces.offer(piece, 100, TimeUnit.MILLISECONDS)) {
+                // The reader is behind, or about to close.
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

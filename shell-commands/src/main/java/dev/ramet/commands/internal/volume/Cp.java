@@ -1,0 +1,110 @@
+package dev.ramet.commands.internal.volume;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.oci.tar.FileType;
+import dev.ramet.oci.tar.Metadata;
+import dev.ramet.oci.tar.TarEntry;
+import dev.ramet.oci.tar.TarReader;
+import dev.ramet.oci.tar.TarWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Copy files into or out of a running VM.",
+        footer = {"  ramet cp ./site web:/srv", "  ramet cp web:/var/log/. ./logs", "  ramet cp web:/etc - | tar t"})
+public final class Cp implements Verb {
+    private static final String STREAM = "-";
+    private static final Pattern IN_VM = Pattern.compile("([^./:][^/:]*):(.*)", Pattern.DOTALL);
+
+    @Parameters(index = "0", paramLabel = "SRC", description = "[VM:]PATH, or - for a tar stream. DIR/. stands for what is in DIR.")
+    private String source = "";
+
+    @Parameters(index = "1", paramLabel = "DST", description = "[VM:]PATH, or - for a tar stream.")
+    private String destination = "";
+
+    @Override
+    public @Nullable Object call(Invocation invocation) {
+        Matcher from = IN_VM.matcher(source);
+        Matcher to = IN_VM.matcher(destination);
+        if (from.matches() == to.matches()) {
+            throw new RametException("exactly one of SRC and DST must be VM:PATH; a host's path with a colon starts with ./ or /");
+        }
+        Matcher remote = from.matches() ? from : to;
+        if (remote.group(2).isEmpty() || source.isEmpty() || destination.isEmpty()) {
+            throw new RametException("a path to copy from or to is empty");
+        }
+        Vm vm = invocation.services().vms().get(remote.group(1));
+        try {
+            if (from.matches()) {
+                fetch(vm, remote.group(2), invocation);
+            } else {
+                send(vm, remote.group(2), invocation);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("copy " + source + " to " + destination, e);
+        }
+        return null;
+    }
+
+    private void fetch(Vm vm, String path, Invocation invocation) throws IOException {
+        try (GuestStreams guest = new GuestStreams(vm.pack(path))) {
+            if (destination.equals(STREAM)) {
+                guest.copyTo(invocation.client());
+            } else {
+                new Unpacker(invocation.resolve(destination), destination.endsWith("/"), topOf(path), invocation.progress()).unpack(new TarReader(guest.output()));
+            }
+            guest.finish();
+        }
+    }
+
+    private void send(Vm vm, String path, Invocation invocation) throws IOException {
+        boolean isStream = source.equals(STREAM);
+        Path file = isStream ? Path.of("") : invocation.resolve(source).toRealPath();
+        try (GuestStreams guest = new GuestStreams(vm.unpack(path, !isStream))) {
+            try (OutputStream out = guest.input()) {
+                TarWriter tar = new TarWriter(out);
+                if (isStream) {
+                    try (InputStream in = ClientInput.of(invocation.client())) {
+                        rewrite(new TarReader(in), tar);
+                        in.transferTo(OutputStream.nullOutputStream());
+                    }
+                } else {
+                    new Packer(tar, invocation.progress()).pack(file, topOf(source));
+                }
+                tar.finish();
+            }
+            guest.finish();
+        }
+    }
+
+    /** The agent reads only the plainest form, and no name in that leads upwards. */
+    private static void rewrite(TarReader in, TarWriter out) throws IOException {
+        for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
+            Metadata file = entry.metadata();
+            out.add(plain(entry.path()), file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file, in.content());
+        }
+    }
+
+    private static String plain(String path) {
+        List<String> names = TarEntry.components(path);
+        return names.isEmpty() ? "." : String.join("/", names);
+    }
+
+    /** The name that a copy gets inside a folder. A dot stands for no folder of its own. */
+    private static String topOf(String path) {
+        String name = path.replaceFirst("/+$", "");
+        name = name.substring(name.lastIndexOf('/') + 1);
+        return name.isEmpty() || name.equals("..") ? "." : name;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ramet.commands.internal.volume;
+
+import dev.ramet.api.volume.Volumes;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.vm.Values;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Create a named volume, which outlives its VMs.", footer = "  ramet volume create --size 2g data")
+public final class VolumeCreate implements Verb {
+    @Option(names = "--size", paramLabel = "SIZE", converter = Values.Mebibytes.class, description = "What it may grow to (default: 32g).")
+    private int sizeMib;
+
+    @Option(names = "--ignore", description = "Succeed if it exists already.")
+    private boolean ignore;
+
+    @Parameters(paramLabel = "NAME", description = "Its name.")
+    private String name = "";
+
+    @Override
+    public String call(Invocation invocation) {
+        Volumes volumes = invocation.services().volumes();
+        return ignore && volumes.exists(name) ? name : volumes.create(name, (long) sizeMib << 20).name();
+    }
+}
