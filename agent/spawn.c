@@ -27,7 +27,7 @@ static int container = -1; /* a pidfd of the container's first process */
 static pid_t first_process, podman;
 static int own_pid_namespace = -1;
 static pid_t standby;
-static bool standby_is_privileged;
+static bool standby_is_privileged, is_privileged;
 static int standby_socket = -1;
 
 static bool connect_loopback(uint16_t port, struct spawned *spawned) {
@@ -106,7 +106,8 @@ static void hold_namespaces(pid_t pid) {
 /* Born inside the workload's cgroup: moving a process there afterwards waits for an RCU grace period. */
 static pid_t fork_into_workload(enum channel_kind kind) {
     /* systemd decides which of its cgroups can hold processes, and that of a living one can. */
-    int borrowed = system_pid() ? workload_cgroup_of(kind == KIND_EXEC ? first_process : system_pid()) : -1;
+    pid_t resident = kind == KIND_EXEC ? first_process : system_pid();
+    int borrowed = resident && (system_pid() || is_privileged) ? workload_cgroup_of(resident) : -1;
     struct clone_args arguments = {
         .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = borrowed < 0 ? workload_cgroup() : borrowed};
     if (own_pid_namespace < 0) own_pid_namespace = open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC);
@@ -123,7 +124,7 @@ static pid_t fork_into_workload(enum channel_kind kind) {
     }
     pid_t pid = syscall(SYS_clone3, &arguments, sizeof arguments);
     if (pid < 0) fail("start a process");
-    if (pid > 0 && kind == KIND_MAIN) hold_namespaces(pid);
+    if (pid > 0 && kind == KIND_MAIN) hold_namespaces(first_process = pid);
     close_descriptor(&borrowed);
     if (pid != 0 && joins && setns(own_pid_namespace, CLONE_NEWPID) < 0) die("leave the container");
     return pid;
@@ -214,6 +215,7 @@ static bool start_process(struct reader whole, struct spawned *spawned) {
     struct launch launch = read_launch(&payload, &size);
 
     int report[2] = {-1, -1};
+    if (launch.kind == KIND_MAIN) is_privileged = launch.flags & FLAG_PRIVILEGED;
     errno = 0;
     bool ready = ((!payload.bad && launch.arguments[0]) || fail("the command is malformed")) &&
                  (spawned->flags & FLAG_TERMINAL ? open_terminal(&size, spawned, launch.streams)

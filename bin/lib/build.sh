@@ -40,8 +40,9 @@ build_when_stale() {
 }
 
 install_for_command() {
-  [[ ${1-} == setup && " $* " =~ profile[\ =]minimal\  ]] || return 0
-  install_missing "${KERNEL_PACKAGES[@]}"
+  [[ ${1-} == setup ]] || return 0
+  [[ ! " $* " =~ profile[\ =]minimal\  ]] || install_missing "${KERNEL_PACKAGES[@]}"
+  [[ ! " $* " =~ profile[\ =]podman\  ]] || install_missing "${SYSTEM_PACKAGES[@]}"
 }
 
 build() {

@@ -38,6 +38,12 @@ KERNEL_PACKAGES=(
   "libelf-dev /usr/include/gelf.h"
 )
 
+# Making the podman guest's system.
+SYSTEM_PACKAGES=(
+  "mmdebstrap mmdebstrap"
+  "uidmap newuidmap"
+)
+
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
 CLANG_FORMAT=clang-format-19
 
@@ -58,14 +64,13 @@ TEST_PACKAGES=(
   "procps ps"
   "bzip2 bzip2"
   "umoci umoci"
-  "mmdebstrap mmdebstrap"
+  "${SYSTEM_PACKAGES[@]}"
   "docker-registry docker-registry"
   "apache2-utils htpasswd"
   "postgresql-client psql"
   "tmux tmux"
   "dnsmasq-base dnsmasq"
   "socat socat"
-  "uidmap newuidmap"
   "attr getfattr"
   "libcap2-bin getcap"
   "zstd zstd"

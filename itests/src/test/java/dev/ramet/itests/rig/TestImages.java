@@ -47,6 +47,16 @@ public final class TestImages {
             rm -rf sparse lower upper capable ./*.tar
             """;
 
+    private static final String DEBIAN = """
+            rm -rf debian.new debian.tar
+            mmdebstrap --quiet --variant=essential --include=systemd-sysv,openssh-server,git,sqlite3,inotify-tools,attr,procps \\
+              "$(. /etc/os-release && echo "$VERSION_CODENAME")" debian.tar
+            umoci init --layout debian.new && umoci new --image debian.new:latest
+            umoci raw add-layer --image debian.new:latest debian.tar
+            umoci config --image debian.new:latest --config.cmd /sbin/init
+            rm debian.tar && mv debian.new debian
+            """;
+
     private TestImages() {}
 
     /** Makes the layout {@code toolbox} in the host's folder, tagged {@code latest}, {@code configured} and {@code sparse}. */
@@ -61,6 +71,15 @@ public final class TestImages {
             Result.of(new ProcessBuilder(
                             Checkout.ROOT.resolve("examples/postgres/build").toString(), layout.toString()))
                     .text();
+        }
+        return "oci:" + layout;
+    }
+
+    /** Debian with systemd, sshd and the tools that people use on a volume; built once for all tests. */
+    public static String debian() throws IOException {
+        Path layout = Files.createDirectories(Checkout.WORK).resolve("debian");
+        if (!Files.exists(layout)) {
+            Result.of(new ProcessBuilder("bash", "-ec", DEBIAN).directory(Checkout.WORK.toFile())).text();
         }
         return "oci:" + layout;
     }

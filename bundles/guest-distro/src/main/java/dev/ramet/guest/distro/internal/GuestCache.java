@@ -51,9 +51,13 @@ final class GuestCache {
 
     /** Stores a file and returns its digest. Only a {@link Maker} may call this. */
     String store(byte[] content) throws IOException {
-        String digest = Digests.of(content);
+        return store(Files.write(scratch().resolve("blob"), content));
+    }
+
+    /** The same for a file in the maker's folder, which is moved away. */
+    String store(Path draft) throws IOException {
+        String digest = Digests.of(draft);
         if (!Files.exists(blob(digest))) {
-            Path draft = Files.write(scratch().resolve("blob"), content);
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("r--r--r--"));
             Files.createDirectories(root.resolve("blobs"));
             Folders.publish(draft, blob(digest));

@@ -71,18 +71,24 @@ final class GuestMaker {
     Guest prepare(Choice choice, Progress progress) {
         availability(choice).require();
         try {
-            Kernel kernel = kernelUnpacker.prepare(choice.source(), progress);
-            String initramfs = initramfsBuilder.prepare(kernel, progress);
-            Map<String, List<Path>> modules = new HashMap<>();
-            kernel.onDemand().forEach((type, needed) -> modules.put(type, needed.stream().map(module -> cache.blob(module.digest())).toList()));
-            return new Guest(
-                    cache.blob(kernel.vmlinux()),
-                    cache.blob(initramfs),
-                    choice.bootArguments(),
-                    kernel.release(),
-                    Digests.of((kernel.vmlinux() + "\n" + initramfs).getBytes(UTF_8)), null, modules);
+            return assemble(kernelUnpacker.prepare(choice.source(), progress), Optional.empty(), choice, progress);
         } catch (IOException e) {
             throw RametException.cannot("prepare the guest", e);
         }
+    }
+
+    /** The kernel and the system are in the cache. */
+    Guest assemble(Kernel kernel, Optional<String> system, Choice choice, Progress progress) throws IOException {
+        String initramfs = initramfsBuilder.prepare(kernel, progress);
+        Map<String, List<Path>> modules = new HashMap<>();
+        kernel.onDemand().forEach((type, needed) -> modules.put(type, needed.stream().map(module -> cache.blob(module.digest())).toList()));
+        return new Guest(
+                cache.blob(kernel.vmlinux()),
+                cache.blob(initramfs),
+                choice.bootArguments(),
+                kernel.release(),
+                Digests.of((kernel.vmlinux() + "\n" + initramfs + system.orElse("")).getBytes(UTF_8)),
+                system.map(cache::blob).orElse(null),
+                modules);
     }
 }

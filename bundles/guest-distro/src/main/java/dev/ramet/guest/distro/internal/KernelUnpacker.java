@@ -43,11 +43,11 @@ final class KernelUnpacker {
         return cache.holds(FORMAT, inputs(source));
     }
 
-    private static String inputs(KernelSource source) throws IOException {
+    static String inputs(KernelSource source) throws IOException {
         return source.identity() + "\n" + NEEDED_MODULES + WANTED_MODULES + ON_DEMAND;
     }
 
-    private Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {
+    Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {
         progress.notice("Unpacking the guest kernel");
         Vmlinux vmlinux = Vmlinux.read(shipped.image());
         String release = vmlinux.release();
