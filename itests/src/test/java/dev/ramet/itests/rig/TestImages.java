@@ -75,6 +75,11 @@ public final class TestImages {
         return "oci:" + layout;
     }
 
+    /** Makes {@code probe} in the host's folder, for host and guest: the calls on files that BusyBox has no command for. */
+    public static void probe(TestHost host) {
+        host.text("[ -e probe ] || musl-gcc -static -Wall -Wextra -Werror -o probe '" + Checkout.ROOT + "/itests/src/test/c/probe.c'");
+    }
+
     /** Debian with systemd, sshd and the tools that people use on a volume; built once for all tests. */
     public static String debian() throws IOException {
         Path layout = Files.createDirectories(Checkout.WORK).resolve("debian");
