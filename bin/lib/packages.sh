@@ -53,6 +53,13 @@ LAB_PACKAGES=(
   "xz-utils xz"
 )
 
+# What only the slow tests need.
+FULL_TEST_PACKAGES=(
+  "${KERNEL_PACKAGES[@]}"
+  "nfs-kernel-server exportfs"
+  "rpcbind rpcinfo"
+)
+
 TEST_PACKAGES=(
   "${LAB_PACKAGES[@]}"
   "shellcheck shellcheck"

@@ -35,8 +35,8 @@ class BenchTest {
         // at all.
         rows.forEach(row -> assertTrue(
                 row.get("value").asDouble() > 0
-                        || row.get("note").asText().matches(".*(reflinks|--profile minimal).*")
-                        || row.get("unit").asText().equals("faults"),
+                        || row.get("note").asText().matches(".*(reflinks|--profile minimal|virtiofsd).*")
+                        || row.get("unit").asText().matches("faults|round trips"),
                 row::toString));
         assertEquals("[]\n[]", HOST.text("ramet ls -a --json; ramet snapshot ls --filter user --json"));
     }

@@ -32,6 +32,12 @@ class LabTest {
         passes("suites.QemuUnderKvm");
     }
 
+    @Test
+    void nfsWorks() {
+        Checkout.assumeFull();
+        System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());
+    }
+
     @ParameterizedTest
     @CsvSource({
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",

@@ -22,7 +22,7 @@ public final class Checkout {
     }
 
     /** The lab host has no network, and its cache is filled before it boots. */
-    static boolean isLab() {
+    public static boolean isLab() {
         return System.getenv("RAMET_LAB") != null;
     }
 

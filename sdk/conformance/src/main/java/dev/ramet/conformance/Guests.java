@@ -1,5 +1,7 @@
 package dev.ramet.conformance;
 
+import dev.ramet.api.volume.Mount;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -50,6 +52,10 @@ record Guests(Platform platform, VmSpec.Backends backends) {
     }
 
     Vm start(String script, VmSpec.Resources resources, List<PublishedPort> ports) {
+        return start(script, resources, ports, List.of());
+    }
+
+    Vm start(String script, VmSpec.Resources resources, List<PublishedPort> ports, List<Mount> mounts) {
         Vm vm = platform.service(Vms.class)
                 .create(
                         new VmSpec(
@@ -65,7 +71,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 NetworkSpec.PLAIN,
                                 ports,
                                 false,
-                                VmSpec.Caching.BOOT, List.of(), List.of()),
+                                VmSpec.Caching.BOOT, mounts, List.of()),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

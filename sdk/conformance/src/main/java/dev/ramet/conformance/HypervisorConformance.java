@@ -1,5 +1,9 @@
 package dev.ramet.conformance;
 
+import dev.ramet.api.volume.Mount;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -191,6 +195,23 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
         }
         assertEquals(9, Set.copyOf(identities).size(), identities::toString);
         guests().snapshots().verify(snapshot);
+    }
+
+    @Test
+    final void clonesShareAFolderAndHaveDrivesOfTheirOwn(@TempDir Path folder) throws IOException {
+        assumeSnapshots();
+        Files.writeString(folder.resolve("file"), "host\n");
+        Vm source = guests().start("exec 3>> /shared/file; mkfifo /lines; while :; do cat /lines >&3; done", Guests.SMALL, List.of(), List.of(
+                new Mount(Mount.Kind.SHARE, "fuse", folder.toString(), "/shared", false, false, false),
+                new Mount(Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/fixed", true, false, false),
+                new Mount(Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/own", false, false, false)));
+        Guests.run(source, "until [ -p /lines ]; do sleep 0.1; done; cp /bin/busybox /shared; echo before >> /own/file");
+        Vm clone = guests().cloneOf(guests().snapshot(source));
+        for (Map.Entry<String, Vm> vm : List.of(Map.entry("source", source), Map.entry("clone", clone))) {
+            Guests.run(vm.getValue(), "echo %1$s | tee /lines >> /own/file; until grep %1$s /shared/file; do sleep 0.1; done".formatted(vm.getKey()));
+            assertEquals("host\nhost\nbefore\n" + vm.getKey(), Guests.runUncached(vm.getValue(), "cmp /bin/busybox /shared/busybox && cat /fixed/file /own/file"));
+        }
+        assertEquals("host\nsource\nclone\n", Files.readString(folder.resolve("file")));
     }
 
     /** The cached boot had a larger drive in the image's place, and a pooled VM has been paused since it was made. */

@@ -1,5 +1,10 @@
 package dev.ramet.api.host;
 
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Path;
+
 import java.time.Duration;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
@@ -22,6 +27,20 @@ public interface Baselines {
     }
 
     BareVm restoreBare(String snapshot);
+
+    /** A bare guest that has a folder at {@code /shared} by virtio-fs with {@code cache=auto}. Closing it ends it. */
+    interface VirtioFsVm extends AutoCloseable {
+        Attachment exec(ProcessSpec process);
+
+        /** A stream like the guest link, with no agent at its end: the guest's {@code /dev/vport*p2}. */
+        ByteChannel rawLink();
+
+        @Override
+        void close();
+    }
+
+    /** Boots the image of this snapshot, on its kind of machine. */
+    VirtioFsVm bootWithVirtioFs(String snapshot, Path folder);
 
     /** The guest profiles that can be used without minutes of preparing. */
     List<String> preparedProfiles();

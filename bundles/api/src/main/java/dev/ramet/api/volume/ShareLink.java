@@ -6,7 +6,7 @@ import org.osgi.annotation.versioning.ProviderType;
 /** A share's way to its guest. While the link is down, what is sent is dropped. */
 @ProviderType
 public interface ShareLink {
-    /** What a FUSE server sends; docs/guest.md has the layouts. */
+    /** What a FUSE server sends; {@code agent/share.c} and {@code agent/replay.c} read the layouts. */
     enum Message {
         /** From now on, send requests, and first repeat those that have no answer. */
         ATTACH,

@@ -25,8 +25,7 @@ public final class Bench implements Verb {
         CLONE,
         RUN,
         EXEC,
-        NETWORK,
-        SCALE,
+        NETWORK, VOLUMES, SCALE,
         START,
         PROFILES,
         POSTGRES,
@@ -43,7 +42,7 @@ public final class Bench implements Verb {
             names = "--only",
             paramLabel = "PART",
             split = ",",
-            description = "Some of: clone, run, exec, network, scale, start, profiles, postgres, diff.")
+            description = "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff.")
     private List<Part> only = new ArrayList<>();
 
     @Option(
@@ -88,6 +87,7 @@ public final class Bench implements Verb {
             case RUN -> new RunBench(rig, runs).measure();
             case EXEC -> new ExecBench(rig, source, runs).measure();
             case NETWORK -> new NetworkBench(rig, runs).measure();
+            case VOLUMES -> rig.orSkip("volumes", () -> VolumeBench.measure(rig, source, runs));
             case SCALE -> new ScaleBench(rig, source, runs).measure();
             case START -> List.of(new StartBench(rig, runs).measure());
             case PROFILES -> new ProfileBench(rig).measure();

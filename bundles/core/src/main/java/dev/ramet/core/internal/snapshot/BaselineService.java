@@ -139,6 +139,21 @@ public final class BaselineService implements Baselines {
     }
 
     @Override
+    public VirtioFsVm bootWithVirtioFs(String snapshot, Path shared) {
+        Manifest manifest = store.get(snapshot);
+        try (Undo cleanUp = new Undo()) {
+            Path folder = store.newDraft(cleanUp);
+            store.use(manifest, from -> {
+                Folders.linkOrCopy(from.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+                return folder;
+            });
+            return VirtioFsGuest.boot(manifest, backends, folder, shared, cleanUp);
+        } catch (IOException e) {
+            throw RametException.cannot("boot a guest with virtio-fs", e);
+        }
+    }
+
+    @Override
     public List<String> preparedProfiles() {
         return backends.profiles().ranked().stream()
                 .filter(GuestProfile::isQuickToPrepare)

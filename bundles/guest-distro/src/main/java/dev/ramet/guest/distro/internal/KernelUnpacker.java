@@ -24,7 +24,7 @@ final class KernelUnpacker {
             "virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon", "sch_ingress", "cls_bpf", "fuse");
 
     /** By the type of file system. They go over the link to a guest that mounts one. */
-    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs"));
+    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs"));
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 

@@ -1,5 +1,9 @@
 package dev.ramet.guest.distro.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.support.RawText;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -105,9 +109,16 @@ final class SystemBuilder {
             follow(process, log, progress);
         }
         if (process.exitValue() != 0) {
-            throw new RametException("cannot make the guest's system: " + Apt.firstError(Files.readString(log, ISO_8859_1))
+            throw new RametException("cannot make the guest's system; mmdebstrap said:\n" + upToFirstError(log)
                     + "\nFix: check [guest.podman] in config.toml; an ordinary user needs user namespaces and a line in /etc/subuid");
         }
+    }
+
+    /** The program that failed has spoken just before. */
+    private static String upToFirstError(Path log) throws IOException {
+        List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
+        int end = (int) Math.min(lines.size(), lines.stream().takeWhile(line -> !line.startsWith("E: ")).count() + 1);
+        return RawText.tame(String.join("\n", lines.subList(Math.max(0, end - 4), end))).indent(2).stripTrailing();
     }
 
     /** Passes on the lines in which it names its steps. */

@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.BareSharing;
+
 import dev.ramet.api.hypervisor.Drive;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -83,6 +85,16 @@ final class CommandLine {
         }
         add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
         add("-mon", "chardev=qmp,mode=control");
+    }
+
+    /** For the benchmark's baseline. */
+    CommandLine withVirtioFs(MachineSpec spec) {
+        arguments.replaceAll(word -> word.startsWith("memory-backend-file,")
+                ? "memory-backend-memfd,id=ram,share=on,size=" + spec.memoryMib() + "M"
+                : word.replace("max_ports=2", "max_ports=3"));
+        add("-chardev", "socket,id=raw,server=on,wait=off,path=" + BareSharing.RAW_LINK, "-device", "virtserialport,chardev=raw");
+        add("-chardev", "socket,id=fs,path=" + BareSharing.VIRTIO_FS, "-device", "vhost-user-fs-device,chardev=fs,tag=" + BareSharing.VIRTIO_FS);
+        return this;
     }
 
     List<String> booting(Guest guest, List<String> kernelArguments) {

@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.BareSharing;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -56,7 +58,7 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Designate(ocd = Qemu.Settings.class)
 @ServiceRanking(100)
 public final class Qemu
-        implements Hypervisor,
+        implements Hypervisor, BareSharing,
                 Snapshotting,
                 Diffing,
                 LayerSwitching,
@@ -132,6 +134,17 @@ public final class Qemu
 
     @Override
     public Vmm boot(MachineSpec spec, Guest guest) {
+        return vmm(spec, program(spec, CommandLine.kept(spec).booting(guest, kernelArguments(spec, guest)), null), Grant.bootFiles(guest), List.of());
+    }
+
+    /** Without the preloaded library, since virtiofsd must be able to map the guest's memory. */
+    @Override
+    public Program bootBare(MachineSpec spec, Guest guest) {
+        List<String> arguments = CommandLine.bare(spec).withVirtioFs(spec).booting(guest, kernelArguments(spec, guest));
+        return new Program(program(spec, arguments, null).command(), Map.of());
+    }
+
+    private List<String> kernelArguments(MachineSpec spec, Guest guest) {
         List<String> kernelArguments = new ArrayList<>(List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t"));
         if (spec.accelerator() == Accelerator.EMULATED) {
             kernelArguments.addAll(List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable"));
@@ -139,11 +152,7 @@ public final class Qemu
             kernelArguments.addAll(List.of("mitigations=off", "no5lvl"));
         }
         kernelArguments.addAll(guest.bootArguments());
-        return vmm(
-                spec,
-                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments), null),
-                Grant.bootFiles(guest),
-                List.of());
+        return kernelArguments;
     }
 
     @Override

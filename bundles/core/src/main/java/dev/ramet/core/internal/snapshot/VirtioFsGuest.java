@@ -1,0 +1,117 @@
+package dev.ramet.core.internal.snapshot;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.host.Baselines;
+import dev.ramet.api.hypervisor.BareSharing;
+import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.api.volume.Share;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestLink;
+import dev.ramet.core.internal.link.Identity;
+import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Undo;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The baseline for volumes. */
+record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Baselines.VirtioFsVm {
+    /** Debian 12 has the first, in C, and Debian 13 the second. */
+    private static final HostTool OLD_SERVER = new HostTool("/usr/lib/qemu/virtiofsd", "qemu-system-common");
+
+    private static final HostTool SERVER = new HostTool("/usr/libexec/virtiofsd", "virtiofsd");
+
+    /** The folder holds the image. */
+    static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp) throws IOException {
+        Blueprint blueprint = like.blueprint();
+        Hypervisor hypervisor = backends.hypervisors().named(blueprint.backends().hypervisor());
+        if (!(hypervisor instanceof BareSharing bare)) {
+            throw new RametException("the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
+        }
+        Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(Progress.SILENT);
+        Disk disk = backends.storages().named(blueprint.backends().storage()).create(folder, hypervisor.diskFormats());
+        MachineSpec spec = new MachineSpec(folder, like.accelerator(), blueprint.cpus(), blueprint.memoryMib(), VmRecord.IMAGE_FILE, disk, Cards.NONE, RateLimits.NONE, MemoryOptions.PLAIN);
+        Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
+        startServer(folder, shared, cleanUp);
+        Process vmm = start(new ProcessBuilder(bare.bootBare(spec, guest).command()), folder, cleanUp);
+
+        GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink);
+        cleanUp.add(link);
+        var _ = vmm.onExit().thenRun(link::close);
+        link.awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
+        Agent agent = new Agent(link, Patience.seconds(backends.settings().guest_timeout()));
+        agent.configure(new Identity("bare", "0".repeat(32), Optional.of(Wiring.NONE)));
+        agent.mountImage();
+        agent.prepareContainer(true);
+        guest.modules().getOrDefault(BareSharing.VIRTIO_FS, List.of()).forEach(agent::loadModule);
+        agent.mount(0, new Mount(Mount.Kind.SHARE, "", "", "/shared", false, false, false), new Share.InGuest(BareSharing.VIRTIO_FS, BareSharing.VIRTIO_FS, "", false), "");
+        ProcessSpec workload = blueprint.process();
+        agent.startWorkload(new ProcessSpec(workload.arguments(), workload.environment(), "/", "", null, false, true), false, Offsets.START);
+        ByteChannel raw = UnixSockets.connect(folder.resolve(BareSharing.RAW_LINK));
+        cleanUp.add(raw);
+        return new VirtioFsGuest(agent, raw, cleanUp.handOver());
+    }
+
+    @Override
+    public Attachment exec(ProcessSpec process) {
+        return agent.exec(process, Vm.Place.CONTAINER, false);
+    }
+
+    @Override
+    public void close() {
+        end.close();
+    }
+
+    /** A link spares the old server's option list the folder's name. */
+    private static void startServer(Path folder, Path shared, Undo cleanUp) throws IOException {
+        Files.createSymbolicLink(folder.resolve("shared"), shared);
+        String socket = "--socket-path=" + BareSharing.VIRTIO_FS;
+        ProcessBuilder command = SERVER.find().isEmpty() && OLD_SERVER.find().isPresent()
+                ? OLD_SERVER.command(socket, "-o", "source=shared,cache=auto,sandbox=chroot")
+                : SERVER.command(socket, "--shared-dir=shared", "--cache=auto", "--sandbox=none");
+        Process server = start(command, folder, cleanUp);
+        try {
+            for (int tries = 500; !Files.exists(folder.resolve(BareSharing.VIRTIO_FS)); tries--) {
+                if (tries == 0 || server.waitFor(Duration.ofMillis(20))) {
+                    throw new RametException("virtiofsd did not start; older ones need root");
+                }
+            }
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+    }
+
+    private static Process start(ProcessBuilder command, Path folder, Undo cleanUp) throws IOException {
+        Process process = command.directory(folder.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        cleanUp.add(() -> process.destroyForcibly().waitFor());
+        return process;
+    }
+}

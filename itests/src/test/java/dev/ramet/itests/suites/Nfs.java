@@ -1,0 +1,43 @@
+package dev.ramet.itests.suites;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+/** {@code --nfs}, by the kernel's own server. It changes the host's table of exports, and so runs only in the lab host. */
+class Nfs {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @Test
+    void aFolderIsExportedToEachVmAloneAndOnlyWhileItRuns() {
+        assumeTrue(Checkout.isLab(), "it needs the lab host");
+        HOST.run("mkdir 'a földer, shared' ro; ramet run --nfs ro:/n builtin/busybox true").assertRefused("no NFS server is running");
+        assertEquals("""
+                from the host
+                refused
+                4 exports to 4 addresses
+                others refused
+                from the host
+                from a
+                from c
+                after a crash
+                0""", HOST.text("""
+                modprobe nfsd; mount -t nfsd nfsd /proc/fs/nfsd; mkdir -p /run/rpcbind; : > /var/lib/nfs/etab
+                rpcbind -f & rpcbind=$!; eventually rpcinfo -p 127.0.0.1; rpc.mountd -F -N 4 & mountd=$!; rpc.nfsd -N 4 2
+                trap 'rpc.nfsd 0; kill $rpcbind $mountd' EXIT; eventually eval 'rpcinfo -p 127.0.0.1 | grep mountd'
+                s='a földer, shared'; echo from the host > "$s/file"
+                ramet run -d --name a --no-cache --privileged -m 256m --network none --nfs "$s:/n" --nfs ro:/ro:ro builtin/busybox sleep 9999 > /dev/null
+                ramet exec a sh -c 'cat /n/file; echo from a >> /n/file; cp /bin/busybox /n; mount -o remount,rw /ro; touch /ro/file 2> /dev/null || echo refused'
+                ramet snapshot create a --tag s > /dev/null; ramet clone s --name c > /dev/null
+                echo $(wc -l < /var/lib/nfs/etab) exports to $(grep -o '\\s127[0-9.]*(' /var/lib/nfs/etab | sort -u | wc -l) addresses
+                mkdir mnt; modprobe nfsv3; ! mount -t nfs -o vers=3,nolock,retry=0 "127.0.0.1:$PWD/ro" mnt 2> error; grep -q 'access denied' error; echo others refused
+                ramet exec c sh -c 'echo from c >> /n/file'; kill -9 $(daemon_pid)
+                ramet exec a sh -c 'cmp /bin/busybox /n/busybox; echo after a crash >> /n/file'; cat "$s/file"
+                ramet rm -f -t 0 a c > /dev/null; wc -l < /var/lib/nfs/etab
+                """));
+    }
+}
