@@ -38,7 +38,7 @@ static _Noreturn void become(char **arguments, char **environment) {
 /* Podman's store lies on the disk itself, since an overlay cannot be written through another. */
 static _Noreturn void become_init(void) {
     int store = container_detach("/disk/system/containers"), agent = container_detach("/init");
-    if (!container_create(ROOT, true) || !container_attach(store, "/var/lib/containers") ||
+    if (!container_create(ROOT, true) || !make_directories("/var/lib/containers") || !container_attach(store, "/var/lib/containers") ||
         !mount_at("tmpfs", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") || !make_directories("/run/ramet/root") ||
         !container_attach_file(agent, "/run/ramet/agent") || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 || setsid() < 0)
         die(last_failure());
