@@ -14,19 +14,52 @@
 #include "container.h"
 #include "later.h"
 #include "protocol.h"
+#include "system.h"
 #include "util.h"
 #include "workload.h"
 
-enum { RESTART_PATIENCE_MS = 30000, PAUSE_MS = 10 };
+enum { RESTART_PATIENCE_MS = 30000, PAUSE_MS = 10, ID_BYTES = 32 };
 
 static unsigned found, inherited;
+static int id_copies[2] = {-1, -1};
 
 /* As the container would resolve it, but with none of its mounts: a key that the user has mounted is left alone. */
-static int open_in_container(const char *path, uint64_t flags) {
+static int open_under(const char *top, const char *path, uint64_t flags) {
     struct open_how how = {.flags = flags | O_CLOEXEC, .mode = flags & O_CREAT ? 0644 : 0, .resolve = RESOLVE_IN_ROOT};
-    int root = open(CONTAINER_ROOT, O_PATH | O_CLOEXEC), file = syscall(SYS_openat2, root, path, &how, sizeof how);
+    int root = open(top, O_PATH | O_CLOEXEC), file = syscall(SYS_openat2, root, path, &how, sizeof how);
     close(root);
     return file;
+}
+
+static int open_in_container(const char *path, uint64_t flags) { return open_under(CONTAINER_ROOT, path, flags); }
+
+/* Returns its length, and closes the file. */
+static ssize_t read_id(int file, char id[ID_BYTES]) {
+    ssize_t length = file < 0 ? -1 : read(file, id, ID_BYTES);
+    close_descriptor(&file);
+    return length;
+}
+
+/* systemd copies the machine id to the disk, and unmounts the file that every clone gets afresh. */
+static void find_id_copies(void) {
+    static const char *roots[] = {CONTAINER_ROOT, SYSTEM_ROOT};
+    char own[ID_BYTES], copy[ID_BYTES];
+    for (size_t i = 0; i < COUNT(roots); i++) {
+        close_descriptor(&id_copies[i]);
+        if (read_id(open_under(roots[i], "/etc/machine-id", O_RDONLY | O_NONBLOCK), copy) == ID_BYTES &&
+            read_id(open("/run/machine-id", O_RDONLY), own) == ID_BYTES && memcmp(own, copy, ID_BYTES) == 0)
+            id_copies[i] = open_under(roots[i], "/etc/machine-id", O_WRONLY | O_NONBLOCK);
+    }
+}
+
+bool heirlooms_renew_id(void) {
+    char id[ID_BYTES];
+    for (size_t i = 0; i < COUNT(id_copies); i++) {
+        if (id_copies[i] < 0) continue;
+        if (read_id(open("/run/machine-id", O_RDONLY), id) != ID_BYTES || pwrite(id_copies[i], id, ID_BYTES, 0) < 0)
+            return fail("replace /etc/machine-id");
+    }
+    return true;
 }
 
 static bool exists(const char *format, const char *part) {
@@ -38,6 +71,7 @@ static bool exists(const char *format, const char *part) {
 
 void heirlooms_find(void) {
     static const char *types[] = {"rsa", "ecdsa", "ed25519"};
+    find_id_copies();
     found = exists("%s", HOOK_FOLDER) ? RESTORE_HOOKS : 0;
     for (size_t i = 0; i < COUNT(types); i++) {
         /* A new key would not match its certificate. */

@@ -1,4 +1,4 @@
-/* The container's SSH host keys and restore hooks, which every clone must see to. */
+/* The container's SSH host keys, stored machine id and restore hooks, which every clone must see to. */
 #pragma once
 
 #include "wire.h"
@@ -8,6 +8,9 @@ void heirlooms_find(void);
 
 /* This guest has become a clone. */
 void heirlooms_inherit(void);
+
+/* Once the guest has its new identity, and its disk is thawed. */
+bool heirlooms_renew_id(void);
 
 /* Some of `enum heirloom`. */
 unsigned heirlooms(void);

@@ -43,8 +43,7 @@ static bool send_signal(struct reader *payload) {
 /* A workload with its source's host keys stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
     last_value = heirlooms();
-    return identity_apply(payload) && network_apply(payload) && disk_thaw() &&
-           (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
+    return identity_apply(payload) && network_apply(payload) && disk_thaw() && heirlooms_renew_id() && (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
 }
 
 static bool sync_all(struct reader *unused UNUSED) {

@@ -17,7 +17,7 @@
 #include "later.h"
 #include "util.h"
 
-#define ROOT "/system"
+
 #define PODMAN_LOG "/run/podman.log"
 #define PATH "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -38,7 +38,7 @@ static _Noreturn void become(char **arguments, char **environment) {
 /* Podman's store lies on the disk itself, since an overlay cannot be written through another. */
 static _Noreturn void become_init(void) {
     int store = container_detach("/disk/system/containers"), agent = container_detach("/init");
-    if (!container_create(ROOT, true) || !make_directories("/var/lib/containers") || !container_attach(store, "/var/lib/containers") ||
+    if (!container_create(SYSTEM_ROOT, true) || !make_directories("/var/lib/containers") || !container_attach(store, "/var/lib/containers") ||
         !mount_at("tmpfs", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") || !make_directories("/run/ramet/root") ||
         !container_attach_file(agent, "/run/ramet/agent") || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 || setsid() < 0)
         die(last_failure());
@@ -48,7 +48,7 @@ static _Noreturn void become_init(void) {
 static bool mount_root(void) {
     return mount_at("/dev/vdc", "/system-image", "squashfs", MS_RDONLY, NULL) && make_directories("/disk/system/upper") &&
            make_directories("/disk/system/work") && make_directories("/disk/system/containers") &&
-           mount_at("overlay", ROOT, "overlay", 0,
+           mount_at("overlay", SYSTEM_ROOT, "overlay", 0,
                     "lowerdir=/system-image,upperdir=/disk/system/upper,workdir=/disk/system/work,redirect_dir=on");
 }
 
@@ -116,6 +116,6 @@ bool system_podman_failed(void) {
 }
 
 void system_modprobe(char **arguments) {
-    if (chroot(ROOT) < 0 || chdir("/") < 0) die("enter the system");
+    if (chroot(SYSTEM_ROOT) < 0 || chdir("/") < 0) die("enter the system");
     become(arguments, (char *[]){PATH, NULL});
 }

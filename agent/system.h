@@ -1,6 +1,8 @@
 /* A whole system beside the container: systemd in namespaces of its own, whose Podman then makes the container. */
 #pragma once
 
+#define SYSTEM_ROOT "/system"
+
 #include <stdbool.h>
 #include <sys/types.h>
 

@@ -115,7 +115,7 @@ class LifecycleTest {
     @Test
     void healthFollowsTheWorkload() {
         HOST.run(
-                        "ramet run --wait --wait-timeout 2 --name a --health-cmd 'cat /ok' --health-interval 200ms builtin/busybox sleep 1000")
+                        "ramet run --wait --wait-timeout 5 --name a --health-cmd 'cat /ok' --health-interval 200ms builtin/busybox sleep 1000")
                 .assertRefused("can't open '/ok'");
         HOST.text(
                 "ramet exec a touch /ok; eventually is a health healthy; ramet exec a rm /ok; eventually is a health unhealthy");

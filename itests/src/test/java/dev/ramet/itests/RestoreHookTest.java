@@ -36,11 +36,12 @@ class RestoreHookTest {
     @Test
     void systemdBootsAndItsClonesServeNewHostKeys() throws IOException {
         Checkout.assumeFull();
-        assertEquals("running\n9\n0", HOST.text("""
+        assertEquals("running\n9\n3\n0", HOST.text("""
                 ramet run -d --name a --privileged -p 22 '%s' > /dev/null
                 eventually ramet exec a systemctl is-active ssh; ramet exec a systemctl is-system-running --wait
                 ramet snapshot create a --tag s > /dev/null; ramet clone s -n 2 --name c > /dev/null
                 for vm in a c-1 c-2; do at=$(ramet port $vm 22); ssh-keyscan -T 60 -p ${at#*:} ${at%%:*} 2> /dev/null; done | grep -v '^#' | cut -d' ' -f3 | sort -u | wc -l
+                for vm in a c-1 c-2; do ramet exec $vm cat /etc/machine-id; done | sort -u | wc -l
                 ramet stop -t 120 a > /dev/null; field a exit_code
                 """.formatted(TestImages.debian())));
     }

@@ -22,7 +22,7 @@ public class ShareTest {
     /** The VM {@code a} has the folder {@code $s} at /s. */
     private static final String SHARED = """
             s='a földer, shared'; rm -rf "$s"; mkdir "$s"
-            ramet run -d --name a -m 256m -v "./$s:/s" -v ./probe:/bin/probe:ro builtin/busybox sleep 9999 > /dev/null
+            ramet run -d --name a -m 256m -p 80 -v "./$s:/s" -v ./probe:/bin/probe:ro builtin/busybox sleep 9999 > /dev/null
             on() { ramet exec -w /s "$1" sh -ec "$2"; }
             shows() { [ "$(on "$1" "$2")" = "$3" ]; }
             """;
@@ -116,6 +116,7 @@ public class ShareTest {
                 on a 'test ! -e /failed; seq $(cat /last)' | cmp - "$s/counted" && echo none lost or repeated
                 """));
         HOST.run("ramet snapshot export s file").assertRefused("cannot travel");
+        HOST.run("mv 'a földer, shared' moved; ln -s moved 'a földer, shared'; ramet clone s").assertRefused("now leads elsewhere");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.vm;
 
+import dev.ramet.api.vm.OutputReader;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.Trace;
 import dev.ramet.api.client.Client;
@@ -46,19 +48,22 @@ public final class Run implements Verb {
         VmSpec spec = options.toSpec(remove, invocation);
         Vm vm = invocation.services().vms().create(spec, invocation.caller());
         Trace.mark("create");
-        Attachment attachment = start(vm, invocation.progress());
-        Port.noteOwnAddress(spec.ports(), vm.info(), invocation.progress());
-        if (attachment != null) {
-            Set<Client.Mode> modes = Relay.modes(spec.process());
-            modes.add(Client.Mode.SIGNALS);
-            new Relay(attachment).run(vm, modes, invocation);
-            return null;
+        Attachment attachment;
+        try (OutputReader log = vm.logs(false)) {
+            attachment = start(vm, invocation.progress());
+            Port.noteOwnAddress(spec.ports(), vm.info(), invocation.progress());
+            if (awaitHealth) {
+                options.awaitHealthy(vm, log);
+                Trace.mark("wait until healthy");
+            }
         }
-        if (awaitHealth) {
-            options.awaitHealthy(vm);
-            Trace.mark("wait until healthy");
+        if (attachment == null) {
+            return vm.info().id();
         }
-        return vm.info().id();
+        Set<Client.Mode> modes = Relay.modes(spec.process());
+        modes.add(Client.Mode.SIGNALS);
+        new Relay(attachment).run(vm, modes, invocation);
+        return null;
     }
 
     private @Nullable Attachment start(Vm vm, Progress progress) {

@@ -148,14 +148,16 @@ public final class RunOptions {
                 noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT, mounts.toMounts(invocation::resolve), restoreHook == null ? List.of() : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)));
     }
 
-    /** If the VM does not get healthy, the error shows the end of its output, which usually says why. */
-    public void awaitHealthy(Vm vm) {
-        try (OutputReader log = vm.logs(false)) {
-            try {
-                vm.awaitHealthy(waitTimeout);
-            } catch (RametException e) {
-                throw Thread.currentThread().isInterrupted() ? e : new RametException(e.getMessage() + tail(log), e);
-            }
+    /**
+     * If the VM does not get healthy, the error shows the end of its output, which usually says why.
+     *
+     * @param log from before the start, since a VM that removes itself takes its output along
+     */
+    public void awaitHealthy(Vm vm, OutputReader log) {
+        try {
+            vm.awaitHealthy(waitTimeout);
+        } catch (RametException e) {
+            throw Thread.currentThread().isInterrupted() ? e : new RametException(e.getMessage() + tail(log), e);
         }
     }
 

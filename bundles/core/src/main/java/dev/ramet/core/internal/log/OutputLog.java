@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.log;
 
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -24,6 +28,8 @@ public final class OutputLog {
     private final Changes changes = new Changes(this);
     private @Nullable Segment writing;
     private long generation;
+    /** Readers that have no file open yet. */
+    private final Set<Reader> unopened = new HashSet<>();
 
     /** How much of the output an attached client has read, while the workload must wait for one. */
     private OptionalLong pace = OptionalLong.empty();
@@ -83,8 +89,17 @@ public final class OutputLog {
         changes.announce();
     }
 
-    public Reader read(Offsets from, boolean follow) {
-        return new Reader(from, follow);
+    public synchronized Reader read(Offsets from, boolean follow) {
+        Reader reader = new Reader(from, follow);
+        unopened.add(reader);
+        return reader;
+    }
+
+    /** Called before its files are deleted, so that a reader that has not begun still gets them. */
+    public synchronized void openReaders() throws IOException {
+        for (Reader reader : List.copyOf(unopened)) {
+            reader.advance();
+        }
     }
 
     private static Offsets endOf(Path path) throws IOException {
@@ -155,6 +170,9 @@ public final class OutputLog {
 
         @Override
         public void close() {
+            synchronized (OutputLog.this) {
+                unopened.remove(this);
+            }
             try (Segment _ = segment) {
                 segment = null;
             } catch (IOException e) {

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.core.internal.volume.Drives;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
@@ -84,7 +86,7 @@ public final class BaselineService implements Baselines {
                                     ? new UserNetworking.Settings(List.of(), List.of())
                                     : null),
                     blueprint.limits().rates(),
-                    blueprint.memory());
+                    blueprint.memory(), new Drives(folder, blueprint.mounts()).all());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
             Snapshotting restorer = Backends.snapshotting(hypervisor);
             // With no keeper there is no page server.

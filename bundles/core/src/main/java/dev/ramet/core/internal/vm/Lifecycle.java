@@ -361,6 +361,7 @@ final class Lifecycle {
             }
             try {
                 // Without its record, the folder is swept up at the next start if this is cut short.
+                log.openReaders();
                 cell.stopStoring();
                 Files.deleteIfExists(cell.folder().resolve(VmRecord.FILE));
                 removed = true;

@@ -81,10 +81,18 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
     public static void requireUsable(Path folder, List<Mount> mounts) {
         Drives drives = new Drives(folder, mounts);
         drives.requirePresent();
+        // A guest that shares the folder above could have put a link in a source's place.
+        for (int number = 0; number < mounts.size(); number++) {
+            Mount mount = mounts.get(number);
+            boolean inPlace = !Drives.isDrive(mount) || (mount.kind() == Mount.Kind.DISK && Files.isSymbolicLink(drives.base(number)));
+            if (inPlace && !source(mount).equals(mount.source())) {
+                throw new RametException(mount.source() + " now leads elsewhere, through a symbolic link");
+            }
+        }
         drives.numbers()
                 .filter(number -> Files.isSymbolicLink(drives.base(number)))
                 .forEach(number -> DiskImages.requireUnlocked(drives.base(number), mounts.get(number)));
-        mounts.stream().filter(mount -> !Drives.isDrive(mount)).forEach(Mounts::source);
+        
     }
 
     private void checkSource(Mount mount) {

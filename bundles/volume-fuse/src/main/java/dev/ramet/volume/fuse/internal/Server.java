@@ -147,6 +147,9 @@ final class Server implements AutoCloseable {
             return Optional.of(Struct.message(request.unique, -e.number(), new Struct()));
         } catch (BufferUnderflowException e) {
             return Optional.of(Struct.message(request.unique, -SystemError.EINVAL, new Struct()));
+        } catch (RuntimeException e) {
+            LOG.log(Level.ERROR, "a share could not serve " + request.opcode, e);
+            return Optional.of(Struct.message(request.unique, -SystemError.EIO, new Struct()));
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.linux.SystemError;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
 import dev.ramet.api.process.Program;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.volume.Mount;
@@ -52,7 +55,9 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     Reply repeat() {
         server.handle(last);
         server.catchUp();
-        return replies.remove(unique);
+        Reply reply = replies.remove(unique);
+        assertFalse(reply != null && reply.error() == SystemError.EIO, "the server failed");
+        return reply;
     }
 
     Reply lookup(long parent, String name) {
