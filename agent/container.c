@@ -16,8 +16,7 @@
 
 enum { INERT = MS_NOSUID | MS_NODEV | MS_NOEXEC };
 
-bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
-                     const char *options) {
+bool mount_at(const char *source, const char *target, const char *type, unsigned long flags, const char *options) {
     return make_directories(target) &&
            (mount(source, target, type, flags, options) == 0 || fail("mount %s at %s", source, target));
 }
@@ -145,7 +144,7 @@ bool container_create(const char *root, bool privileged) {
     }
     unsigned long sys_flags = INERT | (privileged ? 0 : MS_RDONLY);
     return mount_at("proc", "/proc", "proc", INERT, NULL) && mount_dev(privileged, terminals) &&
-        mount_at("sysfs", "/sys", "sysfs", sys_flags, NULL) &&
-        mount_at("cgroup2", "/sys/fs/cgroup", "cgroup2", sys_flags, NULL) && (privileged || protect_proc()) &&
-        attach_identity(files);
+           mount_at("sysfs", "/sys", "sysfs", sys_flags, NULL) &&
+           mount_at("cgroup2", "/sys/fs/cgroup", "cgroup2", sys_flags, NULL) && (privileged || protect_proc()) &&
+           attach_identity(files);
 }

@@ -33,7 +33,8 @@ void disk_add(unsigned mount) {
 bool disk_freeze(void) {
     for (struct disk *disk = disks; disk < disks + disk_count; disk++) {
         if (disk->frozen >= 0) continue;
-        if ((disk->frozen = open(disk->path, O_RDONLY | O_CLOEXEC)) >= 0 && ioctl(disk->frozen, FREEZE, 0) == 0) continue;
+        if ((disk->frozen = open(disk->path, O_RDONLY | O_CLOEXEC)) >= 0 && ioctl(disk->frozen, FREEZE, 0) == 0)
+            continue;
         fail("freeze the disk");
         close_descriptor(&disk->frozen);
         return false;

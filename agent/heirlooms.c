@@ -110,7 +110,8 @@ static bool has_restarted(const struct server *server) {
     return kill(server->pid, 0) < 0 || (memcmp(start, server->start, sizeof start) != 0 && is_listening(server->pid));
 }
 
-/* Up to OpenSSH 9.7 each connection reads the keys. Since then the listener does, and a program of this name came with that. */
+/* Up to OpenSSH 9.7 each connection reads the keys. Since then the listener does, and a program of this name came with
+ * that. */
 static bool listener_holds_keys(void) {
     static const char *folders[] = {"lib/openssh", "lib/ssh", "libexec/openssh", "libexec"};
     for (size_t i = 0; i < COUNT(folders); i++) {

@@ -1,4 +1,5 @@
-/* Requests that may wait for a shared folder. A child carries them out, since only the agent can relay what it waits for. */
+/* Requests that may wait for a shared folder. A child carries them out, since only the agent can relay what it waits
+ * for. */
 #pragma once
 
 #include <sys/types.h>

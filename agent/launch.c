@@ -40,7 +40,9 @@ static bool enter(const struct launch *launch) {
     if (launch->entered) return true;
     if (launch->kind == KIND_MAIN) return container_create(CONTAINER_ROOT, launch->flags & FLAG_PRIVILEGED);
     if (launch->kind == KIND_VM_EXEC && !system_pid()) return true;
-    return setns(launch->kind == KIND_EXEC ? launch->container : system_pidfd(), CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 || fail("enter the container");
+    return setns(launch->kind == KIND_EXEC ? launch->container : system_pidfd(),
+                 CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) == 0 ||
+           fail("enter the container");
 }
 
 static bool take_streams(const struct launch *launch, const struct account *account) {

@@ -43,7 +43,8 @@ static bool send_signal(struct reader *payload) {
 /* A workload with its source's host keys stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
     last_value = heirlooms();
-    return identity_apply(payload) && network_apply(payload) && disk_thaw() && heirlooms_renew_id() && (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
+    return identity_apply(payload) && network_apply(payload) && disk_thaw() && heirlooms_renew_id() &&
+           (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
 }
 
 static bool sync_all(struct reader *unused UNUSED) {
@@ -53,7 +54,9 @@ static bool sync_all(struct reader *unused UNUSED) {
 
 static bool await_frozen(struct reader *unused UNUSED) { return workload_await_frozen(); }
 
-static bool later_if_shared(bool (*work)(struct reader *)) { return mounts_need_the_agent() ? later(work, NULL) : work(NULL); }
+static bool later_if_shared(bool (*work)(struct reader *)) {
+    return mounts_need_the_agent() ? later(work, NULL) : work(NULL);
+}
 
 static void start_epoch(void) {
     channels_start_epoch();

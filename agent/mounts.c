@@ -53,8 +53,9 @@ static bool fill_volume(int disk, int volume) {
         image.st_uid = account.uid;
         image.st_gid = account.gid;
     }
-    return (fchownat(volume, ".", image.st_uid, image.st_gid, 0) == 0 && fchmodat(volume, ".", image.st_mode & 07777, 0) == 0 &&
-            syncfs(disk) == 0 && unlinkat(disk, "fresh", 0) == 0) ||
+    return (fchownat(volume, ".", image.st_uid, image.st_gid, 0) == 0 &&
+            fchmodat(volume, ".", image.st_mode & 07777, 0) == 0 && syncfs(disk) == 0 &&
+            unlinkat(disk, "fresh", 0) == 0) ||
            fail("fill the volume");
 }
 
@@ -77,10 +78,12 @@ static bool attach(struct reader *unused UNUSED) {
     bool named = plan.flags & MOUNT_NAMED_VOLUME;
     snprintf(source, sizeof source, named ? "%s/data" : "%s", plan.path);
     int disk = named ? open(plan.path, O_DIRECTORY) : -1, detached = container_detach(source);
-    if (detached < 0 || setns(spawn_container(), CLONE_NEWNS) < 0) return fail("bring %s into the container", plan.target);
+    if (detached < 0 || setns(spawn_container(), CLONE_NEWNS) < 0)
+        return fail("bring %s into the container", plan.target);
     return (!named || fill_volume(disk, detached)) && make_place(plan.target, plan.flags & MOUNT_FILE) &&
            container_attach(detached, plan.target) &&
-           (mount(NULL, plan.target, NULL, MS_BIND | MS_REMOUNT | flags, NULL) == 0 || fail("restrict %s", plan.target));
+           (mount(NULL, plan.target, NULL, MS_BIND | MS_REMOUNT | flags, NULL) == 0 ||
+            fail("restrict %s", plan.target));
 }
 
 bool mounts_add(struct reader *payload) {
@@ -95,6 +98,6 @@ bool mounts_add(struct reader *payload) {
     bool is_disk = strncmp(plan.source, "/dev/", 5) == 0;
     any_shared |= !is_disk;
     if (is_disk && !(plan.flags & MOUNT_READ_ONLY)) disk_add(plan.id);
-    return make_place(plan.path, plan.flags & MOUNT_FILE) && (*plan.type || share_mount(plan.id, plan.path, plan.flags)) &&
-           later(attach, NULL);
+    return make_place(plan.path, plan.flags & MOUNT_FILE) &&
+           (*plan.type || share_mount(plan.id, plan.path, plan.flags)) && later(attach, NULL);
 }

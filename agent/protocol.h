@@ -66,7 +66,14 @@ enum mount_flag { MOUNT_READ_ONLY = 1, MOUNT_SETUID = 2, MOUNT_DEVICES = 4, MOUN
 enum heirloom { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };
 
 /* A replayed change. While a request bears one of these group ids, the host only pretends to carry it out. */
-enum change { CHANGE_MADE = 1, CHANGE_REMOVED = 2, CHANGE_WRITTEN = 4, CHANGE_CLOSED = 8, CHANGE_ATTRIBUTES = 16, CHANGE_FOLDER = 32 };
+enum change {
+    CHANGE_MADE = 1,
+    CHANGE_REMOVED = 2,
+    CHANGE_WRITTEN = 4,
+    CHANGE_CLOSED = 8,
+    CHANGE_ATTRIBUTES = 16,
+    CHANGE_FOLDER = 32
+};
 #define PRETEND_ABSENT 0xFFFFFFF0u
 #define PRETEND_FILE 0xFFFFFFF1u
 #define PRETEND_FOLDER 0xFFFFFFF2u

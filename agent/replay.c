@@ -29,7 +29,8 @@ static void forget_name(int device, uint64_t parent, char *name) {
 static void make(int device, uint64_t parent, int folder, char *name, bool is_folder) {
     setfsgid(PRETEND_ABSENT);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if ((is_folder ? mkdirat(folder, name, 0700) : mknodat(folder, name, S_IFREG, 0)) == 0 || errno != EEXIST) return;
+        if ((is_folder ? mkdirat(folder, name, 0700) : mknodat(folder, name, S_IFREG, 0)) == 0 || errno != EEXIST)
+            return;
         forget_name(device, parent, name);
     }
 }
@@ -41,7 +42,8 @@ static void touch(int folder, const char *name, enum change change) {
     setfsgid(PRETEND_FILE);
     if (change & CHANGE_ATTRIBUTES) utimensat(folder, name, (struct timespec[]){now, now}, AT_SYMLINK_NOFOLLOW);
     if (change & CHANGE_WRITTEN) utimensat(folder, name, (struct timespec[]){unchanged, now}, AT_SYMLINK_NOFOLLOW);
-    if (change & CHANGE_CLOSED && S_ISREG(file.st_mode)) close(openat(folder, name, O_WRONLY | O_NOFOLLOW | O_NONBLOCK));
+    if (change & CHANGE_CLOSED && S_ISREG(file.st_mode))
+        close(openat(folder, name, O_WRONLY | O_NOFOLLOW | O_NONBLOCK));
 }
 
 void replay(int device, const char *mount, struct reader *message) {

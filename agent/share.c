@@ -54,11 +54,13 @@ bool share_mount(uint64_t id, const char *path, unsigned flags) {
     struct share *share = calloc(1, sizeof *share);
     int device = open("/dev/fuse", O_RDWR | O_CLOEXEC);
     if (!share || device < 0) return fail("open /dev/fuse, for which the kernel needs CONFIG_FUSE_FS");
-    snprintf(options, sizeof options, "fd=%d,rootmode=%s,user_id=0,group_id=0,allow_other,default_permissions,max_read=131072",
-             device, flags & MOUNT_FILE ? "100000" : "40000");
+    snprintf(options, sizeof options,
+             "fd=%d,rootmode=%s,user_id=0,group_id=0,allow_other,default_permissions,max_read=131072", device,
+             flags & MOUNT_FILE ? "100000" : "40000");
     /* Writable even if the container's view is not, since changes are replayed through it. */
     if (mount("host", path, "fuse.ramet", 0, options) < 0) return fail("mount a shared folder");
-    if (!errand_start(&share->notices, notify_kernel, device, path) || !errand_start(&share->replays, replay, device, path))
+    if (!errand_start(&share->notices, notify_kernel, device, path) ||
+        !errand_start(&share->replays, replay, device, path))
         return false;
     share->id = id;
     share->flags = flags;

@@ -187,7 +187,8 @@ bool spawn_prepare(struct reader *payload) {
     if (pid < 0) return false;
     first_process = standby_await(standby_socket);
     errno = 0;
-    if (!first_process) return system_pid() ? system_podman_failed() : fail("the container could not be made; the console says why");
+    if (!first_process)
+        return system_pid() ? system_podman_failed() : fail("the container could not be made; the console says why");
     standby = pid;
     standby_is_privileged = privileged;
     if (!system_pid()) return true;

@@ -10,7 +10,8 @@
 
 enum { STANDBY_DESCRIPTORS = 4 };
 
-/* In the container's first process, once that is made. Returns when it has been given the payload and the descriptors. */
+/* In the container's first process, once that is made. Returns when it has been given the payload and the descriptors.
+ */
 void standby_wait(int socket, struct reader *payload, int descriptors[STANDBY_DESCRIPTORS]);
 
 /* In the agent. Returns the container's first process, or 0 if none was made. The socket must pass credentials. */

@@ -17,7 +17,6 @@
 #include "later.h"
 #include "util.h"
 
-
 #define PODMAN_LOG "/run/podman.log"
 #define PATH "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -38,16 +37,19 @@ static _Noreturn void become(char **arguments, char **environment) {
 /* Podman's store lies on the disk itself, since an overlay cannot be written through another. */
 static _Noreturn void become_init(void) {
     int store = container_detach("/disk/system/containers"), agent = container_detach("/init");
-    if (!container_create(SYSTEM_ROOT, true) || !make_directories("/var/lib/containers") || !container_attach(store, "/var/lib/containers") ||
+    if (!container_create(SYSTEM_ROOT, true) || !make_directories("/var/lib/containers") ||
+        !container_attach(store, "/var/lib/containers") ||
         !mount_at("tmpfs", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") || !make_directories("/run/ramet/root") ||
-        !container_attach_file(agent, "/run/ramet/agent") || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 || setsid() < 0)
+        !container_attach_file(agent, "/run/ramet/agent") || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ||
+        setsid() < 0)
         die(last_failure());
     become((char *[]){"/sbin/init", NULL}, (char *[]){PATH, "container=ramet", NULL});
 }
 
 static bool mount_root(void) {
-    return mount_at("/dev/vdc", "/system-image", "squashfs", MS_RDONLY, NULL) && make_directories("/disk/system/upper") &&
-           make_directories("/disk/system/work") && make_directories("/disk/system/containers") &&
+    return mount_at("/dev/vdc", "/system-image", "squashfs", MS_RDONLY, NULL) &&
+           make_directories("/disk/system/upper") && make_directories("/disk/system/work") &&
+           make_directories("/disk/system/containers") &&
            mount_at("overlay", SYSTEM_ROOT, "overlay", 0,
                     "lowerdir=/system-image,upperdir=/disk/system/upper,workdir=/disk/system/work,redirect_dir=on");
 }
@@ -67,7 +69,8 @@ static bool await_start(struct reader *unused UNUSED) {
     if (pid == 0) {
         /* Until systemd has left the agent's root, the mounts that it gets are not there to be joined. */
         while (setns(init_pidfd, CLONE_NEWNS) < 0 || access("/run/systemd/private", F_OK) < 0) usleep(50000);
-        become((char *[]){"/usr/bin/systemctl", "is-system-running", "--wait", "--quiet", NULL}, (char *[]){PATH, NULL});
+        become((char *[]){"/usr/bin/systemctl", "is-system-running", "--wait", "--quiet", NULL},
+               (char *[]){PATH, NULL});
     }
     int status;
     errno = 0;
@@ -95,14 +98,15 @@ bool system_boot(void) {
 
 void system_run_podman(int socket, bool privileged) {
     int root = container_detach(CONTAINER_ROOT), log = open(PODMAN_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
-        setns(init_pidfd, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) < 0 || !container_attach(root, "/run/ramet/root") ||
-        dup2(socket, STANDBY_SOCKET) < 0 || setsid() < 0)
+    if (dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 || dup2(log, STDOUT_FILENO) < 0 ||
+        dup2(log, STDERR_FILENO) < 0 || setns(init_pidfd, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) < 0 ||
+        !container_attach(root, "/run/ramet/root") || dup2(socket, STANDBY_SOCKET) < 0 || setsid() < 0)
         die("enter the system");
-    become((char *[]){"/usr/bin/podman", "run", "--name=workload", "--replace", "--network=host", "--uts=host", "--no-hosts",
-                      "--log-driver=none", "--pids-limit=-1", "--ulimit=host", "--preserve-fds=1",
+    become((char *[]){"/usr/bin/podman", "run", "--name=workload", "--replace", "--network=host", "--uts=host",
+                      "--no-hosts", "--log-driver=none", "--pids-limit=-1", "--ulimit=host", "--preserve-fds=1",
                       privileged ? "--privileged=true" : "--privileged=false",
-                      "--volume=/run/ramet/agent:" STANDBY_PROGRAM ":ro", "--rootfs", "/run/ramet/root", STANDBY_PROGRAM, NULL},
+                      "--volume=/run/ramet/agent:" STANDBY_PROGRAM ":ro", "--rootfs", "/run/ramet/root",
+                      STANDBY_PROGRAM, NULL},
            (char *[]){PATH, "HOME=/root", NULL});
 }
 

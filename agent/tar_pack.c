@@ -71,7 +71,9 @@ struct first_name {
     char *member;
 };
 
-static int by_inode(const void *one, const void *other) { return memcmp(one, other, offsetof(struct first_name, member)); }
+static int by_inode(const void *one, const void *other) {
+    return memcmp(one, other, offsetof(struct first_name, member));
+}
 
 /* The name under which a file with several has been packed already, or NULL. */
 static const char *first_name(const struct stat *file) {
@@ -123,7 +125,8 @@ static bool pack_folder(int parent, const char *name, const struct stat *file) {
 static bool pack(int folder, const char *name, int flags) {
     static char link[PATH_MAX];
     struct stat file;
-    if (fstatat(folder, name, &file, flags) < 0) return (flags && errno == ENOENT) || fail("read %s", flags ? member : name);
+    if (fstatat(folder, name, &file, flags) < 0)
+        return (flags && errno == ENOENT) || fail("read %s", flags ? member : name);
     if (S_ISDIR(file.st_mode)) return pack_folder(folder, name, &file);
     if (S_ISSOCK(file.st_mode)) return true;
     const char *first = first_name(&file);

@@ -87,7 +87,8 @@ static bool rename_top(char name[PATH_MAX]) {
     char renamed[PATH_MAX];
     if (!*top) return true;
     errno = ENAMETOOLONG;
-    if (snprintf(renamed, PATH_MAX, "%s%s", top, name + strcspn(name, "/")) >= PATH_MAX) return fail("create %.200s", name);
+    if (snprintf(renamed, PATH_MAX, "%s%s", top, name + strcspn(name, "/")) >= PATH_MAX)
+        return fail("create %.200s", name);
     strcpy(name, renamed);
     return true;
 }
@@ -121,19 +122,25 @@ static bool create(void) {
     }
     if (type == '5') {
         errno = 0;
-        return (stat(name, &old) == 0 ? S_ISDIR(old.st_mode) : mkdir(name, 0700) == 0) || fail("put a folder at %s", name);
+        return (stat(name, &old) == 0 ? S_ISDIR(old.st_mode) : mkdir(name, 0700) == 0) ||
+               fail("put a folder at %s", name);
     }
     if (unlink(name) < 0 && errno != ENOENT && errno != EBUSY) return fail("replace %s", name);
     if (type == '0') return write_content();
     dev_t device = makedev(number(header->major, sizeof header->major), number(header->minor, sizeof header->minor));
     int result = type == '1'   ? link(member.link, name)
                  : type == '2' ? symlink(member.link, name)
-                               : mknod(name, type == '3' ? S_IFCHR : type == '4' ? S_IFBLK : S_IFIFO, device);
+                               : mknod(name,
+                                       type == '3'   ? S_IFCHR
+                                       : type == '4' ? S_IFBLK
+                                                     : S_IFIFO,
+                                       device);
     return result == 0 || fail("create %s", name);
 }
 
 static bool set_time(const char *name, time_t modified) {
-    return utimensat(AT_FDCWD, name, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {modified, 0}}, AT_SYMLINK_NOFOLLOW) == 0 ||
+    return utimensat(AT_FDCWD, name, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {modified, 0}}, AT_SYMLINK_NOFOLLOW) ==
+               0 ||
            fail("set the time of %s", name);
 }
 

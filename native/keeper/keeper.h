@@ -16,7 +16,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_SOCKETS = 6, MAX_FILES = 4, MAX_LOCKS = 16, MAX_TAPS = 8, MAX_HELPERS = 24, MAX_SYSCTLS = 16, MAX_LAST_WORDS = 8 };
+enum {
+    MAX_SOCKETS = 6,
+    MAX_FILES = 4,
+    MAX_LOCKS = 16,
+    MAX_TAPS = 8,
+    MAX_HELPERS = 24,
+    MAX_SYSCTLS = 16,
+    MAX_LAST_WORDS = 8
+};
 enum { FIRST_TAP_DESCRIPTOR = 3, FIRST_SOCKET_DESCRIPTOR = 11, ABOVE_FIXED_DESCRIPTORS = 32 };
 
 struct program {

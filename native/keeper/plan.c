@@ -53,7 +53,8 @@ static void add_grant(struct plan *plan, int access) {
 static void add_lock(struct plan *plan, int operation) {
     const char *path = next();
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0 || flock(file, operation | LOCK_NB) < 0) die(file < 0 ? path : "lock a disk that another VM has just taken");
+    if (file < 0 || flock(file, operation | LOCK_NB) < 0)
+        die(file < 0 ? path : "lock a disk that another VM has just taken");
     plan->locks[plan->lock_count++] = out_of_the_way(file);
 }
 

@@ -26,7 +26,10 @@ static int watch(const char *path) {
     for (ssize_t length; (length = read(events, bytes, sizeof bytes)) > 0;) {
         for (char *at = bytes; at < bytes + length;) {
             struct inotify_event *event = (void *)at;
-            printf("%s %s\n", event->mask & IN_CREATE ? "made" : event->mask & IN_DELETE ? "removed" : "changed",
+            printf("%s %s\n",
+                   event->mask & IN_CREATE   ? "made"
+                   : event->mask & IN_DELETE ? "removed"
+                                             : "changed",
                    event->len ? event->name : "itself");
             at += sizeof *event + event->len;
         }
@@ -40,7 +43,8 @@ int main(int count, char **words) {
     if (count < 3) return 2;
     if (strcmp(words[1], "map") == 0) return write_through_mapping(words[2], words[3]);
     if (strcmp(words[1], "set") == 0) return setxattr(words[2], words[3], "noted", 5, 0) < 0;
-    if (strcmp(words[1], "get") == 0) return getxattr(words[2], words[3], value, sizeof value - 1) < 0 || puts(value) < 0;
+    if (strcmp(words[1], "get") == 0)
+        return getxattr(words[2], words[3], value, sizeof value - 1) < 0 || puts(value) < 0;
     if (strcmp(words[1], "watch") == 0) return watch(words[2]);
     return lock(words[2], strcmp(words[1], "lock") == 0 ? F_SETLKW : F_SETLK);
 }

@@ -1,9 +1,10 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** {@code ramet cp}. What a hostile guest might send is in the unit tests. */
 class CopyTest {

@@ -1,12 +1,13 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** Image files, packed folders and named volumes. */
 public class DiskTest {
@@ -46,7 +47,6 @@ public class DiskTest {
         HOST.run("ramet run -v data:/v:ro builtin/busybox true").assertRefused("the volume data is in use");
         HOST.run("ramet run --disk 'ä, b/fixed.img:/d' builtin/busybox true").assertRefused("add :ro");
         HOST.run("ramet volume rm data").assertRefused("is mounted by a;");
-        
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.TestHost;
@@ -11,7 +13,6 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** The profile {@code podman}. Its system is made once, into the tests' cache. */
 class PodmanProfileTest {
@@ -24,7 +25,10 @@ class PodmanProfileTest {
                         "packages = [\"a; b\"]", "\"a; b\" is not the name of a package",
                         "files = [\"alone\"]", "is not HOST:GUEST",
                         "files = [\"absent:/etc/x\"]", "absent is not a file or folder")
-                .forEach((setting, cause) -> HOST.run("printf '[guest.podman]\\n%s' > \"$RAMET_HOME/config.toml\"; ramet setup --profile podman".formatted(setting)).assertRefused(cause));
+                .forEach((setting, cause) -> HOST.run(
+                                "printf '[guest.podman]\\n%s' > \"$RAMET_HOME/config.toml\"; ramet setup --profile podman"
+                                        .formatted(setting))
+                        .assertRefused(cause));
     }
 
     @Test
@@ -35,11 +39,16 @@ class PodmanProfileTest {
         Path online = Files.createDirectory(HOST.folder().resolve("online"));
         Files.writeString(online.resolve("config.toml"), settings);
         Files.writeString(HOST.home().resolve("config.toml"), settings);
-        ProcessBuilder setup = new ProcessBuilder("sh", "-ec", "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile podman", Checkout.INSTALLATION + "/bin/ramet");
+        ProcessBuilder setup = new ProcessBuilder(
+                "sh",
+                "-ec",
+                "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile podman",
+                Checkout.INSTALLATION + "/bin/ramet");
         setup.environment().putAll(Map.of("RAMET_HOME", online.toString(), "RAMET_CACHE", Checkout.WORK + "/cache"));
         Result.of(setup, Duration.ofHours(1)).text();
 
-        assertEquals("""
+        assertEquals(
+                """
                 running
                 from a file
                 workload
@@ -51,7 +60,8 @@ class PodmanProfileTest {
                 4
                 shared by c
                 status 7
-                a""", HOST.run("""
+                a""",
+                HOST.run("""
                 mkdir shared; ssh-keygen -qN '' -t ed25519 -f shared/key; echo by sshfs > shared/file
                 ramet run -d --name a --profile podman -p 22 -v ./shared:/s -v kept:/v '%s' sh -c '
                     mkdir -p /run/sshd /root/.ssh; cp /s/key.pub /root/.ssh/authorized_keys; /usr/sbin/sshd; trap "exit 7" TERM; sleep 9999 & wait' > /dev/null
@@ -72,6 +82,7 @@ class PodmanProfileTest {
                 ramet exec c sh -c 'echo shared by c > /s/file'; cat shared/file
                 ramet rm -f -t 0 c > /dev/null; ramet stop -t 120 a > /dev/null; echo status $(field a exit_code)
                 ramet start a > /dev/null; ramet exec a cat /v/note; ramet volume rm -f kept > /dev/null
-                """.formatted(TestImages.debian()), Duration.ofMinutes(30)).text());
+                """.formatted(TestImages.debian()), Duration.ofMinutes(30))
+                        .text());
     }
 }

@@ -1,12 +1,13 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** What is renewed in a clone beyond its identity. */
 class RestoreHookTest {

@@ -1,5 +1,9 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -10,9 +14,6 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** {@code -v HOST:GUEST}, with real guests. The server's guards against forged requests have unit tests. */
 public class ShareTest {
@@ -64,7 +65,8 @@ public class ShareTest {
 
     @Test
     void theHostsChangesReachCachesAndWatchers() {
-        assertEquals("watching\nmade new\nchanged new\nremoved new\nmade folder\nremoved folder", HOST.text(SHARED + """
+        assertEquals(
+                "watching\nmade new\nchanged new\nremoved new\nmade folder\nremoved folder", HOST.text(SHARED + """
                 echo old > "$s/file"; mkdir "$s/deep"; echo old > "$s/deep/file"; on a 'cat file deep/file; ls -l . deep' > /dev/null
                 echo much longer > "$s/file"; eventually shows a 'stat -c %s file' 12; shows a 'cat file' 'much longer'
                 echo new > "$s/deep/file"; eventually shows a 'cat deep/file' new
@@ -116,7 +118,8 @@ public class ShareTest {
                 on a 'test ! -e /failed; seq $(cat /last)' | cmp - "$s/counted" && echo none lost or repeated
                 """));
         HOST.run("ramet snapshot export s file").assertRefused("cannot travel");
-        HOST.run("mv 'a földer, shared' moved; ln -s moved 'a földer, shared'; ramet clone s").assertRefused("now leads elsewhere");
+        HOST.run("mv 'a földer, shared' moved; ln -s moved 'a földer, shared'; ramet clone s")
+                .assertRefused("now leads elsewhere");
     }
 
     @Test
@@ -136,7 +139,8 @@ public class ShareTest {
                         Map.entry("--disk /tmp:/x", "is not a plain file"),
                         Map.entry("--disk-dir text:/x", "is not a folder"),
                         Map.entry("-v /tmp:/x --startup-snapshot --health-cmd true", "does not go with volumes"))
-                .forEach((flags, cause) -> HOST.run("ramet run " + flags + " builtin/busybox true").assertRefused(cause));
+                .forEach((flags, cause) ->
+                        HOST.run("ramet run " + flags + " builtin/busybox true").assertRefused(cause));
         assertEquals("", HOST.text("ramet ls -aq; ramet volume ls -q"));
     }
 
@@ -166,8 +170,15 @@ public class ShareTest {
                 mkdir -p posix; ramet run --rm --privileged -v '%s:/pjd:ro' -v ./posix:/mnt:suid,dev -w /mnt '%s' sh -c '
                     printf "#!/bin/sh\\nmd5sum | cut -c-32" > /bin/openssl; chmod +x /bin/openssl
                     cp -a /pjd /suite; for test in /suite/tests/*/*.t; do sh $test; done'
-                """.formatted(suite, TestImages.debian()), Duration.ofHours(2)).text().lines().toList();
-        assertEquals(List.of(), lines.stream().filter(line -> line.startsWith("not ok") && !line.contains("# TODO")).toList());
+                """.formatted(suite, TestImages.debian()), Duration.ofHours(2))
+                .text()
+                .lines()
+                .toList();
+        assertEquals(
+                List.of(),
+                lines.stream()
+                        .filter(line -> line.startsWith("not ok") && !line.contains("# TODO"))
+                        .toList());
         assertTrue(lines.stream().filter(line -> line.matches("(not )?ok .*")).count() >= 8789);
     }
 }

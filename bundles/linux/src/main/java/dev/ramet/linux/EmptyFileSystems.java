@@ -2,8 +2,6 @@ package dev.ramet.linux;
 
 import dev.ramet.api.Availability;
 import dev.ramet.support.Folders;
-import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +9,6 @@ import java.nio.file.Path;
 
 /** Empty ext4 file systems for new disks to start from. Each size is made once, and kept in one folder. */
 public final class EmptyFileSystems {
-    
 
     private final Path folder;
 

@@ -1,5 +1,7 @@
 package dev.ramet.linux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import java.io.IOException;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Makes ext4 file systems in sparse files. */
 public final class Ext4Images {
@@ -47,7 +48,9 @@ public final class Ext4Images {
         try (Stream<Path> all = Files.walk(folder)) {
             for (Iterator<Path> paths = all.iterator(); paths.hasNext(); count++) {
                 // A block for the last bytes, one for attributes, and one that covers the inode and the entry.
-                bytes += Files.readAttributes(paths.next(), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).size() + 3 * BLOCK_BYTES;
+                bytes += Files.readAttributes(paths.next(), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                                .size()
+                        + 3 * BLOCK_BYTES;
             }
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());

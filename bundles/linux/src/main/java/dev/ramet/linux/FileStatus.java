@@ -1,9 +1,10 @@
 package dev.ramet.linux;
 
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /**
  * What {@code statx} tells of a file.
@@ -11,7 +12,20 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
  * @param born zero where the file system does not say
  * @param node the device that a device node stands for, in the kernel's 32-bit form
  */
-public record FileStatus(long device, long inode, int mode, int links, int user, int group, long size, long blocks, int node, Time accessed, Time modified, Time changed, Time born) {
+public record FileStatus(
+        long device,
+        long inode,
+        int mode,
+        int links,
+        int user,
+        int group,
+        long size,
+        long blocks,
+        int node,
+        Time accessed,
+        Time modified,
+        Time changed,
+        Time born) {
     public static final int TYPE = 0170000;
     public static final int FIFO = 0010000;
     public static final int CHARACTER_DEVICE = 0020000;

@@ -1,5 +1,7 @@
 package dev.ramet.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.ramet.support.RawText;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -7,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.function.Consumer;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 /** The kernel's reports of changes in folders. Unlike a {@link WatchService}, it can be read up to this moment. */
 public final class Inotify implements AutoCloseable {
@@ -18,7 +19,8 @@ public final class Inotify implements AutoCloseable {
     public static final int MOVED_TO = 0x80;
     public static final int CREATED = 0x100;
     public static final int DELETED = 0x200;
-    public static final int ALL = MODIFIED | ATTRIBUTES | CLOSED_AFTER_WRITING | MOVED_FROM | MOVED_TO | CREATED | DELETED;
+    public static final int ALL =
+            MODIFIED | ATTRIBUTES | CLOSED_AFTER_WRITING | MOVED_FROM | MOVED_TO | CREATED | DELETED;
     public static final int OVERFLOWED = 0x4000;
     public static final int OF_FOLDER = 0x40000000;
 

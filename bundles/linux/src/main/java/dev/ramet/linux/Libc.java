@@ -1,11 +1,10 @@
 package dev.ramet.linux;
 
-import dev.ramet.support.RawText;
-
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -153,7 +152,15 @@ final class Libc {
         return arena.allocate(bytes.length + 1L).copyFrom(MemorySegment.ofArray(bytes));
     }
 
-    private static long syscall(MemorySegment state, long number, long first, long second, long third, long fourth, long fifth, long sixth) {
+    private static long syscall(
+            MemorySegment state,
+            long number,
+            long first,
+            long second,
+            long third,
+            long fourth,
+            long fifth,
+            long sixth) {
         try {
             long result = (long) SYSCALL.invokeExact(state, number, first, second, third, fourth, fifth, sixth);
             return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;

@@ -1,5 +1,7 @@
 package dev.ramet.linux;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ramet.support.RawText;
 import java.lang.foreign.Arena;
@@ -10,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 /**
  * A descriptor, and the calls that work from one. Apart from {@link #open}, none follows a symbolic link. Names are
@@ -57,7 +58,10 @@ public final class OpenFile implements AutoCloseable {
         }
 
         public static Lock ofType(int type) throws SystemError {
-            return Stream.of(values()).filter(lock -> lock.type == type).findFirst().orElseThrow(() -> new SystemError(SystemError.EINVAL));
+            return Stream.of(values())
+                    .filter(lock -> lock.type == type)
+                    .findFirst()
+                    .orElseThrow(() -> new SystemError(SystemError.EINVAL));
         }
     }
 
@@ -73,20 +77,30 @@ public final class OpenFile implements AutoCloseable {
     public record Entry(String name, long inode, long next, int type) {}
 
     /** What {@code statfs} tells. */
-    public record Space(long type, long blockBytes, long blocks, long free, long available, long inodes, long freeInodes, long maxName) {}
+    public record Space(
+            long type,
+            long blockBytes,
+            long blocks,
+            long free,
+            long available,
+            long inodes,
+            long freeInodes,
+            long maxName) {}
 
     private OpenFile(long number) {
         this.number = (int) number;
     }
 
     public static OpenFile open(Path path, int flags) throws SystemError {
-        return new OpenFile(Libc.call(Calls.OPENAT, CURRENT_FOLDER, path.toString(), flags | CLOSE_ON_EXEC | NON_BLOCKING, 0));
+        return new OpenFile(
+                Libc.call(Calls.OPENAT, CURRENT_FOLDER, path.toString(), flags | CLOSE_ON_EXEC | NON_BLOCKING, 0));
     }
 
     /** Opens a path that stays below this folder. With {@link #PATH}, its last name may be a link, which is not followed. */
     public OpenFile below(String path, int flags, int mode) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment how = arena.allocateFrom(JAVA_LONG, flags | CLOSE_ON_EXEC | Libc.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
+            MemorySegment how =
+                    arena.allocateFrom(JAVA_LONG, flags | CLOSE_ON_EXEC | Libc.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
             return new OpenFile(Libc.call(Calls.OPENAT2, number, path, how, how.byteSize()));
         }
     }
@@ -149,10 +163,15 @@ public final class OpenFile implements AutoCloseable {
     /** Those from this position on that fit about so many bytes; none at the end. */
     public List<Entry> entries(long position, int bytes) throws SystemError {
         seek(position, 0);
-        ByteBuffer raw = ByteBuffer.wrap(fill(bytes, buffer -> Libc.call(Calls.GETDENTS64, number, buffer, bytes))).order(ByteOrder.nativeOrder());
+        ByteBuffer raw = ByteBuffer.wrap(fill(bytes, buffer -> Libc.call(Calls.GETDENTS64, number, buffer, bytes)))
+                .order(ByteOrder.nativeOrder());
         List<Entry> entries = new ArrayList<>();
         for (int at = 0; at < raw.limit(); at += raw.getShort(at + 16)) {
-            entries.add(new Entry(RawText.readTerminated(raw.position(at + 19)), raw.getLong(at), raw.getLong(at + 8), raw.get(at + 18) << 12));
+            entries.add(new Entry(
+                    RawText.readTerminated(raw.position(at + 19)),
+                    raw.getLong(at),
+                    raw.getLong(at + 8),
+                    raw.get(at + 18) << 12));
         }
         return entries;
     }
@@ -172,7 +191,8 @@ public final class OpenFile implements AutoCloseable {
 
     public void setTimes(FileStatus.Time accessed, FileStatus.Time modified) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment times = arena.allocateFrom(JAVA_LONG, accessed.seconds(), accessed.nanos(), modified.seconds(), modified.nanos());
+            MemorySegment times = arena.allocateFrom(
+                    JAVA_LONG, accessed.seconds(), accessed.nanos(), modified.seconds(), modified.nanos());
             Libc.call(Calls.UTIMENSAT, CURRENT_FOLDER, self(), times, 0);
         }
     }
@@ -183,7 +203,8 @@ public final class OpenFile implements AutoCloseable {
     }
 
     public List<String> attributeNames() throws SystemError {
-        ByteBuffer raw = ByteBuffer.wrap(fill(MAX_ATTRIBUTE_BYTES, buffer -> Libc.call(Calls.LISTXATTR, self(), buffer, MAX_ATTRIBUTE_BYTES)));
+        ByteBuffer raw = ByteBuffer.wrap(
+                fill(MAX_ATTRIBUTE_BYTES, buffer -> Libc.call(Calls.LISTXATTR, self(), buffer, MAX_ATTRIBUTE_BYTES)));
         List<String> names = new ArrayList<>();
         while (raw.hasRemaining()) {
             names.add(RawText.readTerminated(raw));
@@ -208,7 +229,8 @@ public final class OpenFile implements AutoCloseable {
     /** Returns how much it took, which is less than all only if an error will follow. */
     public int write(ByteBuffer bytes, long position, boolean atEnd) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment copy = arena.allocateFrom(JAVA_BYTE, MemorySegment.ofBuffer(bytes), JAVA_BYTE, 0, bytes.remaining());
+            MemorySegment copy =
+                    arena.allocateFrom(JAVA_BYTE, MemorySegment.ofBuffer(bytes), JAVA_BYTE, 0, bytes.remaining());
             MemorySegment vector = arena.allocateFrom(JAVA_LONG, copy.address(), copy.byteSize());
             return (int) Libc.call(Calls.PWRITEV2, number, vector, 1, position, 0, atEnd ? APPEND : 0);
         }
@@ -247,7 +269,8 @@ public final class OpenFile implements AutoCloseable {
             MemorySegment raw = describe(range, arena);
             Libc.call(Libc.SYS_FCNTL, number, Calls.F_OFD_GETLK, raw);
             long[] words = raw.toArray(JAVA_LONG);
-            return new Range(Lock.ofType((short) words[0]), words[1], words[2] == 0 ? Long.MAX_VALUE : words[1] + words[2] - 1);
+            return new Range(
+                    Lock.ofType((short) words[0]), words[1], words[2] == 0 ? Long.MAX_VALUE : words[1] + words[2] - 1);
         }
     }
 

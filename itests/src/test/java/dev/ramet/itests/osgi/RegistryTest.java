@@ -93,7 +93,10 @@ public class RegistryTest {
                                 "memory eager",
                                 "memory shared",
                                 "storage btrfs",
-                                "profile distro", "profile podman", "volume fuse", "volume nfs",
+                                "profile distro",
+                                "profile podman",
+                                "volume fuse",
+                                "volume nfs",
                                 "image builtin")));
         assertEquals(List.of(), vms.list());
     }

@@ -77,14 +77,16 @@ public final class TestImages {
 
     /** Makes {@code probe} in the host's folder, for host and guest: the calls on files that BusyBox has no command for. */
     public static void probe(TestHost host) {
-        host.text("[ -e probe ] || musl-gcc -static -Wall -Wextra -Werror -o probe '" + Checkout.ROOT + "/itests/src/test/c/probe.c'");
+        host.text("[ -e probe ] || musl-gcc -static -Wall -Wextra -Werror -o probe '" + Checkout.ROOT
+                + "/itests/src/test/c/probe.c'");
     }
 
     /** Debian with systemd, sshd and the tools that people use on a volume; built once for all tests. */
     public static String debian() throws IOException {
         Path layout = Files.createDirectories(Checkout.WORK).resolve("debian");
         if (!Files.exists(layout)) {
-            Result.of(new ProcessBuilder("bash", "-ec", DEBIAN).directory(Checkout.WORK.toFile())).text();
+            Result.of(new ProcessBuilder("bash", "-ec", DEBIAN).directory(Checkout.WORK.toFile()))
+                    .text();
         }
         return "oci:" + layout;
     }

@@ -1,11 +1,12 @@
 package dev.ramet.itests.suites;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** {@code --nfs}, by the kernel's own server. It changes the host's table of exports, and so runs only in the lab host. */
 class Nfs {
@@ -15,7 +16,8 @@ class Nfs {
     @Test
     void aFolderIsExportedToEachVmAloneAndOnlyWhileItRuns() {
         assumeTrue(Checkout.isLab(), "it needs the lab host");
-        HOST.run("mkdir 'a földer, shared' ro; ramet run --nfs ro:/n builtin/busybox true").assertRefused("no NFS server is running");
+        HOST.run("mkdir 'a földer, shared' ro; ramet run --nfs ro:/n builtin/busybox true")
+                .assertRefused("no NFS server is running");
         assertEquals("""
                 from the host
                 refused

@@ -1,7 +1,5 @@
 package dev.ramet.conformance;
 
-import dev.ramet.api.volume.Mount;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -21,6 +19,7 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.api.volume.Mount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -71,7 +70,9 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 NetworkSpec.PLAIN,
                                 ports,
                                 false,
-                                VmSpec.Caching.BOOT, mounts, List.of()),
+                                VmSpec.Caching.BOOT,
+                                mounts,
+                                List.of()),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

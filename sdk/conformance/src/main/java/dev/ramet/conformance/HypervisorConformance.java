@@ -1,9 +1,5 @@
 package dev.ramet.conformance;
 
-import dev.ramet.api.volume.Mount;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
-
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -44,18 +40,21 @@ import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -201,15 +200,27 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
     final void clonesShareAFolderAndHaveDrivesOfTheirOwn(@TempDir Path folder) throws IOException {
         assumeSnapshots();
         Files.writeString(folder.resolve("file"), "host\n");
-        Vm source = guests().start("exec 3>> /shared/file; mkfifo /lines; while :; do cat /lines >&3; done", Guests.SMALL, List.of(), List.of(
-                new Mount(Mount.Kind.SHARE, "fuse", folder.toString(), "/shared", false, false, false),
-                new Mount(Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/fixed", true, false, false),
-                new Mount(Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/own", false, false, false)));
-        Guests.run(source, "until [ -p /lines ]; do sleep 0.1; done; cp /bin/busybox /shared; echo before >> /own/file");
+        Vm source = guests().start(
+                        "exec 3>> /shared/file; mkfifo /lines; while :; do cat /lines >&3; done",
+                        Guests.SMALL,
+                        List.of(),
+                        List.of(
+                                new Mount(Mount.Kind.SHARE, "fuse", folder.toString(), "/shared", false, false, false),
+                                new Mount(
+                                        Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/fixed", true, false, false),
+                                new Mount(
+                                        Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/own", false, false, false)));
+        Guests.run(
+                source, "until [ -p /lines ]; do sleep 0.1; done; cp /bin/busybox /shared; echo before >> /own/file");
         Vm clone = guests().cloneOf(guests().snapshot(source));
         for (Map.Entry<String, Vm> vm : List.of(Map.entry("source", source), Map.entry("clone", clone))) {
-            Guests.run(vm.getValue(), "echo %1$s | tee /lines >> /own/file; until grep %1$s /shared/file; do sleep 0.1; done".formatted(vm.getKey()));
-            assertEquals("host\nhost\nbefore\n" + vm.getKey(), Guests.runUncached(vm.getValue(), "cmp /bin/busybox /shared/busybox && cat /fixed/file /own/file"));
+            Guests.run(
+                    vm.getValue(),
+                    "echo %1$s | tee /lines >> /own/file; until grep %1$s /shared/file; do sleep 0.1; done"
+                            .formatted(vm.getKey()));
+            assertEquals(
+                    "host\nhost\nbefore\n" + vm.getKey(),
+                    Guests.runUncached(vm.getValue(), "cmp /bin/busybox /shared/busybox && cat /fixed/file /own/file"));
         }
         assertEquals("host\nsource\nclone\n", Files.readString(folder.resolve("file")));
     }

@@ -1,12 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.commands.internal.volume.Cp;
-
-import dev.ramet.commands.internal.volume.VolumeCreate;
-import dev.ramet.commands.internal.volume.VolumeInspect;
-import dev.ramet.commands.internal.volume.VolumeLs;
-import dev.ramet.commands.internal.volume.VolumeRm;
-
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.bench.Bench;
 import dev.ramet.commands.internal.image.ImageLoad;
@@ -64,6 +57,11 @@ import dev.ramet.commands.internal.vm.Start;
 import dev.ramet.commands.internal.vm.Stop;
 import dev.ramet.commands.internal.vm.Unpause;
 import dev.ramet.commands.internal.vm.Wait;
+import dev.ramet.commands.internal.volume.Cp;
+import dev.ramet.commands.internal.volume.VolumeCreate;
+import dev.ramet.commands.internal.volume.VolumeInspect;
+import dev.ramet.commands.internal.volume.VolumeLs;
+import dev.ramet.commands.internal.volume.VolumeRm;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.api.volume.Volumes;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
@@ -13,6 +11,7 @@ import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.api.volume.Volumes;
 import java.util.List;
 import org.apache.felix.service.command.CommandProcessor;
 import org.osgi.framework.BundleContext;
@@ -35,13 +34,15 @@ public final class CoreCommands implements CommandHandler {
             @Reference Snapshots snapshots,
             @Reference Pools pools,
             @Reference Images images,
-            @Reference Networks networks, @Reference Volumes volumes,
+            @Reference Networks networks,
+            @Reference Volumes volumes,
             @Reference Events events,
             @Reference Host host,
             @Reference Baselines baselines,
             @Reference Home home,
             @Reference CommandProcessor gogo) {
-        Services.Core services = new Services.Core(vms, snapshots, pools, images, networks, volumes, events, host, baselines);
+        Services.Core services =
+                new Services.Core(vms, snapshots, pools, images, networks, volumes, events, host, baselines);
         core = services;
         dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
     }

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.api.volume.Volumes;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
@@ -11,6 +9,7 @@ import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.api.volume.Volumes;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 
@@ -23,7 +22,8 @@ public record Services(
             Snapshots snapshots,
             Pools pools,
             Images images,
-            Networks networks, Volumes volumes,
+            Networks networks,
+            Volumes volumes,
             Events events,
             Host host,
             Baselines baselines) {}

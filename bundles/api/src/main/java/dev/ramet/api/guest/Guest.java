@@ -1,10 +1,9 @@
 package dev.ramet.api.guest;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Boot files, never changed once made.
@@ -17,7 +16,14 @@ import java.util.List;
  * @param system a squashfs with systemd and Podman, under which the container runs; null if the agent runs it
  * @param modules for a type of file system that the initramfs lacks, the uncompressed modules in their order of loading
  */
-public record Guest(Path kernel, Path initramfs, List<String> bootArguments, String release, String digest, @Nullable Path system, Map<String, List<Path>> modules) {
+public record Guest(
+        Path kernel,
+        Path initramfs,
+        List<String> bootArguments,
+        String release,
+        String digest,
+        @Nullable Path system,
+        Map<String, List<Path>> modules) {
     public Guest {
         bootArguments = List.copyOf(bootArguments);
         modules = Map.copyOf(modules);

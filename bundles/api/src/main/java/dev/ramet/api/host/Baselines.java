@@ -4,7 +4,6 @@ import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.ProcessSpec;
 import java.nio.channels.ByteChannel;
 import java.nio.file.Path;
-
 import java.time.Duration;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;

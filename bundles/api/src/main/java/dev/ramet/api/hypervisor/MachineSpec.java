@@ -1,9 +1,8 @@
 package dev.ramet.api.hypervisor;
 
-import java.util.List;
-
 import dev.ramet.api.storage.Disk;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * The hardware of one VM. Its files are in its folder, which is the VMM's working directory; name them relatively.
@@ -12,8 +11,8 @@ import java.nio.file.Path;
  * @param disk the writable drive, which it must see second
  * @param rates none unless the hypervisor is {@link RateLimiting}
  * @param memory plain, as far as the hypervisor is not {@link HugePaging} and {@link Ballooning}
-  * @param drives which the guest must see next, in this order
-*/
+ * @param drives which the guest must see next, in this order
+ */
 public record MachineSpec(
         Path folder,
         Accelerator accelerator,
@@ -23,15 +22,26 @@ public record MachineSpec(
         Disk disk,
         Cards cards,
         RateLimits rates,
-        MemoryOptions memory, List<Drive> drives) {
+        MemoryOptions memory,
+        List<Drive> drives) {
     public MachineSpec {
         drives = List.copyOf(drives);
     }
 
     /** With no further drives. */
-    public MachineSpec(Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk, Cards cards, RateLimits rates, MemoryOptions memory) {
+    public MachineSpec(
+            Path folder,
+            Accelerator accelerator,
+            int cpus,
+            int memoryMib,
+            String image,
+            Disk disk,
+            Cards cards,
+            RateLimits rates,
+            MemoryOptions memory) {
         this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, List.of());
     }
+
     public MachineSpec with(Cards changed) {
         return new MachineSpec(folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives);
     }

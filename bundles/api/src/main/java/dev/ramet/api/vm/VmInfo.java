@@ -1,10 +1,9 @@
 package dev.ramet.api.vm;
 
-import dev.ramet.api.volume.Mount;
-
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.VmAddress;
+import dev.ramet.api.volume.Mount;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +44,8 @@ public record VmInfo(
         List<PublishedPort> ports,
         List<VmAddress> addresses,
         String egress,
-        List<String> allow, List<Mount> mounts) {
+        List<String> allow,
+        List<Mount> mounts) {
     /** Where a VM is in its life. */
     public enum Status {
         CREATED,

@@ -1,10 +1,9 @@
 package dev.ramet.api.vm;
 
-import dev.ramet.api.volume.Mount;
-
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.volume.Mount;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param entrypoint null for the image's
  * @param health null for the image's check
  * @param removeOnExit whether the VM is deleted once its workload has ended
-  * @param restoreHook a command that runs in the container after each restore; empty for none
-*/
+ * @param restoreHook a command that runs in the container after each restore; empty for none
+ */
 public record VmSpec(
         String image,
         @Nullable String name,
@@ -32,7 +31,9 @@ public record VmSpec(
         NetworkSpec network,
         List<PublishedPort> ports,
         boolean removeOnExit,
-        Caching caching, List<Mount> mounts, List<String> restoreHook) {
+        Caching caching,
+        List<Mount> mounts,
+        List<String> restoreHook) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
@@ -82,10 +83,27 @@ public record VmSpec(
                 NetworkSpec.PLAIN,
                 List.of(),
                 false,
-                Caching.BOOT, List.of(), List.of());
+                Caching.BOOT,
+                List.of(),
+                List.of());
     }
 
     public VmSpec with(List<Mount> changed) {
-        return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, caching, changed, restoreHook);
+        return new VmSpec(
+                image,
+                name,
+                hostname,
+                labels,
+                entrypoint,
+                process,
+                health,
+                resources,
+                backends,
+                network,
+                ports,
+                removeOnExit,
+                caching,
+                changed,
+                restoreHook);
     }
 }

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.vm.Attachment;
@@ -22,8 +25,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** A shared folder beside the bare link and beside virtio-fs, by turns. */
 record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int runs) {
@@ -42,18 +43,33 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
 
     static List<Report> measure(Rig rig, String source, int runs) {
         try (Undo cleanUp = new Undo()) {
-            Path shared = Files.createTempDirectory(rig.services.home().state(), "bench").toRealPath();
+            Path shared = Files.createTempDirectory(rig.services.home().state(), "bench")
+                    .toRealPath();
             cleanUp.add(() -> Folders.delete(shared));
             cleanUp.add(rig::removeVms);
             rig.say("Booting a guest with a volume, and one with virtio-fs");
-            Baselines.VirtioFsVm bare = rig.services.baselines().bootWithVirtioFs(source, Files.createDirectory(shared.resolve("theirs")));
+            Baselines.VirtioFsVm bare =
+                    rig.services.baselines().bootWithVirtioFs(source, Files.createDirectory(shared.resolve("theirs")));
             cleanUp.add(bare);
             Path ours = Files.createDirectory(shared.resolve("ours"));
             // A spec has no way to say a colon, which the home's path may have.
-            Path link = Files.createSymbolicLink(Files.createTempDirectory("ramet-bench").resolve("folder"), ours);
+            Path link = Files.createSymbolicLink(
+                    Files.createTempDirectory("ramet-bench").resolve("folder"), ours);
             cleanUp.add(() -> Folders.delete(requireNonNull(link.getParent())));
             String name = rig.name("volume");
-            rig.ramet("run", "-d", "--no-cache", "--name", name, "--network", "none", "-v", link + ":/shared", "builtin/busybox", "sleep", "86400");
+            rig.ramet(
+                    "run",
+                    "-d",
+                    "--no-cache",
+                    "--name",
+                    name,
+                    "--network",
+                    "none",
+                    "-v",
+                    link + ":/shared",
+                    "builtin/busybox",
+                    "sleep",
+                    "86400");
             return new VolumeBench(rig, rig.services.vms().get(name), bare, ours, runs).measure();
         } catch (IOException e) {
             throw RametException.cannot("measure volumes", e);
@@ -66,7 +82,11 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
         rig.say("Timing " + runs + " reads, writes and unpackings");
         List<Report> reports = new ArrayList<>(sequential());
         reports.add(smallFiles());
-        reports.add(Report.limited("volume: second stat pass", Long.parseLong(finish(ours("cd /shared/0; " + SECOND_PASS))), "round trips", 0));
+        reports.add(Report.limited(
+                "volume: second stat pass",
+                Long.parseLong(finish(ours("cd /shared/0; " + SECOND_PASS))),
+                "round trips",
+                0));
         reports.add(hostChange());
         return reports;
     }
@@ -80,10 +100,15 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
             Path fresh = Files.write(shared.resolve("read" + run), noise);
             Rig.rest(Duration.ofMillis(100));
             samples.get(0).time(() -> finish(ours("dd if=/shared/" + fresh.getFileName() + " of=/dev/null bs=1M")));
-            
-            samples.get(1).time(() -> overRawLink("dd <&3 of=/dev/null bs=1M iflag=fullblock count=" + FILE_MIB, ByteBuffer.wrap(noise), true));
+
+            samples.get(1)
+                    .time(() -> overRawLink(
+                            "dd <&3 of=/dev/null bs=1M iflag=fullblock count=" + FILE_MIB,
+                            ByteBuffer.wrap(noise),
+                            true));
             samples.get(2).time(() -> finish(ours("dd if=/dev/shm/noise of=/shared/written bs=1M")));
-            samples.get(3).time(() -> overRawLink("dd if=/dev/shm/noise bs=1M >&3", ByteBuffer.allocate(FILE_BYTES), false));
+            samples.get(3)
+                    .time(() -> overRawLink("dd if=/dev/shm/noise bs=1M >&3", ByteBuffer.allocate(FILE_BYTES), false));
             finish(ours("rm /shared/written /shared/" + fresh.getFileName()));
         }
         return List.of(rate("read", kept.get(0), kept.get(1)), rate("write", kept.get(2), kept.get(3)));
@@ -97,7 +122,8 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
             (run < 0 ? new Samples() : through).time(() -> finish(ours(job)));
             (run < 0 ? new Samples() : baseline).time(() -> finish(theirs(job)));
         }
-        return Report.timed("volume: unpack and stat 2,000 files", through, "virtio-fs", baseline).atMost(1.5);
+        return Report.timed("volume: unpack and stat 2,000 files", through, "virtio-fs", baseline)
+                .atMost(1.5);
     }
 
     /** The guest asks without pause for the size of a file that it has cached, and speaks once that has changed. */
@@ -105,7 +131,8 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
         Samples samples = new Samples();
         for (int run = 0; run < runs; run++) {
             Path file = Files.createFile(shared.resolve("flag" + run));
-            try (Attachment watcher = ours("f=/shared/" + file.getFileName() + "; cat $f; echo; until [ -s $f ]; do :; done; cat $f")) {
+            try (Attachment watcher =
+                    ours("f=/shared/" + file.getFileName() + "; cat $f; echo; until [ -s $f ]; do :; done; cat $f")) {
                 watcher.next();
                 Rig.rest(Duration.ofMillis(100));
                 long began = System.nanoTime();
@@ -114,7 +141,18 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
                 samples.add(Duration.ofNanos(System.nanoTime() - began));
             }
         }
-        return new Report("volume: a host's change is seen", samples.median(), samples.p99(), null, "ms", "", null, "at most 100 ms", samples.p99() <= 100, "", "");
+        return new Report(
+                "volume: a host's change is seen",
+                samples.median(),
+                samples.p99(),
+                null,
+                "ms",
+                "",
+                null,
+                "at most 100 ms",
+                samples.p99() <= 100,
+                "",
+                "");
     }
 
     /** The script has the port as descriptor 3. What is sent to a port before it is open is lost. */
@@ -136,7 +174,8 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
     private static Report rate(String direction, Samples ours, Samples raw) {
         double through = FILE_MIB * 1000 / ours.median();
         double bare = FILE_MIB * 1000 / raw.median();
-        return Report.ratio("volume: sequential " + direction, through, "MiB/s", "the bare link", bare).within("at least 0.7 x", through >= 0.7 * bare);
+        return Report.ratio("volume: sequential " + direction, through, "MiB/s", "the bare link", bare)
+                .within("at least 0.7 x", through >= 0.7 * bare);
     }
 
     private Attachment ours(String script) {
@@ -158,7 +197,8 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
                 said.append(UTF_8.decode(output.get().bytes()));
             }
             if (command.exitStatus() != 0) {
-                throw new RametException("a guest's command failed: " + RawText.tame(said.toString()).strip());
+                throw new RametException("a guest's command failed: "
+                        + RawText.tame(said.toString()).strip());
             }
             return said.toString().strip();
         }

@@ -47,7 +47,9 @@ public final class Demo implements Verb {
                 NetworkSpec.PLAIN,
                 List.of(),
                 false,
-                VmSpec.Caching.NONE, List.of(), List.of());
+                VmSpec.Caching.NONE,
+                List.of(),
+                List.of());
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

@@ -1,8 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
-import dev.ramet.api.vm.OutputReader;
-
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.TraceOption;
@@ -42,7 +41,8 @@ public final class Prepare implements Verb {
             snapshots.requireFree(tag);
         }
         Vm vm = invocation.services().vms().create(options.toSpec(false, invocation), invocation.caller());
-        try (Undo afterwards = new Undo(); OutputReader log = vm.logs(false)) {
+        try (Undo afterwards = new Undo();
+                OutputReader log = vm.logs(false)) {
             afterwards.add(() -> vm.forceRemove(Duration.ZERO));
             vm.start(invocation.progress());
             options.awaitHealthy(vm, log);

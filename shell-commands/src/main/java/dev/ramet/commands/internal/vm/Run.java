@@ -1,11 +1,10 @@
 package dev.ramet.commands.internal.vm;
 
-import dev.ramet.api.vm.OutputReader;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.Trace;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;

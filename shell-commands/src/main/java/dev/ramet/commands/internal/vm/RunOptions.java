@@ -71,7 +71,10 @@ public final class RunOptions {
     @Mixin
     private MountOptions mounts = new MountOptions();
 
-    @Option(names = "--restore-hook", paramLabel = "CMD", description = "Run this in each clone as it is restored: a shell command, or a JSON array.")
+    @Option(
+            names = "--restore-hook",
+            paramLabel = "CMD",
+            description = "Run this in each clone as it is restored: a shell command, or a JSON array.")
     private @Nullable String restoreHook;
 
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor (default: auto).")
@@ -145,7 +148,11 @@ public final class RunOptions {
                 chosen.spec(),
                 ports,
                 removeOnExit,
-                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT, mounts.toMounts(invocation::resolve), restoreHook == null ? List.of() : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)));
+                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT,
+                mounts.toMounts(invocation::resolve),
+                restoreHook == null
+                        ? List.of()
+                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)));
     }
 
     /**

@@ -27,7 +27,10 @@ public final class Cp implements Verb {
     private static final String STREAM = "-";
     private static final Pattern IN_VM = Pattern.compile("([^./:][^/:]*):(.*)", Pattern.DOTALL);
 
-    @Parameters(index = "0", paramLabel = "SRC", description = "[VM:]PATH, or - for a tar stream. DIR/. stands for what is in DIR.")
+    @Parameters(
+            index = "0",
+            paramLabel = "SRC",
+            description = "[VM:]PATH, or - for a tar stream. DIR/. stands for what is in DIR.")
     private String source = "";
 
     @Parameters(index = "1", paramLabel = "DST", description = "[VM:]PATH, or - for a tar stream.")
@@ -38,7 +41,8 @@ public final class Cp implements Verb {
         Matcher from = IN_VM.matcher(source);
         Matcher to = IN_VM.matcher(destination);
         if (from.matches() == to.matches()) {
-            throw new RametException("exactly one of SRC and DST must be VM:PATH; a host's path with a colon starts with ./ or /");
+            throw new RametException(
+                    "exactly one of SRC and DST must be VM:PATH; a host's path with a colon starts with ./ or /");
         }
         Matcher remote = from.matches() ? from : to;
         if (remote.group(2).isEmpty() || source.isEmpty() || destination.isEmpty()) {
@@ -62,7 +66,12 @@ public final class Cp implements Verb {
             if (destination.equals(STREAM)) {
                 guest.copyTo(invocation.client());
             } else {
-                new Unpacker(invocation.resolve(destination), destination.endsWith("/"), topOf(path), invocation.progress()).unpack(new TarReader(guest.output()));
+                new Unpacker(
+                                invocation.resolve(destination),
+                                destination.endsWith("/"),
+                                topOf(path),
+                                invocation.progress())
+                        .unpack(new TarReader(guest.output()));
             }
             guest.finish();
         }
@@ -92,7 +101,10 @@ public final class Cp implements Verb {
     private static void rewrite(TarReader in, TarWriter out) throws IOException {
         for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
             Metadata file = entry.metadata();
-            out.add(plain(entry.path()), file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file, in.content());
+            out.add(
+                    plain(entry.path()),
+                    file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file,
+                    in.content());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.volume;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
@@ -13,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The agent's end of a copy, as streams. If it fails, its own reason is thrown in place of the broken stream's. */
 final class GuestStreams implements AutoCloseable {
@@ -108,7 +109,8 @@ final class GuestStreams implements AutoCloseable {
 
     private void requireSuccess() throws IOException {
         if (attachment.exitStatus() != 0) {
-            throw new IOException("in the guest: " + RawText.tame(complaint.toString()).strip());
+            throw new IOException(
+                    "in the guest: " + RawText.tame(complaint.toString()).strip());
         }
     }
 }

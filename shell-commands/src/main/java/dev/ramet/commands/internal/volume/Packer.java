@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.volume;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ramet.api.Progress;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
@@ -16,7 +18,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Writes a file or a tree of the host as tar members. Links within it are kept, not followed. */
 final class Packer {
@@ -43,7 +44,9 @@ final class Packer {
     private void add(OpenFile file, String path) throws IOException {
         try {
             FileStatus status = file.status();
-            String first = status.links() > 1 && status.type() != FileStatus.FOLDER ? firstNames.putIfAbsent(new Inode(status.device(), status.inode()), path) : null;
+            String first = status.links() > 1 && status.type() != FileStatus.FOLDER
+                    ? firstNames.putIfAbsent(new Inode(status.device(), status.inode()), path)
+                    : null;
             if (first != null) {
                 tar.add(path, describe(FileType.FILE, status, "").asHardLinkTo(first));
                 return;
@@ -59,7 +62,8 @@ final class Packer {
                         tar.add(path, describe(FileType.FILE, status, ""), content);
                     }
                 }
-                case FileStatus.LINK -> tar.add(path, describe(FileType.SYMLINK, status, new String(file.linkTarget(), ISO_8859_1)));
+                case FileStatus.LINK ->
+                    tar.add(path, describe(FileType.SYMLINK, status, new String(file.linkTarget(), ISO_8859_1)));
                 case FileStatus.FIFO -> tar.add(path, describe(FileType.FIFO, status, ""));
                 default -> {
                     firstNames.remove(new Inode(status.device(), status.inode()));
@@ -76,7 +80,9 @@ final class Packer {
             throw new SystemError(SystemError.ENAMETOOLONG);
         }
         try (OpenFile reader = folder.reopen(OpenFile.READ)) {
-            for (List<OpenFile.Entry> entries = reader.entries(0, LISTING_BYTES); !entries.isEmpty(); entries = reader.entries(entries.getLast().next(), LISTING_BYTES)) {
+            for (List<OpenFile.Entry> entries = reader.entries(0, LISTING_BYTES);
+                    !entries.isEmpty();
+                    entries = reader.entries(entries.getLast().next(), LISTING_BYTES)) {
                 for (OpenFile.Entry entry : entries) {
                     if (!entry.name().equals(".") && !entry.name().equals("..")) {
                         try (OpenFile child = folder.below(entry.name(), OpenFile.PATH, 0)) {
@@ -89,7 +95,17 @@ final class Packer {
     }
 
     private static Metadata describe(FileType type, FileStatus status, String target) {
-        return new Metadata(type, status.mode() & 07777, 0, 0, Math.max(0, status.modified().seconds()), type == FileType.FILE ? status.size() : 0, target, 0, 0, Map.of());
+        return new Metadata(
+                type,
+                status.mode() & 07777,
+                0,
+                0,
+                Math.max(0, status.modified().seconds()),
+                type == FileType.FILE ? status.size() : 0,
+                target,
+                0,
+                0,
+                Map.of());
     }
 
     /** A tar stream's names have one character for each byte. */

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.volume;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Progress;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
@@ -19,8 +22,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Writes what a guest sends to the host. Whatever its members are called, they land under the one name that was asked for,
@@ -78,7 +79,8 @@ final class Unpacker {
             throw new SystemError(SystemError.ENAMETOOLONG);
         }
         int slash = path.indexOf('/');
-        Stream<String> below = TarEntry.components(slash < 0 ? "" : path.substring(slash)).stream().map(Unpacker::asText);
+        Stream<String> below = TarEntry.components(slash < 0 ? "" : path.substring(slash)).stream()
+                .map(Unpacker::asText);
         return Stream.concat(Stream.ofNullable(top), below).toList();
     }
 
@@ -98,7 +100,9 @@ final class Unpacker {
                     folder.makeFolder(name, 0700);
                 }
                 folders.add(new Folder(names, file));
-            } else if (present == FileStatus.CHARACTER_DEVICE || present == FileStatus.BLOCK_DEVICE || present == FileStatus.SOCKET) {
+            } else if (present == FileStatus.CHARACTER_DEVICE
+                    || present == FileStatus.BLOCK_DEVICE
+                    || present == FileStatus.SOCKET) {
                 throw new SystemError(SystemError.EEXIST);
             } else {
                 replace(root, folder, name, file, content);
@@ -107,7 +111,8 @@ final class Unpacker {
     }
 
     /** By rename, so that a copy that fails leaves the old file whole. */
-    private void replace(OpenFile root, OpenFile folder, String name, Metadata file, InputStream content) throws IOException {
+    private void replace(OpenFile root, OpenFile folder, String name, Metadata file, InputStream content)
+            throws IOException {
         try {
             switch (file.type()) {
                 case SYMLINK -> folder.makeSymbolicLink(draftName, asText(file.linkTarget()));
@@ -135,7 +140,9 @@ final class Unpacker {
     private void write(OpenFile folder, InputStream content) throws IOException {
         try (OpenFile out = folder.below(draftName, OpenFile.WRITE | OpenFile.CREATE_NEW, 0600)) {
             long position = 0;
-            for (byte[] bytes = content.readNBytes(BUFFER_BYTES); bytes.length > 0; bytes = content.readNBytes(BUFFER_BYTES)) {
+            for (byte[] bytes = content.readNBytes(BUFFER_BYTES);
+                    bytes.length > 0;
+                    bytes = content.readNBytes(BUFFER_BYTES)) {
                 for (int done = 0; done < bytes.length; ) {
                     done += out.write(ByteBuffer.wrap(bytes, done, bytes.length - done), position + done, false);
                 }

@@ -8,9 +8,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Create a named volume, which outlives its VMs.", footer = "  ramet volume create --size 2g data")
+@Command(
+        description = "Create a named volume, which outlives its VMs.",
+        footer = "  ramet volume create --size 2g data")
 public final class VolumeCreate implements Verb {
-    @Option(names = "--size", paramLabel = "SIZE", converter = Values.Mebibytes.class, description = "What it may grow to (default: 32g).")
+    @Option(
+            names = "--size",
+            paramLabel = "SIZE",
+            converter = Values.Mebibytes.class,
+            description = "What it may grow to (default: 32g).")
     private int sizeMib;
 
     @Option(names = "--ignore", description = "Succeed if it exists already.")
@@ -22,6 +28,8 @@ public final class VolumeCreate implements Verb {
     @Override
     public String call(Invocation invocation) {
         Volumes volumes = invocation.services().volumes();
-        return ignore && volumes.exists(name) ? name : volumes.create(name, (long) sizeMib << 20).name();
+        return ignore && volumes.exists(name)
+                ? name
+                : volumes.create(name, (long) sizeMib << 20).name();
     }
 }

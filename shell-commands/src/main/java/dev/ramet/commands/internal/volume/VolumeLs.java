@@ -19,7 +19,9 @@ public final class VolumeLs implements Verb {
             new Listing.Column<>("ON DISK", volume -> Rendering.size(volume.diskBytes())),
             new Listing.Column<>("VMS", volume -> String.join(",", volume.vms())));
 
-    @Option(names = {"-q", "--quiet"}, description = "Print only names.")
+    @Option(
+            names = {"-q", "--quiet"},
+            description = "Print only names.")
     private boolean quiet;
 
     @Mixin

@@ -11,7 +11,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Delete named volumes, with their files.", footer = "  ramet volume rm data")
 public final class VolumeRm implements Verb {
-    @Option(names = {"-f", "--force"}, description = "Remove the VMs that mount them too.")
+    @Option(
+            names = {"-f", "--force"},
+            description = "Remove the VMs that mount them too.")
     private boolean force;
 
     @Parameters(arity = "1..*", paramLabel = "NAME", description = "The volumes.")

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.volume;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.ramet.api.Progress;
 import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
@@ -16,8 +19,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 /** Archives that only a hostile guest would send, in answer to a request for {@code wanted}. */
 class UnpackerTest {
@@ -29,8 +30,14 @@ class UnpackerTest {
 
     @Test
     void membersLandUnderTheNameThatWasAskedFor() throws IOException {
-        unpack(List.of(new TarEntry(".bashrc", FOLDER), new TarEntry("x/../../up", FILE), new TarEntry("/absolute", FILE), new TarEntry("../far", FILE)));
-        assertEquals(List.of("", "into", "into/wanted", "into/wanted/absolute", "into/wanted/far", "into/wanted/up"), tree());
+        unpack(List.of(
+                new TarEntry(".bashrc", FOLDER),
+                new TarEntry("x/../../up", FILE),
+                new TarEntry("/absolute", FILE),
+                new TarEntry("../far", FILE)));
+        assertEquals(
+                List.of("", "into", "into/wanted", "into/wanted/absolute", "into/wanted/far", "into/wanted/up"),
+                tree());
     }
 
     @Test
@@ -45,15 +52,21 @@ class UnpackerTest {
                 new TarEntry("wanted/second", FILE.asHardLinkTo("../../secret")))) {
             assertThrows(IOException.class, () -> unpack(List.of(root, link, last)), last::toString);
         }
-        unpack(List.of(root, new TarEntry("wanted/link", Metadata.symlink(secret.toString())), new TarEntry("wanted/link", FILE)));
+        unpack(List.of(
+                root,
+                new TarEntry("wanted/link", Metadata.symlink(secret.toString())),
+                new TarEntry("wanted/link", FILE)));
         assertEquals("kept", Files.readString(secret));
         assertEquals(List.of("", "into", "into/wanted", "into/wanted/link", "secret"), tree());
     }
 
     @Test
     void nothingIsSetuidOrADevice() throws IOException {
-        unpack(List.of(new TarEntry("wanted", FOLDER), new TarEntry("wanted/program", Metadata.file(06755, 0)),
-                new TarEntry("wanted/disk", new Metadata(FileType.BLOCK_DEVICE, 0666, 0, 0, 0, 0, "", 8, 0, Map.of()))));
+        unpack(List.of(
+                new TarEntry("wanted", FOLDER),
+                new TarEntry("wanted/program", Metadata.file(06755, 0)),
+                new TarEntry(
+                        "wanted/disk", new Metadata(FileType.BLOCK_DEVICE, 0666, 0, 0, 0, 0, "", 8, 0, Map.of()))));
         assertEquals(0100755, Files.getAttribute(top.resolve("into/wanted/program"), "unix:mode"));
         assertEquals(List.of("", "into", "into/wanted", "into/wanted/program"), tree());
     }
@@ -65,7 +78,8 @@ class UnpackerTest {
             tar.add(member.path(), member.metadata());
         }
         tar.finish();
-        new Unpacker(Files.createDirectories(top.resolve("into")), false, "wanted", Progress.SILENT).unpack(new TarReader(new ByteArrayInputStream(bytes.toByteArray())));
+        new Unpacker(Files.createDirectories(top.resolve("into")), false, "wanted", Progress.SILENT)
+                .unpack(new TarReader(new ByteArrayInputStream(bytes.toByteArray())));
     }
 
     private List<String> tree() throws IOException {

@@ -17,12 +17,15 @@ record Loans(List<Loan> loans) {
 
     /** Called before the file is changed. */
     static void add(Path vmFolder, Loan loan) {
-        FORMAT.write(vmFolder.resolve(FILE), new Loans(Stream.concat(in(vmFolder).stream(), Stream.of(loan)).toList()));
+        FORMAT.write(
+                vmFolder.resolve(FILE),
+                new Loans(Stream.concat(in(vmFolder).stream(), Stream.of(loan)).toList()));
     }
 
     static void release(Path vmFolder) throws IOException {
         for (Loan loan : in(vmFolder)) {
-            if (Files.isRegularFile(loan.file(), LinkOption.NOFOLLOW_LINKS) && Files.getAttribute(loan.file(), "unix:gid").equals(loan.lentTo())) {
+            if (Files.isRegularFile(loan.file(), LinkOption.NOFOLLOW_LINKS)
+                    && Files.getAttribute(loan.file(), "unix:gid").equals(loan.lentTo())) {
                 Files.setAttribute(loan.file(), "unix:mode", loan.mode());
                 Files.setAttribute(loan.file(), "unix:gid", loan.group());
             }

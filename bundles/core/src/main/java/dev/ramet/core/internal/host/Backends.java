@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.host;
 
-import dev.ramet.api.volume.VolumeDriver;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
@@ -18,6 +16,7 @@ import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.VolumeDriver;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -174,7 +173,8 @@ public final class Backends {
 
     /** Called as a VM is made, since its plug-ins may be missed later. */
     public void rememberProviders() {
-        List<Object> registered = List.of(hypervisors, networks, storages, memories, profiles, volumeDrivers, imageSources);
+        List<Object> registered =
+                List.of(hypervisors, networks, storages, memories, profiles, volumeDrivers, imageSources);
         if (!registered.equals(remembered)) {
             providers.remember(all());
             remembered = registered;
@@ -187,7 +187,9 @@ public final class Backends {
                 networks(),
                 storages(),
                 memories(),
-                profiles(), volumeDrivers(), new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
+                profiles(),
+                volumeDrivers(),
+                new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
     }
 
     /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. */

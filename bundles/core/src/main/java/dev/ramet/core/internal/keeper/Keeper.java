@@ -1,12 +1,11 @@
 package dev.ramet.core.internal.keeper;
 
-import dev.ramet.core.internal.volume.ShareFolders;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.network.Holdings;
+import dev.ramet.core.internal.volume.ShareFolders;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;

@@ -1,11 +1,9 @@
 package dev.ramet.core.internal.keeper;
 
-import dev.ramet.api.hypervisor.Drive;
-import java.nio.file.Files;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Uplink;
@@ -16,6 +14,7 @@ import dev.ramet.core.internal.network.Wiring;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,20 +1,19 @@
 package dev.ramet.core.internal.link;
 
-import dev.ramet.api.volume.Mount;
-import dev.ramet.api.volume.Share;
-import dev.ramet.api.volume.ShareLink;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.api.volume.Share;
+import dev.ramet.api.volume.ShareLink;
 import dev.ramet.core.internal.network.Wiring;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -93,8 +92,17 @@ public final class Agent {
 
     /** The user owns a new named volume whose place the image does not have. */
     public void mount(int number, Mount mount, Share.InGuest how, String user) {
-        int flags = (mount.readOnly() ? 1 : 0) | (mount.setuid() ? 2 : 0) | (mount.devices() ? 4 : 0) | (how.isFile() ? 8 : 0) | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0);
-        Fields fields = new Fields().u32(number).u8(flags).text(how.type()).text(how.source()).text(how.options());
+        int flags = (mount.readOnly() ? 1 : 0)
+                | (mount.setuid() ? 2 : 0)
+                | (mount.devices() ? 4 : 0)
+                | (how.isFile() ? 8 : 0)
+                | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0);
+        Fields fields = new Fields()
+                .u32(number)
+                .u8(flags)
+                .text(how.type())
+                .text(how.source())
+                .text(how.options());
         link.request(FrameType.MOUNT, fields.text(mount.target()).text(user), timeout.multipliedBy(5));
     }
 
@@ -120,7 +128,10 @@ public final class Agent {
         for (HostKey.Type key : HostKey.Type.values()) {
             if ((inherited & 1 << key.bit) != 0) {
                 HostKey fresh = HostKey.next(key);
-                files.text(key.path()).text(fresh.privateFile()).text(key.path() + ".pub").text(fresh.publicFile());
+                files.text(key.path())
+                        .text(fresh.privateFile())
+                        .text(key.path() + ".pub")
+                        .text(fresh.publicFile());
             }
         }
         if (files.size() > 0) {
@@ -185,11 +196,15 @@ public final class Agent {
     }
 
     public GuestChannel builtIn(ProcessSpec process) {
-        return open(newId(Vm.Place.CONTAINER), Offsets.START, command(KIND_EXEC, BUILT_IN, process)).awaitStart();
+        return open(newId(Vm.Place.CONTAINER), Offsets.START, command(KIND_EXEC, BUILT_IN, process))
+                .awaitStart();
     }
 
     GuestChannel accept(int port) {
-        return open(newId(Vm.Place.VM), Offsets.START, new Fields().u8(KIND_ACCEPT).u8(0).u32(port));
+        return open(
+                newId(Vm.Place.VM),
+                Offsets.START,
+                new Fields().u8(KIND_ACCEPT).u8(0).u32(port));
     }
 
     /** Connects to a TCP port on the guest's loopback. */

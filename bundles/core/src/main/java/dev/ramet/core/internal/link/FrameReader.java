@@ -1,12 +1,11 @@
 package dev.ramet.core.internal.link;
 
-import java.util.Arrays;
-
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** Picks whole frames out of a byte stream, and passes over everything else in constant memory. */

@@ -1,10 +1,9 @@
 package dev.ramet.core.internal.link;
 
-import dev.ramet.api.volume.ShareLink;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.volume.ShareLink;
 import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.lang.System.Logger;

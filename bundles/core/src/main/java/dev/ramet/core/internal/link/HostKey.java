@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.link;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.ramet.api.RametException;
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
@@ -19,7 +21,6 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** A new SSH host key, as OpenSSH stores it. It is made here, since an image may have sshd without ssh-keygen. */
 record HostKey(String privateFile, String publicFile) {
@@ -71,8 +72,16 @@ record HostKey(String privateFile, String publicFile) {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
         generator.initialize(RSA_BITS);
         RSAPrivateCrtKey key = (RSAPrivateCrtKey) generator.generateKeyPair().getPrivate();
-        return of("ssh-rsa", numbers(key.getPublicExponent(), key.getModulus()),
-                numbers(key.getModulus(), key.getPublicExponent(), key.getPrivateExponent(), key.getCrtCoefficient(), key.getPrimeP(), key.getPrimeQ()));
+        return of(
+                "ssh-rsa",
+                numbers(key.getPublicExponent(), key.getModulus()),
+                numbers(
+                        key.getModulus(),
+                        key.getPublicExponent(),
+                        key.getPrivateExponent(),
+                        key.getCrtCoefficient(),
+                        key.getPrimeP(),
+                        key.getPrimeQ()));
     }
 
     private static HostKey ecdsa() throws GeneralSecurityException {
@@ -103,9 +112,16 @@ record HostKey(String privateFile, String publicFile) {
         // Two equal check numbers, the key, a comment, and 1, 2, 3… up to a multiple of eight bytes.
         byte[] secret = join(number(0), number(0), name, privatePart, strings(empty));
         secret = join(secret, Arrays.copyOf(new byte[] {1, 2, 3, 4, 5, 6, 7}, -secret.length & 7));
-        byte[] file = join("openssh-key-v1\0".getBytes(US_ASCII), strings(none, none, empty), number(1), strings(join(name, publicPart), secret));
+        byte[] file = join(
+                "openssh-key-v1\0".getBytes(US_ASCII),
+                strings(none, none, empty),
+                number(1),
+                strings(join(name, publicPart), secret));
         return new HostKey(
-                "-----BEGIN OPENSSH %1$s-----\n%2$s\n-----END OPENSSH %1$s-----\n".formatted("PRIVATE KEY", Base64.getMimeEncoder(68, new byte[] {'\n'}).encodeToString(file)),
+                "-----BEGIN OPENSSH %1$s-----\n%2$s\n-----END OPENSSH %1$s-----\n"
+                        .formatted(
+                                "PRIVATE KEY",
+                                Base64.getMimeEncoder(68, new byte[] {'\n'}).encodeToString(file)),
                 algorithm + " " + Base64.getEncoder().encodeToString(join(name, publicPart)) + "\n");
     }
 
@@ -114,7 +130,9 @@ record HostKey(String privateFile, String publicFile) {
     }
 
     private static byte[] strings(byte[]... strings) {
-        return join(Stream.of(strings).map(bytes -> join(number(bytes.length), bytes)).toArray(byte[][]::new));
+        return join(Stream.of(strings)
+                .map(bytes -> join(number(bytes.length), bytes))
+                .toArray(byte[][]::new));
     }
 
     private static byte[] number(int value) {

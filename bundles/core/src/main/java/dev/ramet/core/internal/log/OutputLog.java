@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.log;
 
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -15,8 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The output of a VM's workload, over all its boots, in two files of bounded size: the current one and the one before. */

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.core.internal.volume.Drives;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
@@ -28,6 +26,7 @@ import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.linux.PageCache;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
@@ -86,7 +85,8 @@ public final class BaselineService implements Baselines {
                                     ? new UserNetworking.Settings(List.of(), List.of())
                                     : null),
                     blueprint.limits().rates(),
-                    blueprint.memory(), new Drives(folder, blueprint.mounts()).all());
+                    blueprint.memory(),
+                    new Drives(folder, blueprint.mounts()).all());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
             Snapshotting restorer = Backends.snapshotting(hypervisor);
             // With no keeper there is no page server.

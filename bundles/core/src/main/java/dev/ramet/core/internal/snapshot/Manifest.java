@@ -1,10 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.volume.Drives;
-import java.nio.file.Path;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -15,8 +10,11 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.StoredFormat;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

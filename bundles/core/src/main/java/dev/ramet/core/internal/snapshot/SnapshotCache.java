@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.core.internal.volume.Shares;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -10,6 +8,7 @@ import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.StartCache;
 import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Changes;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -132,11 +131,10 @@ public final class SnapshotCache implements StartCache {
     private void add(String key, Suspension source) {
         try {
             if (!store.exists(nameOf(key))) {
-                Manifest stored = taker
-                        .take(
-                                source,
-                                new SnapshotTaker.Request(
-                                        nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key));
+                Manifest stored = taker.take(
+                        source,
+                        new SnapshotTaker.Request(
+                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key));
                 if (stored.diskBytes() > room()) {
                     sizes.put(key, stored.diskBytes());
                 }

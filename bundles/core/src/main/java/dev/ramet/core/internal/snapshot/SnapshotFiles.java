@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.ShareFolders;
-
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
@@ -14,6 +11,8 @@ import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.vm.CarriedGuest;
 import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.ShareFolders;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

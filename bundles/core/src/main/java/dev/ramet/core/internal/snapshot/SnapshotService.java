@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.core.internal.volume.Shares;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
@@ -20,6 +18,7 @@ import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -65,7 +64,8 @@ public final class SnapshotService implements Snapshots {
     public SnapshotService(
             @Reference SnapshotStore store,
             @Reference VmRegistry vms,
-            @Reference Backends backends, @Reference Shares shares,
+            @Reference Backends backends,
+            @Reference Shares shares,
             @Reference ClonePools pools) {
         this.pools = pools;
         this.store = store;

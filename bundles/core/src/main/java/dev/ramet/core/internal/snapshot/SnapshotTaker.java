@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.Shares;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -15,11 +11,14 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
+import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.CarriedGuest;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;

@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.volume.Mount;
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.support.RawText;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Progress;
@@ -14,6 +10,7 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.network.RouterRules;
 import dev.ramet.core.internal.vm.Blueprint;
@@ -21,8 +18,10 @@ import dev.ramet.core.internal.vm.Blueprints;
 import dev.ramet.core.internal.vm.CarriedGuest;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
+import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -112,7 +111,12 @@ record Transfers(SnapshotStore store, Backends backends) {
         List<String> needed = Stream.of(
                         List.of(VmRecord.IMAGE_FILE),
                         CarriedGuest.FILES,
-                        sent.machineFiles(), new Drives(draft, sent.blueprint().mounts()).all().stream().flatMap(drive -> drive.disk().layers().stream()).map(Disk.Layer::file).toList(),
+                        sent.machineFiles(),
+                        new Drives(draft, sent.blueprint().mounts())
+                                .all().stream()
+                                        .flatMap(drive -> drive.disk().layers().stream())
+                                        .map(Disk.Layer::file)
+                                        .toList(),
                         layers.stream().map(Disk.Layer::file).toList())
                 .flatMap(List::stream)
                 .sorted()
@@ -149,7 +153,8 @@ record Transfers(SnapshotStore store, Backends backends) {
     private static void requireNoShares(Manifest manifest) throws IOException {
         for (Mount mount : manifest.blueprint().mounts()) {
             if (!Drives.isDrive(mount)) {
-                throw new IOException("it shares the host's " + RawText.tame(mount.source()) + ", which cannot travel; use --disk-dir for a copy");
+                throw new IOException("it shares the host's " + RawText.tame(mount.source())
+                        + ", which cannot travel; use --disk-dir for a copy");
             }
         }
     }

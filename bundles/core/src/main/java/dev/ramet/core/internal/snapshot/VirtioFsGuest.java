@@ -46,15 +46,26 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
     private static final HostTool SERVER = new HostTool("/usr/libexec/virtiofsd", "virtiofsd");
 
     /** The folder holds the image. */
-    static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp) throws IOException {
+    static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp)
+            throws IOException {
         Blueprint blueprint = like.blueprint();
-        Hypervisor hypervisor = backends.hypervisors().named(blueprint.backends().hypervisor());
+        Hypervisor hypervisor =
+                backends.hypervisors().named(blueprint.backends().hypervisor());
         if (!(hypervisor instanceof BareSharing bare)) {
             throw new RametException("the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
         }
         Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(Progress.SILENT);
         Disk disk = backends.storages().named(blueprint.backends().storage()).create(folder, hypervisor.diskFormats());
-        MachineSpec spec = new MachineSpec(folder, like.accelerator(), blueprint.cpus(), blueprint.memoryMib(), VmRecord.IMAGE_FILE, disk, Cards.NONE, RateLimits.NONE, MemoryOptions.PLAIN);
+        MachineSpec spec = new MachineSpec(
+                folder,
+                like.accelerator(),
+                blueprint.cpus(),
+                blueprint.memoryMib(),
+                VmRecord.IMAGE_FILE,
+                disk,
+                Cards.NONE,
+                RateLimits.NONE,
+                MemoryOptions.PLAIN);
         Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
         startServer(folder, shared, cleanUp);
         Process vmm = start(new ProcessBuilder(bare.bootBare(spec, guest).command()), folder, cleanUp);
@@ -68,9 +79,16 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         agent.mountImage();
         agent.prepareContainer(true);
         guest.modules().getOrDefault(BareSharing.VIRTIO_FS, List.of()).forEach(agent::loadModule);
-        agent.mount(0, new Mount(Mount.Kind.SHARE, "", "", "/shared", false, false, false), new Share.InGuest(BareSharing.VIRTIO_FS, BareSharing.VIRTIO_FS, "", false), "");
+        agent.mount(
+                0,
+                new Mount(Mount.Kind.SHARE, "", "", "/shared", false, false, false),
+                new Share.InGuest(BareSharing.VIRTIO_FS, BareSharing.VIRTIO_FS, "", false),
+                "");
         ProcessSpec workload = blueprint.process();
-        agent.startWorkload(new ProcessSpec(workload.arguments(), workload.environment(), "/", "", null, false, true), false, Offsets.START);
+        agent.startWorkload(
+                new ProcessSpec(workload.arguments(), workload.environment(), "/", "", null, false, true),
+                false,
+                Offsets.START);
         ByteChannel raw = UnixSockets.connect(folder.resolve(BareSharing.RAW_LINK));
         cleanUp.add(raw);
         return new VirtioFsGuest(agent, raw, cleanUp.handOver());

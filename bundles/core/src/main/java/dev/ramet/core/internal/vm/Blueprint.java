@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.api.volume.Mount;
-import dev.ramet.core.internal.volume.Drives;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.MemoryOptions;
@@ -12,6 +9,8 @@ import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.volume.Drives;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +35,9 @@ public record Blueprint(
         MemoryOptions memory,
         VmSpec.Caching caching,
         VmSpec.Backends backends,
-        NetworkSpec network, List<Mount> mounts, List<String> restoreHook) {
+        NetworkSpec network,
+        List<Mount> mounts,
+        List<String> restoreHook) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -71,7 +72,10 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
-                changed, network, mounts, restoreHook);
+                changed,
+                network,
+                mounts,
+                restoreHook);
     }
 
     public Blueprint with(NetworkSpec changed) {
@@ -88,7 +92,10 @@ public record Blueprint(
                 limits,
                 memory,
                 caching,
-                backends, changed, mounts, restoreHook);
+                backends,
+                changed,
+                mounts,
+                restoreHook);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -105,7 +112,10 @@ public record Blueprint(
                 limits,
                 changed,
                 caching,
-                backends, network, mounts, restoreHook);
+                backends,
+                network,
+                mounts,
+                restoreHook);
     }
 
     public boolean hasWorkload() {

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import java.util.regex.Pattern;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
@@ -17,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +60,8 @@ public final class Blueprints {
                             : "--startup-snapshot does not go with -i, since the input would reach later runs");
         }
         if (spec.caching() == VmSpec.Caching.STARTUP && !spec.mounts().isEmpty()) {
-            throw new RametException("--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
+            throw new RametException(
+                    "--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
         }
         Map<String, String> labels = new HashMap<>(config.labels());
         labels.putAll(spec.labels());
@@ -79,7 +79,9 @@ public final class Blueprints {
                 resources.memory(),
                 spec.caching(),
                 backends,
-                spec.network(), spec.mounts(), spec.restoreHook());
+                spec.network(),
+                spec.mounts(),
+                spec.restoreHook());
     }
 
     /** As in Podman, systemd gets the signal that it takes for "halt": SIGTERM would only restart it. */

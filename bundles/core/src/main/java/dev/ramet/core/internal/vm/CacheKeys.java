@@ -31,7 +31,8 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, int ca
                 engine.accelerator(),
                 engine.hypervisor().fingerprint(),
                 kvm ? HostCpu.get() : "",
-                cards, blueprint.shape().mounts()));
+                cards,
+                blueprint.shape().mounts()));
     }
 
     /** One whose workload has become healthy, and so holds all that it was given. */

@@ -1,17 +1,16 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-import java.util.Map;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.guest.Guest;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.Folders;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The guest that came with an imported snapshot. Its clones boot it, so they need nothing of this host's. */
@@ -38,7 +37,12 @@ public record CarriedGuest(List<String> bootArguments, String release, String di
                         folder.resolve(KERNEL),
                         folder.resolve(INITRAMFS),
                         guest.bootArguments(),
-                        guest.release(), guest.digest(), Optional.of(folder.resolve(Drives.SYSTEM_FILE)).filter(Files::exists).orElse(null), Map.of()));
+                        guest.release(),
+                        guest.digest(),
+                        Optional.of(folder.resolve(Drives.SYSTEM_FILE))
+                                .filter(Files::exists)
+                                .orElse(null),
+                        Map.of()));
     }
 
     public static void put(Guest guest, Path folder) throws IOException {

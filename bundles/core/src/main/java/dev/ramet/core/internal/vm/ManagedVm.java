@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.link.Agent;
-import java.util.List;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -18,6 +15,7 @@ import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
@@ -26,6 +24,7 @@ import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -189,7 +188,9 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public Attachment unpack(String path, boolean asCopy) {
         String owner = record().blueprint().process().user();
-        return enter().builtIn(List.of("unpack", Blueprints.inContainer(record(), path), asCopy ? "copy" : "into", owner), true);
+        return enter().builtIn(
+                        List.of("unpack", Blueprints.inContainer(record(), path), asCopy ? "copy" : "into", owner),
+                        true);
     }
 
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
@@ -14,6 +12,7 @@ import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.pool.Order;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +48,10 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
     void noteRun(VmRecord vm, Starter.Plan plan, String snapshot, Recipe recipe) {
         Blueprint blueprint = vm.blueprint();
         List<PublishedPort> ports = vm.requestedPorts();
-        if (blueprint.caching() == VmSpec.Caching.STARTUP || blueprint.mounts().stream().anyMatch(Drives::isDrive) || plan.guest().system() != null || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
+        if (blueprint.caching() == VmSpec.Caching.STARTUP
+                || blueprint.mounts().stream().anyMatch(Drives::isDrive)
+                || plan.guest().system() != null
+                || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
             return;
         }
         Recipe withImage = recipe.from(new WithImage(recipe.source(), images, blueprint.imageId()));

@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-import java.util.stream.Stream;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.network.PublishedPort;
@@ -14,6 +11,7 @@ import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -24,11 +22,11 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes VMs that belong to no one yet. Each is left whole or not at all. */
 public final class SpareMaker {
-    
 
     private static final ProcessSpec REHEARSAL = ProcessSpec.of(List.of("rehearsal"));
 
@@ -109,7 +107,10 @@ public final class SpareMaker {
             VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
             Drives drives = new Drives(cell.folder(), shape.mounts());
             drives.placeSystem(plan.guest());
-            List<Path> placeholders = Stream.concat(Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)), drives.numbers().mapToObj(drives::base)).toList();
+            List<Path> placeholders = Stream.concat(
+                            Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)),
+                            drives.numbers().mapToObj(drives::base))
+                    .toList();
             for (Path placeholder : placeholders) {
                 SparseFiles.create(placeholder, Drives.PLACEHOLDER_BYTES).close();
             }

@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.Mounts;
-import java.util.List;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Ballooning;
@@ -23,10 +19,13 @@ import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.Mounts;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -218,7 +217,9 @@ final class StartSteps {
                 balloon(cell, keeper).set(target);
                 Trace.mark("fill the balloon");
             }
-            Run run = hasWorkload ? resumeWorkload(cell, keeper, agent) : Run.begun(keeper, agent, startWorkload(cell, agent));
+            Run run = hasWorkload
+                    ? resumeWorkload(cell, keeper, agent)
+                    : Run.begun(keeper, agent, startWorkload(cell, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
             Trace.mark("record the start");
             undo.keep();

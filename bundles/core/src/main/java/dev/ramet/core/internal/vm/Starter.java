@@ -1,8 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-import java.util.List;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -20,9 +17,11 @@ import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.volume.Drives;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

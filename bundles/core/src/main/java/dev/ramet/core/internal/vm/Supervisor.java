@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Output;
@@ -16,6 +14,7 @@ import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Ending;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.Patience;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -211,7 +210,8 @@ final class Supervisor implements HealthMonitor.Subject {
             if (rebooting || writesHost || !(diskDiscarded || cell.record().removeOnExit())) {
                 run.agent().syncDisks();
             }
-            if (cell.record().blueprint().mounts().stream().anyMatch(mount -> Drives.isDrive(mount) && !mount.readOnly())) {
+            if (cell.record().blueprint().mounts().stream()
+                    .anyMatch(mount -> Drives.isDrive(mount) && !mount.readOnly())) {
                 run.agent().freezeDisk();
             }
         } catch (RametException e) {

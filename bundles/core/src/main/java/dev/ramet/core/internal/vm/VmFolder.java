@@ -1,10 +1,9 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -29,7 +28,8 @@ final class VmFolder {
                 String name = String.valueOf(file.getFileName());
                 if (!name.equals(VmRecord.FILE)
                         && !name.equals(VmRecord.IMAGE_FILE)
-                        && !name.startsWith("output.log") && !(Drives.isLayer(name) && cell.record().origin() == null)) {
+                        && !name.startsWith("output.log")
+                        && !(Drives.isLayer(name) && cell.record().origin() == null)) {
                     Folders.delete(file);
                 }
             }

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.core.internal.volume.Drives;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.Cards;
@@ -10,6 +8,7 @@ import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.StoredFormat;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -71,7 +70,8 @@ public record VmRecord(
                 state.disk(),
                 new Cards(state.boot().mac() == null ? 0 : blueprint.network().cardCount(), null),
                 blueprint.limits().rates(),
-                blueprint.memory(), new Drives(folder, blueprint.mounts()).all());
+                blueprint.memory(),
+                new Drives(folder, blueprint.mounts()).all());
     }
 
     VmInfo info() {
@@ -104,6 +104,7 @@ public record VmRecord(
                 state.hasVmm() ? boot.ports() : List.of(),
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",
-                network.egress().allowed().stream().map(Destination::toString).toList(), blueprint.mounts());
+                network.egress().allowed().stream().map(Destination::toString).toList(),
+                blueprint.mounts());
     }
 }

@@ -1,10 +1,5 @@
 package dev.ramet.core.internal.vm;
 
-import dev.ramet.api.volume.Mount;
-import dev.ramet.core.internal.volume.Mounts;
-import dev.ramet.core.internal.volume.Shares;
-import dev.ramet.core.internal.volume.VolumeStore;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -24,6 +19,7 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.egress.Wardens;
 import dev.ramet.core.internal.events.EventLog;
@@ -34,6 +30,9 @@ import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.network.NetworkPlanner;
+import dev.ramet.core.internal.volume.Mounts;
+import dev.ramet.core.internal.volume.Shares;
+import dev.ramet.core.internal.volume.VolumeStore;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -96,7 +95,9 @@ public final class VmRegistry implements Vms {
             @Reference SpareStock stock,
             @Reference NetworkPlanner planner,
             @Reference Wardens wardens,
-            @Reference EventLog eventLog, @Reference VolumeStore volumes, @Reference Shares shares)
+            @Reference EventLog eventLog,
+            @Reference VolumeStore volumes,
+            @Reference Shares shares)
             throws IOException {
         this.images = images;
         this.backends = backends;
@@ -166,7 +167,8 @@ public final class VmRegistry implements Vms {
         Engine engine = probe.choose(hypervisors, guest, caller.progress());
         Trace.mark("find the guest and the hypervisor");
         Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
-        Blueprint blueprint = Blueprints.of(spec.with(checked),
+        Blueprint blueprint = Blueprints.of(
+                spec.with(checked),
                 image,
                 resources,
                 new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));

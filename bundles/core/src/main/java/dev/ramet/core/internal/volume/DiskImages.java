@@ -1,16 +1,16 @@
 package dev.ramet.core.internal.volume;
 
-import dev.ramet.linux.OpenFile;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.volume.Mount;
+import dev.ramet.linux.OpenFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Looks at image files before a VM is given them. */
 public final class DiskImages {
@@ -53,9 +53,13 @@ public final class DiskImages {
                 .filter(signature -> head.startsWith(signature.magic(), signature.offset()))
                 .map(Signature::type)
                 .findFirst()
-                .orElseThrow(() -> new RametException(head.startsWith("QFI\373")
-                        ? "the disk " + file + " is a qcow2 file; convert it with qemu-img convert -O raw"
-                        : "the disk " + file + " holds no ext2/3/4, XFS, btrfs, squashfs or EROFS file system; it must have no partitions"));
+                .orElseThrow(
+                        () -> new RametException(
+                                head.startsWith("QFI\373")
+                                        ? "the disk " + file
+                                                + " is a qcow2 file; convert it with qemu-img convert -O raw"
+                                        : "the disk " + file
+                                                + " holds no ext2/3/4, XFS, btrfs, squashfs or EROFS file system; it must have no partitions"));
     }
 
     /** Refuses a disk that a running VM writes, or reads if this one would write. The keeper holds the lock. */
@@ -71,8 +75,11 @@ public final class DiskImages {
             throw RametException.cannot("open the disk " + mount.source(), e);
         }
         String head = head(file);
-        if (mount.readOnly() && typeOf(file).equals("ext4") && (head.charAt(EXT_INCOMPATIBLE_FEATURES) & EXT_NEEDS_RECOVERY) != 0) {
-            throw new RametException(mount.source() + " was not unmounted in order; mount it once without :ro, which repairs it");
+        if (mount.readOnly()
+                && typeOf(file).equals("ext4")
+                && (head.charAt(EXT_INCOMPATIBLE_FEATURES) & EXT_NEEDS_RECOVERY) != 0) {
+            throw new RametException(
+                    mount.source() + " was not unmounted in order; mount it once without :ro, which repairs it");
         }
     }
 

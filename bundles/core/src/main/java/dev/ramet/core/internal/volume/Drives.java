@@ -70,7 +70,10 @@ public record Drives(Path folder, List<Mount> mounts) {
 
     /** The guest's name for it. The image and the disk are vda and vdb. */
     String device(int number) {
-        return "/dev/vd" + (char) ('c' + (hasSystem() ? 1 : 0) + numbers().filter(other -> other < number).count());
+        return "/dev/vd"
+                + (char) ('c'
+                        + (hasSystem() ? 1 : 0)
+                        + numbers().filter(other -> other < number).count());
     }
 
     public IntStream numbers() {
@@ -86,7 +89,9 @@ public record Drives(Path folder, List<Mount> mounts) {
 
     /** The files of those drives that a snapshot may be given before its VM is paused, or else of the others. */
     public void capture(boolean readOnly, Storage storage, Path snapshot) throws IOException {
-        for (int number : numbers().filter(each -> mounts.get(each).readOnly() == readOnly).toArray()) {
+        for (int number : numbers()
+                .filter(each -> mounts.get(each).readOnly() == readOnly)
+                .toArray()) {
             Path copy = new Drives(snapshot, mounts).base(number);
             if (!readOnly) {
                 storage.capture(drive(number).disk(), folder, snapshot, null);
@@ -107,10 +112,13 @@ public record Drives(Path folder, List<Mount> mounts) {
             }
             // A storage names its layers as if they were the VM's only disk.
             Path scratch = Files.createDirectory(clone.resolve("branching"));
-            List<Disk.Layer> layers = storage.branch(drive(number).disk(), folder, scratch, formats).layers();
+            List<Disk.Layer> layers = storage.branch(drive(number).disk(), folder, scratch, formats)
+                    .layers();
             for (int index = 0; index < layers.size(); index++) {
                 Disk.Layer made = layers.get(index);
-                Files.move(scratch.resolve(made.file()), clone.resolve(layer(number, index, made.format()).file()));
+                Files.move(
+                        scratch.resolve(made.file()),
+                        clone.resolve(layer(number, index, made.format()).file()));
             }
             Folders.delete(scratch);
         }
@@ -127,7 +135,8 @@ public record Drives(Path folder, List<Mount> mounts) {
                 .mapToObj(index -> layer(number, index, DiskFormat.QCOW2))
                 .takeWhile(layer -> Files.exists(folder.resolve(layer.file())));
         return new Drive(
-                disk(Stream.concat(Stream.of(layer(number, 0, DiskFormat.RAW)), upper).toList()),
+                disk(Stream.concat(Stream.of(layer(number, 0, DiskFormat.RAW)), upper)
+                        .toList()),
                 mounts.get(number).readOnly());
     }
 
@@ -137,6 +146,7 @@ public record Drives(Path folder, List<Mount> mounts) {
     }
 
     private static Disk.Layer layer(int number, int index, DiskFormat format) {
-        return new Disk.Layer(PREFIX + number + "-" + index + "." + format.name().toLowerCase(Locale.ROOT), format);
+        return new Disk.Layer(
+                PREFIX + number + "-" + index + "." + format.name().toLowerCase(Locale.ROOT), format);
     }
 }

@@ -28,7 +28,8 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
     /** Refuses what could not be mounted. Returns the rest with their paths in full, and outer ones before inner ones. */
     public List<Mount> check(List<Mount> asked) {
         if (asked.size() > MAX_COUNT || asked.stream().filter(Drives::isDrive).count() > Drives.MAX_COUNT) {
-            throw new RametException("a VM has at most %d mounts, of which %d may be disks or named volumes".formatted(MAX_COUNT, Drives.MAX_COUNT));
+            throw new RametException("a VM has at most %d mounts, of which %d may be disks or named volumes"
+                    .formatted(MAX_COUNT, Drives.MAX_COUNT));
         }
         List<Mount> mounts = asked.stream()
                 .map(mount -> mount.at(source(mount), target(mount)))
@@ -48,7 +49,8 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
         for (int number : drives.numbers().toArray()) {
             Mount mount = mounts.get(number);
             if (mount.kind() == Mount.Kind.PACKED_FOLDER) {
-                Ext4Images.pack(Path.of(mount.source()), drives.base(number), mount.readOnly() ? 0 : volumes.defaultBytes());
+                Ext4Images.pack(
+                        Path.of(mount.source()), drives.base(number), mount.readOnly() ? 0 : volumes.defaultBytes());
             } else if (mount.kind() == Mount.Kind.VOLUME) {
                 volumes.create(mount.source(), volumes.defaultBytes());
                 Files.createSymbolicLink(drives.base(number), volumes.diskOf(mount.source()));
@@ -70,7 +72,9 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
                     ? new Share.InGuest(DiskImages.typeOf(drives.base(number)), drives.device(number), "", false)
                     : shares.inGuest(folder, number);
             if (loaded.add(how.type())) {
-                Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(Progress.SILENT);
+                Guest guest = backends.profiles()
+                        .choose(blueprint.backends().profile())
+                        .prepare(Progress.SILENT);
                 guest.modules().getOrDefault(how.type(), List.of()).forEach(agent::loadModule);
             }
             agent.mount(number, mount, how, blueprint.process().user());
@@ -84,7 +88,8 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
         // A guest that shares the folder above could have put a link in a source's place.
         for (int number = 0; number < mounts.size(); number++) {
             Mount mount = mounts.get(number);
-            boolean inPlace = !Drives.isDrive(mount) || (mount.kind() == Mount.Kind.DISK && Files.isSymbolicLink(drives.base(number)));
+            boolean inPlace = !Drives.isDrive(mount)
+                    || (mount.kind() == Mount.Kind.DISK && Files.isSymbolicLink(drives.base(number)));
             if (inPlace && !source(mount).equals(mount.source())) {
                 throw new RametException(mount.source() + " now leads elsewhere, through a symbolic link");
             }
@@ -92,7 +97,6 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
         drives.numbers()
                 .filter(number -> Files.isSymbolicLink(drives.base(number)))
                 .forEach(number -> DiskImages.requireUnlocked(drives.base(number), mounts.get(number)));
-        
     }
 
     private void checkSource(Mount mount) {
@@ -121,7 +125,10 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
             throw new RametException("two things are to be mounted at " + one.target());
         }
         boolean inPlace = one.kind() == Mount.Kind.DISK || one.kind() == Mount.Kind.VOLUME;
-        if (inPlace && one.kind() == other.kind() && one.source().equals(other.source()) && !(one.readOnly() && other.readOnly())) {
+        if (inPlace
+                && one.kind() == other.kind()
+                && one.source().equals(other.source())
+                && !(one.readOnly() && other.readOnly())) {
             throw new RametException(one.source() + " can be mounted twice only if both are :ro");
         }
     }
@@ -145,9 +152,15 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
     }
 
     private static String target(Mount mount) {
-        List<String> names = Stream.of(mount.target().split("/", -1)).filter(name -> !name.isEmpty() && !name.equals(".")).toList();
-        if (!mount.target().startsWith("/") || names.isEmpty() || names.contains("..") || RawText.encode(mount.target()).length > MAX_TARGET_BYTES) {
-            throw new RametException("cannot mount at \"" + mount.target() + "\": give an absolute path below /, with no \"..\", of at most 2048 bytes");
+        List<String> names = Stream.of(mount.target().split("/", -1))
+                .filter(name -> !name.isEmpty() && !name.equals("."))
+                .toList();
+        if (!mount.target().startsWith("/")
+                || names.isEmpty()
+                || names.contains("..")
+                || RawText.encode(mount.target()).length > MAX_TARGET_BYTES) {
+            throw new RametException("cannot mount at \"" + mount.target()
+                    + "\": give an absolute path below /, with no \"..\", of at most 2048 bytes");
         }
         return "/" + String.join("/", names);
     }

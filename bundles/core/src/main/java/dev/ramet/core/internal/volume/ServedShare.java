@@ -75,7 +75,8 @@ final class ServedShare implements ShareSite {
 
     synchronized Share require() {
         if (share == null) {
-            throw new RametException("%s is not being served: no running bundle provides the volume plug-in \"%s\"".formatted(mount.source(), mount.driver()));
+            throw new RametException("%s is not being served: no running bundle provides the volume plug-in \"%s\""
+                    .formatted(mount.source(), mount.driver()));
         }
         return share;
     }

@@ -32,7 +32,9 @@ public final class ShareFolders {
         for (String file : files) {
             Matcher saved = SAVED.matcher(file);
             if (saved.matches()) {
-                Folders.linkOrCopy(snapshot.resolve(file), Files.createDirectories(clone.resolve(saved.group(1))).resolve(saved.group(2)));
+                Folders.linkOrCopy(
+                        snapshot.resolve(file),
+                        Files.createDirectories(clone.resolve(saved.group(1))).resolve(saved.group(2)));
             }
         }
     }

@@ -6,8 +6,8 @@ import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.VolumeDriver;
 import dev.ramet.core.internal.link.Agent;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -63,7 +63,12 @@ public final class Shares {
     }
 
     Share.InGuest inGuest(Path vmFolder, int number) {
-        return of(vmFolder).stream().filter(share -> share.number() == number).findFirst().orElseThrow(() -> new RametException("the VM has ended")).require().inGuest();
+        return of(vmFolder).stream()
+                .filter(share -> share.number() == number)
+                .findFirst()
+                .orElseThrow(() -> new RametException("the VM has ended"))
+                .require()
+                .inGuest();
     }
 
     public void save(Path vmFolder, Path snapshot) throws IOException {
@@ -77,7 +82,8 @@ public final class Shares {
     private List<ServedShare> register(Path vmFolder, List<Mount> mounts, Agent agent) {
         List<ServedShare> shares = IntStream.range(0, mounts.size())
                 .filter(number -> !Drives.isDrive(mounts.get(number)))
-                .mapToObj(number -> new ServedShare(number, mounts.get(number), ShareFolders.of(vmFolder, number), agent.share(number)))
+                .mapToObj(number -> new ServedShare(
+                        number, mounts.get(number), ShareFolders.of(vmFolder, number), agent.share(number)))
                 .toList();
         if (!shares.isEmpty()) {
             byVm.put(vmFolder, shares);
@@ -90,7 +96,8 @@ public final class Shares {
     }
 
     private void open(ServedShare share) {
-        for (ServiceReference<VolumeDriver> reference : drivers.stream().sorted(Comparator.reverseOrder()).toList()) {
+        for (ServiceReference<VolumeDriver> reference :
+                drivers.stream().sorted(Comparator.reverseOrder()).toList()) {
             VolumeDriver driver = context.locateService(DRIVERS, reference);
             if (driver != null && driver.name().equals(share.mount().driver())) {
                 share.open(reference, driver);

@@ -52,7 +52,9 @@ public final class VolumeService implements Volumes {
     public void remove(String name, boolean force) {
         List<String> users = store.exists(name) ? usersOf(name) : get(name).vms();
         if (!force && !users.isEmpty()) {
-            throw new RametException("the volume %s is mounted by %s; remove those VMs first, or use \"ramet volume rm -f\"".formatted(name, String.join(", ", users)));
+            throw new RametException(
+                    "the volume %s is mounted by %s; remove those VMs first, or use \"ramet volume rm -f\""
+                            .formatted(name, String.join(", ", users)));
         }
         users.forEach(user -> vms.get(user).forceRemove(Duration.ZERO));
         store.remove(name);
@@ -62,7 +64,9 @@ public final class VolumeService implements Volumes {
         return vms.list().stream()
                 .map(Vm::info)
                 .filter(vm -> vm.snapshot() == null)
-                .filter(vm -> vm.mounts().stream().anyMatch(mount -> mount.kind() == Mount.Kind.VOLUME && mount.source().equals(name)))
+                .filter(vm -> vm.mounts().stream()
+                        .anyMatch(mount -> mount.kind() == Mount.Kind.VOLUME
+                                && mount.source().equals(name)))
                 .map(VmInfo::name)
                 .toList();
     }

@@ -57,7 +57,9 @@ public final class VolumeStore {
 
     static void requireValid(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new RametException("\"" + name + "\" is not a volume's name, which has up to 128 letters, digits and _.- and starts with a letter or digit; a path starts with / or .");
+            throw new RametException(
+                    "\"" + name
+                            + "\" is not a volume's name, which has up to 128 letters, digits and _.- and starts with a letter or digit; a path starts with / or .");
         }
     }
 
@@ -81,10 +83,15 @@ public final class VolumeStore {
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> Folders.delete(scratch));
             Path content = Files.createDirectories(scratch.resolve("content"));
-            Files.setPosixFilePermissions(Files.createDirectory(content.resolve("data")), PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.setPosixFilePermissions(
+                    Files.createDirectory(content.resolve("data")), PosixFilePermissions.fromString("rwxr-xr-x"));
             Files.createFile(content.resolve("fresh"));
             Path draft = Files.createDirectory(scratch.resolve("draft"));
-            Ext4Images.make(draft.resolve(DISK_FILE), bytes / SparseFiles.PAGE_BYTES * SparseFiles.PAGE_BYTES, "-d", content.toString());
+            Ext4Images.make(
+                    draft.resolve(DISK_FILE),
+                    bytes / SparseFiles.PAGE_BYTES * SparseFiles.PAGE_BYTES,
+                    "-d",
+                    content.toString());
             FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now()));
             Folders.publish(draft, root.resolve(name));
             return true;
@@ -98,8 +105,10 @@ public final class VolumeStore {
             throw new RametException("no volume has the name \"" + name + "\"; \"ramet volume ls\" lists them");
         }
         try {
-            Instant created = FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).created();
-            return new VolumeInfo(name, created, Files.size(diskOf(name)), SparseFiles.allocatedBytes(diskOf(name)), vms);
+            Instant created =
+                    FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).created();
+            return new VolumeInfo(
+                    name, created, Files.size(diskOf(name)), SparseFiles.allocatedBytes(diskOf(name)), vms);
         } catch (IOException e) {
             throw RametException.cannot("read the volume " + name, e);
         }
@@ -107,7 +116,10 @@ public final class VolumeStore {
 
     List<String> names() {
         try {
-            return Folders.list(root).stream().map(folder -> String.valueOf(folder.getFileName())).filter(this::exists).toList();
+            return Folders.list(root).stream()
+                    .map(folder -> String.valueOf(folder.getFileName()))
+                    .filter(this::exists)
+                    .toList();
         } catch (IOException e) {
             throw RametException.cannot("list the volumes", e);
         }

@@ -1,8 +1,5 @@
 package dev.ramet.guest.distro.internal;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Availability;
@@ -14,7 +11,9 @@ import dev.ramet.support.Digests;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -81,7 +80,12 @@ final class GuestMaker {
     Guest assemble(Kernel kernel, Optional<String> system, Choice choice, Progress progress) throws IOException {
         String initramfs = initramfsBuilder.prepare(kernel, progress);
         Map<String, List<Path>> modules = new HashMap<>();
-        kernel.onDemand().forEach((type, needed) -> modules.put(type, needed.stream().map(module -> cache.blob(module.digest())).toList()));
+        kernel.onDemand()
+                .forEach((type, needed) -> modules.put(
+                        type,
+                        needed.stream()
+                                .map(module -> cache.blob(module.digest()))
+                                .toList()));
         return new Guest(
                 cache.blob(kernel.vmlinux()),
                 cache.blob(initramfs),

@@ -1,16 +1,15 @@
 package dev.ramet.guest.distro.internal;
 
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
-
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Brings a kernel, and the modules that a guest needs, into the cache. */
@@ -21,10 +20,17 @@ final class KernelUnpacker {
 
     /** Only some hypervisors, and services on the guest's loopback, need these, so a kernel may lack them. */
     static final List<String> WANTED_MODULES = List.of(
-            "virtio_pci", "vmw_vsock_virtio_transport", "virtio_rng", "virtio_balloon", "sch_ingress", "cls_bpf", "fuse");
+            "virtio_pci",
+            "vmw_vsock_virtio_transport",
+            "virtio_rng",
+            "virtio_balloon",
+            "sch_ingress",
+            "cls_bpf",
+            "fuse");
 
     /** By the type of file system. They go over the link to a guest that mounts one. */
-    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs"));
+    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(
+            Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs"));
 
     private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
 
@@ -66,7 +72,11 @@ final class KernelUnpacker {
             for (Map.Entry<String, String> type : ON_DEMAND.entrySet()) {
                 if (present.has(type.getValue())) {
                     List<Kernel.CachedModule> needed = store(LoadOrder.of(List.of(type.getValue()), present), release);
-                    onDemand.put(type.getKey(), needed.stream().filter(module -> !modules.contains(module)).toList());
+                    onDemand.put(
+                            type.getKey(),
+                            needed.stream()
+                                    .filter(module -> !modules.contains(module))
+                                    .toList());
                 }
             }
         }

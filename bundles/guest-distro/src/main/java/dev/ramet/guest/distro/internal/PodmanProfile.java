@@ -43,7 +43,8 @@ public final class PodmanProfile implements GuestProfile {
 
     @Override
     public Availability availability() {
-        return maker.availability(choice()).and(() -> isQuickToPrepare() ? new Availability.Available() : SystemBuilder.availability());
+        return maker.availability(choice())
+                .and(() -> isQuickToPrepare() ? new Availability.Available() : SystemBuilder.availability());
     }
 
     @Override
@@ -68,6 +69,7 @@ public final class PodmanProfile implements GuestProfile {
     }
 
     private GuestMaker.Choice choice() {
-        return GuestMaker.Choice.of(DebianKernel.forThisHost().orElseGet(HostKernel::running), settings.boot_arguments());
+        return GuestMaker.Choice.of(
+                DebianKernel.forThisHost().orElseGet(HostKernel::running), settings.boot_arguments());
     }
 }

@@ -9,10 +9,14 @@ public @interface PodmanSettings {
     @AttributeDefinition(required = false, description = "Debian packages to add to the profile's own.")
     String[] packages() default {};
 
-    @AttributeDefinition(required = false, description = "Files or folders to copy into the system, each as HOST:GUEST.")
+    @AttributeDefinition(
+            required = false,
+            description = "Files or folders to copy into the system, each as HOST:GUEST.")
     String[] files() default {};
 
-    @AttributeDefinition(required = false, description = "Debian's release, by its code name. By default the host's, or trixie.")
+    @AttributeDefinition(
+            required = false,
+            description = "Debian's release, by its code name. By default the host's, or trixie.")
     String release() default "";
 
     @AttributeDefinition(required = false, description = "The URL of a Debian mirror.")

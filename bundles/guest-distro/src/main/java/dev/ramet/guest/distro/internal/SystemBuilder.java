@@ -1,14 +1,15 @@
 package dev.ramet.guest.distro.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.ramet.support.RawText;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
+import dev.ramet.support.RawText;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
 import java.io.File;
@@ -20,8 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 /** Makes a Debian system with mmdebstrap. It holds all of its kernel's modules, so the two are made together. */
 final class SystemBuilder {
@@ -64,18 +63,27 @@ final class SystemBuilder {
             availability().require();
             KernelSource.Shipped shipped = source.fetch(scratch, progress);
             Kernel kernel = new KernelUnpacker(cache).unpack(shipped, progress);
-            Files.createSymbolicLink(scratch.resolve("modules"), shipped.modules().apply(kernel.release())
-                    .orElseThrow(() -> new RametException("the profile podman needs the modules of kernel " + kernel.release())));
+            Files.createSymbolicLink(
+                    scratch.resolve("modules"),
+                    shipped.modules()
+                            .apply(kernel.release())
+                            .orElseThrow(() -> new RametException(
+                                    "the profile podman needs the modules of kernel " + kernel.release())));
             for (Map.Entry<Path, Path> file : recipe.files().entrySet()) {
                 Path copy = scratch.resolve("files").resolve(file.getKey());
                 Files.createDirectories(requireNonNull(copy.getParent()));
                 Files.copy(file.getValue(), copy, StandardCopyOption.COPY_ATTRIBUTES);
             }
-            progress.notice("Making a Debian %s system with Podman, which takes a few minutes".formatted(recipe.release()));
+            progress.notice(
+                    "Making a Debian %s system with Podman, which takes a few minutes".formatted(recipe.release()));
             bootstrap(recipe, kernel.release(), scratch, progress);
             progress.notice("Compressing the system");
             // It reads an archive only from its standard input.
-            ProcessBuilder compress = new ProcessBuilder("sh", "-c", "exec \"$0\" - system.squashfs -tar -quiet -no-progress -comp zstd -Xcompression-level 3 < system.tar", MKSQUASHFS.path().toString());
+            ProcessBuilder compress = new ProcessBuilder(
+                    "sh",
+                    "-c",
+                    "exec \"$0\" - system.squashfs -tar -quiet -no-progress -comp zstd -Xcompression-level 3 < system.tar",
+                    MKSQUASHFS.path().toString());
             MKSQUASHFS.run(compress.directory(scratch.toFile()), DEADLINE);
             return new Built(kernel, cache.store(scratch.resolve("system.squashfs")));
         });
@@ -85,7 +93,8 @@ final class SystemBuilder {
         return KernelUnpacker.inputs(source) + "\n" + recipe.identity();
     }
 
-    private static void bootstrap(SystemRecipe recipe, String kernel, Path scratch, Progress progress) throws IOException {
+    private static void bootstrap(SystemRecipe recipe, String kernel, Path scratch, Progress progress)
+            throws IOException {
         ProcessBuilder command = MMDEBSTRAP.command(
                 "--mode=unshare",
                 "--variant=apt",
@@ -103,22 +112,31 @@ final class SystemBuilder {
         }
         command.environment().putAll(Map.of("GUEST_KERNEL", kernel, "LC_ALL", "C"));
         Path log = scratch.resolve("log");
-        Process process = command.directory(scratch.toFile()).redirectInput(new File("/dev/null")).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process = command.directory(scratch.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> end(process));
             follow(process, log, progress);
         }
         if (process.exitValue() != 0) {
-            throw new RametException("cannot make the guest's system; mmdebstrap said:\n" + upToFirstError(log)
-                    + "\nFix: check [guest.podman] in config.toml; an ordinary user needs user namespaces and a line in /etc/subuid");
+            throw new RametException(
+                    "cannot make the guest's system; mmdebstrap said:\n" + upToFirstError(log)
+                            + "\nFix: check [guest.podman] in config.toml; an ordinary user needs user namespaces and a line in /etc/subuid");
         }
     }
 
     /** The program that failed has spoken just before. */
     private static String upToFirstError(Path log) throws IOException {
         List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
-        int end = (int) Math.min(lines.size(), lines.stream().takeWhile(line -> !line.startsWith("E: ")).count() + 1);
-        return RawText.tame(String.join("\n", lines.subList(Math.max(0, end - 4), end))).indent(2).stripTrailing();
+        int end = (int) Math.min(
+                lines.size(),
+                lines.stream().takeWhile(line -> !line.startsWith("E: ")).count() + 1);
+        return RawText.tame(String.join("\n", lines.subList(Math.max(0, end - 4), end)))
+                .indent(2)
+                .stripTrailing();
     }
 
     /** Passes on the lines in which it names its steps. */
@@ -126,7 +144,10 @@ final class SystemBuilder {
         long deadline = System.nanoTime() + DEADLINE.toNanos();
         try {
             for (int shown = 0; !process.waitFor(POLL); ) {
-                List<String> steps = Files.readString(log, ISO_8859_1).lines().filter(line -> line.matches("I: [a-z ]*(packages|archives|update|tarball)[a-z -]*\\.\\.\\.")).toList();
+                List<String> steps = Files.readString(log, ISO_8859_1)
+                        .lines()
+                        .filter(line -> line.matches("I: [a-z ]*(packages|archives|update|tarball)[a-z -]*\\.\\.\\."))
+                        .toList();
                 steps.subList(shown, steps.size()).forEach(line -> progress.notice("  " + line.substring(3)));
                 shown = steps.size();
                 if (System.nanoTime() - deadline > 0) {

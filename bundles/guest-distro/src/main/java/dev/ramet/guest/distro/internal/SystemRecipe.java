@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Digests;
@@ -16,7 +18,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What goes into a Podman guest's system.
@@ -25,14 +26,35 @@ import static java.util.Objects.requireNonNull;
  */
 record SystemRecipe(String release, String mirror, SortedSet<String> packages, SortedMap<Path, Path> files) {
     private static final List<String> OWN_PACKAGES = List.of(
-            "systemd", "systemd-sysv", "dbus", "dbus-user-session", "libpam-systemd", "kmod", "procps", "iproute2", "ca-certificates",
-            "podman", "crun", "catatonit", "uidmap", "slirp4netns", "passt", "fuse-overlayfs", "netavark", "aardvark-dns", "iptables", "nftables", "sshfs");
+            "systemd",
+            "systemd-sysv",
+            "dbus",
+            "dbus-user-session",
+            "libpam-systemd",
+            "kmod",
+            "procps",
+            "iproute2",
+            "ca-certificates",
+            "podman",
+            "crun",
+            "catatonit",
+            "uidmap",
+            "slirp4netns",
+            "passt",
+            "fuse-overlayfs",
+            "netavark",
+            "aardvark-dns",
+            "iptables",
+            "nftables",
+            "sshfs");
     private static final Pattern WORD = Pattern.compile("[a-z0-9][a-z0-9+.-]*");
     private static final String OWN_FILES = "config/podman-system";
 
     static SystemRecipe of(Home home, PodmanSettings settings) throws IOException {
         SortedSet<String> packages = new TreeSet<>(OWN_PACKAGES);
-        Stream.of(settings.packages()).filter(name -> !name.isBlank()).forEach(name -> packages.add(word("package", name)));
+        Stream.of(settings.packages())
+                .filter(name -> !name.isBlank())
+                .forEach(name -> packages.add(word("package", name)));
         SortedMap<Path, Path> files = new TreeMap<>();
         add(home.libexec().resolveSibling(OWN_FILES), Path.of(""), files);
         for (String entry : settings.files()) {
@@ -40,13 +62,19 @@ record SystemRecipe(String release, String mirror, SortedSet<String> packages, S
             if (colon < 1) {
                 throw refusal("\"" + entry + "\" is not HOST:GUEST, with an absolute path in the guest");
             }
-            add(home.state().resolve(entry.substring(0, colon)), Path.of("/").relativize(Path.of(entry.substring(colon + 1)).normalize()), files);
+            add(
+                    home.state().resolve(entry.substring(0, colon)),
+                    Path.of("/").relativize(Path.of(entry.substring(colon + 1)).normalize()),
+                    files);
         }
         if (!settings.mirror().matches("(https?://\\S+)?")) {
             throw refusal("the mirror \"" + settings.mirror() + "\" is not an http or https URL");
         }
-        boolean hostIs12 = DebianKernel.forThisHost().filter(new DebianKernel("12")::equals).isPresent();
-        String release = settings.release().isBlank() ? hostIs12 ? "bookworm" : "trixie" : word("release", settings.release());
+        boolean hostIs12 = DebianKernel.forThisHost()
+                .filter(new DebianKernel("12")::equals)
+                .isPresent();
+        String release =
+                settings.release().isBlank() ? hostIs12 ? "bookworm" : "trixie" : word("release", settings.release());
         return new SystemRecipe(release, settings.mirror(), packages, files);
     }
 
@@ -54,7 +82,8 @@ record SystemRecipe(String release, String mirror, SortedSet<String> packages, S
     String identity() throws IOException {
         StringJoiner text = new StringJoiner("\n").add(release).add(mirror).add(packages.toString());
         for (Map.Entry<Path, Path> file : files.entrySet()) {
-            text.add(file.getKey() + " " + Digests.of(file.getValue()) + " " + Files.getAttribute(file.getValue(), "unix:mode"));
+            text.add(file.getKey() + " " + Digests.of(file.getValue()) + " "
+                    + Files.getAttribute(file.getValue(), "unix:mode"));
         }
         return text.toString();
     }

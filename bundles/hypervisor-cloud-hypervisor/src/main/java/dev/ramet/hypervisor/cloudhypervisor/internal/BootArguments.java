@@ -1,9 +1,8 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
-import dev.ramet.api.hypervisor.Drive;
-
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.vmm.HybridVsock;
@@ -44,7 +43,9 @@ final class BootArguments {
                 "--disk",
                 "path=" + spec.image() + ",image_type=raw,readonly=on"));
         Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
-                .map(drive -> "path=" + drive.disk().top().file() + ",image_type=raw" + (drive.readOnly() ? ",readonly=on" : "") + limit("bw", rates.diskBytes()) + limit("ops", rates.diskOperations()))
+                .map(drive -> "path=" + drive.disk().top().file() + ",image_type=raw"
+                        + (drive.readOnly() ? ",readonly=on" : "") + limit("bw", rates.diskBytes())
+                        + limit("ops", rates.diskOperations()))
                 .forEach(arguments::add);
         if (spec.cards().count() > 0) {
             arguments.add("--net");

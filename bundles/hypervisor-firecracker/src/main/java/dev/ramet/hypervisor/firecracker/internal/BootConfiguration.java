@@ -1,12 +1,11 @@
 package dev.ramet.hypervisor.firecracker.internal;
 
-import dev.ramet.api.hypervisor.Drive;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.support.Json;
@@ -68,10 +67,14 @@ final class BootConfiguration {
         ArrayNode drives = root.putArray("drives");
         addDrive(drives, "image", spec.image()).put("is_read_only", true);
         // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
-        List<Drive> all = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream()).toList();
+        List<Drive> all = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
+                .toList();
         for (int index = 0; index < all.size(); index++) {
             Drive drive = all.get(index);
-            ObjectNode disk = addDrive(drives, index == 0 ? "disk" : "drive" + index, drive.disk().top().file())
+            ObjectNode disk = addDrive(
+                            drives,
+                            index == 0 ? "disk" : "drive" + index,
+                            drive.disk().top().file())
                     .put("is_read_only", drive.readOnly())
                     .put("cache_type", "Writeback");
             limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());

@@ -1,12 +1,10 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.hypervisor.BareSharing;
-
-import dev.ramet.api.hypervisor.Drive;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.BareSharing;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
@@ -92,8 +90,16 @@ final class CommandLine {
         arguments.replaceAll(word -> word.startsWith("memory-backend-file,")
                 ? "memory-backend-memfd,id=ram,share=on,size=" + spec.memoryMib() + "M"
                 : word.replace("max_ports=2", "max_ports=3"));
-        add("-chardev", "socket,id=raw,server=on,wait=off,path=" + BareSharing.RAW_LINK, "-device", "virtserialport,chardev=raw");
-        add("-chardev", "socket,id=fs,path=" + BareSharing.VIRTIO_FS, "-device", "vhost-user-fs-device,chardev=fs,tag=" + BareSharing.VIRTIO_FS);
+        add(
+                "-chardev",
+                "socket,id=raw,server=on,wait=off,path=" + BareSharing.RAW_LINK,
+                "-device",
+                "virtserialport,chardev=raw");
+        add(
+                "-chardev",
+                "socket,id=fs,path=" + BareSharing.VIRTIO_FS,
+                "-device",
+                "vhost-user-fs-device,chardev=fs,tag=" + BareSharing.VIRTIO_FS);
         return this;
     }
 
@@ -147,7 +153,8 @@ final class CommandLine {
         int top = layers.size() - 1;
         for (int index = 0; index <= top; index++) {
             Disk.Layer layer = layers.get(index);
-            ObjectNode node = node(name + nodeName(index), layer.file(), layer.format(), index < top || drive.readOnly());
+            ObjectNode node =
+                    node(name + nodeName(index), layer.file(), layer.format(), index < top || drive.readOnly());
             if (index > 0) {
                 node.put("backing", name + nodeName(index - 1));
             }

@@ -1,7 +1,5 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.hypervisor.BareSharing;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -9,6 +7,7 @@ import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.BareRestoring;
+import dev.ramet.api.hypervisor.BareSharing;
 import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.HugePaging;
@@ -58,7 +57,8 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Designate(ocd = Qemu.Settings.class)
 @ServiceRanking(100)
 public final class Qemu
-        implements Hypervisor, BareSharing,
+        implements Hypervisor,
+                BareSharing,
                 Snapshotting,
                 Diffing,
                 LayerSwitching,
@@ -134,7 +134,11 @@ public final class Qemu
 
     @Override
     public Vmm boot(MachineSpec spec, Guest guest) {
-        return vmm(spec, program(spec, CommandLine.kept(spec).booting(guest, kernelArguments(spec, guest)), null), Grant.bootFiles(guest), List.of());
+        return vmm(
+                spec,
+                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments(spec, guest)), null),
+                Grant.bootFiles(guest),
+                List.of());
     }
 
     /** Without the preloaded library, since virtiofsd must be able to map the guest's memory. */
@@ -227,7 +231,8 @@ public final class Qemu
         List<Grant> grants = new ArrayList<>(files);
         grants.add(Grant.read(MEMORY_LIBRARY));
         // The disk's top layer is lent through its own folder, where a new one can take its place.
-        Grant.drives(spec).stream().filter(drive -> !drive.path().endsWith(spec.disk().top().file()))
+        Grant.drives(spec).stream()
+                .filter(drive -> !drive.path().endsWith(spec.disk().top().file()))
                 .forEach(grants::add);
         grants.addAll(installedFiles());
         if (spec.cards().inVmm() != null) {

@@ -39,7 +39,8 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
             if ((given & MODE) != 0) {
                 guard.requireAllowed(node.type | mode);
             }
-            // With nothing given it is a chown that changes nothing, or asks for the setuid bits to go: one and the same.
+            // With nothing given it is a chown that changes nothing, or asks for the setuid bits to go: one and the
+            // same.
             if ((given & (USER | GROUP)) != 0 || (given & (MODE | SIZE | ACCESSED | MODIFIED)) == 0) {
                 owners.setOwner(file, (given & USER) != 0 ? user : -1, (given & GROUP) != 0 ? group : -1);
             }
@@ -55,7 +56,9 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
                 }
             }
             if ((given & (ACCESSED | MODIFIED)) != 0) {
-                file.setTimes(time(given, ACCESSED, ACCESSED_NOW, accessed, accessedNanos), time(given, MODIFIED, MODIFIED_NOW, modified, modifiedNanos));
+                file.setTimes(
+                        time(given, ACCESSED, ACCESSED_NOW, accessed, accessedNanos),
+                        time(given, MODIFIED, MODIFIED_NOW, modified, modifiedNanos));
             }
             FileStatus status = file.status();
             if (node.stamp == Node.stampOf(found.status())) {
@@ -74,8 +77,16 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
     Struct space(Request request) throws SystemError {
         try (Nodes.Found found = find(request)) {
             OpenFile.Space space = found.file().space();
-            return new Struct().u64(space.blocks()).u64(space.free()).u64(space.available()).u64(space.inodes()).u64(space.freeInodes())
-                    .u32((int) space.blockBytes()).u32((int) space.maxName()).u32((int) space.blockBytes()).zeros(28);
+            return new Struct()
+                    .u64(space.blocks())
+                    .u64(space.free())
+                    .u64(space.available())
+                    .u64(space.inodes())
+                    .u64(space.freeInodes())
+                    .u32((int) space.blockBytes())
+                    .u32((int) space.maxName())
+                    .u32((int) space.blockBytes())
+                    .zeros(28);
         }
     }
 

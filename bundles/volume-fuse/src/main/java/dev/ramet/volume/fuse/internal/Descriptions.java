@@ -13,16 +13,23 @@ record Descriptions(Nodes nodes, Owners owners) {
     /** A {@code fuse_entry_out}, which counts as a lookup. */
     Struct entry(Node.Name name, Nodes.Found found) throws SystemError {
         Node node = nodes.give(name, found);
-        return new Struct().u64(node.id).u64(0)
+        return new Struct()
+                .u64(node.id)
+                .u64(0)
                 .u64(name.folder().watch != null ? LONG_SECONDS : 0)
                 .u64(node.isWatched() ? LONG_SECONDS : 0)
-                .u32(BRIEF_NANOS).u32(BRIEF_NANOS)
+                .u32(BRIEF_NANOS)
+                .u32(BRIEF_NANOS)
                 .then(fields(node, found.file(), found.status()));
     }
 
     /** A {@code fuse_attr_out}. */
     Struct attributes(Node node, OpenFile file, FileStatus status) {
-        return new Struct().u64(node.isWatched() ? LONG_SECONDS : 0).u32(BRIEF_NANOS).u32(0).then(fields(node, file, status));
+        return new Struct()
+                .u64(node.isWatched() ? LONG_SECONDS : 0)
+                .u32(BRIEF_NANOS)
+                .u32(0)
+                .then(fields(node, file, status));
     }
 
     /** The guest sees one device, so the numbers of another file system below the folder are moved out of the way. */

@@ -34,7 +34,10 @@ record FileOperations(Nodes nodes, OpenFiles files, Guard guard, Notices notices
                 nodes.stamp(node, stamp);
                 notices.staleAttributes(node);
             }
-            return new Struct().u64(request.unique).u32(unchanged ? KEEP_CACHE : 0).u32(0);
+            return new Struct()
+                    .u64(request.unique)
+                    .u32(unchanged ? KEEP_CACHE : 0)
+                    .u32(0);
         }
     }
 

@@ -33,7 +33,8 @@ public final class FuseDriver implements VolumeDriver {
     public void check(Mount mount) {
         Path source = Path.of(mount.source());
         if (!Files.isDirectory(source) && !Files.isRegularFile(source)) {
-            throw new RametException(source + " is neither a folder nor a plain file; a socket or device cannot be shared with a VM");
+            throw new RametException(
+                    source + " is neither a folder nor a plain file; a socket or device cannot be shared with a VM");
         }
         if (!Files.isReadable(source)) {
             throw new RametException("cannot share " + source + ": no permission to read it");

@@ -41,7 +41,8 @@ record Guard(Mount mount) {
 
     /** Other kinds would change what the host allows: ACLs, labels, overlay markers. */
     boolean showsAttribute(String name) {
-        return (name.startsWith("user.") && !name.equals(Owners.InAttribute.NAME)) || (mount.setuid() && name.equals("security.capability"));
+        return (name.startsWith("user.") && !name.equals(Owners.InAttribute.NAME))
+                || (mount.setuid() && name.equals("security.capability"));
     }
 
     private static boolean isPrivileged(int mode) {

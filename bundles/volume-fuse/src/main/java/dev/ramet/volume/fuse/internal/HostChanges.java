@@ -47,8 +47,12 @@ final class HostChanges {
                 continue;
             }
             Integer index = latest.get(change.name());
-            if (index != null && (change.kinds() & (CAME | WENT)) == 0 && (merged.get(index).kinds() & WENT) == 0) {
-                merged.set(index, new Watches.Change(change.name(), merged.get(index).kinds() | change.kinds()));
+            if (index != null
+                    && (change.kinds() & (CAME | WENT)) == 0
+                    && (merged.get(index).kinds() & WENT) == 0) {
+                merged.set(
+                        index,
+                        new Watches.Change(change.name(), merged.get(index).kinds() | change.kinds()));
             } else {
                 latest.put(change.name(), merged.size());
                 merged.add(change);

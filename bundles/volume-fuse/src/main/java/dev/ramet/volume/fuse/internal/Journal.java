@@ -107,7 +107,8 @@ final class Journal implements AutoCloseable {
 
     private static byte[] encode(Map<Key, byte[]> entries) {
         Struct content = new Struct().u32(MAGIC).u32(VERSION);
-        entries.forEach((key, value) -> content.u8(key.table()).u64(key.id()).u32(value.length).bytes(value));
+        entries.forEach((key, value) ->
+                content.u8(key.table()).u64(key.id()).u32(value.length).bytes(value));
         return content.toBytes();
     }
 

@@ -2,8 +2,8 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -47,7 +47,10 @@ final class Locks implements AutoCloseable {
                 OpenFiles.Handle handle = files.get(value.getLong());
                 Owner owner = new Owner(handle.node, value.getLong(), value.get() != 0);
                 while (value.hasRemaining()) {
-                    if (!tryGrant(new Wish(handle, owner, new OpenFile.Range(OpenFile.Lock.ofType(value.get()), value.getLong(), value.getLong())))) {
+                    if (!tryGrant(new Wish(
+                            handle,
+                            owner,
+                            new OpenFile.Range(OpenFile.Lock.ofType(value.get()), value.getLong(), value.getLong())))) {
                         throw new SystemError(SystemError.EAGAIN);
                     }
                 }
@@ -61,7 +64,11 @@ final class Locks implements AutoCloseable {
         Wish wish = read(request);
         Holder holder = holders.get(wish.owner());
         OpenFile.Range obstacle = (holder == null ? wish.handle().file : holder.file()).obstacleTo(wish.range());
-        return new Struct().u64(obstacle.first()).u64(obstacle.last()).u32(obstacle.lock().type).u32(0);
+        return new Struct()
+                .u64(obstacle.first())
+                .u64(obstacle.last())
+                .u32(obstacle.lock().type)
+                .u32(0);
     }
 
     /** Returns false if it has to wait. */
@@ -108,7 +115,11 @@ final class Locks implements AutoCloseable {
     }
 
     void release(long handle) {
-        holders.entrySet().stream().filter(held -> held.getValue().handle() == handle).map(Map.Entry::getKey).toList().forEach(this::drop);
+        holders.entrySet().stream()
+                .filter(held -> held.getValue().handle() == handle)
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(this::drop);
     }
 
     @Override
@@ -125,7 +136,10 @@ final class Locks implements AutoCloseable {
         if (first < 0 || last < first) {
             throw new SystemError(SystemError.EINVAL);
         }
-        return new Wish(handle, new Owner(handle.node, owner, (request.skip(4).u32() & IS_FLOCK) != 0), new OpenFile.Range(lock, first, last));
+        return new Wish(
+                handle,
+                new Owner(handle.node, owner, (request.skip(4).u32() & IS_FLOCK) != 0),
+                new OpenFile.Range(lock, first, last));
     }
 
     private boolean tryGrant(Wish wish) throws SystemError {
@@ -134,17 +148,23 @@ final class Locks implements AutoCloseable {
             return true;
         }
         Holder holder = holderFor(wish);
-        List<OpenFile.Range> after = Stream.concat(holder.ranges().stream().flatMap(held -> without(held, range)), Stream.of(range))
+        List<OpenFile.Range> after = Stream.concat(
+                        holder.ranges().stream().flatMap(held -> without(held, range)), Stream.of(range))
                 .filter(held -> held.lock() != OpenFile.Lock.NONE)
                 .toList();
         if (after.size() > MAX_RANGES) {
             throw new SystemError(SystemError.ENOLCK);
         }
-        if (!(wish.owner().isFlock() ? holder.file().tryFlock(range.lock()) : holder.file().tryLock(range))) {
+        if (!(wish.owner().isFlock()
+                ? holder.file().tryFlock(range.lock())
+                : holder.file().tryLock(range))) {
             return false;
         }
         holders.put(wish.owner(), new Holder(holder.number(), holder.handle(), holder.file(), after));
-        Struct value = new Struct().u64(holder.handle()).u64(wish.owner().id()).u8(wish.owner().isFlock() ? 1 : 0);
+        Struct value = new Struct()
+                .u64(holder.handle())
+                .u64(wish.owner().id())
+                .u8(wish.owner().isFlock() ? 1 : 0);
         after.forEach(held -> value.u8(held.lock().type).u64(held.first()).u64(held.last()));
         journal.put(Journal.LOCKS, holder.number(), value);
         return true;

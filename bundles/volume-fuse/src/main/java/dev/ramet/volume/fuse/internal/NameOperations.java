@@ -1,16 +1,18 @@
 package dev.ramet.volume.fuse.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.RawText;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
 
 /** The requests that read or change a folder. */
-record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owners owners, Guard guard, Notices notices) {
+record NameOperations(
+        Nodes nodes, OpenFiles files, Descriptions describe, Owners owners, Guard guard, Notices notices) {
     private static final int EXCLUSIVE = 0200;
-    
+
     private static final int NO_REPLACE = 1;
     private static final int EXCHANGE = 2;
     private static final int DIRENT_BYTES = 24;
@@ -39,7 +41,8 @@ record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owner
         int mode = (asked & FileStatus.TYPE) == 0 ? asked | FileStatus.REGULAR : asked;
         int device = request.u32();
         Node.Name name = nameIn(request.node, request.skip(8));
-        return make(request, name, mode, folder -> folder.makeNode(name.name(), (mode & FileStatus.TYPE) | 0600, device));
+        return make(
+                request, name, mode, folder -> folder.makeNode(name.name(), (mode & FileStatus.TYPE) | 0600, device));
     }
 
     Struct makeSymbolicLink(Request request) throws SystemError {
@@ -57,7 +60,9 @@ record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owner
             entry = make(request, name, mode, folder -> folder.makeNode(name.name(), FileStatus.REGULAR | 0600, 0));
         } catch (SystemError e) {
             // Someone else has just made it. The guest's kernel then looks again, and checks that file's permissions.
-            throw e.number() == SystemError.EEXIST && (flags & EXCLUSIVE) == 0 ? new SystemError(SystemError.ESTALE) : e;
+            throw e.number() == SystemError.EEXIST && (flags & EXCLUSIVE) == 0
+                    ? new SystemError(SystemError.ESTALE)
+                    : e;
         }
         Node node = requireNonNull(name.folder().children.get(name.name()));
         try (Nodes.Found found = nodes.find(node)) {
@@ -116,7 +121,11 @@ record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owner
             if (flags == 0) {
                 files.prepareToLose(to);
             }
-            once(request, SystemError.ENOENT, source, folder -> folder.rename(from.name(), target.file(), to.name(), flags));
+            once(
+                    request,
+                    SystemError.ENOENT,
+                    source,
+                    folder -> folder.rename(from.name(), target.file(), to.name(), flags));
             nodes.unname(from);
             nodes.unname(to);
             moved.ifPresent(node -> nodes.name(node, to));
@@ -141,13 +150,19 @@ record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owner
             for (OpenFile.Entry entry : reader.entries(position, Math.max(size, MIN_LISTING_BYTES))) {
                 byte[] name = RawText.encode(entry.name());
                 int padding = -name.length & 7;
-                if (listing.size() + (plus ? Descriptions.ENTRY_BYTES : 0) + DIRENT_BYTES + name.length + padding > size) {
+                if (listing.size() + (plus ? Descriptions.ENTRY_BYTES : 0) + DIRENT_BYTES + name.length + padding
+                        > size) {
                     break;
                 }
                 if (plus) {
                     listing.then(entryIfAny(new Node.Name(node, entry.name()), folder));
                 }
-                listing.u64(describe.inode(folder.status().device(), entry.inode())).u64(entry.next()).u32(name.length).u32(entry.type() >> 12).bytes(name).zeros(padding);
+                listing.u64(describe.inode(folder.status().device(), entry.inode()))
+                        .u64(entry.next())
+                        .u32(name.length)
+                        .u32(entry.type() >> 12)
+                        .bytes(name)
+                        .zeros(padding);
             }
         }
         return listing;
@@ -187,9 +202,13 @@ record NameOperations(Nodes nodes, OpenFiles files, Descriptions describe, Owner
                 boolean inherits = (parent.mode() & FileStatus.SETGID) != 0;
                 setOwner(made, request.user, inherits ? parent.group() : request.group);
                 if (made.status().type() != FileStatus.LINK) {
-                    owners.setMode(made.file(), (mode & 07777) | (inherits && made.status().type() == FileStatus.FOLDER ? FileStatus.SETGID : 0));
+                    owners.setMode(
+                            made.file(),
+                            (mode & 07777)
+                                    | (inherits && made.status().type() == FileStatus.FOLDER ? FileStatus.SETGID : 0));
                 }
-                return describe.entry(name, new Nodes.Found(made.file(), made.file().status()));
+                return describe.entry(
+                        name, new Nodes.Found(made.file(), made.file().status()));
             }
         }
     }

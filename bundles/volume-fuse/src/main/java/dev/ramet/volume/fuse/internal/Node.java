@@ -27,7 +27,8 @@ final class Node {
     final List<OpenFiles.Handle> handles = new ArrayList<>(0);
 
     /** Null for a node from the journal, until it has been found again. */
-    @Nullable Identity identity;
+    @Nullable
+    Identity identity;
 
     /** How often the guest has been given it, less what it has forgotten. */
     long lookups;
@@ -49,7 +50,13 @@ final class Node {
 
     static long stampOf(FileStatus status) {
         long stamp = status.inode();
-        for (long part : new long[] {status.size(), status.modified().seconds(), status.modified().nanos(), status.changed().seconds(), status.changed().nanos()}) {
+        for (long part : new long[] {
+            status.size(),
+            status.modified().seconds(),
+            status.modified().nanos(),
+            status.changed().seconds(),
+            status.changed().nanos()
+        }) {
             stamp = Long.rotateLeft(stamp * 0x9E3779B97F4A7C15L, 29) ^ part;
         }
         return stamp == 0 ? 1 : stamp;

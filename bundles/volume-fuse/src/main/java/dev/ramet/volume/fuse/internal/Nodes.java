@@ -1,5 +1,7 @@
 package dev.ramet.volume.fuse.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
 
 /** The guest's nodes. Every path is opened from the shared folder down, by the kernel, through no link. */
 final class Nodes implements AutoCloseable {
@@ -131,7 +132,9 @@ final class Nodes implements AutoCloseable {
             };
         }
         Node.Identity identity = Node.Identity.of(found.status());
-        if (!identity.equals(node.identity) && identity.type() == node.type && (node.identity == null || node.id == ROOT)) {
+        if (!identity.equals(node.identity)
+                && identity.type() == node.type
+                && (node.identity == null || node.id == ROOT)) {
             identify(node, found.file(), found.status());
         }
         if (identity.equals(node.identity)) {
@@ -241,7 +244,11 @@ final class Nodes implements AutoCloseable {
                 journal.remove(Journal.NODES, node.id);
                 continue;
             }
-            Struct value = new Struct().u32(node.type).u64(node.lookups).u64(node.stamp).u8(node.orphan == null ? 0 : 1);
+            Struct value = new Struct()
+                    .u32(node.type)
+                    .u64(node.lookups)
+                    .u64(node.stamp)
+                    .u8(node.orphan == null ? 0 : 1);
             if (node.orphan != null) {
                 value.u32(node.orphan.user()).u32(node.orphan.group()).u32(node.orphan.mode());
             }
@@ -265,7 +272,8 @@ final class Nodes implements AutoCloseable {
             Node node = byId.computeIfAbsent(id, _ -> new Node(id, type));
             node.lookups = value.getLong();
             node.stamp = value.getLong();
-            node.orphan = value.get() == 0 ? null : new Owners.Ownership(value.getInt(), value.getInt(), value.getInt());
+            node.orphan =
+                    value.get() == 0 ? null : new Owners.Ownership(value.getInt(), value.getInt(), value.getInt());
             lastId = Math.max(lastId, id);
         });
         stored.forEach((id, value) -> {
@@ -283,7 +291,9 @@ final class Nodes implements AutoCloseable {
     /** Folders that the host has moved can leave a circle in the table. */
     private List<String> namesTo(Node.Name last) throws SystemError {
         List<String> names = new ArrayList<>(List.of(last.name()));
-        for (Node folder = last.folder(); !folder.equals(top); folder = folder.names.getFirst().folder()) {
+        for (Node folder = last.folder();
+                !folder.equals(top);
+                folder = folder.names.getFirst().folder()) {
             if (folder.names.isEmpty() || names.size() > MAX_DEPTH) {
                 throw new SystemError(SystemError.ESTALE);
             }

@@ -18,7 +18,10 @@ final class Notices {
 
     /** This takes no lock in the guest, and so has happened by the time that the next reply arrives. */
     void staleAttributes(Node node) {
-        link.send(ShareLink.Message.ANSWER, Struct.message(0, INVALIDATE_INODE, new Struct().u64(node.id).u64(-1).u64(0)));
+        link.send(
+                ShareLink.Message.ANSWER,
+                Struct.message(
+                        0, INVALIDATE_INODE, new Struct().u64(node.id).u64(-1).u64(0)));
     }
 
     void staleContent(Node node) {
@@ -36,11 +39,15 @@ final class Notices {
 
     /** The guest's kernel asks for a folder's attributes after each change in it. */
     void hint(Node node, Struct attributes) {
-        link.send(ShareLink.Message.HINT, new Struct().u64(node.id).then(attributes).toBytes());
+        link.send(
+                ShareLink.Message.HINT,
+                new Struct().u64(node.id).then(attributes).toBytes());
     }
 
     void replay(int changes, Node folder, String path, String name) {
-        link.send(ShareLink.Message.REPLAY, new Struct().u8(changes).u64(folder.id).text(path).text(name).toBytes());
+        link.send(
+                ShareLink.Message.REPLAY,
+                new Struct().u8(changes).u64(folder.id).text(path).text(name).toBytes());
     }
 
     /** Whoever gets a lock must see what its last holder wrote, so that reply waits behind the notices. */

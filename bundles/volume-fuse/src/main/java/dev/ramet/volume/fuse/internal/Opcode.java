@@ -56,7 +56,8 @@ enum Opcode {
         }
     }
 
-    private static final Map<Integer, Opcode> BY_CODE = Stream.of(values()).collect(Collectors.toMap(opcode -> opcode.code, opcode -> opcode));
+    private static final Map<Integer, Opcode> BY_CODE =
+            Stream.of(values()).collect(Collectors.toMap(opcode -> opcode.code, opcode -> opcode));
 
     final int code;
     final Effect effect;

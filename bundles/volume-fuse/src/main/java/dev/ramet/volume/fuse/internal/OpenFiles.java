@@ -6,8 +6,8 @@ import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -150,7 +150,8 @@ final class OpenFiles implements AutoCloseable {
 
     /** Each clone gets its own copy of a file that has no name. */
     void saveOrphans(Path target) throws IOException {
-        for (Node node : handles.values().stream().map(handle -> handle.node).distinct().toList()) {
+        for (Node node :
+                handles.values().stream().map(handle -> handle.node).distinct().toList()) {
             keepIfNameless(node);
             if (node.orphan != null) {
                 Reflinks.copy(folder.resolve(orphanName(node)), target.resolve(savedName(node)));

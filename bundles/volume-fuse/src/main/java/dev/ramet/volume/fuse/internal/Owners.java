@@ -1,5 +1,7 @@
 package dev.ramet.volume.fuse.internal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
@@ -7,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /** How owners and modes are kept on the host. */
 sealed interface Owners {
@@ -64,7 +65,10 @@ sealed interface Owners {
             try {
                 Matcher noted = VALUE.matcher(new String(file.attribute(NAME, 64), US_ASCII));
                 if (noted.matches()) {
-                    return new Ownership((int) Long.parseLong(noted.group(1)), (int) Long.parseLong(noted.group(2)), mode & ~Integer.parseInt(noted.group(3), 8));
+                    return new Ownership(
+                            (int) Long.parseLong(noted.group(1)),
+                            (int) Long.parseLong(noted.group(2)),
+                            mode & ~Integer.parseInt(noted.group(3), 8));
                 }
             } catch (SystemError e) {
                 // It has none.
@@ -77,7 +81,11 @@ sealed interface Owners {
             file.setOwner(-1, -1);
             FileStatus status = file.status();
             Ownership now = of(file, status);
-            set(file, status, new Ownership(newUser == -1 ? now.user() : newUser, newGroup == -1 ? now.group() : newGroup, now.mode()));
+            set(
+                    file,
+                    status,
+                    new Ownership(
+                            newUser == -1 ? now.user() : newUser, newGroup == -1 ? now.group() : newGroup, now.mode()));
         }
 
         @Override
@@ -102,7 +110,8 @@ sealed interface Owners {
                 if (isRoots && hidden == 0) {
                     file.removeAttribute(NAME);
                 } else {
-                    String value = "1:" + Integer.toUnsignedString(wanted.user()) + ":" + Integer.toUnsignedString(wanted.group()) + ":" + Integer.toOctalString(hidden);
+                    String value = "1:" + Integer.toUnsignedString(wanted.user()) + ":"
+                            + Integer.toUnsignedString(wanted.group()) + ":" + Integer.toOctalString(hidden);
                     file.setAttribute(NAME, value.getBytes(US_ASCII), 0);
                 }
             } catch (SystemError e) {

@@ -16,10 +16,13 @@ final class Pretence {
     private Pretence() {}
 
     static boolean concerns(Request request) {
-        return (request.node & GHOST) != 0 || (request.group >= ABSENT && request.group <= FOLDER && switch (request.opcode) {
-            case LOOKUP, MKNOD, MKDIR, UNLINK, RMDIR, SETATTR, OPEN -> true;
-            default -> false;
-        });
+        return (request.node & GHOST) != 0
+                || (request.group >= ABSENT
+                        && request.group <= FOLDER
+                        && switch (request.opcode) {
+                            case LOOKUP, MKNOD, MKDIR, UNLINK, RMDIR, SETATTR, OPEN -> true;
+                            default -> false;
+                        });
     }
 
     /** Empty if the file's true attributes are the answer. */
@@ -30,17 +33,26 @@ final class Pretence {
                 if (onGhost || (request.opcode == Opcode.LOOKUP && request.group == ABSENT)) {
                     throw new SystemError(onGhost ? SystemError.ESTALE : SystemError.ENOENT);
                 }
-                long id = GHOST | request.unique << 1 | (request.opcode == Opcode.MKDIR || request.group == FOLDER ? 1 : 0);
+                long id = GHOST
+                        | request.unique << 1
+                        | (request.opcode == Opcode.MKDIR || request.group == FOLDER ? 1 : 0);
                 yield Optional.of(new Struct().u64(id).zeros(32).then(fields(id)));
             }
-            case GETATTR, SETATTR -> onGhost ? Optional.of(new Struct().zeros(16).then(fields(request.node))) : Optional.empty();
-            case OPEN -> Optional.of(new Struct().u64(0).u32(FileOperations.KEEP_CACHE).u32(0));
+            case GETATTR, SETATTR ->
+                onGhost ? Optional.of(new Struct().zeros(16).then(fields(request.node))) : Optional.empty();
+            case OPEN ->
+                Optional.of(new Struct().u64(0).u32(FileOperations.KEEP_CACHE).u32(0));
             case UNLINK, RMDIR, RELEASE, FLUSH -> Optional.of(new Struct());
             default -> throw new SystemError(SystemError.ESTALE);
         };
     }
 
     private static Struct fields(long id) {
-        return new Struct().u64(id).zeros(52).u32(((id & 1) == 0 ? FileStatus.REGULAR : FileStatus.FOLDER) | 0755).u32(1).zeros(20);
+        return new Struct()
+                .u64(id)
+                .zeros(52)
+                .u32(((id & 1) == 0 ? FileStatus.REGULAR : FileStatus.FOLDER) | 0755)
+                .u32(1)
+                .zeros(20);
     }
 }

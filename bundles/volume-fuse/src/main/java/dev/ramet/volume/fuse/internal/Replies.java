@@ -16,7 +16,8 @@ final class Replies {
 
     Replies(Journal journal) {
         this.journal = journal;
-        journal.take(Journal.REPLIES).forEach((unique, value) -> latest.put(unique, Arrays.copyOfRange(value.array(), 1, value.limit())));
+        journal.take(Journal.REPLIES)
+                .forEach((unique, value) -> latest.put(unique, Arrays.copyOfRange(value.array(), 1, value.limit())));
     }
 
     /** Returns the reply if there is one. Otherwise the request is noted, and marked if it was begun before. */

@@ -7,8 +7,8 @@ import dev.ramet.linux.Inotify;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -22,7 +22,8 @@ final class Server implements AutoCloseable {
      * Reads ahead, both kinds of lock, large writes, listings with attributes when they help, lookups in parallel, cached
      * links, no OPENDIR, and setuid bits dropped here. There is no write-back cache: a write that has returned is on the host.
      */
-    private static final int ABILITIES = 1 | 1 << 1 | 1 << 10 | 1 << 5 | 1 << 13 | 1 << 14 | 1 << 18 | 1 << 23 | 1 << 24 | 1 << 28;
+    private static final int ABILITIES =
+            1 | 1 << 1 | 1 << 10 | 1 << 5 | 1 << 13 | 1 << 14 | 1 << 18 | 1 << 23 | 1 << 24 | 1 << 28;
 
     private static final int MAX_BACKGROUND = 8;
 
@@ -231,8 +232,16 @@ final class Server implements AutoCloseable {
 
     private static Struct agree(Request request) {
         int readAhead = request.skip(8).u32();
-        return new Struct().u32(MAJOR).u32(MINOR).u32(readAhead).u32(request.u32() & ABILITIES)
-                .u16(MAX_BACKGROUND).u16(MAX_BACKGROUND).u32(Request.MAX_DATA_BYTES).u32(1).zeros(36);
+        return new Struct()
+                .u32(MAJOR)
+                .u32(MINOR)
+                .u32(readAhead)
+                .u32(request.u32() & ABILITIES)
+                .u16(MAX_BACKGROUND)
+                .u16(MAX_BACKGROUND)
+                .u32(Request.MAX_DATA_BYTES)
+                .u32(1)
+                .zeros(36);
     }
 
     private void settleLock(long unique, int error) {
@@ -243,13 +252,20 @@ final class Server implements AutoCloseable {
 
     private static boolean isOwn(Watches.Change change, Request request) {
         Node.Name name = change.name();
-        Node subject = name.name().isEmpty() ? name.folder() : name.folder().children.get(name.name());
+        Node subject =
+                name.name().isEmpty() ? name.folder() : name.folder().children.get(name.name());
         boolean onNode = subject != null && subject.id == request.node;
         return switch (request.opcode.effect) {
             case NONE -> false;
             case CLOSES -> onNode && (change.kinds() & Inotify.CLOSED_AFTER_WRITING) != 0;
-            case ON_FILE -> onNode && (change.kinds() & (Inotify.MODIFIED | Inotify.ATTRIBUTES | Inotify.CLOSED_AFTER_WRITING)) != 0;
-            case ON_NAMES -> request.touched.contains(name) || (name.name().isEmpty() && name.folder().names.stream().anyMatch(request.touched::contains));
+            case ON_FILE ->
+                onNode
+                        && (change.kinds() & (Inotify.MODIFIED | Inotify.ATTRIBUTES | Inotify.CLOSED_AFTER_WRITING))
+                                != 0;
+            case ON_NAMES ->
+                request.touched.contains(name)
+                        || (name.name().isEmpty()
+                                && name.folder().names.stream().anyMatch(request.touched::contains));
         };
     }
 

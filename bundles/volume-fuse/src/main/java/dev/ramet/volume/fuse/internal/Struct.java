@@ -11,7 +11,12 @@ final class Struct {
 
     /** A reply has the negated error as its code; a notice has its kind, and no request. */
     static byte[] message(long unique, int code, Struct body) {
-        return new Struct().u32(16 + body.size()).u32(code).u64(unique).then(body).toBytes();
+        return new Struct()
+                .u32(16 + body.size())
+                .u32(code)
+                .u64(unique)
+                .then(body)
+                .toBytes();
     }
 
     Struct u8(int value) {
@@ -62,7 +67,9 @@ final class Struct {
 
     private ByteBuffer room(int count) {
         if (bytes.remaining() < count) {
-            bytes = ByteBuffer.allocate(2 * size() + count).order(ByteOrder.LITTLE_ENDIAN).put(bytes.flip());
+            bytes = ByteBuffer.allocate(2 * size() + count)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(bytes.flip());
         }
         return bytes;
     }

@@ -3,8 +3,8 @@ package dev.ramet.volume.fuse.internal;
 import dev.ramet.linux.Inotify;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,7 +22,8 @@ final class Watches implements AutoCloseable {
     /** Gathers a burst of changes into one batch, and spares a busy share a second thread's wake-ups. */
     private static final Duration PAUSE = Duration.ofMillis(10);
     /** NFS, SMB, SMB2, CIFS, FUSE, 9p and Ceph report only the changes that this host makes. */
-    private static final Set<Long> REMOTE = Set.of(0x6969L, 0x517BL, 0xFE534D42L, 0xFF534D42L, 0x65735546L, 0x01021997L, 0xC36400L);
+    private static final Set<Long> REMOTE =
+            Set.of(0x6969L, 0x517BL, 0xFE534D42L, 0xFF534D42L, 0x65735546L, 0x01021997L, 0xC36400L);
 
     record Change(Node.Name name, int kinds) {}
 
@@ -175,7 +176,10 @@ final class Watches implements AutoCloseable {
     private synchronized void warnOnce(SystemError cause) {
         if (!warned && cause.number() != SystemError.EACCES) {
             warned = true;
-            LOG.log(Level.WARNING, "a shared folder cannot be watched (" + cause.getMessage() + "), so its guest caches little; raise fs.inotify.max_user_watches");
+            LOG.log(
+                    Level.WARNING,
+                    "a shared folder cannot be watched (" + cause.getMessage()
+                            + "), so its guest caches little; raise fs.inotify.max_user_watches");
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.ramet.volume.fuse.internal;
 
-import dev.ramet.linux.SystemError;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.ramet.api.process.Program;
@@ -9,6 +10,7 @@ import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.linux.OpenFile;
+import dev.ramet.linux.SystemError;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,8 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** Sends a real server the requests that no kernel would. */
 final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
@@ -47,7 +47,14 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
 
     Reply ask(Opcode opcode, long node, Struct body) {
         unique += 2;
-        last = new Struct().u32(Request.HEADER_BYTES + body.size()).u32(opcode.code).u64(unique).u64(node).zeros(16).then(body).toBytes();
+        last = new Struct()
+                .u32(Request.HEADER_BYTES + body.size())
+                .u32(opcode.code)
+                .u64(unique)
+                .u64(node)
+                .zeros(16)
+                .then(body)
+                .toBytes();
         return repeat();
     }
 
@@ -69,15 +76,38 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     }
 
     Reply create(long parent, String name, int mode) {
-        return ask(Opcode.CREATE, parent, new Struct().u32(OpenFile.READ_WRITE).u32(mode).u64(0).text(name));
+        return ask(
+                Opcode.CREATE,
+                parent,
+                new Struct().u32(OpenFile.READ_WRITE).u32(mode).u64(0).text(name));
     }
 
     Reply write(long node, long handle, int flags, String text) {
-        return ask(Opcode.WRITE, node, new Struct().u64(handle).u64(0).u32(text.length()).zeros(12).u32(flags).u32(0).bytes(text.getBytes(UTF_8)));
+        return ask(
+                Opcode.WRITE,
+                node,
+                new Struct()
+                        .u64(handle)
+                        .u64(0)
+                        .u32(text.length())
+                        .zeros(12)
+                        .u32(flags)
+                        .u32(0)
+                        .bytes(text.getBytes(UTF_8)));
     }
 
     Reply setAttributes(long node, int given, int mode, int user) {
-        return ask(Opcode.SETATTR, node, new Struct().u32(given).zeros(64).u32(mode).u32(0).u32(user).u32(user).u32(0));
+        return ask(
+                Opcode.SETATTR,
+                node,
+                new Struct()
+                        .u32(given)
+                        .zeros(64)
+                        .u32(mode)
+                        .u32(0)
+                        .u32(user)
+                        .u32(user)
+                        .u32(0));
     }
 
     void replaceServer() throws IOException {
@@ -90,7 +120,11 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     public void send(Message kind, byte[] bytes) {
         ByteBuffer message = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (kind == Message.ANSWER || kind == Message.IN_ORDER) {
-            replies.put(message.getLong(8), new Reply(-message.getInt(4), message.slice(16, bytes.length - 16).order(ByteOrder.LITTLE_ENDIAN)));
+            replies.put(
+                    message.getLong(8),
+                    new Reply(
+                            -message.getInt(4),
+                            message.slice(16, bytes.length - 16).order(ByteOrder.LITTLE_ENDIAN)));
         }
     }
 

@@ -1,5 +1,11 @@
 package dev.ramet.volume.fuse.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
@@ -22,11 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class ServerTest {
     private static final long ROOT = Nodes.ROOT;
@@ -58,7 +59,8 @@ class ServerTest {
             long toFolder = guest.lookup(ROOT, "to-folder").id();
             long toFile = guest.lookup(ROOT, "to-file").id();
             assertEquals(SystemError.ENOTDIR, guest.lookup(toFolder, "secret").error());
-            assertEquals(SystemError.ENOTDIR, guest.create(toFolder, "new", 0644).error());
+            assertEquals(
+                    SystemError.ENOTDIR, guest.create(toFolder, "new", 0644).error());
             assertEquals(SystemError.EINVAL, guest.open(toFile, OpenFile.READ).error());
             assertNotEquals(0, guest.create(ROOT, "to-file", 0644).error());
             // Mode, owner, size and times; then an attribute, and a hard link.
@@ -85,7 +87,8 @@ class ServerTest {
 
     @Test
     void aSingleFileGivesNoWayToItsNeighbours() throws IOException {
-        try (ForgedGuest guest = new ForgedGuest(shared.resolve("file"), top.resolve("state"), false, Owners.forThisProcess())) {
+        try (ForgedGuest guest =
+                new ForgedGuest(shared.resolve("file"), top.resolve("state"), false, Owners.forThisProcess())) {
             assertEquals(SystemError.ENOTDIR, guest.lookup(ROOT, "to-file").error());
             assertEquals(SystemError.ESTALE, guest.lookup(0, "to-file").error());
             Files.delete(shared.resolve("file"));
@@ -100,14 +103,36 @@ class ServerTest {
         try (ForgedGuest guest = guest(false)) {
             long file = guest.lookup(ROOT, "file").id();
             assertEquals(SystemError.EPERM, guest.create(ROOT, "new", 04755).error());
-            assertEquals(SystemError.EPERM, guest.setAttributes(file, 1, 02777, 0).error());
-            assertEquals(SystemError.EPERM, guest.ask(Opcode.LINK, ROOT, new Struct().u64(file).text("new")).error());
+            assertEquals(
+                    SystemError.EPERM, guest.setAttributes(file, 1, 02777, 0).error());
+            assertEquals(
+                    SystemError.EPERM,
+                    guest.ask(Opcode.LINK, ROOT, new Struct().u64(file).text("new"))
+                            .error());
             for (int mode : List.of(FileStatus.CHARACTER_DEVICE, FileStatus.BLOCK_DEVICE, 04755)) {
-                assertEquals(SystemError.EPERM, guest.ask(Opcode.MKNOD, ROOT, new Struct().u32(mode).zeros(12).text("new")).error());
+                assertEquals(
+                        SystemError.EPERM,
+                        guest.ask(
+                                        Opcode.MKNOD,
+                                        ROOT,
+                                        new Struct().u32(mode).zeros(12).text("new"))
+                                .error());
             }
-            assertEquals(SystemError.EINVAL, guest.ask(Opcode.RENAME2, ROOT, new Struct().u64(ROOT).u64(4).text("file").text("new")).error());
-            assertEquals(SystemError.EOPNOTSUPP, guest.ask(Opcode.SETXATTR, file, new Struct().u64(0).text("security.capability")).error());
-            assertEquals(0, guest.write(file, guest.open(file, OpenFile.WRITE).id(), 0, "x").error());
+            assertEquals(
+                    SystemError.EINVAL,
+                    guest.ask(
+                                    Opcode.RENAME2,
+                                    ROOT,
+                                    new Struct().u64(ROOT).u64(4).text("file").text("new"))
+                            .error());
+            assertEquals(
+                    SystemError.EOPNOTSUPP,
+                    guest.ask(Opcode.SETXATTR, file, new Struct().u64(0).text("security.capability"))
+                            .error());
+            assertEquals(
+                    0,
+                    guest.write(file, guest.open(file, OpenFile.WRITE).id(), 0, "x")
+                            .error());
         }
         assertFalse(Files.exists(shared.resolve("new")));
         assertEquals(FileStatus.REGULAR | 0755, Files.getAttribute(shared.resolve("file"), "unix:mode"));
@@ -136,7 +161,14 @@ class ServerTest {
             Files.delete(shared.resolve("file"));
             guest.ask(Opcode.FLUSH, file, new Struct().zeros(24));
             guest.replaceServer();
-            assertEquals("content", UTF_8.decode(guest.ask(Opcode.READ, file, new Struct().u64(handle).u64(0).u32(99)).body()).toString());
+            assertEquals(
+                    "content",
+                    UTF_8.decode(guest.ask(
+                                            Opcode.READ,
+                                            file,
+                                            new Struct().u64(handle).u64(0).u32(99))
+                                    .body())
+                            .toString());
             guest.ask(Opcode.RELEASE, file, new Struct().u64(handle));
             assertEquals(List.of(guest.folder().resolve("journal")), Folders.list(guest.folder()));
         }
@@ -148,10 +180,15 @@ class ServerTest {
         Object user = Files.getAttribute(file, "unix:uid");
         Owners owners = new Owners.InAttribute((Integer) user, (Integer) Files.getAttribute(file, "unix:gid"));
         try (ForgedGuest guest = new ForgedGuest(shared, top.resolve("state"), false, owners)) {
-            ByteBuffer attributes = guest.setAttributes(guest.lookup(ROOT, "file").id(), 7, 0044, 999).body();
-            assertEquals(List.of(FileStatus.REGULAR | 0044, 999, 999), List.of(attributes.getInt(76), attributes.getInt(84), attributes.getInt(88)));
+            ByteBuffer attributes = guest.setAttributes(
+                            guest.lookup(ROOT, "file").id(), 7, 0044, 999)
+                    .body();
+            assertEquals(
+                    List.of(FileStatus.REGULAR | 0044, 999, 999),
+                    List.of(attributes.getInt(76), attributes.getInt(84), attributes.getInt(88)));
         }
-        assertEquals(Map.of("uid", user, "mode", FileStatus.REGULAR | 0644), Files.readAttributes(file, "unix:uid,mode"));
+        assertEquals(
+                Map.of("uid", user, "mode", FileStatus.REGULAR | 0644), Files.readAttributes(file, "unix:uid,mode"));
     }
 
     /** The fields are drawn from values that mean something, so that most requests get past their first check. */
@@ -173,7 +210,8 @@ class ServerTest {
                 for (int texts = random.nextInt(3); texts > 0; texts--) {
                     body.text(names.get(random.nextInt(names.size())));
                 }
-                ForgedGuest.Reply reply = guest.ask(opcode, random.nextBoolean() ? ROOT : numbers.get(random.nextInt(numbers.size())), body);
+                ForgedGuest.Reply reply = guest.ask(
+                        opcode, random.nextBoolean() ? ROOT : numbers.get(random.nextInt(numbers.size())), body);
                 if (reply != null && reply.error() == 0) {
                     served.add(opcode);
                     if (opcode == Opcode.LOOKUP || opcode == Opcode.OPEN || opcode == Opcode.CREATE) {
@@ -182,7 +220,12 @@ class ServerTest {
                 }
             }
         }
-        assertTrue(served.containsAll(readOnly ? Set.of(Opcode.OPEN, Opcode.READDIR) : Set.of(Opcode.MKDIR, Opcode.RENAME2, Opcode.WRITE)), served::toString);
+        assertTrue(
+                served.containsAll(
+                        readOnly
+                                ? Set.of(Opcode.OPEN, Opcode.READDIR)
+                                : Set.of(Opcode.MKDIR, Opcode.RENAME2, Opcode.WRITE)),
+                served::toString);
         assertEquals(before, describe(readOnly ? shared : outside));
     }
 
@@ -192,8 +235,13 @@ class ServerTest {
 
     private static Map<String, String> describe(Path folder) throws IOException {
         Map<String, String> files = new TreeMap<>();
-        for (Path file : Stream.concat(Stream.of(folder), Folders.list(folder).stream()).toList()) {
-            files.put(file.toString(), new TreeMap<>(Files.readAttributes(file, "unix:mode,uid,size,nlink,ctime", LinkOption.NOFOLLOW_LINKS)).toString());
+        for (Path file :
+                Stream.concat(Stream.of(folder), Folders.list(folder).stream()).toList()) {
+            files.put(
+                    file.toString(),
+                    new TreeMap<>(Files.readAttributes(
+                                    file, "unix:mode,uid,size,nlink,ctime", LinkOption.NOFOLLOW_LINKS))
+                            .toString());
         }
         return files;
     }

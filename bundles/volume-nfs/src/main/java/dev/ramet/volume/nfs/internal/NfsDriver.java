@@ -1,5 +1,7 @@
 package dev.ramet.volume.nfs.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.RametException;
 import dev.ramet.api.process.Program;
@@ -21,7 +23,6 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Component;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The volume driver {@code nfs}. A folder is exported to a loopback address that is one VM's alone, and only to a port below
@@ -75,12 +76,17 @@ public final class NfsDriver implements VolumeDriver {
         String programs = programs();
         site.undoWith(new Program(List.of(EXPORTFS.path().toString(), "-u", export), Map.of()));
         // A fixed id keeps the guest's file handles valid in its clones.
-        String options = (mount.readOnly() ? "ro" : "rw") + ",sync,secure,no_root_squash,subtree_check,fsid=" + UUID.nameUUIDFromBytes(mount.source().getBytes(UTF_8));
+        String options = (mount.readOnly() ? "ro" : "rw") + ",sync,secure,no_root_squash,subtree_check,fsid="
+                + UUID.nameUUIDFromBytes(mount.source().getBytes(UTF_8));
         EXPORTFS.run(Patience.seconds(30), "-i", "-o", options, export);
         int port = FIRST_GUEST_PORT + 2 * site.number();
         InetAddress from = InetAddress.ofLiteral(client);
-        List<Relay> relays = List.of(new Relay(site.link(), port, from, portOf(NFS_PROGRAM, programs)), new Relay(site.link(), port + 1, from, portOf(MOUNT_PROGRAM, programs)));
-        String inGuest = "vers=3,proto=tcp,mountproto=tcp,nolock,hard,timeo=100,addr=%1$s,mountaddr=%1$s,port=%2$d,mountport=%3$d".formatted(ShareLink.RELAY_ADDRESS, port, port + 1);
+        List<Relay> relays = List.of(
+                new Relay(site.link(), port, from, portOf(NFS_PROGRAM, programs)),
+                new Relay(site.link(), port + 1, from, portOf(MOUNT_PROGRAM, programs)));
+        String inGuest =
+                "vers=3,proto=tcp,mountproto=tcp,nolock,hard,timeo=100,addr=%1$s,mountaddr=%1$s,port=%2$d,mountport=%3$d"
+                        .formatted(ShareLink.RELAY_ADDRESS, port, port + 1);
         return new Share() {
             @Override
             public InGuest inGuest() {
@@ -103,7 +109,10 @@ public final class NfsDriver implements VolumeDriver {
         Path file = site.folder().resolve(RECORD_FILE);
         if (!Files.exists(file)) {
             SecureRandom random = new SecureRandom();
-            FORMAT.writeVolatile(file, new Export("127.%d.%d.%d".formatted(random.nextInt(128, 255), random.nextInt(256), random.nextInt(1, 255))));
+            FORMAT.writeVolatile(
+                    file,
+                    new Export("127.%d.%d.%d"
+                            .formatted(random.nextInt(128, 255), random.nextInt(256), random.nextInt(1, 255))));
         }
         return FORMAT.read(file).client();
     }
@@ -113,9 +122,11 @@ public final class NfsDriver implements VolumeDriver {
     }
 
     private static int portOf(int program, String programs) {
-        Matcher line = Pattern.compile("(?m)^\\s*" + program + "\\s+3\\s+tcp\\s+(\\d+)").matcher(programs);
+        Matcher line = Pattern.compile("(?m)^\\s*" + program + "\\s+3\\s+tcp\\s+(\\d+)")
+                .matcher(programs);
         if (!line.find()) {
-            throw new RametException("this host's NFS server does not serve version 3 over TCP\nFix: set vers3=y under [nfsd] in /etc/nfs.conf, and restart nfs-server");
+            throw new RametException(
+                    "this host's NFS server does not serve version 3 over TCP\nFix: set vers3=y under [nfsd] in /etc/nfs.conf, and restart nfs-server");
         }
         return Integer.parseInt(line.group(1));
     }
