@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Image files, packed folders and named volumes. */
-public class DiskTest {
+class DiskTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 

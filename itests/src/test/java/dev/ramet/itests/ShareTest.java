@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code -v HOST:GUEST}, with real guests. The server's guards against forged requests have unit tests. */
-public class ShareTest {
+class ShareTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 

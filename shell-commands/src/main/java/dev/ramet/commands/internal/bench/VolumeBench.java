@@ -84,7 +84,7 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
         reports.add(smallFiles());
         reports.add(Report.limited(
                 "volume: second stat pass",
-                Long.parseLong(finish(ours("cd /shared/0; " + SECOND_PASS))),
+                Integer.parseInt(finish(ours("cd /shared/0; " + SECOND_PASS))),
                 "round trips",
                 0));
         reports.add(hostChange());

@@ -28,6 +28,7 @@ import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
+import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.io.File;
 import java.io.IOException;
@@ -44,6 +45,8 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
     private static final HostTool OLD_SERVER = new HostTool("/usr/lib/qemu/virtiofsd", "qemu-system-common");
 
     private static final HostTool SERVER = new HostTool("/usr/libexec/virtiofsd", "virtiofsd");
+
+    private static final String ERRORS = "errors.log";
 
     /** The folder holds the image. */
     static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp)
@@ -109,13 +112,15 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         Files.createSymbolicLink(folder.resolve("shared"), shared);
         String socket = "--socket-path=" + BareSharing.VIRTIO_FS;
         ProcessBuilder command = SERVER.find().isEmpty() && OLD_SERVER.find().isPresent()
-                ? OLD_SERVER.command(socket, "-o", "source=shared,cache=auto,sandbox=chroot")
+                ? OLD_SERVER.command(socket, "-o", "source=shared/.,cache=auto,sandbox=chroot")
                 : SERVER.command(socket, "--shared-dir=shared", "--cache=auto", "--sandbox=none");
         Process server = start(command, folder, cleanUp);
         try {
             for (int tries = 500; !Files.exists(folder.resolve(BareSharing.VIRTIO_FS)); tries--) {
                 if (tries == 0 || server.waitFor(Duration.ofMillis(20))) {
-                    throw new RametException("virtiofsd did not start; older ones need root");
+                    throw new RametException("virtiofsd did not start: "
+                            + RawText.tame(Files.readString(folder.resolve(ERRORS)))
+                                    .strip());
                 }
             }
         } catch (InterruptedException e) {
@@ -127,7 +132,8 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         Process process = command.directory(folder.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(
+                        ProcessBuilder.Redirect.appendTo(folder.resolve(ERRORS).toFile()))
                 .start();
         cleanUp.add(() -> process.destroyForcibly().waitFor());
         return process;

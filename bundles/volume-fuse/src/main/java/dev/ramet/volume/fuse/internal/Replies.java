@@ -1,6 +1,5 @@
 package dev.ramet.volume.fuse.internal;
 
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 import java.util.SequencedMap;
@@ -16,8 +15,11 @@ final class Replies {
 
     Replies(Journal journal) {
         this.journal = journal;
-        journal.take(Journal.REPLIES)
-                .forEach((unique, value) -> latest.put(unique, Arrays.copyOfRange(value.array(), 1, value.limit())));
+        journal.take(Journal.REPLIES).forEach((unique, value) -> {
+            byte[] reply = new byte[value.limit() - 1];
+            value.get(1, reply);
+            latest.put(unique, reply);
+        });
     }
 
     /** Returns the reply if there is one. Otherwise the request is noted, and marked if it was begun before. */

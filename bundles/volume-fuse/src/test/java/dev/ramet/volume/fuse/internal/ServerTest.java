@@ -198,11 +198,12 @@ class ServerTest {
         Map<String, String> before = describe(readOnly ? shared : outside);
         Random random = new Random(7);
         List<String> names = List.of("file", "to-file", "to-folder", "a", "b", "..", "../outside/secret", "user.x");
+        List<Opcode> opcodes = List.of(Opcode.values());
         Set<Opcode> served = EnumSet.noneOf(Opcode.class);
         try (ForgedGuest guest = guest(readOnly)) {
             List<Long> numbers = new ArrayList<>(List.of(0L, 0L, 0L, 1L, 1L, 2L, 8L, -1L, 0755L, 4096L));
             for (int round = 0; round < 20_000; round++) {
-                Opcode opcode = Opcode.values()[random.nextInt(Opcode.values().length)];
+                Opcode opcode = opcodes.get(random.nextInt(opcodes.size()));
                 Struct body = new Struct();
                 for (int fields = List.of(0, 1, 2, 11).get(random.nextInt(4)); fields > 0; fields--) {
                     body.u64(numbers.get(random.nextInt(random.nextBoolean() ? 10 : numbers.size())));
