@@ -13,15 +13,21 @@
 /* The listener is used only with vsock, where each connection of the host replaces the one before. */
 static struct watched port = {.descriptor = -1}, listener = {.descriptor = -1};
 
+/* How many reads in a row before the rest of the agent has its turn. */
+enum { MAX_READS = 32 };
+
 static struct {
     uint8_t bytes[MAX_INCOMING_BYTES];
-    size_t length;
+    size_t length, left_in_block;
     bool escaped;
 } incoming;
 
 static struct {
     uint8_t *bytes;
     size_t sent, length, capacity;
+    /* Where the latest frame starts, and how much is queued that may wait. */
+    size_t latest, postponed;
+    bool awaits_room;
 } outgoing;
 
 static void open_serial_port(const char *path) {
@@ -29,6 +35,7 @@ static void open_serial_port(const char *path) {
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0) die("open the link");
     watch(&port, descriptor);
+    outgoing.awaits_room = true;
 }
 
 static void listen_on_vsock(unsigned number) {
@@ -58,6 +65,7 @@ static bool accept_host(void) {
     if (peer.svm_cid == VMADDR_CID_HOST) {
         unwatch(&port);
         watch(&port, connection);
+        outgoing.awaits_room = true;
     } else {
         close(connection);
     }
@@ -75,25 +83,33 @@ static void deliver(frame_handler *handle) {
     if (!frame.bad && length == frame.left) handle(type, id, &frame);
 }
 
-bool link_receive(frame_handler *handle) {
-    static uint8_t raw[64 * 1024];
-    if (listener.readable && accept_host()) return true;
-    if (!port.readable) return false;
-    ssize_t count = read(port.descriptor, raw, sizeof raw);
-    /* Zero means that no host is connected. The next one raises an event. */
-    if (count <= 0) return port.readable = false;
+/* The library's copy moves single bytes, which an emulator does one by one. */
+static void copy_words(uint8_t *to, const uint8_t *from, size_t count) {
+    typedef volatile uint64_t __attribute__((aligned(1), may_alias)) word;
+    for (; count >= 64; count -= 64, to += 64, from += 64) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) ((word *)to)[i] = ((const word *)from)[i];
+    }
+    memcpy(to, from, count);
+}
 
+/* Returns where it stopped: at the start of a block, or at the end. */
+static const uint8_t *take_escaped(const uint8_t *in, const uint8_t *end, frame_handler *handle) {
     size_t length = incoming.length;
     bool escaped = incoming.escaped;
-    for (ssize_t i = 0; i < count; i++) {
-        uint8_t byte = raw[i];
+    while (in < end) {
+        uint8_t byte = *in++;
         if (byte == FRAME_END) {
             incoming.length = length;
-            deliver(handle);
+            if (length) deliver(handle);
             length = 0;
             escaped = false;
         } else if (byte == FRAME_ESCAPE) {
             escaped = true;
+        } else if (escaped && byte == ESCAPED_BLOCK) {
+            incoming.left_in_block = BLOCK_BYTES;
+            escaped = false;
+            break;
         } else if (length < sizeof incoming.bytes) {
             incoming.bytes[length++] = !escaped ? byte : byte == ESCAPED_END ? FRAME_END : FRAME_ESCAPE;
             escaped = false;
@@ -101,22 +117,70 @@ bool link_receive(frame_handler *handle) {
     }
     incoming.length = length;
     incoming.escaped = escaped;
+    return in;
+}
+
+static const uint8_t *take_block(const uint8_t *in, const uint8_t *end) {
+    size_t count = (size_t)(end - in) < incoming.left_in_block ? (size_t)(end - in) : incoming.left_in_block;
+    if (count <= sizeof incoming.bytes - incoming.length) {
+        copy_words(incoming.bytes + incoming.length, in, count);
+        incoming.length += count;
+    }
+    incoming.left_in_block -= count;
+    return in + count;
+}
+
+bool link_receive(frame_handler *handle) {
+    static uint8_t raw[64 * 1024];
+    if (listener.readable && accept_host()) return true;
+    if (!port.readable) return false;
+    for (int turns = 0; turns < MAX_READS; turns++) {
+        ssize_t count = read(port.descriptor, raw, sizeof raw);
+        /* Zero means that no host is connected. The next one raises an event. */
+        if (count <= 0) return port.readable = false;
+        for (const uint8_t *in = raw, *end = raw + count; in < end;)
+            in = incoming.left_in_block ? take_block(in, end) : take_escaped(in, end, handle);
+    }
     return true;
 }
 
-bool link_flush(void) {
-    if (!port.writable || outgoing.length == 0) return false;
-    ssize_t count = write(port.descriptor, outgoing.bytes + outgoing.sent, outgoing.length - outgoing.sent);
-    if (count <= 0) return port.writable = false;
-    outgoing.sent += count;
-    if (outgoing.sent == outgoing.length) link_discard_unsent();
-    return true;
+void link_poll(frame_handler *handle) {
+    port.readable = port.descriptor >= 0;
+    link_receive(handle);
 }
+
+static void await_room(bool wanted) {
+    if (outgoing.awaits_room != wanted) watch_output(&port, wanted);
+    outgoing.awaits_room = wanted;
+}
+
+bool link_flush(void) {
+    if (!port.writable || outgoing.length == outgoing.postponed) return false;
+    bool was_congested = link_congested();
+    ssize_t count = write(port.descriptor, outgoing.bytes + outgoing.sent, outgoing.length - outgoing.sent);
+    if (count <= 0) {
+        await_room(true);
+        return port.writable = false;
+    }
+    outgoing.sent += count;
+    if (outgoing.sent < outgoing.length) return true;
+    link_discard_unsent();
+    await_room(false);
+    return was_congested;
+}
+
+void link_postpone(void) {
+    if (outgoing.latest == 0) outgoing.postponed = outgoing.length;
+}
+
+bool link_has_postponed(void) { return outgoing.postponed > 0; }
+
+void link_hurry(void) { outgoing.postponed = 0; }
 
 bool link_congested(void) { return outgoing.length >= CHUNK_BYTES; }
 
 void link_discard_unsent(void) {
-    outgoing.sent = outgoing.length = 0;
+    outgoing.sent = outgoing.length = outgoing.postponed = 0;
     port.writable = true;
 }
 
@@ -127,6 +191,8 @@ void frame_begin(enum frame_type type, uint64_t id, size_t length) {
         outgoing.bytes = realloc(outgoing.bytes, outgoing.capacity);
         if (!outgoing.bytes) die("allocate");
     }
+    outgoing.latest = outgoing.length;
+    outgoing.postponed = 0;
     frame_end();
     put_u8(type);
     put_u64(id);
@@ -144,6 +210,18 @@ void put_bytes(const void *bytes, size_t count) {
         *out++ = byte;
     }
     outgoing.length = out - outgoing.bytes;
+}
+
+/* A block never ends a frame, so that one which the next connection's padding has filled leaves its frame short. */
+void put_bulk(const void *bytes, size_t count) {
+    const uint8_t *in = bytes;
+    for (; count > BLOCK_BYTES; count -= BLOCK_BYTES, in += BLOCK_BYTES) {
+        outgoing.bytes[outgoing.length++] = FRAME_ESCAPE;
+        outgoing.bytes[outgoing.length++] = ESCAPED_BLOCK;
+        copy_words(outgoing.bytes + outgoing.length, in, BLOCK_BYTES);
+        outgoing.length += BLOCK_BYTES;
+    }
+    put_bytes(in, count);
 }
 
 void put_u8(uint8_t value) { put_bytes(&value, sizeof value); }

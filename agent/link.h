@@ -8,9 +8,17 @@ typedef void frame_handler(enum frame_type type, uint64_t id, struct reader *pay
 
 void link_open(void);
 
-/* Each returns whether it moved any bytes. */
+/* Each returns whether there may be more to do at once. */
 bool link_receive(frame_handler *handle);
 bool link_flush(void);
+
+/* Receives without waiting to be told that there is something. */
+void link_poll(frame_handler *handle);
+
+/* The frame just queued may wait for the next, or for link_hurry. Each write costs an interrupt. */
+void link_postpone(void);
+bool link_has_postponed(void);
+void link_hurry(void);
 
 /* Whether enough is queued that more output should wait. */
 bool link_congested(void);
@@ -24,4 +32,6 @@ void put_u8(uint8_t value);
 void put_u32(uint32_t value);
 void put_u64(uint64_t value);
 void put_bytes(const void *bytes, size_t count);
+/* Quicker for a frame's last field, if that is large. */
+void put_bulk(const void *bytes, size_t count);
 void frame_end(void);

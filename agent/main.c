@@ -25,6 +25,8 @@
 #include "util.h"
 #include "workload.h"
 
+enum { POSTPONE_MILLIS = 3 };
+
 static struct watched signals;
 
 /* A host repeats unanswered requests after a break. It numbers them upwards within its session, so none runs twice. */
@@ -203,6 +205,7 @@ int main(int count, char **arguments) {
         moved |= shares_pump();
         moved |= channels_pump();
         moved |= link_flush();
-        events_collect(!moved);
+        if (!moved) moved = shares_await_answer(handle);
+        if (!events_collect(moved ? 0 : link_has_postponed() ? POSTPONE_MILLIS : -1) && !moved) link_hurry();
     }
 }

@@ -11,7 +11,7 @@ import java.util.Optional;
 /** Picks whole frames out of a byte stream, and passes over everything else in constant memory. */
 final class FrameReader {
     /** A share's largest request. Any other frame fits the buffer that a reader starts with. */
-    static final int MAX_FRAME_BYTES = 136 * 1024;
+    static final int MAX_FRAME_BYTES = 520 * 1024;
 
     private static final int USUAL_BYTES = 32 * 1024;
 
@@ -19,8 +19,15 @@ final class FrameReader {
     private final ByteBuffer raw = ByteBuffer.allocate(USUAL_BYTES).flip();
     private byte[] frame = new byte[USUAL_BYTES];
 
+    private boolean inStep;
+
     FrameReader(ReadableByteChannel source) {
         this.source = source;
+    }
+
+    /** Until a frame is known to be one, what looks like the start of a block may be the middle of another. */
+    void expectBlocks() {
+        inStep = true;
     }
 
     /** The payload is valid until the next call. */
@@ -43,25 +50,55 @@ final class FrameReader {
         int length = 0;
         boolean escaped = false;
         while (true) {
-            if (!raw.hasRemaining()) {
-                int count = source.read(raw.clear());
-                raw.flip();
-                if (count < 0) {
-                    throw new EOFException("the link closed");
-                }
+            fill();
+            byte next = raw.get();
+            if (escaped && next == Frame.ESCAPED_BLOCK && inStep) {
+                length = readBlock(length);
+                escaped = false;
                 continue;
             }
-            byte next = raw.get();
             if (next == Frame.END) {
                 return length;
             }
-            if (length == frame.length && length <= MAX_FRAME_BYTES) {
-                frame = Arrays.copyOf(frame, MAX_FRAME_BYTES + 1);
+            if (length == frame.length) {
+                grow();
             }
             if (next != Frame.ESCAPE && length < frame.length) {
                 frame[length++] = !escaped ? next : next == Frame.ESCAPED_END ? Frame.END : Frame.ESCAPE;
             }
             escaped = next == Frame.ESCAPE;
+        }
+    }
+
+    private int readBlock(int start) throws IOException {
+        if (start + Frame.BLOCK_BYTES > frame.length) {
+            grow();
+        }
+        int length = start;
+        for (int left = Frame.BLOCK_BYTES; left > 0; ) {
+            fill();
+            int count = Math.min(left, raw.remaining());
+            int kept = Math.min(count, frame.length - length);
+            raw.get(raw.position(), frame, length, kept).position(raw.position() + count);
+            length += kept;
+            left -= count;
+        }
+        return length;
+    }
+
+    private void grow() {
+        if (frame.length <= MAX_FRAME_BYTES) {
+            frame = Arrays.copyOf(frame, Math.min(2 * frame.length, MAX_FRAME_BYTES + 1));
+        }
+    }
+
+    private void fill() throws IOException {
+        while (!raw.hasRemaining()) {
+            int count = source.read(raw.clear());
+            raw.flip();
+            if (count < 0) {
+                throw new EOFException("the link closed");
+            }
         }
     }
 }

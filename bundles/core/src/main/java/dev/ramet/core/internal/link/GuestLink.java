@@ -204,6 +204,7 @@ public final class GuestLink implements AutoCloseable {
         while (frame.payload().hasRemaining()) {
             existing.add(frame.payload().getLong());
         }
+        frames.expectBlocks();
         greeted = true;
         welcome.complete(existing);
         shares.values().forEach(ShareLink.Listener::connected);

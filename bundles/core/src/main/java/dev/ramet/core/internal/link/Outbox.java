@@ -15,6 +15,7 @@ final class Outbox implements AutoCloseable {
     private static final long MAX_QUEUED_BYTES = 32L << 20;
 
     private static final int QUEUE_ENTRY_BYTES = 128;
+    private static final int BATCH_BYTES = 4096;
     private static final long NUDGE_MILLIS = 500;
 
     private final BlockingQueue<ByteBuffer> queue = new LinkedBlockingQueue<>();
@@ -24,11 +25,9 @@ final class Outbox implements AutoCloseable {
     Outbox(ByteChannel connection, BooleanSupplier answerDue) {
         writer = Thread.ofVirtual().name("link writer").start(() -> {
             try (connection) {
+                write(connection, Frame.padding());
                 while (true) {
-                    ByteBuffer bytes = next(answerDue);
-                    while (bytes.hasRemaining()) {
-                        connection.write(bytes);
-                    }
+                    write(connection, withSmallFollowers(next(answerDue)));
                 }
             } catch (IOException | InterruptedException e) {
                 // The connection is closed now, which its reader notices.
@@ -56,7 +55,31 @@ final class Outbox implements AutoCloseable {
         if (bytes == null) {
             return ByteBuffer.wrap(new byte[] {Frame.END});
         }
+        return taken(bytes);
+    }
+
+    /** Each write costs the guest an interrupt. */
+    private ByteBuffer withSmallFollowers(ByteBuffer first) {
+        if (queue.isEmpty() || first.remaining() >= BATCH_BYTES) {
+            return first;
+        }
+        ByteBuffer batch = ByteBuffer.allocate(BATCH_BYTES).put(first);
+        for (ByteBuffer next = queue.peek();
+                next != null && next.remaining() <= batch.remaining();
+                next = queue.peek()) {
+            batch.put(taken(queue.remove()));
+        }
+        return batch.flip();
+    }
+
+    private ByteBuffer taken(ByteBuffer bytes) {
         queuedBytes.addAndGet(-bytes.capacity() - QUEUE_ENTRY_BYTES);
         return bytes;
+    }
+
+    private static void write(ByteChannel connection, ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            connection.write(bytes);
+        }
     }
 }

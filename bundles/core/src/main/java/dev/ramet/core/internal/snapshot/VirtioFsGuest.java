@@ -107,13 +107,12 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         end.close();
     }
 
-    /** A link spares the old server's option list the folder's name. */
     private static void startServer(Path folder, Path shared, Undo cleanUp) throws IOException {
-        Files.createSymbolicLink(folder.resolve("shared"), shared);
+        String escaped = shared.toString().replaceAll("[\\\\,]", "\\\\$0");
         String socket = "--socket-path=" + BareSharing.VIRTIO_FS;
         ProcessBuilder command = SERVER.find().isEmpty() && OLD_SERVER.find().isPresent()
-                ? OLD_SERVER.command(socket, "-o", "source=shared/.,cache=auto,sandbox=chroot")
-                : SERVER.command(socket, "--shared-dir=shared", "--cache=auto", "--sandbox=none");
+                ? OLD_SERVER.command(socket, "-o", "source=" + escaped + ",cache=auto,sandbox=chroot")
+                : SERVER.command(socket, "--shared-dir=" + shared, "--cache=auto", "--sandbox=none");
         Process server = start(command, folder, cleanUp);
         try {
             for (int tries = 500; !Files.exists(folder.resolve(BareSharing.VIRTIO_FS)); tries--) {

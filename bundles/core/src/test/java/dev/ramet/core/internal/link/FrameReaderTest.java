@@ -51,7 +51,7 @@ class FrameReaderTest {
 
     @Test
     void passesOverAFrameThatIsTooLong() throws IOException {
-        ByteBuffer wire = ByteBuffer.allocate(1 << 20)
+        ByteBuffer wire = ByteBuffer.allocate(2 << 20)
                 .put(new Frame(FrameType.OUTPUT, 1, ByteBuffer.allocate(FrameReader.MAX_FRAME_BYTES)).encode())
                 .put(new Frame(FrameType.STARTED, 2, new Fields()).encode());
         assertEquals(
@@ -59,5 +59,36 @@ class FrameReaderTest {
                 new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.array())))
                         .next()
                         .id());
+    }
+
+    @Test
+    void paddingEndsATornBlockWithoutCompletingItsFrame() throws IOException {
+        Random random = new Random(2);
+        ByteArrayOutputStream wire = new ByteArrayOutputStream();
+        List<Frame> whole = new ArrayList<>();
+        for (int id = 0; id < 500; id++) {
+            byte[] payload = new byte[Math.max(0, random.nextInt(12) * Frame.BLOCK_BYTES + random.nextInt(3) - 1)];
+            random.nextBytes(payload);
+            Frame frame = new Frame(FrameType.SHARE_ANSWER, id, ByteBuffer.wrap(payload));
+            ByteBuffer encoded = frame.encode();
+            boolean torn = random.nextBoolean();
+            byte[] bytes = new byte
+                    [Math.max(0, encoded.limit() - (torn ? 2 + random.nextInt(random.nextBoolean() ? 4 : 9000) : 0))];
+            encoded.get(bytes);
+            wire.writeBytes(bytes);
+            if (torn) {
+                byte[] padding = new byte[Frame.BLOCK_BYTES];
+                Frame.padding().get(padding);
+                wire.writeBytes(padding);
+            } else {
+                whole.add(frame);
+            }
+        }
+        FrameReader reader = new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.toByteArray())));
+        reader.expectBlocks();
+        for (Frame expected : whole) {
+            assertEquals(expected, reader.next());
+        }
+        assertThrows(EOFException.class, reader::next);
     }
 }

@@ -48,7 +48,8 @@ final class CommandLine {
         add("-machine", "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
         switch (spec.accelerator()) {
             case KVM -> add("-accel", "kvm", "-cpu", "host");
-            case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max");
+            // With "fast" string instructions a guest copies byte by byte, which is what an emulator is slowest at.
+            case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max,-erms");
         }
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
         add(

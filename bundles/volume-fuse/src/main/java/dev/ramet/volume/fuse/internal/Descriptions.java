@@ -7,6 +7,7 @@ import dev.ramet.linux.SystemError;
 /** Describes files to the guest. It may keep that until it is told of a change, or for a moment where none is reported. */
 record Descriptions(Nodes nodes, Owners owners) {
     static final int ENTRY_BYTES = 128;
+    private static final int BLOCK_BYTES = 128 * 1024;
     private static final long LONG_SECONDS = 365L * 24 * 3600;
     private static final int BRIEF_NANOS = 50_000_000;
 
@@ -54,7 +55,7 @@ record Descriptions(Nodes nodes, Owners owners) {
                 .u32(ownership.user())
                 .u32(ownership.group())
                 .u32(status.node())
-                .u32(Request.MAX_DATA_BYTES)
+                .u32(BLOCK_BYTES)
                 .u32(0);
     }
 }

@@ -6,7 +6,8 @@ import dev.ramet.linux.SystemError;
 import java.nio.ByteBuffer;
 
 /** The requests on open files. */
-record FileOperations(Nodes nodes, OpenFiles files, Guard guard, Notices notices, HostChanges changes) {
+record FileOperations(
+        Nodes nodes, OpenFiles files, Descriptions describe, Guard guard, Notices notices, HostChanges changes) {
     static final int KEEP_CACHE = 2;
     private static final int FROM_CACHE = 1;
     private static final int DROP_PRIVILEGES = 4;
@@ -42,7 +43,7 @@ record FileOperations(Nodes nodes, OpenFiles files, Guard guard, Notices notices
     }
 
     Struct read(Request request) throws SystemError {
-        return new Struct().bytes(files.get(request.u64()).file.read(request.u64(), request.size()));
+        return Struct.of(files.get(request.u64()).file.read(request.u64(), request.size()));
     }
 
     Struct write(Request request) throws SystemError {
@@ -61,8 +62,11 @@ record FileOperations(Nodes nodes, OpenFiles files, Guard guard, Notices notices
         boolean done = atEnd && request.repeated && handle.file.status().size() >= position + size;
         int written = done ? size : handle.file.write(data, position, atEnd);
         // Another writer has moved the end, so the guest has cached these bytes in the wrong place.
-        if (restamp(handle).size() != position + written && atEnd) {
+        FileStatus status = restamp(handle);
+        if (status.size() != position + written && atEnd) {
             changes.stale(handle.node);
+        } else if (handle.node.isWatched()) {
+            notices.hint(handle.node, describe.attributes(handle.node, handle.file, status));
         }
         return new Struct().u32(written).u32(0);
     }

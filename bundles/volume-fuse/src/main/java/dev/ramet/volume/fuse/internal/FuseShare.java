@@ -20,7 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 final class FuseShare implements Share, ShareLink.Listener {
     private static final Logger LOG = System.getLogger(FuseShare.class.getName());
     /** The agent keeps 16 requests in flight. A guest that sends more has its link held up. */
-    private static final int MAX_WAITING = 64;
+    private static final int MAX_WAITING = 24;
 
     private static final Duration LOCK_RETRY = Duration.ofMillis(10);
 

@@ -2,6 +2,8 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.support.RawText;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What a server says to its guest unasked. */
 final class Notices {
@@ -10,6 +12,7 @@ final class Notices {
     private static final int DELETE = 6;
 
     private final ShareLink link;
+    private final List<byte[]> hints = new ArrayList<>();
     private boolean anyQueued;
 
     Notices(ShareLink link) {
@@ -18,6 +21,7 @@ final class Notices {
 
     /** This takes no lock in the guest, and so has happened by the time that the next reply arrives. */
     void staleAttributes(Node node) {
+        sendHints();
         link.send(
                 ShareLink.Message.ANSWER,
                 Struct.message(
@@ -37,11 +41,15 @@ final class Notices {
         queue(DELETE, new Struct().u64(name.folder().id).u64(node.id).then(counted(name)));
     }
 
-    /** The guest's kernel asks for a folder's attributes after each change in it. */
+    /** The guest's kernel asks for the attributes of a folder or file after each change in it. */
     void hint(Node node, Struct attributes) {
-        link.send(
-                ShareLink.Message.HINT,
-                new Struct().u64(node.id).then(attributes).toBytes());
+        hints.add(new Struct().u64(node.id).then(attributes).toBytes());
+    }
+
+    /** They go just before the reply, so that one interrupt serves both. */
+    void sendHints() {
+        hints.forEach(hint -> link.send(ShareLink.Message.HINT, hint));
+        hints.clear();
     }
 
     void replay(int changes, Node folder, String path, String name) {
@@ -56,6 +64,7 @@ final class Notices {
     }
 
     private void queue(int kind, Struct body) {
+        sendHints();
         anyQueued = true;
         link.send(ShareLink.Message.IN_ORDER, Struct.message(0, kind, body));
     }

@@ -11,7 +11,7 @@ import java.util.Set;
 /** One request, read field by field. Reading past its end throws {@link BufferUnderflowException}. */
 final class Request {
     static final int HEADER_BYTES = 40;
-    static final int MAX_DATA_BYTES = 128 * 1024;
+    static final int MAX_DATA_BYTES = 512 * 1024;
     private static final int MAX_NAME_BYTES = 255;
 
     final Opcode opcode;

@@ -23,8 +23,9 @@ final class Server implements AutoCloseable {
      * links, no OPENDIR, and setuid bits dropped here. There is no write-back cache: a write that has returned is on the host.
      */
     private static final int ABILITIES =
-            1 | 1 << 1 | 1 << 10 | 1 << 5 | 1 << 13 | 1 << 14 | 1 << 18 | 1 << 23 | 1 << 24 | 1 << 28;
+            1 | 1 << 1 | 1 << 10 | 1 << 5 | 1 << 13 | 1 << 14 | 1 << 18 | 1 << 22 | 1 << 23 | 1 << 24 | 1 << 28;
 
+    private static final int PAGE_BYTES = 4096;
     private static final int MAX_BACKGROUND = 8;
 
     private final Undo resources;
@@ -65,7 +66,7 @@ final class Server implements AutoCloseable {
         changes = new HostChanges(nodes, files, notices, watcher);
         Descriptions describe = new Descriptions(nodes, owners);
         names = new NameOperations(nodes, files, describe, owners, guard, notices);
-        content = new FileOperations(nodes, files, guard, notices, changes);
+        content = new FileOperations(nodes, files, describe, guard, notices, changes);
         attributes = new AttributeOperations(nodes, describe, owners, guard);
     }
 
@@ -117,6 +118,7 @@ final class Server implements AutoCloseable {
         if (effect != Opcode.Effect.NONE) {
             changes.passOn(change -> isOwn(change, request));
         }
+        notices.sendHints();
         reply.ifPresent(bytes -> link.send(ShareLink.Message.ANSWER, bytes));
     }
 
@@ -231,17 +233,18 @@ final class Server implements AutoCloseable {
     }
 
     private static Struct agree(Request request) {
-        int readAhead = request.skip(8).u32();
+
         return new Struct()
                 .u32(MAJOR)
                 .u32(MINOR)
-                .u32(readAhead)
-                .u32(request.u32() & ABILITIES)
+                .u32(Request.MAX_DATA_BYTES)
+                .u32(request.skip(12).u32() & ABILITIES)
                 .u16(MAX_BACKGROUND)
                 .u16(MAX_BACKGROUND)
                 .u32(Request.MAX_DATA_BYTES)
                 .u32(1)
-                .zeros(36);
+                .u16(Request.MAX_DATA_BYTES / PAGE_BYTES)
+                .zeros(34);
     }
 
     private void settleLock(long unique, int error) {

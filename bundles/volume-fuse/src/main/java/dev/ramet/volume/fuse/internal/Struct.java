@@ -11,12 +11,21 @@ final class Struct {
 
     /** A reply has the negated error as its code; a notice has its kind, and no request. */
     static byte[] message(long unique, int code, Struct body) {
-        return new Struct()
-                .u32(16 + body.size())
-                .u32(code)
-                .u64(unique)
-                .then(body)
-                .toBytes();
+        byte[] message = new byte[16 + body.size()];
+        ByteBuffer.wrap(message)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(message.length)
+                .putInt(code)
+                .putLong(unique)
+                .put(body.bytes.slice(0, body.size()));
+        return message;
+    }
+
+    /** Takes the array over. */
+    static Struct of(byte[] content) {
+        Struct struct = new Struct();
+        struct.bytes = ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN).position(content.length);
+        return struct;
     }
 
     Struct u8(int value) {
