@@ -34,6 +34,20 @@ class OrdinaryUserTest {
     }
 
     @Test
+    void volumesWorkAndAShareKeepsTheGuestsOwnersInAnAttribute() {
+        assertEquals("0:0 644\n65534\n12:34 0\n56:78\nsecret\nmine mine\nno device\nkept packed", HOST.text("""
+                mkdir -m 777 shared; echo own > shared/own; chmod 644 shared/own; mkdir packed; echo packed > packed/file
+                guest() { ramet run --rm -v ./shared:/s -v /etc/passwd:/others:ro -v kept:/v --disk-dir packed:/p -w /s "$@"; }
+                guest builtin/busybox sh -ec 'stat -c "%u:%g %a" own; stat -c %u /others; echo secret > given; chown 12:34 given; chmod 0 given; echo kept > /v/file'
+                guest -u 56:78 builtin/busybox touch made
+                guest builtin/busybox sh -ec 'stat -c "%u:%g %a" given; stat -c %u:%g made; cat given'
+                echo $(for file in shared/given shared/made; do [ -O $file ] && echo mine; done)
+                guest --privileged builtin/busybox sh -c 'mknod null c 1 3 2> /dev/null || echo no device; echo $(cat /v/file /p/file)'
+                ramet volume rm kept > /dev/null
+                """));
+    }
+
+    @Test
     void aVmmReachesOnlyItsOwnFiles() throws IOException {
         new StandInVmm(HOST).assertConfined();
     }

@@ -123,6 +123,30 @@ class ShareTest {
     }
 
     @Test
+    void largeTransfersSurviveBrokenLinks() {
+        assertEquals("intact\nintact", HOST.text(SHARED + """
+                head -c 5000000 /dev/urandom > "$s/noise"
+                ramet exec -d -w /s a sh -c 'until [ -e /enough ]; do
+                    dd if=noise of=/dev/shm/copy bs=1M iflag=direct && dd if=/dev/shm/copy of=copy bs=1M conv=notrunc && cmp noise copy || touch /failed
+                done; touch /done'
+                eventually test -s "$s/copy"
+                for crash in 1 2 3; do kill -9 $(daemon_pid); on a 'sleep 0.3' 2> /dev/null || true; done
+                ramet fork a --name c > /dev/null
+                for vm in a c; do on $vm 'touch /enough'; eventually on $vm 'test -e /done'; on $vm 'test ! -e /failed'; cmp "$s/noise" "$s/copy"; echo intact; done
+                """));
+    }
+
+    /** The agent answers some requests from what the host has just said. */
+    @Test
+    void aFileIsDescribedRightlyJustAfterItChanged() {
+        assertEquals("2\n0\n600 7\n600 7", HOST.text(SHARED + """
+                on a 'exec 3> f; echo a >&3; ln f g; stat -Lc %h /proc/self/fd/3; echo b >&3; rm f g; stat -Lc %h /proc/self/fd/3
+                    cd /tmp; echo text > packed; chmod 600 packed; chown 7 packed; tar c packed | tar x -C /s; stat -c "%a %u" /s/packed'
+                [ $(id -u) = 0 ] && stat -c '%a %u' "$s/packed" || echo $(stat -c %a "$s/packed") $(./probe get "$s/packed" user.ramet.owner | cut -d: -f2)
+                """));
+    }
+
+    @Test
     void whatCannotBeMountedIsRefusedBeforeAVmIsMade() {
         HOST.text("rm -f pipe; mkfifo pipe; echo text > text");
         Map.ofEntries(
