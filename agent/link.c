@@ -1,5 +1,6 @@
 #include "link.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/vm_sockets.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static struct {
 static void open_serial_port(const char *path) {
     if (port.descriptor >= 0) return;
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENXIO) return;
     if (descriptor < 0) die("open the link");
     watch(&port, descriptor);
     outgoing.awaits_room = true;
@@ -53,8 +55,8 @@ void link_open(void) {
     if (number) {
         listen_on_vsock(atoi(number));
     } else {
-        /* The port appears some time after its driver has loaded. */
-        while (for_each_entry("/dev", "vport", open_serial_port) == 0) usleep(2000);
+        /* The port appears some time after its driver has loaded, and can be opened a moment after that. */
+        while (for_each_entry("/dev", "vport", open_serial_port), port.descriptor < 0) usleep(2000);
     }
 }
 
