@@ -30,6 +30,7 @@ static const uint64_t DEFAULT_CAPABILITIES =
 
 enum { REHEARSAL_BYTES = 2 << 20 };
 
+uint64_t added_capabilities;
 static int own_program;
 
 void launch_init(void) {
@@ -69,7 +70,7 @@ static bool change_directory(const struct launch *launch) {
 /* Exec gives root its bounding set and other users nothing, so the bounding set is all there is to limit. */
 static bool drop_privileges(const struct launch *launch, const struct account *account) {
     for (int capability = 0; !(launch->flags & FLAG_PRIVILEGED) && capability < 64; capability++) {
-        if (DEFAULT_CAPABILITIES >> capability & 1 || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0) continue;
+        if ((DEFAULT_CAPABILITIES | added_capabilities) >> capability & 1 || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0) continue;
         if (errno == EINVAL) break;
         return fail("drop capabilities");
     }

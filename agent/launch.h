@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "protocol.h"
 
@@ -18,6 +19,9 @@ struct launch {
 
 /* A rehearsal takes every step of a start, but ends in the agent under this name, which exits at once. */
 #define REHEARSAL_NAME "ramet-rehearsal"
+
+/* Beyond Podman's default set, for every process of the container. */
+extern uint64_t added_capabilities;
 
 void launch_init(void);
 

@@ -1,6 +1,8 @@
 /* PID 1 of every guest: boots to idle, then does what the host asks over the link. */
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -60,6 +62,16 @@ static bool later_if_shared(bool (*work)(struct reader *)) {
     return mounts_need_the_agent() ? later(work, NULL) : work(NULL);
 }
 
+/* Some of them belong to the container's IPC namespace. */
+static bool set_sysctls(struct reader *payload) {
+    if (setns(spawn_container(), CLONE_NEWIPC) < 0) return fail("enter the container");
+    while (payload->left && !payload->bad) {
+        const char *path = read_text(payload);
+        if (!write_file(path, read_text(payload))) return false;
+    }
+    return true;
+}
+
 static void start_epoch(void) {
     channels_start_epoch();
     heirlooms_inherit();
@@ -101,6 +113,8 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return boot_load_module(payload);
     case REPLACE_HOST_KEYS:
         return heirlooms_replace_keys(payload);
+    case SET_SYSCTLS:
+        return later(set_sysctls, payload);
     case BOOT_SYSTEM:
         return system_boot();
     default:
@@ -186,7 +200,10 @@ static bool take_signal(void) {
 
 int main(int count, char **arguments) {
     if (count > 0 && strcmp(arguments[0], REHEARSAL_NAME) == 0) return 0;
-    if (count > 0 && strcmp(arguments[0], STANDBY_PROGRAM) == 0) spawn_stand_by(STANDBY_SOCKET);
+    if (count > 1 && strcmp(arguments[0], STANDBY_PROGRAM) == 0) {
+        added_capabilities = strtoull(arguments[1], NULL, 16);
+        spawn_stand_by(STANDBY_SOCKET);
+    }
     if (count > 0 && strcmp(arguments[0], MODPROBE) == 0) system_modprobe(arguments);
     if (getpid() != 1) {
         errno = EPERM;

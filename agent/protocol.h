@@ -32,6 +32,7 @@ enum frame_type {
     LOAD_MODULE = 15,
     REPLACE_HOST_KEYS = 32,
     BOOT_SYSTEM = 33,
+    SET_SYSCTLS = 34,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,

@@ -176,7 +176,9 @@ static _Noreturn void become_standby(int socket, bool privileged) {
 
 bool spawn_prepare(struct reader *payload) {
     bool privileged = read_u8(payload) & FLAG_PRIVILEGED;
-    if (standby > 0 && privileged == standby_is_privileged) return true;
+    uint64_t added = read_u64(payload);
+    if (standby > 0 && privileged == standby_is_privileged && added == added_capabilities) return true;
+    added_capabilities = added;
     dismiss_standby();
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return fail("make the container");

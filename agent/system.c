@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -15,6 +16,7 @@
 
 #include "container.h"
 #include "later.h"
+#include "launch.h"
 #include "util.h"
 
 #define PODMAN_LOG "/run/podman.log"
@@ -102,11 +104,14 @@ void system_run_podman(int socket, bool privileged) {
         dup2(log, STDERR_FILENO) < 0 || setns(init_pidfd, CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWCGROUP) < 0 ||
         !container_attach(root, "/run/ramet/root") || dup2(socket, STANDBY_SOCKET) < 0 || setsid() < 0)
         die("enter the system");
+    /* The standby drops what was not asked for. */
+    char added[24];
+    snprintf(added, sizeof added, "%llx", (unsigned long long)added_capabilities);
     become((char *[]){"/usr/bin/podman", "run", "--name=workload", "--replace", "--network=host", "--uts=host",
                       "--no-hosts", "--log-driver=none", "--pids-limit=-1", "--ulimit=host", "--preserve-fds=1",
-                      privileged ? "--privileged=true" : "--privileged=false",
+                      privileged ? "--privileged=true" : added_capabilities ? "--cap-add=all" : "--privileged=false",
                       "--volume=/run/ramet/agent:" STANDBY_PROGRAM ":ro", "--rootfs", "/run/ramet/root",
-                      STANDBY_PROGRAM, NULL},
+                      STANDBY_PROGRAM, added, NULL},
            (char *[]){PATH, "HOME=/root", NULL});
 }
 

@@ -9,7 +9,7 @@
 
 #include "gate.h"
 
-enum { MAX_NETWORKS = 8, MAX_NAME_BYTES = 255, MAX_ANSWERS = 14, TYPE_A = 1, ANSWER_BYTES = 16 };
+enum { MAX_NETWORKS = 8, MAX_NAMES = 64, MAX_NAME_BYTES = 255, MAX_ANSWERS = 14, TYPE_A = 1, ANSWER_BYTES = 16 };
 
 struct question {
     char line[MAX_NAME_BYTES + 3];
@@ -20,7 +20,11 @@ struct question {
 
 static int server;
 static DIR *networks[MAX_NETWORKS];
-static int network_count;
+static struct {
+    char line[MAX_NAME_BYTES + 3];
+    struct in_addr address;
+} stand_ins[MAX_NAMES];
+static int network_count, stand_in_count;
 static void (*next_resolver)(const struct query *);
 
 static struct question question_of(const struct query *query) {
@@ -74,6 +78,9 @@ static bool is_called(DIR *network, const char *member, const char *line) {
 /* The first network that knows the name answers, with every member that has it. */
 static int find_members(const char *line, struct in_addr *addresses) {
     int count = 0;
+    for (int i = 0; i < stand_in_count && count == 0; i++) {
+        if (strcmp(stand_ins[i].line, line) == 0) addresses[count++] = stand_ins[i].address;
+    }
     for (int i = 0; i < network_count && count == 0; i++) {
         rewinddir(networks[i]);
         for (struct dirent *member; count < MAX_ANSWERS && (member = readdir(networks[i]));) {
@@ -110,4 +117,10 @@ void dns_serve(void (*pass_on)(const struct query *)) {
 
 void dns_add_members(const char *folder) {
     if (network_count == MAX_NETWORKS || !(networks[network_count++] = opendir(folder))) die(folder);
+}
+
+void dns_add_name(const char *host, const char *address) {
+    if (stand_in_count == MAX_NAMES) die(host);
+    snprintf(stand_ins[stand_in_count].line, sizeof stand_ins->line, "\n%s\n", host);
+    stand_ins[stand_in_count++].address = address_of(address, 0).v4.sin_addr;
 }

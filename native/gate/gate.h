@@ -5,7 +5,7 @@
  *   ports GUEST (tcp|udp ADDRESS PORT GUEST_PORT)...    published ports
  *   switch TAP MEMBERS ADDRESS SOCKET                           one card's frames to and from a named network
  *   services open|sealed|guarded WORD...                DNS, and the following:
- *       members FOLDER | forward PORT | ipv6 TAP GUEST
+ *       members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST
  *
  * A network's folder MEMBERS has a link to each member's folder, named by the member's address.
  */
@@ -51,6 +51,7 @@ struct query {
 /* Answers for the members of the folders, and passes every other query on. */
 void dns_serve(void (*pass_on)(const struct query *));
 void dns_add_members(const char *folder);
+void dns_add_name(const char *host, const char *address);
 void dns_send(const struct sockaddr_in *client, const void *reply, size_t length);
 void dns_fail(const struct query *query, int code);
 

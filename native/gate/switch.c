@@ -6,9 +6,9 @@
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <linux/filter.h>
-#include <linux/if_ether.h>
+
 #include <linux/if_packet.h>
-#include <linux/virtio_net.h>
+
 #include <net/if.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -18,9 +18,9 @@
 #include <unistd.h>
 
 #include "gate.h"
+#include "switch.h"
 
-/* The header before each frame carries what a VMM has left to the kernel: checksums, and cutting into segments. */
-enum { HEADER_BYTES = sizeof(struct virtio_net_hdr), FRAME_BYTES = 66 * 1024, QUEUE_BYTES = 4 << 20 };
+enum { FRAME_BYTES = 66 * 1024, QUEUE_BYTES = 4 << 20 };
 
 static int card, port;
 static const char *socket_name;
@@ -31,15 +31,21 @@ static void deliver(const char *member, const void *frame, size_t length) {
     sendto(port, frame, length, 0, (struct sockaddr *)&address, sizeof address);
 }
 
+void to_member(const unsigned char *frame, size_t length) {
+    char member[INET_ADDRSTRLEN];
+    deliver(inet_ntop(AF_INET, frame + HEADER_BYTES + 2, member, sizeof member), frame, length);
+}
+
+void to_guest(const void *frame, size_t length) { send(card, frame, length, MSG_DONTWAIT); }
+
 static _Noreturn void send_frames(DIR *members, const char *own) {
     static unsigned char frame[FRAME_BYTES];
     const unsigned char *destination = frame + HEADER_BYTES;
     for (;;) {
         ssize_t length = recv(card, frame, sizeof frame, 0);
-        if (length < HEADER_BYTES + ETH_HLEN) continue;
+        if (length < SHORTEST_FRAME) continue;
         if (!(destination[0] & 1)) {
-            char member[INET_ADDRSTRLEN];
-            deliver(inet_ntop(AF_INET, destination + 2, member, sizeof member), frame, length);
+            to_member(frame, length);
             continue;
         }
         rewinddir(members);
@@ -49,13 +55,19 @@ static _Noreturn void send_frames(DIR *members, const char *own) {
     }
 }
 
-/* On a thread of its own, it never waits for another member, so two that send at once cannot block each other. */
+/* On a thread of its own, it waits for no other member but to reset a connection, so two that send at once cannot block each other. */
 static void *receive_frames(void *unused) {
     static unsigned char frame[FRAME_BYTES];
     confine();
-    for (;;) {
+    for (long patience = 0, before = 0;; before = patience) {
         ssize_t length = recv(port, frame, sizeof frame, 0);
-        if (length > 0) send(card, frame, length, MSG_DONTWAIT);
+        if (length >= SHORTEST_FRAME) {
+            conditions_apply(frame, length);
+        } else if (length > 0) {
+            conditions_set(frame, length);
+        }
+        if ((patience = conditions_release()) != before)
+            setsockopt(port, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){patience / 1000000, patience % 1000000}, sizeof(struct timeval));
     }
     return unused;
 }

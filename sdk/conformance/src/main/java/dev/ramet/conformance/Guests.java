@@ -1,4 +1,5 @@
 package dev.ramet.conformance;
+import dev.ramet.api.vm.Tuning;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -71,8 +72,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 ports,
                                 false,
                                 VmSpec.Caching.BOOT,
-                                mounts,
-                                List.of()),
+                                mounts, List.of(), Tuning.NONE),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

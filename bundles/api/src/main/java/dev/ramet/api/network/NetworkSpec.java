@@ -1,4 +1,5 @@
 package dev.ramet.api.network;
+import java.util.Objects;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param joins one more card for each, in this order
  * @param aliases further names, by which the members of those networks find it
  * @param forwardLocalhost TCP ports of the host's loopback that appear on the guest's
+ * @param standIns which its clones do not inherit
  */
 public record NetworkSpec(
         boolean ownCard,
@@ -22,12 +24,21 @@ public record NetworkSpec(
         List<String> aliases,
         Ipv6 ipv6,
         List<Integer> forwardLocalhost,
-        Egress egress) {
+        Egress egress, List<StandIn> standIns) {
     public static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN =
             new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
 
-    public NetworkSpec {
+    public NetworkSpec(boolean ownCard, List<Join> joins, List<String> aliases, Ipv6 ipv6, List<Integer> forwardLocalhost, Egress egress) {
+this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, List.of());
+}
+
+public NetworkSpec {
+// Absent from older files.
+standIns = List.copyOf(Objects.requireNonNullElse(standIns, List.of()));
+if (standIns.size() > StandIn.MAX_COUNT) {
+throw new RametException("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
+}
         ownCard |= joins.isEmpty();
         joins = List.copyOf(joins);
         aliases = List.copyOf(aliases);

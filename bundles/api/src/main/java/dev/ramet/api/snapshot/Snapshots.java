@@ -1,4 +1,5 @@
 package dev.ramet.api.snapshot;
+import java.util.Map;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -24,7 +25,16 @@ public interface Snapshots {
     /** Where a diff is asked for but cannot be had or trusted, the snapshot is a full one. */
     SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind);
 
-    /** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
+    /** Snapshots VMs, given by their tags, as one cut: none runs again before all have stopped. All are taken, or none. */
+List<SnapshotInfo> createTogether(Map<String, Vm> sources);
+
+/** Clones the snapshots of one cut. No workload runs before every member is on its networks. All start, or none remains. */
+List<Vm> cloneTogether(List<MemberClone> members, String memoryMode);
+
+/** Throws if this host, as it is now, cannot restore it. */
+void requireRestorable(String name, String memoryMode);
+
+/** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
     void requireFree(String name);
 
     /** Oldest first. */

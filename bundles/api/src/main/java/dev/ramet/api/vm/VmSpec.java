@@ -33,7 +33,7 @@ public record VmSpec(
         boolean removeOnExit,
         Caching caching,
         List<Mount> mounts,
-        List<String> restoreHook) {
+        List<String> restoreHook, Tuning tuning) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
@@ -83,12 +83,22 @@ public record VmSpec(
                 NetworkSpec.PLAIN,
                 List.of(),
                 false,
-                Caching.BOOT,
-                List.of(),
-                List.of());
+                Caching.BOOT, List.of(), List.of(), Tuning.NONE);
     }
 
-    public VmSpec with(List<Mount> changed) {
+    public VmSpec named(String newName, Map<String, String> newLabels) {
+return new VmSpec(image, newName, hostname, newLabels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, caching, mounts, restoreHook, tuning);
+}
+
+public VmSpec with(NetworkSpec newNetwork, List<PublishedPort> newPorts) {
+return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, newNetwork, newPorts, removeOnExit, caching, mounts, restoreHook, tuning);
+}
+
+public VmSpec with(Caching changed) {
+return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, changed, mounts, restoreHook, tuning);
+}
+
+public VmSpec with(List<Mount> changed) {
         return new VmSpec(
                 image,
                 name,
@@ -103,7 +113,6 @@ public record VmSpec(
                 ports,
                 removeOnExit,
                 caching,
-                changed,
-                restoreHook);
+                changed, restoreHook, tuning);
     }
 }

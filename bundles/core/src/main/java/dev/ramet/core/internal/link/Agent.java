@@ -1,4 +1,6 @@
 package dev.ramet.core.internal.link;
+import java.util.TreeMap;
+import dev.ramet.api.vm.Tuning;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -74,8 +76,17 @@ public final class Agent {
 
     /** Makes the container ahead of its command. */
     public void prepareContainer(boolean privileged) {
-        link.request(FrameType.PREPARE, new Fields().u8(privileged ? PRIVILEGED : 0), timeout.multipliedBy(2));
-    }
+        prepareContainer(privileged, Tuning.NONE);
+}
+
+public void prepareContainer(boolean privileged, Tuning tuning) {
+link.request(FrameType.PREPARE, new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()), timeout.multipliedBy(2));
+if (!tuning.sysctls().isEmpty()) {
+Fields settings = new Fields();
+new TreeMap<>(tuning.sysctls()).forEach((name, value) -> settings.text("/proc/sys/" + name.replace('.', '/')).text(value));
+link.request(FrameType.SET_SYSCTLS, settings, timeout);
+}
+}
 
     /** Starts systemd from the guest's system drive, and waits until it has settled. */
     public void bootSystem(Duration limit) {
@@ -161,7 +172,11 @@ public final class Agent {
 
     /** Sets the clock, which stood still with the VM, and lets the workload run. */
     public void thaw() {
-        link.request(FrameType.THAW, Identity.clock(), timeout);
+        thaw(Duration.ZERO);
+}
+
+public void thaw(Duration clockOffset) {
+link.request(FrameType.THAW, Identity.clock(clockOffset), timeout);
     }
 
     /** Makes the disk consistent, and keeps it so until the workload is thawed. */

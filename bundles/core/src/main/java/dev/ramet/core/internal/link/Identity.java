@@ -26,7 +26,7 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                 .map(card -> card.address().toString())
                 .orElse("127.0.1.1");
         // A server that listens on "localhost" must get 127.0.0.1, where a published port can reach it.
-        return clock().bytes(seed)
+        return clock(Duration.ZERO).bytes(seed)
                 .text(hostname)
                 .text(hostname + "\n")
                 .text("127.0.0.1\tlocalhost\n::1\tip6-localhost ip6-loopback\n" + address + "\t" + hostname + "\n")
@@ -36,8 +36,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                 .then(wiring.map(Identity::network).orElseGet(Fields::new));
     }
 
-    static Fields clock() {
-        return new Fields().u64(Duration.between(Instant.EPOCH, Instant.now()).toNanos());
+    static Fields clock(Duration offset) {
+        return new Fields().u64(Duration.between(Instant.EPOCH, Instant.now()).plus(offset).toNanos());
     }
 
     /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */

@@ -152,7 +152,10 @@ public final class NetworkPlanner {
         if (!spec.joins().isEmpty()) {
             return Optional.of("a named network");
         }
-        if (!spec.egress().allowed().isEmpty() || (spec.egress().deny() && mode instanceof InVmm)) {
+        if (!spec.standIns().isEmpty()) {
+return Optional.of("a stand-in");
+}
+if (!spec.egress().allowed().isEmpty() || (spec.egress().deny() && mode instanceof InVmm)) {
             return Optional.of("an egress policy");
         }
         if (mode instanceof InVmm) {

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.network;
+import dev.ramet.api.network.StandIn;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -55,7 +56,7 @@ record Router(
             String address = cards.get(index).address().toString();
             if (network != null) {
                 helpers.add(gate(List.of(
-                        "switch", Cards.tap(index), store.members(network).toString(), address, network + ".lan")));
+                        "switch", Cards.tap(index), store.members(network).toString(), address, switchSocket(network))));
                 addresses.add(new VmAddress(network, address));
             }
         }
@@ -76,7 +77,11 @@ record Router(
                 spec.egress().deny() ? services : null);
     }
 
-    /** The host's search domains, as lines of a {@code resolv.conf}. */
+    static String switchSocket(String network) {
+return network + ".lan";
+}
+
+/** The host's search domains, as lines of a {@code resolv.conf}. */
     static String hostSearchDomains() {
         try {
             return Files.readAllLines(Path.of("/etc/resolv.conf"), ISO_8859_1).stream()
@@ -121,7 +126,11 @@ record Router(
                 .forEach(join -> words.addAll(
                         List.of("members", store.members(join.network()).toString())));
         spec.forwardLocalhost().forEach(port -> words.addAll(List.of("forward", "" + port)));
-        Optional.ofNullable(ipv6())
+        String gateway = site.cards().getFirst().gateway().toString();
+spec.standIns().stream().map(StandIn::host).distinct().forEach(host -> words.addAll(List.of("name", host, gateway)));
+spec.standIns().stream().collect(Collectors.toMap(StandIn::port, StandIn::hostPort, (first, _) -> first))
+.forEach((port, hostPort) -> words.addAll(List.of("relay", "" + port, "" + hostPort)));
+Optional.ofNullable(ipv6())
                 .ifPresent(
                         own -> words.addAll(List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString())));
         return words;

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.network;
+import dev.ramet.api.network.StandIn;
 
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.network.Destination;
@@ -98,7 +99,7 @@ public record RouterRules(
                     .formatted(Cards.tap(index), cards.get(index).gateway());
             return Stream.concat(
                             Stream.of("udp dport 53", "tcp dport 53", "icmp type echo-request"),
-                            spec.forwardLocalhost().stream().map(port -> "tcp dport " + port))
+                            Stream.concat(spec.forwardLocalhost().stream(), spec.standIns().stream().map(StandIn::port)).distinct().map(port -> "tcp dport " + port))
                     .map(service -> toGateway + service + " accept");
         });
     }

@@ -188,7 +188,7 @@ final class Cloner {
         Manifest manifest = brood.manifest();
         Recipe recipe = brood.recipe();
         ManagedVm clone = vms.createClone(
-                name,
+                name, null,
                 brood.blueprint(),
                 brood.ports(),
                 removeOnExit,

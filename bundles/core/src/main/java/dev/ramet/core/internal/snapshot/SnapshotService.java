@@ -1,4 +1,8 @@
 package dev.ramet.core.internal.snapshot;
+import java.util.Map;
+import dev.ramet.api.snapshot.MemberClone;
+import java.util.TreeMap;
+import dev.ramet.support.Turns;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -45,6 +49,7 @@ public final class SnapshotService implements Snapshots {
     private final VmRegistry vms;
     private final SnapshotTaker taker;
     private final Cloner cloner;
+private final Cuts cuts;
     private final ClonePools pools;
     private final Transfers transfers;
     private final SnapshotFiles files;
@@ -56,6 +61,7 @@ public final class SnapshotService implements Snapshots {
     private volatile @Nullable ArtifactRegistry registry;
 
     private final Backends backends;
+private final Turns cutting = new Turns();
 
     /** Snapshots of forks that have no clones yet. */
     private final Set<String> forking = ConcurrentHashMap.newKeySet();
@@ -75,7 +81,8 @@ public final class SnapshotService implements Snapshots {
         transfers = new Transfers(store, backends);
         files = new SnapshotFiles(store, backends);
         cloner = new Cloner(files, vms, pools);
-        this.backends = backends;
+        cuts = new Cuts(store, taker, files, vms);
+this.backends = backends;
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
     }
@@ -90,6 +97,27 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
+public List<SnapshotInfo> createTogether(Map<String, Vm> sources) {
+Map<String, ManagedVm> managed = new TreeMap<>();
+sources.forEach((tag, vm) -> managed.put(tag, managed(vm)));
+if (managed.isEmpty() || Set.copyOf(managed.values()).size() < managed.size()) {
+throw new RametException("a cut is of one or more VMs, each once");
+}
+// Two cuts that each held some of the same VMs would wait for each other.
+return cutting.get(() -> cuts.take(managed)).stream().map(Manifest::info).toList();
+}
+
+@Override
+public List<Vm> cloneTogether(List<MemberClone> members, String memoryMode) {
+return members.isEmpty() ? List.of() : cuts.start(members, memoryMode);
+}
+
+@Override
+public void requireRestorable(String name, String memoryMode) {
+cuts.recipe(store.get(name), memoryMode);
+}
+
+@Override
     public void requireFree(String name) {
         store.requireFree(name);
     }

@@ -1,4 +1,6 @@
 package dev.ramet.core.internal.vm;
+import java.util.HashMap;
+import dev.ramet.api.vm.Tuning;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,7 +39,7 @@ public record Blueprint(
         VmSpec.Backends backends,
         NetworkSpec network,
         List<Mount> mounts,
-        List<String> restoreHook) {
+        List<String> restoreHook, Tuning tuning) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -50,6 +52,7 @@ public record Blueprint(
         memory = Objects.requireNonNullElse(memory, MemoryOptions.PLAIN);
         caching = Objects.requireNonNullElse(caching, VmSpec.Caching.NONE);
         network = Objects.requireNonNullElse(network, NetworkSpec.PLAIN);
+tuning = Objects.requireNonNullElse(tuning, Tuning.NONE);
         mounts = List.copyOf(Objects.requireNonNullElse(mounts, List.of()));
         restoreHook = List.copyOf(Objects.requireNonNullElse(restoreHook, List.of()));
     }
@@ -75,7 +78,7 @@ public record Blueprint(
                 changed,
                 network,
                 mounts,
-                restoreHook);
+restoreHook, tuning);
     }
 
     public Blueprint with(NetworkSpec changed) {
@@ -95,7 +98,7 @@ public record Blueprint(
                 backends,
                 changed,
                 mounts,
-                restoreHook);
+restoreHook, tuning);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -115,8 +118,16 @@ public record Blueprint(
                 backends,
                 network,
                 mounts,
-                restoreHook);
+restoreHook, tuning);
     }
+
+/** The variables are seen by what starts in it from now on. */
+public Blueprint adding(Map<String, String> moreLabels, List<String> variables) {
+Map<String, String> all = new HashMap<>(labels);
+all.putAll(moreLabels);
+ProcessSpec added = new ProcessSpec(List.of(), variables, "", "", process.terminal(), process.input(), false);
+return new Blueprint(image, imageId, Blueprints.over(process, added, process.arguments()), makeDirectory, stopSignal, health, all, cpus, memoryMib, limits, memory, caching, backends, network, mounts, restoreHook, tuning);
+}
 
     public boolean hasWorkload() {
         return !process.arguments().isEmpty();
@@ -142,7 +153,6 @@ public record Blueprint(
                 mounts.stream()
                         .filter(Drives::isDrive)
                         .map(drive -> new Mount(Mount.Kind.DISK, "", "", "", drive.readOnly(), false, false))
-                        .toList(),
-                List.of());
+                        .toList(), List.of(), Tuning.NONE);
     }
 }

@@ -81,7 +81,7 @@ public final class Blueprints {
                 backends,
                 spec.network(),
                 spec.mounts(),
-                spec.restoreHook());
+                spec.restoreHook(), spec.tuning());
     }
 
     /** As in Podman, systemd gets the signal that it takes for "halt": SIGTERM would only restart it. */
@@ -142,7 +142,7 @@ public final class Blueprints {
                 process.privileged());
     }
 
-    private static ProcessSpec over(ProcessSpec defaults, ProcessSpec asked, List<String> arguments) {
+    static ProcessSpec over(ProcessSpec defaults, ProcessSpec asked, List<String> arguments) {
         if (!asked.workingDirectory().isEmpty() && !asked.workingDirectory().startsWith("/")) {
             throw new RametException(
                     "the working directory \"" + asked.workingDirectory() + "\" must be an absolute path");

@@ -24,7 +24,7 @@ public final class Names {
         return name;
     }
 
-    static void requireValidHostname(String hostname) {
+    public static void requireValidHostname(String hostname) {
         if (!HOSTNAME.matcher(hostname).matches()) {
             throw new RametException(
                     "\"" + hostname + "\" is not a valid host name: use up to 64 letters, digits, '_', '.' and '-'");

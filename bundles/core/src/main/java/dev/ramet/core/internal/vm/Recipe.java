@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.support.Rendezvous;
 
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.CloneMemory;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param blueprint that of the snapshot, which has no workload if it is a cached boot
  * @param planned what the VM's record will say of this start
+ * @param beforeThaw runs once the VM is on its networks
  */
 public record Recipe(
         Blueprint blueprint,
@@ -21,7 +23,10 @@ public record Recipe(
         @Nullable Health health,
         Snapshotting hypervisor,
         MemorySource memory,
-        Source source) {
+        Source source, Runnable beforeThaw) {
+public Recipe(Blueprint blueprint, VmState.Boot planned, @Nullable Health health, Snapshotting hypervisor, MemorySource memory, Source source) {
+this(blueprint, planned, health, hypervisor, memory, source, () -> {});
+}
     /** The snapshot's files. */
     public interface Source {
         /** Puts them into a VM's folder, and returns the VM's disk. */
@@ -31,11 +36,15 @@ public record Recipe(
     }
 
     Recipe from(Source other) {
-        return new Recipe(blueprint, planned, health, hypervisor, memory, other);
-    }
+        return new Recipe(blueprint, planned, health, hypervisor, memory, other, beforeThaw);
+}
+
+public Recipe waitingAt(Rendezvous others) {
+return new Recipe(blueprint, planned, health, hypervisor, memory, source, others::arriveAndWait);
+}
 
     Way way(Path folder) {
         return new Way.Restore(
-                hypervisor, memory, new CloneMemory(folder, source.memory(folder)), blueprint.hasWorkload());
+                hypervisor, memory, new CloneMemory(folder, source.memory(folder)), blueprint.hasWorkload(), beforeThaw);
     }
 }

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.api.vm.Tuning;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -256,8 +257,8 @@ final class StartSteps {
 
     private GuestChannel startWorkload(VmCell cell, Agent agent) {
         Blueprint blueprint = cell.record().blueprint();
-        if (!blueprint.mounts().isEmpty() || new Drives(cell.folder(), List.of()).hasSystem()) {
-            agent.prepareContainer(blueprint.process().privileged());
+        if (!blueprint.mounts().isEmpty() || !blueprint.tuning().equals(Tuning.NONE) || new Drives(cell.folder(), List.of()).hasSystem()) {
+agent.prepareContainer(blueprint.process().privileged(), blueprint.tuning());
             Trace.mark("make the container");
             mounts.attach(cell.folder(), blueprint, agent);
             Trace.mark("mount the volumes");

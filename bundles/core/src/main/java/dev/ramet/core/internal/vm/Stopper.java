@@ -33,7 +33,16 @@ record Stopper(VmCell cell, Run run) {
                 run.keeper().killAndWait();
             }
         });
-        cell.await(state -> !state.hasVmm()
+        awaitGone();
+}
+
+void cutPower() {
+run.keeper().killAndWait();
+awaitGone();
+}
+
+private void awaitGone() {
+cell.await(state -> !state.hasVmm()
                 || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
     }
 

@@ -67,10 +67,9 @@ sealed interface Way {
             MemorySource source,
             CloneMemory memory,
             MemoryBacking backing,
-            boolean hasWorkload)
-            implements Way {
-        Restore(Snapshotting hypervisor, MemorySource source, CloneMemory memory, boolean hasWorkload) {
-            this(hypervisor, source, memory, source.open(memory), hasWorkload);
+            boolean hasWorkload, Runnable beforeThaw) implements Way {
+        Restore(Snapshotting hypervisor, MemorySource source, CloneMemory memory, boolean hasWorkload, Runnable beforeThaw) {
+            this(hypervisor, source, memory, source.open(memory), hasWorkload, beforeThaw);
         }
 
         @Override
@@ -94,7 +93,8 @@ sealed interface Way {
         @Override
         public void identify(RunningVm vm, Identity identity) {
             HugePages.takeFor(vm);
-            vm.agent().restore(identity);
+            beforeThaw.run();
+vm.agent().restore(identity);
         }
     }
 }

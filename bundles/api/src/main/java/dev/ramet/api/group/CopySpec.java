@@ -1,0 +1,21 @@
+package dev.ramet.api.group;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ramet.api.network.StandIn;
+
+/**
+ * The copies to make of a group's snapshot.
+ *
+ * @param name null for generated ones; several copies are named {@code NAME-1}, {@code NAME-2} and so on
+ * @param hostIp where their ports are published
+ * @param environment entries of the form {@code NAME=VALUE}, for restore hooks and later commands
+ * @param closed whether all egress is denied
+ * @param standIns by service; a reset drops them
+ */
+public record CopySpec(int count, @Nullable String name, String hostIp, List<String> environment, String memoryMode, boolean closed, Map<String, List<StandIn>> standIns, Lease lease) {
+public CopySpec {
+environment = List.copyOf(environment);
+standIns = Map.copyOf(standIns);
+}
+}

@@ -1,0 +1,97 @@
+/* Delays, limits and breaks what arrives from chosen members, for simulations. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "switch.h"
+
+enum { MAX_LINKS = 64, MAX_QUEUED_BYTES = 4 << 20, SOURCE_ADDRESS = HEADER_BYTES + ETH_ALEN + 2 };
+enum breakage { NONE, STALL, RESET, PARTITION };
+
+struct condition {
+    uint32_t sender, delay_ms, bytes_per_second, breakage;
+};
+
+struct waiting {
+    struct waiting *next;
+    int64_t arrived;
+    size_t length;
+    unsigned char bytes[];
+};
+
+static struct link {
+    struct condition condition;
+    struct waiting *first, *last;
+    size_t queued;
+    /* When the last frame left, and how long it was. */
+    int64_t sent;
+    size_t sent_bytes;
+} links[MAX_LINKS];
+static int link_count;
+
+static int64_t now_micros(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+static struct link *link_from(const void *sender) {
+    for (int i = 0; i < link_count; i++) {
+        if (memcmp(&links[i].condition.sender, sender, sizeof(uint32_t)) == 0) return &links[i];
+    }
+    return NULL;
+}
+
+void conditions_set(const void *message, size_t length) {
+    if (length != sizeof(struct condition)) return;
+    struct link *link = link_from(message);
+    if (!link && link_count < MAX_LINKS) link = &links[link_count++];
+    if (link) memcpy(&link->condition, message, length);
+}
+
+void conditions_apply(const unsigned char *frame, size_t length) {
+    struct link *link = link_from(frame + SOURCE_ADDRESS);
+    if (!link) {
+        to_guest(frame, length);
+        return;
+    }
+    if (link->condition.breakage == PARTITION || link->queued + length > MAX_QUEUED_BYTES) return;
+    if (link->condition.breakage == RESET && reset_connection(frame, length)) return;
+    struct waiting *waiting = malloc(sizeof *waiting + length);
+    if (!waiting) return;
+    *waiting = (struct waiting){.arrived = now_micros(), .length = length};
+    memcpy(waiting->bytes, frame, length);
+    *(link->first ? &link->last->next : &link->first) = waiting;
+    link->last = waiting;
+    link->queued += length;
+}
+
+/* By the condition of now, so that a link that has healed is empty at once. */
+static int64_t due(const struct link *link) {
+    uint32_t rate = link->condition.bytes_per_second;
+    int64_t delayed = link->first->arrived + link->condition.delay_ms * 1000LL;
+    int64_t free_at = rate ? link->sent + (int64_t)link->sent_bytes * 1000000 / rate : 0;
+    return delayed > free_at ? delayed : free_at;
+}
+
+long conditions_release(void) {
+    int64_t soonest = 0, now = link_count ? now_micros() : 0;
+    for (struct link *link = links; link < links + link_count; link++) {
+        while (link->first && link->condition.breakage != STALL) {
+            int64_t at = due(link);
+            if (at > now) {
+                if (!soonest || at - now < soonest) soonest = at - now;
+                break;
+            }
+            struct waiting *waiting = link->first;
+            to_guest(waiting->bytes, waiting->length);
+            link->first = waiting->next;
+            link->queued -= waiting->length;
+            link->sent = at;
+            link->sent_bytes = waiting->length;
+            free(waiting);
+        }
+    }
+    return soonest;
+}
