@@ -36,6 +36,10 @@
     <module>bundles/storage-btrfs</module>
     <module>bundles/volume-fuse</module>
     <module>bundles/volume-nfs</module>
+    <module>bundles/compose</module>
+    <module>bundles/topology</module>
+    <module>bundles/simulation</module>
+    <module>sdk/client</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>

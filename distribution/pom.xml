@@ -53,6 +53,16 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>topology</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>simulation</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>volume-fuse</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -195,6 +205,12 @@
     <dependency>
       <groupId>dev.ramet</groupId>
       <artifactId>conformance</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>client</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>

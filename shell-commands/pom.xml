@@ -26,6 +26,17 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>compose</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>client</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>image-oci</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -58,6 +58,8 @@ FULL_TEST_PACKAGES=(
   "${KERNEL_PACKAGES[@]}"
   "nfs-kernel-server exportfs"
   "rpcbind rpcinfo"
+  "python3 python3"
+  "chromium chromium"
 )
 
 TEST_PACKAGES=(

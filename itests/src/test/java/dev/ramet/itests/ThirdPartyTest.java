@@ -1,4 +1,6 @@
 package dev.ramet.itests;
+import java.io.IOException;
+import dev.ramet.itests.rig.TestImages;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -56,6 +58,20 @@ class ThirdPartyTest {
     }
 
     @Test
+void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
+outside("cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
+assertEquals("1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
+        cd junit; tests() { mvn -B -o test -Dpostgres.image='%s' "$@" > log; }
+        passed() { tests || cat log >&2; echo $(grep -c ^Migrating log) $(sed -n 's/.*Tests run: \\(.\\), Failures: 0, Errors: 0, Skipped: 0$/\\1/p' log); }
+        passed; passed; echo 'create index on accounts (balance);' > migrations/2-index.sql; passed; ramet group ls --snapshots -q | wc -l
+        [ -z "$(ramet ls -aq)" ]; tests & eventually eval 'ramet group ls | grep " up "'
+        kill -9 $(sed -n 's/.*"owner_pid" : \\([0-9]*\\).*/\\1/p' "$RAMET_HOME"/groups/*.json | sort -u); wait
+        eventually eval '[ -z "$(ramet ls -aq; ramet group ls -q)" ]'; echo none left
+        tests -Dramet.command=/absent || grep -om1 'Install it' log
+        """.formatted(TestImages.postgres())));
+}
+
+@Test
     void baseliningRefusesABreakOfTheReleasedApi() {
         Checkout.assumeFull();
         assertEquals("kept\ndev.ramet.api PACKAGE MAJOR", outside("""

@@ -61,7 +61,8 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
 
     private final boolean dropRoot;
     private final Map<String, String> environment = new HashMap<>();
-    private Path folder;
+    private String kept = "cache-";
+private Path folder;
     private Path home;
     private Process holder;
 
@@ -73,7 +74,14 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         return new TestHost(false);
     }
 
-    /** When the tests run as root, everything here runs as nobody, with an empty cache. */
+    /** For tests that share a group's snapshot, which must be the only thing that they leave. */
+public static TestHost keepingSnapshots() {
+TestHost host = asThisUser();
+host.kept = "sim-";
+return host;
+}
+
+/** When the tests run as root, everything here runs as nobody, with an empty cache. */
     public static TestHost asOrdinaryUser() {
         return new TestHost(Checkout.isRoot());
     }
@@ -225,13 +233,14 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     public void afterEach(ExtensionContext context) {
         text("""
                 rm -f "$RAMET_HOME/config.toml"
+                for group in $(ramet group ls -q); do ramet down -t 0 -v "$group"; done
                 ramet pool prune; ramet rm --force --time 0 --all
-                for tag in $(ramet snapshot ls | awk 'NR > 1 && !/^cache-/ { print $1 }'); do ramet snapshot rm "$tag"; done
-                """);
+                for tag in $(ramet snapshot ls | awk 'NR > 1 && !/^(cache-|%s)/ { print $1 }'); do ramet snapshot rm "$tag"; done
+                """.formatted(kept));
         assertEquals(
                 "",
                 text(
-                        "find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1 -name 'cache-*' -prune -o -print"));
+                        "find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1 -name 'cache-*' -prune -o -name '" + kept + "*' -prune -o -print"));
         assertEquals(List.of(), vmProcesses());
         if (Checkout.isLab()) {
             assertEquals("", text("find /sys/fs/cgroup -name 'ramet-*'"));

@@ -30,8 +30,7 @@ public final class Bench implements Verb {
         SCALE,
         START,
         PROFILES,
-        POSTGRES,
-        DIFF
+        POSTGRES, DIFF, LAB, SIM, JUNIT
     }
 
     @Option(
@@ -44,7 +43,7 @@ public final class Bench implements Verb {
             names = "--only",
             paramLabel = "PART",
             split = ",",
-            description = "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff.")
+            description = "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
     private List<Part> only = new ArrayList<>();
 
     @Option(
@@ -53,7 +52,13 @@ public final class Bench implements Verb {
             description = "A PostgreSQL image; without one its rows, and the page server's, are skipped.")
     private @Nullable String postgres;
 
-    @Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
+    @Option(names = "--lab", paramLabel = "FILE", description = "The Compose file of examples/lab, or one like it.")
+private @Nullable String lab;
+
+@Option(names = "--sim", paramLabel = "FILE", description = "A simulation's file, such as that of examples/ledger.")
+private @Nullable String sim;
+
+@Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
     private @Nullable String plot;
 
     @Mixin
@@ -71,7 +76,7 @@ public final class Bench implements Verb {
             String source = rig.name("busybox");
             String engine = rig.snapshotBusybox(source);
             for (Part part : only.isEmpty() ? EnumSet.allOf(Part.class) : EnumSet.copyOf(only)) {
-                measure(part, rig, source).forEach(report -> reports.add(report.on(engine)));
+                measure(part, rig, source, invocation).forEach(report -> reports.add(report.on(engine)));
                 rig.clear();
             }
             rig.say("Letting the daemon go idle");
@@ -83,7 +88,7 @@ public final class Bench implements Verb {
         return json.apply(Listing.table(reports, Report.columns()));
     }
 
-    private List<Report> measure(Part part, Rig rig, String source) {
+    private List<Report> measure(Part part, Rig rig, String source, Invocation invocation) {
         return switch (part) {
             case CLONE -> CloneBench.onEveryHypervisor(rig, source, runs);
             case RUN -> new RunBench(rig, runs).measure();
@@ -97,7 +102,10 @@ public final class Bench implements Verb {
                 postgres == null
                         ? List.of(Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE"))
                         : new PostgresBench(rig, postgres, runs).measure();
-            case DIFF -> new DiffBench(rig).measure();
+            case LAB -> lab == null ? List.of(Report.skipped(LabBench.SUBJECT, "no --lab FILE")) : new LabBench(rig, invocation.resolve(lab)).measure();
+case SIM -> sim == null ? List.of(Report.skipped(SeedBench.SUBJECT, "no --sim FILE")) : new SeedBench(rig, invocation.resolve(sim), runs).measure();
+case JUNIT -> postgres == null ? List.of(Report.skipped(JunitBench.SUBJECT, "no --postgres IMAGE")) : new JunitBench(rig, rig.anywhere(postgres), runs).measure();
+case DIFF -> new DiffBench(rig).measure();
         };
     }
 }

@@ -110,10 +110,10 @@ record PostgresBench(Rig rig, String image, int runs) {
                 String sql = run < 0 ? CREATE + "; " + QUERY : QUERY;
                 (run < 0 ? new Samples() : starts).time(() -> {
                     podman.run("start", name);
-                    requireRow(retry(
+                    requireRow(Rig.retry(
                             () -> {
                                 requireListening(address);
-                                return query(PublishedPort.LOOPBACK, address.getPort(), sql);
+                                return query(rig, PublishedPort.LOOPBACK, address.getPort(), sql);
                             },
                             () -> true,
                             Duration.ofMillis(1)));
@@ -148,35 +148,23 @@ record PostgresBench(Rig rig, String image, int runs) {
     }
 
     private String awaitAnswer(String vm, String sql) {
-        return retry(
+        return Rig.retry(
                 () -> query(vm, sql),
                 () -> !rig.services.vms().get(vm).info().ports().isEmpty(),
                 Duration.ofMillis(100));
     }
 
-    private static String retry(Supplier<String> query, BooleanSupplier mayYetAnswer, Duration pause) {
-        long deadline = System.nanoTime() + Duration.ofMinutes(5).toNanos();
-        while (true) {
-            try {
-                return query.get();
-            } catch (RametException e) {
-                if (System.nanoTime() > deadline || !mayYetAnswer.getAsBoolean()) {
-                    throw e;
-                }
-                Rig.rest(pause);
-            }
-        }
-    }
+    
 
     private String query(String vm, String sql) {
         PublishedPort port = rig.services.vms().get(vm).info().ports().stream()
                 .findFirst()
                 .orElseThrow(() -> new RametException(
                         "PostgreSQL exited; its image must start with POSTGRES_HOST_AUTH_METHOD=trust"));
-        return query(port.hostIp(), port.hostPort(), sql);
+        return query(rig, port.hostIp(), port.hostPort(), sql);
     }
 
-    private String query(String host, int port, String sql) {
+    static String query(Rig rig, String host, int port, String sql) {
         return rig.run(
                 PSQL,
                 "-XAtwq",

@@ -1,4 +1,9 @@
 package dev.ramet.commands.internal.bench;
+import java.util.function.BooleanSupplier;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.group.GroupSnapshotInfo;
+import java.util.Map;
+import dev.ramet.sdk.Ramet;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -39,7 +44,8 @@ final class Rig implements AutoCloseable {
                 .map(SnapshotInfo::name)
                 .filter(this::isOurs)
                 .forEach(name -> services.snapshots().remove(name, true)));
-        cleanUp.add(this::clear);
+        cleanUp.add(() -> services.groups().snapshots().stream().map(GroupSnapshotInfo::name).filter(this::isOurs).forEach(tag -> services.groups().removeSnapshot(tag, true)));
+cleanUp.add(this::clear);
     }
 
     String name(String part) {
@@ -55,11 +61,25 @@ final class Rig implements AutoCloseable {
     }
 
     String rametAt(Path home, String... arguments) {
-        return run(home, client, arguments);
-    }
+        return run(Map.of("RAMET_HOME", home.toString()), client, arguments);
+}
+
+String rametWith(Map<String, String> variables, String... arguments) {
+return run(variables, client, arguments);
+}
+
+Ramet client() {
+return Ramet.at(client.path()).withEnvironment(invocation.client().environment()).withEnvironment(Map.of("RAMET_HOME", services.home().state().toString()));
+}
+
+/** An image's relative path, as the caller meant it. */
+String anywhere(String image) {
+String[] parts = image.split(":", 2);
+return parts[0].matches("oci|oci-archive|docker-archive") && parts.length > 1 ? parts[0] + ":" + invocation.resolve(parts[1]) : image;
+}
 
     String run(HostTool tool, String... arguments) {
-        return run(services.home().state(), tool, arguments);
+        return run(Map.of(), tool, arguments);
     }
 
     /** Snapshots an idle BusyBox under this name, and returns what it ran on. */
@@ -109,6 +129,7 @@ final class Rig implements AutoCloseable {
     /** Ends its VMs, and what was made ahead unasked. */
     void clear() {
         services.pools().prune();
+Parallel.forEach(services.groups().list().stream().map(GroupInfo::name).filter(this::isOurs).toList(), 4, group -> services.groups().down(group, Duration.ZERO, true));
         removeVms();
     }
 
@@ -119,12 +140,13 @@ final class Rig implements AutoCloseable {
                 .toList();
     }
 
-    private String run(Path home, HostTool tool, String... arguments) {
+    private String run(Map<String, String> variables, HostTool tool, String... arguments) {
         ProcessBuilder command = tool.command(arguments)
                 .directory(invocation.client().directory().toFile());
         command.environment().clear();
         command.environment().putAll(invocation.client().environment());
-        command.environment().put("RAMET_HOME", home.toString());
+        command.environment().put("RAMET_HOME", services.home().state().toString());
+command.environment().putAll(variables);
         return tool.run(command, DEADLINE);
     }
 
@@ -145,7 +167,21 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    private boolean isOurs(String name) {
+    static String retry(Supplier<String> query, BooleanSupplier mayYetAnswer, Duration pause) {
+long deadline = System.nanoTime() + DEADLINE.toNanos();
+while (true) {
+try {
+return query.get();
+} catch (RametException e) {
+if (System.nanoTime() > deadline || !mayYetAnswer.getAsBoolean()) {
+throw e;
+}
+rest(pause);
+}
+}
+}
+
+private boolean isOurs(String name) {
         return name.startsWith(prefix);
     }
 

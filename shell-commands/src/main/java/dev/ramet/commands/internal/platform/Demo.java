@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.platform;
+import dev.ramet.api.vm.Tuning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -49,7 +50,7 @@ public final class Demo implements Verb {
                 false,
                 VmSpec.Caching.NONE,
                 List.of(),
-                List.of());
+List.of(), Tuning.NONE);
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

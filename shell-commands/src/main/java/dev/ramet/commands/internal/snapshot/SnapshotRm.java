@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.snapshot;
+import dev.ramet.commands.internal.Services;
 
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
@@ -9,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Delete snapshots.", footer = "  ramet snapshot rm warm")
+@Command(description = "Delete snapshots, of VMs or of groups.", footer = "  ramet snapshot rm warm")
 public final class SnapshotRm implements Verb {
     @Option(
             names = {"-f", "--force"},
@@ -22,7 +23,12 @@ public final class SnapshotRm implements Verb {
     @Override
     public Listing<String> call(Invocation invocation) {
         return Listing.lines(invocation.forEach(tags, tag -> {
-            invocation.services().snapshots().remove(tag, force);
+            Services services = invocation.services();
+if (services.snapshots().list().stream().noneMatch(snapshot -> snapshot.name().equals(tag)) && services.groups().snapshots().stream().anyMatch(cut -> cut.name().equals(tag))) {
+services.groups().removeSnapshot(tag, force);
+} else {
+services.snapshots().remove(tag, force);
+}
             return tag;
         }));
     }

@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.vm;
+import dev.ramet.support.OutputTail;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -105,6 +106,9 @@ public final class RunOptions {
     @Mixin
     private LimitOptions limits = new LimitOptions();
 
+@Mixin
+private TuningOptions tuning = new TuningOptions();
+
     @Mixin
     private HealthOptions health = new HealthOptions();
 
@@ -152,7 +156,7 @@ public final class RunOptions {
                 mounts.toMounts(invocation::resolve),
                 restoreHook == null
                         ? List.of()
-                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)));
+                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)), tuning.toTuning());
     }
 
     /**
@@ -164,20 +168,11 @@ public final class RunOptions {
         try {
             vm.awaitHealthy(waitTimeout);
         } catch (RametException e) {
-            throw Thread.currentThread().isInterrupted() ? e : new RametException(e.getMessage() + tail(log), e);
+            throw Thread.currentThread().isInterrupted() ? e : new RametException(e.getMessage() + OutputTail.of(log), e);
         }
     }
 
-    private static String tail(OutputReader log) {
-        StringBuilder text = new StringBuilder();
-        for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
-            text.append(UTF_8.decode(output.get().bytes())).delete(0, Math.max(0, text.length() - 1024));
-        }
-        String shown = RawText.tame(text.toString()).strip();
-        return shown.isEmpty()
-                ? ""
-                : "\nThe end of its output:\n" + shown.indent(2).stripTrailing();
-    }
+    
 
     private static List<String> words(String entrypoint) {
         return Values.jsonArguments(entrypoint).orElse(entrypoint.isEmpty() ? List.of() : List.of(entrypoint));

@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.vm;
+import dev.ramet.support.Quantities;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,9 +25,6 @@ import picocli.CommandLine;
 
 /** Reads the values of options. */
 public final class Values {
-    private static final Pattern SIZE =
-            Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([kmgt]?)i?b?", Pattern.CASE_INSENSITIVE);
-    private static final Pattern TIME_PART = Pattern.compile("\\G([0-9]{1,9}(?:\\.[0-9]+)?)(ms|s|m|h|$)");
     private static final Pattern PORT = Pattern.compile(
             "(?:(?:(?<ip>[^:]*\\.[^:]*)|\\[(?<ipv6>[^]]+)]):)?(?:(?<host>[0-9]{0,9}):)?(?<guest>[0-9]{1,9})(?:/(?<protocol>tcp|udp))?",
             Pattern.CASE_INSENSITIVE);
@@ -37,24 +35,7 @@ public final class Values {
     public static final class Seconds implements CommandLine.ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
-            Matcher part = TIME_PART.matcher(text);
-            double millis = 0;
-            int end = 0;
-            while (part.find()) {
-                millis += Double.parseDouble(part.group(1))
-                        * switch (part.group(2)) {
-                            case "ms" -> 1;
-                            case "m" -> 60_000;
-                            case "h" -> 3_600_000;
-                            default -> 1000;
-                        };
-                end = part.end();
-            }
-            if (end == 0 || end < text.length()) {
-                throw new CommandLine.TypeConversionException(
-                        "\"" + text + "\" is not a time such as 10, 500ms or 1m30s");
-            }
-            return Duration.ofMillis((long) millis);
+            return converted(() -> Quantities.duration(text));
         }
     }
 
@@ -62,12 +43,7 @@ public final class Values {
     public static final class Mebibytes implements CommandLine.ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            double mebibytes = bytes(text) / (1 << 20);
-            if (mebibytes > 0 && mebibytes < 1 && text.matches("(?i)[^kmgt]*")) {
-                throw new CommandLine.TypeConversionException(
-                        text + " means bytes; for MiB write " + text.replaceAll("[^0-9.]", "") + "m");
-            }
-            return (int) Math.ceil(mebibytes);
+            return converted(() -> Quantities.mebibytes(text));
         }
     }
 
@@ -75,7 +51,7 @@ public final class Values {
     public static final class Bytes implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            return (long) Math.ceil(bytes(text));
+            return converted(() -> Quantities.bytes(text));
         }
     }
 
@@ -94,23 +70,13 @@ public final class Values {
         return List.copyOf(numbers);
     }
 
-    private static double bytes(String text) {
-        Matcher size = SIZE.matcher(text);
-        if (!size.matches()) {
-            throw new CommandLine.TypeConversionException("\"" + text + "\" is not a size such as 512m or 2g");
-        }
-        int power = size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-        return Double.parseDouble(size.group(1)) * Math.pow(1024, power);
-    }
+    
 
     /** A number of processors. A fraction, which Podman allows, is rounded up. */
     public static final class Cpus implements CommandLine.ITypeConverter<Integer> {
         @Override
         public Integer convert(String text) {
-            if (!text.matches("[0-9]{1,6}(\\.[0-9]+)?")) {
-                throw new CommandLine.TypeConversionException("\"" + text + "\" is not a number of processors");
-            }
-            return (int) Math.ceil(Double.parseDouble(text));
+            return converted(() -> Quantities.processors(text));
         }
     }
 

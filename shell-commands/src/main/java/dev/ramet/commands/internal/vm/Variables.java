@@ -9,17 +9,17 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Collects {@code -e} and {@code --env-file} as Podman reads them: values are taken as they are, quotes and all. */
-final class Variables {
+public final class Variables {
     private static final int MAX_FILE_BYTES = 1 << 20;
 
     private final Map<String, String> callers;
     private final List<String> entries = new ArrayList<>();
 
-    Variables(Map<String, String> callers) {
+    public Variables(Map<String, String> callers) {
         this.callers = callers;
     }
 
-    List<String> entries() {
+    public List<String> entries() {
         return entries;
     }
 
@@ -42,7 +42,7 @@ final class Variables {
         }
     }
 
-    void add(String entry) {
+    public void add(String entry) {
         String name = entry.split("=", 2)[0];
         if (name.isEmpty() || name.chars().anyMatch(Character::isWhitespace)) {
             throw new RametException(

@@ -1,0 +1,9 @@
+/** Reads Compose files. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package dev.ramet.compose;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

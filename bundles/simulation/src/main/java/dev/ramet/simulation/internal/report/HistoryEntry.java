@@ -1,0 +1,6 @@
+package dev.ramet.simulation.internal.report;
+import dev.ramet.api.sim.Driver;
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** A line of {@code history.jsonl}. An operation has two: its invocation, and one other. */
+public record HistoryEntry(long timeMs, String driver, JsonNode id, Driver.Type type, String operation, JsonNode value) {}

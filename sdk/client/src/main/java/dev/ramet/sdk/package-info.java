@@ -1,0 +1,5 @@
+/** Drives the {@code ramet} command: prepares a system once, and hands out fresh clones of it. */
+@NullMarked
+package dev.ramet.sdk;
+
+import org.jspecify.annotations.NullMarked;
