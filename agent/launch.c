@@ -70,7 +70,9 @@ static bool change_directory(const struct launch *launch) {
 /* Exec gives root its bounding set and other users nothing, so the bounding set is all there is to limit. */
 static bool drop_privileges(const struct launch *launch, const struct account *account) {
     for (int capability = 0; !(launch->flags & FLAG_PRIVILEGED) && capability < 64; capability++) {
-        if ((DEFAULT_CAPABILITIES | added_capabilities) >> capability & 1 || prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0) continue;
+        if ((DEFAULT_CAPABILITIES | added_capabilities) >> capability & 1 ||
+            prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0)
+            continue;
         if (errno == EINVAL) break;
         return fail("drop capabilities");
     }

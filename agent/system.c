@@ -109,7 +109,9 @@ void system_run_podman(int socket, bool privileged) {
     snprintf(added, sizeof added, "%llx", (unsigned long long)added_capabilities);
     become((char *[]){"/usr/bin/podman", "run", "--name=workload", "--replace", "--network=host", "--uts=host",
                       "--no-hosts", "--log-driver=none", "--pids-limit=-1", "--ulimit=host", "--preserve-fds=1",
-                      privileged ? "--privileged=true" : added_capabilities ? "--cap-add=all" : "--privileged=false",
+                      privileged           ? "--privileged=true"
+                      : added_capabilities ? "--cap-add=all"
+                                           : "--privileged=false",
                       "--volume=/run/ramet/agent:" STANDBY_PROGRAM ":ro", "--rootfs", "/run/ramet/root",
                       STANDBY_PROGRAM, added, NULL},
            (char *[]){PATH, "HOME=/root", NULL});

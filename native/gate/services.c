@@ -57,7 +57,8 @@ void serve_services(void) {
             relay_tcp(tcp_listener(port), (struct targets){{address_of("127.0.0.1", port), address_of("::1", port)}, 2},
                       NULL);
         } else if (strcmp(word, "relay") == 0) {
-            relay_tcp(tcp_listener(atoi(value)), (struct targets){{address_of("127.0.0.1", atoi(next_word()))}, 1}, NULL);
+            relay_tcp(tcp_listener(atoi(value)), (struct targets){{address_of("127.0.0.1", atoi(next_word()))}, 1},
+                      NULL);
         } else if (strcmp(word, "name") == 0) {
             dns_add_name(value, next_word());
         } else if (strcmp(word, "ipv6") == 0) {

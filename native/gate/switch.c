@@ -3,12 +3,12 @@
  * that member's socket, and a network needs no process or device of its own. What arrives goes to the guest alone,
  * never to its router.
  */
+#include "switch.h"
+
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <linux/filter.h>
-
 #include <linux/if_packet.h>
-
 #include <net/if.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -18,7 +18,6 @@
 #include <unistd.h>
 
 #include "gate.h"
-#include "switch.h"
 
 enum { FRAME_BYTES = 66 * 1024, QUEUE_BYTES = 4 << 20 };
 
@@ -55,7 +54,8 @@ static _Noreturn void send_frames(DIR *members, const char *own) {
     }
 }
 
-/* On a thread of its own, it waits for no other member but to reset a connection, so two that send at once cannot block each other. */
+/* On a thread of its own, it waits for no other member but to reset a connection, so two that send at once cannot block
+ * each other. */
 static void *receive_frames(void *unused) {
     static unsigned char frame[FRAME_BYTES];
     confine();
@@ -67,7 +67,8 @@ static void *receive_frames(void *unused) {
             conditions_set(frame, length);
         }
         if ((patience = conditions_release()) != before)
-            setsockopt(port, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){patience / 1000000, patience % 1000000}, sizeof(struct timeval));
+            setsockopt(port, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){patience / 1000000, patience % 1000000},
+                       sizeof(struct timeval));
     }
     return unused;
 }

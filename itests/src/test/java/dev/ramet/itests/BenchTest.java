@@ -27,7 +27,12 @@ class BenchTest {
         TestImages.configurePodman(HOST);
         JsonNode rows = HOST.run(
                         "LAB_IMAGE='%s' LEDGER_IMAGE='%s' ramet bench --runs 3 --json --plot plot.svg --postgres '%s' --lab '%4$s/lab/compose.yaml' --sim '%4$s/ledger/compose.yaml'"
-.formatted(TestImages.ofExample("lab"), TestImages.ofExample("ledger"), TestImages.postgres(), Checkout.ROOT.resolve("examples")), Duration.ofMinutes(60))
+                                .formatted(
+                                        TestImages.ofExample("lab"),
+                                        TestImages.ofExample("ledger"),
+                                        TestImages.postgres(),
+                                        Checkout.ROOT.resolve("examples")),
+                        Duration.ofMinutes(60))
                 .json();
         assertTrue(rows.size() >= 50, rows::toString);
         assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
@@ -38,6 +43,9 @@ class BenchTest {
                         || row.get("note").asText().matches(".*(reflinks|--profile minimal|virtiofsd).*")
                         || row.get("unit").asText().matches("faults|round trips"),
                 row::toString));
-        assertEquals("[]\n[]", HOST.text("ramet snapshot rm $(ramet group ls --snapshots -q | grep ^sim-) > /dev/null; ramet ls -a --json; ramet snapshot ls --filter user --json"));
+        assertEquals(
+                "[]\n[]",
+                HOST.text(
+                        "ramet snapshot rm $(ramet group ls --snapshots -q | grep ^sim-) > /dev/null; ramet ls -a --json; ramet snapshot ls --filter user --json"));
     }
 }

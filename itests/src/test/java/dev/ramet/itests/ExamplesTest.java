@@ -1,23 +1,27 @@
 package dev.ramet.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Checkout;
-import java.time.Duration;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import java.io.IOException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The lab and the ledger, as their manual has them. */
 @EnabledIfSystemProperty(named = "ramet.full", matches = "true", disabledReason = "takes minutes; run bin/test --full")
 class ExamplesTest {
-@RegisterExtension
-static final TestHost HOST = TestHost.asThisUser();
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
 
-@Test
-void eachLearnerGetsALabThatOnlyTheirKeyOpens() throws IOException {
-assertEquals("client\nrouted\nada is refused\n2\ncut off\nrouted", HOST.run("""
+    @Test
+    void eachLearnerGetsALabThatOnlyTheirKeyOpens() throws IOException {
+        assertEquals(
+                "client\nrouted\nada is refused\n2\ncut off\nrouted",
+                HOST.run("""
         export LAB_IMAGE='%s'; for name in ada bob; do ssh-keygen -qN '' -t ed25519 -f $name; done
         ramet up -f '%s/examples/lab/compose.yaml' --wait > /dev/null; ramet group snapshot lab > /dev/null; ramet down -t 0 lab > /dev/null
         for name in ada bob; do ramet group clone lab --name $name -e "LEARNER_KEY=$(cat $name.pub)" > /dev/null; done
@@ -26,12 +30,15 @@ assertEquals("client\nrouted\nada is refused\n2\ncut off\nrouted", HOST.run("""
         as ada ada-client hostname; reach ada; as ada bob-client true || echo ada is refused
         for name in ada bob; do as $name $name-server 'cat /etc/ssh/*.pub'; done | sort -u | wc -l
         as ada ada-router 'sysctl -q net.ipv4.ip_forward=0'; reach ada; ramet group reset ada > /dev/null; reach ada
-        """.formatted(TestImages.ofExample("lab"), Checkout.ROOT), Duration.ofMinutes(15)).text());
-}
+        """.formatted(TestImages.ofExample("lab"), Checkout.ROOT), Duration.ofMinutes(15))
+                        .text());
+    }
 
-@Test
-void twentySeedsFindTheLedgersBugAndPassItsFix() throws IOException {
-assertEquals("1\npaid-once\nat most 2 faults\n20\nfixed\n20 timelines", HOST.run("""
+    @Test
+    void twentySeedsFindTheLedgersBugAndPassItsFix() throws IOException {
+        assertEquals(
+                "1\npaid-once\nat most 2 faults\n20\nfixed\n20 timelines",
+                HOST.run("""
         export LEDGER_IMAGE='%s'; cp -R '%s/examples/ledger' .; cd ledger
         ramet sim run compose.yaml --seeds 1..20 -j 2 > table || echo $?; awk '$2 == "violated" { print $5 }' table | sort -u | tr -d :
         manifest=$(awk '$2 == "violated" && $3 > 2 { print $4; exit }' table)
@@ -39,6 +46,7 @@ assertEquals("1\npaid-once\nat most 2 faults\n20\nfixed\n20 timelines", HOST.run
         ramet sim run fixed.yaml --seeds 1..20 -j 2 --out fixed | tee /dev/stderr | grep -c ' pass '
         ramet sim replay -f fixed.yaml $(dirname $manifest)/shrunk/manifest.json >&2 && echo fixed
         chromium --headless --no-sandbox --dump-dom "file://$PWD/sim-results/report.html" 2> /dev/null | grep -c '<svg.*<rect class="fault"' | sed 's/$/ timelines/'
-        """.formatted(TestImages.ofExample("ledger"), Checkout.ROOT), Duration.ofMinutes(60)).text());
-}
+        """.formatted(TestImages.ofExample("ledger"), Checkout.ROOT), Duration.ofMinutes(60))
+                        .text());
+    }
 }

@@ -1,17 +1,19 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Groups, with real guests. How files are read has unit tests. */
 class GroupTest {
-@RegisterExtension
-static final TestHost HOST = TestHost.asThisUser();
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
 
-/** The client holds one connection to the server, which answers each line with its own note. */
-private static final String PAIR = """
+    /** The client holds one connection to the server, which answers each line with its own note. */
+    private static final String PAIR = """
         cat > compose.yaml <<'END'
         x-small: &small {image: builtin/busybox, mem_limit: 128m}
         services:
@@ -35,18 +37,18 @@ private static final String PAIR = """
         ramet up --name g --wait > /dev/null
         """;
 
-@AfterEach
-void nothingIsLeft() {
-assertEquals("", HOST.text("""
+    @AfterEach
+    void nothingIsLeft() {
+        assertEquals("", HOST.text("""
         for group in $(ramet group ls -q); do ramet down -t 0 -v $group > /dev/null; done
         for tag in $(ramet group ls --snapshots -q); do ramet snapshot rm $tag > /dev/null; done
         ramet ls -aq; ramet network ls -q; ramet volume ls -q; find "$RAMET_HOME/groups" -type f
         """));
-}
+    }
 
-@Test
-void copiesCarryOnTheirConnectionsAndNeverMeet() {
-assertEquals("""
+    @Test
+    void copiesCarryOnTheirConnectionsAndNeverMeet() {
+        assertEquals("""
         before source
         c-1
         c-2
@@ -68,22 +70,22 @@ assertEquals("""
         ramet group reset ada > /dev/null; ask ada again; [ $(ramet port ada-server 7) = $port ] && echo same port
         ramet exec ada-server sh -c 'ls / | grep -c mess || true'
         """));
-HOST.run("ramet snapshot rm s").assertRefused("has copies (ada, c-2)");
-HOST.run("ramet group clone s -n 3 --name c").assertRefused("the group c-2 exists");
-HOST.run("ramet group clone s --host-ip 192.0.2.1").assertRefused("cannot publish on 192.0.2.1");
-assertEquals("ada c-2", HOST.text("ramet group ls -q | xargs"));
-assertEquals("gone\ngone", HOST.text("""
+        HOST.run("ramet snapshot rm s").assertRefused("has copies (ada, c-2)");
+        HOST.run("ramet group clone s -n 3 --name c").assertRefused("the group c-2 exists");
+        HOST.run("ramet group clone s --host-ip 192.0.2.1").assertRefused("cannot publish on 192.0.2.1");
+        assertEquals("ada c-2", HOST.text("ramet group ls -q | xargs"));
+        assertEquals("gone\ngone", HOST.text("""
         none() { [ -z "$(ramet group ls -q; ramet ls -aq)" ]; }
         ramet down -t 0 ada c-2 > /dev/null; ramet group clone s --ttl 1s > /dev/null; eventually none; echo gone
         sleep 999 & owner=$!; ramet group clone s --owner $owner > /dev/null; kill -9 $(daemon_pid)
         sleep 1; [ $(ramet ls -q | wc -l) = 2 ]; kill $owner; eventually none; echo gone
         """));
-}
+    }
 
-/** Every line that the server has echoed in a copy is one that its client has sent, once and in order. */
-@Test
-void aCutOfABusyConnectionLosesAndRepeatsNothingAndTravels() {
-assertEquals("in order\nin order\nlate there", HOST.text(PAIR + """
+    /** Every line that the server has echoed in a copy is one that its client has sent, once and in order. */
+    @Test
+    void aCutOfABusyConnectionLosesAndRepeatsNothingAndTravels() {
+        assertEquals("in order\nin order\nlate there", HOST.text(PAIR + """
         ramet exec -d g-client sh -c 'i=0; until [ -e /enough ]; do echo $((i += 1)); usleep 5000; done > /in'
         eventually ramet exec g-client grep ^20 /out; ramet group snapshot g --tag s > /dev/null; ramet group clone s --name c > /dev/null
         for group in g c; do
@@ -97,12 +99,12 @@ assertEquals("in order\nin order\nlate there", HOST.text(PAIR + """
         ramet group push s 127.0.0.1:15000/pair:1 > /dev/null; ramet snapshot rm s > /dev/null
         ramet group pull 127.0.0.1:15000/pair:1 --tag pulled > /dev/null; ramet group clone pulled --name there > /dev/null; ask there late
         """));
-HOST.run("ramet group import compose.yaml").assertRefused("no group's snapshot");
-}
+        HOST.run("ramet group import compose.yaml").assertRefused("no group's snapshot");
+    }
 
-@Test
-void anOrdinaryFileRunsAsItSays() {
-assertEquals("""
+    @Test
+    void anOrdinaryFileRunsAsItSays() {
+        assertEquals("""
         migrated shared
         1000 box /tmp from-dot-env from file 2
         0000000080041 1 1234567
@@ -144,11 +146,11 @@ assertEquals("""
         ramet down -t 0 shop > /dev/null; ramet up > /dev/null; echo $(ramet exec shop-app cat /data/log) $(tail -n +2 site/log)
         ramet group snapshot shop > /dev/null; ramet group ls --snapshots | awk 'NR == 2 { print $2, $3 }' | tr -d ,
         """));
-}
+    }
 
-@Test
-void aGroupStartsWholeOrNotAtAll() {
-String file = """
+    @Test
+    void aGroupStartsWholeOrNotAtAll() {
+        String file = """
         cat > broken.yaml <<'END'
         services:
           first: {image: builtin/busybox, mem_limit: 128m, command: sleep 999, volumes: ['data:/data']}
@@ -156,18 +158,20 @@ String file = """
         volumes: {data: }
         END
         """;
-String nothing = "ramet group ls -q; ramet ls -aq; ramet network ls -q; ramet volume ls -q";
-HOST.run(file.formatted("sh -c 'echo no settings; exit 3'") + "ramet up -f broken.yaml --name b --wait")
-.assertRefused("the service second: the VM b-second exited with status 3 before it was healthy\nThe end of its output:\n  no settings");
-assertEquals("", HOST.text(nothing));
-assertEquals("", HOST.text(file.formatted("sleep 999") + """
+        String nothing = "ramet group ls -q; ramet ls -aq; ramet network ls -q; ramet volume ls -q";
+        HOST.run(file.formatted("sh -c 'echo no settings; exit 3'") + "ramet up -f broken.yaml --name b --wait")
+                .assertRefused(
+                        "the service second: the VM b-second exited with status 3 before it was healthy\nThe end of its output:\n  no settings");
+        assertEquals("", HOST.text(nothing));
+        assertEquals("", HOST.text(file.formatted("sleep 999") + """
         none() { [ -z "$(%s)" ]; }
         for victim in '$!' '$(daemon_pid)'; do
             ramet up -f broken.yaml --name b --wait 2> /dev/null & eventually is b-second status running
             eval "kill -9 $victim"; eventually none
         done
         """.formatted(nothing)));
-HOST.run("ramet run -d --name b-first builtin/busybox sleep 999; ramet up -f broken.yaml --name b").assertRefused("a VM is already named b-first");
-assertEquals("running", HOST.text("field b-first status; ramet rm -f -t 0 b-first > /dev/null"));
-}
+        HOST.run("ramet run -d --name b-first builtin/busybox sleep 999; ramet up -f broken.yaml --name b")
+                .assertRefused("a VM is already named b-first");
+        assertEquals("running", HOST.text("field b-first status; ramet rm -f -t 0 b-first > /dev/null"));
+    }
 }

@@ -1,22 +1,22 @@
 package dev.ramet.itests;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import org.junit.jupiter.api.AfterAll;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.TestHost;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Simulations of two BusyBox services. They share one snapshot. */
 class SimulationTest {
-@RegisterExtension
-static final TestHost HOST = TestHost.keepingSnapshots();
+    @RegisterExtension
+    static final TestHost HOST = TestHost.keepingSnapshots();
 
-/** {@code sim} writes sim.yaml, with its input as the rest of the section. */
-private static final String SYSTEM = """
+    /** {@code sim} writes sim.yaml, with its input as the rest of the section. */
+    private static final String SYSTEM = """
         sim() { cat > sim.yaml <<'END'
         name: pair
         services:
@@ -43,9 +43,9 @@ private static final String SYSTEM = """
         rm -rf sim-results
         """;
 
-/** The fault lasts for all of the run. In the middle of it the client does one thing, and notes the outcome. */
-@ParameterizedTest
-@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+    /** The fault lasts for all of the run. In the middle of it the client does one thing, and notes the outcome. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
         `latency: {delay: 300ms}`                       | `timed 110 get page` | page slowly
         `bandwidth: {rate: 15k}`                        | `timed 100 get large`| slowly
         `stall:`                                        | `timed 80 get page`  | page slowly
@@ -56,8 +56,8 @@ private static final String SYSTEM = """
         `kill:`                                         | `later note`         | unsynced
         `power_loss:`                                   | `later note`         | 404
         """)
-void eachFamilyDoesWhatItSays(String family, String probe, String outcome) {
-String seen = HOST.text(SYSTEM + """
+    void eachFamilyDoesWhatItSays(String family, String probe, String outcome) {
+        String seen = HOST.text(SYSTEM + """
         sim <<'END'
           duration: 2s
           faults: {count: 1, length: 2s, families: {%s }}
@@ -80,12 +80,12 @@ String seen = HOST.text(SYSTEM + """
         END
         ramet sim run sim.yaml --seeds 1 >&2; seen
         """.formatted(family, probe));
-assertTrue(seen.contains(outcome), seen);
-}
+        assertTrue(seen.contains(outcome), seen);
+    }
 
-@Test
-void theFakeWorldAnswersAsPlannedAndAnyOtherHostIsAFinding() {
-assertEquals("""
+    @Test
+    void theFakeWorldAnswersAsPlannedAndAnyOtherHostIsAFinding() {
+        assertEquals("""
         as planned
         "service":"client","host":"rates.example","method":"POST","path":"/lost"
         "body":"<b>lost</b>","status":200,"hung_up":true
@@ -108,12 +108,12 @@ assertEquals("""
         head -1 sim-results/seed-1/ledger.jsonl | grep -o '"service.*/lost"\\|"body".*true'
         grep -o 'client called[^"]*' sim-results/seed-1/manifest.json; echo $status
         """));
-}
+    }
 
-/** The driver on the host answers its first operation, and never its second. */
-@Test
-void aSweepIsShardedResumedAndReported() {
-assertEquals("""
+    /** The driver on the host answers its first operation, and never its second. */
+    @Test
+    void aSweepIsShardedResumedAndReported() {
+        assertEquals("""
         Resuming: 1 of 3 seeds are done
         2 pass 4 violated 6 error
         125
@@ -144,12 +144,12 @@ assertEquals("""
         echo $(cat sim-results/{junit.xml,report.html} | grep -c '<script') $(grep -l '&#60;script' sim-results/{junit.xml,report.html} | wc -l)
         { ramet sim replay sim-results/seed-4/manifest.json || [ $? = 1 ]; } | awk 'NR > 1 { print $1, $2 }'
         """));
-}
+    }
 
-@Test
-void droppedInFaultsDriversAndChecksRunAndShrinkingKeepsTheOneThatMatters() throws IOException {
-DroppedInSimulation.writeTo(HOST.folder().resolve("litter.jar"));
-String file = SYSTEM + """
+    @Test
+    void droppedInFaultsDriversAndChecksRunAndShrinkingKeepsTheOneThatMatters() throws IOException {
+        DroppedInSimulation.writeTo(HOST.folder().resolve("litter.jar"));
+        String file = SYSTEM + """
         sim <<'END'
           duration: 300ms
           drivers: {seeker: {java: litter, count: 1, timeout: 2s, operations: {look: }}}
@@ -157,12 +157,12 @@ String file = SYSTEM + """
           checks: {safety: {tidy: {java: litter}}}
         END
         """;
-HOST.run(file + "ramet sim run sim.yaml --seeds 1").assertRefused("no running bundle has this family");
-assertEquals("tidy: litter was seen\n\"litter\"", HOST.text(file + """
+        HOST.run(file + "ramet sim run sim.yaml --seeds 1").assertRefused("no running bundle has this family");
+        assertEquals("tidy: litter was seen\n\"litter\"", HOST.text(file + """
         cp litter.jar "$RAMET_HOME/plugins"; trap 'rm "$RAMET_HOME/plugins/litter.jar"' EXIT; eventually ramet sim plan sim.yaml --seed 1
         for seed in $(seq 99); do [ "$(ramet sim plan sim.yaml --seed $seed | grep -o 'family":"[a-z]*' | sort -u | wc -l)" = 1 ] || break; done
         { ramet sim run sim.yaml --seeds $seed || [ $? = 1 ]; } | grep -o 'tidy: .*'
         ramet sim shrink --tries 1 --json sim-results/seed-$seed/manifest.json | sed -n 's/.*"family": \\(.*\\),/\\1/p'
         """));
-}
+    }
 }

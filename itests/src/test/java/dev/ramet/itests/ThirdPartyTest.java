@@ -1,12 +1,12 @@
 package dev.ramet.itests;
-import java.io.IOException;
-import dev.ramet.itests.rig.TestImages;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -58,9 +58,11 @@ class ThirdPartyTest {
     }
 
     @Test
-void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
-outside("cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
-assertEquals("1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
+    void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
+        outside(
+                "cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
+        assertEquals(
+                "1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
         cd junit; tests() { mvn -B -o test -Dpostgres.image='%s' "$@" > log; }
         passed() { tests || cat log >&2; echo $(grep -c ^Migrating log) $(sed -n 's/.*Tests run: \\(.\\), Failures: 0, Errors: 0, Skipped: 0$/\\1/p' log); }
         passed; passed; echo 'create index on accounts (balance);' > migrations/2-index.sql; passed; ramet group ls --snapshots -q | wc -l
@@ -69,9 +71,9 @@ assertEquals("1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
         eventually eval '[ -z "$(ramet ls -aq; ramet group ls -q)" ]'; echo none left
         tests -Dramet.command=/absent || grep -om1 'Install it' log
         """.formatted(TestImages.postgres())));
-}
+    }
 
-@Test
+    @Test
     void baseliningRefusesABreakOfTheReleasedApi() {
         Checkout.assumeFull();
         assertEquals("kept\ndev.ramet.api PACKAGE MAJOR", outside("""

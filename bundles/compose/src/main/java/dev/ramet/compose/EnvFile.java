@@ -1,103 +1,121 @@
 package dev.ramet.compose;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.support.TextFiles;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A {@code .env} file or an {@code env_file}, as Compose reads it: with quotes, comments and variables. */
 final class EnvFile {
-private static final int MAX_BYTES = 1 << 20;
-private static final Pattern KEY = Pattern.compile("(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*(?:([=:])[ \\t]*|(?=\\n))");
+    private static final int MAX_BYTES = 1 << 20;
+    private static final Pattern KEY =
+            Pattern.compile("(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*(?:([=:])[ \\t]*|(?=\\n))");
 
-private final String text;
-private final Map<String, String> values = new LinkedHashMap<>();
-private final Map<String, String> outer;
-private final Interpolation variables;
-private int at;
+    private final String text;
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final Map<String, String> outer;
+    private final Interpolation variables;
+    private int at;
 
-private EnvFile(String text, Map<String, String> outer, Progress progress) {
-this.text = text + "\n";
-this.outer = outer;
-variables = new Interpolation(name -> Optional.ofNullable(outer.getOrDefault(name, values.get(name))), progress);
-}
+    private EnvFile(String text, Map<String, String> outer, Progress progress) {
+        this.text = text + "\n";
+        this.outer = outer;
+        variables =
+                new Interpolation(name -> Optional.ofNullable(outer.getOrDefault(name, values.get(name))), progress);
+    }
 
-/** Its values may use the outer variables, and its own earlier ones. */
-static Map<String, String> read(Path file, Map<String, String> outer, Progress progress) {
-EnvFile reader = new EnvFile(TextFiles.read(file, MAX_BYTES), outer, progress);
-while (reader.skipToEntry()) {
-int start = reader.at;
-try {
-reader.readEntry();
-} catch (RametException e) {
-throw new RametException("%s, line %d: %s".formatted(file, 1 + reader.text.chars().limit(start).filter(letter -> letter == '\n').count(), e.getMessage()), e);
-}
-}
-return reader.values;
-}
+    /** Its values may use the outer variables, and its own earlier ones. */
+    static Map<String, String> read(Path file, Map<String, String> outer, Progress progress) {
+        EnvFile reader = new EnvFile(TextFiles.read(file, MAX_BYTES), outer, progress);
+        while (reader.skipToEntry()) {
+            int start = reader.at;
+            try {
+                reader.readEntry();
+            } catch (RametException e) {
+                throw new RametException(
+                        "%s, line %d: %s"
+                                .formatted(
+                                        file,
+                                        1
+                                                + reader.text
+                                                        .chars()
+                                                        .limit(start)
+                                                        .filter(letter -> letter == '\n')
+                                                        .count(),
+                                        e.getMessage()),
+                        e);
+            }
+        }
+        return reader.values;
+    }
 
-private boolean skipToEntry() {
-for (; at < text.length(); at++) {
-if (text.charAt(at) == '#') {
-at = text.indexOf('\n', at);
-} else if (!Character.isWhitespace(text.charAt(at))) {
-return true;
-}
-}
-return false;
-}
+    private boolean skipToEntry() {
+        for (; at < text.length(); at++) {
+            if (text.charAt(at) == '#') {
+                at = text.indexOf('\n', at);
+            } else if (!Character.isWhitespace(text.charAt(at))) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-private void readEntry() {
-Matcher key = KEY.matcher(text).region(at, text.length());
-if (!key.lookingAt()) {
-throw new RametException("it is not NAME=VALUE");
-}
-at = key.end();
-if (key.group(2) == null) {
-Optional.ofNullable(outer.get(key.group(1))).ifPresent(value -> values.put(key.group(1), value));
-} else {
-values.put(key.group(1), switch (text.charAt(at)) {
-case '\'' -> quoted('\'');
-case '"' -> variables.apply(quoted('"'));
-default -> variables.apply(restOfLine().split("[ \\t]#", 2)[0].strip());
-});
-}
-}
+    private void readEntry() {
+        Matcher key = KEY.matcher(text).region(at, text.length());
+        if (!key.lookingAt()) {
+            throw new RametException("it is not NAME=VALUE");
+        }
+        at = key.end();
+        if (key.group(2) == null) {
+            Optional.ofNullable(outer.get(key.group(1))).ifPresent(value -> values.put(key.group(1), value));
+        } else {
+            values.put(
+                    key.group(1),
+                    switch (text.charAt(at)) {
+                        case '\'' -> quoted('\'');
+                        case '"' -> variables.apply(quoted('"'));
+                        default ->
+                            variables.apply(restOfLine().split("[ \\t]#", 2)[0].strip());
+                    });
+        }
+    }
 
-private String quoted(char quote) {
-StringBuilder value = new StringBuilder();
-for (at++; at < text.length() - 1 && text.charAt(at) != quote; at++) {
-char next = text.charAt(at + 1);
-if (text.charAt(at) == '\\' && (next == quote || (quote == '"' && "nrt\\$".indexOf(next) >= 0))) {
-at++;
-value.append(switch (next) {
-case 'n' -> "\n";
-case 'r' -> "\r";
-case 't' -> "\t";
-case '$' -> "$$";
-default -> "" + next;
-});
-} else {
-value.append(text.charAt(at));
-}
-}
-if (at >= text.length() - 1) {
-throw new RametException("its quote is not closed");
-}
-at++;
-if (!restOfLine().matches("\\s*(#.*)?")) {
-throw new RametException("something follows its closing quote");
-}
-return value.toString();
-}
+    private String quoted(char quote) {
+        StringBuilder value = new StringBuilder();
+        for (at++; at < text.length() - 1 && text.charAt(at) != quote; at++) {
+            char next = text.charAt(at + 1);
+            if (text.charAt(at) == '\\' && (next == quote || (quote == '"' && "nrt\\$".indexOf(next) >= 0))) {
+                at++;
+                value.append(
+                        switch (next) {
+                            case 'n' -> "\n";
+                            case 'r' -> "\r";
+                            case 't' -> "\t";
+                            case '$' -> "$$";
+                            default -> "" + next;
+                        });
+            } else {
+                value.append(text.charAt(at));
+            }
+        }
+        if (at >= text.length() - 1) {
+            throw new RametException("its quote is not closed");
+        }
+        at++;
+        if (!restOfLine().matches("\\s*(#.*)?")) {
+            throw new RametException("something follows its closing quote");
+        }
+        return value.toString();
+    }
 
-private String restOfLine() {
-int start = at;
-at = text.indexOf('\n', at);
-return text.substring(start, at);
-}
+    private String restOfLine() {
+        int start = at;
+        at = text.indexOf('\n', at);
+        return text.substring(start, at);
+    }
 }

@@ -1,42 +1,45 @@
 package dev.ramet.compose;
+
+import dev.ramet.api.RametException;
 import java.util.ArrayList;
 import java.util.List;
-import dev.ramet.api.RametException;
 
 /** Splits a command at blanks, with a shell's quotes and backslashes, and nothing else of a shell. */
 final class Words {
-private Words() {}
+    private Words() {}
 
-static List<String> split(String line) {
-List<String> words = new ArrayList<>();
-StringBuilder word = new StringBuilder();
-boolean inWord = false;
-char quote = 0;
-for (int at = 0; at < line.length(); at++) {
-char letter = line.charAt(at);
-if (quote == 0 && Character.isWhitespace(letter)) {
-if (inWord) {
-words.add(word.toString());
-}
-word.setLength(0);
-inWord = false;
-continue;
-}
-inWord = true;
-if (letter == '\\' && at + 1 < line.length() && (quote == 0 || (quote == '"' && "\"\\$`".indexOf(line.charAt(at + 1)) >= 0))) {
-word.append(line.charAt(++at));
-} else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-quote = quote == 0 ? letter : 0;
-} else {
-word.append(letter);
-}
-}
-if (quote != 0) {
-throw new RametException("a quote is not closed");
-}
-if (inWord) {
-words.add(word.toString());
-}
-return words;
-}
+    static List<String> split(String line) {
+        List<String> words = new ArrayList<>();
+        StringBuilder word = new StringBuilder();
+        boolean inWord = false;
+        char quote = 0;
+        for (int at = 0; at < line.length(); at++) {
+            char letter = line.charAt(at);
+            if (quote == 0 && Character.isWhitespace(letter)) {
+                if (inWord) {
+                    words.add(word.toString());
+                }
+                word.setLength(0);
+                inWord = false;
+                continue;
+            }
+            inWord = true;
+            if (letter == '\\'
+                    && at + 1 < line.length()
+                    && (quote == 0 || (quote == '"' && "\"\\$`".indexOf(line.charAt(at + 1)) >= 0))) {
+                word.append(line.charAt(++at));
+            } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+                quote = quote == 0 ? letter : 0;
+            } else {
+                word.append(letter);
+            }
+        }
+        if (quote != 0) {
+            throw new RametException("a quote is not closed");
+        }
+        if (inWord) {
+            words.add(word.toString());
+        }
+        return words;
+    }
 }

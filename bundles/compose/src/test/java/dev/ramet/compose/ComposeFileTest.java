@@ -1,31 +1,33 @@
 package dev.ramet.compose;
-import org.junit.jupiter.api.BeforeEach;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.api.Caller;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.ramet.api.group.GroupSpec;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.ramet.api.network.NetworkSpec;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
-import java.nio.charset.StandardCharsets;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.ramet.api.vm.Tuning;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ramet.api.vm.VmSpec;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ComposeFileTest {
-private static final String SHOP = """
+    private static final String SHOP = """
         x-base: &base
           image: app:${TAG:-latest}
           user: nobody
@@ -53,55 +55,86 @@ private static final String SHOP = """
           data:
         """;
 
-@TempDir
-Path folder;
+    @TempDir
+    Path folder;
 
-@BeforeEach
-void writeVariables() throws IOException {
-Files.writeString(folder.resolve(".env"), "# settings\nexport PORT = 80 # web\nFROM_CALLER=overridden\n");
-Files.writeString(folder.resolve("web.env"), "A='$PORT \"x\"'\nB=\"$PORT\\n\\$\"\n\nC=two words#kept\nPORT=loses\n");
-}
+    @BeforeEach
+    void writeVariables() throws IOException {
+        Files.writeString(folder.resolve(".env"), "# settings\nexport PORT = 80 # web\nFROM_CALLER=overridden\n");
+        Files.writeString(
+                folder.resolve("web.env"), "A='$PORT \"x\"'\nB=\"$PORT\\n\\$\"\n\nC=two words#kept\nPORT=loses\n");
+    }
 
-private GroupSpec read(byte[] content) throws IOException {
-Path file = Files.write(folder.resolve("compose.yaml"), content);
-return new ComposeFile(file, null, new Caller(folder, Map.of("FROM_CALLER", "caller"), Progress.SILENT)).group("shop");
-}
+    private GroupSpec read(byte[] content) throws IOException {
+        Path file = Files.write(folder.resolve("compose.yaml"), content);
+        return new ComposeFile(file, null, new Caller(folder, Map.of("FROM_CALLER", "caller"), Progress.SILENT))
+                .group("shop");
+    }
 
-private String refusal(String text) {
-return assertThrows(RametException.class, () -> read(text.getBytes(UTF_8))).getMessage();
-}
+    private String refusal(String text) {
+        return assertThrows(RametException.class, () -> read(text.getBytes(UTF_8)))
+                .getMessage();
+    }
 
-@Test
-void readsEveryKey() throws IOException {
-GroupSpec group = read(SHOP.getBytes(UTF_8));
-VmSpec web = group.services().getFirst().vm();
-assertEquals("app:latest", web.image());
-assertEquals("1000", web.process().user());
-assertEquals(List.of("serve", "--title", "a b", "c $d", "e f"), web.process().arguments());
-assertEquals(List.of("A=$PORT \"x\"", "B=80\n$", "C=two words#kept", "PORT=80", "FROM_CALLER=caller", "OPTIONAL=yes"), web.process().environment());
-assertEquals(List.of(":8080>80", "127.0.0.2:0>53", "127.0.0.1:0>22", ":8443>443", ":9000>90", ":9001>91"), web.ports().stream().map(port -> port.hostSide() + ">" + port.guestPort()).toList());
-assertEquals(List.of(folder + " true", "shop_data false"), web.mounts().stream().map(mount -> mount.source() + " " + mount.readOnly()).toList());
-assertEquals(List.of(new NetworkSpec.Join("front", Subnet.parse("10.1.0.5")), new NetworkSpec.Join("default", null)), web.network().joins());
-assertEquals(new VmSpec.Resources(2, 1024), web.resources());
-assertEquals(new Tuning(List.of("NET_ADMIN"), Map.of("net.core.somaxconn", "1024")), web.tuning());
-assertEquals(Map.of("db", GroupSpec.Condition.HEALTHY), group.services().getFirst().dependsOn());
-assertEquals(Duration.ofSeconds(90), group.services().getLast().vm().health().interval());
-assertEquals(List.of("front true", "default false"), group.networks().stream().map(network -> network.name() + " " + network.internal()).toList());
-}
+    @Test
+    void readsEveryKey() throws IOException {
+        GroupSpec group = read(SHOP.getBytes(UTF_8));
+        VmSpec web = group.services().getFirst().vm();
+        assertEquals("app:latest", web.image());
+        assertEquals("1000", web.process().user());
+        assertEquals(
+                List.of("serve", "--title", "a b", "c $d", "e f"), web.process().arguments());
+        assertEquals(
+                List.of(
+                        "A=$PORT \"x\"",
+                        "B=80\n$",
+                        "C=two words#kept",
+                        "PORT=80",
+                        "FROM_CALLER=caller",
+                        "OPTIONAL=yes"),
+                web.process().environment());
+        assertEquals(
+                List.of(":8080>80", "127.0.0.2:0>53", "127.0.0.1:0>22", ":8443>443", ":9000>90", ":9001>91"),
+                web.ports().stream()
+                        .map(port -> port.hostSide() + ">" + port.guestPort())
+                        .toList());
+        assertEquals(
+                List.of(folder + " true", "shop_data false"),
+                web.mounts().stream()
+                        .map(mount -> mount.source() + " " + mount.readOnly())
+                        .toList());
+        assertEquals(
+                List.of(new NetworkSpec.Join("front", Subnet.parse("10.1.0.5")), new NetworkSpec.Join("default", null)),
+                web.network().joins());
+        assertEquals(new VmSpec.Resources(2, 1024), web.resources());
+        assertEquals(new Tuning(List.of("NET_ADMIN"), Map.of("net.core.somaxconn", "1024")), web.tuning());
+        assertEquals(
+                Map.of("db", GroupSpec.Condition.HEALTHY),
+                group.services().getFirst().dependsOn());
+        assertEquals(
+                Duration.ofSeconds(90), group.services().getLast().vm().health().interval());
+        assertEquals(
+                List.of("front true", "default false"),
+                group.networks().stream()
+                        .map(network -> network.name() + " " + network.internal())
+                        .toList());
+    }
 
-@Test
-void howItWasSavedChangesNothing() throws IOException {
-GroupSpec clean = read(SHOP.getBytes(UTF_8));
-for (String name : List.of(".env", "web.env")) {
-Files.writeString(folder.resolve(name), "\uFEFF" + Files.readString(folder.resolve(name)).replace("\n", "\r\n\r\n"));
-}
-assertEquals(clean, read(("\uFEFF" + SHOP.replace("\n", "  \r\n\r\n")).getBytes(UTF_8)));
-assertEquals(clean, read(SHOP.getBytes(StandardCharsets.UTF_16)));
-}
+    @Test
+    void howItWasSavedChangesNothing() throws IOException {
+        GroupSpec clean = read(SHOP.getBytes(UTF_8));
+        for (String name : List.of(".env", "web.env")) {
+            Files.writeString(
+                    folder.resolve(name),
+                    "\uFEFF" + Files.readString(folder.resolve(name)).replace("\n", "\r\n\r\n"));
+        }
+        assertEquals(clean, read(("\uFEFF" + SHOP.replace("\n", "  \r\n\r\n")).getBytes(UTF_8)));
+        assertEquals(clean, read(SHOP.getBytes(StandardCharsets.UTF_16)));
+    }
 
-@Test
-void namesEveryUnsupportedKeyWithItsLine() {
-assertEquals("""
+    @Test
+    void namesEveryUnsupportedKeyWithItsLine() {
+        assertEquals("""
         compose.yaml, line 4: services.web.restart is not supported; it can only be no
         compose.yaml, line 5: services.web.Ports is not supported; keys are in lower case: ports
         compose.yaml, line 6: services.web.deploy.placement is not supported
@@ -114,10 +147,10 @@ assertEquals("""
             deploy: {placement: x}
         secrets: {}
         """));
-}
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
         image: b                      | image: it is given twice
         user: ${WHO:?say who}         | the variable WHO needs a value: say who
         user: ${WHO                   | is not closed
@@ -136,19 +169,19 @@ assertEquals("""
         user: [a]                     | must be a single value
         `\tuser: a`                   | TAB
         """)
-void aBadValueIsNamedWithItsLine(String line, String cause) {
-String message = refusal("services:\n  web:\n    image: a\n    " + line + "\n");
-assertTrue(message.startsWith("compose.yaml, line 4: ") && message.contains(cause), message);
-}
+    void aBadValueIsNamedWithItsLine(String line, String cause) {
+        String message = refusal("services:\n  web:\n    image: a\n    " + line + "\n");
+        assertTrue(message.startsWith("compose.yaml, line 4: ") && message.contains(cause), message);
+    }
 
-@Test
-void aFileThatStandsForAHugeOneIsRefused() {
-StringBuilder bomb = new StringBuilder("x-0: &a0 [x, x]\n");
-for (int level = 1; level < 30; level++) {
-bomb.append("x-%1$d: &a%1$d [*a%2$d, *a%2$d]\n".formatted(level, level - 1));
-}
-assertTrue(refusal(bomb.toString()).contains("more than 200000 values"));
-assertTrue(refusal("services: &self {<<: *self}").contains("nested more than 40 deep"));
-assertTrue(refusal("[".repeat(100_000)).contains("Nesting Depth"));
-}
+    @Test
+    void aFileThatStandsForAHugeOneIsRefused() {
+        StringBuilder bomb = new StringBuilder("x-0: &a0 [x, x]\n");
+        for (int level = 1; level < 30; level++) {
+            bomb.append("x-%1$d: &a%1$d [*a%2$d, *a%2$d]\n".formatted(level, level - 1));
+        }
+        assertTrue(refusal(bomb.toString()).contains("more than 200000 values"));
+        assertTrue(refusal("services: &self {<<: *self}").contains("nested more than 40 deep"));
+        assertTrue(refusal("[".repeat(100_000)).contains("Nesting Depth"));
+    }
 }

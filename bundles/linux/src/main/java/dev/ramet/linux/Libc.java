@@ -31,7 +31,7 @@ final class Libc {
     static final long SYS_RECVMSG = 47;
     static final long SYS_SHUTDOWN = 48;
     static final long SYS_SETSOCKOPT = 54;
-static final long SYS_FCNTL = 72;
+    static final long SYS_FCNTL = 72;
     static final long SYS_FADVISE = 221;
     static final long SYS_FALLOCATE = 285;
     static final long SYS_MEMFD_CREATE = 319;

@@ -62,7 +62,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
     private final boolean dropRoot;
     private final Map<String, String> environment = new HashMap<>();
     private String kept = "cache-";
-private Path folder;
+    private Path folder;
     private Path home;
     private Process holder;
 
@@ -75,13 +75,13 @@ private Path folder;
     }
 
     /** For tests that share a group's snapshot, which must be the only thing that they leave. */
-public static TestHost keepingSnapshots() {
-TestHost host = asThisUser();
-host.kept = "sim-";
-return host;
-}
+    public static TestHost keepingSnapshots() {
+        TestHost host = asThisUser();
+        host.kept = "sim-";
+        return host;
+    }
 
-/** When the tests run as root, everything here runs as nobody, with an empty cache. */
+    /** When the tests run as root, everything here runs as nobody, with an empty cache. */
     public static TestHost asOrdinaryUser() {
         return new TestHost(Checkout.isRoot());
     }
@@ -239,8 +239,8 @@ return host;
                 """.formatted(kept));
         assertEquals(
                 "",
-                text(
-                        "find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1 -name 'cache-*' -prune -o -name '" + kept + "*' -prune -o -print"));
+                text("find \"$RAMET_HOME/vms\" \"$RAMET_HOME/snapshots\" -mindepth 1 -name 'cache-*' -prune -o -name '"
+                        + kept + "*' -prune -o -print"));
         assertEquals(List.of(), vmProcesses());
         if (Checkout.isLab()) {
             assertEquals("", text("find /sys/fs/cgroup -name 'ramet-*'"));

@@ -1,9 +1,9 @@
 package dev.ramet.itests.rig;
-import java.time.Duration;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -68,14 +68,24 @@ public final class TestImages {
     /** The example's image, built once for all tests. */
     public static String postgres() throws IOException {
         return ofExample("postgres");
-}
+    }
 
-/** What that example's script builds. Test classes run side by side, so it is built under a lock. */
-public static String ofExample(String name) throws IOException {
-Path layout = Files.createDirectories(Checkout.WORK).resolve(name);
-Result.of(new ProcessBuilder("flock", layout + ".lock", "sh", "-c", "[ -e \"$1\" ] || \"$0\" \"$1\"", Checkout.ROOT + "/examples/" + name + "/build", layout.toString()), Duration.ofMinutes(15)).text();
-return "oci:" + layout;
-}
+    /** What that example's script builds. Test classes run side by side, so it is built under a lock. */
+    public static String ofExample(String name) throws IOException {
+        Path layout = Files.createDirectories(Checkout.WORK).resolve(name);
+        Result.of(
+                        new ProcessBuilder(
+                                "flock",
+                                layout + ".lock",
+                                "sh",
+                                "-c",
+                                "[ -e \"$1\" ] || \"$0\" \"$1\"",
+                                Checkout.ROOT + "/examples/" + name + "/build",
+                                layout.toString()),
+                        Duration.ofMinutes(15))
+                .text();
+        return "oci:" + layout;
+    }
 
     /** Makes {@code probe} in the host's folder, for host and guest: the calls on files that BusyBox has no command for. */
     public static void probe(TestHost host) {

@@ -1,5 +1,4 @@
 package dev.ramet.conformance;
-import dev.ramet.api.vm.Tuning;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -17,6 +16,7 @@ import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
@@ -72,7 +72,9 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 ports,
                                 false,
                                 VmSpec.Caching.BOOT,
-                                mounts, List.of(), Tuning.NONE),
+                                mounts,
+                                List.of(),
+                                Tuning.NONE),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

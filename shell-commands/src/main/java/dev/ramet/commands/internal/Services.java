@@ -1,21 +1,21 @@
 package dev.ramet.commands.internal;
-import dev.ramet.api.group.Groups;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Optional;
-import dev.ramet.support.Patience;
-import dev.ramet.api.RametException;
-import dev.ramet.api.sim.Simulations;
 
 import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.Groups;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.network.Networks;
+import dev.ramet.api.sim.Simulations;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
+import dev.ramet.support.Patience;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 
@@ -70,22 +70,27 @@ public record Services(
         return core.get().baselines();
     }
 
-public Groups groups() {
-return fromBundle(Groups.class, "topology");
-}
+    public Groups groups() {
+        return fromBundle(Groups.class, "topology");
+    }
 
-public Simulations simulations() {
-return fromBundle(Simulations.class, "simulation");
-}
+    public Simulations simulations() {
+        return fromBundle(Simulations.class, "simulation");
+    }
 
-/** A daemon that has just started may not have reached that bundle yet. */
-private <T> T fromBundle(Class<T> type, String bundle) {
-for (long end = System.nanoTime() + Patience.seconds(5).toNanos(); System.nanoTime() - end < 0 && !Thread.currentThread().isInterrupted(); LockSupport.parkNanos(10_000_000)) {
-T service = Optional.ofNullable(bundles.getServiceReference(type)).map(bundles::getService).orElse(null);
-if (service != null) {
-return service;
-}
-}
-throw new RametException("the bundle dev.ramet." + bundle + ", or one that it needs, is not running; \"ramet shell lb\" lists them");
-}
+    /** A daemon that has just started may not have reached that bundle yet. */
+    private <T> T fromBundle(Class<T> type, String bundle) {
+        for (long end = System.nanoTime() + Patience.seconds(5).toNanos();
+                System.nanoTime() - end < 0 && !Thread.currentThread().isInterrupted();
+                LockSupport.parkNanos(10_000_000)) {
+            T service = Optional.ofNullable(bundles.getServiceReference(type))
+                    .map(bundles::getService)
+                    .orElse(null);
+            if (service != null) {
+                return service;
+            }
+        }
+        throw new RametException("the bundle dev.ramet." + bundle
+                + ", or one that it needs, is not running; \"ramet shell lb\" lists them");
+    }
 }

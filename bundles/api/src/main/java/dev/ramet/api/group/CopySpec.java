@@ -1,8 +1,9 @@
 package dev.ramet.api.group;
+
+import dev.ramet.api.network.StandIn;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.api.network.StandIn;
 
 /**
  * The copies to make of a group's snapshot.
@@ -13,9 +14,17 @@ import dev.ramet.api.network.StandIn;
  * @param closed whether all egress is denied
  * @param standIns by service; a reset drops them
  */
-public record CopySpec(int count, @Nullable String name, String hostIp, List<String> environment, String memoryMode, boolean closed, Map<String, List<StandIn>> standIns, Lease lease) {
-public CopySpec {
-environment = List.copyOf(environment);
-standIns = Map.copyOf(standIns);
-}
+public record CopySpec(
+        int count,
+        @Nullable String name,
+        String hostIp,
+        List<String> environment,
+        String memoryMode,
+        boolean closed,
+        Map<String, List<StandIn>> standIns,
+        Lease lease) {
+    public CopySpec {
+        environment = List.copyOf(environment);
+        standIns = Map.copyOf(standIns);
+    }
 }

@@ -1,8 +1,9 @@
 package dev.ramet.api.group;
+
+import dev.ramet.api.vm.VmInfo;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.api.vm.VmInfo;
 
 /**
  * A group at one moment.
@@ -10,15 +11,21 @@ import dev.ramet.api.vm.VmInfo;
  * @param snapshot what a copy was made from
  * @param vms each has its service's name in the label {@link #SERVICE_LABEL}
  */
-public record GroupInfo(String name, Status status, @Nullable String snapshot, Instant created, @Nullable Instant expires, List<VmInfo> vms) {
-public static final String SERVICE_LABEL = "ramet.service";
+public record GroupInfo(
+        String name,
+        Status status,
+        @Nullable String snapshot,
+        Instant created,
+        @Nullable Instant expires,
+        List<VmInfo> vms) {
+    public static final String SERVICE_LABEL = "ramet.service";
 
-/** Where a group is in its life. */
-public enum Status {
-STARTING,
-UP,
-/** Its VMs are being replaced, or that has failed. */
-RESETTING,
-REMOVING
-}
+    /** Where a group is in its life. */
+    public enum Status {
+        STARTING,
+        UP,
+        /** Its VMs are being replaced, or that has failed. */
+        RESETTING,
+        REMOVING
+    }
 }

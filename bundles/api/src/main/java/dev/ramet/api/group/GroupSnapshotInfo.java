@@ -1,4 +1,5 @@
 package dev.ramet.api.group;
+
 import java.time.Instant;
 import java.util.List;
 

@@ -1,57 +1,58 @@
 package dev.ramet.api.group;
+
 import dev.ramet.api.Caller;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** This home's groups. Methods block, and throw {@link dev.ramet.api.RametException} on failure, leaving nothing behind. */
 @ProviderType
 public interface Groups {
-/**
- * Starts every service, or none.
- *
- * @param awaitHealth whether to return only once all are healthy
- * @param patience for each condition
- */
-GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller);
+    /**
+     * Starts every service, or none.
+     *
+     * @param awaitHealth whether to return only once all are healthy
+     * @param patience for each condition
+     */
+    GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller);
 
-/** Removes it with its VMs and networks. A null grace period stands for each service's own. */
-void down(String name, @Nullable Duration grace, boolean withVolumes);
+    /** Removes it with its VMs and networks. A null grace period stands for each service's own. */
+    void down(String name, @Nullable Duration grace, boolean withVolumes);
 
-GroupInfo get(String name);
+    GroupInfo get(String name);
 
-/** In name order. */
-List<GroupInfo> list();
+    /** In name order. */
+    List<GroupInfo> list();
 
-/** Differs whenever the spec, an image, or a mounted file or folder does. It does not depend on names or paths of the host. */
-String digest(GroupSpec spec, Caller caller);
+    /** Differs whenever the spec, an image, or a mounted file or folder does. It does not depend on names or paths of the host. */
+    String digest(GroupSpec spec, Caller caller);
 
-/** One consistent cut of its VMs. Services that have ended with status 0 are left out. */
-GroupSnapshotInfo snapshot(String name, String tag);
+    /** One consistent cut of its VMs. Services that have ended with status 0 are left out. */
+    GroupSnapshotInfo snapshot(String name, String tag);
 
-/** In name order. */
-List<GroupSnapshotInfo> snapshots();
+    /** In name order. */
+    List<GroupSnapshotInfo> snapshots();
 
-/** Throws if there is no such snapshot, or this host cannot restore it. */
-void requireRestorable(String tag);
+    /** Throws if there is no such snapshot, or this host cannot restore it. */
+    void requireRestorable(String tag);
 
-/** Refused while it has copies, unless forced. */
-void removeSnapshot(String tag, boolean force);
+    /** Refused while it has copies, unless forced. */
+    void removeSnapshot(String tag, boolean force);
 
-/** Each has networks of its own, with the addresses and names of the source. All start, or none remains. */
-List<GroupInfo> copy(String tag, CopySpec spec);
+    /** Each has networks of its own, with the addresses and names of the source. All start, or none remains. */
+    List<GroupInfo> copy(String tag, CopySpec spec);
 
-/** Returns a copy to its snapshot, on the same ports and with the same values. */
-GroupInfo reset(String name);
+    /** Returns a copy to its snapshot, on the same ports and with the same values. */
+    GroupInfo reset(String name);
 
-void exportTo(String tag, Path file, Caller caller);
+    void exportTo(String tag, Path file, Caller caller);
 
-/** A null tag gives the name that it was exported under. */
-GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller);
+    /** A null tag gives the name that it was exported under. */
+    GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller);
 
-void push(String tag, String reference, Caller caller);
+    void push(String tag, String reference, Caller caller);
 
-GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller);
+    GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller);
 }

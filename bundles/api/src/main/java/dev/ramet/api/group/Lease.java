@@ -1,4 +1,5 @@
 package dev.ramet.api.group;
+
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -8,5 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param ownerPid zero for no process
  */
 public record Lease(@Nullable Duration timeToLive, long ownerPid) {
-public static final Lease FOR_EVER = new Lease(null, 0);
+    public static final Lease FOR_EVER = new Lease(null, 0);
 }

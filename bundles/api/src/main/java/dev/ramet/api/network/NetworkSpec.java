@@ -1,11 +1,11 @@
 package dev.ramet.api.network;
-import java.util.Objects;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,21 +24,28 @@ public record NetworkSpec(
         List<String> aliases,
         Ipv6 ipv6,
         List<Integer> forwardLocalhost,
-        Egress egress, List<StandIn> standIns) {
+        Egress egress,
+        List<StandIn> standIns) {
     public static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN =
             new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
 
-    public NetworkSpec(boolean ownCard, List<Join> joins, List<String> aliases, Ipv6 ipv6, List<Integer> forwardLocalhost, Egress egress) {
-this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, List.of());
-}
+    public NetworkSpec(
+            boolean ownCard,
+            List<Join> joins,
+            List<String> aliases,
+            Ipv6 ipv6,
+            List<Integer> forwardLocalhost,
+            Egress egress) {
+        this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, List.of());
+    }
 
-public NetworkSpec {
-// Absent from older files.
-standIns = List.copyOf(Objects.requireNonNullElse(standIns, List.of()));
-if (standIns.size() > StandIn.MAX_COUNT) {
-throw new RametException("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
-}
+    public NetworkSpec {
+        // Absent from older files.
+        standIns = List.copyOf(Objects.requireNonNullElse(standIns, List.of()));
+        if (standIns.size() > StandIn.MAX_COUNT) {
+            throw new RametException("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
+        }
         ownCard |= joins.isEmpty();
         joins = List.copyOf(joins);
         aliases = List.copyOf(aliases);

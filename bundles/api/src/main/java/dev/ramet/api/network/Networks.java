@@ -1,6 +1,6 @@
 package dev.ramet.api.network;
-import dev.ramet.api.vm.Vm;
 
+import dev.ramet.api.vm.Vm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -27,6 +27,6 @@ public interface Networks {
     /** With force, its members are removed first; otherwise they keep it. */
     void remove(String name, boolean force);
 
-/** Holds until it is changed or the receiver stops. Both must be running, and have a network in common. */
-void setCondition(Vm sender, Vm receiver, LinkCondition condition);
+    /** Holds until it is changed or the receiver stops. Both must be running, and have a network in common. */
+    void setCondition(Vm sender, Vm receiver, LinkCondition condition);
 }

@@ -1,4 +1,5 @@
 package dev.ramet.api.network;
+
 import dev.ramet.api.RametException;
 
 /**
@@ -6,15 +7,15 @@ import dev.ramet.api.RametException;
  * connections to that port on. Names that share a port share a server.
  */
 public record StandIn(String host, int port, int hostPort) {
-public static final int MAX_COUNT = 64;
-private static final int DNS_PORT = 53;
+    public static final int MAX_COUNT = 64;
+    private static final int DNS_PORT = 53;
 
-public StandIn {
-Destination name = new Destination(host, PublishedPort.requirePort(port));
-if (name.range().isPresent() || name.target().startsWith("*") || port == DNS_PORT) {
-throw new RametException("a stand-in has one host name, and any port but 53; not " + name);
-}
-host = name.target();
-PublishedPort.requirePort(hostPort);
-}
+    public StandIn {
+        Destination name = new Destination(host, PublishedPort.requirePort(port));
+        if (name.range().isPresent() || name.target().startsWith("*") || port == DNS_PORT) {
+            throw new RametException("a stand-in has one host name, and any port but 53; not " + name);
+        }
+        host = name.target();
+        PublishedPort.requirePort(hostPort);
+    }
 }

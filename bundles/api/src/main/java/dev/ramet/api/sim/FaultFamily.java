@@ -1,40 +1,41 @@
 package dev.ramet.api.sim;
-import org.osgi.annotation.versioning.ConsumerType;
+
 import java.util.Map;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /** A kind of fault that simulation files may allow. Register one as a service. */
 @ConsumerType
 public interface FaultFamily {
-String name();
+    String name();
 
-Scope scope();
+    Scope scope();
 
-/** By name, with the bounds that hold where a file gives none. A seed picks a value between them. */
-default Map<String, Parameter> parameters() {
-return Map.of();
-}
+    /** By name, with the bounds that hold where a file gives none. A seed picks a value between them. */
+    default Map<String, Parameter> parameters() {
+        return Map.of();
+    }
 
-/** Returns once the fault holds. The result is called once, when its time is up, unless the run is given up first. */
-Healing inject(Fault fault, Testbed system);
+    /** Returns once the fault holds. The result is called once, when its time is up, unless the run is given up first. */
+    Healing inject(Fault fault, Testbed system);
 
-/** What a fault strikes. Faults of one service take turns; those of an edge may overlap. */
-enum Scope {
-EDGE,
-SERVICE
-}
+    /** What a fault strikes. Faults of one service take turns; those of an edge may overlap. */
+    enum Scope {
+        EDGE,
+        SERVICE
+    }
 
-/** How a file writes a parameter. */
-enum Unit {
-MILLISECONDS,
-BYTES,
-NUMBER
-}
+    /** How a file writes a parameter. */
+    enum Unit {
+        MILLISECONDS,
+        BYTES,
+        NUMBER
+    }
 
-/** Both bounds are included. */
-record Parameter(Unit unit, long least, long most) {}
+    /** Both bounds are included. */
+    record Parameter(Unit unit, long least, long most) {}
 
-/** Ends a fault. */
-interface Healing {
-void heal();
-}
+    /** Ends a fault. */
+    interface Healing {
+        void heal();
+    }
 }

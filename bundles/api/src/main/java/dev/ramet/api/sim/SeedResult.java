@@ -1,7 +1,8 @@
 package dev.ramet.api.sim;
+
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 /**
  * What a run of one seed came to.
@@ -9,14 +10,22 @@ import java.nio.file.Path;
  * @param error why the harness failed, if it did
  * @param freshMs how long its system took to clone
  */
-public record SeedResult(long seed, Verdict verdict, List<Violation> violations, @Nullable String error, List<Fault> faults, long freshMs, long tookMs, Path manifest) {
-/** From the best to the worst. */
-public enum Verdict {
-PASS,
-VIOLATED,
-ERROR
-}
+public record SeedResult(
+        long seed,
+        Verdict verdict,
+        List<Violation> violations,
+        @Nullable String error,
+        List<Fault> faults,
+        long freshMs,
+        long tookMs,
+        Path manifest) {
+    /** From the best to the worst. */
+    public enum Verdict {
+        PASS,
+        VIOLATED,
+        ERROR
+    }
 
-/** The property is a check's name, or one of those that every run has. */
-public record Violation(String property, String message) {}
+    /** The property is a check's name, or one of those that every run has. */
+    public record Violation(String property, String message) {}
 }

@@ -1,9 +1,10 @@
 package dev.ramet.api.snapshot;
-import java.util.List;
-import java.util.Map;
+
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.StandIn;
+import java.util.List;
+import java.util.Map;
 
 /**
  * One of several clones that carry on together, and so takes its source's place on networks like its source's.
@@ -12,17 +13,24 @@ import dev.ramet.api.network.StandIn;
  * @param ports in place of all the snapshot's
  * @param environment entries of the form {@code NAME=VALUE}, which restore hooks and later commands see
  */
-public record MemberClone(String snapshot, String name, String hostname, Place network, List<PublishedPort> ports, Map<String, String> labels, List<String> environment) {
-public MemberClone {
-ports = List.copyOf(ports);
-labels = Map.copyOf(labels);
-environment = List.copyOf(environment);
-}
+public record MemberClone(
+        String snapshot,
+        String name,
+        String hostname,
+        Place network,
+        List<PublishedPort> ports,
+        Map<String, String> labels,
+        List<String> environment) {
+    public MemberClone {
+        ports = List.copyOf(ports);
+        labels = Map.copyOf(labels);
+        environment = List.copyOf(environment);
+    }
 
-/**
- * Where it stands.
- *
- * @param closed whether all egress is denied, whatever its source was allowed
- */
-public record Place(List<NetworkSpec.Join> joins, List<String> aliases, boolean closed, List<StandIn> standIns) {}
+    /**
+     * Where it stands.
+     *
+     * @param closed whether all egress is denied, whatever its source was allowed
+     */
+    public record Place(List<NetworkSpec.Join> joins, List<String> aliases, boolean closed, List<StandIn> standIns) {}
 }

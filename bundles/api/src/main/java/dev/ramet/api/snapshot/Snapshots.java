@@ -1,5 +1,4 @@
 package dev.ramet.api.snapshot;
-import java.util.Map;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -10,6 +9,7 @@ import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Vm;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -26,15 +26,15 @@ public interface Snapshots {
     SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind);
 
     /** Snapshots VMs, given by their tags, as one cut: none runs again before all have stopped. All are taken, or none. */
-List<SnapshotInfo> createTogether(Map<String, Vm> sources);
+    List<SnapshotInfo> createTogether(Map<String, Vm> sources);
 
-/** Clones the snapshots of one cut. No workload runs before every member is on its networks. All start, or none remains. */
-List<Vm> cloneTogether(List<MemberClone> members, String memoryMode);
+    /** Clones the snapshots of one cut. No workload runs before every member is on its networks. All start, or none remains. */
+    List<Vm> cloneTogether(List<MemberClone> members, String memoryMode);
 
-/** Throws if this host, as it is now, cannot restore it. */
-void requireRestorable(String name, String memoryMode);
+    /** Throws if this host, as it is now, cannot restore it. */
+    void requireRestorable(String name, String memoryMode);
 
-/** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
+    /** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
     void requireFree(String name);
 
     /** Oldest first. */

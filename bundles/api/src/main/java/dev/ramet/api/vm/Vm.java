@@ -25,12 +25,12 @@ public interface Vm {
     void unpause();
 
     /** Ends its VMM at once, as a power cut would: what the guest has not synced is lost. Returns once it has exited. */
-void cutPower();
+    void cutPower();
 
-/** Sets the guest's wall clock this far from the host's, until the next pause, snapshot or start. */
-void offsetClock(Duration offset);
+    /** Sets the guest's wall clock this far from the host's, until the next pause, snapshot or start. */
+    void offsetClock(Duration offset);
 
-/** Deletes it with its disk and logs. Refused while it runs. */
+    /** Deletes it with its disk and logs. Refused while it runs. */
     void remove();
 
     /** Stops it first. The grace period is skipped when the workload cannot notice its stop signal. */

@@ -33,7 +33,8 @@ public record VmSpec(
         boolean removeOnExit,
         Caching caching,
         List<Mount> mounts,
-        List<String> restoreHook, Tuning tuning) {
+        List<String> restoreHook,
+        Tuning tuning) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
@@ -83,22 +84,73 @@ public record VmSpec(
                 NetworkSpec.PLAIN,
                 List.of(),
                 false,
-                Caching.BOOT, List.of(), List.of(), Tuning.NONE);
+                Caching.BOOT,
+                List.of(),
+                List.of(),
+                Tuning.NONE);
     }
 
     public VmSpec named(String newName, Map<String, String> newLabels) {
-return new VmSpec(image, newName, hostname, newLabels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, caching, mounts, restoreHook, tuning);
-}
+        return new VmSpec(
+                image,
+                newName,
+                hostname,
+                newLabels,
+                entrypoint,
+                process,
+                health,
+                resources,
+                backends,
+                network,
+                ports,
+                removeOnExit,
+                caching,
+                mounts,
+                restoreHook,
+                tuning);
+    }
 
-public VmSpec with(NetworkSpec newNetwork, List<PublishedPort> newPorts) {
-return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, newNetwork, newPorts, removeOnExit, caching, mounts, restoreHook, tuning);
-}
+    public VmSpec with(NetworkSpec newNetwork, List<PublishedPort> newPorts) {
+        return new VmSpec(
+                image,
+                name,
+                hostname,
+                labels,
+                entrypoint,
+                process,
+                health,
+                resources,
+                backends,
+                newNetwork,
+                newPorts,
+                removeOnExit,
+                caching,
+                mounts,
+                restoreHook,
+                tuning);
+    }
 
-public VmSpec with(Caching changed) {
-return new VmSpec(image, name, hostname, labels, entrypoint, process, health, resources, backends, network, ports, removeOnExit, changed, mounts, restoreHook, tuning);
-}
+    public VmSpec with(Caching changed) {
+        return new VmSpec(
+                image,
+                name,
+                hostname,
+                labels,
+                entrypoint,
+                process,
+                health,
+                resources,
+                backends,
+                network,
+                ports,
+                removeOnExit,
+                changed,
+                mounts,
+                restoreHook,
+                tuning);
+    }
 
-public VmSpec with(List<Mount> changed) {
+    public VmSpec with(List<Mount> changed) {
         return new VmSpec(
                 image,
                 name,
@@ -113,6 +165,8 @@ public VmSpec with(List<Mount> changed) {
                 ports,
                 removeOnExit,
                 caching,
-                changed, restoreHook, tuning);
+                changed,
+                restoreHook,
+                tuning);
     }
 }

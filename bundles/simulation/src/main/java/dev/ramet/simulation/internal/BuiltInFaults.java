@@ -1,75 +1,109 @@
 package dev.ramet.simulation.internal;
-import java.util.function.BiFunction;
+
 import static java.util.Objects.requireNonNull;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.framework.BundleContext;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
-import java.time.Duration;
+
+import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.sim.Fault;
 import dev.ramet.api.sim.FaultFamily;
-import java.util.function.Function;
-import dev.ramet.api.network.LinkCondition;
+import dev.ramet.api.sim.Testbed;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Vm;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
-import dev.ramet.api.vm.Signals;
-import dev.ramet.api.sim.Testbed;
-import dev.ramet.api.vm.Vm;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 
 /** Registers the families that come with Ramet, as any other bundle would its own. */
 @Component(service = BuiltInFaults.class)
 public final class BuiltInFaults {
-private final List<ServiceRegistration<FaultFamily>> registrations;
+    private final List<ServiceRegistration<FaultFamily>> registrations;
 
-private record Family(String name, Scope scope, Map<String, Parameter> parameters, BiFunction<Fault, Testbed, Healing> injection) implements FaultFamily {
-@Override
-public Healing inject(Fault fault, Testbed system) {
-return injection.apply(fault, system);
-}
-}
+    private record Family(
+            String name, Scope scope, Map<String, Parameter> parameters, BiFunction<Fault, Testbed, Healing> injection)
+            implements FaultFamily {
+        @Override
+        public Healing inject(Fault fault, Testbed system) {
+            return injection.apply(fault, system);
+        }
+    }
 
-@Activate
-public BuiltInFaults(BundleContext context) {
-registrations = all().stream().map(family -> context.registerService(FaultFamily.class, family, null)).toList();
-}
+    @Activate
+    public BuiltInFaults(BundleContext context) {
+        registrations = all().stream()
+                .map(family -> context.registerService(FaultFamily.class, family, null))
+                .toList();
+    }
 
-@Deactivate
-void close() {
-registrations.forEach(ServiceRegistration::unregister);
-}
+    @Deactivate
+    void close() {
+        registrations.forEach(ServiceRegistration::unregister);
+    }
 
-static List<FaultFamily> all() {
-return List.of(
-onEdge("latency", parameter("delay", FaultFamily.Unit.MILLISECONDS, 10, 1000), fault -> new LinkCondition(Duration.ofMillis(fault.parameter("delay")), 0, LinkCondition.Break.NONE)),
-onEdge("bandwidth", parameter("rate", FaultFamily.Unit.BYTES, 1 << 10, 100 << 10),
-fault -> new LinkCondition(Duration.ZERO, Math.clamp(fault.parameter("rate"), 1, Integer.MAX_VALUE), LinkCondition.Break.NONE)),
-breaking("stall", LinkCondition.Break.STALL),
-breaking("reset", LinkCondition.Break.RESET),
-breaking("partition", LinkCondition.Break.PARTITION),
-new Family("pause", FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> {
-Vm vm = system.vm(fault.service());
-vm.pause();
-return vm::unpause;
-}),
-new Family("kill", FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> system.takeDown(fault.service(), vm -> vm.signal(Signals.KILL))),
-new Family("power_loss", FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> system.takeDown(fault.service(), Vm::cutPower)),
-new Family("clock_jump", FaultFamily.Scope.SERVICE, parameter("offset", FaultFamily.Unit.MILLISECONDS, -3_600_000, 3_600_000), (fault, system) -> {
-Vm vm = system.vm(fault.service());
-vm.offsetClock(Duration.ofMillis(fault.parameter("offset")));
-return () -> vm.offsetClock(Duration.ZERO);
-}));
-}
+    static List<FaultFamily> all() {
+        return List.of(
+                onEdge(
+                        "latency",
+                        parameter("delay", FaultFamily.Unit.MILLISECONDS, 10, 1000),
+                        fault -> new LinkCondition(
+                                Duration.ofMillis(fault.parameter("delay")), 0, LinkCondition.Break.NONE)),
+                onEdge(
+                        "bandwidth",
+                        parameter("rate", FaultFamily.Unit.BYTES, 1 << 10, 100 << 10),
+                        fault -> new LinkCondition(
+                                Duration.ZERO,
+                                Math.clamp(fault.parameter("rate"), 1, Integer.MAX_VALUE),
+                                LinkCondition.Break.NONE)),
+                breaking("stall", LinkCondition.Break.STALL),
+                breaking("reset", LinkCondition.Break.RESET),
+                breaking("partition", LinkCondition.Break.PARTITION),
+                new Family("pause", FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> {
+                    Vm vm = system.vm(fault.service());
+                    vm.pause();
+                    return vm::unpause;
+                }),
+                new Family(
+                        "kill",
+                        FaultFamily.Scope.SERVICE,
+                        Map.of(),
+                        (fault, system) -> system.takeDown(fault.service(), vm -> vm.signal(Signals.KILL))),
+                new Family(
+                        "power_loss",
+                        FaultFamily.Scope.SERVICE,
+                        Map.of(),
+                        (fault, system) -> system.takeDown(fault.service(), Vm::cutPower)),
+                new Family(
+                        "clock_jump",
+                        FaultFamily.Scope.SERVICE,
+                        parameter("offset", FaultFamily.Unit.MILLISECONDS, -3_600_000, 3_600_000),
+                        (fault, system) -> {
+                            Vm vm = system.vm(fault.service());
+                            vm.offsetClock(Duration.ofMillis(fault.parameter("offset")));
+                            return () -> vm.offsetClock(Duration.ZERO);
+                        }));
+    }
 
-private static FaultFamily breaking(String name, LinkCondition.Break breakage) {
-return onEdge(name, Map.of(), _ -> new LinkCondition(Duration.ZERO, 0, breakage));
-}
+    private static FaultFamily breaking(String name, LinkCondition.Break breakage) {
+        return onEdge(name, Map.of(), _ -> new LinkCondition(Duration.ZERO, 0, breakage));
+    }
 
-private static FaultFamily onEdge(String name, Map<String, FaultFamily.Parameter> parameters, Function<Fault, LinkCondition> condition) {
-return new Family(name, FaultFamily.Scope.EDGE, parameters, (fault, system) -> system.impair(fault.service(), requireNonNull(fault.dependency()), condition.apply(fault)));
-}
+    private static FaultFamily onEdge(
+            String name, Map<String, FaultFamily.Parameter> parameters, Function<Fault, LinkCondition> condition) {
+        return new Family(
+                name,
+                FaultFamily.Scope.EDGE,
+                parameters,
+                (fault, system) ->
+                        system.impair(fault.service(), requireNonNull(fault.dependency()), condition.apply(fault)));
+    }
 
-private static Map<String, FaultFamily.Parameter> parameter(String name, FaultFamily.Unit unit, long least, long most) {
-return Map.of(name, new FaultFamily.Parameter(unit, least, most));
-}
+    private static Map<String, FaultFamily.Parameter> parameter(
+            String name, FaultFamily.Unit unit, long least, long most) {
+        return Map.of(name, new FaultFamily.Parameter(unit, least, most));
+    }
 }

@@ -1,78 +1,103 @@
 package dev.ramet.simulation.internal;
-import java.nio.channels.OverlappingFileLockException;
+
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.channels.FileChannel;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.sim.Simulations;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.support.Parallel;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.ramet.support.Parallel;
-import java.nio.file.Path;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.api.RametException;
-import dev.ramet.simulation.internal.report.RunFolder;
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.api.sim.Simulations;
-import java.nio.file.StandardOpenOption;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs many seeds. A marker in the folder says that a sweep has not ended, and since when; only then are results taken over. */
 record SweepRun(Runner runner, Simulations.Sweep sweep) {
-private static final String MARKER = "unfinished";
+    private static final String MARKER = "unfinished";
 
-List<SeedResult> run() {
-Path marker = sweep.out().resolve(MARKER);
-Map<Long, SeedResult> results = new ConcurrentHashMap<>();
-try (FileChannel lock = FileChannel.open(Files.createDirectories(sweep.out()).resolve(MARKER), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-if (lock.tryLock() == null) {
-throw new OverlappingFileLockException();
-}
-FileTime began = Files.getLastModifiedTime(marker);
-sweep.seeds().forEach(seed -> earlier(seed, began).ifPresent(result -> results.put(seed, result)));
-if (!results.isEmpty()) {
-runner.say("Resuming: " + results.size() + " of " + sweep.seeds().size() + " seeds are done");
-}
-runRest(results);
-List<SeedResult> all = sweep.seeds().stream().map(seed -> requireNonNull(results.get(seed))).toList();
-new RunFolder(sweep.out()).report(runner.file().system().name(), all);
-Files.delete(marker);
-return all;
-} catch (OverlappingFileLockException e) {
-throw new RametException("another sweep is writing to " + sweep.out() + "; give this one its own --out", e);
-} catch (IOException e) {
-throw RametException.cannot("write to " + sweep.out(), e);
-}
-}
+    List<SeedResult> run() {
+        Path marker = sweep.out().resolve(MARKER);
+        Map<Long, SeedResult> results = new ConcurrentHashMap<>();
+        try (FileChannel lock = FileChannel.open(
+                Files.createDirectories(sweep.out()).resolve(MARKER),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE)) {
+            if (lock.tryLock() == null) {
+                throw new OverlappingFileLockException();
+            }
+            FileTime began = Files.getLastModifiedTime(marker);
+            sweep.seeds().forEach(seed -> earlier(seed, began).ifPresent(result -> results.put(seed, result)));
+            if (!results.isEmpty()) {
+                runner.say(
+                        "Resuming: " + results.size() + " of " + sweep.seeds().size() + " seeds are done");
+            }
+            runRest(results);
+            List<SeedResult> all = sweep.seeds().stream()
+                    .map(seed -> requireNonNull(results.get(seed)))
+                    .toList();
+            new RunFolder(sweep.out()).report(runner.file().system().name(), all);
+            Files.delete(marker);
+            return all;
+        } catch (OverlappingFileLockException e) {
+            throw new RametException("another sweep is writing to " + sweep.out() + "; give this one its own --out", e);
+        } catch (IOException e) {
+            throw RametException.cannot("write to " + sweep.out(), e);
+        }
+    }
 
-private void runRest(Map<Long, SeedResult> results) {
-Parallel.forEach(sweep.seeds().stream().filter(seed -> !results.containsKey(seed)).toList(), sweep.jobs(), seed -> {
-SeedResult result = runner.run(Plan.of(runner.file().scenario(), seed), folderOf(seed));
-synchronized (results) {
-results.put(seed, result);
-runner.say("[%d/%d] seed %d: %s".formatted(results.size(), sweep.seeds().size(), seed, switch (result.verdict()) {
-case PASS -> "pass";
-case VIOLATED -> "violated " + result.violations().getFirst().property();
-case ERROR -> "error: " + result.error();
-}));
-}
-});
-}
+    private void runRest(Map<Long, SeedResult> results) {
+        Parallel.forEach(
+                sweep.seeds().stream()
+                        .filter(seed -> !results.containsKey(seed))
+                        .toList(),
+                sweep.jobs(),
+                seed -> {
+                    SeedResult result = runner.run(Plan.of(runner.file().scenario(), seed), folderOf(seed));
+                    synchronized (results) {
+                        results.put(seed, result);
+                        runner.say("[%d/%d] seed %d: %s"
+                                .formatted(
+                                        results.size(),
+                                        sweep.seeds().size(),
+                                        seed,
+                                        switch (result.verdict()) {
+                                            case PASS -> "pass";
+                                            case VIOLATED ->
+                                                "violated "
+                                                        + result.violations()
+                                                                .getFirst()
+                                                                .property();
+                                            case ERROR -> "error: " + result.error();
+                                        }));
+                    }
+                });
+    }
 
-private Optional<SeedResult> earlier(long seed, FileTime began) {
-RunFolder folder = folderOf(seed);
-try {
-if (!Files.exists(folder.manifest()) || Files.getLastModifiedTime(folder.manifest()).compareTo(began) <= 0) {
-return Optional.empty();
-}
-return Optional.of(RunFolder.read(folder.manifest())).filter(run -> run.error() == null && run.subject().equals(runner.subject(folder))).map(run -> run.result(folder.manifest()));
-} catch (IOException | RametException e) {
-return Optional.empty();
-}
-}
+    private Optional<SeedResult> earlier(long seed, FileTime began) {
+        RunFolder folder = folderOf(seed);
+        try {
+            if (!Files.exists(folder.manifest())
+                    || Files.getLastModifiedTime(folder.manifest()).compareTo(began) <= 0) {
+                return Optional.empty();
+            }
+            return Optional.of(RunFolder.read(folder.manifest()))
+                    .filter(run -> run.error() == null && run.subject().equals(runner.subject(folder)))
+                    .map(run -> run.result(folder.manifest()));
+        } catch (IOException | RametException e) {
+            return Optional.empty();
+        }
+    }
 
-private RunFolder folderOf(long seed) {
-return new RunFolder(sweep.out().resolve("seed-" + seed));
-}
+    private RunFolder folderOf(long seed) {
+        return new RunFolder(sweep.out().resolve("seed-" + seed));
+    }
 }

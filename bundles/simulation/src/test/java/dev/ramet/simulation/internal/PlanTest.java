@@ -1,34 +1,36 @@
 package dev.ramet.simulation.internal;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.api.Caller;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.ramet.api.sim.Fault;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
-import java.util.Random;
+import dev.ramet.api.sim.Fault;
+import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
-import java.util.Set;
 import dev.ramet.simulation.internal.file.SimFile;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.TreeSet;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlanTest {
-private static final String FILE = """
+    private static final String FILE = """
         services:
           api: {image: a, depends_on: {db: , migrate: {condition: service_completed_successfully}}}
           db: {image: a}
@@ -44,50 +46,69 @@ private static final String FILE = """
             payer: {command: x, count: 3, operations: {pay: {value: {amount: 1..9, to: [a, "1", 1]}}}}
         """;
 
-@TempDir
-Path folder;
+    @TempDir
+    Path folder;
 
-private Scenario read(String text) throws IOException {
-return SimFile.read(Files.writeString(folder.resolve("sim.yaml"), text), BuiltInFaults.all(), new Caller(folder, Map.of(), Progress.SILENT)).scenario();
-}
+    private Scenario read(String text) throws IOException {
+        return SimFile.read(
+                        Files.writeString(folder.resolve("sim.yaml"), text),
+                        BuiltInFaults.all(),
+                        new Caller(folder, Map.of(), Progress.SILENT))
+                .scenario();
+    }
 
-/** Users keep failing seeds as regression tests, so what a seed means must not change. */
-@Test
-void aSeedKeepsItsMeaning() throws IOException {
-Plan plan = Plan.of(read(FILE), 7);
-assertEquals("PINNED", Stream.of(plan.faults().stream().map(fault -> fault.label() + "@" + fault.startMs()), plan.operations().stream().map(operation -> operation.value() + "@" + operation.atMs()),
-Stream.of("" + plan.replies().getFirst().choices().subList(0, 8))).flatMap(Function.identity()).collect(Collectors.joining(" ")));
-}
+    /** Users keep failing seeds as regression tests, so what a seed means must not change. */
+    @Test
+    void aSeedKeepsItsMeaning() throws IOException {
+        Plan plan = Plan.of(read(FILE), 7);
+        assertEquals(
+                "PINNED",
+                Stream.of(
+                                plan.faults().stream().map(fault -> fault.label() + "@" + fault.startMs()),
+                                plan.operations().stream().map(operation -> operation.value() + "@" + operation.atMs()),
+                                Stream.of(
+                                        "" + plan.replies().getFirst().choices().subList(0, 8)))
+                        .flatMap(Function.identity())
+                        .collect(Collectors.joining(" ")));
+    }
 
-@Test
-void everyPlanKeepsToTheFilesBounds() throws IOException {
-Scenario scenario = read(FILE);
-Set<String> struck = new TreeSet<>();
-for (long seed = 0; seed < 500; seed++) {
-Plan plan = Plan.of(scenario, seed);
-assertTrue(!plan.faults().isEmpty() && plan.faults().size() <= 6, plan::toString);
-Map<String, Long> busyUntil = new HashMap<>();
-for (Fault fault : plan.faults()) {
-struck.add(fault.label());
-assertTrue(fault.lengthMs() >= 1000 && fault.lengthMs() <= 2000 && fault.startMs() >= 0 && fault.startMs() + fault.lengthMs() <= 5000, fault::toString);
-if (fault.dependency() == null) {
-assertTrue(busyUntil.getOrDefault(fault.service(), -1L) < fault.startMs(), plan::toString);
-busyUntil.put(fault.service(), fault.startMs() + fault.lengthMs());
-} else {
-assertTrue(fault.parameter("delay") >= 10 && fault.parameter("delay") <= 20, fault::toString);
-}
-}
-}
-assertEquals(Set.of("latency api>db", "kill api", "kill db", "clock_jump api", "clock_jump db"), struck);
-}
+    @Test
+    void everyPlanKeepsToTheFilesBounds() throws IOException {
+        Scenario scenario = read(FILE);
+        Set<String> struck = new TreeSet<>();
+        for (long seed = 0; seed < 500; seed++) {
+            Plan plan = Plan.of(scenario, seed);
+            assertTrue(!plan.faults().isEmpty() && plan.faults().size() <= 6, plan::toString);
+            Map<String, Long> busyUntil = new HashMap<>();
+            for (Fault fault : plan.faults()) {
+                struck.add(fault.label());
+                assertTrue(
+                        fault.lengthMs() >= 1000
+                                && fault.lengthMs() <= 2000
+                                && fault.startMs() >= 0
+                                && fault.startMs() + fault.lengthMs() <= 5000,
+                        fault::toString);
+                if (fault.dependency() == null) {
+                    assertTrue(busyUntil.getOrDefault(fault.service(), -1L) < fault.startMs(), plan::toString);
+                    busyUntil.put(fault.service(), fault.startMs() + fault.lengthMs());
+                } else {
+                    assertTrue(fault.parameter("delay") >= 10 && fault.parameter("delay") <= 20, fault::toString);
+                }
+            }
+        }
+        assertEquals(Set.of("latency api>db", "kill api", "kill db", "clock_jump api", "clock_jump db"), struck);
+    }
 
-@Test
-void anotherDriverChangesNoFault() throws IOException {
-assertEquals(Plan.of(read(FILE), 3).faults(), Plan.of(read(FILE + "    other: {command: x, operations: {read: }}\n"), 3).faults());
-}
+    @Test
+    void anotherDriverChangesNoFault() throws IOException {
+        assertEquals(
+                Plan.of(read(FILE), 3).faults(),
+                Plan.of(read(FILE + "    other: {command: x, operations: {read: }}\n"), 3)
+                        .faults());
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
         kill: ,       | kil: ,                       | line 11: x-ramet-sim.faults.families.kil: no running bundle
         kill: ,       | kill: {targets: [migrate]},  | none of the services that keep running
         kill: ,       | kill: {targets: [api>db]},   | strikes one service
@@ -99,18 +120,20 @@ assertEquals(Plan.of(read(FILE), 3).faults(), Plan.of(read(FILE + "    other: {c
         bank.example  | 10.0.0.1                     | has one host name
         command: x,   | java: x, command: x,         | either command or java
         """)
-void aMistakeIsNamed(String right, String wrong, String cause) {
-String message = assertThrows(RametException.class, () -> read(FILE.replace(right, wrong))).getMessage();
-assertTrue(message.contains(cause), message);
-}
+    void aMistakeIsNamed(String right, String wrong, String cause) {
+        String message = assertThrows(RametException.class, () -> read(FILE.replace(right, wrong)))
+                .getMessage();
+        assertTrue(message.contains(cause), message);
+    }
 
-@Test
-void shrinkingLeavesExactlyWhatMatters() {
-Random random = new Random(1);
-for (int round = 0; round < 300; round++) {
-List<Integer> all = IntStream.range(0, random.nextInt(20)).boxed().toList();
-List<Integer> needed = all.stream().filter(_ -> random.nextInt(5) == 0).toList();
-assertEquals(needed, Shrinker.shrink(all, kept -> kept.containsAll(needed)));
-}
-}
+    @Test
+    void shrinkingLeavesExactlyWhatMatters() {
+        Random random = new Random(1);
+        for (int round = 0; round < 300; round++) {
+            List<Integer> all = IntStream.range(0, random.nextInt(20)).boxed().toList();
+            List<Integer> needed =
+                    all.stream().filter(_ -> random.nextInt(5) == 0).toList();
+            assertEquals(needed, Shrinker.shrink(all, kept -> kept.containsAll(needed)));
+        }
+    }
 }

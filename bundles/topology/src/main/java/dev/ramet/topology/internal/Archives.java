@@ -1,102 +1,106 @@
 package dev.ramet.topology.internal;
+
 import static java.util.Objects.requireNonNull;
-import java.io.BufferedOutputStream;
+
 import dev.ramet.api.Caller;
-import java.nio.file.Files;
+import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.ramet.api.RametException;
-import dev.ramet.support.Undo;
-
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place. */
 record Archives(Cuts cuts, Path scratch) {
-static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
-private static final String RECORD = "group.json";
-private static final long MAX_RECORD_BYTES = 1 << 20;
+    static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
+    private static final String RECORD = "group.json";
+    private static final long MAX_RECORD_BYTES = 1 << 20;
 
-Path newFolder(Undo cleanUp) throws IOException {
-Path folder = Files.createTempDirectory(Files.createDirectories(scratch), "");
-cleanUp.add(() -> Folders.delete(folder));
-return folder;
-}
+    Path newFolder(Undo cleanUp) throws IOException {
+        Path folder = Files.createTempDirectory(Files.createDirectories(scratch), "");
+        cleanUp.add(() -> Folders.delete(folder));
+        return folder;
+    }
 
-void write(CutRecord cut, Path file, Caller caller) {
-try (Undo cleanUp = new Undo()) {
-if (Files.exists(file) && !Files.isRegularFile(file)) {
-throw new IOException(file + " is not a plain file");
-}
-Path part = newFolder(cleanUp).resolve("part");
-Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
-cleanUp.add(() -> Files.deleteIfExists(draft));
-try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
-zip.setLevel(Deflater.NO_COMPRESSION);
-CutRecord.FORMAT.writeVolatile(part, cut);
-add(zip, RECORD, part);
-for (int index = 0; index < cut.parts().size(); index++) {
-cuts.snapshots().exportTo(cut.parts().get(index), part, caller);
-add(zip, "" + index, part);
-}
-}
-Folders.publish(draft, file);
-} catch (IOException e) {
-throw RametException.cannot("export the group snapshot " + cut.name(), e);
-}
-}
+    void write(CutRecord cut, Path file, Caller caller) {
+        try (Undo cleanUp = new Undo()) {
+            if (Files.exists(file) && !Files.isRegularFile(file)) {
+                throw new IOException(file + " is not a plain file");
+            }
+            Path part = newFolder(cleanUp).resolve("part");
+            Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
+            cleanUp.add(() -> Files.deleteIfExists(draft));
+            try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+                zip.setLevel(Deflater.NO_COMPRESSION);
+                CutRecord.FORMAT.writeVolatile(part, cut);
+                add(zip, RECORD, part);
+                for (int index = 0; index < cut.parts().size(); index++) {
+                    cuts.snapshots().exportTo(cut.parts().get(index), part, caller);
+                    add(zip, "" + index, part);
+                }
+            }
+            Folders.publish(draft, file);
+        } catch (IOException e) {
+            throw RametException.cannot("export the group snapshot " + cut.name(), e);
+        }
+    }
 
-CutRecord read(Path file, String shownAs, @Nullable String tag, Caller caller) {
-try (Undo cleanUp = new Undo(); ZipFile zip = new ZipFile(file.toFile())) {
-Path part = newFolder(cleanUp).resolve(RECORD);
-CutRecord sent = CutRecord.FORMAT.read(extract(zip, RECORD, part, MAX_RECORD_BYTES));
-CutRecord cut = CutRecord.begin(tag == null ? sent.name() : tag, sent.group(), sent.layout());
-return cuts.add(cut, () -> {
-for (int index = 0; index < cut.parts().size(); index++) {
-try {
-Path archive = extract(zip, "" + index, part.resolveSibling(cut.parts().get(index)), Files.size(file));
-cuts.snapshots().importFrom(archive, cut.parts().get(index), caller);
-Files.delete(archive);
-} catch (IOException e) {
-throw RametException.cannot("import " + shownAs, e);
-}
-}
-});
-} catch (ZipException e) {
-throw new RametException("cannot import " + shownAs + ": it is damaged, or no group's snapshot", e);
-} catch (IOException e) {
-throw RametException.cannot("import " + shownAs, e);
-}
-}
+    CutRecord read(Path file, String shownAs, @Nullable String tag, Caller caller) {
+        try (Undo cleanUp = new Undo();
+                ZipFile zip = new ZipFile(file.toFile())) {
+            Path part = newFolder(cleanUp).resolve(RECORD);
+            CutRecord sent = CutRecord.FORMAT.read(extract(zip, RECORD, part, MAX_RECORD_BYTES));
+            CutRecord cut = CutRecord.begin(tag == null ? sent.name() : tag, sent.group(), sent.layout());
+            return cuts.add(cut, () -> {
+                for (int index = 0; index < cut.parts().size(); index++) {
+                    try {
+                        Path archive = extract(
+                                zip, "" + index, part.resolveSibling(cut.parts().get(index)), Files.size(file));
+                        cuts.snapshots().importFrom(archive, cut.parts().get(index), caller);
+                        Files.delete(archive);
+                    } catch (IOException e) {
+                        throw RametException.cannot("import " + shownAs, e);
+                    }
+                }
+            });
+        } catch (ZipException e) {
+            throw new RametException("cannot import " + shownAs + ": it is damaged, or no group's snapshot", e);
+        } catch (IOException e) {
+            throw RametException.cannot("import " + shownAs, e);
+        }
+    }
 
-private static void add(ZipOutputStream zip, String name, Path content) throws IOException {
-zip.putNextEntry(new ZipEntry(name));
-Files.copy(content, zip);
-}
+    private static void add(ZipOutputStream zip, String name, Path content) throws IOException {
+        zip.putNextEntry(new ZipEntry(name));
+        Files.copy(content, zip);
+    }
 
-private static Path extract(ZipFile zip, String name, Path target, long limit) throws IOException {
-ZipEntry entry = zip.getEntry(name);
-if (entry == null) {
-throw new ZipException("a part is missing");
-}
-try (InputStream in = zip.getInputStream(entry); OutputStream out = Files.newOutputStream(target)) {
-byte[] buffer = new byte[64 * 1024];
-long left = limit;
-for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-left -= count;
-if (left < 0) {
-throw new ZipException("a part is larger than it can be");
-}
-out.write(buffer, 0, count);
-}
-}
-return target;
-}
+    private static Path extract(ZipFile zip, String name, Path target, long limit) throws IOException {
+        ZipEntry entry = zip.getEntry(name);
+        if (entry == null) {
+            throw new ZipException("a part is missing");
+        }
+        try (InputStream in = zip.getInputStream(entry);
+                OutputStream out = Files.newOutputStream(target)) {
+            byte[] buffer = new byte[64 * 1024];
+            long left = limit;
+            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                left -= count;
+                if (left < 0) {
+                    throw new ZipException("a part is larger than it can be");
+                }
+                out.write(buffer, 0, count);
+            }
+        }
+        return target;
+    }
 }

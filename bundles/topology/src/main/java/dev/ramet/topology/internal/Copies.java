@@ -1,83 +1,136 @@
 package dev.ramet.topology.internal;
+
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.ConcurrentHashMap;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.group.CopySpec;
-import java.time.Duration;
 import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.network.StandIn;
+import dev.ramet.api.snapshot.MemberClone;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.support.Parallel;
+import dev.ramet.support.Undo;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import dev.ramet.api.snapshot.MemberClone;
-import dev.ramet.support.Parallel;
-import dev.ramet.api.RametException;
-import dev.ramet.api.network.StandIn;
-import java.util.stream.Stream;
 import java.util.UUID;
-import dev.ramet.support.Undo;
-import dev.ramet.api.vm.Vm;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes copies of a group's snapshot, and returns them to it. */
 record Copies(Parts parts, Cuts cuts) {
-private static final int MAX_COUNT = 1000;
+    private static final int MAX_COUNT = 1000;
 
-List<GroupRecord> make(String tag, CopySpec spec) {
-if (spec.count() < 1 || spec.count() > MAX_COUNT) {
-throw new RametException("the number of copies must be from 1 to " + MAX_COUNT);
-}
-CutRecord cut = cuts.get(tag);
-cuts.requireRestorable(cut, spec.memoryMode());
-Layout layout = cut.layout().withMembers(cut.layout().members().stream().map(member -> member.with(member.ports().stream().map(port -> port.at(spec.hostIp(), 0)).distinct().toList())).toList());
-List<GroupRecord> planned = IntStream.rangeClosed(1, spec.count()).mapToObj(number -> plan(cut, layout, spec, number)).toList();
-Map<String, GroupRecord> made = new ConcurrentHashMap<>();
-try (Undo undo = new Undo()) {
-undo.add(() -> Parallel.forEach(List.copyOf(made.values()), 4, group -> parts.records().hold(group.name(), () -> parts.remove(group, Duration.ZERO, List.of()))));
-int atOnce = Math.ceilDiv(2 * Runtime.getRuntime().availableProcessors(), layout.members().size());
-Parallel.forEach(planned, atOnce, group -> parts.records().hold(group.name(), () -> made.put(group.name(), start(group, cut, spec))));
-undo.keep();
-}
-return planned.stream().map(group -> requireNonNull(made.get(group.name()))).toList();
-}
+    List<GroupRecord> make(String tag, CopySpec spec) {
+        if (spec.count() < 1 || spec.count() > MAX_COUNT) {
+            throw new RametException("the number of copies must be from 1 to " + MAX_COUNT);
+        }
+        CutRecord cut = cuts.get(tag);
+        cuts.requireRestorable(cut, spec.memoryMode());
+        Layout layout = cut.layout()
+                .withMembers(cut.layout().members().stream()
+                        .map(member -> member.with(member.ports().stream()
+                                .map(port -> port.at(spec.hostIp(), 0))
+                                .distinct()
+                                .toList()))
+                        .toList());
+        List<GroupRecord> planned = IntStream.rangeClosed(1, spec.count())
+                .mapToObj(number -> plan(cut, layout, spec, number))
+                .toList();
+        Map<String, GroupRecord> made = new ConcurrentHashMap<>();
+        try (Undo undo = new Undo()) {
+            undo.add(() -> Parallel.forEach(
+                    List.copyOf(made.values()),
+                    4,
+                    group -> parts.records().hold(group.name(), () -> parts.remove(group, Duration.ZERO, List.of()))));
+            int atOnce = Math.ceilDiv(
+                    2 * Runtime.getRuntime().availableProcessors(),
+                    layout.members().size());
+            Parallel.forEach(
+                    planned,
+                    atOnce,
+                    group -> parts.records().hold(group.name(), () -> made.put(group.name(), start(group, cut, spec))));
+            undo.keep();
+        }
+        return planned.stream()
+                .map(group -> requireNonNull(made.get(group.name())))
+                .toList();
+    }
 
-GroupRecord reset(GroupRecord group) {
-GroupRecord.Origin origin = group.origin();
-if (origin == null) {
-throw new RametException("the group " + group.name() + " is no copy, and so has no snapshot to return to");
-}
-CutRecord cut = cuts.get(origin.snapshot());
-if (!cut.id().equals(origin.snapshotId())) {
-throw new RametException("the snapshot " + cut.name() + " is no longer the one that " + group.name() + " was copied from");
-}
-cuts.requireRestorable(cut, origin.memoryMode());
-parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO);
-return restore(group, cut, Map.of());
-}
+    GroupRecord reset(GroupRecord group) {
+        GroupRecord.Origin origin = group.origin();
+        if (origin == null) {
+            throw new RametException("the group " + group.name() + " is no copy, and so has no snapshot to return to");
+        }
+        CutRecord cut = cuts.get(origin.snapshot());
+        if (!cut.id().equals(origin.snapshotId())) {
+            throw new RametException(
+                    "the snapshot " + cut.name() + " is no longer the one that " + group.name() + " was copied from");
+        }
+        cuts.requireRestorable(cut, origin.memoryMode());
+        parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO);
+        return restore(group, cut, Map.of());
+    }
 
-private static GroupRecord plan(CutRecord cut, Layout layout, CopySpec spec, int number) {
-String id = UUID.randomUUID().toString();
-String given = spec.name();
-String name = given == null ? cut.name().substring(0, Math.min(cut.name().length(), 39)) + "-" + id.substring(0, 8) : spec.count() == 1 ? given : given + "-" + number;
-List<String> environment = Stream.concat(Stream.of("RAMET_GROUP=" + name, "RAMET_COPY=" + number), spec.environment().stream()).toList();
-return new GroupRecord(name, id, GroupInfo.Status.STARTING, Instant.now(), layout, List.of(), List.of(),
-new GroupRecord.Origin(cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed()), GroupRecord.Term.of(spec.lease()));
-}
+    private static GroupRecord plan(CutRecord cut, Layout layout, CopySpec spec, int number) {
+        String id = UUID.randomUUID().toString();
+        String given = spec.name();
+        String name = given == null
+                ? cut.name().substring(0, Math.min(cut.name().length(), 39)) + "-" + id.substring(0, 8)
+                : spec.count() == 1 ? given : given + "-" + number;
+        List<String> environment = Stream.concat(
+                        Stream.of("RAMET_GROUP=" + name, "RAMET_COPY=" + number), spec.environment().stream())
+                .toList();
+        return new GroupRecord(
+                name,
+                id,
+                GroupInfo.Status.STARTING,
+                Instant.now(),
+                layout,
+                List.of(),
+                List.of(),
+                new GroupRecord.Origin(cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed()),
+                GroupRecord.Term.of(spec.lease()));
+    }
 
-private GroupRecord start(GroupRecord group, CutRecord cut, CopySpec spec) {
-try (Undo undo = new Undo()) {
-parts.begin(group, undo);
-GroupRecord up = restore(group, cut, spec.standIns());
-undo.keep();
-return up;
-}
-}
+    private GroupRecord start(GroupRecord group, CutRecord cut, CopySpec spec) {
+        try (Undo undo = new Undo()) {
+            parts.begin(group, undo);
+            GroupRecord up = restore(group, cut, spec.standIns());
+            undo.keep();
+            return up;
+        }
+    }
 
-/** The record then has the ports as they were published, for the next reset. */
-private GroupRecord restore(GroupRecord group, CutRecord cut, Map<String, List<StandIn>> standIns) {
-GroupRecord.Origin origin = requireNonNull(group.origin());
-List<Layout.Member> members = group.layout().members();
-List<Vm> vms = cuts.snapshots().cloneTogether(members.stream().map(member -> new MemberClone(cut.partOf(member.service()), Layout.vmName(group.name(), member.service()), member.hostname(),
-new MemberClone.Place(member.joinsIn(group.name()), member.aliases(), origin.closed(), standIns.getOrDefault(member.service(), List.of())),
-member.ports(), group.labelsOf(member.service()), origin.environment())).toList(), origin.memoryMode());
-return parts.save(group.with(GroupInfo.Status.UP, group.layout().withMembers(IntStream.range(0, members.size()).mapToObj(index -> members.get(index).with(vms.get(index).info().ports())).toList())));
-}
+    /** The record then has the ports as they were published, for the next reset. */
+    private GroupRecord restore(GroupRecord group, CutRecord cut, Map<String, List<StandIn>> standIns) {
+        GroupRecord.Origin origin = requireNonNull(group.origin());
+        List<Layout.Member> members = group.layout().members();
+        List<Vm> vms = cuts.snapshots()
+                .cloneTogether(
+                        members.stream()
+                                .map(member -> new MemberClone(
+                                        cut.partOf(member.service()),
+                                        Layout.vmName(group.name(), member.service()),
+                                        member.hostname(),
+                                        new MemberClone.Place(
+                                                member.joinsIn(group.name()),
+                                                member.aliases(),
+                                                origin.closed(),
+                                                standIns.getOrDefault(member.service(), List.of())),
+                                        member.ports(),
+                                        group.labelsOf(member.service()),
+                                        origin.environment()))
+                                .toList(),
+                        origin.memoryMode());
+        return parts.save(group.with(
+                GroupInfo.Status.UP,
+                group.layout()
+                        .withMembers(IntStream.range(0, members.size())
+                                .mapToObj(index -> members.get(index)
+                                        .with(vms.get(index).info().ports()))
+                                .toList())));
+    }
 }

@@ -1,9 +1,11 @@
 package dev.ramet.topology.internal;
+
 import static java.util.Objects.requireNonNull;
-import java.time.Instant;
-import java.util.List;
+
 import dev.ramet.api.RametException;
 import dev.ramet.support.StoredFormat;
+import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -12,31 +14,31 @@ import java.util.UUID;
  * @param complete false while its parts are being taken, so that those of a daemon that died are found
  */
 record CutRecord(String name, String id, String group, Instant created, Layout layout, boolean complete) {
-static final StoredFormat<CutRecord> FORMAT = new StoredFormat<>("group snapshot's record", CutRecord.class, 1);
+    static final StoredFormat<CutRecord> FORMAT = new StoredFormat<>("group snapshot's record", CutRecord.class, 1);
 
-CutRecord {
-Layout.requireName(name);
-Layout.requireName(group);
-requireNonNull(id);
-requireNonNull(created);
-if (layout.members().isEmpty()) {
-throw new RametException("none of the VMs of " + group + " is running");
-}
-}
+    CutRecord {
+        Layout.requireName(name);
+        Layout.requireName(group);
+        requireNonNull(id);
+        requireNonNull(created);
+        if (layout.members().isEmpty()) {
+            throw new RametException("none of the VMs of " + group + " is running");
+        }
+    }
 
-static CutRecord begin(String name, String group, Layout layout) {
-return new CutRecord(name, UUID.randomUUID().toString(), group, Instant.now(), layout, false);
-}
+    static CutRecord begin(String name, String group, Layout layout) {
+        return new CutRecord(name, UUID.randomUUID().toString(), group, Instant.now(), layout, false);
+    }
 
-CutRecord completed() {
-return new CutRecord(name, id, group, created, layout, true);
-}
+    CutRecord completed() {
+        return new CutRecord(name, id, group, created, layout, true);
+    }
 
-String partOf(String service) {
-return name + "." + service;
-}
+    String partOf(String service) {
+        return name + "." + service;
+    }
 
-List<String> parts() {
-return layout.members().stream().map(member -> partOf(member.service())).toList();
-}
+    List<String> parts() {
+        return layout.members().stream().map(member -> partOf(member.service())).toList();
+    }
 }

@@ -1,168 +1,191 @@
 package dev.ramet.topology.internal;
-import org.osgi.service.component.annotations.Activate;
-import dev.ramet.api.image.ArtifactRegistry;
+
 import dev.ramet.api.Caller;
-import org.osgi.service.component.annotations.Component;
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
 import dev.ramet.api.group.CopySpec;
-import org.osgi.service.component.annotations.Deactivate;
-import java.time.Duration;
-import dev.ramet.support.Folders;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.group.Groups;
-import dev.ramet.api.Home;
-import java.io.IOException;
-import dev.ramet.api.image.Images;
 import dev.ramet.api.group.Lease;
-import java.util.List;
+import dev.ramet.api.image.ArtifactRegistry;
+import dev.ramet.api.image.Images;
 import dev.ramet.api.network.Networks;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.ramet.api.RametException;
-import org.osgi.service.component.annotations.Reference;
-import org.osgi.service.component.annotations.ReferenceCardinality;
-import org.osgi.service.component.annotations.ReferencePolicy;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.support.Undo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Groups, as front ends see them. */
 @Component(immediate = true)
 public final class GroupService implements Groups {
-private final Parts parts;
-private final Cuts cuts;
-private final Copies copies;
-private final Archives archives;
-private final Images images;
-private final Reaper reaper;
+    private final Parts parts;
+    private final Cuts cuts;
+    private final Copies copies;
+    private final Archives archives;
+    private final Images images;
+    private final Reaper reaper;
 
-@Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
-private volatile @Nullable ArtifactRegistry registry;
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable ArtifactRegistry registry;
 
-@Activate
-public GroupService(@Reference Home home, @Reference Vms vms, @Reference Snapshots snapshots, @Reference Networks networks, @Reference Volumes volumes, @Reference Images images) throws IOException {
-Path root = home.state().resolve("groups");
-this.images = images;
-parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
-cuts = new Cuts(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
-copies = new Copies(parts, cuts);
-archives = new Archives(cuts, root.resolve("scratch"));
-Folders.delete(archives.scratch());
-reaper = new Reaper(parts, cuts::sweep);
-}
+    @Activate
+    public GroupService(
+            @Reference Home home,
+            @Reference Vms vms,
+            @Reference Snapshots snapshots,
+            @Reference Networks networks,
+            @Reference Volumes volumes,
+            @Reference Images images)
+            throws IOException {
+        Path root = home.state().resolve("groups");
+        this.images = images;
+        parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
+        cuts = new Cuts(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
+        copies = new Copies(parts, cuts);
+        archives = new Archives(cuts, root.resolve("scratch"));
+        Folders.delete(archives.scratch());
+        reaper = new Reaper(parts, cuts::sweep);
+    }
 
-@Deactivate
-void close() {
-reaper.close();
-}
+    @Deactivate
+    void close() {
+        reaper.close();
+    }
 
-@Override
-public GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller) {
-GroupRecord group = parts.records().holding(spec.name(), () -> new Launch(parts, spec, patience, caller).run(awaitHealth, lease));
-reaper.wake();
-return parts.describe(group);
-}
+    @Override
+    public GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller) {
+        GroupRecord group = parts.records()
+                .holding(spec.name(), () -> new Launch(parts, spec, patience, caller).run(awaitHealth, lease));
+        reaper.wake();
+        return parts.describe(group);
+    }
 
-@Override
-public void down(String name, @Nullable Duration grace, boolean withVolumes) {
-parts.records().hold(name, () -> {
-GroupRecord group = parts.get(name);
-parts.requireAlone(group);
-parts.remove(parts.save(group.with(GroupInfo.Status.REMOVING)), grace, withVolumes ? group.volumes() : List.of());
-});
-}
+    @Override
+    public void down(String name, @Nullable Duration grace, boolean withVolumes) {
+        parts.records().hold(name, () -> {
+            GroupRecord group = parts.get(name);
+            parts.requireAlone(group);
+            parts.remove(
+                    parts.save(group.with(GroupInfo.Status.REMOVING)),
+                    grace,
+                    withVolumes ? group.volumes() : List.of());
+        });
+    }
 
-@Override
-public GroupInfo get(String name) {
-return parts.describe(parts.get(name));
-}
+    @Override
+    public GroupInfo get(String name) {
+        return parts.describe(parts.get(name));
+    }
 
-@Override
-public List<GroupInfo> list() {
-return parts.records().list().stream().map(parts::describe).toList();
-}
+    @Override
+    public List<GroupInfo> list() {
+        return parts.records().list().stream().map(parts::describe).toList();
+    }
 
-@Override
-public String digest(GroupSpec spec, Caller caller) {
-return SpecDigest.of(spec, images, caller);
-}
+    @Override
+    public String digest(GroupSpec spec, Caller caller) {
+        return SpecDigest.of(spec, images, caller);
+    }
 
-@Override
-public GroupSnapshotInfo snapshot(String name, String tag) {
-return cuts.describe(parts.records().holding(name, () -> cuts.take(parts.get(name), tag, parts)));
-}
+    @Override
+    public GroupSnapshotInfo snapshot(String name, String tag) {
+        return cuts.describe(parts.records().holding(name, () -> cuts.take(parts.get(name), tag, parts)));
+    }
 
-@Override
-public List<GroupSnapshotInfo> snapshots() {
-return cuts.list();
-}
+    @Override
+    public List<GroupSnapshotInfo> snapshots() {
+        return cuts.list();
+    }
 
-@Override
-public void requireRestorable(String tag) {
-cuts.requireRestorable(cuts.get(tag), VmSpec.Backends.AUTO);
-}
+    @Override
+    public void requireRestorable(String tag) {
+        cuts.requireRestorable(cuts.get(tag), VmSpec.Backends.AUTO);
+    }
 
-@Override
-public void removeSnapshot(String tag, boolean force) {
-cuts.records().hold(tag, () -> {
-CutRecord cut = cuts.get(tag);
-List<String> users = parts.records().list().stream().filter(group -> group.origin() != null && group.origin().snapshotId().equals(cut.id())).map(GroupRecord::name).toList();
-if (!force && !users.isEmpty()) {
-throw new RametException("the snapshot %s has copies (%s); take them down first, or use -f, after which they cannot be reset".formatted(tag, String.join(", ", users)));
-}
-cuts.discard(cut);
-});
-}
+    @Override
+    public void removeSnapshot(String tag, boolean force) {
+        cuts.records().hold(tag, () -> {
+            CutRecord cut = cuts.get(tag);
+            List<String> users = parts.records().list().stream()
+                    .filter(group -> group.origin() != null
+                            && group.origin().snapshotId().equals(cut.id()))
+                    .map(GroupRecord::name)
+                    .toList();
+            if (!force && !users.isEmpty()) {
+                throw new RametException(
+                        "the snapshot %s has copies (%s); take them down first, or use -f, after which they cannot be reset"
+                                .formatted(tag, String.join(", ", users)));
+            }
+            cuts.discard(cut);
+        });
+    }
 
-@Override
-public List<GroupInfo> copy(String tag, CopySpec spec) {
-List<GroupRecord> made = copies.make(tag, spec);
-reaper.wake();
-return made.stream().map(parts::describe).toList();
-}
+    @Override
+    public List<GroupInfo> copy(String tag, CopySpec spec) {
+        List<GroupRecord> made = copies.make(tag, spec);
+        reaper.wake();
+        return made.stream().map(parts::describe).toList();
+    }
 
-@Override
-public GroupInfo reset(String name) {
-return parts.describe(parts.records().holding(name, () -> copies.reset(parts.get(name))));
-}
+    @Override
+    public GroupInfo reset(String name) {
+        return parts.describe(parts.records().holding(name, () -> copies.reset(parts.get(name))));
+    }
 
-@Override
-public void exportTo(String tag, Path file, Caller caller) {
-archives.write(cuts.get(tag), caller.directory().resolve(file), caller);
-}
+    @Override
+    public void exportTo(String tag, Path file, Caller caller) {
+        archives.write(cuts.get(tag), caller.directory().resolve(file), caller);
+    }
 
-@Override
-public GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
-return cuts.describe(archives.read(caller.directory().resolve(file), file.toString(), tag, caller));
-}
+    @Override
+    public GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
+        return cuts.describe(archives.read(caller.directory().resolve(file), file.toString(), tag, caller));
+    }
 
-@Override
-public void push(String tag, String reference, Caller caller) {
-try (Undo cleanUp = new Undo()) {
-ArtifactRegistry target = registry();
-Path file = archives.newFolder(cleanUp).resolve("archive");
-exportTo(tag, file, caller);
-target.push(file, Archives.MEDIA_TYPE, reference, caller);
-} catch (IOException e) {
-throw RametException.cannot("push " + tag, e);
-}
-}
+    @Override
+    public void push(String tag, String reference, Caller caller) {
+        try (Undo cleanUp = new Undo()) {
+            ArtifactRegistry target = registry();
+            Path file = archives.newFolder(cleanUp).resolve("archive");
+            exportTo(tag, file, caller);
+            target.push(file, Archives.MEDIA_TYPE, reference, caller);
+        } catch (IOException e) {
+            throw RametException.cannot("push " + tag, e);
+        }
+    }
 
-@Override
-public GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
-Optional.ofNullable(tag).ifPresent(cuts::requireFree);
-try (Undo cleanUp = new Undo()) {
-return cuts.describe(archives.read(registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller), reference, tag, caller));
-} catch (IOException e) {
-throw RametException.cannot("pull " + reference, e);
-}
-}
+    @Override
+    public GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+        Optional.ofNullable(tag).ifPresent(cuts::requireFree);
+        try (Undo cleanUp = new Undo()) {
+            return cuts.describe(archives.read(
+                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
+                    reference,
+                    tag,
+                    caller));
+        } catch (IOException e) {
+            throw RametException.cannot("pull " + reference, e);
+        }
+    }
 
-private ArtifactRegistry registry() {
-return Optional.ofNullable(registry).orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
-}
+    private ArtifactRegistry registry() {
+        return Optional.ofNullable(registry)
+                .orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
+    }
 }

@@ -1,82 +1,105 @@
 package dev.ramet.topology.internal;
+
 import static java.util.Objects.requireNonNull;
-import java.util.stream.Collectors;
-import dev.ramet.support.Digests;
-import java.time.Duration;
-import dev.ramet.api.group.GroupSpec;
-import java.util.List;
-import dev.ramet.api.network.NetworkSpec;
-import java.util.regex.Pattern;
-import dev.ramet.api.network.PublishedPort;
+
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What a group's snapshots and copies have in common with it: its networks, and each member's place on them. */
 record Layout(List<GroupSpec.Network> networks, List<Member> members) {
-private static final Pattern GROUP = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,47}");
-private static final Pattern PART = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}");
+    private static final Pattern GROUP = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,47}");
+    private static final Pattern PART = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}");
 
-/** The joins name the networks within the group. */
-record Member(String service, String hostname, List<NetworkSpec.Join> joins, List<String> aliases, List<PublishedPort> ports, Duration stopGrace) {
-Member {
-requirePart(service);
-requireNonNull(hostname);
-requireNonNull(stopGrace);
-joins = List.copyOf(joins);
-aliases = List.copyOf(aliases);
-aliases.forEach(alias -> require(alias.matches("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}"), alias + " cannot be a name on a network"));
-ports = List.copyOf(ports);
-}
+    /** The joins name the networks within the group. */
+    record Member(
+            String service,
+            String hostname,
+            List<NetworkSpec.Join> joins,
+            List<String> aliases,
+            List<PublishedPort> ports,
+            Duration stopGrace) {
+        Member {
+            requirePart(service);
+            requireNonNull(hostname);
+            requireNonNull(stopGrace);
+            joins = List.copyOf(joins);
+            aliases = List.copyOf(aliases);
+            aliases.forEach(alias -> require(
+                    alias.matches("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}"), alias + " cannot be a name on a network"));
+            ports = List.copyOf(ports);
+        }
 
-Member with(List<PublishedPort> changed) {
-return new Member(service, hostname, joins, aliases, changed, stopGrace);
-}
+        Member with(List<PublishedPort> changed) {
+            return new Member(service, hostname, joins, aliases, changed, stopGrace);
+        }
 
-List<NetworkSpec.Join> joinsIn(String group) {
-return joins.stream().map(join -> new NetworkSpec.Join(networkName(group, join.network()), join.address())).toList();
-}
-}
+        List<NetworkSpec.Join> joinsIn(String group) {
+            return joins.stream()
+                    .map(join -> new NetworkSpec.Join(networkName(group, join.network()), join.address()))
+                    .toList();
+        }
+    }
 
-Layout {
-networks = List.copyOf(networks);
-members = List.copyOf(members);
-require(members.size() <= GroupSpec.MAX_SERVICES && networks.size() <= 2 * GroupSpec.MAX_SERVICES, "a group has at most %d services and %d networks".formatted(GroupSpec.MAX_SERVICES, 2 * GroupSpec.MAX_SERVICES));
-Set<String> names = networks.stream().map(network -> requirePart(network.name())).collect(Collectors.toSet());
-members.stream().flatMap(member -> member.joins().stream()).forEach(join -> require(names.contains(join.network()), "the group has no network " + join.network()));
-}
+    Layout {
+        networks = List.copyOf(networks);
+        members = List.copyOf(members);
+        require(
+                members.size() <= GroupSpec.MAX_SERVICES && networks.size() <= 2 * GroupSpec.MAX_SERVICES,
+                "a group has at most %d services and %d networks"
+                        .formatted(GroupSpec.MAX_SERVICES, 2 * GroupSpec.MAX_SERVICES));
+        Set<String> names =
+                networks.stream().map(network -> requirePart(network.name())).collect(Collectors.toSet());
+        members.stream()
+                .flatMap(member -> member.joins().stream())
+                .forEach(join -> require(names.contains(join.network()), "the group has no network " + join.network()));
+    }
 
-Layout withMembers(List<Member> changed) {
-return new Layout(networks, changed);
-}
+    Layout withMembers(List<Member> changed) {
+        return new Layout(networks, changed);
+    }
 
-static String vmName(String group, String service) {
-return group + "-" + service;
-}
+    static String vmName(String group, String service) {
+        return group + "-" + service;
+    }
 
-/** A name that would be too long ends in a digest. */
-static String networkName(String group, String network) {
-String name = group + "_" + network;
-return name.length() <= 63 ? name : name.substring(0, 54) + "-" + Digests.hex(Digests.of(RawText.encode(name))).substring(0, 8);
-}
+    /** A name that would be too long ends in a digest. */
+    static String networkName(String group, String network) {
+        String name = group + "_" + network;
+        return name.length() <= 63
+                ? name
+                : name.substring(0, 54) + "-"
+                        + Digests.hex(Digests.of(RawText.encode(name))).substring(0, 8);
+    }
 
-static boolean isName(String name) {
-return GROUP.matcher(name).matches();
-}
+    static boolean isName(String name) {
+        return GROUP.matcher(name).matches();
+    }
 
-static String requireName(String name) {
-require(isName(name), "\"" + name + "\" cannot name a group or its snapshot: use up to 48 letters, digits, '_', '.' and '-', starting with a letter or digit");
-return name;
-}
+    static String requireName(String name) {
+        require(
+                isName(name),
+                "\"" + name
+                        + "\" cannot name a group or its snapshot: use up to 48 letters, digits, '_', '.' and '-', starting with a letter or digit");
+        return name;
+    }
 
-private static String requirePart(String name) {
-require(PART.matcher(name).matches(), "\"" + name + "\" cannot name a service or a network");
-return name;
-}
+    private static String requirePart(String name) {
+        require(PART.matcher(name).matches(), "\"" + name + "\" cannot name a service or a network");
+        return name;
+    }
 
-private static void require(boolean holds, String otherwise) {
-if (!holds) {
-throw new RametException(RawText.tame(otherwise));
-}
-}
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new RametException(RawText.tame(otherwise));
+        }
+    }
 }

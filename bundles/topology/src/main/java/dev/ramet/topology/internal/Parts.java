@@ -1,101 +1,137 @@
 package dev.ramet.topology.internal;
-import java.util.Comparator;
-import java.time.Duration;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSpec;
-import java.util.List;
 import dev.ramet.api.network.NetworkInfo;
 import dev.ramet.api.network.Networks;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.ramet.support.Parallel;
-import dev.ramet.api.RametException;
 import dev.ramet.api.network.Subnet;
-import dev.ramet.support.Undo;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
+import dev.ramet.support.Parallel;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, makes and removes what groups consist of. */
 record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes volumes) {
-GroupRecord get(String name) {
-return records.find(name).orElseThrow(() -> new RametException("there is no group \"" + name + "\"; \"ramet group ls\" lists them"));
-}
+    GroupRecord get(String name) {
+        return records.find(name)
+                .orElseThrow(
+                        () -> new RametException("there is no group \"" + name + "\"; \"ramet group ls\" lists them"));
+    }
 
-GroupRecord save(GroupRecord group) {
-return records.put(group.name(), group);
-}
+    GroupRecord save(GroupRecord group) {
+        return records.put(group.name(), group);
+    }
 
-Optional<Vm> vmOf(GroupRecord group, Layout.Member member) {
-return named(Layout.vmName(group.name(), member.service())).filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
-}
+    Optional<Vm> vmOf(GroupRecord group, Layout.Member member) {
+        return named(Layout.vmName(group.name(), member.service()))
+                .filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
+    }
 
-GroupInfo describe(GroupRecord group) {
-GroupRecord.Origin origin = group.origin();
-return new GroupInfo(group.name(), group.status(), origin == null ? null : origin.snapshot(), group.created(), group.term().expires(),
-group.layout().members().stream().flatMap(member -> vmOf(group, member).stream()).map(Vm::info).toList());
-}
+    GroupInfo describe(GroupRecord group) {
+        GroupRecord.Origin origin = group.origin();
+        return new GroupInfo(
+                group.name(),
+                group.status(),
+                origin == null ? null : origin.snapshot(),
+                group.created(),
+                group.term().expires(),
+                group.layout().members().stream()
+                        .flatMap(member -> vmOf(group, member).stream())
+                        .map(Vm::info)
+                        .toList());
+    }
 
-/** Refuses names that are taken, writes the record, and makes the networks. Returns those, with nothing left to choose. */
-List<GroupSpec.Network> begin(GroupRecord group, Undo undo) {
-String name = group.name();
-if (records.find(name).isPresent()) {
-throw new RametException("the group %1$s exists; choose another --name, or \"ramet down %1$s\"".formatted(name));
-}
-for (Layout.Member member : group.layout().members()) {
-if (named(Layout.vmName(name, member.service())).isPresent()) {
-throw new RametException("a VM is already named " + Layout.vmName(name, member.service()) + "; choose another --name");
-}
-}
-for (String network : networksOf(group)) {
-if (networks.exists(network)) {
-throw new RametException("a network is already named " + network + "; choose another --name");
-}
-}
-save(group);
-undo.add(() -> remove(group, Duration.ZERO, group.madeVolumes()));
-// Those that choose their subnets come last, and so keep clear of the others.
-return group.layout().networks().stream().sorted(Comparator.comparing(network -> network.subnet() == null)).map(network -> {
-NetworkInfo made = networks.create(Layout.networkName(name, network.name()), network.subnet(), network.gateway(), network.internal());
-return new GroupSpec.Network(network.name(), Subnet.parse(made.subnet()), Subnet.parse(made.gateway()), network.internal());
-}).toList();
-}
+    /** Refuses names that are taken, writes the record, and makes the networks. Returns those, with nothing left to choose. */
+    List<GroupSpec.Network> begin(GroupRecord group, Undo undo) {
+        String name = group.name();
+        if (records.find(name).isPresent()) {
+            throw new RametException(
+                    "the group %1$s exists; choose another --name, or \"ramet down %1$s\"".formatted(name));
+        }
+        for (Layout.Member member : group.layout().members()) {
+            if (named(Layout.vmName(name, member.service())).isPresent()) {
+                throw new RametException(
+                        "a VM is already named " + Layout.vmName(name, member.service()) + "; choose another --name");
+            }
+        }
+        for (String network : networksOf(group)) {
+            if (networks.exists(network)) {
+                throw new RametException("a network is already named " + network + "; choose another --name");
+            }
+        }
+        save(group);
+        undo.add(() -> remove(group, Duration.ZERO, group.madeVolumes()));
+        // Those that choose their subnets come last, and so keep clear of the others.
+        return group.layout().networks().stream()
+                .sorted(Comparator.comparing(network -> network.subnet() == null))
+                .map(network -> {
+                    NetworkInfo made = networks.create(
+                            Layout.networkName(name, network.name()),
+                            network.subnet(),
+                            network.gateway(),
+                            network.internal());
+                    return new GroupSpec.Network(
+                            network.name(),
+                            Subnet.parse(made.subnet()),
+                            Subnet.parse(made.gateway()),
+                            network.internal());
+                })
+                .toList();
+    }
 
-/** Each VM is stopped before those that started ahead of it, unless none is given any time. */
-void removeVms(GroupRecord group, @Nullable Duration grace) {
-List<Layout.Member> members = group.layout().members().reversed();
-Parallel.forEach(members, grace != null && grace.isZero() ? GroupSpec.MAX_SERVICES : 1, member -> vmOf(group, member).ifPresent(vm -> vm.forceRemove(Objects.requireNonNullElse(grace, member.stopGrace()))));
-}
+    /** Each VM is stopped before those that started ahead of it, unless none is given any time. */
+    void removeVms(GroupRecord group, @Nullable Duration grace) {
+        List<Layout.Member> members = group.layout().members().reversed();
+        Parallel.forEach(
+                members,
+                grace != null && grace.isZero() ? GroupSpec.MAX_SERVICES : 1,
+                member -> vmOf(group, member)
+                        .ifPresent(vm -> vm.forceRemove(Objects.requireNonNullElse(grace, member.stopGrace()))));
+    }
 
-void remove(GroupRecord group, @Nullable Duration grace, List<String> doomedVolumes) {
-removeVms(group, grace);
-networksOf(group).stream().filter(networks::exists).forEach(network -> networks.remove(network, false));
-doomedVolumes.stream().filter(volumes::exists).forEach(volume -> volumes.remove(volume, false));
-records.delete(group.name());
-}
+    void remove(GroupRecord group, @Nullable Duration grace, List<String> doomedVolumes) {
+        removeVms(group, grace);
+        networksOf(group).stream().filter(networks::exists).forEach(network -> networks.remove(network, false));
+        doomedVolumes.stream().filter(volumes::exists).forEach(volume -> volumes.remove(volume, false));
+        records.delete(group.name());
+    }
 
-/** Refuses a group on whose networks other VMs have been put. */
-void requireAlone(GroupRecord group) {
-List<String> own = describe(group).vms().stream().map(VmInfo::name).toList();
-for (String network : networksOf(group)) {
-List<String> others = networks.exists(network) ? networks.get(network).members().stream().filter(name -> !own.contains(name)).toList() : List.of();
-if (!others.isEmpty()) {
-throw new RametException("the network %s also has the VMs %s; remove them first".formatted(network, String.join(", ", others)));
-}
-}
-}
+    /** Refuses a group on whose networks other VMs have been put. */
+    void requireAlone(GroupRecord group) {
+        List<String> own = describe(group).vms().stream().map(VmInfo::name).toList();
+        for (String network : networksOf(group)) {
+            List<String> others = networks.exists(network)
+                    ? networks.get(network).members().stream()
+                            .filter(name -> !own.contains(name))
+                            .toList()
+                    : List.of();
+            if (!others.isEmpty()) {
+                throw new RametException("the network %s also has the VMs %s; remove them first"
+                        .formatted(network, String.join(", ", others)));
+            }
+        }
+    }
 
-private static List<String> networksOf(GroupRecord group) {
-return group.layout().networks().stream().map(network -> Layout.networkName(group.name(), network.name())).toList();
-}
+    private static List<String> networksOf(GroupRecord group) {
+        return group.layout().networks().stream()
+                .map(network -> Layout.networkName(group.name(), network.name()))
+                .toList();
+    }
 
-private Optional<Vm> named(String name) {
-try {
-return Optional.of(vms.get(name));
-} catch (RametException e) {
-return Optional.empty();
-}
-}
+    private Optional<Vm> named(String name) {
+        try {
+            return Optional.of(vms.get(name));
+        } catch (RametException e) {
+            return Optional.empty();
+        }
+    }
 }

@@ -1,97 +1,101 @@
 package dev.ramet.topology.internal;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.nio.file.Files;
-import dev.ramet.support.Folders;
-import java.util.HashSet;
-import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.util.List;
-import java.lang.System.Logger;
-import java.util.Optional;
-import java.nio.file.Path;
+
 import dev.ramet.api.RametException;
-import java.util.Set;
+import dev.ramet.support.Folders;
 import dev.ramet.support.StoredFormat;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 
 /** A folder of records by name, which are also kept in memory. Whoever changes one holds its name. */
 final class Records<T> {
-private static final Logger LOG = System.getLogger(Records.class.getName());
-private static final String SUFFIX = ".json";
+    private static final Logger LOG = System.getLogger(Records.class.getName());
+    private static final String SUFFIX = ".json";
 
-private final Path folder;
-private final StoredFormat<T> format;
-private final ConcurrentSkipListMap<String, T> known = new ConcurrentSkipListMap<>();
-private final Set<String> held = new HashSet<>();
+    private final Path folder;
+    private final StoredFormat<T> format;
+    private final ConcurrentSkipListMap<String, T> known = new ConcurrentSkipListMap<>();
+    private final Set<String> held = new HashSet<>();
 
-Records(Path folder, StoredFormat<T> format) throws IOException {
-this.folder = Files.createDirectories(folder);
-this.format = format;
-for (Path file : Folders.list(folder)) {
-String name = String.valueOf(file.getFileName());
-try {
-if (name.endsWith(SUFFIX)) {
-known.put(name.substring(0, name.length() - SUFFIX.length()), format.read(file));
-}
-} catch (RametException e) {
-LOG.log(Level.ERROR, "passing over " + file + ": " + e.getMessage());
-}
-}
-}
+    Records(Path folder, StoredFormat<T> format) throws IOException {
+        this.folder = Files.createDirectories(folder);
+        this.format = format;
+        for (Path file : Folders.list(folder)) {
+            String name = String.valueOf(file.getFileName());
+            try {
+                if (name.endsWith(SUFFIX)) {
+                    known.put(name.substring(0, name.length() - SUFFIX.length()), format.read(file));
+                }
+            } catch (RametException e) {
+                LOG.log(Level.ERROR, "passing over " + file + ": " + e.getMessage());
+            }
+        }
+    }
 
-/** One that was passed over says again why, and is never written over. */
-Optional<T> find(String name) {
-return Optional.ofNullable(known.get(name)).or(() -> Layout.isName(name) && Files.exists(fileOf(name)) ? Optional.of(format.read(fileOf(name))) : Optional.empty());
-}
+    /** One that was passed over says again why, and is never written over. */
+    Optional<T> find(String name) {
+        return Optional.ofNullable(known.get(name))
+                .or(() -> Layout.isName(name) && Files.exists(fileOf(name))
+                        ? Optional.of(format.read(fileOf(name)))
+                        : Optional.empty());
+    }
 
-List<T> list() {
-return List.copyOf(known.values());
-}
+    List<T> list() {
+        return List.copyOf(known.values());
+    }
 
-T put(String name, T value) {
-format.write(fileOf(name), value);
-known.put(name, value);
-return value;
-}
+    T put(String name, T value) {
+        format.write(fileOf(name), value);
+        known.put(name, value);
+        return value;
+    }
 
-void delete(String name) {
-try {
-Files.deleteIfExists(fileOf(name));
-known.remove(name);
-} catch (IOException e) {
-throw RametException.cannot("delete the " + format.what(), e);
-}
-}
+    void delete(String name) {
+        try {
+            Files.deleteIfExists(fileOf(name));
+            known.remove(name);
+        } catch (IOException e) {
+            throw RametException.cannot("delete the " + format.what(), e);
+        }
+    }
 
-/** Waits until no other thread holds the name. */
-<R> R holding(String name, Supplier<R> work) {
-synchronized (held) {
-try {
-while (!held.add(name)) {
-held.wait();
-}
-} catch (InterruptedException e) {
-throw RametException.cancelled(e);
-}
-}
-try {
-return work.get();
-} finally {
-synchronized (held) {
-held.remove(name);
-held.notifyAll();
-}
-}
-}
+    /** Waits until no other thread holds the name. */
+    <R> R holding(String name, Supplier<R> work) {
+        synchronized (held) {
+            try {
+                while (!held.add(name)) {
+                    held.wait();
+                }
+            } catch (InterruptedException e) {
+                throw RametException.cancelled(e);
+            }
+        }
+        try {
+            return work.get();
+        } finally {
+            synchronized (held) {
+                held.remove(name);
+                held.notifyAll();
+            }
+        }
+    }
 
-void hold(String name, Runnable work) {
-holding(name, () -> {
-work.run();
-return name;
-});
-}
+    void hold(String name, Runnable work) {
+        holding(name, () -> {
+            work.run();
+            return name;
+        });
+    }
 
-private Path fileOf(String name) {
-return folder.resolve(name + SUFFIX);
-}
+    private Path fileOf(String name) {
+        return folder.resolve(name + SUFFIX);
+    }
 }

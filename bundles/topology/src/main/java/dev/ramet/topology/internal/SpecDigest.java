@@ -1,66 +1,78 @@
 package dev.ramet.topology.internal;
+
 import static java.util.Objects.requireNonNull;
-import dev.ramet.api.Caller;
-import dev.ramet.support.Digests;
-import java.nio.file.Files;
-import dev.ramet.api.group.GroupSpec;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.ramet.api.image.Images;
-import dev.ramet.support.Json;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.security.MessageDigest;
-import dev.ramet.api.volume.Mount;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import dev.ramet.api.RametException;
-import dev.ramet.support.RawText;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 
 /** What a group is made of, with images and mounted files by their content. */
 final class SpecDigest {
-private SpecDigest() {}
+    private SpecDigest() {}
 
-static String of(GroupSpec spec, Images images, Caller caller) {
-Caller inProject = new Caller(spec.directory(), caller.environment(), caller.progress());
-Map<String, String> ids = new HashMap<>();
-GroupSpec portable = spec.map(service -> service.vm().with(service.vm().mounts().stream().map(mount -> mount.at(sourceOf(mount, spec), mount.target())).toList()));
-ObjectNode tree = Json.MAPPER.valueToTree(portable);
-tree.remove(List.of("name", "directory", "volumes"));
-for (JsonNode service : tree.path("services")) {
-ObjectNode vm = service.withObject("vm");
-vm.put("image", ids.computeIfAbsent(vm.path("image").asText(), image -> images.resolve(image, inProject).id()));
-}
-return Digests.hex(Digests.of(RawText.encode(tree.toString())));
-}
+    static String of(GroupSpec spec, Images images, Caller caller) {
+        Caller inProject = new Caller(spec.directory(), caller.environment(), caller.progress());
+        Map<String, String> ids = new HashMap<>();
+        GroupSpec portable = spec.map(service -> service.vm()
+                .with(service.vm().mounts().stream()
+                        .map(mount -> mount.at(sourceOf(mount, spec), mount.target()))
+                        .toList()));
+        ObjectNode tree = Json.MAPPER.valueToTree(portable);
+        tree.remove(List.of("name", "directory", "volumes"));
+        for (JsonNode service : tree.path("services")) {
+            ObjectNode vm = service.withObject("vm");
+            vm.put(
+                    "image",
+                    ids.computeIfAbsent(
+                            vm.path("image").asText(),
+                            image -> images.resolve(image, inProject).id()));
+        }
+        return Digests.hex(Digests.of(RawText.encode(tree.toString())));
+    }
 
-/** A share stays where it is in every copy, so its path counts too. */
-private static String sourceOf(Mount mount, GroupSpec spec) {
-return switch (mount.kind()) {
-case VOLUME -> spec.volumes().contains(mount.source()) ? "" + spec.volumes().indexOf(mount.source()) : mount.source();
-case SHARE -> mount.source() + (mount.readOnly() ? contentOf(Path.of(mount.source())) : "");
-case DISK, PACKED_FOLDER -> contentOf(Path.of(mount.source()));
-};
-}
+    /** A share stays where it is in every copy, so its path counts too. */
+    private static String sourceOf(Mount mount, GroupSpec spec) {
+        return switch (mount.kind()) {
+            case VOLUME ->
+                spec.volumes().contains(mount.source()) ? "" + spec.volumes().indexOf(mount.source()) : mount.source();
+            case SHARE -> mount.source() + (mount.readOnly() ? contentOf(Path.of(mount.source())) : "");
+            case DISK, PACKED_FOLDER -> contentOf(Path.of(mount.source()));
+        };
+    }
 
-private static String contentOf(Path source) {
-MessageDigest digest = Digests.sha256();
-try {
-Path top = source.toRealPath();
-try (Stream<Path> tree = Files.walk(top)) {
-for (Path file : tree.sorted().toList()) {
-String content = Files.isSymbolicLink(file) ? Files.readSymbolicLink(file).toString() : Files.isRegularFile(file) ? Digests.of(file) + Files.isExecutable(file) : "";
-digest.update(RawText.encode(top.relativize(file) + "\0" + content + "\0"));
-}
-}
-} catch (IOException e) {
-throw RametException.cannot("read " + source, e);
-} catch (UncheckedIOException e) {
-throw RametException.cannot("read " + source, requireNonNull(e.getCause()));
-}
-return Digests.finish(digest);
-}
+    private static String contentOf(Path source) {
+        MessageDigest digest = Digests.sha256();
+        try {
+            Path top = source.toRealPath();
+            try (Stream<Path> tree = Files.walk(top)) {
+                for (Path file : tree.sorted().toList()) {
+                    String content = Files.isSymbolicLink(file)
+                            ? Files.readSymbolicLink(file).toString()
+                            : Files.isRegularFile(file) ? Digests.of(file) + Files.isExecutable(file) : "";
+                    digest.update(RawText.encode(top.relativize(file) + "\0" + content + "\0"));
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("read " + source, e);
+        } catch (UncheckedIOException e) {
+            throw RametException.cannot("read " + source, requireNonNull(e.getCause()));
+        }
+        return Digests.finish(digest);
+    }
 }

@@ -19,28 +19,28 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Inherited
 @ExtendWith(CloneExtension.class)
 public @interface FreshClone {
-/** Any image that {@code ramet run} takes. */
-String image() default "";
+    /** Any image that {@code ramet run} takes. */
+    String image() default "";
 
-/** A Compose file, in place of an image and its settings. */
-String compose() default "";
+    /** A Compose file, in place of an image and its settings. */
+    String compose() default "";
 
-int[] ports() default {};
+    int[] ports() default {};
 
-/** Entries of the form {@code NAME=VALUE}. */
-String[] environment() default {};
+    /** Entries of the form {@code NAME=VALUE}. */
+    String[] environment() default {};
 
-String[] command() default {};
+    String[] command() default {};
 
-/** A shell command that succeeds once the workload is ready. */
-String healthCheck() default "";
+    /** A shell command that succeeds once the workload is ready. */
+    String healthCheck() default "";
 
-/** Such as {@code 1g}. */
-String memory() default "";
+    /** Such as {@code 1g}. */
+    String memory() default "";
 
-/** Files or folders that the set-up reads. A change in them, or in the class of a set-up method, makes a new snapshot. */
-String[] inputs() default {};
+    /** Files or folders that the set-up reads. A change in them, or in the class of a set-up method, makes a new snapshot. */
+    String[] inputs() default {};
 
-/** How many clones wait ahead of their tests. Give as many as run in parallel. */
-int ready() default 1;
+    /** How many clones wait ahead of their tests. Give as many as run in parallel. */
+    int ready() default 1;
 }

@@ -30,7 +30,11 @@ public final class Bench implements Verb {
         SCALE,
         START,
         PROFILES,
-        POSTGRES, DIFF, LAB, SIM, JUNIT
+        POSTGRES,
+        DIFF,
+        LAB,
+        SIM,
+        JUNIT
     }
 
     @Option(
@@ -43,7 +47,8 @@ public final class Bench implements Verb {
             names = "--only",
             paramLabel = "PART",
             split = ",",
-            description = "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
+            description =
+                    "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
     private List<Part> only = new ArrayList<>();
 
     @Option(
@@ -53,12 +58,12 @@ public final class Bench implements Verb {
     private @Nullable String postgres;
 
     @Option(names = "--lab", paramLabel = "FILE", description = "The Compose file of examples/lab, or one like it.")
-private @Nullable String lab;
+    private @Nullable String lab;
 
-@Option(names = "--sim", paramLabel = "FILE", description = "A simulation's file, such as that of examples/ledger.")
-private @Nullable String sim;
+    @Option(names = "--sim", paramLabel = "FILE", description = "A simulation's file, such as that of examples/ledger.")
+    private @Nullable String sim;
 
-@Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
+    @Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
     private @Nullable String plot;
 
     @Mixin
@@ -102,10 +107,19 @@ private @Nullable String sim;
                 postgres == null
                         ? List.of(Report.skipped(PostgresBench.SUBJECT, "no --postgres IMAGE"))
                         : new PostgresBench(rig, postgres, runs).measure();
-            case LAB -> lab == null ? List.of(Report.skipped(LabBench.SUBJECT, "no --lab FILE")) : new LabBench(rig, invocation.resolve(lab)).measure();
-case SIM -> sim == null ? List.of(Report.skipped(SeedBench.SUBJECT, "no --sim FILE")) : new SeedBench(rig, invocation.resolve(sim), runs).measure();
-case JUNIT -> postgres == null ? List.of(Report.skipped(JunitBench.SUBJECT, "no --postgres IMAGE")) : new JunitBench(rig, rig.anywhere(postgres), runs).measure();
-case DIFF -> new DiffBench(rig).measure();
+            case LAB ->
+                lab == null
+                        ? List.of(Report.skipped(LabBench.SUBJECT, "no --lab FILE"))
+                        : new LabBench(rig, invocation.resolve(lab)).measure();
+            case SIM ->
+                sim == null
+                        ? List.of(Report.skipped(SeedBench.SUBJECT, "no --sim FILE"))
+                        : new SeedBench(rig, invocation.resolve(sim), runs).measure();
+            case JUNIT ->
+                postgres == null
+                        ? List.of(Report.skipped(JunitBench.SUBJECT, "no --postgres IMAGE"))
+                        : new JunitBench(rig, rig.anywhere(postgres), runs).measure();
+            case DIFF -> new DiffBench(rig).measure();
         };
     }
 }

@@ -14,8 +14,6 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /** The time until PostgreSQL answers a first query with the right row: from a cold boot, and from a clone. */
 record PostgresBench(Rig rig, String image, int runs) {
@@ -153,8 +151,6 @@ record PostgresBench(Rig rig, String image, int runs) {
                 () -> !rig.services.vms().get(vm).info().ports().isEmpty(),
                 Duration.ofMillis(100));
     }
-
-    
 
     private String query(String vm, String sql) {
         PublishedPort port = rig.services.vms().get(vm).info().ports().stream()

@@ -1,24 +1,24 @@
 package dev.ramet.commands.internal.bench;
-import java.util.function.BooleanSupplier;
-import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.group.GroupSnapshotInfo;
-import java.util.Map;
-import dev.ramet.sdk.Ramet;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Services;
+import dev.ramet.sdk.Ramet;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -44,8 +44,11 @@ final class Rig implements AutoCloseable {
                 .map(SnapshotInfo::name)
                 .filter(this::isOurs)
                 .forEach(name -> services.snapshots().remove(name, true)));
-        cleanUp.add(() -> services.groups().snapshots().stream().map(GroupSnapshotInfo::name).filter(this::isOurs).forEach(tag -> services.groups().removeSnapshot(tag, true)));
-cleanUp.add(this::clear);
+        cleanUp.add(() -> services.groups().snapshots().stream()
+                .map(GroupSnapshotInfo::name)
+                .filter(this::isOurs)
+                .forEach(tag -> services.groups().removeSnapshot(tag, true)));
+        cleanUp.add(this::clear);
     }
 
     String name(String part) {
@@ -62,21 +65,25 @@ cleanUp.add(this::clear);
 
     String rametAt(Path home, String... arguments) {
         return run(Map.of("RAMET_HOME", home.toString()), client, arguments);
-}
+    }
 
-String rametWith(Map<String, String> variables, String... arguments) {
-return run(variables, client, arguments);
-}
+    String rametWith(Map<String, String> variables, String... arguments) {
+        return run(variables, client, arguments);
+    }
 
-Ramet client() {
-return Ramet.at(client.path()).withEnvironment(invocation.client().environment()).withEnvironment(Map.of("RAMET_HOME", services.home().state().toString()));
-}
+    Ramet client() {
+        return Ramet.at(client.path())
+                .withEnvironment(invocation.client().environment())
+                .withEnvironment(Map.of("RAMET_HOME", services.home().state().toString()));
+    }
 
-/** An image's relative path, as the caller meant it. */
-String anywhere(String image) {
-String[] parts = image.split(":", 2);
-return parts[0].matches("oci|oci-archive|docker-archive") && parts.length > 1 ? parts[0] + ":" + invocation.resolve(parts[1]) : image;
-}
+    /** An image's relative path, as the caller meant it. */
+    String anywhere(String image) {
+        String[] parts = image.split(":", 2);
+        return parts[0].matches("oci|oci-archive|docker-archive") && parts.length > 1
+                ? parts[0] + ":" + invocation.resolve(parts[1])
+                : image;
+    }
 
     String run(HostTool tool, String... arguments) {
         return run(Map.of(), tool, arguments);
@@ -129,7 +136,13 @@ return parts[0].matches("oci|oci-archive|docker-archive") && parts.length > 1 ? 
     /** Ends its VMs, and what was made ahead unasked. */
     void clear() {
         services.pools().prune();
-Parallel.forEach(services.groups().list().stream().map(GroupInfo::name).filter(this::isOurs).toList(), 4, group -> services.groups().down(group, Duration.ZERO, true));
+        Parallel.forEach(
+                services.groups().list().stream()
+                        .map(GroupInfo::name)
+                        .filter(this::isOurs)
+                        .toList(),
+                4,
+                group -> services.groups().down(group, Duration.ZERO, true));
         removeVms();
     }
 
@@ -146,7 +159,7 @@ Parallel.forEach(services.groups().list().stream().map(GroupInfo::name).filter(t
         command.environment().clear();
         command.environment().putAll(invocation.client().environment());
         command.environment().put("RAMET_HOME", services.home().state().toString());
-command.environment().putAll(variables);
+        command.environment().putAll(variables);
         return tool.run(command, DEADLINE);
     }
 
@@ -168,20 +181,20 @@ command.environment().putAll(variables);
     }
 
     static String retry(Supplier<String> query, BooleanSupplier mayYetAnswer, Duration pause) {
-long deadline = System.nanoTime() + DEADLINE.toNanos();
-while (true) {
-try {
-return query.get();
-} catch (RametException e) {
-if (System.nanoTime() > deadline || !mayYetAnswer.getAsBoolean()) {
-throw e;
-}
-rest(pause);
-}
-}
-}
+        long deadline = System.nanoTime() + DEADLINE.toNanos();
+        while (true) {
+            try {
+                return query.get();
+            } catch (RametException e) {
+                if (System.nanoTime() > deadline || !mayYetAnswer.getAsBoolean()) {
+                    throw e;
+                }
+                rest(pause);
+            }
+        }
+    }
 
-private boolean isOurs(String name) {
+    private boolean isOurs(String name) {
         return name.startsWith(prefix);
     }
 

@@ -1,32 +1,39 @@
 package dev.ramet.commands.internal.group;
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import java.time.Duration;
+
 import dev.ramet.commands.internal.Invocation;
-import java.util.List;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.vm.Values;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.commands.internal.vm.Values;
-import dev.ramet.commands.internal.Verb;
 
 @Command(description = "Remove groups, with their VMs and networks.", footer = "  ramet down shop")
 public final class Down implements Verb {
-@Option(names = {"-t", "--time", "--timeout"}, paramLabel = "SECS", converter = Values.Seconds.class, description = "How long each VM has to stop (default: its stop_grace_period, or 10).")
-private @Nullable Duration grace;
+    @Option(
+            names = {"-t", "--time", "--timeout"},
+            paramLabel = "SECS",
+            converter = Values.Seconds.class,
+            description = "How long each VM has to stop (default: its stop_grace_period, or 10).")
+    private @Nullable Duration grace;
 
-@Option(names = {"-v", "--volumes"}, description = "Remove their named volumes too.")
-private boolean volumes;
+    @Option(
+            names = {"-v", "--volumes"},
+            description = "Remove their named volumes too.")
+    private boolean volumes;
 
-@Parameters(arity = "1..*", paramLabel = "GROUP", description = "The groups.")
-private List<String> names = new ArrayList<>();
+    @Parameters(arity = "1..*", paramLabel = "GROUP", description = "The groups.")
+    private List<String> names = new ArrayList<>();
 
-@Override
-public Listing<String> call(Invocation invocation) {
-return Listing.lines(invocation.forEach(names, name -> {
-invocation.services().groups().down(name, grace, volumes);
-return name;
-}));
-}
+    @Override
+    public Listing<String> call(Invocation invocation) {
+        return Listing.lines(invocation.forEach(names, name -> {
+            invocation.services().groups().down(name, grace, volumes);
+            return name;
+        }));
+    }
 }

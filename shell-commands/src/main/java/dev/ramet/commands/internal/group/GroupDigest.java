@@ -1,16 +1,19 @@
 package dev.ramet.commands.internal.group;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
-import picocli.CommandLine.Mixin;
 import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(description = "Print a digest of a Compose file, its images and what it mounts.", footer = "  ramet group digest -f compose.yaml")
+@Command(
+        description = "Print a digest of a Compose file, its images and what it mounts.",
+        footer = "  ramet group digest -f compose.yaml")
 public final class GroupDigest implements Verb {
-@Mixin
-private FileOptions file = new FileOptions();
+    @Mixin
+    private FileOptions file = new FileOptions();
 
-@Override
-public String call(Invocation invocation) {
-return invocation.services().groups().digest(file.read(invocation).group("any"), invocation.caller());
-}
+    @Override
+    public String call(Invocation invocation) {
+        return invocation.services().groups().digest(file.read(invocation).group("any"), invocation.caller());
+    }
 }

@@ -1,20 +1,21 @@
 package dev.ramet.commands.internal.group;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
-import picocli.CommandLine.Parameters;
 import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(description = "Write a group's snapshot to one file.", footer = "  ramet group export seeded seeded.zip")
 public final class GroupExport implements Verb {
-@Parameters(index = "0", paramLabel = "TAG", description = "The group's snapshot.")
-private String tag = "";
+    @Parameters(index = "0", paramLabel = "TAG", description = "The group's snapshot.")
+    private String tag = "";
 
-@Parameters(index = "1", paramLabel = "FILE", description = "The file, which is replaced if it exists.")
-private String file = "";
+    @Parameters(index = "1", paramLabel = "FILE", description = "The file, which is replaced if it exists.")
+    private String file = "";
 
-@Override
-public String call(Invocation invocation) {
-invocation.services().groups().exportTo(tag, invocation.resolve(file), invocation.caller());
-return file;
-}
+    @Override
+    public String call(Invocation invocation) {
+        invocation.services().groups().exportTo(tag, invocation.resolve(file), invocation.caller());
+        return file;
+    }
 }

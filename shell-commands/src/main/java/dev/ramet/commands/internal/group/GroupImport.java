@@ -1,21 +1,26 @@
 package dev.ramet.commands.internal.group;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.commands.internal.Verb;
 
 @Command(description = "Store a group's snapshot from an exported file.", footer = "  ramet group import seeded.zip")
 public final class GroupImport implements Verb {
-@Option(names = "--tag", paramLabel = "TAG", description = "Its name here (default: the one that it had).")
-private @Nullable String tag;
+    @Option(names = "--tag", paramLabel = "TAG", description = "Its name here (default: the one that it had).")
+    private @Nullable String tag;
 
-@Parameters(paramLabel = "FILE", description = "The file.")
-private String file = "";
+    @Parameters(paramLabel = "FILE", description = "The file.")
+    private String file = "";
 
-@Override
-public String call(Invocation invocation) {
-return invocation.services().groups().importFrom(invocation.resolve(file), tag, invocation.caller()).name();
-}
+    @Override
+    public String call(Invocation invocation) {
+        return invocation
+                .services()
+                .groups()
+                .importFrom(invocation.resolve(file), tag, invocation.caller())
+                .name();
+    }
 }

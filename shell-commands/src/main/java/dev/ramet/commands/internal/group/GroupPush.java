@@ -1,20 +1,23 @@
 package dev.ramet.commands.internal.group;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
-import picocli.CommandLine.Parameters;
 import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
-@Command(description = "Send a group's snapshot to an OCI registry.", footer = "  ramet group push seeded registry.example/team/shop:seeded")
+@Command(
+        description = "Send a group's snapshot to an OCI registry.",
+        footer = "  ramet group push seeded registry.example/team/shop:seeded")
 public final class GroupPush implements Verb {
-@Parameters(index = "0", paramLabel = "TAG", description = "The group's snapshot.")
-private String tag = "";
+    @Parameters(index = "0", paramLabel = "TAG", description = "The group's snapshot.")
+    private String tag = "";
 
-@Parameters(index = "1", paramLabel = "REF", description = "Where it goes.")
-private String reference = "";
+    @Parameters(index = "1", paramLabel = "REF", description = "Where it goes.")
+    private String reference = "";
 
-@Override
-public String call(Invocation invocation) {
-invocation.services().groups().push(tag, reference, invocation.caller());
-return reference;
-}
+    @Override
+    public String call(Invocation invocation) {
+        invocation.services().groups().push(tag, reference, invocation.caller());
+        return reference;
+    }
 }

@@ -1,19 +1,24 @@
 package dev.ramet.commands.internal.group;
-import java.time.Duration;
+
 import dev.ramet.api.group.Lease;
+import dev.ramet.commands.internal.vm.Values;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import dev.ramet.commands.internal.vm.Values;
 
 /** The options that have a group removed unasked. */
 final class LeaseOptions {
-@Option(names = "--ttl", paramLabel = "DURATION", converter = Values.Seconds.class, description = "Remove it after this long, such as 90m.")
-private @Nullable Duration timeToLive;
+    @Option(
+            names = "--ttl",
+            paramLabel = "DURATION",
+            converter = Values.Seconds.class,
+            description = "Remove it after this long, such as 90m.")
+    private @Nullable Duration timeToLive;
 
-@Option(names = "--owner", paramLabel = "PID", description = "Remove it once this process has ended.")
-private long owner;
+    @Option(names = "--owner", paramLabel = "PID", description = "Remove it once this process has ended.")
+    private long owner;
 
-Lease toLease() {
-return new Lease(timeToLive, owner);
-}
+    Lease toLease() {
+        return new Lease(timeToLive, owner);
+    }
 }

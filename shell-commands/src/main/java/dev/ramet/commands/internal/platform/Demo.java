@@ -1,5 +1,4 @@
 package dev.ramet.commands.internal.platform;
-import dev.ramet.api.vm.Tuning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
@@ -50,7 +50,8 @@ public final class Demo implements Verb {
                 false,
                 VmSpec.Caching.NONE,
                 List.of(),
-List.of(), Tuning.NONE);
+                List.of(),
+                Tuning.NONE);
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

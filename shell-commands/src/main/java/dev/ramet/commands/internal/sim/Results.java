@@ -1,34 +1,52 @@
 package dev.ramet.commands.internal.sim;
-import java.util.Comparator;
-import dev.ramet.commands.internal.Invocation;
-import java.util.List;
-import dev.ramet.commands.internal.Listing;
-import java.util.Optional;
-import dev.ramet.commands.internal.Rendering;
+
 import dev.ramet.api.sim.SeedResult;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Rendering;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /** Shows what runs came to. */
 final class Results {
-private Results() {}
+    private Results() {}
 
-static Listing<SeedResult> table(List<SeedResult> results, Invocation invocation) {
-return Listing.table(results, List.of(
-new Listing.Column<>("SEED", result -> "" + result.seed()),
-new Listing.Column<>("RESULT", result -> Rendering.word(result.verdict())),
-new Listing.Column<>("FAULTS", result -> "" + result.faults().size()),
-new Listing.Column<>("MANIFEST", result -> invocation.client().directory().relativize(result.manifest()).toString()),
-new Listing.Column<>("WHY", Results::why)));
-}
+    static Listing<SeedResult> table(List<SeedResult> results, Invocation invocation) {
+        return Listing.table(
+                results,
+                List.of(
+                        new Listing.Column<>("SEED", result -> "" + result.seed()),
+                        new Listing.Column<>("RESULT", result -> Rendering.word(result.verdict())),
+                        new Listing.Column<>(
+                                "FAULTS", result -> "" + result.faults().size()),
+                        new Listing.Column<>(
+                                "MANIFEST",
+                                result -> invocation
+                                        .client()
+                                        .directory()
+                                        .relativize(result.manifest())
+                                        .toString()),
+                        new Listing.Column<>("WHY", Results::why)));
+    }
 
-static void setStatus(List<SeedResult> results, Invocation invocation) {
-invocation.exitWith(switch (results.stream().map(SeedResult::verdict).max(Comparator.naturalOrder()).orElse(SeedResult.Verdict.PASS)) {
-case PASS -> 0;
-case VIOLATED -> 1;
-case ERROR -> Invocation.FAILED;
-});
-}
+    static void setStatus(List<SeedResult> results, Invocation invocation) {
+        invocation.exitWith(
+                switch (results.stream()
+                        .map(SeedResult::verdict)
+                        .max(Comparator.naturalOrder())
+                        .orElse(SeedResult.Verdict.PASS)) {
+                    case PASS -> 0;
+                    case VIOLATED -> 1;
+                    case ERROR -> Invocation.FAILED;
+                });
+    }
 
-private static String why(SeedResult result) {
-return Optional.ofNullable(result.error()).or(() -> result.violations().stream().findFirst().map(first -> first.property() + ": " + first.message())).orElse("");
-}
+    private static String why(SeedResult result) {
+        return Optional.ofNullable(result.error())
+                .or(() -> result.violations().stream()
+                        .findFirst()
+                        .map(first -> first.property() + ": " + first.message()))
+                .orElse("");
+    }
 }

@@ -1,20 +1,23 @@
 package dev.ramet.commands.internal.sim;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.commands.internal.Verb;
 
-@Command(description = "Print a seed's operations, faults and fake replies.", footer = "  ramet sim plan compose.yaml --seed 7")
+@Command(
+        description = "Print a seed's operations, faults and fake replies.",
+        footer = "  ramet sim plan compose.yaml --seed 7")
 public final class SimPlan implements Verb {
-@Option(names = "--seed", paramLabel = "N", required = true, description = "The seed.")
-private long seed;
+    @Option(names = "--seed", paramLabel = "N", required = true, description = "The seed.")
+    private long seed;
 
-@Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
-private String file = "";
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    private String file = "";
 
-@Override
-public String call(Invocation invocation) {
-return invocation.services().simulations().plan(invocation.resolve(file), seed, invocation.caller());
-}
+    @Override
+    public String call(Invocation invocation) {
+        return invocation.services().simulations().plan(invocation.resolve(file), seed, invocation.caller());
+    }
 }

@@ -1,16 +1,17 @@
 package dev.ramet.commands.internal.sim;
-import picocli.CommandLine.Command;
+
 import dev.ramet.commands.internal.Invocation;
-import picocli.CommandLine.Parameters;
 import dev.ramet.commands.internal.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(description = "Boot, set up and snapshot a simulation's system.", footer = "  ramet sim prepare compose.yaml")
 public final class SimPrepare implements Verb {
-@Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
-private String file = "";
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    private String file = "";
 
-@Override
-public String call(Invocation invocation) {
-return invocation.services().simulations().prepare(invocation.resolve(file), invocation.caller());
-}
+    @Override
+    public String call(Invocation invocation) {
+        return invocation.services().simulations().prepare(invocation.resolve(file), invocation.caller());
+    }
 }

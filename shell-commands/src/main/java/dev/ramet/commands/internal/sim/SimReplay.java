@@ -1,31 +1,41 @@
 package dev.ramet.commands.internal.sim;
-import picocli.CommandLine.Command;
+
+import dev.ramet.api.sim.SeedResult;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
-import java.util.List;
 import dev.ramet.commands.internal.Listing;
-import picocli.CommandLine.Mixin;
+import dev.ramet.commands.internal.Verb;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.commands.internal.Verb;
 
 @Command(description = "Run a seed's schedule again.", footer = "  ramet sim replay sim-results/seed-7/manifest.json")
 public final class SimReplay implements Verb {
-@Option(names = {"-f", "--file"}, paramLabel = "FILE", description = "Run it on this file's system, as to try a fix.")
-private @Nullable String file;
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Run it on this file's system, as to try a fix.")
+    private @Nullable String file;
 
-@Mixin
-private JsonOption json = new JsonOption();
+    @Mixin
+    private JsonOption json = new JsonOption();
 
-@Parameters(paramLabel = "MANIFEST", description = "The manifest of the earlier run.")
-private String manifest = "";
+    @Parameters(paramLabel = "MANIFEST", description = "The manifest of the earlier run.")
+    private String manifest = "";
 
-@Override
-public Listing<SeedResult> call(Invocation invocation) {
-List<SeedResult> results = List.of(invocation.services().simulations().replay(invocation.resolve(manifest), file == null ? null : invocation.resolve(file), invocation.caller()));
-Results.setStatus(results, invocation);
-return json.apply(Results.table(results, invocation));
-}
+    @Override
+    public Listing<SeedResult> call(Invocation invocation) {
+        List<SeedResult> results = List.of(invocation
+                .services()
+                .simulations()
+                .replay(
+                        invocation.resolve(manifest),
+                        file == null ? null : invocation.resolve(file),
+                        invocation.caller()));
+        Results.setStatus(results, invocation);
+        return json.apply(Results.table(results, invocation));
+    }
 }

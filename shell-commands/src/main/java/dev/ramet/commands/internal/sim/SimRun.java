@@ -1,51 +1,74 @@
 package dev.ramet.commands.internal.sim;
-import picocli.CommandLine.Command;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import java.util.List;
-import dev.ramet.commands.internal.Listing;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
+
 import dev.ramet.api.sim.SeedResult;
 import dev.ramet.api.sim.Simulations;
-import dev.ramet.commands.internal.Verb;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(description = "Run seeds, each on a fresh copy of the system. Exits with 1 if a property is violated.", footer = "  ramet sim run compose.yaml --seeds 1..20 -j 2")
+@Command(
+        description = "Run seeds, each on a fresh copy of the system. Exits with 1 if a property is violated.",
+        footer = "  ramet sim run compose.yaml --seeds 1..20 -j 2")
 public final class SimRun implements Verb {
-@Option(names = {"--seeds", "--seed"}, paramLabel = "A..B", required = true, description = "Seeds and ranges of them, joined by commas.")
-private String seeds = "";
+    @Option(
+            names = {"--seeds", "--seed"},
+            paramLabel = "A..B",
+            required = true,
+            description = "Seeds and ranges of them, joined by commas.")
+    private String seeds = "";
 
-@Option(names = {"-j", "--jobs"}, paramLabel = "N", description = "How many run side by side (default: 1).")
-private int jobs = 1;
+    @Option(
+            names = {"-j", "--jobs"},
+            paramLabel = "N",
+            description = "How many run side by side (default: 1).")
+    private int jobs = 1;
 
-@Option(names = "--shard", paramLabel = "I/N", description = "Run only every Nth seed, from the Ith on.")
-private String shard = "1/1";
+    @Option(names = "--shard", paramLabel = "I/N", description = "Run only every Nth seed, from the Ith on.")
+    private String shard = "1/1";
 
-@Option(names = "--out", paramLabel = "DIR", description = "Where the results go (default: sim-results).")
-private String out = "sim-results";
+    @Option(names = "--out", paramLabel = "DIR", description = "Where the results go (default: sim-results).")
+    private String out = "sim-results";
 
-@Option(names = "--snapshot", paramLabel = "TAG", description = "Use this snapshot, as one that was pulled, and prepare none.")
-private @Nullable String snapshot;
+    @Option(
+            names = "--snapshot",
+            paramLabel = "TAG",
+            description = "Use this snapshot, as one that was pulled, and prepare none.")
+    private @Nullable String snapshot;
 
-@Option(names = "--memory-mode", paramLabel = "MODE", description = "file, lazy, eager or shared.")
-private String memoryMode = VmSpec.Backends.AUTO;
+    @Option(names = "--memory-mode", paramLabel = "MODE", description = "file, lazy, eager or shared.")
+    private String memoryMode = VmSpec.Backends.AUTO;
 
-@Mixin
-private JsonOption json = new JsonOption();
+    @Mixin
+    private JsonOption json = new JsonOption();
 
-@Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
-private String file = "";
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    private String file = "";
 
-@Override
-public Listing<SeedResult> call(Invocation invocation) {
-List<SeedResult> results = invocation.services().simulations().run(
-new Simulations.Sweep(invocation.resolve(file), Seeds.parse(seeds, shard), snapshot, jobs, memoryMode, invocation.resolve(out)), invocation.caller());
-invocation.progress().notice("The report is " + Path.of(out, "report.html"));
-Results.setStatus(results, invocation);
-return json.apply(Results.table(results, invocation));
-}
+    @Override
+    public Listing<SeedResult> call(Invocation invocation) {
+        List<SeedResult> results = invocation
+                .services()
+                .simulations()
+                .run(
+                        new Simulations.Sweep(
+                                invocation.resolve(file),
+                                Seeds.parse(seeds, shard),
+                                snapshot,
+                                jobs,
+                                memoryMode,
+                                invocation.resolve(out)),
+                        invocation.caller());
+        invocation.progress().notice("The report is " + Path.of(out, "report.html"));
+        Results.setStatus(results, invocation);
+        return json.apply(Results.table(results, invocation));
+    }
 }

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.snapshot;
-import dev.ramet.commands.internal.Services;
 
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Services;
 import dev.ramet.commands.internal.Verb;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,11 +24,14 @@ public final class SnapshotRm implements Verb {
     public Listing<String> call(Invocation invocation) {
         return Listing.lines(invocation.forEach(tags, tag -> {
             Services services = invocation.services();
-if (services.snapshots().list().stream().noneMatch(snapshot -> snapshot.name().equals(tag)) && services.groups().snapshots().stream().anyMatch(cut -> cut.name().equals(tag))) {
-services.groups().removeSnapshot(tag, force);
-} else {
-services.snapshots().remove(tag, force);
-}
+            if (services.snapshots().list().stream()
+                            .noneMatch(snapshot -> snapshot.name().equals(tag))
+                    && services.groups().snapshots().stream()
+                            .anyMatch(cut -> cut.name().equals(tag))) {
+                services.groups().removeSnapshot(tag, force);
+            } else {
+                services.snapshots().remove(tag, force);
+            }
             return tag;
         }));
     }

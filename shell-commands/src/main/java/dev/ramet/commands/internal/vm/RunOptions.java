@@ -1,22 +1,17 @@
 package dev.ramet.commands.internal.vm;
-import dev.ramet.support.OutputTail;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
-import dev.ramet.support.RawText;
+import dev.ramet.support.OutputTail;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -106,8 +101,8 @@ public final class RunOptions {
     @Mixin
     private LimitOptions limits = new LimitOptions();
 
-@Mixin
-private TuningOptions tuning = new TuningOptions();
+    @Mixin
+    private TuningOptions tuning = new TuningOptions();
 
     @Mixin
     private HealthOptions health = new HealthOptions();
@@ -156,7 +151,8 @@ private TuningOptions tuning = new TuningOptions();
                 mounts.toMounts(invocation::resolve),
                 restoreHook == null
                         ? List.of()
-                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)), tuning.toTuning());
+                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)),
+                tuning.toTuning());
     }
 
     /**
@@ -168,11 +164,11 @@ private TuningOptions tuning = new TuningOptions();
         try {
             vm.awaitHealthy(waitTimeout);
         } catch (RametException e) {
-            throw Thread.currentThread().isInterrupted() ? e : new RametException(e.getMessage() + OutputTail.of(log), e);
+            throw Thread.currentThread().isInterrupted()
+                    ? e
+                    : new RametException(e.getMessage() + OutputTail.of(log), e);
         }
     }
-
-    
 
     private static List<String> words(String entrypoint) {
         return Values.jsonArguments(entrypoint).orElse(entrypoint.isEmpty() ? List.of() : List.of(entrypoint));

@@ -1,5 +1,4 @@
 package dev.ramet.commands.internal.vm;
-import dev.ramet.support.Quantities;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,9 +8,9 @@ import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.support.Json;
+import dev.ramet.support.Quantities;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -69,8 +68,6 @@ public final class Values {
         }
         return List.copyOf(numbers);
     }
-
-    
 
     /** A number of processors. A fraction, which Podman allows, is rounded up. */
     public static final class Cpus implements CommandLine.ITypeConverter<Integer> {

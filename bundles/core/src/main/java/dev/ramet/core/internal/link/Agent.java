@@ -1,11 +1,10 @@
 package dev.ramet.core.internal.link;
-import java.util.TreeMap;
-import dev.ramet.api.vm.Tuning;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
@@ -18,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -77,16 +77,21 @@ public final class Agent {
     /** Makes the container ahead of its command. */
     public void prepareContainer(boolean privileged) {
         prepareContainer(privileged, Tuning.NONE);
-}
+    }
 
-public void prepareContainer(boolean privileged, Tuning tuning) {
-link.request(FrameType.PREPARE, new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()), timeout.multipliedBy(2));
-if (!tuning.sysctls().isEmpty()) {
-Fields settings = new Fields();
-new TreeMap<>(tuning.sysctls()).forEach((name, value) -> settings.text("/proc/sys/" + name.replace('.', '/')).text(value));
-link.request(FrameType.SET_SYSCTLS, settings, timeout);
-}
-}
+    public void prepareContainer(boolean privileged, Tuning tuning) {
+        link.request(
+                FrameType.PREPARE,
+                new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()),
+                timeout.multipliedBy(2));
+        if (!tuning.sysctls().isEmpty()) {
+            Fields settings = new Fields();
+            new TreeMap<>(tuning.sysctls())
+                    .forEach((name, value) ->
+                            settings.text("/proc/sys/" + name.replace('.', '/')).text(value));
+            link.request(FrameType.SET_SYSCTLS, settings, timeout);
+        }
+    }
 
     /** Starts systemd from the guest's system drive, and waits until it has settled. */
     public void bootSystem(Duration limit) {
@@ -173,10 +178,10 @@ link.request(FrameType.SET_SYSCTLS, settings, timeout);
     /** Sets the clock, which stood still with the VM, and lets the workload run. */
     public void thaw() {
         thaw(Duration.ZERO);
-}
+    }
 
-public void thaw(Duration clockOffset) {
-link.request(FrameType.THAW, Identity.clock(clockOffset), timeout);
+    public void thaw(Duration clockOffset) {
+        link.request(FrameType.THAW, Identity.clock(clockOffset), timeout);
     }
 
     /** Makes the disk consistent, and keeps it so until the workload is thawed. */

@@ -34,7 +34,7 @@ enum FrameType {
     SHARE_REPLAY(27),
     REPLACE_HOST_KEYS(32),
     BOOT_SYSTEM(33),
-SET_SYSCTLS(34),
+    SET_SYSCTLS(34),
     WELCOME(64),
     REPLY(65),
     STARTED(66),

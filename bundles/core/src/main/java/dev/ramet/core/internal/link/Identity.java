@@ -26,7 +26,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                 .map(card -> card.address().toString())
                 .orElse("127.0.1.1");
         // A server that listens on "localhost" must get 127.0.0.1, where a published port can reach it.
-        return clock(Duration.ZERO).bytes(seed)
+        return clock(Duration.ZERO)
+                .bytes(seed)
                 .text(hostname)
                 .text(hostname + "\n")
                 .text("127.0.0.1\tlocalhost\n::1\tip6-localhost ip6-loopback\n" + address + "\t" + hostname + "\n")
@@ -37,7 +38,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
     }
 
     static Fields clock(Duration offset) {
-        return new Fields().u64(Duration.between(Instant.EPOCH, Instant.now()).plus(offset).toNanos());
+        return new Fields()
+                .u64(Duration.between(Instant.EPOCH, Instant.now()).plus(offset).toNanos());
     }
 
     /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */

@@ -153,9 +153,9 @@ public final class NetworkPlanner {
             return Optional.of("a named network");
         }
         if (!spec.standIns().isEmpty()) {
-return Optional.of("a stand-in");
-}
-if (!spec.egress().allowed().isEmpty() || (spec.egress().deny() && mode instanceof InVmm)) {
+            return Optional.of("a stand-in");
+        }
+        if (!spec.egress().allowed().isEmpty() || (spec.egress().deny() && mode instanceof InVmm)) {
             return Optional.of("an egress policy");
         }
         if (mode instanceof InVmm) {

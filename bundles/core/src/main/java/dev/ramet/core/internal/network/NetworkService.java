@@ -1,23 +1,23 @@
 package dev.ramet.core.internal.network;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.io.IOException;
-import dev.ramet.api.network.LinkCondition;
-import dev.ramet.linux.UnixSockets;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.network.VmAddress;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.network.NetworkInfo;
 import dev.ramet.api.network.Networks;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.network.VmAddress;
+import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.HostRoutes;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Turns;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class NetworkService implements Networks {
 
     private static final int CONDITION_BYTES = 16;
 
-private final NetworkStore store;
+    private final NetworkStore store;
     private final VmRegistry vms;
     private final Backends backends;
     private final Turns changing = new Turns();
@@ -97,32 +97,44 @@ private final NetworkStore store;
     }
 
     @Override
-public void setCondition(Vm sender, Vm receiver, LinkCondition condition) {
-ManagedVm target = vms.get(receiver.info().id());
-List<String> cards = target.info().addresses().stream().map(VmAddress::network).filter(store::exists).toList();
-List<VmAddress> sources = sender.info().addresses().stream().filter(address -> cards.contains(address.network())).toList();
-if (sources.isEmpty()) {
-throw new RametException("the VMs %s and %s are not running on the same network".formatted(sender.info().name(), target.info().name()));
-}
-for (VmAddress source : sources) {
-// As native/gate/conditions.c reads it.
-byte[] message = new byte[CONDITION_BYTES];
-ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN).put(Subnet.parse(source.address()).bytes()).putInt((int) condition.delay().toMillis()).putInt(condition.bytesPerSecond())
-.putInt(switch (condition.breakage()) {
-case NONE -> 0;
-case STALL -> 1;
-case RESET -> 2;
-case PARTITION -> 3;
-});
-try {
-UnixSockets.send(target.folder().resolve(Router.switchSocket(source.network())), message);
-} catch (IOException e) {
-throw RametException.cannot("reach the switch of " + target.info().name(), e);
-}
-}
-}
+    public void setCondition(Vm sender, Vm receiver, LinkCondition condition) {
+        ManagedVm target = vms.get(receiver.info().id());
+        List<String> cards = target.info().addresses().stream()
+                .map(VmAddress::network)
+                .filter(store::exists)
+                .toList();
+        List<VmAddress> sources = sender.info().addresses().stream()
+                .filter(address -> cards.contains(address.network()))
+                .toList();
+        if (sources.isEmpty()) {
+            throw new RametException("the VMs %s and %s are not running on the same network"
+                    .formatted(sender.info().name(), target.info().name()));
+        }
+        for (VmAddress source : sources) {
+            // As native/gate/conditions.c reads it.
+            byte[] message = new byte[CONDITION_BYTES];
+            ByteBuffer.wrap(message)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(Subnet.parse(source.address()).bytes())
+                    .putInt((int) condition.delay().toMillis())
+                    .putInt(condition.bytesPerSecond())
+                    .putInt(
+                            switch (condition.breakage()) {
+                                case NONE -> 0;
+                                case STALL -> 1;
+                                case RESET -> 2;
+                                case PARTITION -> 3;
+                            });
+            try {
+                UnixSockets.send(target.folder().resolve(Router.switchSocket(source.network())), message);
+            } catch (IOException e) {
+                throw RametException.cannot(
+                        "reach the switch of " + target.info().name(), e);
+            }
+        }
+    }
 
-/** One that the host routes would hide those hosts from the members. */
+    /** One that the host routes would hide those hosts from the members. */
     private Subnet freeSubnet() {
         List<Subnet> used = Stream.concat(store.list().stream().map(NamedNetwork::subnet), HostRoutes.ipv4().stream())
                 .toList();

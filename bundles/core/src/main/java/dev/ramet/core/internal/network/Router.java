@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.network;
-import dev.ramet.api.network.StandIn;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -7,6 +6,7 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.StandIn;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.network.VmAddress;
@@ -56,7 +56,11 @@ record Router(
             String address = cards.get(index).address().toString();
             if (network != null) {
                 helpers.add(gate(List.of(
-                        "switch", Cards.tap(index), store.members(network).toString(), address, switchSocket(network))));
+                        "switch",
+                        Cards.tap(index),
+                        store.members(network).toString(),
+                        address,
+                        switchSocket(network))));
                 addresses.add(new VmAddress(network, address));
             }
         }
@@ -78,10 +82,10 @@ record Router(
     }
 
     static String switchSocket(String network) {
-return network + ".lan";
-}
+        return network + ".lan";
+    }
 
-/** The host's search domains, as lines of a {@code resolv.conf}. */
+    /** The host's search domains, as lines of a {@code resolv.conf}. */
     static String hostSearchDomains() {
         try {
             return Files.readAllLines(Path.of("/etc/resolv.conf"), ISO_8859_1).stream()
@@ -127,10 +131,14 @@ return network + ".lan";
                         List.of("members", store.members(join.network()).toString())));
         spec.forwardLocalhost().forEach(port -> words.addAll(List.of("forward", "" + port)));
         String gateway = site.cards().getFirst().gateway().toString();
-spec.standIns().stream().map(StandIn::host).distinct().forEach(host -> words.addAll(List.of("name", host, gateway)));
-spec.standIns().stream().collect(Collectors.toMap(StandIn::port, StandIn::hostPort, (first, _) -> first))
-.forEach((port, hostPort) -> words.addAll(List.of("relay", "" + port, "" + hostPort)));
-Optional.ofNullable(ipv6())
+        spec.standIns().stream()
+                .map(StandIn::host)
+                .distinct()
+                .forEach(host -> words.addAll(List.of("name", host, gateway)));
+        spec.standIns().stream()
+                .collect(Collectors.toMap(StandIn::port, StandIn::hostPort, (first, _) -> first))
+                .forEach((port, hostPort) -> words.addAll(List.of("relay", "" + port, "" + hostPort)));
+        Optional.ofNullable(ipv6())
                 .ifPresent(
                         own -> words.addAll(List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString())));
         return words;

@@ -1,9 +1,9 @@
 package dev.ramet.core.internal.network;
-import dev.ramet.api.network.StandIn;
 
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.StandIn;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
 import java.util.List;
@@ -99,7 +99,11 @@ public record RouterRules(
                     .formatted(Cards.tap(index), cards.get(index).gateway());
             return Stream.concat(
                             Stream.of("udp dport 53", "tcp dport 53", "icmp type echo-request"),
-                            Stream.concat(spec.forwardLocalhost().stream(), spec.standIns().stream().map(StandIn::port)).distinct().map(port -> "tcp dport " + port))
+                            Stream.concat(
+                                            spec.forwardLocalhost().stream(),
+                                            spec.standIns().stream().map(StandIn::port))
+                                    .distinct()
+                                    .map(port -> "tcp dport " + port))
                     .map(service -> toGateway + service + " accept");
         });
     }

@@ -188,7 +188,8 @@ final class Cloner {
         Manifest manifest = brood.manifest();
         Recipe recipe = brood.recipe();
         ManagedVm clone = vms.createClone(
-                name, null,
+                name,
+                null,
                 brood.blueprint(),
                 brood.ports(),
                 removeOnExit,

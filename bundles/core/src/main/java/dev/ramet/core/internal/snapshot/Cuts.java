@@ -1,108 +1,133 @@
 package dev.ramet.core.internal.snapshot;
-import java.util.ArrayList;
-import dev.ramet.core.internal.vm.Blueprint;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import dev.ramet.api.network.Egress;
-import dev.ramet.api.hypervisor.Hypervisor;
-import java.io.IOException;
-import java.util.List;
-import dev.ramet.core.internal.vm.ManagedVm;
-import java.util.Map;
-import dev.ramet.api.snapshot.MemberClone;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.api.network.NetworkSpec;
-import java.util.Optional;
-import dev.ramet.support.Parallel;
-import java.nio.file.Path;
-import java.util.Queue;
+
 import dev.ramet.api.RametException;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.support.Rendezvous;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.core.internal.vm.Suspension;
-import dev.ramet.support.Undo;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.vm.ManagedVm;
+import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.Recipe;
+import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
-import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.support.Parallel;
+import dev.ramet.support.Rendezvous;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Snapshots and clones VMs that talk to each other. What is on the wire at the cut is lost, and TCP sends it again. */
 record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmRegistry vms) {
-List<Manifest> take(Map<String, ManagedVm> sources) {
-sources.keySet().forEach(store::requireFree);
-Rendezvous stopped = new Rendezvous(sources.size());
-Queue<Manifest> taken = new ConcurrentLinkedQueue<>();
-try (Undo undo = new Undo()) {
-undo.add(() -> taken.forEach(manifest -> store.remove(manifest.name())));
-Parallel.forEach(List.copyOf(sources.entrySet()), sources.size(), source -> taken.add(taker.take(
-new Waiting(source.getValue(), stopped), new SnapshotTaker.Request(source.getKey(), SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.USER))));
-undo.keep();
-return List.copyOf(taken);
-}
-}
+    List<Manifest> take(Map<String, ManagedVm> sources) {
+        sources.keySet().forEach(store::requireFree);
+        Rendezvous stopped = new Rendezvous(sources.size());
+        Queue<Manifest> taken = new ConcurrentLinkedQueue<>();
+        try (Undo undo = new Undo()) {
+            undo.add(() -> taken.forEach(manifest -> store.remove(manifest.name())));
+            Parallel.forEach(
+                    List.copyOf(sources.entrySet()),
+                    sources.size(),
+                    source -> taken.add(taker.take(
+                            new Waiting(source.getValue(), stopped),
+                            new SnapshotTaker.Request(
+                                    source.getKey(), SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.USER))));
+            undo.keep();
+            return List.copyOf(taken);
+        }
+    }
 
-List<Vm> start(List<MemberClone> members, String memoryMode) {
-Rendezvous connected = new Rendezvous(members.size());
-vms.requireFree(members.stream().flatMap(member -> member.ports().stream()).toList());
-try (Undo undo = new Undo()) {
-List<Vm> clones = new ArrayList<>();
-List<Runnable> starts = new ArrayList<>();
-for (MemberClone member : members) {
-Manifest manifest = store.get(member.snapshot());
-Recipe recipe = recipe(manifest, memoryMode).waitingAt(connected);
-Names.requireValidHostname(member.hostname());
-ManagedVm clone = vms.createClone(Names.requireValid(member.name()), member.hostname(), blueprint(manifest, member), member.ports(), false,
-new VmRecord.Origin(manifest.name(), manifest.id(), false), Optional.empty(),
-folder -> VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
-undo.add(() -> clone.forceRemove(Duration.ZERO));
-clones.add(clone);
-starts.add(() -> clone.restore(recipe));
-}
-Parallel.forEach(starts, starts.size(), Runnable::run);
-undo.keep();
-return clones;
-}
-}
+    List<Vm> start(List<MemberClone> members, String memoryMode) {
+        Rendezvous connected = new Rendezvous(members.size());
+        vms.requireFree(
+                members.stream().flatMap(member -> member.ports().stream()).toList());
+        try (Undo undo = new Undo()) {
+            List<Vm> clones = new ArrayList<>();
+            List<Runnable> starts = new ArrayList<>();
+            for (MemberClone member : members) {
+                Manifest manifest = store.get(member.snapshot());
+                Recipe recipe = recipe(manifest, memoryMode).waitingAt(connected);
+                Names.requireValidHostname(member.hostname());
+                ManagedVm clone = vms.createClone(
+                        Names.requireValid(member.name()),
+                        member.hostname(),
+                        blueprint(manifest, member),
+                        member.ports(),
+                        false,
+                        new VmRecord.Origin(manifest.name(), manifest.id(), false),
+                        Optional.empty(),
+                        folder ->
+                                VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
+                undo.add(() -> clone.forceRemove(Duration.ZERO));
+                clones.add(clone);
+                starts.add(() -> clone.restore(recipe));
+            }
+            Parallel.forEach(starts, starts.size(), Runnable::run);
+            undo.keep();
+            return clones;
+        }
+    }
 
-Recipe recipe(Manifest manifest, String memoryMode) {
-manifest.requireWorkload();
-if (!manifest.hasMemory()) {
-throw new RametException("the snapshot " + manifest.name() + " holds only a disk, and so cannot be restored");
-}
-return files.recipe(manifest, VmSpec.Backends.AUTO, memoryMode);
-}
+    Recipe recipe(Manifest manifest, String memoryMode) {
+        manifest.requireWorkload();
+        if (!manifest.hasMemory()) {
+            throw new RametException(
+                    "the snapshot " + manifest.name() + " holds only a disk, and so cannot be restored");
+        }
+        return files.recipe(manifest, VmSpec.Backends.AUTO, memoryMode);
+    }
 
-private static Blueprint blueprint(Manifest manifest, MemberClone member) {
-NetworkSpec had = manifest.blueprint().network();
-MemberClone.Place place = member.network();
-if (place.joins().size() != had.joins().size()) {
-throw new RametException("the snapshot %s was on %d networks, not %d".formatted(manifest.name(), had.joins().size(), place.joins().size()));
-}
-return manifest.blueprint().with(new NetworkSpec(had.ownCard(), place.joins(), place.aliases(), had.ipv6(),
-place.closed() ? List.of() : had.forwardLocalhost(), place.closed() ? Egress.CLOSED : had.egress(), place.standIns()))
-.adding(member.labels(), member.environment());
-}
+    private static Blueprint blueprint(Manifest manifest, MemberClone member) {
+        NetworkSpec had = manifest.blueprint().network();
+        MemberClone.Place place = member.network();
+        if (place.joins().size() != had.joins().size()) {
+            throw new RametException("the snapshot %s was on %d networks, not %d"
+                    .formatted(
+                            manifest.name(), had.joins().size(), place.joins().size()));
+        }
+        return manifest.blueprint()
+                .with(new NetworkSpec(
+                        had.ownCard(),
+                        place.joins(),
+                        place.aliases(),
+                        had.ipv6(),
+                        place.closed() ? List.of() : had.forwardLocalhost(),
+                        place.closed() ? Egress.CLOSED : had.egress(),
+                        place.standIns()))
+                .adding(member.labels(), member.environment());
+    }
 
-/** It stays suspended until the others are too. */
-private record Waiting(Suspension vm, Rendezvous others) implements Suspension {
-@Override
-public VmRecord record() {
-return vm.record();
-}
+    /** It stays suspended until the others are too. */
+    private record Waiting(Suspension vm, Rendezvous others) implements Suspension {
+        @Override
+        public VmRecord record() {
+            return vm.record();
+        }
 
-@Override
-public Path folder() {
-return vm.folder();
-}
+        @Override
+        public Path folder() {
+            return vm.folder();
+        }
 
-@Override
-public <T> Captured<T> whileSuspended(Hypervisor hypervisor, boolean freezeDisk, Capture<T> capture) throws IOException {
-return vm.whileSuspended(hypervisor, freezeDisk, (record, machine, pid, moveOn) -> {
-others.arriveAndWait();
-return capture.take(record, machine, pid, moveOn);
-});
-}
-}
+        @Override
+        public <T> Captured<T> whileSuspended(Hypervisor hypervisor, boolean freezeDisk, Capture<T> capture)
+                throws IOException {
+            return vm.whileSuspended(hypervisor, freezeDisk, (record, machine, pid, moveOn) -> {
+                others.arriveAndWait();
+                return capture.take(record, machine, pid, moveOn);
+            });
+        }
+    }
 }

@@ -1,8 +1,4 @@
 package dev.ramet.core.internal.snapshot;
-import java.util.Map;
-import dev.ramet.api.snapshot.MemberClone;
-import java.util.TreeMap;
-import dev.ramet.support.Turns;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -13,6 +9,7 @@ import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
@@ -23,14 +20,17 @@ import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.volume.Shares;
+import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ public final class SnapshotService implements Snapshots {
     private final VmRegistry vms;
     private final SnapshotTaker taker;
     private final Cloner cloner;
-private final Cuts cuts;
+    private final Cuts cuts;
     private final ClonePools pools;
     private final Transfers transfers;
     private final SnapshotFiles files;
@@ -61,7 +61,7 @@ private final Cuts cuts;
     private volatile @Nullable ArtifactRegistry registry;
 
     private final Backends backends;
-private final Turns cutting = new Turns();
+    private final Turns cutting = new Turns();
 
     /** Snapshots of forks that have no clones yet. */
     private final Set<String> forking = ConcurrentHashMap.newKeySet();
@@ -82,7 +82,7 @@ private final Turns cutting = new Turns();
         files = new SnapshotFiles(store, backends);
         cloner = new Cloner(files, vms, pools);
         cuts = new Cuts(store, taker, files, vms);
-this.backends = backends;
+        this.backends = backends;
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
     }
@@ -97,27 +97,29 @@ this.backends = backends;
     }
 
     @Override
-public List<SnapshotInfo> createTogether(Map<String, Vm> sources) {
-Map<String, ManagedVm> managed = new TreeMap<>();
-sources.forEach((tag, vm) -> managed.put(tag, managed(vm)));
-if (managed.isEmpty() || Set.copyOf(managed.values()).size() < managed.size()) {
-throw new RametException("a cut is of one or more VMs, each once");
-}
-// Two cuts that each held some of the same VMs would wait for each other.
-return cutting.get(() -> cuts.take(managed)).stream().map(Manifest::info).toList();
-}
+    public List<SnapshotInfo> createTogether(Map<String, Vm> sources) {
+        Map<String, ManagedVm> managed = new TreeMap<>();
+        sources.forEach((tag, vm) -> managed.put(tag, managed(vm)));
+        if (managed.isEmpty() || Set.copyOf(managed.values()).size() < managed.size()) {
+            throw new RametException("a cut is of one or more VMs, each once");
+        }
+        // Two cuts that each held some of the same VMs would wait for each other.
+        return cutting.get(() -> cuts.take(managed)).stream()
+                .map(Manifest::info)
+                .toList();
+    }
 
-@Override
-public List<Vm> cloneTogether(List<MemberClone> members, String memoryMode) {
-return members.isEmpty() ? List.of() : cuts.start(members, memoryMode);
-}
+    @Override
+    public List<Vm> cloneTogether(List<MemberClone> members, String memoryMode) {
+        return members.isEmpty() ? List.of() : cuts.start(members, memoryMode);
+    }
 
-@Override
-public void requireRestorable(String name, String memoryMode) {
-cuts.recipe(store.get(name), memoryMode);
-}
+    @Override
+    public void requireRestorable(String name, String memoryMode) {
+        cuts.recipe(store.get(name), memoryMode);
+    }
 
-@Override
+    @Override
     public void requireFree(String name) {
         store.requireFree(name);
     }

@@ -1,6 +1,4 @@
 package dev.ramet.core.internal.vm;
-import java.util.HashMap;
-import dev.ramet.api.vm.Tuning;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,9 +8,11 @@ import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.volume.Drives;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,7 +39,8 @@ public record Blueprint(
         VmSpec.Backends backends,
         NetworkSpec network,
         List<Mount> mounts,
-        List<String> restoreHook, Tuning tuning) {
+        List<String> restoreHook,
+        Tuning tuning) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -52,7 +53,7 @@ public record Blueprint(
         memory = Objects.requireNonNullElse(memory, MemoryOptions.PLAIN);
         caching = Objects.requireNonNullElse(caching, VmSpec.Caching.NONE);
         network = Objects.requireNonNullElse(network, NetworkSpec.PLAIN);
-tuning = Objects.requireNonNullElse(tuning, Tuning.NONE);
+        tuning = Objects.requireNonNullElse(tuning, Tuning.NONE);
         mounts = List.copyOf(Objects.requireNonNullElse(mounts, List.of()));
         restoreHook = List.copyOf(Objects.requireNonNullElse(restoreHook, List.of()));
     }
@@ -78,7 +79,8 @@ tuning = Objects.requireNonNullElse(tuning, Tuning.NONE);
                 changed,
                 network,
                 mounts,
-restoreHook, tuning);
+                restoreHook,
+                tuning);
     }
 
     public Blueprint with(NetworkSpec changed) {
@@ -98,7 +100,8 @@ restoreHook, tuning);
                 backends,
                 changed,
                 mounts,
-restoreHook, tuning);
+                restoreHook,
+                tuning);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -118,16 +121,34 @@ restoreHook, tuning);
                 backends,
                 network,
                 mounts,
-restoreHook, tuning);
+                restoreHook,
+                tuning);
     }
 
-/** The variables are seen by what starts in it from now on. */
-public Blueprint adding(Map<String, String> moreLabels, List<String> variables) {
-Map<String, String> all = new HashMap<>(labels);
-all.putAll(moreLabels);
-ProcessSpec added = new ProcessSpec(List.of(), variables, "", "", process.terminal(), process.input(), false);
-return new Blueprint(image, imageId, Blueprints.over(process, added, process.arguments()), makeDirectory, stopSignal, health, all, cpus, memoryMib, limits, memory, caching, backends, network, mounts, restoreHook, tuning);
-}
+    /** The variables are seen by what starts in it from now on. */
+    public Blueprint adding(Map<String, String> moreLabels, List<String> variables) {
+        Map<String, String> all = new HashMap<>(labels);
+        all.putAll(moreLabels);
+        ProcessSpec added = new ProcessSpec(List.of(), variables, "", "", process.terminal(), process.input(), false);
+        return new Blueprint(
+                image,
+                imageId,
+                Blueprints.over(process, added, process.arguments()),
+                makeDirectory,
+                stopSignal,
+                health,
+                all,
+                cpus,
+                memoryMib,
+                limits,
+                memory,
+                caching,
+                backends,
+                network,
+                mounts,
+                restoreHook,
+                tuning);
+    }
 
     public boolean hasWorkload() {
         return !process.arguments().isEmpty();
@@ -153,6 +174,8 @@ return new Blueprint(image, imageId, Blueprints.over(process, added, process.arg
                 mounts.stream()
                         .filter(Drives::isDrive)
                         .map(drive -> new Mount(Mount.Kind.DISK, "", "", "", drive.readOnly(), false, false))
-                        .toList(), List.of(), Tuning.NONE);
+                        .toList(),
+                List.of(),
+                Tuning.NONE);
     }
 }

@@ -81,7 +81,8 @@ public final class Blueprints {
                 backends,
                 spec.network(),
                 spec.mounts(),
-                spec.restoreHook(), spec.tuning());
+                spec.restoreHook(),
+                spec.tuning());
     }
 
     /** As in Podman, systemd gets the signal that it takes for "halt": SIGTERM would only restart it. */

@@ -43,7 +43,8 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, int ca
                 blueprint.imageId(),
                 blueprint.process(),
                 blueprint.makeDirectory(),
-                blueprint.network(), blueprint.tuning(),
+                blueprint.network(),
+                blueprint.tuning(),
                 blueprint.memory(),
                 requireNonNull(blueprint.health()),
                 vm.hostname().equals(Names.shortId(vm.id())) ? "" : vm.hostname()));

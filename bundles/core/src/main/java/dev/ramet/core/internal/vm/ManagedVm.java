@@ -125,21 +125,21 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     @Override
-public void cutPower() {
-new Stopper(cell, lifecycle.requireRun()).cutPower();
-}
+    public void cutPower() {
+        new Stopper(cell, lifecycle.requireRun()).cutPower();
+    }
 
-@Override
-public void offsetClock(Duration offset) {
-Run run = lifecycle.requireRun();
-lifecycle.exclusively(() -> {
-requireUnpaused();
-run.agent().thaw(offset);
-return run;
-});
-}
+    @Override
+    public void offsetClock(Duration offset) {
+        Run run = lifecycle.requireRun();
+        lifecycle.exclusively(() -> {
+            requireUnpaused();
+            run.agent().thaw(offset);
+            return run;
+        });
+    }
 
-@Override
+    @Override
     public void remove() {
         lifecycle.remove();
     }

@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.support.Rendezvous;
 
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.CloneMemory;
@@ -7,6 +6,7 @@ import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.support.Rendezvous;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +23,17 @@ public record Recipe(
         @Nullable Health health,
         Snapshotting hypervisor,
         MemorySource memory,
-        Source source, Runnable beforeThaw) {
-public Recipe(Blueprint blueprint, VmState.Boot planned, @Nullable Health health, Snapshotting hypervisor, MemorySource memory, Source source) {
-this(blueprint, planned, health, hypervisor, memory, source, () -> {});
-}
+        Source source,
+        Runnable beforeThaw) {
+    public Recipe(
+            Blueprint blueprint,
+            VmState.Boot planned,
+            @Nullable Health health,
+            Snapshotting hypervisor,
+            MemorySource memory,
+            Source source) {
+        this(blueprint, planned, health, hypervisor, memory, source, () -> {});
+    }
     /** The snapshot's files. */
     public interface Source {
         /** Puts them into a VM's folder, and returns the VM's disk. */
@@ -37,14 +44,18 @@ this(blueprint, planned, health, hypervisor, memory, source, () -> {});
 
     Recipe from(Source other) {
         return new Recipe(blueprint, planned, health, hypervisor, memory, other, beforeThaw);
-}
+    }
 
-public Recipe waitingAt(Rendezvous others) {
-return new Recipe(blueprint, planned, health, hypervisor, memory, source, others::arriveAndWait);
-}
+    public Recipe waitingAt(Rendezvous others) {
+        return new Recipe(blueprint, planned, health, hypervisor, memory, source, others::arriveAndWait);
+    }
 
     Way way(Path folder) {
         return new Way.Restore(
-                hypervisor, memory, new CloneMemory(folder, source.memory(folder)), blueprint.hasWorkload(), beforeThaw);
+                hypervisor,
+                memory,
+                new CloneMemory(folder, source.memory(folder)),
+                blueprint.hasWorkload(),
+                beforeThaw);
     }
 }

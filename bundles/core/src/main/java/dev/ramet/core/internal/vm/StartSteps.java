@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.api.vm.Tuning;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -8,6 +7,7 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
@@ -257,8 +257,10 @@ final class StartSteps {
 
     private GuestChannel startWorkload(VmCell cell, Agent agent) {
         Blueprint blueprint = cell.record().blueprint();
-        if (!blueprint.mounts().isEmpty() || !blueprint.tuning().equals(Tuning.NONE) || new Drives(cell.folder(), List.of()).hasSystem()) {
-agent.prepareContainer(blueprint.process().privileged(), blueprint.tuning());
+        if (!blueprint.mounts().isEmpty()
+                || !blueprint.tuning().equals(Tuning.NONE)
+                || new Drives(cell.folder(), List.of()).hasSystem()) {
+            agent.prepareContainer(blueprint.process().privileged(), blueprint.tuning());
             Trace.mark("make the container");
             mounts.attach(cell.folder(), blueprint, agent);
             Trace.mark("mount the volumes");

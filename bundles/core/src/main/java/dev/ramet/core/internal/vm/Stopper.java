@@ -34,15 +34,15 @@ record Stopper(VmCell cell, Run run) {
             }
         });
         awaitGone();
-}
+    }
 
-void cutPower() {
-run.keeper().killAndWait();
-awaitGone();
-}
+    void cutPower() {
+        run.keeper().killAndWait();
+        awaitGone();
+    }
 
-private void awaitGone() {
-cell.await(state -> !state.hasVmm()
+    private void awaitGone() {
+        cell.await(state -> !state.hasVmm()
                 || !Objects.equals(state.boot().pid(), run.keeper().vmmPid()));
     }
 

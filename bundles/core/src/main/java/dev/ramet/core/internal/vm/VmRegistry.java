@@ -197,7 +197,8 @@ public final class VmRegistry implements Vms {
 
     /** Its record is first written when it starts, since a clone that does not start is not kept. */
     public ManagedVm createClone(
-            @Nullable String name, @Nullable String hostname,
+            @Nullable String name,
+            @Nullable String hostname,
             Blueprint blueprint,
             List<PublishedPort> ports,
             boolean removeOnExit,
@@ -217,7 +218,15 @@ public final class VmRegistry implements Vms {
                 furnisher,
                 false,
                 state -> new VmRecord(
-                        id, chosen, Objects.requireNonNullElse(hostname, Names.shortId(id)), Instant.now(), used, ports, removeOnExit, origin, state));
+                        id,
+                        chosen,
+                        Objects.requireNonNullElse(hostname, Names.shortId(id)),
+                        Instant.now(),
+                        used,
+                        ports,
+                        removeOnExit,
+                        origin,
+                        state));
     }
 
     /** The best hypervisor that can boot a snapshot's disk, with the guest that it carries if it does. */

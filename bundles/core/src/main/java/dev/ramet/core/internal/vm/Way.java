@@ -67,8 +67,15 @@ sealed interface Way {
             MemorySource source,
             CloneMemory memory,
             MemoryBacking backing,
-            boolean hasWorkload, Runnable beforeThaw) implements Way {
-        Restore(Snapshotting hypervisor, MemorySource source, CloneMemory memory, boolean hasWorkload, Runnable beforeThaw) {
+            boolean hasWorkload,
+            Runnable beforeThaw)
+            implements Way {
+        Restore(
+                Snapshotting hypervisor,
+                MemorySource source,
+                CloneMemory memory,
+                boolean hasWorkload,
+                Runnable beforeThaw) {
             this(hypervisor, source, memory, source.open(memory), hasWorkload, beforeThaw);
         }
 
@@ -94,7 +101,7 @@ sealed interface Way {
         public void identify(RunningVm vm, Identity identity) {
             HugePages.takeFor(vm);
             beforeThaw.run();
-vm.agent().restore(identity);
+            vm.agent().restore(identity);
         }
     }
 }

@@ -1,42 +1,46 @@
 package dev.ramet.simulation.internal.file;
-import dev.ramet.api.sim.FaultFamily;
-import java.util.List;
-import dev.ramet.support.Quantities;
+
 import dev.ramet.api.RametException;
-import java.util.stream.Stream;
+import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.compose.Value;
+import dev.ramet.support.Quantities;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A range of whole numbers, with both ends. A file writes {@code LEAST..MOST}, or one value. */
 public record Bounds(long least, long most) {
-static Bounds read(Value value, FaultFamily.Unit unit, Bounds otherwise) {
-return value.optional(text -> {
-List<Long> ends = Stream.of(text.split("\\.\\.", 2)).map(end -> number(end.strip(), unit)).toList();
-if (ends.getFirst() > ends.getLast()) {
-throw new RametException("a range goes from its least value to its greatest");
-}
-return new Bounds(ends.getFirst(), ends.getLast());
-}).orElse(otherwise);
-}
+    static Bounds read(Value value, FaultFamily.Unit unit, Bounds otherwise) {
+        return value.optional(text -> {
+                    List<Long> ends = Stream.of(text.split("\\.\\.", 2))
+                            .map(end -> number(end.strip(), unit))
+                            .toList();
+                    if (ends.getFirst() > ends.getLast()) {
+                        throw new RametException("a range goes from its least value to its greatest");
+                    }
+                    return new Bounds(ends.getFirst(), ends.getLast());
+                })
+                .orElse(otherwise);
+    }
 
-Bounds within(long lowest, long highest, Value source) {
-if (least < lowest || most > highest) {
-throw source.error("it must lie between %d and %d".formatted(lowest, highest));
-}
-return this;
-}
+    Bounds within(long lowest, long highest, Value source) {
+        if (least < lowest || most > highest) {
+            throw source.error("it must lie between %d and %d".formatted(lowest, highest));
+        }
+        return this;
+    }
 
-private static long number(String text, FaultFamily.Unit unit) {
-if (text.startsWith("-")) {
-return -number(text.substring(1).replace('-', '?'), unit);
-}
-long number = switch (unit) {
-case MILLISECONDS -> Quantities.duration(text).toMillis();
-case BYTES -> Quantities.bytes(text);
-case NUMBER -> text.matches("[0-9]{1,15}") ? Long.parseLong(text) : Long.MAX_VALUE;
-};
-if (number >= 1L << 50) {
-throw new RametException("\"" + text + "\" is not a whole number of up to 15 digits");
-}
-return number;
-}
+    private static long number(String text, FaultFamily.Unit unit) {
+        if (text.startsWith("-")) {
+            return -number(text.substring(1).replace('-', '?'), unit);
+        }
+        long number = switch (unit) {
+            case MILLISECONDS -> Quantities.duration(text).toMillis();
+            case BYTES -> Quantities.bytes(text);
+            case NUMBER -> text.matches("[0-9]{1,15}") ? Long.parseLong(text) : Long.MAX_VALUE;
+        };
+        if (number >= 1L << 50) {
+            throw new RametException("\"" + text + "\" is not a whole number of up to 15 digits");
+        }
+        return number;
+    }
 }

@@ -1,94 +1,121 @@
 package dev.ramet.simulation.internal.file;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.sim.Fault;
+import dev.ramet.support.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.ramet.api.sim.Fault;
 import java.util.HashMap;
-import dev.ramet.support.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** All that a seed decides. */
 public record Plan(long seed, long durationMs, List<Fault> faults, List<Operation> operations, List<Replies> replies) {
-private static final int REPLIES_FOR_EACH_ROUTE = 64;
-private static final int TRIES_TO_FIT = 8;
+    private static final int REPLIES_FOR_EACH_ROUTE = 64;
+    private static final int TRIES_TO_FIT = 8;
 
-/** It is not invoked before its time, nor before its driver's last one has ended. */
-public record Operation(String driver, long id, long atMs, String operation, JsonNode value) {}
+    /** It is not invoked before its time, nor before its driver's last one has ended. */
+    public record Operation(String driver, long id, long atMs, String operation, JsonNode value) {}
 
-/** A route's calls get these in turn, and then from the start again. A choice is a reply's place in the file. */
-public record Replies(String route, List<Integer> choices, List<Long> delaysMs) {}
+    /** A route's calls get these in turn, and then from the start again. A choice is a reply's place in the file. */
+    public record Replies(String route, List<Integer> choices, List<Long> delaysMs) {}
 
-public Plan {
-faults = List.copyOf(faults);
-operations = List.copyOf(operations);
-replies = List.copyOf(replies);
-}
+    public Plan {
+        faults = List.copyOf(faults);
+        operations = List.copyOf(operations);
+        replies = List.copyOf(replies);
+    }
 
-public static Plan of(Scenario scenario, long seed) {
-long duration = scenario.duration().toMillis();
-return new Plan(seed, duration, faults(scenario.faults(), duration, new Dice(seed, "faults")),
-scenario.drivers().stream().flatMap(driver -> operations(driver, duration, new Dice(seed, "driver " + driver.step().name())).stream()).toList(),
-scenario.world().stream().map(route -> replies(route, new Dice(seed, "route " + route.key()))).toList());
-}
+    public static Plan of(Scenario scenario, long seed) {
+        long duration = scenario.duration().toMillis();
+        return new Plan(
+                seed,
+                duration,
+                faults(scenario.faults(), duration, new Dice(seed, "faults")),
+                scenario.drivers().stream()
+                        .flatMap(driver ->
+                                operations(
+                                        driver,
+                                        duration,
+                                        new Dice(seed, "driver " + driver.step().name()))
+                                        .stream())
+                        .toList(),
+                scenario.world().stream()
+                        .map(route -> replies(route, new Dice(seed, "route " + route.key())))
+                        .toList());
+    }
 
-public Plan with(List<Fault> fewer) {
-return new Plan(seed, durationMs, fewer, operations, replies);
-}
+    public Plan with(List<Fault> fewer) {
+        return new Plan(seed, durationMs, fewer, operations, replies);
+    }
 
-/** Each seed leaves out some families, so that a bug which needs several faults of one kind is found too. */
-private static List<Fault> faults(Scenario.Faults allowed, long duration, Dice dice) {
-if (allowed.families().isEmpty()) {
-return List.of();
-}
-List<Scenario.Weighted<Scenario.Family>> mix = List.of();
-while (mix.isEmpty()) {
-mix = allowed.families().stream().filter(_ -> dice.toss()).toList();
-}
-List<Fault> faults = new ArrayList<>();
-long count = dice.roll(allowed.count());
-for (long tries = TRIES_TO_FIT * count; tries > 0 && faults.size() < count; tries--) {
-Fault fault = fault(dice.weigh(mix), duration, dice);
-if (faults.stream().noneMatch(other -> collide(fault, other))) {
-faults.add(fault);
-}
-}
-faults.sort(Comparator.comparingLong(Fault::startMs));
-return faults;
-}
+    /** Each seed leaves out some families, so that a bug which needs several faults of one kind is found too. */
+    private static List<Fault> faults(Scenario.Faults allowed, long duration, Dice dice) {
+        if (allowed.families().isEmpty()) {
+            return List.of();
+        }
+        List<Scenario.Weighted<Scenario.Family>> mix = List.of();
+        while (mix.isEmpty()) {
+            mix = allowed.families().stream().filter(_ -> dice.toss()).toList();
+        }
+        List<Fault> faults = new ArrayList<>();
+        long count = dice.roll(allowed.count());
+        for (long tries = TRIES_TO_FIT * count; tries > 0 && faults.size() < count; tries--) {
+            Fault fault = fault(dice.weigh(mix), duration, dice);
+            if (faults.stream().noneMatch(other -> collide(fault, other))) {
+                faults.add(fault);
+            }
+        }
+        faults.sort(Comparator.comparingLong(Fault::startMs));
+        return faults;
+    }
 
-private static Fault fault(Scenario.Family family, long duration, Dice dice) {
-Scenario.Target target = dice.pick(family.targets());
-long length = Math.min(duration, dice.roll(family.length()));
-long start = dice.roll(new Bounds(0, duration - length));
-Map<String, Long> parameters = new HashMap<>();
-family.parameters().forEach((name, bounds) -> parameters.put(name, dice.roll(bounds)));
-return new Fault(family.name(), target.service(), target.dependency(), start, length, parameters);
-}
+    private static Fault fault(Scenario.Family family, long duration, Dice dice) {
+        Scenario.Target target = dice.pick(family.targets());
+        long length = Math.min(duration, dice.roll(family.length()));
+        long start = dice.roll(new Bounds(0, duration - length));
+        Map<String, Long> parameters = new HashMap<>();
+        family.parameters().forEach((name, bounds) -> parameters.put(name, dice.roll(bounds)));
+        return new Fault(family.name(), target.service(), target.dependency(), start, length, parameters);
+    }
 
-private static boolean collide(Fault one, Fault other) {
-return one.dependency() == null && other.dependency() == null && one.service().equals(other.service())
-&& one.startMs() <= other.startMs() + other.lengthMs() && other.startMs() <= one.startMs() + one.lengthMs();
-}
+    private static boolean collide(Fault one, Fault other) {
+        return one.dependency() == null
+                && other.dependency() == null
+                && one.service().equals(other.service())
+                && one.startMs() <= other.startMs() + other.lengthMs()
+                && other.startMs() <= one.startMs() + one.lengthMs();
+    }
 
-private static List<Operation> operations(Scenario.Workload driver, long duration, Dice dice) {
-long count = driver.operations().isEmpty() ? 0 : dice.roll(driver.count());
-long[] times = LongStream.generate(() -> dice.roll(new Bounds(0, duration - 1))).limit(count).sorted().toArray();
-List<Operation> operations = new ArrayList<>();
-for (long time : times) {
-Scenario.OperationKind kind = dice.weigh(driver.operations());
-ObjectNode value = Json.MAPPER.createObjectNode();
-kind.fields().forEach((name, field) -> value.set(name, field.apply(dice)));
-operations.add(new Operation(driver.step().name(), operations.size() + 1L, time, kind.name(), value));
-}
-return operations;
-}
+    private static List<Operation> operations(Scenario.Workload driver, long duration, Dice dice) {
+        long count = driver.operations().isEmpty() ? 0 : dice.roll(driver.count());
+        long[] times = LongStream.generate(() -> dice.roll(new Bounds(0, duration - 1)))
+                .limit(count)
+                .sorted()
+                .toArray();
+        List<Operation> operations = new ArrayList<>();
+        for (long time : times) {
+            Scenario.OperationKind kind = dice.weigh(driver.operations());
+            ObjectNode value = Json.MAPPER.createObjectNode();
+            kind.fields().forEach((name, field) -> value.set(name, field.apply(dice)));
+            operations.add(new Operation(driver.step().name(), operations.size() + 1L, time, kind.name(), value));
+        }
+        return operations;
+    }
 
-private static Replies replies(Scenario.Route route, Dice dice) {
-List<Integer> choices = Stream.generate(() -> dice.index(route.replies())).limit(REPLIES_FOR_EACH_ROUTE).toList();
-return new Replies(route.key(), choices, choices.stream().map(choice -> dice.roll(route.replies().get(choice).choice().delay())).toList());
-}
+    private static Replies replies(Scenario.Route route, Dice dice) {
+        List<Integer> choices = Stream.generate(() -> dice.index(route.replies()))
+                .limit(REPLIES_FOR_EACH_ROUTE)
+                .toList();
+        return new Replies(
+                route.key(),
+                choices,
+                choices.stream()
+                        .map(choice ->
+                                dice.roll(route.replies().get(choice).choice().delay()))
+                        .toList());
+    }
 }

@@ -1,20 +1,21 @@
 package dev.ramet.simulation.internal.file;
-import dev.ramet.api.Caller;
-import dev.ramet.compose.ComposeFile;
-import dev.ramet.api.network.Egress;
-import dev.ramet.api.sim.FaultFamily;
-import java.nio.file.Files;
-import dev.ramet.api.group.GroupSpec;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.ramet.api.volume.Mount;
-import dev.ramet.api.network.NetworkSpec;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
-import dev.ramet.compose.Value;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.compose.ComposeFile;
+import dev.ramet.compose.Value;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * A file that has been read.
@@ -24,34 +25,51 @@ import dev.ramet.api.vm.VmSpec;
  * @param setupText the parts of it that shape the snapshot
  */
 public record SimFile(Path path, GroupSpec system, Scenario scenario, String text, String setupText) {
-public static SimFile read(Path file, List<FaultFamily> families, Caller caller) {
-ComposeFile compose = new ComposeFile(file, null, caller);
-GroupSpec group = compose.group(compose.name());
-Value section = compose.extension("x-ramet-sim");
-Scenario scenario = new ScenarioReader(group, families).read(section);
-compose.refuseUnsupported();
-JsonNode all = section.json();
-return new SimFile(file.normalize(), group.map(service -> sealed(service.vm(), group)), scenario, all.toString(), all.path("setup") + " " + all.path("world"));
-}
+    public static SimFile read(Path file, List<FaultFamily> families, Caller caller) {
+        ComposeFile compose = new ComposeFile(file, null, caller);
+        GroupSpec group = compose.group(compose.name());
+        Value section = compose.extension("x-ramet-sim");
+        Scenario scenario = new ScenarioReader(group, families).read(section);
+        compose.refuseUnsupported();
+        JsonNode all = section.json();
+        return new SimFile(
+                file.normalize(),
+                group.map(service -> sealed(service.vm(), group)),
+                scenario,
+                all.toString(),
+                all.path("setup") + " " + all.path("world"));
+    }
 
-private static VmSpec sealed(VmSpec vm, GroupSpec group) {
-NetworkSpec network = vm.network();
-return vm.with(new NetworkSpec(network.ownCard(), network.joins(), network.aliases(), network.ipv6(), List.of(), Egress.CLOSED),
-vm.ports().stream().map(port -> port.at(PublishedPort.LOOPBACK, 0)).toList())
-.with(vm.mounts().stream().flatMap(mount -> sealed(mount, group).stream()).toList());
-}
+    private static VmSpec sealed(VmSpec vm, GroupSpec group) {
+        NetworkSpec network = vm.network();
+        return vm.with(
+                        new NetworkSpec(
+                                network.ownCard(),
+                                network.joins(),
+                                network.aliases(),
+                                network.ipv6(),
+                                List.of(),
+                                Egress.CLOSED),
+                        vm.ports().stream()
+                                .map(port -> port.at(PublishedPort.LOOPBACK, 0))
+                                .toList())
+                .with(vm.mounts().stream()
+                        .flatMap(mount -> sealed(mount, group).stream())
+                        .toList());
+    }
 
-/** The VM's own disk serves for a named volume. */
-private static Optional<Mount> sealed(Mount mount, GroupSpec group) {
-if (mount.kind() == Mount.Kind.VOLUME && group.volumes().contains(mount.source())) {
-return Optional.empty();
-}
-if (mount.kind() == Mount.Kind.SHARE && Files.isDirectory(Path.of(mount.source()))) {
-return Optional.of(new Mount(Mount.Kind.PACKED_FOLDER, "", mount.source(), mount.target(), mount.readOnly(), false, false));
-}
-if (!mount.readOnly()) {
-throw new RametException("every seed would write to " + mount.source() + "; mount it with :ro");
-}
-return Optional.of(mount);
-}
+    /** The VM's own disk serves for a named volume. */
+    private static Optional<Mount> sealed(Mount mount, GroupSpec group) {
+        if (mount.kind() == Mount.Kind.VOLUME && group.volumes().contains(mount.source())) {
+            return Optional.empty();
+        }
+        if (mount.kind() == Mount.Kind.SHARE && Files.isDirectory(Path.of(mount.source()))) {
+            return Optional.of(new Mount(
+                    Mount.Kind.PACKED_FOLDER, "", mount.source(), mount.target(), mount.readOnly(), false, false));
+        }
+        if (!mount.readOnly()) {
+            throw new RametException("every seed would write to " + mount.source() + "; mount it with :ro");
+        }
+        return Optional.of(mount);
+    }
 }

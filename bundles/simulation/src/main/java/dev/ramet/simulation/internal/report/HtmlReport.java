@@ -1,17 +1,19 @@
 package dev.ramet.simulation.internal.report;
+
 import static java.util.Objects.requireNonNull;
-import java.util.stream.Collectors;
+
+import dev.ramet.api.sim.SeedResult;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
-import dev.ramet.api.sim.SeedResult;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One page with no scripts, which loads nothing. Seeds that failed come first. */
 record HtmlReport(String name, Path folder) {
-private static final int MAX_SHOWN = 200;
-private static final String STYLE = """
+    private static final int MAX_SHOWN = 200;
+    private static final String STYLE = """
 :root { color-scheme: light dark; --ok: #2a8a4a; --fail: #7a7f87; --info: #d98a00; --fault: #d33f3f; --call: #3573d6; }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em; }
 details { border-top: 1px solid #8884; padding: .4em 0; } summary { cursor: pointer; }
@@ -21,8 +23,8 @@ svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884;
 .fault, .violated { color: var(--fault); } .call { color: var(--call); } rect[class]:not(.phase) { fill: currentColor; }
 """;
 
-String of(List<SeedResult> results) {
-return """
+    String of(List<SeedResult> results) {
+        return """
 <!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -33,19 +35,43 @@ return """
 <p>Operations: <span class="ok">■ ok</span> <span class="fail">■ fail</span> <span class="info">■ info</span>. <span class="fault">■ Faults</span>.
 <span class="call">■ Calls to the fake world</span>. Point at a bar for its details.</p>
 %7$s</body></html>
-""".formatted(Markup.escape(name), STYLE, JunitXml.count(results, SeedResult.Verdict.PASS), JunitXml.count(results, SeedResult.Verdict.VIOLATED), JunitXml.count(results, SeedResult.Verdict.ERROR),
-results.size() > MAX_SHOWN ? " The first " + MAX_SHOWN + " are shown; junit.xml has all." : "",
-results.stream().sorted(Comparator.comparing(SeedResult::verdict).reversed()).limit(MAX_SHOWN).map(result -> section(result, results.size() == 1)).collect(Collectors.joining()));
-}
+""".formatted(
+                Markup.escape(name),
+                STYLE,
+                JunitXml.count(results, SeedResult.Verdict.PASS),
+                JunitXml.count(results, SeedResult.Verdict.VIOLATED),
+                JunitXml.count(results, SeedResult.Verdict.ERROR),
+                results.size() > MAX_SHOWN ? " The first " + MAX_SHOWN + " are shown; junit.xml has all." : "",
+                results.stream()
+                        .sorted(Comparator.comparing(SeedResult::verdict).reversed())
+                        .limit(MAX_SHOWN)
+                        .map(result -> section(result, results.size() == 1))
+                        .collect(Collectors.joining()));
+    }
 
-private String section(SeedResult result, boolean alone) {
-String verdict = result.verdict().name().toLowerCase(Locale.ROOT);
-String findings = Stream.concat(Stream.ofNullable(result.error()).map(error -> "<li><b>harness</b>: " + Markup.escape(error) + "</li>"),
-result.violations().stream().map(violation -> "<li><b>%s</b>: %s</li>".formatted(Markup.escape(violation.property()), Markup.escape(violation.message())))).collect(Collectors.joining());
-return """
+    private String section(SeedResult result, boolean alone) {
+        String verdict = result.verdict().name().toLowerCase(Locale.ROOT);
+        String findings = Stream.concat(
+                        Stream.ofNullable(result.error())
+                                .map(error -> "<li><b>harness</b>: " + Markup.escape(error) + "</li>"),
+                        result.violations().stream()
+                                .map(violation -> "<li><b>%s</b>: %s</li>"
+                                        .formatted(
+                                                Markup.escape(violation.property()),
+                                                Markup.escape(violation.message()))))
+                .collect(Collectors.joining());
+        return """
 <details%s><summary><b>Seed %d</b> <b class="%s">%s</b> · %d faults · %s s</summary>
 <ul>%s</ul>%s<p><code>ramet sim replay %s</code></p></details>
-""".formatted(alone || result.verdict() != SeedResult.Verdict.PASS ? " open" : "", result.seed(), verdict, verdict, result.faults().size(), Markup.seconds(result.tookMs()), findings,
-new Timeline(new RunFolder(requireNonNull(result.manifest().getParent()))).svg(), Markup.escape(folder.relativize(result.manifest())));
-}
+""".formatted(
+                alone || result.verdict() != SeedResult.Verdict.PASS ? " open" : "",
+                result.seed(),
+                verdict,
+                verdict,
+                result.faults().size(),
+                Markup.seconds(result.tookMs()),
+                findings,
+                new Timeline(new RunFolder(requireNonNull(result.manifest().getParent()))).svg(),
+                Markup.escape(folder.relativize(result.manifest())));
+    }
 }

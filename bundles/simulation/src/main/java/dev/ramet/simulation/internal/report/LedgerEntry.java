@@ -1,4 +1,5 @@
 package dev.ramet.simulation.internal.report;
+
 import java.util.Map;
 
 /**
@@ -7,4 +8,13 @@ import java.util.Map;
  * @param headers by lower-case name
  * @param status what was answered, or would have been but for the hang-up
  */
-public record LedgerEntry(long timeMs, String service, String host, String method, String path, Map<String, String> headers, String body, int status, boolean hungUp) {}
+public record LedgerEntry(
+        long timeMs,
+        String service,
+        String host,
+        String method,
+        String path,
+        Map<String, String> headers,
+        String body,
+        int status,
+        boolean hungUp) {}

@@ -1,13 +1,15 @@
 package dev.ramet.simulation.internal.report;
+
 import static java.util.Objects.requireNonNull;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import dev.ramet.simulation.internal.file.Plan;
+
 import dev.ramet.api.sim.SeedResult;
+import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.support.StoredFormat;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that it takes to run a seed again, and what came of this run.
@@ -15,35 +17,45 @@ import java.util.stream.Stream;
  * @param error why the harness failed, if it did
  * @param faults when each really held
  */
-public record RunManifest(Subject subject, Plan plan, List<SeedResult.Violation> violations, @Nullable String error, List<Span> faults, List<Span> phases, long freshMs, long tookMs) {
-static final StoredFormat<RunManifest> FORMAT = new StoredFormat<>("run's manifest", RunManifest.class, 1);
+public record RunManifest(
+        Subject subject,
+        Plan plan,
+        List<SeedResult.Violation> violations,
+        @Nullable String error,
+        List<Span> faults,
+        List<Span> phases,
+        long freshMs,
+        long tookMs) {
+    static final StoredFormat<RunManifest> FORMAT = new StoredFormat<>("run's manifest", RunManifest.class, 1);
 
-/**
- * What was run.
- *
- * @param file relative to the manifest's folder
- * @param digest of the file's {@code x-ramet-sim}
- * @param pinned whether the user chose the snapshot
- */
-public record Subject(String name, String file, String digest, String snapshot, boolean pinned, String memoryMode) {
-public Subject {
-Stream.of(name, file, digest, snapshot, memoryMode).forEach(Objects::requireNonNull);
-}
-}
+    /**
+     * What was run.
+     *
+     * @param file relative to the manifest's folder
+     * @param digest of the file's {@code x-ramet-sim}
+     * @param pinned whether the user chose the snapshot
+     */
+    public record Subject(String name, String file, String digest, String snapshot, boolean pinned, String memoryMode) {
+        public Subject {
+            Stream.of(name, file, digest, snapshot, memoryMode).forEach(Objects::requireNonNull);
+        }
+    }
 
-/** A stretch of the run's time. */
-public record Span(String name, String detail, long startMs, long endMs) {}
+    /** A stretch of the run's time. */
+    public record Span(String name, String detail, long startMs, long endMs) {}
 
-public RunManifest {
-requireNonNull(subject);
-requireNonNull(plan);
-violations = List.copyOf(violations);
-faults = List.copyOf(faults);
-phases = List.copyOf(phases);
-}
+    public RunManifest {
+        requireNonNull(subject);
+        requireNonNull(plan);
+        violations = List.copyOf(violations);
+        faults = List.copyOf(faults);
+        phases = List.copyOf(phases);
+    }
 
-public SeedResult result(Path file) {
-SeedResult.Verdict verdict = error != null ? SeedResult.Verdict.ERROR : violations.isEmpty() ? SeedResult.Verdict.PASS : SeedResult.Verdict.VIOLATED;
-return new SeedResult(plan.seed(), verdict, violations, error, plan.faults(), freshMs, tookMs, file);
-}
+    public SeedResult result(Path file) {
+        SeedResult.Verdict verdict = error != null
+                ? SeedResult.Verdict.ERROR
+                : violations.isEmpty() ? SeedResult.Verdict.PASS : SeedResult.Verdict.VIOLATED;
+        return new SeedResult(plan.seed(), verdict, violations, error, plan.faults(), freshMs, tookMs, file);
+    }
 }

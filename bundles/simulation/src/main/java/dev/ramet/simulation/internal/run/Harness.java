@@ -1,21 +1,22 @@
 package dev.ramet.simulation.internal.run;
+
 import dev.ramet.api.Caller;
-import dev.ramet.api.vm.Events;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
 import dev.ramet.api.network.Networks;
-import java.util.UUID;
+import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
+import java.util.UUID;
 
 /** What the runs of one command work with. */
 public record Harness(Groups groups, Vms vms, Networks networks, Events events, Plugins plugins, Caller caller) {
-/** A name for a group that this daemon is about to own. */
-static String newGroupName(String stem) {
-return "sim-" + stem + "-" + UUID.randomUUID().toString().substring(0, 8);
-}
+    /** A name for a group that this daemon is about to own. */
+    static String newGroupName(String stem) {
+        return "sim-" + stem + "-" + UUID.randomUUID().toString().substring(0, 8);
+    }
 
-/** So that the next daemon removes what this one could not. */
-static Lease lease() {
-return new Lease(null, ProcessHandle.current().pid());
-}
+    /** So that the next daemon removes what this one could not. */
+    static Lease lease() {
+        return new Lease(null, ProcessHandle.current().pid());
+    }
 }

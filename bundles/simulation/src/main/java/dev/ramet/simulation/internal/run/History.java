@@ -1,65 +1,78 @@
 package dev.ramet.simulation.internal.run;
-import java.util.concurrent.CountDownLatch;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Driver;
-import java.time.Duration;
-import java.util.HashSet;
 import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.support.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.ramet.api.RametException;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 
 /** What the drivers did. Each invocation gets exactly one completion, which is {@code info} if none came in time. */
 final class History {
-private record Key(String driver, JsonNode id) {}
+    private record Key(String driver, JsonNode id) {}
 
-private record Open(String operation, long sinceMs, CountDownLatch ended) {}
+    private record Open(String operation, long sinceMs, CountDownLatch ended) {}
 
-final Lines lines = new Lines("history");
-private final Clock clock;
-private final Map<Key, Open> open = new LinkedHashMap<>();
-private final Set<Key> timedOut = new HashSet<>();
+    final Lines lines = new Lines("history");
+    private final Clock clock;
+    private final Map<Key, Open> open = new LinkedHashMap<>();
+    private final Set<Key> timedOut = new HashSet<>();
 
-History(Clock clock) {
-this.clock = clock;
-}
+    History(Clock clock) {
+        this.clock = clock;
+    }
 
-/** The result opens once the operation has ended. */
-synchronized CountDownLatch invoke(String driver, JsonNode id, String operation, JsonNode value) {
-Open begun = new Open(operation, clock.nowMs(), new CountDownLatch(1));
-if (open.putIfAbsent(keyOf(driver, id), begun) != null) {
-throw new RametException("it invoked the operation " + id + " while that was under way");
-}
-lines.add(new HistoryEntry(begun.sinceMs(), driver, id, Driver.Type.INVOKE, operation, value));
-return begun.ended();
-}
+    /** The result opens once the operation has ended. */
+    synchronized CountDownLatch invoke(String driver, JsonNode id, String operation, JsonNode value) {
+        Open begun = new Open(operation, clock.nowMs(), new CountDownLatch(1));
+        if (open.putIfAbsent(keyOf(driver, id), begun) != null) {
+            throw new RametException("it invoked the operation " + id + " while that was under way");
+        }
+        lines.add(new HistoryEntry(begun.sinceMs(), driver, id, Driver.Type.INVOKE, operation, value));
+        return begun.ended();
+    }
 
-/** What comes after a timeout changes nothing. */
-synchronized void complete(String driver, JsonNode id, Driver.Type type, JsonNode value) {
-Open begun = open.remove(keyOf(driver, id));
-if (begun != null) {
-lines.add(new HistoryEntry(clock.nowMs(), driver, id, type, begun.operation(), value));
-begun.ended().countDown();
-} else if (!timedOut.remove(keyOf(driver, id))) {
-throw new RametException("it completed the operation " + id + ", which is not under way");
-}
-}
+    /** What comes after a timeout changes nothing. */
+    synchronized void complete(String driver, JsonNode id, Driver.Type type, JsonNode value) {
+        Open begun = open.remove(keyOf(driver, id));
+        if (begun != null) {
+            lines.add(new HistoryEntry(clock.nowMs(), driver, id, type, begun.operation(), value));
+            begun.ended().countDown();
+        } else if (!timedOut.remove(keyOf(driver, id))) {
+            throw new RametException("it completed the operation " + id + ", which is not under way");
+        }
+    }
 
-/** Gives up on those of the driver's operations that have taken this long. */
-synchronized void expire(String driver, Duration limit) {
-long latest = clock.nowMs() - limit.toMillis();
-List<Key> late = open.entrySet().stream().filter(entry -> entry.getKey().driver().equals(driver) && entry.getValue().sinceMs() <= latest).map(Map.Entry::getKey).toList();
-for (Key key : late) {
-complete(driver, key.id(), Driver.Type.INFO, Json.MAPPER.createObjectNode().put("error", "timeout"));
-timedOut.add(key);
-}
-}
+    /** Gives up on those of the driver's operations that have taken this long. */
+    synchronized void expire(String driver, Duration limit) {
+        long latest = clock.nowMs() - limit.toMillis();
+        List<Key> late = open.entrySet().stream()
+                .filter(entry -> entry.getKey().driver().equals(driver)
+                        && entry.getValue().sinceMs() <= latest)
+                .map(Map.Entry::getKey)
+                .toList();
+        for (Key key : late) {
+            complete(
+                    driver,
+                    key.id(),
+                    Driver.Type.INFO,
+                    Json.MAPPER.createObjectNode().put("error", "timeout"));
+            timedOut.add(key);
+        }
+    }
 
-/** A number is the same id whatever its width. */
-private static Key keyOf(String driver, JsonNode id) {
-return new Key(driver, id.canConvertToLong() && id.isIntegralNumber() ? Json.MAPPER.getNodeFactory().numberNode(id.longValue()) : id);
-}
+    /** A number is the same id whatever its width. */
+    private static Key keyOf(String driver, JsonNode id) {
+        return new Key(
+                driver,
+                id.canConvertToLong() && id.isIntegralNumber()
+                        ? Json.MAPPER.getNodeFactory().numberNode(id.longValue())
+                        : id);
+    }
 }

@@ -1,42 +1,48 @@
 package dev.ramet.simulation.internal.run;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Check;
 import dev.ramet.api.sim.Driver;
 import dev.ramet.api.sim.FaultFamily;
-import java.util.function.Function;
-import java.util.List;
-import dev.ramet.api.RametException;
 import dev.ramet.simulation.internal.file.Scenario;
+import java.util.List;
+import java.util.function.Function;
 
 /** The fault families, drivers and checks that were registered when a command began. */
 public record Plugins(List<FaultFamily> families, List<Driver> drivers, List<Check> checks) {
-/** Before anything is booted. */
-public void requireAllOf(Scenario scenario) {
-for (Scenario.Workload driver : scenario.drivers()) {
-if (driver.step().code() instanceof Scenario.Code.Java(String name)) {
-driver(name);
-}
-}
-for (Scenario.Step check : scenario.checks().values().stream().flatMap(List::stream).toList()) {
-if (check.code() instanceof Scenario.Code.Java(String name)) {
-check(name);
-}
-}
-}
+    /** Before anything is booted. */
+    public void requireAllOf(Scenario scenario) {
+        for (Scenario.Workload driver : scenario.drivers()) {
+            if (driver.step().code() instanceof Scenario.Code.Java(String name)) {
+                driver(name);
+            }
+        }
+        for (Scenario.Step check :
+                scenario.checks().values().stream().flatMap(List::stream).toList()) {
+            if (check.code() instanceof Scenario.Code.Java(String name)) {
+                check(name);
+            }
+        }
+    }
 
-FaultFamily family(String name) {
-return find(families, FaultFamily::name, name, "fault family");
-}
+    FaultFamily family(String name) {
+        return find(families, FaultFamily::name, name, "fault family");
+    }
 
-Driver driver(String name) {
-return find(drivers, Driver::name, name, "driver");
-}
+    Driver driver(String name) {
+        return find(drivers, Driver::name, name, "driver");
+    }
 
-Check check(String name) {
-return find(checks, Check::name, name, "check");
-}
+    Check check(String name) {
+        return find(checks, Check::name, name, "check");
+    }
 
-private static <T> T find(List<T> all, Function<T, String> nameOf, String name, String kind) {
-return all.stream().filter(one -> nameOf.apply(one).equals(name)).findFirst()
-.orElseThrow(() -> new RametException("no running bundle has the %s \"%s\"; drop one into the home's plugins folder".formatted(kind, name)));
-}
+    private static <T> T find(List<T> all, Function<T, String> nameOf, String name, String kind) {
+        return all.stream()
+                .filter(one -> nameOf.apply(one).equals(name))
+                .findFirst()
+                .orElseThrow(() -> new RametException(
+                        "no running bundle has the %s \"%s\"; drop one into the home's plugins folder"
+                                .formatted(kind, name)));
+    }
 }

@@ -1,86 +1,108 @@
 package dev.ramet.simulation.internal.run;
-import dev.ramet.support.Digests;
-import java.time.Duration;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.group.GroupSpec;
-import java.util.List;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.api.RametException;
-import dev.ramet.support.RawText;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.support.Digests;
+import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.List;
 
 /** Makes the snapshot from which every seed starts. Its tag follows from its content, on any host. */
 public record Preparation(Harness harness, SimFile file) {
-private static final int DIGITS = 12;
-private static final Duration BOOT_PATIENCE = Duration.ofMinutes(10);
+    private static final int DIGITS = 12;
+    private static final Duration BOOT_PATIENCE = Duration.ofMinutes(10);
 
-public String snapshot() {
-String name = file.system().name().replaceAll("[^a-zA-Z0-9_-]", "-");
-String stem = "sim-" + name.substring(0, Math.min(name.length(), 30)) + "-";
-String digest = Digests.of(RawText.encode(harness.groups().digest(file.system(), harness.caller()) + file.setupText()));
-String tag = stem + Digests.hex(digest).substring(0, DIGITS);
-List<String> earlier = harness.groups().snapshots().stream().map(GroupSnapshotInfo::name).filter(other -> other.matches(stem + "[0-9a-f]{" + DIGITS + "}")).toList();
-if (earlier.contains(tag) && isRestorable(tag)) {
-return tag;
-}
-earlier.forEach(this::removeIfUnused);
-harness.caller().progress().notice("Preparing " + tag);
-make(tag);
-return tag;
-}
+    public String snapshot() {
+        String name = file.system().name().replaceAll("[^a-zA-Z0-9_-]", "-");
+        String stem = "sim-" + name.substring(0, Math.min(name.length(), 30)) + "-";
+        String digest =
+                Digests.of(RawText.encode(harness.groups().digest(file.system(), harness.caller()) + file.setupText()));
+        String tag = stem + Digests.hex(digest).substring(0, DIGITS);
+        List<String> earlier = harness.groups().snapshots().stream()
+                .map(GroupSnapshotInfo::name)
+                .filter(other -> other.matches(stem + "[0-9a-f]{" + DIGITS + "}"))
+                .toList();
+        if (earlier.contains(tag) && isRestorable(tag)) {
+            return tag;
+        }
+        earlier.forEach(this::removeIfUnused);
+        harness.caller().progress().notice("Preparing " + tag);
+        make(tag);
+        return tag;
+    }
 
-private boolean isRestorable(String tag) {
-try {
-harness.groups().requireRestorable(tag);
-return true;
-} catch (RametException e) {
-harness.caller().progress().notice(String.valueOf(e.getMessage()));
-return false;
-}
-}
+    private boolean isRestorable(String tag) {
+        try {
+            harness.groups().requireRestorable(tag);
+            return true;
+        } catch (RametException e) {
+            harness.caller().progress().notice(String.valueOf(e.getMessage()));
+            return false;
+        }
+    }
 
-private void removeIfUnused(String tag) {
-try {
-harness.groups().removeSnapshot(tag, false);
-} catch (RametException e) {
-// A sweep of the file as it was is still running.
-}
-}
+    private void removeIfUnused(String tag) {
+        try {
+            harness.groups().removeSnapshot(tag, false);
+        } catch (RametException e) {
+            // A sweep of the file as it was is still running.
+        }
+    }
 
-private void make(String tag) {
-String name = Harness.newGroupName("prepare");
-GroupSpec system = file.system();
-try (Refusals refusals = new Refusals(harness.events(), system, name);
-FakeWorld world = new FakeWorld(file.scenario().world(), new Plan(0, 0, List.of(), List.of(), List.of()), new Clock(), refusals::add);
-Undo afterwards = new Undo()) {
-GroupSpec spec = new GroupSpec(name, system.directory(), system.services(), system.networks(), List.of()).map(service -> {
-NetworkSpec network = service.vm().network();
-return service.vm().with(new NetworkSpec(network.ownCard(), network.joins(), network.aliases(), network.ipv6(), List.of(), network.egress(), world.serve(service.name())), service.vm().ports());
-});
-GroupInfo group = harness.groups().up(spec, true, BOOT_PATIENCE, Harness.lease(), harness.caller());
-afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
-LiveSystem live = new LiveSystem(0, group, harness.vms(), harness.networks());
-Child.Setting setting = live.setting(file, name, harness.caller());
-file.scenario().setup().forEach(step -> run(step, setting));
-live.services().forEach(service -> live.vm(service).awaitHealthy(BOOT_PATIENCE));
-refusals.finish().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
-harness.groups().snapshot(name, tag);
-}
-}
+    private void make(String tag) {
+        String name = Harness.newGroupName("prepare");
+        GroupSpec system = file.system();
+        try (Refusals refusals = new Refusals(harness.events(), system, name);
+                FakeWorld world = new FakeWorld(
+                        file.scenario().world(),
+                        new Plan(0, 0, List.of(), List.of(), List.of()),
+                        new Clock(),
+                        refusals::add);
+                Undo afterwards = new Undo()) {
+            GroupSpec spec = new GroupSpec(name, system.directory(), system.services(), system.networks(), List.of())
+                    .map(service -> {
+                        NetworkSpec network = service.vm().network();
+                        return service.vm()
+                                .with(
+                                        new NetworkSpec(
+                                                network.ownCard(),
+                                                network.joins(),
+                                                network.aliases(),
+                                                network.ipv6(),
+                                                List.of(),
+                                                network.egress(),
+                                                world.serve(service.name())),
+                                        service.vm().ports());
+                    });
+            GroupInfo group = harness.groups().up(spec, true, BOOT_PATIENCE, Harness.lease(), harness.caller());
+            afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
+            LiveSystem live = new LiveSystem(0, group, harness.vms(), harness.networks());
+            Child.Setting setting = live.setting(file, name, harness.caller());
+            file.scenario().setup().forEach(step -> run(step, setting));
+            live.services().forEach(service -> live.vm(service).awaitHealthy(BOOT_PATIENCE));
+            refusals.finish().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
+            harness.groups().snapshot(name, tag);
+        }
+    }
 
-private static void run(Scenario.Step step, Child.Setting setting) {
-try (Child child = new Child((Scenario.Code.Command) step.code(), setting, _ -> {})) {
-child.closeInput();
-int status = child.await(step.timeout()).orElseThrow(() -> new RametException("it did not end within " + step.timeout().toSeconds() + " s"));
-if (status != 0) {
-throw new RametException("it ended with status " + status + child.errors());
-}
-} catch (RametException e) {
-throw new RametException(step.name() + " of the set-up: " + e.getMessage(), e);
-}
-}
+    private static void run(Scenario.Step step, Child.Setting setting) {
+        try (Child child = new Child((Scenario.Code.Command) step.code(), setting, _ -> {})) {
+            child.closeInput();
+            int status = child.await(step.timeout())
+                    .orElseThrow(() -> new RametException(
+                            "it did not end within " + step.timeout().toSeconds() + " s"));
+            if (status != 0) {
+                throw new RametException("it ended with status " + status + child.errors());
+            }
+        } catch (RametException e) {
+            throw new RametException(step.name() + " of the set-up: " + e.getMessage(), e);
+        }
+    }
 }

@@ -1,79 +1,91 @@
 package dev.ramet.simulation.internal.run;
-import java.time.Duration;
+
+import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Events;
-import dev.ramet.api.group.GroupSpec;
+import dev.ramet.support.RawText;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.ramet.support.RawText;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Collects what the members of a group tried to reach outside it. */
 final class Refusals implements AutoCloseable {
-private static final int MAX_KEPT = 20;
+    private static final int MAX_KEPT = 20;
 
-private final Set<String> found = new LinkedHashSet<>();
-private final Events.Feed feed;
-private final Thread reader;
-private final Map<String, String> services = new HashMap<>();
-/** The name of a member that is down is asked for outside. */
-private final Set<String> harmless = new HashSet<>();
-private volatile boolean closed;
+    private final Set<String> found = new LinkedHashSet<>();
+    private final Events.Feed feed;
+    private final Thread reader;
+    private final Map<String, String> services = new HashMap<>();
+    /** The name of a member that is down is asked for outside. */
+    private final Set<String> harmless = new HashSet<>();
 
-Refusals(Events events, GroupSpec system, String group) {
-for (GroupSpec.Service service : system.services()) {
-String vm = group + "-" + service.name();
-services.put(vm, service.name());
-Stream.concat(Stream.of(vm, service.name(), "localhost", service.vm().hostname()), service.vm().network().aliases().stream())
-.filter(Objects::nonNull).forEach(name -> harmless.add("dns " + name.toLowerCase(Locale.ROOT)));
-}
-feed = events.since(Instant.MAX);
-reader = Thread.ofVirtual().name("simulation refusals").start(this::read);
-}
+    private volatile boolean closed;
 
-synchronized void add(String service, String target) {
-if (found.size() < MAX_KEPT) {
-found.add(service + " called an undeclared host: " + RawText.tame(target));
-}
-}
+    Refusals(Events events, GroupSpec system, String group) {
+        for (GroupSpec.Service service : system.services()) {
+            String vm = group + "-" + service.name();
+            services.put(vm, service.name());
+            Stream.concat(
+                            Stream.of(
+                                    vm,
+                                    service.name(),
+                                    "localhost",
+                                    service.vm().hostname()),
+                            service.vm().network().aliases().stream())
+                    .filter(Objects::nonNull)
+                    .forEach(name -> harmless.add("dns " + name.toLowerCase(Locale.ROOT)));
+        }
+        feed = events.since(Instant.MAX);
+        reader = Thread.ofVirtual().name("simulation refusals").start(this::read);
+    }
 
-/** Closes it, once all that has happened so far is read. */
-List<String> finish() {
-close();
-synchronized (this) {
-return List.copyOf(found);
-}
-}
+    synchronized void add(String service, String target) {
+        if (found.size() < MAX_KEPT) {
+            found.add(service + " called an undeclared host: " + RawText.tame(target));
+        }
+    }
 
-@Override
-public void close() {
-closed = true;
-try {
-reader.join();
-} catch (InterruptedException e) {
-Thread.currentThread().interrupt();
-}
-}
+    /** Closes it, once all that has happened so far is read. */
+    List<String> finish() {
+        close();
+        synchronized (this) {
+            return List.copyOf(found);
+        }
+    }
 
-private void read() {
-try (feed) {
-while (true) {
-boolean last = closed;
-Optional<Event> next = feed.next(Duration.ofMillis(last ? 0 : 50));
-if (next.isEmpty() && last) {
-return;
-}
-next.filter(event -> event.kind() == Event.Kind.EGRESS_REFUSED && !harmless.contains(event.detail()) && !event.detail().endsWith(".arpa"))
-.ifPresent(event -> Optional.ofNullable(services.get(event.name())).ifPresent(service -> add(service, event.detail())));
-}
-}
-}
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            reader.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void read() {
+        try (feed) {
+            while (true) {
+                boolean last = closed;
+                Optional<Event> next = feed.next(Duration.ofMillis(last ? 0 : 50));
+                if (next.isEmpty() && last) {
+                    return;
+                }
+                next.filter(event -> event.kind() == Event.Kind.EGRESS_REFUSED
+                                && !harmless.contains(event.detail())
+                                && !event.detail().endsWith(".arpa"))
+                        .ifPresent(event -> Optional.ofNullable(services.get(event.name()))
+                                .ifPresent(service -> add(service, event.detail())));
+            }
+        }
+    }
 }
