@@ -24,9 +24,7 @@ static struct link {
     struct condition condition;
     struct waiting *first, *last;
     size_t queued;
-    /* When the last frame left, and how long it was. */
-    int64_t sent;
-    size_t sent_bytes;
+    int64_t sent; /* when the last frame left */
 } links[MAX_LINKS];
 static int link_count;
 
@@ -67,12 +65,12 @@ void conditions_apply(const unsigned char *frame, size_t length) {
     link->queued += length;
 }
 
-/* By the condition of now, so that a link that has healed is empty at once. */
+/* By the condition of now, so that a link that has healed is empty at once. A frame may be 64 KiB, and so pays ahead. */
 static int64_t due(const struct link *link) {
     uint32_t rate = link->condition.bytes_per_second;
     int64_t delayed = link->first->arrived + link->condition.delay_ms * 1000LL;
-    int64_t free_at = rate ? link->sent + (int64_t)link->sent_bytes * 1000000 / rate : 0;
-    return delayed > free_at ? delayed : free_at;
+    int64_t begins = delayed > link->sent ? delayed : link->sent;
+    return begins + (rate ? (int64_t)link->first->length * 1000000 / rate : 0);
 }
 
 long conditions_release(void) {
@@ -89,7 +87,6 @@ long conditions_release(void) {
             link->first = waiting->next;
             link->queued -= waiting->length;
             link->sent = at;
-            link->sent_bytes = waiting->length;
             free(waiting);
         }
     }

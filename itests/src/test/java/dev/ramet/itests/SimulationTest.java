@@ -140,7 +140,7 @@ class SimulationTest {
         kill -9 $!; eventually eval '[ -z "$(ramet group ls -q)" ]'; sleep 0.5
         ramet sim run sim.yaml --seeds 1..6 --shard 2/2 -j 2 > table 2> progress || status=$?
         grep Resuming progress; awk 'NR > 1 { print $1, $2 }' table | xargs; echo $status
-        grep -o '"type":"[a-z]*' sim-results/seed-2/history.jsonl | cut -d'"' -f4 | xargs; grep -o 'tests.*errors="."' sim-results/junit.xml
+        grep -o '"type":"[a-z]*' sim-results/seed-2/history.jsonl | cut -d'"' -f4 | xargs; grep -o 'tests=.*errors="."' sim-results/junit.xml
         echo $(cat sim-results/{junit.xml,report.html} | grep -c '<script') $(grep -l '&#60;script' sim-results/{junit.xml,report.html} | wc -l)
         { ramet sim replay sim-results/seed-4/manifest.json || [ $? = 1 ]; } | awk 'NR > 1 { print $1, $2 }'
         """));
