@@ -65,7 +65,8 @@ void conditions_apply(const unsigned char *frame, size_t length) {
     link->queued += length;
 }
 
-/* By the condition of now, so that a link that has healed is empty at once. A frame may be 64 KiB, and so pays ahead. */
+/* By the condition of now, so that a link that has healed is empty at once. A frame may be 64 KiB, and so pays ahead.
+ */
 static int64_t due(const struct link *link) {
     uint32_t rate = link->condition.bytes_per_second;
     int64_t delayed = link->first->arrived + link->condition.delay_ms * 1000LL;

@@ -38,7 +38,7 @@ class RestoreHookTest {
     void systemdBootsAndItsClonesServeNewHostKeys() throws IOException {
         Checkout.assumeFull();
         // The kernel reports a halt in a PID namespace as SIGINT; see reboot(2). A stop that timed out would give 137.
-assertEquals("running\n9\n3\n130", HOST.text("""
+        assertEquals("running\n9\n3\n130", HOST.text("""
                 ramet run -d --name a --privileged -p 22 '%s' > /dev/null
                 eventually ramet exec a systemctl is-active ssh; ramet exec a systemctl is-system-running --wait
                 ramet snapshot create a --tag s > /dev/null; ramet clone s -n 2 --name c > /dev/null

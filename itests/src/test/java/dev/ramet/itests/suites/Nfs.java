@@ -33,7 +33,7 @@ class Nfs {
                 trap 'rpc.nfsd 0; kill $rpcbind $mountd' EXIT; eventually eval 'rpcinfo -p 127.0.0.1 | grep mountd'
                 s='a földer, shared'; echo from the host > "$s/file"
                 ramet run -d --name a --no-cache --privileged -m 256m --network none --nfs "$s:/n" --nfs ro:/ro:ro builtin/busybox sleep 9999 > /dev/null
-                ramet exec a sh -c 'cat /n/file; echo from a >> /n/file; cp /bin/busybox /n; mount -o remount,rw /ro; touch /ro/file 2> /dev/null || echo refused'
+                ramet exec a sh -c 'cat /n/file; echo from a >> /n/file; cp /bin/busybox /n; mount -t none -o remount,rw none /ro; grep -q " /ro nfs rw" /proc/mounts && ! touch /ro/file 2> /dev/null && echo refused'
                 ramet snapshot create a --tag s > /dev/null; ramet clone s --name c > /dev/null
                 echo $(wc -l < /var/lib/nfs/etab) exports to $(grep -o '\\s127[0-9.]*(' /var/lib/nfs/etab | sort -u | wc -l) addresses
                 mkdir mnt; modprobe nfsv3; ! mount -t nfs -o vers=3,nolock,retry=0 "127.0.0.1:$PWD/ro" mnt 2> error; grep -q 'access denied' error; echo others refused
