@@ -61,14 +61,14 @@ svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884;
                                                 Markup.escape(violation.message()))))
                 .collect(Collectors.joining());
         return """
-<details%s><summary><b>Seed %d</b> <b class="%s">%s</b> · %d faults · %s s</summary>
+<details%s><summary><b>Seed %d</b> <b class="%s">%s</b> · %s · %s s</summary>
 <ul>%s</ul>%s<p><code>ramet sim replay %s</code></p></details>
 """.formatted(
                 alone || result.verdict() != SeedResult.Verdict.PASS ? " open" : "",
                 result.seed(),
                 verdict,
                 verdict,
-                result.faults().size(),
+                result.faults().size() == 1 ? "1 fault" : result.faults().size() + " faults",
                 Markup.seconds(result.tookMs()),
                 findings,
                 new Timeline(new RunFolder(requireNonNull(result.manifest().getParent()))).svg(),
