@@ -35,6 +35,7 @@ struct channel {
     enum channel_kind kind;
     unsigned flags;
     pid_t pid;
+    uint16_t listening_port;
     int terminal_peer;
 
     struct watched report;
@@ -86,6 +87,16 @@ static void attach(struct channel *channel, struct reader *payload) {
     if (channel->input.start > 0) acknowledge_input(channel);
 }
 
+static void close_channel(struct channel *channel);
+
+/* A port has one relay, so an older channel is a dead daemon's, and would keep its client waiting. */
+static void close_earlier_on(uint16_t port) {
+    for (struct channel *channel = channels, *next; channel; channel = next) {
+        next = channel->next;
+        if (channel->listening_port == port) close_channel(channel);
+    }
+}
+
 static void open_channel(uint64_t id, struct reader *payload) {
     struct channel *channel = channel_count < MAX_CHANNELS ? calloc(1, sizeof *channel) : NULL;
     uint8_t *buffer =
@@ -115,6 +126,8 @@ static void open_channel(uint64_t id, struct reader *payload) {
     channel->kind = spawned.kind;
     channel->flags = spawned.flags;
     channel->pid = spawned.pid;
+    channel->listening_port = spawned.listening_port;
+    if (spawned.listening_port) close_earlier_on(spawned.listening_port);
     channel->terminal_peer = spawned.terminal_peer;
     channel->started = !channel->ended && spawned.report < 0;
     watch(&channel->report, spawned.report);

@@ -62,6 +62,7 @@ static bool listen_on_loopback(uint16_t port, struct spawned *spawned) {
         listeners[i].port = port;
         listeners[i].socket = listener;
     }
+    spawned->listening_port = port;
     return (spawned->report = fcntl(listeners[i].socket, F_DUPFD_CLOEXEC, 0)) >= 0 || fail("listen on port %u", port);
 }
 

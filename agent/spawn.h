@@ -11,6 +11,7 @@ struct spawned {
     enum channel_kind kind;
     unsigned flags;
     pid_t pid;
+    uint16_t listening_port;
     int streams[3];
     int terminal_peer; /* held open, so that the terminal outlives a process that closes it */
     int report; /* yields phases if they are traced, then one start_failure, or end of file once the command runs */

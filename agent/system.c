@@ -36,12 +36,14 @@ static _Noreturn void become(char **arguments, char **environment) {
     die(arguments[0]);
 }
 
-/* Podman's store lies on the disk itself, since an overlay cannot be written through another. */
+/* Podman's store lies on the disk itself, since an overlay cannot be written through another. A rootless container may
+ * mount /proc only while there is one with nothing over it, and the boot id covers a part of the usual one. */
 static _Noreturn void become_init(void) {
     int store = container_detach("/disk/system/containers"), agent = container_detach("/init");
     if (!container_create(SYSTEM_ROOT, true) || !make_directories("/var/lib/containers") ||
         !container_attach(store, "/var/lib/containers") ||
         !mount_at("tmpfs", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") || !make_directories("/run/ramet/root") ||
+        !mount_at("proc", "/run/ramet/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) ||
         !container_attach_file(agent, "/run/ramet/agent") || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ||
         setsid() < 0)
         die(last_failure());

@@ -38,6 +38,6 @@ public interface ShareLink {
     /** The address in the guest at which {@link #accept} listens. */
     String RELAY_ADDRESS = "127.82.77.84";
 
-    /** Listens for one TCP connection in the guest. Its bytes are the attachment's output and input. */
+    /** Listens for one TCP connection in the guest. Its bytes are the attachment's output and input. It ends any earlier one of that port. */
     Attachment accept(int port);
 }

@@ -62,7 +62,7 @@ class PlanTest {
     void aSeedKeepsItsMeaning() throws IOException {
         Plan plan = Plan.of(read(FILE), 7);
         assertEquals(
-                "PINNED",
+                "clock_jump db@404 latency api>db@949 latency api>db@1170 {\"amount\":1,\"to\":1}@144 {\"amount\":6,\"to\":1}@1393 {\"amount\":4,\"to\":\"a\"}@4891 [0, 0, 0, 0, 0, 1, 0, 0]",
                 Stream.of(
                                 plan.faults().stream().map(fault -> fault.label() + "@" + fault.startMs()),
                                 plan.operations().stream().map(operation -> operation.value() + "@" + operation.atMs()),

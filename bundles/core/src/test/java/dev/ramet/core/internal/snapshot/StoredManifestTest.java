@@ -3,9 +3,7 @@ package dev.ramet.core.internal.snapshot;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.vm.Limits;
+import dev.ramet.core.internal.vm.LaterFields;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
@@ -13,7 +11,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,9 +25,7 @@ class StoredManifestTest {
                 .putNull("cpu_model")
                 .putNull("cache_key")
                 .putNull("pause");
-        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode)
-                Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(
-                        Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN, "network", NetworkSpec.PLAIN))));
+        LaterFields.addTo(expected.withObjectProperty("blueprint"));
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("copy").toFile()));
     }
 

@@ -6,16 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,9 +29,7 @@ class StoredRecordTest {
 
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
         ObjectNode expected = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
-        expected.withObjectProperty("blueprint").put("caching", "none").setAll((ObjectNode)
-                Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(
-                        Map.of("limits", Limits.NONE, "memory", MemoryOptions.PLAIN, "network", NetworkSpec.PLAIN))));
+        LaterFields.addTo(expected.withObjectProperty("blueprint"));
         expected.withObjectProperty("origin").put("disk_only", false);
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
