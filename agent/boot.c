@@ -29,12 +29,18 @@ static void mount_kernel_file_systems(void) {
     }
 }
 
-static void load_module(const char *path) {
+static bool load_file(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    /* ENODEV: an accelerated variant that this processor cannot use. */
-    if (syscall(SYS_finit_module, file, "", 0) < 0 && errno != EEXIST && errno != ENODEV) die(path);
-    close(file);
     unlink(path);
+    /* ENODEV: an accelerated variant that this processor cannot use. */
+    int error = syscall(SYS_finit_module, file, "", 0) < 0 ? errno : 0;
+    close(file);
+    errno = error;
+    return error == 0 || error == EEXIST || error == ENODEV;
+}
+
+static void load_module(const char *path) {
+    if (!load_file(path)) die(path);
 }
 
 void boot(void) {
@@ -48,7 +54,15 @@ void boot(void) {
     syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
 }
 
+/* A module may be larger than a frame, so it comes in pieces. */
 bool boot_load_module(struct reader *payload) {
-    return syscall(SYS_init_module, payload->at, payload->left, "") == 0 || errno == EEXIST || errno == ENODEV ||
-           fail("load a kernel module");
+    static int pieces = -1;
+    uint64_t offset = read_u64(payload), size = read_u64(payload);
+    if (pieces < 0) pieces = open("/module", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (pwrite(pieces, payload->at, payload->left, offset) != (ssize_t)payload->left)
+        return fail("receive a kernel module");
+    if (offset + payload->left < size) return true;
+    /* The kernel refuses a file that is open for writing. */
+    close_descriptor(&pieces);
+    return load_file("/module") || fail("load a kernel module");
 }

@@ -60,6 +60,7 @@ FULL_TEST_PACKAGES=(
   "rpcbind rpcinfo"
   "python3 python3"
   "chromium chromium"
+  "erofs-utils mkfs.erofs"
 )
 
 TEST_PACKAGES=(

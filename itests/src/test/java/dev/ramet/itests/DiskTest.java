@@ -70,8 +70,17 @@ class DiskTest {
         Checkout.assumeFull();
         assertEquals(type, HOST.text("""
                 rm -f other.img; truncate -s 400m other.img; mkfs.%s -q other.img > /dev/null
-                ramet run --rm --disk other.img:/d builtin/busybox sh -c 'stat -fc %%T /d > /d/type'
+                ramet run --rm --disk other.img:/d builtin/busybox sh -c 'grep " /d " /proc/mounts | cut -d" " -f3 > /d/type'
                 ramet run --rm --disk other.img:/d builtin/busybox cat /d/type
                 """.formatted(type)));
+    }
+
+    @Test
+    void anErofsImageIsRead() {
+        Checkout.assumeFull();
+        assertEquals("packed", HOST.text("""
+                mkdir -p tree; echo packed > tree/note; mkfs.erofs tree.erofs tree > /dev/null
+                ramet run --rm --disk tree.erofs:/d:ro builtin/busybox cat /d/note
+                """));
     }
 }

@@ -27,6 +27,8 @@ public final class Agent {
     /** Linux allows a command's arguments and variables 2 MiB by default. */
     private static final int MAX_COMMAND_BYTES = 2 << 20;
 
+    private static final int MODULE_PIECE_BYTES = 256 * 1024;
+
     private static final int KIND_MAIN = 0;
     private static final int KIND_EXEC = 1;
     private static final int KIND_VM_EXEC = 2;
@@ -100,7 +102,12 @@ public final class Agent {
 
     public void loadModule(Path module) {
         try {
-            link.request(FrameType.LOAD_MODULE, new Fields().bytes(Files.readAllBytes(module)), timeout);
+            byte[] content = Files.readAllBytes(module);
+            for (int offset = 0; offset < content.length; offset += MODULE_PIECE_BYTES) {
+                int length = Math.min(MODULE_PIECE_BYTES, content.length - offset);
+                Fields piece = new Fields().u64(offset).u64(content.length).bytes(content, offset, length);
+                link.request(FrameType.LOAD_MODULE, piece, timeout);
+            }
         } catch (IOException e) {
             throw RametException.cannot("read a module of the guest's kernel", e);
         }

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * channel carry on from its offsets.
  */
 public final class GuestLink implements AutoCloseable {
+    /** The agent drops a larger frame without an answer. */
+    private static final int MAX_REQUEST_BYTES = 4 * 1024 * 1024 - Frame.HEADER_BYTES;
+
     private static final int VERSION = 1;
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(1);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
@@ -74,6 +77,9 @@ public final class GuestLink implements AutoCloseable {
     }
 
     Reply request(FrameType type, Fields fields, Duration timeout) {
+        if (fields.size() > MAX_REQUEST_BYTES) {
+            throw new RametException("the request is larger than the 4 MiB that a guest takes");
+        }
         Request request;
         synchronized (this) {
             requireOpen();

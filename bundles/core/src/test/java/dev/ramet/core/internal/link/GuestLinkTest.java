@@ -79,6 +79,17 @@ class GuestLinkTest {
     }
 
     @Test
+    void refusesARequestThatTheAgentWouldDrop() {
+        Fields oversized = new Fields().bytes(new byte[4 << 20]);
+        assertEquals(
+                "the request is larger than the 4 MiB that a guest takes",
+                assertThrows(
+                                RametException.class,
+                                () -> link.request(FrameType.MOUNT, oversized, Duration.ofSeconds(1)))
+                        .getMessage());
+    }
+
+    @Test
     void cutsOffAGuestThatIgnoresItsWindow() throws IOException {
         GuestChannel channel = agent.attach(7, Offsets.START);
         for (int offset = 0; offset < 4 << 20; offset += 30_000) {
