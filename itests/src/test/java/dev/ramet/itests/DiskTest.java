@@ -1,6 +1,7 @@
 package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
@@ -39,6 +40,18 @@ class DiskTest {
                 cd 'ä, b'; ramet rm -f -t 0 a > /dev/null; e2fsck -fn disk.img > /dev/null 2>&1
                 ramet run --rm --disk disk.img:/d:ro -v data:/v:ro builtin/busybox cat /d/note /v/note | xargs
                 echo $(stat -c %a disk.img) $(cat folder/*); ramet volume rm data > /dev/null
+                """));
+    }
+
+    @Test
+    void aFileThatVmsShareStaysOpenToThemUntilTheLastHasEnded() {
+        assumeTrue(Checkout.isRoot(), "an ordinary user's VMMs run as that user");
+        assertEquals("640\n600\n440", HOST.text("""
+                mkdir -p empty; mksquashfs empty both.img -quiet -no-progress -noappend; chmod 600 both.img
+                for vm in a b; do ramet run -d --name $vm --disk both.img:/d:ro builtin/busybox sleep 9999 > /dev/null; done
+                ramet rm -f -t 0 a > /dev/null; stat -c %a both.img; ramet snapshot create b --tag s > /dev/null
+                ramet rm -f -t 0 b > /dev/null; stat -c %a both.img
+                ramet rm -f -t 0 $(ramet clone s) > /dev/null; ramet pool prune > /dev/null; stat -c %a "$RAMET_HOME/snapshots/s/memory"
                 """));
     }
 

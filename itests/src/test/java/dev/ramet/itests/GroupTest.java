@@ -32,7 +32,7 @@ class GroupTest {
         networks:
           lan: {ipam: {config: [subnet: 10.9.0.0/24]}}
         END
-        ask() { ramet exec $1-client sh -c "echo $2 > /in"; eventually ramet exec $1-client grep -q "^$2" /out; ramet exec $1-client tail -1 /out; }
+        ask() { ramet exec $1-client sh -c "echo $2 > /in"; eventually ramet exec $1-client grep -q "^$2" /out; ramet exec $1-client grep "^$2" /out; }
         at() { local at=$(ramet port $1-server 7); echo $2 | busybox nc ${at%:*} ${at#*:}; }
         ramet up --name g --wait > /dev/null; eventually ramet exec g-client test -e /out
         """;

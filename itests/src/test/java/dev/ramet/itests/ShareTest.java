@@ -131,7 +131,7 @@ class ShareTest {
                 done; touch /done'
                 eventually test -s "$s/copy"
                 for crash in 1 2 3; do kill -9 $(daemon_pid); on a 'sleep 0.3' 2> /dev/null || true; done
-                ramet fork a --name c > /dev/null
+                ramet snapshot create a --tag s > /dev/null; ramet clone s --name c > /dev/null
                 for vm in a c; do on $vm 'touch /enough'; eventually on $vm 'test -e /done'; on $vm 'test ! -e /failed'; cmp "$s/noise" "$s/copy"; echo intact; done
                 """));
     }

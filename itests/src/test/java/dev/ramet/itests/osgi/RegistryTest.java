@@ -157,6 +157,7 @@ public class RegistryTest {
                         "dev.ramet.api",
                         "dev.ramet.support",
                         "dev.ramet.linux",
+                        "dev.ramet.compose",
                         "dev.ramet.image.oci",
                         "dev.ramet.network.kit",
                         "dev.ramet.vmm.kit"),

@@ -78,20 +78,21 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
             return;
         }
         Path file = spec.folder().resolve(grant.path());
-        int mode = (Integer) Files.getAttribute(file, "unix:mode") & 07777;
         int needed = 4 | (grant.access() == Grant.Access.WRITE ? 2 : 0) | (Files.isDirectory(file) ? 1 : 0);
-        int group = (Integer) Files.getAttribute(file, "unix:gid");
-        if (((group == vmmId.getAsInt() ? mode >> 3 : mode) & needed) == needed) {
-            return;
-        }
         if (!file.startsWith(spec.folder())) {
-            throw new RametException(
-                    "VMMs do not run as root, and so cannot use " + file + "\nFix: chmod a+rX " + file);
+            if (!Ownership.of(file).admits(vmmId.getAsInt(), needed)) {
+                throw new RametException(
+                        "VMMs do not run as root, and so cannot use " + file + "\nFix: chmod a+rX " + file);
+            }
+        } else if (leadsOutside(file)) {
+            Loans.take(spec.folder(), file.toRealPath(), vmmId.getAsInt(), needed);
+        } else {
+            // Never taken back: other VMs may hold the same file by a hard link.
+            Ownership.of(file).open(file, vmmId.getAsInt(), needed);
         }
-        if (Files.isSymbolicLink(file)) {
-            Loans.add(spec.folder(), new Loans.Loan(file.toRealPath(), group, mode, vmmId.getAsInt()));
-        }
-        Files.setAttribute(file, "unix:gid", vmmId.getAsInt());
-        Files.setAttribute(file, "unix:mode", mode | needed << 3);
+    }
+
+    private boolean leadsOutside(Path file) throws IOException {
+        return Files.isSymbolicLink(file) && !file.toRealPath().startsWith(spec.folder().toRealPath());
     }
 }
