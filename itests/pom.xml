@@ -94,6 +94,7 @@
         <configuration>
           <!-- Each class has a home and a network of its own. -->
           <forkCount>2</forkCount>
+          <runOrder>alphabetical</runOrder>
           <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
           <systemPropertyVariables>
             <ramet.checkout>${project.basedir}/..</ramet.checkout>

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -39,6 +40,7 @@ class BalloonTest {
 
     @Test
     void freedMemoryAndDeletedFilesGoBack() {
+        Checkout.assumeFull();
         HOST.text(PRELUDE + """
                 ramet run -d --name a --free-page-reporting builtin/busybox sleep 1000
                 fill a /dev/shm/fill; before=$(resident a); ramet exec a rm /dev/shm/fill; eventually eval '[ $(resident a) -lt $((before - 50)) ]'

@@ -25,6 +25,7 @@ class ConformanceTest {
     @ParameterizedTest
     @ValueSource(strings = {"LazyMemory", "EagerMemory", "SharedMemory"})
     void thePageServerPasses(String mode) {
+        Checkout.assumeFullUnless(mode.equals("LazyMemory"));
         HOST.assumeUserfaultfd();
         HOST.text(suite(mode));
     }
@@ -38,6 +39,7 @@ class ConformanceTest {
 
     @Test
     void sourcesOfOutsideImagesPass() throws IOException {
+        Checkout.assumeFull();
         TestImages.toolbox(HOST);
         TestImages.configurePodman(HOST);
         HOST.text("""

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -35,6 +36,7 @@ class DaemonTest {
     @ParameterizedTest
     @ValueSource(strings = {"exec -i a", "run -i --rm builtin/busybox"})
     void streamsLoseAndRepeatNothingAcrossCrashes(String command) {
+        Checkout.assumeFullUnless(command.startsWith("exec"));
         assertEquals("5\nwhole", HOST.text(IDLE + """
                 seq 4000000 > sent; : > out
                 ramet %s sh -c 'tee /dev/stderr; exit 5' < sent > out 2> err & client=$!

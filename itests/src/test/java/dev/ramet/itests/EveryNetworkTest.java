@@ -24,6 +24,7 @@ class EveryNetworkTest {
     @ParameterizedTest
     @ValueSource(strings = {"Rootless", "Bridged", "Routed", "User", "None"})
     void passesItsSuite(String mode) {
+        Checkout.assumeFullUnless(mode.equals("Rootless"));
         HOST.text("'%s/itests/lab/suite' 'suites.Modes$%s'".formatted(Checkout.ROOT, mode));
     }
 

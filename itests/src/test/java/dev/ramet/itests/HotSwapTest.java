@@ -85,6 +85,7 @@ class HotSwapTest {
     /** The first census follows an update of each bundle, so that whatever is made only once is in both. */
     @Test
     void fiftyUpdatesLeakNothing() {
+        Checkout.assumeFull();
         List<String> censuses = HOST.text(PRELUDE + """
                 jcmd() { "$(cat '%s/lib/java-home')/bin/jcmd" $daemon "$@"; }
                 use() { ramet rm -f $(ramet clone s) > /dev/null; ramet exec a true; ramet plugins > /dev/null; }

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LabTest {
     @Test
     void returnsACommandsOutputAndStatusFromAHostWithEverything() {
+        Checkout.assumeFull();
         Result result = lab("--emulate", "bash", "-ec", """
                 test -w /dev/kvm; grep -qw memory /sys/fs/cgroup/cgroup.controllers; test -d /sys/kernel/iommu_groups/0
                 grep -q 'HugePages_Free: *[1-9]' /proc/meminfo; command -v ramet > /dev/null

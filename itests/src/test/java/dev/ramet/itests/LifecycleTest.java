@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
@@ -147,6 +148,7 @@ class LifecycleTest {
 
     @Test
     void theLogIsBounded() {
+        Checkout.assumeFull();
         assertEquals("2000000\nbounded\n2000000", HOST.text("""
                 printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"
                 ramet run --name a builtin/busybox seq 2000000 | (sleep 4; wc -l)

@@ -43,6 +43,7 @@ class ThirdPartyTest {
 
     @Test
     void theArchetypeMakesAWorkingPlugIn() {
+        Checkout.assumeFull();
         outside("""
                 mvn -B -q org.apache.maven.plugins:maven-archetype-plugin:3.4.1:generate -DarchetypeCatalog=local -DarchetypeGroupId=dev.ramet \\
                     -DarchetypeArtifactId=plugin-archetype -DarchetypeVersion=%s -DgroupId=org.example -DartifactId=read-ahead

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
 import java.util.List;
@@ -43,6 +44,7 @@ class VethNetworkTest {
 
     @Test
     void doctorSaysWhatADroppingFirewallMustAllow() {
+        Checkout.assumeFull();
         assertEquals("closed\n10.0.2.2\n192.0.2.2\n0", WORLD.text("""
                 nft 'add table inet wall; add chain inet wall onward { type filter hook forward priority 0; policy drop; }'
                 trap 'nft delete table inet wall' EXIT
@@ -98,7 +100,7 @@ class VethNetworkTest {
 
     @Test
     void killsAtRandomPointsLeaveNothing() {
-        int starts = Boolean.getBoolean("ramet.full") ? 50 : 12;
+        int starts = Boolean.getBoolean("ramet.full") ? 50 : 4;
         WORLD.text("""
                 ramet network create lan; RANDOM=6
                 modes=('routed --ipv6-address 2001:db8:1::55' 'bridged -p 0.0.0.0:17007:7/udp' 'lan --ip 10.89.0.55 --allow good.test' 'bridged --network lan')

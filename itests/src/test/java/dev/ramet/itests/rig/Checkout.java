@@ -27,6 +27,11 @@ public final class Checkout {
     }
 
     public static void assumeFull() {
-        assumeTrue(Boolean.getBoolean("ramet.full"), "takes minutes; run bin/test --full");
+        assumeFullUnless(false);
+    }
+
+    /** For a slow test with several cases, of which one is always run. */
+    public static void assumeFullUnless(boolean alwaysRun) {
+        assumeTrue(alwaysRun || Boolean.getBoolean("ramet.full"), "is slow; run bin/test --full");
     }
 }

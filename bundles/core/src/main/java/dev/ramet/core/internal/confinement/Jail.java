@@ -93,6 +93,7 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
     }
 
     private boolean leadsOutside(Path file) throws IOException {
-        return Files.isSymbolicLink(file) && !file.toRealPath().startsWith(spec.folder().toRealPath());
+        return Files.isSymbolicLink(file)
+                && !file.toRealPath().startsWith(spec.folder().toRealPath());
     }
 }

@@ -8,7 +8,8 @@ import java.nio.file.Path;
 record Ownership(int group, int mode) {
     static Ownership of(Path file) throws IOException {
         return new Ownership(
-                (Integer) Files.getAttribute(file, "unix:gid"), (Integer) Files.getAttribute(file, "unix:mode") & 07777);
+                (Integer) Files.getAttribute(file, "unix:gid"),
+                (Integer) Files.getAttribute(file, "unix:mode") & 07777);
     }
 
     boolean admits(int member, int rights) {
