@@ -63,6 +63,7 @@ class DiffTest {
                 "truncate -s 2g xfs; mkfs.xfs -q xfs; mkdir store; mount -o loop xfs store; rm xfs"
             })
     void withReflinksOnlyTheChangesTakeSpace(String makeStore) {
+        Checkout.assumeFullUnless(makeStore.startsWith("ramet"));
         assumeTrue(Checkout.isRoot(), "only root can mount a file system");
         List<String> lines =
                 HOST.text("""
