@@ -65,7 +65,7 @@ class ThirdPartyTest {
         assertEquals(
                 "1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
         cd junit; tests() { mvn -B -o test -Dpostgres.image='%s' "$@" > log; }
-        passed() { tests || cat log >&2; echo $(grep -c ^Migrating log) $(sed -n 's/.*Tests run: \\(.\\), Failures: 0, Errors: 0, Skipped: 0$/\\1/p' log); }
+        passed() { tests || cat log; echo $(grep -c ^Migrating log) $(sed -n 's/.*Tests run: \\(.\\), Failures: 0, Errors: 0, Skipped: 0$/\\1/p' log); }
         passed; passed; echo 'create index on accounts (balance);' > migrations/2-index.sql; passed; ramet group ls --snapshots -q | wc -l
         [ -z "$(ramet ls -aq)" ]; tests & eventually eval 'ramet group ls | grep " up "'
         kill -9 $(sed -n 's/.*"owner_pid" : \\([0-9]*\\).*/\\1/p' "$RAMET_HOME"/groups/*.json | sort -u); wait
