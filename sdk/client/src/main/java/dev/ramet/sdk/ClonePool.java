@@ -8,9 +8,12 @@ import java.util.function.Consumer;
 
 /** Readies the next clones while the last ones are used. It can be shared between threads. */
 public final class ClonePool implements AutoCloseable {
+    private static final int MOST_LEAVING = 4;
+
     private final Snapshot snapshot;
     private final Consumer<Clone> warm;
     private final Deque<Future<Clone>> ahead = new ArrayDeque<>();
+    private final Deque<Future<Clone>> leaving = new ArrayDeque<>();
     private boolean closed;
 
     ClonePool(Snapshot snapshot, int ready, Consumer<Clone> warm) {
@@ -21,7 +24,7 @@ public final class ClonePool implements AutoCloseable {
         }
     }
 
-    /** No clone is handed out twice. The caller closes it. */
+    /** No clone is handed out twice. The caller closes or {@linkplain #discard discards} it. */
     public Clone take() {
         Future<Clone> next;
         synchronized (this) {
@@ -31,15 +34,34 @@ public final class ClonePool implements AutoCloseable {
             ahead.add(Ramet.inBackground(this::make));
             next = ahead.remove();
         }
-        return await(next);
+        return await(next, "made");
     }
 
-    /** Removes the clones that nobody took. */
+    /** Closes a clone while the caller goes on. If that fails, a later call says so. */
+    public void discard(Clone used) {
+        Future<Clone> due;
+        synchronized (this) {
+            leaving.add(Ramet.inBackground(() -> {
+                used.close();
+                return used;
+            }));
+            if (!closed && leaving.size() <= MOST_LEAVING) {
+                return;
+            }
+            due = leaving.remove();
+        }
+        await(due, "removed");
+    }
+
+    /** Removes the clones that nobody took, and waits until the discarded ones have gone. */
     @Override
     public synchronized void close() {
         closed = true;
         while (!ahead.isEmpty()) {
-            await(ahead.remove()).close();
+            await(ahead.remove(), "made").close();
+        }
+        while (!leaving.isEmpty()) {
+            await(leaving.remove(), "removed");
         }
     }
 
@@ -55,11 +77,11 @@ public final class ClonePool implements AutoCloseable {
         }
     }
 
-    private static Clone await(Future<Clone> clone) {
+    private static Clone await(Future<Clone> clone, String done) {
         try {
             return clone.get();
         } catch (ExecutionException e) {
-            throw new RametFailure("no clone could be made: " + e.getCause(), e.getCause());
+            throw new RametFailure("a clone could not be " + done + ": " + e.getCause(), e.getCause());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RametFailure("interrupted", e);

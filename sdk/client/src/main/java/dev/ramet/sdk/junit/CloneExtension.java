@@ -30,17 +30,13 @@ final class CloneExtension
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        ExtensionContext.Store store = context.getStore(STORE);
-        store.put(
-                Clone.class,
-                requireNonNull(store.get(Fixture.of(context.getRequiredTestClass()), ClonePool.class))
-                        .take());
+        context.getStore(STORE).put(Clone.class, pool(context).take());
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
         Optional.ofNullable(context.getStore(STORE).remove(Clone.class, Clone.class))
-                .ifPresent(Clone::close);
+                .ifPresent(used -> pool(context).discard(used));
     }
 
     @Override
@@ -62,5 +58,9 @@ final class CloneExtension
                     "a clone belongs to one test; take it in the test, or in a @BeforeEach or @AfterEach method");
         }
         return Fixture.give(parameter.getParameter().getType(), clone);
+    }
+
+    private static ClonePool pool(ExtensionContext context) {
+        return requireNonNull(context.getStore(STORE).get(Fixture.of(context.getRequiredTestClass()), ClonePool.class));
     }
 }

@@ -51,13 +51,14 @@ record JunitBench(Rig rig, String image, int runs) {
         }
     }
 
-    /** The removal of the last test's clone counts as waiting. */
+    /** It takes and discards clones as the JUnit extension does. */
     private Samples waits(Snapshot snapshot) {
         Samples waits = new Samples();
         try (ClonePool pool = snapshot.pool(1, _ -> {})) {
             long ended = System.nanoTime();
             for (int run = -1; run < runs; run++) {
-                try (dev.ramet.sdk.Clone database = pool.take()) {
+                dev.ramet.sdk.Clone database = pool.take();
+                try {
                     InetSocketAddress address = database.address();
                     long began = System.nanoTime();
                     if (run >= 0) {
@@ -67,6 +68,8 @@ record JunitBench(Rig rig, String image, int runs) {
                             rig, address.getHostString(), address.getPort(), "create table only_once as select 42");
                     Rig.rest(TEST.minusNanos(System.nanoTime() - began));
                     ended = System.nanoTime();
+                } finally {
+                    pool.discard(database);
                 }
             }
         }
