@@ -2,7 +2,7 @@
 # Makes the lab host's kernel and initramfs from Debian's packages.
 
 WORK=$PWD/itests/target/work
-BOOT_FILES=$WORK/lab
+BOOT_FILES=$WORK/lab-host
 
 unpack_kernel() {
   local package draft=$BOOT_FILES.new release
