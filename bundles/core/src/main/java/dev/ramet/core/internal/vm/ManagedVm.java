@@ -273,11 +273,15 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     void adopt() {
-        if (cell.state().foreground()) {
+        boolean foreground = cell.state().foreground();
+        if (foreground) {
             log.waitForClient();
-            lifecycle.inBackground(this::endUnlessClientReturns);
         }
         lifecycle.adopt();
+        // Only now, since a stop would not find a run that is still being adopted.
+        if (foreground) {
+            lifecycle.inBackground(this::endUnlessClientReturns);
+        }
     }
 
     private void endUnlessClientReturns() {
