@@ -40,7 +40,8 @@ class HotSwapTest {
             "image.store");
 
     private static final String FELIX = """
-            felix() { ramet shell "felix:$1 $(ramet shell 'lb -s' | awk -F'|' -v name="dev.ramet.$2 " 'index($4, name) == 1 { print $1 + 0 }')"; }
+            ramet shell 'lb -s' > bundles
+            felix() { ramet shell "felix:$1 $(awk -F'|' -v name="dev.ramet.$2 " 'index($4, name) == 1 { print $1 + 0 }' bundles)"; }
             """;
 
     private static final String PRELUDE = FELIX + """
