@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.hooks.bundle.FindHook;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
 import org.osgi.service.condition.Condition;
@@ -28,6 +30,9 @@ import org.osgi.service.condition.Condition;
 public final class Launcher {
     /** Ramet uses its classes; starting it would open a shell on the daemon's own streams. */
     private static final String LIBRARY_ONLY = "org.apache.felix.gogo.jline";
+
+    private static final String FILE_INSTALL = "org.apache.felix.fileinstall";
+    private static final String IN_PLACE = "reference:";
 
     private Launcher() {}
 
@@ -40,6 +45,7 @@ public final class Launcher {
         try {
             BundleContext context = framework.getBundleContext();
             context.addFrameworkListener(Launcher::report);
+            context.registerService(FindHook.class, Launcher::hideBuiltIn, null);
             startBundles(context, installation.resolve("bundles"), _ -> true);
             context.registerService(
                     Condition.class,
@@ -91,7 +97,7 @@ public final class Launcher {
             for (Path jar : jars.filter(jar -> names.test(String.valueOf(jar.getFileName())))
                     .sorted()
                     .toList()) {
-                bundles.add(context.installBundle("reference:" + jar.toUri()));
+                bundles.add(context.installBundle(IN_PLACE + jar.toUri()));
             }
         }
         bundles.sort(Comparator.comparingInt(Launcher::stage));
@@ -106,9 +112,16 @@ public final class Launcher {
     private static int stage(Bundle bundle) {
         return switch (bundle.getSymbolicName()) {
             case "dev.ramet.core" -> 3;
-            case "org.apache.felix.fileinstall" -> 2;
+            case FILE_INSTALL -> 2;
             case String name -> name.startsWith("dev.ramet.") ? 1 : 0;
         };
+    }
+
+    /** File Install takes over a bundle whose twin is dropped in, and would uninstall it once that is deleted. */
+    private static void hideBuiltIn(BundleContext asker, Collection<Bundle> found) {
+        if (FILE_INSTALL.equals(asker.getBundle().getSymbolicName())) {
+            found.removeIf(bundle -> bundle.getLocation().startsWith(IN_PLACE));
+        }
     }
 
     private static void report(FrameworkEvent event) {
