@@ -119,6 +119,8 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
         Samples baseline = new Samples();
         for (int run = -1; run < runs; run++) {
             String job = "mkdir /shared/%1$d; cd /shared/%1$d; tar xf /dev/shm/tree.tar; %2$s".formatted(run, STAT);
+            // virtiofsd holds a descriptor for each file that its guest knows, and would run out.
+            finish(theirs("rm -rf /shared/" + (run - 1)));
             (run < 0 ? new Samples() : through).time(() -> finish(ours(job)));
             (run < 0 ? new Samples() : baseline).time(() -> finish(theirs(job)));
         }
