@@ -141,6 +141,7 @@ class HotSwapTest {
                 "twin.jar", "dev.ramet.network.none 0.1.0.SNAPSHOT is already installed");
         assertEquals(expected.keySet(), reasons.keySet());
         expected.forEach((jar, reason) -> assertTrue(reasons.get(jar).contains(reason), reasons::toString));
-        assertEquals("still there", HOST.text("sleep 2; ramet run --rm --network none builtin/busybox echo still there"));
+        assertEquals(
+                "still there", HOST.text("sleep 2; ramet run --rm --network none builtin/busybox echo still there"));
     }
 }
