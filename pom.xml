@@ -39,6 +39,7 @@
     <module>bundles/compose</module>
     <module>bundles/topology</module>
     <module>bundles/simulation</module>
+    <module>bundles/gpu-vfio</module>
     <module>sdk/client</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>

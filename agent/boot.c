@@ -58,6 +58,7 @@ void boot(void) {
 bool boot_load_module(struct reader *payload) {
     static int pieces = -1;
     uint64_t offset = read_u64(payload), size = read_u64(payload);
+    if (offset == 0) close_descriptor(&pieces);
     if (pieces < 0) pieces = open("/module", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (pwrite(pieces, payload->at, payload->left, offset) != (ssize_t)payload->left)
         return fail("receive a kernel module");

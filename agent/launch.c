@@ -38,7 +38,7 @@ void launch_init(void) {
 }
 
 static bool enter(const struct launch *launch) {
-    if (launch->entered) return true;
+    if (launch->entered || launch->kind == KIND_UNFROZEN) return true;
     if (launch->kind == KIND_MAIN) return container_create(CONTAINER_ROOT, launch->flags & FLAG_PRIVILEGED);
     if (launch->kind == KIND_VM_EXEC && !system_pid()) return true;
     return setns(launch->kind == KIND_EXEC ? launch->container : system_pidfd(),

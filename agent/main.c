@@ -115,6 +115,8 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return heirlooms_replace_keys(payload);
     case SET_SYSCTLS:
         return later(set_sysctls, payload);
+    case EXPOSE:
+        return later(mounts_expose, payload);
     case BOOT_SYSTEM:
         return system_boot();
     default:

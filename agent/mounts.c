@@ -59,14 +59,18 @@ static bool fill_volume(int disk, int volume) {
            fail("fill the volume");
 }
 
-static bool make_place(const char *target, bool is_file) {
-    if (!is_file) return make_directories(target);
-    if (access(target, F_OK) == 0) return true;
+static bool make_parent(const char *target) {
     char *slash = strrchr(target, '/');
     *slash = '\0';
     bool made = make_directories(target);
     *slash = '/';
-    return made && (mknod(target, S_IFREG | 0644, 0) == 0 || fail("create %s", target));
+    return made;
+}
+
+static bool make_place(const char *target, bool is_file) {
+    if (!is_file) return make_directories(target);
+    if (access(target, F_OK) == 0) return true;
+    return make_parent(target) && (mknod(target, S_IFREG | 0644, 0) == 0 || fail("create %s", target));
 }
 
 static bool attach(struct reader *unused UNUSED) {
@@ -100,4 +104,23 @@ bool mounts_add(struct reader *payload) {
     if (is_disk && !(plan.flags & MOUNT_READ_ONLY)) disk_add(plan.id);
     return make_place(plan.path, plan.flags & MOUNT_FILE) &&
            (*plan.type || share_mount(plan.id, plan.path, plan.flags)) && later(attach, NULL);
+}
+
+bool mounts_expose(struct reader *payload) {
+    const char *source = read_text(payload), *target = read_text(payload);
+    unsigned long flags = MS_BIND | MS_REMOUNT | MS_NOSUID | (read_u8(payload) ? 0 : MS_RDONLY);
+    struct stat wanted, found;
+    errno = EINVAL;
+    int detached = payload->bad || *target != '/' || stat(source, &wanted) < 0 ? -1 : container_detach(source);
+    if (detached < 0 || setns(spawn_container(), CLONE_NEWNS) < 0) return fail("bring %s into the container", source);
+    if (S_ISCHR(wanted.st_mode) || S_ISBLK(wanted.st_mode)) {
+        /* The container has one tenant, whichever of its users that is. */
+        unlink(target);
+        return (make_parent(target) && mknod(target, wanted.st_mode, wanted.st_rdev) == 0 &&
+                chmod(target, 0666) == 0) ||
+               fail("create %s", target);
+    }
+    if (stat(target, &found) == 0 && found.st_dev == wanted.st_dev && found.st_ino == wanted.st_ino) return true;
+    return make_place(target, !S_ISDIR(wanted.st_mode)) && container_attach(detached, target) &&
+           (mount(NULL, target, NULL, flags, NULL) == 0 || fail("restrict %s", target));
 }

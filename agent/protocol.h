@@ -33,6 +33,7 @@ enum frame_type {
     REPLACE_HOST_KEYS = 32,
     BOOT_SYSTEM = 33,
     SET_SYSCTLS = 34,
+    EXPOSE = 35,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,
@@ -57,7 +58,7 @@ enum frame_type {
     SHARE_REQUEST = 70,
 };
 
-enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3, KIND_ACCEPT = 4 };
+enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3, KIND_ACCEPT = 4, KIND_UNFROZEN = 5 };
 
 /* Where KIND_ACCEPT listens: 127.82.77.84, which nothing else in a guest is likely to use. */
 #define RELAY_ADDRESS 0x7F524D54u

@@ -106,6 +106,11 @@ static void hold_namespaces(pid_t pid) {
 
 /* Born inside the workload's cgroup: moving a process there afterwards waits for an RCU grace period. */
 static pid_t fork_into_workload(enum channel_kind kind) {
+    if (kind == KIND_UNFROZEN) {
+        pid_t pid = fork();
+        if (pid < 0) fail("start a process");
+        return pid;
+    }
     /* systemd decides which of its cgroups can hold processes, and that of a living one can. */
     pid_t resident = kind == KIND_EXEC ? first_process : system_pid();
     int borrowed = resident && (system_pid() || is_privileged) ? workload_cgroup_of(resident) : -1;

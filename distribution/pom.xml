@@ -53,6 +53,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>gpu-vfio</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>topology</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -47,6 +48,9 @@ static _Noreturn void become_vmm(const struct plan *plan, int to_keeper) {
 
 /* A PID namespace can only be given to a child, so this process stands between the keeper and the VMM. */
 static _Noreturn void usher_vmm(const struct plan *plan, const int *inherited, int to_keeper) {
+    /* VFIO counts the guest's memory as locked. */
+    if (plan->pins_memory && setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}) < 0)
+        die("let the VMM pin its memory");
     if (namespace_needed(plan)) namespace_join(!plan->user, !plan->host_network);
     namespace_furnish(plan);
     for (int i = 0; i < plan->socket_count + plan->file_count; i++) dup2(inherited[i], FIRST_SOCKET_DESCRIPTOR + i);

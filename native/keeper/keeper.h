@@ -19,7 +19,7 @@
 enum {
     MAX_SOCKETS = 6,
     MAX_FILES = 4,
-    MAX_LOCKS = 16,
+    MAX_LOCKS = 32,
     MAX_TAPS = 8,
     MAX_HELPERS = 24,
     MAX_SYSCTLS = 16,
@@ -55,7 +55,7 @@ struct plan {
     struct tap taps[MAX_TAPS];
     int tap_count;
     bool taps_by_name, host_network;
-    bool jailed, rehearsal, spare, low_priority;
+    bool jailed, rehearsal, spare, low_priority, pins_memory;
     /* Whom a VMM that root starts becomes; zero if it stays who it is. */
     uid_t user;
     /* A descriptor of the folder, or -1. */

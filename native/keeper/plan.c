@@ -6,7 +6,7 @@
  *   lock-shared|lock-exclusive PATH
  *   file PATH | host-network | pages SECONDS | spare | low-priority
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
- *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER
+ *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER | pin-memory
  *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
  */
 #include <errno.h>
@@ -74,6 +74,8 @@ static void parse_confinement(const char *word, struct plan *plan) {
     } else if (strcmp(word, "processor") == 0) {
         size_t number = atoi(next());
         CPU_SET(number, &plan->processors);
+    } else if (strcmp(word, "pin-memory") == 0) {
+        plan->pins_memory = true;
     } else if (strcmp(word, "rehearse") == 0) {
         plan->rehearsal = true;
     } else {

@@ -2,6 +2,8 @@ package dev.ramet.commands.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.bench.Bench;
+import dev.ramet.commands.internal.gpu.GpuScrub;
+import dev.ramet.commands.internal.gpu.GpuStatus;
 import dev.ramet.commands.internal.group.Down;
 import dev.ramet.commands.internal.group.GroupClone;
 import dev.ramet.commands.internal.group.GroupDigest;
@@ -164,6 +166,8 @@ public final class Catalog {
         VERBS.put("volume ls", VolumeLs::new);
         VERBS.put("volume inspect", VolumeInspect::new);
         VERBS.put("volume rm", VolumeRm::new);
+        VERBS.put("gpu status", GpuStatus::new);
+        VERBS.put("gpu scrub", GpuScrub::new);
         VERBS.put("setup", Setup::new);
         VERBS.put("doctor", Doctor::new);
         VERBS.put("demo", Demo::new);

@@ -2,6 +2,7 @@ package dev.ramet.commands.internal;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.device.Devices;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
@@ -68,6 +69,10 @@ public record Services(
 
     public Baselines baselines() {
         return core.get().baselines();
+    }
+
+    public Devices devices() {
+        return fromBundle(Devices.class, "core");
     }
 
     public Groups groups() {

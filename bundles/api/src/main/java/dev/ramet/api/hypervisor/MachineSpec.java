@@ -12,6 +12,7 @@ import java.util.List;
  * @param rates none unless the hypervisor is {@link RateLimiting}
  * @param memory plain, as far as the hypervisor is not {@link HugePaging} and {@link Ballooning}
  * @param drives which the guest must see next, in this order
+ * @param slots none unless the hypervisor is {@link HotPlugging}
  */
 public record MachineSpec(
         Path folder,
@@ -23,12 +24,13 @@ public record MachineSpec(
         Cards cards,
         RateLimits rates,
         MemoryOptions memory,
-        List<Drive> drives) {
+        List<Drive> drives,
+        PciSlots slots) {
     public MachineSpec {
         drives = List.copyOf(drives);
     }
 
-    /** With no further drives. */
+    /** With no further drives, and no slots. */
     public MachineSpec(
             Path folder,
             Accelerator accelerator,
@@ -39,11 +41,12 @@ public record MachineSpec(
             Cards cards,
             RateLimits rates,
             MemoryOptions memory) {
-        this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, List.of());
+        this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, List.of(), PciSlots.NONE);
     }
 
     public MachineSpec with(Cards changed) {
-        return new MachineSpec(folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives);
+        return new MachineSpec(
+                folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives, slots);
     }
 
     public long memoryBytes() {

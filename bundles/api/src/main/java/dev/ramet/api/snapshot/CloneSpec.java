@@ -1,6 +1,7 @@
 package dev.ramet.api.snapshot;
 
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param name null for generated ones; several clones are named {@code NAME-1}, {@code NAME-2} and so on
  * @param ports beside, or in place of, the snapshot's guest ports on fresh host ports
  * @param hypervisor only a disk-only snapshot can be given another than its own
+ * @param gpus for each clone, as {@link GpuSpec#devices}; if empty, as many as the snapshot holds the state of
  */
 public record CloneSpec(
-        int count, @Nullable String name, List<PublishedPort> ports, String memoryMode, String hypervisor) {
+        int count,
+        @Nullable String name,
+        List<PublishedPort> ports,
+        String memoryMode,
+        String hypervisor,
+        List<String> gpus) {
     public CloneSpec {
         ports = List.copyOf(ports);
+        gpus = new GpuSpec(gpus, false, false).devices();
     }
 
     public static CloneSpec of(int count) {
@@ -23,6 +31,6 @@ public record CloneSpec(
     }
 
     public static CloneSpec of(int count, String memoryMode) {
-        return new CloneSpec(count, null, List.of(), memoryMode, VmSpec.Backends.AUTO);
+        return new CloneSpec(count, null, List.of(), memoryMode, VmSpec.Backends.AUTO, List.of());
     }
 }

@@ -6,6 +6,7 @@ import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Vm;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +24,12 @@ public interface Snapshots {
     }
 
     /** Where a diff is asked for but cannot be had or trusted, the snapshot is a full one. */
-    SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind);
+    default SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind) {
+        return create(source, tag, kind, false);
+    }
+
+    /** With {@code gpuWarm}, as if the source had been made with {@link GpuSpec#warm}. */
+    SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm);
 
     /** Snapshots VMs, given by their tags, as one cut: none runs again before all have stopped. All are taken, or none. */
     List<SnapshotInfo> createTogether(Map<String, Vm> sources);

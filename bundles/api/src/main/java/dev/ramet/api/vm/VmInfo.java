@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param network its mode, or its first named network if it has no other card
  * @param egress {@code allow} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
+ * @param gpus the host's addresses of those that it holds
  */
 public record VmInfo(
         String name,
@@ -45,7 +46,8 @@ public record VmInfo(
         List<VmAddress> addresses,
         String egress,
         List<String> allow,
-        List<Mount> mounts) {
+        List<Mount> mounts,
+        List<String> gpus) {
     /** Where a VM is in its life. */
     public enum Status {
         CREATED,

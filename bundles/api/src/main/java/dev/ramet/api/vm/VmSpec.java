@@ -44,8 +44,12 @@ public record VmSpec(
     }
 
     /** The machine's size. Zero stands for the configured default. */
-    public record Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory) {
+    public record Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus) {
         public static final Resources DEFAULTS = new Resources(0, 0);
+
+        public Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory) {
+            this(cpus, memoryMib, limits, memory, GpuSpec.NONE);
+        }
 
         public Resources(int cpus, int memoryMib) {
             this(cpus, memoryMib, Limits.NONE, MemoryOptions.PLAIN);

@@ -1,11 +1,13 @@
 package dev.ramet.commands.internal.platform;
 
+import dev.ramet.api.device.Devices;
 import dev.ramet.api.host.Finding;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Verb;
 import dev.ramet.commands.internal.vm.Values;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,6 +28,9 @@ public final class Setup implements Verb {
             paramLabel = "NAME",
             description = "The hypervisor; firecracker and cloud-hypervisor are downloaded if they are missing.")
     private String hypervisor = VmSpec.Backends.AUTO;
+
+    @Option(names = "--gpu", description = "Build the GPU driver disk, even if no GPU is configured.")
+    private boolean gpu;
 
     @Option(
             names = "--store",
@@ -50,7 +55,12 @@ public final class Setup implements Verb {
                             .makeStore(invocation.resolve(store).normalize(), storeBytes)),
                     Doctor::describe);
         }
-        return Listing.lines(
-                invocation.services().host().setUp(profile, hypervisor, invocation.caller()), Doctor::describe);
+        List<Finding> findings =
+                new ArrayList<>(invocation.services().host().setUp(profile, hypervisor, invocation.caller()));
+        Devices devices = invocation.services().devices();
+        if (gpu || (profile.equals(VmSpec.Backends.AUTO) && devices.isAvailable())) {
+            findings.add(devices.prepareDriver(profile, invocation.progress()));
+        }
+        return Listing.lines(findings, Doctor::describe);
     }
 }

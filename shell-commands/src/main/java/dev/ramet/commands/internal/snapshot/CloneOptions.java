@@ -38,11 +38,14 @@ final class CloneOptions {
             description = "file, lazy, eager or shared (default: file; eager under nested KVM).")
     private String memoryMode = VmSpec.Backends.AUTO;
 
+    @Option(names = "--gpu", paramLabel = "ADDR", description = "Lease this GPU, or with auto any, for each clone.")
+    private List<String> gpus = new ArrayList<>();
+
     @Mixin
     private JsonOption json = new JsonOption();
 
     CloneSpec toSpec(@Nullable String name, String hypervisor) {
-        return new CloneSpec(count, name, ports, memoryMode, hypervisor);
+        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus);
     }
 
     Listing<VmInfo> show(List<Vm> clones, Progress progress) {

@@ -22,6 +22,9 @@ public final class SnapshotCreate implements Verb {
     @Option(names = "--disk-only", description = "Only the disk. Its clones boot, on any hypervisor.")
     private boolean diskOnly;
 
+    @Option(names = "--gpu-warm", description = "Park the GPUs' state in the guest, for clones to resume.")
+    private boolean gpuWarm;
+
     @Mixin
     private JsonOption json = new JsonOption();
 
@@ -35,7 +38,7 @@ public final class SnapshotCreate implements Verb {
         }
         SnapshotInfo.Kind kind =
                 diskOnly ? SnapshotInfo.Kind.DISK_ONLY : full ? SnapshotInfo.Kind.FULL : SnapshotInfo.Kind.DIFF;
-        SnapshotInfo snapshot = invocation.services().snapshots().create(vm.find(invocation), tag, kind);
+        SnapshotInfo snapshot = invocation.services().snapshots().create(vm.find(invocation), tag, kind, gpuWarm);
         return json.choose(snapshot, snapshot.name());
     }
 }

@@ -55,6 +55,9 @@ public final class SnapshotRun implements Verb {
             description = "Publish another port, or one of the snapshot's elsewhere.")
     private List<PublishedPort> ports = new ArrayList<>();
 
+    @Option(names = "--gpu", paramLabel = "ADDR", description = "Lease this GPU, or with auto any.")
+    private List<String> gpus = new ArrayList<>();
+
     @Option(
             names = "--exec",
             paramLabel = "CMD",
@@ -69,7 +72,12 @@ public final class SnapshotRun implements Verb {
         Snapshots snapshots = invocation.services().snapshots();
         Optional<PageServerInfo> server = Optional.ofNullable(pid).map(wanted -> serverOf(snapshots, wanted));
         CloneSpec spec = new CloneSpec(
-                1, name, ports, server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO), VmSpec.Backends.AUTO);
+                1,
+                name,
+                ports,
+                server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO),
+                VmSpec.Backends.AUTO,
+                gpus);
         Snapshots.Attached clone = snapshots.cloneAttached(
                 server.map(PageServerInfo::snapshot).orElseGet(() -> requireNonNull(tag)), spec);
         if (command == null) {

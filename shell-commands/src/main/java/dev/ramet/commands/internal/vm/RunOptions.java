@@ -2,6 +2,7 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
@@ -98,6 +99,17 @@ public final class RunOptions {
     @Mixin
     private MemoryFlags memory = new MemoryFlags();
 
+    @Option(
+            names = "--gpu",
+            paramLabel = "ADDR",
+            description = "Lease this GPU, or with auto any; none gives only the slots and the driver, for clones.")
+    private List<String> gpus = new ArrayList<>();
+
+    @Option(
+            names = "--gpu-warm",
+            description = "Let snapshots park the GPUs' state in the guest, for clones to resume.")
+    private boolean gpuWarm;
+
     @Mixin
     private LimitOptions limits = new LimitOptions();
 
@@ -142,7 +154,17 @@ public final class RunOptions {
                 entrypoint == null ? null : words(entrypoint),
                 process.toSpec(network.proxyVariables(invocation), arguments, invocation),
                 health.toSpec(),
-                new VmSpec.Resources(cpus, memoryMib, limits.toLimits(), memory.toOptions()),
+                new VmSpec.Resources(
+                        cpus,
+                        memoryMib,
+                        limits.toLimits(),
+                        memory.toOptions(),
+                        new GpuSpec(
+                                gpus.stream()
+                                        .filter(gpu -> !gpu.equalsIgnoreCase("none"))
+                                        .toList(),
+                                !gpus.isEmpty(),
+                                gpuWarm)),
                 new VmSpec.Backends(hypervisor, storage, chosen.mode(), profile),
                 chosen.spec(),
                 ports,

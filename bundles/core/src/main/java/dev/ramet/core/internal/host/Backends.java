@@ -2,9 +2,11 @@ package dev.ramet.core.internal.host;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.device.DeviceProvider;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MemoryOptions;
@@ -57,6 +59,9 @@ public final class Backends {
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private volatile List<ServiceReference<VolumeDriver>> volumeDrivers = List.of();
 
+    @Reference(policy = ReferencePolicy.DYNAMIC)
+    private volatile List<ServiceReference<DeviceProvider>> devices = List.of();
+
     private final ComponentContext context;
     private final Providers providers;
     private volatile VmSettings settings;
@@ -102,6 +107,10 @@ public final class Backends {
         return new Choice<>("volume", activated("volumeDrivers", volumeDrivers), VmSpec.Backends.AUTO, providers);
     }
 
+    public Choice<DeviceProvider> devices() {
+        return new Choice<>("device", activated("devices", devices), VmSpec.Backends.AUTO, providers);
+    }
+
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
     public List<Hypervisor> hypervisorsFor(String requested, VmSpec.Resources resources) {
         List<Hypervisor> allowed = hypervisors().candidates(requested);
@@ -120,6 +129,9 @@ public final class Backends {
     private static Optional<String> lack(Hypervisor hypervisor, VmSpec.Resources resources) {
         if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
             return Optional.of("rate limits");
+        }
+        if (resources.gpus().ready() && !(hypervisor instanceof HotPlugging)) {
+            return Optional.of("GPU passthrough");
         }
         if (resources.memory().hugePages() && !(hypervisor instanceof HugePaging)) {
             return Optional.of("huge pages");
@@ -174,7 +186,7 @@ public final class Backends {
     /** Called as a VM is made, since its plug-ins may be missed later. */
     public void rememberProviders() {
         List<Object> registered =
-                List.of(hypervisors, networks, storages, memories, profiles, volumeDrivers, imageSources);
+                List.of(hypervisors, networks, storages, memories, profiles, volumeDrivers, devices, imageSources);
         if (!registered.equals(remembered)) {
             providers.remember(all());
             remembered = registered;
@@ -189,6 +201,7 @@ public final class Backends {
                 memories(),
                 profiles(),
                 volumeDrivers(),
+                devices(),
                 new Choice<>("image", activated("imageSources", imageSources), VmSpec.Backends.AUTO, providers));
     }
 

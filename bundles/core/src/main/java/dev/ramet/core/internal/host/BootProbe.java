@@ -156,6 +156,7 @@ public final class BootProbe {
                             spec,
                             List.of(),
                             _ -> engine.hypervisor().boot(spec, guest),
+                            List.of(),
                             Wiring.NONE,
                             Optional.empty(),
                             Keeper.Role.SPARE);

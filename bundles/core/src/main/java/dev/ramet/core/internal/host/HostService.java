@@ -113,11 +113,15 @@ public final class HostService implements Host {
     }
 
     private List<Finding> examine(Choice<?> choice) {
-        boolean defaultWorks = works(
-                choice.kind().equals(backends.networks().kind())
-                        ? () -> planner.choose(VmSpec.Backends.AUTO, NetworkSpec.PLAIN, List.of(), Progress.SILENT)
-                        : () -> choice.choose(VmSpec.Backends.AUTO));
-        if (choice.ranked().isEmpty()) {
+        // A host with no GPU lacks nothing.
+        boolean optional = choice.kind().equals(backends.devices().kind());
+        boolean defaultWorks = optional
+                || works(
+                        choice.kind().equals(backends.networks().kind())
+                                ? () -> planner.choose(
+                                        VmSpec.Backends.AUTO, NetworkSpec.PLAIN, List.of(), Progress.SILENT)
+                                : () -> choice.choose(VmSpec.Backends.AUTO));
+        if (choice.ranked().isEmpty() && !optional) {
             return List.of(new Finding(choice.kind(), Verdict.BROKEN, "no bundle provides one", "ramet shell lb"));
         }
         return choice.ranked().stream()

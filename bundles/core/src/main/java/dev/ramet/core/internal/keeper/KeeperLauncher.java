@@ -4,7 +4,9 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
+import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.process.Program;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Starts keepers. */
 public record KeeperLauncher(Home home, Confinement confinement) {
@@ -42,11 +45,13 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             MachineSpec spec,
             List<Integer> processors,
             Function<MachineSpec, Vmm> describe,
+            List<PciDevice> devices,
             Wiring wiring,
             Optional<Duration> pageWait,
             Keeper.Role role) {
         Path folder = spec.folder();
-        Confinement.Confined confined = confinement.confine(spec, processors, describe);
+        Confinement.Confined confined =
+                confinement.confine(spec, processors, describe.andThen(vmm -> granted(vmm, devices)));
         Vmm vmm = confined.vmm();
         List<String> plan = new ArrayList<>(confined.plan());
         LAST_WORDS.forEach(words -> plan.addAll(List.of("last-words", words)));
@@ -71,6 +76,8 @@ public record KeeperLauncher(Home home, Confinement confinement) {
                 plan.addAll(List.of(drive.readOnly() ? "lock-shared" : "lock-exclusive", file));
             }
         }
+        devices.forEach(device ->
+                plan.addAll(List.of("pin-memory", "lock-shared", device.lock().toString())));
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");
         ProcessBuilder command = keeper.command(plan.toArray(String[]::new)).directory(folder.toFile());
         command.environment().clear();
@@ -83,6 +90,13 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             undo.keep();
             return started;
         }
+    }
+
+    private static Vmm granted(Vmm vmm, List<PciDevice> devices) {
+        List<Grant> grants = Stream.concat(
+                        vmm.grants().stream(), devices.stream().flatMap(device -> device.grants().stream()))
+                .toList();
+        return new Vmm(vmm.program(), grants, vmm.tap(), vmm.sockets(), vmm.files());
     }
 
     private static void addNetwork(List<String> plan, Wiring wiring) {

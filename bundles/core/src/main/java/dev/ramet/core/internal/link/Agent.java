@@ -34,6 +34,7 @@ public final class Agent {
     private static final int KIND_VM_EXEC = 2;
     private static final int KIND_TCP = 3;
     private static final int KIND_ACCEPT = 4;
+    private static final int KIND_UNFROZEN = 5;
     private static final int TERMINAL = 1;
     private static final int INPUT = 2;
     private static final int PRIVILEGED = 4;
@@ -215,6 +216,18 @@ public final class Agent {
         int kind = place == Vm.Place.VM ? KIND_VM_EXEC : KIND_EXEC;
         return open(newId(place), Offsets.START, command(kind, detached ? DETACHED : 0, process))
                 .awaitStart();
+    }
+
+    /** Runs a command as root, outside the container and outside what is frozen with the workload. */
+    public GuestChannel execUnfrozen(List<String> arguments) {
+        ProcessSpec process = new ProcessSpec(arguments, List.of("PATH=/bin"), "/", "0:0", null, false, true);
+        return open(newId(Vm.Place.VM), Offsets.START, command(KIND_UNFROZEN, 0, process))
+                .awaitStart();
+    }
+
+    /** Shows the container a file, folder or device node of the guest. Does nothing if it is there already. */
+    public void expose(String source, String target, boolean writable) {
+        link.request(FrameType.EXPOSE, new Fields().text(source).text(target).u8(writable ? 1 : 0), timeout);
     }
 
     /** Runs one of the agent's own commands in the container, as root. */

@@ -35,6 +35,7 @@ enum FrameType {
     REPLACE_HOST_KEYS(32),
     BOOT_SYSTEM(33),
     SET_SYSCTLS(34),
+    EXPOSE(35),
     WELCOME(64),
     REPLY(65),
     STARTED(66),

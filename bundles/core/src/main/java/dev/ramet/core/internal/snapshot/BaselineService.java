@@ -86,7 +86,8 @@ public final class BaselineService implements Baselines {
                                     : null),
                     blueprint.limits().rates(),
                     blueprint.memory(),
-                    new Drives(folder, blueprint.mounts()).all());
+                    new Drives(folder, blueprint.mounts()).all(),
+                    blueprint.slots());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
             Snapshotting restorer = Backends.snapshotting(hypervisor);
             // With no keeper there is no page server.

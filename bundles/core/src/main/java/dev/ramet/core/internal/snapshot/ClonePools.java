@@ -135,6 +135,7 @@ public final class ClonePools implements Pools {
 
     private void fill(Manifest manifest, PoolSpec spec) {
         manifest.requireWorkload();
+        manifest.requireNothingParked();
         if (!manifest.hasMemory()) {
             throw new RametException(
                     "the snapshot " + manifest.name() + " holds only a disk, so its clones cannot be kept warm");

@@ -9,8 +9,11 @@ import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.device.GpuPlan;
+import dev.ramet.core.internal.device.Leases;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.HugePages;
 import dev.ramet.core.internal.vm.ManagedVm;
@@ -29,6 +32,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +73,9 @@ final class Cloner {
                         .anyMatch(port -> port.hostPort() != 0 && !port.hostIp().equals(PublishedPort.ANY_LOOPBACK))) {
             throw new RametException(
                     "several clones cannot share one host port; leave out the port or the address, and each gets its own");
+        }
+        if (spec.count() > 1 && !spec.gpus().stream().allMatch(GpuSpec.ANY::equals)) {
+            throw new RametException("several clones cannot share one GPU; --gpu auto gives each its own");
         }
         vms.requireFree(spec.ports());
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
@@ -126,19 +133,19 @@ final class Cloner {
 
     private void expectAnother(Brood brood) {
         Recipe recipe = brood.recipe();
-        if (recipe != null && brood.manifest().origin() == SnapshotInfo.Origin.USER) {
+        if (recipe != null && !brood.blueprint().wantsGpus() && brood.manifest().origin() == SnapshotInfo.Origin.USER) {
             pools.expectClone(brood.manifest(), recipe, brood.ports());
         }
     }
 
     private Brood brood(Manifest manifest, CloneSpec spec) {
-        Blueprint blueprint = manifest.blueprint();
         manifest.requireWorkload();
+        Blueprint blueprint = withGpus(manifest, spec);
         if (blueprint.memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) blueprint.memoryMib() * spec.count());
         }
         if (manifest.hasMemory()) {
-            Recipe recipe = files.recipe(manifest, spec.hypervisor(), spec.memoryMode());
+            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(blueprint, spec));
             return new Brood(manifest, spec, ports(manifest, spec), blueprint, recipe.source(), recipe);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
@@ -157,8 +164,35 @@ final class Cloner {
                 null);
     }
 
+    private Blueprint withGpus(Manifest manifest, CloneSpec spec) {
+        Blueprint blueprint = manifest.blueprint();
+        GpuPlan had = blueprint.gpus();
+        if (had != null) {
+            GpuPlan plan = had.forClone(spec.gpus());
+            vms.leases().check(plan);
+            return blueprint.withGpus(plan);
+        }
+        if (!spec.gpus().isEmpty()) {
+            throw new RametException("the snapshot " + manifest.name()
+                    + " has neither slots nor a driver for GPUs; take it of a VM that was run with --gpu none");
+        }
+        return blueprint;
+    }
+
+    private static String memoryMode(Blueprint blueprint, CloneSpec spec) {
+        if (!blueprint.wantsGpus()) {
+            return spec.memoryMode();
+        }
+        if (!Set.of(VmSpec.Backends.AUTO, Leases.MEMORY_MODE).contains(spec.memoryMode())) {
+            throw new RametException(
+                    "a GPU pins all of a clone's memory, so its memory mode is eager, not " + spec.memoryMode());
+        }
+        return Leases.MEMORY_MODE;
+    }
+
     private Optional<SpareVm> takeSpare(Brood brood) {
         return Optional.ofNullable(brood.recipe())
+                .filter(_ -> !brood.blueprint().wantsGpus())
                 .flatMap(recipe ->
                         pools.take(brood.manifest(), recipe, brood.spec().memoryMode(), brood.ports()));
     }

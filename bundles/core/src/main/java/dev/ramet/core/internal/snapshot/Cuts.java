@@ -82,6 +82,7 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
 
     Recipe recipe(Manifest manifest, String memoryMode) {
         manifest.requireWorkload();
+        manifest.requireNothingParked();
         if (!manifest.hasMemory()) {
             throw new RametException(
                     "the snapshot " + manifest.name() + " holds only a disk, and so cannot be restored");

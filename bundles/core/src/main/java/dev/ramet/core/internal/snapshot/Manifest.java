@@ -8,6 +8,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
@@ -83,9 +84,11 @@ record Manifest(
                 .toList();
     }
 
-    /** Whether it is a link to the image or to the guest's system, and so takes no room of its own. */
+    /** Whether it is a link to the image or to the guest's system or driver, and so takes no room of its own. */
     static boolean isBorrowed(Path file) {
-        return file.endsWith(VmRecord.IMAGE_FILE) || file.endsWith(Drives.SYSTEM_FILE);
+        return file.endsWith(VmRecord.IMAGE_FILE)
+                || file.endsWith(Drives.SYSTEM_FILE)
+                || file.endsWith(Drives.DRIVER_FILE);
     }
 
     boolean hasMemory() {
@@ -100,6 +103,15 @@ record Manifest(
         if (!blueprint.hasWorkload()) {
             throw new RametException(
                     "the snapshot " + name + " is a cached boot, with no workload; \"ramet run\" uses it by itself");
+        }
+    }
+
+    /** For the ways of cloning that lease no GPUs. */
+    void requireNothingParked() {
+        GpuPlan gpus = blueprint.gpus();
+        if (gpus != null && !gpus.parked().isEmpty()) {
+            throw new RametException(
+                    "the snapshot " + name + " holds the state of GPUs, so only \"ramet clone\" can restore it");
         }
     }
 

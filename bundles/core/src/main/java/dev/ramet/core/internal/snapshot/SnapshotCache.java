@@ -134,7 +134,7 @@ public final class SnapshotCache implements StartCache {
                 Manifest stored = taker.take(
                         source,
                         new SnapshotTaker.Request(
-                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key));
+                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key, false));
                 if (stored.diskBytes() > room()) {
                     sizes.put(key, stored.diskBytes());
                 }

@@ -56,7 +56,7 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
         return store.use(manifest, snapshot -> {
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
             Drives drives = new Drives(snapshot, manifest.blueprint().mounts());
-            drives.passOnSystem(folder);
+            drives.passOnFixed(folder);
             if (manifest.blueprint().hasWorkload()) {
                 Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
                 drives.branch(storage, hypervisor.diskFormats(), folder);

@@ -88,10 +88,11 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
-    public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind) {
+    public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm) {
         Manifest manifest = taker.take(
                 managed(source),
-                new SnapshotTaker.Request(tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER));
+                new SnapshotTaker.Request(
+                        tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER, null, gpuWarm));
         cloner.expectFirst(manifest);
         return manifest.info();
     }

@@ -9,6 +9,7 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
 import dev.ramet.core.internal.vm.Blueprint;
@@ -44,9 +45,10 @@ final class SnapshotTaker {
             String name,
             SnapshotInfo.Kind kind,
             SnapshotInfo.Origin origin,
-            @Nullable String cacheKey) {
+            @Nullable String cacheKey,
+            boolean gpuWarm) {
         Request(String name, SnapshotInfo.Kind kind, SnapshotInfo.Origin origin) {
-            this(name, kind, origin, null);
+            this(name, kind, origin, null, false);
         }
     }
 
@@ -65,13 +67,35 @@ final class SnapshotTaker {
 
     Manifest take(Suspension source, Request request) {
         store.requireFree(request.name());
+        requireParkable(source.record(), request);
         try (Undo cleanUp = new Undo()) {
             Path draft = store.newDraft(cleanUp);
-            Manifest manifest = describe(capture(source, request.kind(), draft), draft, request);
+            Suspension.Captured<Saved> captured = capture(source, request.kind(), draft);
+            Manifest manifest = describe(captured, draft, request);
             store.publish(draft, manifest);
+            RametException aftermath = captured.aftermath();
+            if (aftermath != null) {
+                // It is kept, since it may be the only place where the GPUs' state still is.
+                throw new RametException(
+                        "the snapshot " + request.name() + " was taken, but " + aftermath.getMessage(), aftermath);
+            }
             return manifest;
         } catch (IOException e) {
             throw RametException.cannot("write the snapshot " + request.name(), e);
+        }
+    }
+
+    private static void requireParkable(VmRecord vm, Request request) {
+        GpuPlan gpus = vm.blueprint().gpus();
+        if (gpus != null
+                && vm.state().hasVmm()
+                && !vm.state().plugged().devices().isEmpty()
+                && request.kind() != SnapshotInfo.Kind.DISK_ONLY
+                && !gpus.warm()
+                && !request.gpuWarm()) {
+            throw new RametException(
+                    "the VM " + vm.name()
+                            + " has a GPU, whose state no hypervisor can save; give --gpu-warm to run or to \"snapshot create\", which parks that state in the guest, or use --disk-only");
         }
     }
 
@@ -88,7 +112,7 @@ final class SnapshotTaker {
         Blueprint blueprint = source.record().blueprint();
         Drives drives = new Drives(source.folder(), blueprint.hasWorkload() ? blueprint.mounts() : List.of());
         drives.requirePresent();
-        drives.passOnSystem(draft);
+        drives.passOnFixed(draft);
         drives.capture(true, storage, draft);
         Optional<MemoryDiff> diff = kind == SnapshotInfo.Kind.DIFF
                 ? MemoryDiff.prepare(source, hypervisor, backends, draft)
@@ -144,7 +168,11 @@ final class SnapshotTaker {
                 request.origin(),
                 parent == null ? null : parent.snapshot(),
                 Instant.now(),
-                vm.blueprint().with(vm.blueprint().network().forClones()),
+                vm.blueprint()
+                        .forSnapshot(
+                                saved.kind() == SnapshotInfo.Kind.DISK_ONLY
+                                        ? List.of()
+                                        : vm.state().plugged().devices()),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
                 boundToCpu ? HostCpu.get().model() : null,

@@ -132,7 +132,8 @@ record Transfers(SnapshotStore store, Backends backends) {
             // The boot probe has its VMM read them from here.
             Files.setPosixFilePermissions(draft.resolve(name), PosixFilePermissions.fromString("r--r--r--"));
         }
-        Blueprint blueprint = sent.blueprint();
+        // Whoever made it does not get to pick this host's GPUs either.
+        Blueprint blueprint = sent.blueprint().withoutWantedGpus();
         Blueprints.resources(blueprint.resources(), backends.settings());
         VmSpec.Backends used = blueprint.backends();
         // Any storage can take a single raw layer.

@@ -3,7 +3,10 @@ package dev.ramet.core.internal.vm;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.hypervisor.PciDevice;
+import dev.ramet.api.hypervisor.PciSlots;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
@@ -11,6 +14,7 @@ import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.volume.Drives;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What a VM shares with its snapshots and their clones: a spec with the image's and the settings' defaults filled in.
  *
  * @param makeDirectory whether a missing working directory is created, as an image's is
+ * @param gpus null unless it has slots for them
  */
 public record Blueprint(
         String image,
@@ -40,7 +45,8 @@ public record Blueprint(
         NetworkSpec network,
         List<Mount> mounts,
         List<String> restoreHook,
-        Tuning tuning) {
+        Tuning tuning,
+        @Nullable GpuPlan gpus) {
     private static final String ANY_IMAGE = "*";
 
     public Blueprint {
@@ -59,7 +65,48 @@ public record Blueprint(
     }
 
     public VmSpec.Resources resources() {
-        return new VmSpec.Resources(cpus, memoryMib, limits, memory);
+        return new VmSpec.Resources(cpus, memoryMib, limits, memory, gpus == null ? GpuSpec.NONE : gpus.spec());
+    }
+
+    public PciSlots slots() {
+        return gpus == null ? PciSlots.NONE : gpus.slots();
+    }
+
+    public boolean wantsGpus() {
+        return gpus != null && !gpus.wanted().isEmpty();
+    }
+
+    public Blueprint forSnapshot(List<PciDevice> parked) {
+        return with(network.forClones()).withGpus(gpus == null ? null : gpus.forSnapshot(parked));
+    }
+
+    public Blueprint withoutWantedGpus() {
+        return withGpus(
+                gpus == null
+                        ? null
+                        : new GpuPlan(gpus.provider(), gpus.slots(), List.of(), gpus.warm(), gpus.parked()));
+    }
+
+    public Blueprint withGpus(@Nullable GpuPlan changed) {
+        return new Blueprint(
+                image,
+                imageId,
+                process,
+                makeDirectory,
+                stopSignal,
+                health,
+                labels,
+                cpus,
+                memoryMib,
+                limits,
+                memory,
+                caching,
+                backends,
+                network,
+                mounts,
+                restoreHook,
+                tuning,
+                changed);
     }
 
     public Blueprint with(VmSpec.Backends changed) {
@@ -80,7 +127,8 @@ public record Blueprint(
                 network,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                gpus);
     }
 
     public Blueprint with(NetworkSpec changed) {
@@ -101,7 +149,8 @@ public record Blueprint(
                 changed,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                gpus);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -122,7 +171,8 @@ public record Blueprint(
                 network,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                gpus);
     }
 
     /** The variables are seen by what starts in it from now on. */
@@ -147,7 +197,8 @@ public record Blueprint(
                 network,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                gpus);
     }
 
     public boolean hasWorkload() {
@@ -176,6 +227,7 @@ public record Blueprint(
                         .map(drive -> new Mount(Mount.Kind.DISK, "", "", "", drive.readOnly(), false, false))
                         .toList(),
                 List.of(),
-                Tuning.NONE);
+                Tuning.NONE,
+                gpus == null ? null : gpus.shape());
     }
 }

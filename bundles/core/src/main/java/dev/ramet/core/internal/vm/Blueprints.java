@@ -9,6 +9,7 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.host.VmSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +31,8 @@ public final class Blueprints {
 
     private Blueprints() {}
 
-    static Blueprint of(VmSpec spec, Image image, VmSpec.Resources resources, VmSpec.Backends backends) {
+    static Blueprint of(
+            VmSpec spec, Image image, VmSpec.Resources resources, VmSpec.Backends backends, @Nullable GpuPlan gpus) {
         ImageConfig config = image.config();
         ProcessSpec asked = spec.process();
         List<String> entrypoint = spec.entrypoint();
@@ -63,6 +65,9 @@ public final class Blueprints {
             throw new RametException(
                     "--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
         }
+        if (spec.caching() == VmSpec.Caching.STARTUP && gpus != null) {
+            throw new RametException("--startup-snapshot does not go with --gpu; use \"ramet prepare --gpu-warm\"");
+        }
         Map<String, String> labels = new HashMap<>(config.labels());
         labels.putAll(spec.labels());
         return new Blueprint(
@@ -82,7 +87,8 @@ public final class Blueprints {
                 spec.network(),
                 spec.mounts(),
                 spec.restoreHook(),
-                spec.tuning());
+                spec.tuning(),
+                gpus);
     }
 
     /** As in Podman, systemd gets the signal that it takes for "halt": SIGTERM would only restart it. */
@@ -112,7 +118,7 @@ public final class Blueprints {
             throw new RametException("a VM in huge pages has an even number of MiB, not " + memory);
         }
         Optional.ofNullable(asked.memory().balloonMib()).ifPresent(target -> BalloonDevice.requireRoom(target, memory));
-        return new VmSpec.Resources(cpus, memory, asked.limits(), asked.memory());
+        return new VmSpec.Resources(cpus, memory, asked.limits(), asked.memory(), asked.gpus());
     }
 
     /** The main command as it is started. The host name is added only now, since each clone has its own. */

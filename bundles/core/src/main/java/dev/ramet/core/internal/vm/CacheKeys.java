@@ -10,12 +10,15 @@ import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
 import java.util.List;
+import java.util.Optional;
 
 /** What a new VM must have in common with the one whose snapshot it starts from. */
-record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, int cards) {
+record CacheKeys(VmRecord vm, Starter.Plan plan, long diskBytes, int cards) {
     /** A guest that has booted, and has mounted an empty disk. It has been told nothing of its image or command. */
     String booted() {
         Blueprint blueprint = vm.blueprint();
+        Engine engine = plan.engine();
+        Guest guest = plan.guest();
         boolean kvm = engine.accelerator() == Accelerator.KVM;
         return digest(List.of(
                 blueprint.backends(),
@@ -32,7 +35,11 @@ record CacheKeys(VmRecord vm, Engine engine, Guest guest, long diskBytes, int ca
                 engine.hypervisor().fingerprint(),
                 kvm ? HostCpu.get() : "",
                 cards,
-                blueprint.shape().mounts()));
+                blueprint.shape().mounts(),
+                blueprint.slots(),
+                Optional.ofNullable(plan.driver())
+                        .map(disk -> "" + disk.getFileName())
+                        .orElse("")));
     }
 
     /** One whose workload has become healthy, and so holds all that it was given. */

@@ -22,8 +22,7 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
         VmRecord vm = cell.record();
         CacheKeys keys = new CacheKeys(
                 vm,
-                plan.engine(),
-                plan.guest(),
+                plan,
                 starter.backends()
                         .storages()
                         .choose(vm.blueprint().backends().storage())

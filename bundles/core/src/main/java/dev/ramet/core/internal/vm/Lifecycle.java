@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.device.DeviceLease;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.VmInfo.Status;
+import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
@@ -89,14 +91,14 @@ final class Lifecycle {
     }
 
     void boot(Progress progress) {
-        start(() -> starter.start(cell, log, spare.getAndSet(null), progress));
+        start(() -> starter.start(cell, log, spare.getAndSet(null), progress), progress);
     }
 
     void restore(Recipe recipe) {
-        start(() -> starter.restore(cell, log, spare.getAndSet(null), recipe));
+        start(() -> starter.restore(cell, log, spare.getAndSet(null), recipe), Progress.SILENT);
     }
 
-    private void start(Supplier<Run> launch) {
+    private void start(Supplier<Run> launch, Progress progress) {
         turns.run(() -> {
             if (removed) {
                 throw new RametException("the VM " + name() + " has been removed");
@@ -106,7 +108,7 @@ final class Lifecycle {
             }
 
             try {
-                supervise(launch.get());
+                supervise(withGpus(launch, progress));
             } catch (RuntimeException e) {
                 VmState.Outcome outcome = new VmState.Outcome(
                         e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
@@ -114,6 +116,18 @@ final class Lifecycle {
                 throw e;
             }
         });
+    }
+
+    private Run withGpus(Supplier<Run> launch, Progress progress) {
+        Blueprint blueprint = cell.record().blueprint();
+        if (!blueprint.wantsGpus()) {
+            return launch.get();
+        }
+        cell.intend(state -> state.with(Plugged.NOTHING), false);
+        try (DeviceLease lease = starter.leases().take(requireNonNull(blueprint.gpus()), name(), progress)) {
+            cell.intend(state -> state.with(new Plugged(lease.devices(), Plugged.Phase.AT_WORK)), false);
+            return launch.get();
+        }
     }
 
     private void supervise(Run run) {
@@ -192,6 +206,11 @@ final class Lifecycle {
     }
 
     private void release() {
+        Blueprint blueprint = cell.record().blueprint();
+        if (blueprint.wantsGpus()) {
+            starter.leases()
+                    .released(requireNonNull(blueprint.gpus()), cell.state().plugged());
+        }
         try {
             Keeper.release(cell.folder());
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
@@ -265,7 +284,7 @@ final class Lifecycle {
     }
 
     void resume(Run run) {
-        running(run).resume(machine(run));
+        running(run).resume(starter.steps().hypervisor(cell), failure -> LOG.log(Level.WARNING, failure.getMessage()));
     }
 
     /** Freezing first means that a paused VM can be snapshotted without running it. */

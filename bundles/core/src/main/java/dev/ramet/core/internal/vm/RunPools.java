@@ -51,6 +51,7 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
         if (blueprint.caching() == VmSpec.Caching.STARTUP
                 || blueprint.mounts().stream().anyMatch(Drives::isDrive)
                 || plan.guest().system() != null
+                || blueprint.gpus() != null
                 || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
             return;
         }

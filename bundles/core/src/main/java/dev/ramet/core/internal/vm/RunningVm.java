@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerSwitching;
@@ -13,7 +15,9 @@ import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Suspends a VM whose VMM runs. The caller sees to it that nothing else acts on the VM meanwhile. */
 record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Suspension {
@@ -35,16 +39,29 @@ record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Suspension 
         }
         Machine machine = hypervisor.machine(spec(), keeper.vmmPid());
         boolean paused = cell.state().status() == VmInfo.Status.PAUSED;
+        boolean parks = !freezeDisk && !cell.state().plugged().devices().isEmpty();
+        VmGpus gpus = new VmGpus(this, hypervisor);
+        if (paused && parks) {
+            throw new RametException(
+                    "the VM " + record().name() + " is paused, so its GPUs cannot be parked; unpause it");
+        }
         if (!paused) {
             // Otherwise every clone would write the same pending data to a disk of its own.
             agent.syncDisks();
         }
         long began = System.nanoTime();
+        AtomicReference<@Nullable RametException> aftermath = new AtomicReference<>();
         T result;
         try (Undo afterwards = new Undo()) {
             if (!paused) {
-                afterwards.add(() -> resume(machine));
+                afterwards.add(() -> resume(hypervisor, aftermath::set));
+                if (parks) {
+                    gpus.park();
+                }
                 agent.freeze();
+                if (parks) {
+                    gpus.detach();
+                }
             } else if (freezeDisk) {
                 // Only the kernel runs. The disk stays frozen until the workload is thawed.
                 afterwards.add(machine::pause);
@@ -56,13 +73,34 @@ record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Suspension 
             machine.pause();
             Consumer<Disk> moveOn = hypervisor instanceof LayerSwitching switching ? switcher(switching) : null;
             result = capture.take(record(), spec(), keeper.vmmPid(), moveOn);
+        } catch (RametException | IOException e) {
+            if (aftermath.get() == null) {
+                throw e;
+            }
+            throw new RametException(
+                    e.getMessage() + "; and " + requireNonNull(aftermath.get()).getMessage(), e);
         }
-        return new Captured<>(result, Duration.ofNanos(System.nanoTime() - began));
+        return new Captured<>(result, Duration.ofNanos(System.nanoTime() - began), aftermath.get());
     }
 
-    void resume(Machine machine) {
-        machine.resume();
+    /** Undoes whatever a pause or a snapshot has done. The workload runs on even if its GPUs cannot. */
+    void resume(Hypervisor hypervisor, Consumer<RametException> ifGpusFail) {
+        VmGpus gpus = new VmGpus(this, hypervisor);
+        hypervisor.machine(spec(), keeper.vmmPid()).resume();
+        tryGivingBack(gpus::reattach, ifGpusFail);
         agent.thaw();
+        tryGivingBack(gpus::unpark, ifGpusFail);
+    }
+
+    private void tryGivingBack(Runnable step, Consumer<RametException> ifItFails) {
+        try {
+            step.run();
+        } catch (RametException e) {
+            ifItFails.accept(new RametException(
+                    "the VM %s did not get its GPUs back: %s; pausing and unpausing it tries again"
+                            .formatted(record().name(), e.getMessage()),
+                    e));
+        }
     }
 
     private Consumer<Disk> switcher(LayerSwitching switching) {

@@ -38,9 +38,10 @@ public final class SpareMaker {
         this.steps = steps;
     }
 
-    /** Huge pages, a fixed host port and an address on a named network are too scarce to be taken on a guess. */
+    /** Huge pages, GPUs, a fixed host port and an address on a named network are too scarce to be taken on a guess. */
     public static boolean mayMakeUnasked(Blueprint blueprint, List<PublishedPort> ports) {
         return !blueprint.memory().hugePages()
+                && !blueprint.wantsGpus()
                 && blueprint.network().joins().isEmpty()
                 && ports.stream().allMatch(port -> port.hostPort() == 0);
     }
@@ -106,7 +107,7 @@ public final class SpareMaker {
         try (Undo undo = new Undo()) {
             VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
             Drives drives = new Drives(cell.folder(), shape.mounts());
-            drives.placeSystem(plan.guest());
+            drives.placeFixed(plan.guest(), plan.driver());
             List<Path> placeholders = Stream.concat(
                             Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)),
                             drives.numbers().mapToObj(drives::base))

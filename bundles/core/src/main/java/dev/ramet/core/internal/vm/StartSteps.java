@@ -139,6 +139,7 @@ final class StartSteps {
                 cell.record().machine(cell.folder()).with(wiring.hardware()),
                 vm.blueprint().limits().processors(),
                 way::describe,
+                vm.state().plugged().devices(),
                 wiring,
                 pageWait,
                 role);
@@ -153,7 +154,7 @@ final class StartSteps {
                 cell,
                 spawned,
                 undo,
-                agent -> spawned.way().identify(new RunningVm(cell, spawned.keeper(), agent), spawned.identity(cell)));
+                agent -> spawned.way().identify(gpus(cell, spawned.keeper(), agent), spawned.identity(cell)));
     }
 
     /** The same, with another first request. */
@@ -200,8 +201,12 @@ final class StartSteps {
     }
 
     /** Looked up at each use, since its bundle may have been replaced. */
-    private Hypervisor hypervisor(VmCell cell) {
+    Hypervisor hypervisor(VmCell cell) {
         return backends.hypervisors().named(cell.record().blueprint().backends().hypervisor());
+    }
+
+    private VmGpus gpus(VmCell cell, Keeper keeper, Agent agent) {
+        return new VmGpus(new RunningVm(cell, keeper, agent), hypervisor(cell));
     }
 
     private Run finish(VmCell cell, Spawned spawned, @Nullable Agent warmed, Undo undo) {
@@ -220,7 +225,7 @@ final class StartSteps {
             }
             Run run = hasWorkload
                     ? resumeWorkload(cell, keeper, agent)
-                    : Run.begun(keeper, agent, startWorkload(cell, agent));
+                    : Run.begun(keeper, agent, startWorkload(cell, keeper, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
             Trace.mark("record the start");
             undo.keep();
@@ -249,21 +254,24 @@ final class StartSteps {
         }
     }
 
-    private static Run resumeWorkload(VmCell cell, Keeper keeper, Agent agent) {
+    private Run resumeWorkload(VmCell cell, Keeper keeper, Agent agent) {
         GuestChannel workload = agent.attach(GuestChannel.MAIN, Offsets.START);
+        gpus(cell, keeper, agent).resumeParked();
         RestoreHooks.run(cell.record(), agent);
         return Run.resumed(keeper, agent, workload);
     }
 
-    private GuestChannel startWorkload(VmCell cell, Agent agent) {
+    private GuestChannel startWorkload(VmCell cell, Keeper keeper, Agent agent) {
         Blueprint blueprint = cell.record().blueprint();
         if (!blueprint.mounts().isEmpty()
+                || blueprint.gpus() != null
                 || !blueprint.tuning().equals(Tuning.NONE)
                 || new Drives(cell.folder(), List.of()).hasSystem()) {
             agent.prepareContainer(blueprint.process().privileged(), blueprint.tuning());
             Trace.mark("make the container");
             mounts.attach(cell.folder(), blueprint, agent);
             Trace.mark("mount the volumes");
+            gpus(cell, keeper, agent).plugIn();
         }
         return agent.startWorkload(
                 Blueprints.main(cell.record()),

@@ -9,6 +9,8 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.device.GpuPlan;
+import dev.ramet.core.internal.device.Leases;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
@@ -20,6 +22,7 @@ import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.volume.Drives;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -27,11 +30,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses how a VM comes up: from a spare, from a snapshot, by a cold boot, or as an earlier daemon left it. */
 record Starter(
-        StartSteps steps, Backends backends, BootProbe probe, StartCache cache, SpareMaker maker, RunPools pools) {
+        StartSteps steps,
+        Backends backends,
+        BootProbe probe,
+        StartCache cache,
+        SpareMaker maker,
+        RunPools pools,
+        Leases leases) {
     private static final Logger LOG = System.getLogger(Starter.class.getName());
 
-    /** What a cold boot would use. */
-    record Plan(Guest guest, Engine engine) {
+    /** What a cold boot would use. The driver disk is null if the VM needs none, or keeps the one that it has. */
+    record Plan(Guest guest, Engine engine, @Nullable Path driver) {
         VmState.Boot planned(@Nullable String memoryMode) {
             return VmState.Boot.planned(
                     engine.accelerator(), engine.hypervisor().version(), guest.digest(), memoryMode);
@@ -43,6 +52,11 @@ record Starter(
                 .orElseGet(() -> backends.profiles()
                         .choose(blueprint.backends().profile())
                         .prepare(progress));
+    }
+
+    @Nullable
+    Path driver(@Nullable GpuPlan gpus, Guest guest, Progress progress) {
+        return gpus == null ? null : leases.driver(gpus.provider(), guest, progress);
     }
 
     Run start(VmCell cell, OutputLog log, @Nullable SpareVm spare, Progress progress) {
@@ -57,8 +71,12 @@ record Starter(
                     probe.choose(
                             backends.hypervisorsFor(blueprint.backends().hypervisor(), blueprint.resources()),
                             guest,
-                            progress));
-            Optional<MemorySource> memory = isNew ? memoryForCache(plan, blueprint) : Optional.empty();
+                            progress),
+                    CarriedGuest.in(cell.folder()).isPresent()
+                                    && Files.exists(cell.folder().resolve(Drives.DRIVER_FILE))
+                            ? null
+                            : driver(blueprint.gpus(), guest, progress));
+            Optional<MemorySource> memory = isNew ? memoryForCache(plan, cell) : Optional.empty();
             return memory.isPresent()
                     ? new FirstStart(this, cell, log, plan, memory.get()).start()
                     : boot(cell, log, plan);
@@ -70,7 +88,7 @@ record Starter(
             VmFolder.dropMachine(cell);
             steps.giveDisk(cell, plan.engine().hypervisor());
         }
-        new Drives(cell.folder(), List.of()).placeSystem(plan.guest());
+        new Drives(cell.folder(), List.of()).placeFixed(plan.guest(), plan.driver());
         return steps.start(cell, log, plan.planned(null), initialHealth(cell), steps.bootOf(plan));
     }
 
@@ -116,12 +134,16 @@ record Starter(
     }
 
     /** Empty if this VM may not, or cannot, be restored from the cache. */
-    private Optional<MemorySource> memoryForCache(Plan plan, Blueprint blueprint) {
+    private Optional<MemorySource> memoryForCache(Plan plan, VmCell cell) {
+        Blueprint blueprint = cell.record().blueprint();
         if (blueprint.caching() == VmSpec.Caching.NONE || !backends.settings().cache()) {
             return Optional.empty();
         }
         try {
-            return Optional.of(backends.memoryFor(plan.engine(), blueprint.memory(), VmSpec.Backends.AUTO));
+            return Optional.of(backends.memoryFor(
+                    plan.engine(),
+                    blueprint.memory(),
+                    cell.state().plugged().devices().isEmpty() ? VmSpec.Backends.AUTO : Leases.MEMORY_MODE));
         } catch (RametException e) {
             return Optional.empty();
         }

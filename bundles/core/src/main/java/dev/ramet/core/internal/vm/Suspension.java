@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.vm;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.storage.Disk;
@@ -17,8 +18,13 @@ public interface Suspension {
         T take(VmRecord vm, MachineSpec machine, long pid, @Nullable Consumer<Disk> moveOn) throws IOException;
     }
 
-    /** A capture's result, and for how long the workload stood still. */
-    record Captured<T>(T result, Duration pause) {}
+    /**
+     * A capture's result.
+     *
+     * @param pause for how long the workload stood still
+     * @param aftermath why the VM is not as it was, if it is not
+     */
+    record Captured<T>(T result, Duration pause, @Nullable RametException aftermath) {}
 
     VmRecord record();
 

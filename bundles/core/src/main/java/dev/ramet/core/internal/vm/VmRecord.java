@@ -71,7 +71,8 @@ public record VmRecord(
                 new Cards(state.boot().mac() == null ? 0 : blueprint.network().cardCount(), null),
                 blueprint.limits().rates(),
                 blueprint.memory(),
-                new Drives(folder, blueprint.mounts()).all());
+                new Drives(folder, blueprint.mounts()).all(),
+                blueprint.slots());
     }
 
     VmInfo info() {
@@ -105,6 +106,7 @@ public record VmRecord(
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",
                 network.egress().allowed().stream().map(Destination::toString).toList(),
-                blueprint.mounts());
+                blueprint.mounts(),
+                state.hasVmm() ? state.plugged().addresses() : List.of());
     }
 }

@@ -8,6 +8,7 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.network.NetworkMode;
@@ -21,6 +22,9 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.device.GpuPlan;
+import dev.ramet.core.internal.device.Leases;
+import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.egress.Wardens;
 import dev.ramet.core.internal.events.EventLog;
 import dev.ramet.core.internal.health.HealthMonitor;
@@ -40,6 +44,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -80,6 +85,7 @@ public final class VmRegistry implements Vms {
     private final VmNetworks networks;
     private final VmEvents events;
     private final Mounts mounts;
+    private final Leases leases;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
@@ -110,7 +116,8 @@ public final class VmRegistry implements Vms {
         mounts = new Mounts(volumes, shares, backends);
         StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks, mounts);
         SpareMaker maker = new SpareMaker(root, steps);
-        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images));
+        leases = new Leases(backends, this::runWithDevices, home.state());
+        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images), leases);
         this.stock = stock;
         for (Path folder : Folders.list(root)) {
             adopt(folder);
@@ -119,6 +126,7 @@ public final class VmRegistry implements Vms {
 
     @Deactivate
     void leave() {
+        leases.close();
         stock.spares().drop(_ -> true);
         byName.values().forEach(ManagedVm::leave);
     }
@@ -137,8 +145,56 @@ public final class VmRegistry implements Vms {
         }
     }
 
+    /** A new VM, before it has a folder. */
+    private record Draft(Blueprint blueprint, Starter.Plan plan, Furnisher furnisher) {}
+
     @Override
     public Vm create(VmSpec spec, Caller caller) {
+        Draft draft = draft(spec, caller);
+        Optional<SpareVm> spare = hasMemoryToSpare()
+                ? starter.pools().take(draft.blueprint(), spec.ports(), draft.plan())
+                : Optional.empty();
+        String id = spare.map(SpareVm::id).orElseGet(Names::newId);
+        String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
+        String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
+        return add(
+                id,
+                name,
+                spare,
+                draft.furnisher(),
+                true,
+                state -> new VmRecord(
+                        id,
+                        name,
+                        hostname,
+                        Instant.now(),
+                        draft.blueprint(),
+                        spec.ports(),
+                        spec.removeOnExit(),
+                        null,
+                        state));
+    }
+
+    /** With no record, it is swept up by the next daemon. */
+    private void runWithDevices(VmSpec spec, List<PciDevice> devices, Duration limit, Progress progress) {
+        Draft draft = draft(spec, new Caller(root.resolve("..").normalize(), System.getenv(), progress));
+        String id = Names.newId();
+        Path folder = root.resolve(id);
+        try (Undo afterwards = new Undo()) {
+            afterwards.add(() -> VmFolder.sweep(folder));
+            VmState state = draft.furnisher()
+                    .furnish(Files.createDirectory(folder))
+                    .with(new Plugged(devices, Plugged.Phase.AT_WORK));
+            String name = Names.shortId(id);
+            VmRecord record =
+                    new VmRecord(id, name, name, Instant.now(), draft.blueprint(), List.of(), false, null, state);
+            Errand.run(new ManagedVm(VmCell.unstored(folder, record), starter, _ -> {}, null), limit, progress);
+        } catch (IOException e) {
+            throw RametException.cannot("make the scrub's VM", e);
+        }
+    }
+
+    private Draft draft(VmSpec spec, Caller caller) {
         // Everything that can be refused quickly comes before the image, which may take minutes.
         VmSpec.Resources resources = Blueprints.resources(spec.resources(), backends.settings());
         Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(this::requireFree);
@@ -159,6 +215,7 @@ public final class VmRegistry implements Vms {
             HugePages.require(resources.memoryMib());
         }
         backends.storages().choose(spec.backends().storage());
+        GpuPlan gpus = leases.plan(resources);
 
         Trace.mark("choose the plug-ins");
         Image image = images.resolve(spec.image(), caller);
@@ -171,28 +228,15 @@ public final class VmRegistry implements Vms {
                 spec.with(checked),
                 image,
                 resources,
-                new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()));
-
-        Starter.Plan plan = new Starter.Plan(guest, engine);
-        Optional<SpareVm> spare =
-                hasMemoryToSpare() ? starter.pools().take(blueprint, spec.ports(), plan) : Optional.empty();
-        String id = spare.map(SpareVm::id).orElseGet(Names::newId);
-        String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
-        String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
-        Furnisher furnisher = folder -> {
+                new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()),
+                gpus);
+        Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));
+        return new Draft(blueprint, plan, folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
             mounts.furnish(folder, checked);
             // Its first start gives it a disk: a cached boot's, as a rule.
             return VmState.created(new Disk(storage.newDiskBytes(), List.of()), plan.planned(null), null);
-        };
-        return add(
-                id,
-                name,
-                spare,
-                furnisher,
-                true,
-                state -> new VmRecord(
-                        id, name, hostname, Instant.now(), blueprint, spec.ports(), spec.removeOnExit(), null, state));
+        });
     }
 
     /** Its record is first written when it starts, since a clone that does not start is not kept. */
@@ -234,6 +278,10 @@ public final class VmRegistry implements Vms {
         List<Hypervisor> candidates = backends.hypervisorsFor(requested, blueprint.resources());
         return probe.choose(candidates, starter.guest(blueprint, snapshotFolder, Progress.SILENT), Progress.SILENT)
                 .hypervisor();
+    }
+
+    public Leases leases() {
+        return leases;
     }
 
     public SpareMaker spareMaker() {

@@ -9,6 +9,7 @@ import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
+import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.network.Wiring;
 import java.util.List;
@@ -27,11 +28,14 @@ public record VmState(
         Boot boot,
         @Nullable Health health,
         @Nullable Outcome outcome,
-        boolean foreground) {
+        boolean foreground,
+        Plugged plugged) {
     public VmState {
         requireNonNull(status);
         requireNonNull(disk);
         requireNonNull(boot);
+        // Absent from older files.
+        plugged = Objects.requireNonNullElse(plugged, Plugged.NOTHING);
     }
 
     /**
@@ -86,7 +90,7 @@ public record VmState(
             @Nullable Integer exitCode, @Nullable String error) {}
 
     public static VmState created(Disk disk, Boot planned, @Nullable Health health) {
-        return new VmState(Status.CREATED, disk, planned, health, null, false);
+        return new VmState(Status.CREATED, disk, planned, health, null, false, Plugged.NOTHING);
     }
 
     /** Whether it has, or is getting, a VMM. */
@@ -95,30 +99,34 @@ public record VmState(
     }
 
     VmState starting(Boot planned, @Nullable Health initial) {
-        return new VmState(Status.STARTING, disk, planned, initial, null, foreground);
+        return new VmState(Status.STARTING, disk, planned, initial, null, foreground, plugged);
     }
 
     VmState running(long pid) {
-        return new VmState(Status.RUNNING, disk, boot.runningAs(pid), health, outcome, foreground);
+        return new VmState(Status.RUNNING, disk, boot.runningAs(pid), health, outcome, foreground, plugged);
     }
 
     VmState with(Status changed) {
-        return new VmState(changed, disk, boot, health, outcome, foreground);
+        return new VmState(changed, disk, boot, health, outcome, foreground, plugged);
     }
 
     VmState with(Disk changed) {
-        return new VmState(status, changed, boot, health, outcome, foreground);
+        return new VmState(status, changed, boot, health, outcome, foreground, plugged);
     }
 
     VmState with(Health changed) {
-        return new VmState(status, disk, boot, changed, outcome, foreground);
+        return new VmState(status, disk, boot, changed, outcome, foreground, plugged);
     }
 
     VmState with(Outcome changed) {
-        return new VmState(status, disk, boot, health, changed, foreground);
+        return new VmState(status, disk, boot, health, changed, foreground, plugged);
     }
 
     VmState inForeground(boolean changed) {
-        return new VmState(status, disk, boot, health, outcome, changed);
+        return new VmState(status, disk, boot, health, outcome, changed, plugged);
+    }
+
+    VmState with(Plugged changed) {
+        return new VmState(status, disk, boot, health, outcome, foreground, changed);
     }
 }

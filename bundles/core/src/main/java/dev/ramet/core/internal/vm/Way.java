@@ -9,7 +9,9 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
+import dev.ramet.core.internal.device.GuestDriver;
 import dev.ramet.core.internal.link.Identity;
+import dev.ramet.core.internal.volume.Drives;
 import java.time.Duration;
 
 /** One way for a VM to start, in the order of its steps. */
@@ -23,7 +25,7 @@ sealed interface Way {
     void load(MachineSpec spec, long pid);
 
     /** Once the network is up as well: makes the guest this VM. */
-    void identify(RunningVm vm, Identity identity);
+    void identify(VmGpus gpus, Identity identity);
 
     /** Whether its workload is running by then. */
     boolean hasWorkload();
@@ -44,11 +46,15 @@ sealed interface Way {
         public void load(MachineSpec spec, long pid) {}
 
         @Override
-        public void identify(RunningVm vm, Identity identity) {
+        public void identify(VmGpus gpus, Identity identity) {
+            RunningVm vm = gpus.vm();
             vm.agent().link().awaitWelcome(timeout);
             Trace.mark("boot the kernel");
             HugePages.takeFor(vm);
             vm.agent().configure(identity);
+            if (vm.record().blueprint().gpus() != null) {
+                new GuestDriver(vm.agent()).load(Drives.DRIVER_DEVICE);
+            }
             if (guest.system() != null) {
                 vm.agent().bootSystem(timeout.multipliedBy(3));
                 Trace.mark("boot the system");
@@ -98,10 +104,18 @@ sealed interface Way {
         }
 
         @Override
-        public void identify(RunningVm vm, Identity identity) {
+        public void identify(VmGpus gpus, Identity identity) {
+            RunningVm vm = gpus.vm();
             HugePages.takeFor(vm);
             beforeThaw.run();
-            vm.agent().restore(identity);
+            if (hasWorkload && vm.record().blueprint().wantsGpus()) {
+                // A restore in two halves, between which the agent can run commands and the workload cannot.
+                vm.agent().readdress(identity.wiring().orElseThrow());
+                gpus.plugIn();
+                vm.agent().renew(identity);
+            } else {
+                vm.agent().restore(identity);
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The further drives of a VM or a snapshot, as they lie in its folder. Layer K of the drive for mount N is
@@ -25,6 +26,11 @@ import java.util.stream.Stream;
 public record Drives(Path folder, List<Mount> mounts) {
     /** The guest's system, if it has one. It comes before the other drives. */
     public static final String SYSTEM_FILE = "system.squashfs";
+
+    /** The driver disk of a VM that can take GPUs. It takes the place of a system. */
+    public static final String DRIVER_FILE = "driver.squashfs";
+
+    public static final String DRIVER_DEVICE = "/dev/vdc";
 
     /** Larger than any image. A guest remembers a drive's size, and so can read a smaller one that takes its place. */
     public static final long PLACEHOLDER_BYTES = 1L << 40;
@@ -42,24 +48,26 @@ public record Drives(Path folder, List<Mount> mounts) {
 
     /** In the order in which the guest finds them. */
     public List<Drive> all() {
-        Stream<Drive> system = Stream.of(SYSTEM_FILE)
-                .filter(_ -> hasSystem())
-                .map(file -> new Drive(disk(List.of(new Disk.Layer(file, DiskFormat.RAW))), true));
-        return Stream.concat(system, numbers().mapToObj(this::drive)).toList();
+        Stream<Drive> fixed =
+                fixedFiles().map(file -> new Drive(disk(List.of(new Disk.Layer(file, DiskFormat.RAW))), true));
+        return Stream.concat(fixed, numbers().mapToObj(this::drive)).toList();
     }
 
     public boolean hasSystem() {
         return Files.exists(folder.resolve(SYSTEM_FILE));
     }
 
-    public void placeSystem(Guest guest) {
+    public void placeFixed(Guest guest, @Nullable Path driver) {
         Path own = folder.resolve(SYSTEM_FILE);
         try {
             if (guest.system() != null && !guest.system().equals(own)) {
                 Folders.linkOrCopy(guest.system(), own);
             }
+            if (driver != null) {
+                Folders.linkOrCopy(driver, folder.resolve(DRIVER_FILE));
+            }
         } catch (IOException e) {
-            throw RametException.cannot("link the guest's system", e);
+            throw RametException.cannot("link the guest's system or driver", e);
         }
     }
 
@@ -72,7 +80,7 @@ public record Drives(Path folder, List<Mount> mounts) {
     String device(int number) {
         return "/dev/vd"
                 + (char) ('c'
-                        + (hasSystem() ? 1 : 0)
+                        + fixedFiles().count()
                         + numbers().filter(other -> other < number).count());
     }
 
@@ -124,10 +132,14 @@ public record Drives(Path folder, List<Mount> mounts) {
         }
     }
 
-    public void passOnSystem(Path target) throws IOException {
-        if (hasSystem()) {
-            Folders.linkOrCopy(folder.resolve(SYSTEM_FILE), target.resolve(SYSTEM_FILE));
+    public void passOnFixed(Path target) throws IOException {
+        for (String file : fixedFiles().toList()) {
+            Folders.linkOrCopy(folder.resolve(file), target.resolve(file));
         }
+    }
+
+    private Stream<String> fixedFiles() {
+        return Stream.of(SYSTEM_FILE, DRIVER_FILE).filter(file -> Files.exists(folder.resolve(file)));
     }
 
     private Drive drive(int number) {

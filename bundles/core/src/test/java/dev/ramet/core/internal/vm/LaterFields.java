@@ -15,6 +15,7 @@ public final class LaterFields {
     private LaterFields() {}
 
     public static void addTo(ObjectNode blueprint) throws IOException {
+        blueprint.putNull("gpus");
         blueprint.setAll((ObjectNode) Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Map.of(
                 "caching",
                 "none",

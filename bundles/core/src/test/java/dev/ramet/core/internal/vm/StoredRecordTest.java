@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ class StoredRecordTest {
         LaterFields.addTo(expected.withObjectProperty("blueprint"));
         expected.withObjectProperty("origin").put("disk_only", false);
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
+        expected.withObjectProperty("state").set("plugged", Json.MAPPER.valueToTree(Plugged.NOTHING));
         assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
     }
 

@@ -9,10 +9,12 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Ballooning;
 import dev.ramet.api.hypervisor.BareRestoring;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.RateLimiting;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
@@ -48,7 +50,14 @@ import org.osgi.service.metatype.annotations.Designate;
 @Designate(ocd = CloudHypervisorSettings.class)
 @ServiceRanking(200)
 public final class CloudHypervisor
-        implements Hypervisor, Snapshotting, Ballooning, HugePaging, RateLimiting, Installable, BareRestoring {
+        implements Hypervisor,
+                Snapshotting,
+                Ballooning,
+                HugePaging,
+                HotPlugging,
+                RateLimiting,
+                Installable,
+                BareRestoring {
     private static final long PROGRAM_BYTES = 7 << 20;
 
     private final Home home;
@@ -157,6 +166,16 @@ public final class CloudHypervisor
     @Override
     public int balloonMib(MachineSpec spec, long pid) {
         return machine(spec, pid).balloonMib();
+    }
+
+    @Override
+    public void attach(MachineSpec spec, long pid, int slot, PciDevice device) {
+        machine(spec, pid).attach(slot, device);
+    }
+
+    @Override
+    public void detach(MachineSpec spec, long pid, int slot) {
+        machine(spec, pid).detach(slot);
     }
 
     @Override

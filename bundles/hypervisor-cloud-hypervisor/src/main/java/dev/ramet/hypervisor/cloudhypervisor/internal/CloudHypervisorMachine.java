@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.support.Json;
@@ -99,6 +100,46 @@ record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machin
         } catch (IOException e) {
             throw RametException.cannot("read the balloon", e);
         }
+    }
+
+    void attach(int slot, PciDevice device) {
+        try {
+            if (!isFilled(slot)) {
+                api.request(
+                        "PUT", API + "add-device", named(slot).put("path", "/sys/bus/pci/devices/" + device.address()));
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("attach " + device.address(), e);
+        }
+    }
+
+    void detach(int slot) {
+        long deadline = System.nanoTime() + api.timeout().toNanos();
+        try {
+            if (isFilled(slot)) {
+                api.request("PUT", API + "remove-device", named(slot));
+            }
+            while (isFilled(slot)) {
+                if (System.nanoTime() > deadline) {
+                    throw new IOException(
+                            "it did not let go within " + api.timeout().toSeconds() + " s");
+                }
+                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("take a GPU from the guest", e);
+        }
+    }
+
+    /** The configuration drops a device as soon as its removal is asked for, and the tree only once it has gone. */
+    private boolean isFilled(int slot) throws IOException {
+        return api.get(API + "info")
+                .path("device_tree")
+                .has(named(slot).path("id").asText());
+    }
+
+    private static ObjectNode named(int slot) {
+        return Json.MAPPER.createObjectNode().put("id", "gpu" + slot);
     }
 
     /** A lazy clone cannot be saved until all its memory has arrived. */

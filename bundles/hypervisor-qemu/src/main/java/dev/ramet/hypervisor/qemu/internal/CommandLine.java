@@ -6,6 +6,7 @@ import dev.ramet.api.hypervisor.BareSharing;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciSlots;
 import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
@@ -26,7 +27,12 @@ final class CommandLine {
     static final String MEMORY_PLACEHOLDER = "ram";
     static final String DISK_DEVICE = "disk";
 
+    private static final int FIRST_SLOT_ADDRESS = 0x1c;
+
     private final List<String> arguments = new ArrayList<>();
+
+    /** {@code microvm} has no hot-plug, so a VM with slots is a {@code q35}, with its devices on PCI. */
+    private final boolean pci;
 
     /** For a QEMU that inherits its sockets and taps. */
     static CommandLine kept(MachineSpec spec) {
@@ -42,12 +48,17 @@ final class CommandLine {
     }
 
     private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
+        pci = spec.slots().count() > 0;
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
         // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
-        add("-machine", "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
+        add(
+                "-machine",
+                pci
+                        ? "q35,memory-backend=ram,sata=off,smbus=off,smm=off,vmport=off,usb=off"
+                        : "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
         switch (spec.accelerator()) {
-            case KVM -> add("-accel", "kvm", "-cpu", "host");
+            case KVM -> add("-accel", "kvm", "-cpu", pci ? "host,host-phys-bits=on" : "host");
             // With "fast" string instructions a guest copies byte by byte, which is what an emulator is slowest at.
             case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max,-erms");
         }
@@ -63,25 +74,26 @@ final class CommandLine {
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
 
         add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
-        add("-device", "virtio-blk-device,drive=image");
+        addVirtio("blk", "drive=image");
         addDisk(spec.disk());
         for (int index = 0; index < spec.drives().size(); index++) {
             addDrive("drive" + index, spec.drives().get(index));
         }
         add("-chardev", "socket,id=link,server=on,wait=off," + socketAddress.apply(LINK_SOCKET));
-        add("-device", "virtio-serial-device,max_ports=2", "-device", "virtserialport,chardev=link,name=ramet");
+        addVirtio("serial", "max_ports=2");
+        add("-device", "virtserialport,chardev=link,name=ramet");
         UserNetworking.Settings own = spec.cards().inVmm();
         for (int card = 0; card < spec.cards().count(); card++) {
             add("-netdev", (own == null ? networkBackend.apply(card) : UserNetwork.backend(own)) + ",id=net" + card);
             // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
-            add("-device", "virtio-net-device,netdev=net" + card + ",guest_announce=off,mac=" + Cards.mac(card));
+            addVirtio("net", "netdev=net" + card + ",guest_announce=off,mac=" + Cards.mac(card));
         }
         if (spec.memory().balloonMib() != null) {
-            add(
-                    "-device",
-                    "virtio-balloon-device,deflate-on-oom=on,free-page-reporting="
-                            + (spec.memory().freePageReporting() ? "on" : "off"));
+            addVirtio(
+                    "balloon",
+                    "deflate-on-oom=on,free-page-reporting=" + (spec.memory().freePageReporting() ? "on" : "off"));
         }
+        addSlots(spec.slots());
         add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
         add("-mon", "chardev=qmp,mode=control");
     }
@@ -146,7 +158,7 @@ final class CommandLine {
             }
             add("-blockdev", node.toString());
         }
-        add("-device", "virtio-blk-device,id=" + DISK_DEVICE + ",drive=" + nodeName(top));
+        addVirtio("blk", "id=" + DISK_DEVICE + ",drive=" + nodeName(top));
     }
 
     private void addDrive(String name, Drive drive) {
@@ -161,7 +173,30 @@ final class CommandLine {
             }
             add("-blockdev", node.toString());
         }
-        add("-device", "virtio-blk-device,drive=" + name + nodeName(top));
+        addVirtio("blk", "drive=" + name + nodeName(top));
+    }
+
+    static String slotName(int slot) {
+        return "slot" + slot;
+    }
+
+    /** The firmware lays out the address space once, at the boot, so each port must ask then for all it may need. */
+    private void addSlots(PciSlots slots) {
+        for (int slot = 0; slot < slots.count(); slot++) {
+            add(
+                    "-device",
+                    "pcie-root-port,id=%s,chassis=%d,addr=%x.%d,multifunction=on,io-reserve=0,mem-reserve=64M,pref64-reserve=%dM"
+                            .formatted(
+                                    slotName(slot),
+                                    slot + 1,
+                                    FIRST_SLOT_ADDRESS + slot / 8,
+                                    slot % 8,
+                                    slots.windowMib()));
+        }
+    }
+
+    private void addVirtio(String kind, String properties) {
+        add("-device", "virtio-" + kind + (pci ? "-pci,disable-legacy=on,romfile=," : "-device,") + properties);
     }
 
     private void add(String... more) {

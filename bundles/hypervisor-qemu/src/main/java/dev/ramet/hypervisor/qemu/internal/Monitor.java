@@ -57,6 +57,10 @@ final class Monitor {
         write(arguments().put("execute", command));
     }
 
+    void send(String command, ObjectNode arguments) throws IOException {
+        write(arguments().put("execute", command).set("arguments", arguments));
+    }
+
     private void write(JsonNode request) throws IOException {
         out.write(Json.MAPPER.writeValueAsBytes(request));
     }

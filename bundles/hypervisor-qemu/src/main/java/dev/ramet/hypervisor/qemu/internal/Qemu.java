@@ -10,11 +10,13 @@ import dev.ramet.api.hypervisor.BareRestoring;
 import dev.ramet.api.hypervisor.BareSharing;
 import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.hypervisor.Vmm;
@@ -52,7 +54,7 @@ import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.Designate;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
-/** QEMU's {@code microvm} machine. It ranks below other hypervisors, and works where none of them does. */
+/** QEMU. It ranks below other hypervisors, and works where none of them does. */
 @Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.qemu")
 @Designate(ocd = Qemu.Settings.class)
 @ServiceRanking(100)
@@ -64,6 +66,7 @@ public final class Qemu
                 LayerSwitching,
                 Ballooning,
                 HugePaging,
+                HotPlugging,
                 UserNetworking,
                 BareRestoring {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
@@ -219,6 +222,16 @@ public final class Qemu
     @Override
     public void load(MachineSpec spec, long pid, MemoryBacking memory) {
         new QemuMachine(spec.folder(), timeout()).loadDevices();
+    }
+
+    @Override
+    public void attach(MachineSpec spec, long pid, int slot, PciDevice device) {
+        new QemuMachine(spec.folder(), timeout()).attach(slot, device);
+    }
+
+    @Override
+    public void detach(MachineSpec spec, long pid, int slot) {
+        new QemuMachine(spec.folder(), timeout()).detach(slot);
     }
 
     @Override

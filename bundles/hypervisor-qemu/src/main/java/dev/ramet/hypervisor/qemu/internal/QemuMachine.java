@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Machine;
+import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -28,6 +30,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String DEVICES_FILE = "devices";
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
+    private static final String PERIPHERALS = "/machine/peripheral";
 
     @Override
     public ByteChannel openLink() throws IOException {
@@ -109,6 +112,42 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
         return bytes.get();
     }
 
+    void attach(int slot, PciDevice device) {
+        operate("attach " + device.address(), monitor -> {
+            if (!isFilled(monitor, slot)) {
+                monitor.execute(
+                        "device_add",
+                        Monitor.arguments()
+                                .put("driver", "vfio-pci")
+                                .put("id", deviceName(slot))
+                                .put("bus", CommandLine.slotName(slot))
+                                .put("host", device.address())
+                                .put("romfile", ""));
+            }
+        });
+    }
+
+    void detach(int slot) {
+        operate("take a GPU from the guest", monitor -> {
+            if (isFilled(monitor, slot)) {
+                monitor.send("device_del", Monitor.arguments().put("id", deviceName(slot)));
+            }
+            while (isFilled(monitor, slot)) {
+                LockSupport.parkNanos(10_000_000);
+            }
+        });
+    }
+
+    private static boolean isFilled(Monitor monitor, int slot) throws IOException {
+        return monitor.execute("qom-list", Monitor.arguments().put("path", PERIPHERALS))
+                .findValuesAsText("name")
+                .contains(deviceName(slot));
+    }
+
+    private static String deviceName(int slot) {
+        return "gpu" + slot;
+    }
+
     void switchTo(Disk disk) {
         int top = disk.layers().size() - 1;
         String wanted = CommandLine.nodeName(top);
@@ -145,7 +184,8 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
 
     private static String currentTop(Monitor monitor) throws IOException {
         for (JsonNode device : monitor.execute("query-block")) {
-            if (device.path("qdev").asText().equals(CommandLine.DISK_DEVICE)) {
+            if (Set.of(CommandLine.DISK_DEVICE, PERIPHERALS + "/" + CommandLine.DISK_DEVICE + "/virtio-backend")
+                    .contains(device.path("qdev").asText())) {
                 return device.path("inserted").path("node-name").asText();
             }
         }

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.ramet.core.internal.device;
+
+import org.jspecify.annotations.NullMarked;

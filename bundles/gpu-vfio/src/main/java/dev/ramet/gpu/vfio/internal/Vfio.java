@@ -1,0 +1,102 @@
+package dev.ramet.gpu.vfio.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Grant;
+import dev.ramet.api.hypervisor.PciDevice;
+import dev.ramet.linux.OpenFile;
+import dev.ramet.linux.SystemError;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Hands an IOMMU group to {@code vfio-pci}. It stays there, since the host's driver would be the next to see its memory. */
+final class Vfio {
+    private static final Path CONTAINER = Path.of("/dev/vfio/vfio");
+    private static final int EBUSY = 16;
+
+    private Vfio() {}
+
+    /** If one fails, all get their drivers back. */
+    static void bind(List<PciFunction> functions) {
+        if (!Files.exists(PciFunction.BUS.resolve("drivers").resolve(PciFunction.VFIO))) {
+            new HostTool("modprobe", "kmod").run(Patience.seconds(60), "--all", "vfio-pci", "vfio_iommu_type1");
+        }
+        try (Undo undo = new Undo()) {
+            for (PciFunction function : functions) {
+                if (!function.isOnVfio()) {
+                    String before = function.read("driver_override");
+                    undo.add(() -> rebind(function, before.equals("(null)") ? "\n" : before));
+                    take(function);
+                }
+            }
+            undo.keep();
+        }
+    }
+
+    /** The kernel lets one process open a group. A VMM that has just been killed takes a moment to let go. */
+    static void requireUnopened(PciFunction device) {
+        for (long end = System.nanoTime() + Patience.seconds(1).toNanos(); ; Ledger.pause()) {
+            try (OpenFile _ = OpenFile.open(groupNode(device), OpenFile.READ_WRITE)) {
+                return;
+            } catch (SystemError e) {
+                if (e.number() != EBUSY) {
+                    throw RametException.cannot("open " + groupNode(device), e);
+                }
+                if (System.nanoTime() - end > 0) {
+                    throw new RametException("the GPU " + device + " is in use by a program other than Ramet, through "
+                            + groupNode(device));
+                }
+            }
+        }
+    }
+
+    /** A device that has no way to be reset alone is only scrubbed. */
+    static void reset(PciFunction device) {
+        try {
+            if (device.has("reset")) {
+                device.write("reset", "1");
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("reset it", e);
+        }
+    }
+
+    static PciDevice describe(PciFunction device, Path lock) {
+        return new PciDevice(
+                device.address(),
+                device.model(),
+                List.of(
+                        new Grant(CONTAINER, Grant.Access.DEVICE),
+                        new Grant(groupNode(device), Grant.Access.DEVICE),
+                        Grant.read(device.folder())),
+                lock);
+    }
+
+    private static void take(PciFunction function) {
+        try {
+            rebind(function, PciFunction.VFIO);
+            // The probe succeeds even if nothing was bound.
+            if (!function.isOnVfio()) {
+                throw new IOException("it refused the device; dmesg says why");
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("give " + function + " to vfio-pci", e);
+        }
+    }
+
+    private static void rebind(PciFunction function, String driver) throws IOException {
+        function.write("driver_override", driver);
+        if (function.driver().isPresent()) {
+            function.write("driver/unbind", function.address());
+        }
+        function.write("subsystem/drivers_probe", function.address());
+    }
+
+    private static Path groupNode(PciFunction device) {
+        return CONTAINER.resolveSibling("" + device.group());
+    }
+}

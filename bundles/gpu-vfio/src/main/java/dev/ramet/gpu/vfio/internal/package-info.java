@@ -1,0 +1,4 @@
+@NullMarked
+package dev.ramet.gpu.vfio.internal;
+
+import org.jspecify.annotations.NullMarked;

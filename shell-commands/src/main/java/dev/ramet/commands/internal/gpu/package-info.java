@@ -1,0 +1,4 @@
+@NullMarked
+package dev.ramet.commands.internal.gpu;
+
+import org.jspecify.annotations.NullMarked;
