@@ -61,6 +61,7 @@ FULL_TEST_PACKAGES=(
   "python3 python3"
   "chromium chromium"
   "erofs-utils mkfs.erofs"
+  "linux-headers-cloud-amd64 /var/lib/dpkg/info/linux-headers-cloud-amd64.list"
 )
 
 TEST_PACKAGES=(

@@ -1,5 +1,7 @@
 package dev.ramet.itests;
 
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -40,6 +42,14 @@ class LabTest {
     }
 
     @ParameterizedTest
+@ValueSource(strings = {"Qemu", "CloudHypervisor"})
+void gpusArePassedThrough(String hypervisor) {
+if (!hypervisor.equals("Qemu")) { Binaries.CLOUD_HYPERVISOR.path(); }
+Checkout.assumeFull();
+System.out.println(lab("--emulate", "--suite", "suites.Gpus$" + hypervisor).text());
+}
+
+@ParameterizedTest
     @CsvSource({
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
         "FIRECRACKER, suites.BuiltIn$Firecracker",

@@ -1,5 +1,7 @@
 package dev.ramet.gpu.vfio.internal;
 
+import java.nio.ByteBuffer;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.PciDevice;
@@ -17,6 +19,7 @@ import java.util.List;
 final class Vfio {
     private static final Path CONTAINER = Path.of("/dev/vfio/vfio");
     private static final int EBUSY = 16;
+private static final int ENOTTY = 25;
 
     private Vfio() {}
 
@@ -54,16 +57,14 @@ final class Vfio {
         }
     }
 
-    /** A device that has no way to be reset alone is only scrubbed. */
-    static void reset(PciFunction device) {
-        try {
-            if (device.has("reset")) {
-                device.write("reset", "1");
-            }
-        } catch (IOException e) {
-            throw RametException.cannot("reset it", e);
-        }
-    }
+    /** If it cannot be reset without its card's other functions, VFIO resets their bus as a VMM lets go of it. */
+static void reset(PciFunction device) {
+try (OpenFile reset = OpenFile.open(device.folder().resolve("reset"), OpenFile.WRITE)) {
+reset.write(ByteBuffer.wrap(new byte[] {'1'}), 0, false);
+} catch (SystemError e) {
+if (e.number() != SystemError.ENOENT && e.number() != ENOTTY) { throw RametException.cannot("reset it", e); }
+}
+}
 
     static PciDevice describe(PciFunction device, Path lock) {
         return new PciDevice(
