@@ -40,6 +40,7 @@
     <module>bundles/topology</module>
     <module>bundles/simulation</module>
     <module>bundles/gpu-vfio</module>
+    <module>bundles/docker-api</module>
     <module>sdk/client</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>

@@ -32,7 +32,8 @@ void built_in(char **arguments) {
     keep_descriptors(-1, -1);
     if (strcmp(arguments[0], "pack") == 0) finish(tar_pack(arguments[1], stdout));
     if (strcmp(arguments[0], "unpack") == 0) {
-        enum tar_placement placement = strcmp(arguments[2], "into") == 0 ? TAR_INTO : TAR_AS_COPY;
+        enum tar_placement placement = strcmp(arguments[2], "copy") == 0 ? TAR_AS_COPY : TAR_INTO;
+        if (strcmp(arguments[2], "owned") == 0) finish(tar_unpack(stdin, arguments[1], placement, NULL));
         finish(account_resolve(arguments[3], &owner) && tar_unpack(stdin, arguments[1], placement, &owner));
     }
     for_each_entry(HOOK_FOLDER, "", run_hook);

@@ -69,8 +69,9 @@ static void send_exit(uint64_t id, enum exit_kind kind, uint32_t status, const c
 }
 
 static void acknowledge_input(const struct channel *channel) {
-    frame_begin(INPUT_ACK, channel->id, 8);
+    frame_begin(INPUT_ACK, channel->id, 16);
     put_u64(channel->input.start);
+    put_u64(channel->input.end);
     frame_end();
 }
 
@@ -84,7 +85,7 @@ static void attach(struct channel *channel, struct reader *payload) {
     }
     channel->attached = true;
     channel->started_sent = channel->exit_sent = false;
-    if (channel->input.start > 0) acknowledge_input(channel);
+    if (channel->input.end > 0) acknowledge_input(channel);
 }
 
 static void close_channel(struct channel *channel);

@@ -58,6 +58,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>docker-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>topology</artifactId>
       <version>${project.version}</version>
     </dependency>

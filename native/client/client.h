@@ -35,7 +35,8 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* daemon.c: finding and starting the daemon of this home. */
 int daemon_connect(void); /* -1 if none runs */
 int daemon_connect_or_start(void);
-_Noreturn void daemon_run_in_foreground(void);
+_Noreturn void daemon_run_in_foreground(bool replace);
+const char *own_build(void);
 pid_t daemon_pid(int connection);
 void daemon_await_exit(pid_t daemon);
 

@@ -15,7 +15,7 @@
 
 #include "client.h"
 
-enum { POLL_MICROSECONDS = 5000, START_DEADLINE_SECONDS = 300, LOCK_DESCRIPTOR = 3, MAX_LOG_BYTES = 8 << 20 };
+enum { POLL_MICROSECONDS = 5000, START_DEADLINE_SECONDS = 300, LOCK_DESCRIPTOR = 3 };
 
 static char *format(const char *pattern, const char *first, const char *second) {
     char *text;
@@ -102,11 +102,22 @@ void daemon_await_exit(pid_t daemon) {
     while (take_lock(home) < 0 && kill(daemon, 0) == 0) usleep(POLL_MICROSECONDS);
 }
 
-static char *launcher(void) {
+static char *installed(const char *file) {
     char *path = realpath("/proc/self/exe", NULL);
     if (!path) fail("cannot find this program's own path: %s", strerror(errno));
     *strrchr(path, '/') = '\0';
-    return format("%s/%s", path, "../libexec/ramet-daemon");
+    return format("%s/../%s", path, file);
+}
+
+const char *own_build(void) {
+    static char build[32];
+    char *path = installed("lib/build");
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 || read(file, build, sizeof build - 1) < 0) fail("cannot read %s: %s", path, strerror(errno));
+    close(file);
+    free(path);
+    build[strcspn(build, "\n")] = '\0';
+    return build;
 }
 
 static void close_inherited_descriptors(void) {
@@ -125,17 +136,19 @@ static long timeout_scale(void) {
 }
 
 /* The daemon serves many callers, so it gets only what locates things from the one that happened to start it. */
-static _Noreturn void become_daemon(const char *home, int lock) {
+static _Noreturn void become_daemon(const char *home, int lock, bool foreground) {
     static const char *kept[] = {"HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS", "RAMET_TIMEOUT_SCALE"};
-    char *environment[9] = {
+    char *environment[10] = {
         format("%s=%s", "RAMET_HOME", home),
         format("%s=%s", "RAMET_CACHE", created(folder("RAMET_CACHE", "XDG_CACHE_HOME", ".cache"))),
         "LC_ALL=C.UTF-8",
     };
-    for (size_t i = 0, count = 3; i < sizeof kept / sizeof *kept; i++) {
+    size_t count = 3;
+    if (foreground && setting("NOTIFY_SOCKET")) environment[count++] = format("%s=%s", "NOTIFY_SOCKET", setting("NOTIFY_SOCKET"));
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         if (setting(kept[i])) environment[count++] = format("%s=%s", kept[i], setting(kept[i]));
     }
-    char *program = launcher();
+    char *program = installed("libexec/ramet-daemon");
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -148,18 +161,33 @@ static _Noreturn void become_daemon(const char *home, int lock) {
     fail("cannot run %s: %s", program, strerror(errno));
 }
 
-void daemon_run_in_foreground(void) {
+/* Attached clients and keepers start a daemon whenever there is none, so this may take more than one round. */
+static int take_lock_from_others(const char *home) {
+    pid_t asked = 0;
+    int lock;
+    while ((lock = take_lock(home)) < 0) {
+        int connection = daemon_connect();
+        if (connection >= 0) {
+            pid_t daemon = daemon_pid(connection);
+            if (daemon <= 0) fail("the daemon of %s runs in another process namespace", home);
+            if (daemon != asked) kill(asked = daemon, SIGTERM);
+            close(connection);
+        }
+        usleep(connection >= 0 ? POLL_MICROSECONDS : POLL_MICROSECONDS / 10);
+    }
+    return lock;
+}
+
+void daemon_run_in_foreground(bool replace) {
     timeout_scale();
     char *home = created(home_folder());
-    int lock = take_lock(home);
+    int lock = replace ? take_lock_from_others(home) : take_lock(home);
     if (lock < 0) fail("a daemon already runs for %s; \"ramet daemon stop\" ends it", home);
-    become_daemon(home, lock);
+    become_daemon(home, lock, true);
 }
 
 static pid_t start_in_background(const char *home, int lock, const char *log_path) {
-    struct stat log_file;
-    if (stat(log_path, &log_file) == 0 && log_file.st_size > MAX_LOG_BYTES)
-        rename(log_path, format("%s%s", log_path, ".1"));
+    
     int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0) fail("cannot open %s: %s", log_path, strerror(errno));
     pid_t daemon = fork();
@@ -169,7 +197,7 @@ static pid_t start_in_background(const char *home, int lock, const char *log_pat
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(log, STDOUT_FILENO);
         dup2(log, STDERR_FILENO);
-        become_daemon(home, lock);
+        become_daemon(home, lock, false);
     }
     close(lock);
     close(log);

@@ -13,6 +13,7 @@
 
 /* When this process began, for a trace. */
 static uint64_t began;
+static const char *build;
 
 enum { MAX_REFUSALS = 50, RESUMED = 8 };
 
@@ -68,6 +69,7 @@ static void send_start(int connection, char **arguments) {
     }
     fwrite(&(uint32_t){getpid()}, sizeof(uint32_t), 1, out);
     fwrite(&began, sizeof began, 1, out);
+    fwrite(build, strlen(build) + 1, 1, out);
     fclose(out);
 
     connection_lock();
@@ -159,7 +161,8 @@ static int run_command(int connection, char **arguments) {
 /* These verbs are about the daemon's own life, so they must not start one as a side effect. */
 static int run_daemon_verb(char **arguments) {
     const char *verb = arguments[1];
-    if (strcmp(verb, "run") == 0 && !arguments[2]) daemon_run_in_foreground();
+    bool replace = arguments[2] && strcmp(arguments[2], "--replace") == 0;
+    if (strcmp(verb, "run") == 0 && !arguments[2 + replace]) daemon_run_in_foreground(replace);
     bool stop = strcmp(verb, "stop") == 0 && !arguments[2];
     bool query = strcmp(verb, "status") == 0 && (!arguments[2] || strcmp(arguments[2], "--json") == 0);
     if (!stop && !query) return run_command(daemon_connect_or_start(), arguments);
@@ -182,6 +185,7 @@ int main(int count, char **arguments) {
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return STATUS_FAILED;
     }
     signal(SIGPIPE, SIG_IGN);
+    build = own_build();
     if (count > 2 && strcmp(arguments[1], "daemon") == 0) return run_daemon_verb(arguments + 1);
     return run_command(daemon_connect_or_start(), arguments + 1);
 }

@@ -1,4 +1,5 @@
 package dev.ramet.compose;
+import dev.ramet.support.Words;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;

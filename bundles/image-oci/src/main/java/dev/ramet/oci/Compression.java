@@ -1,4 +1,5 @@
 package dev.ramet.oci;
+import java.io.PushbackInputStream;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.ramet.support.HostTool;
@@ -21,10 +22,21 @@ public enum Compression {
     private static final int MAGIC_BYTES = 10;
 
     public static Compression of(Blob blob) throws IOException {
-        String magic;
         try (InputStream in = blob.open()) {
-            magic = HexFormat.of().formatHex(in.readNBytes(MAGIC_BYTES));
+            return of(in.readNBytes(MAGIC_BYTES));
         }
+    }
+
+    /** The content of a stream, however a layer may be compressed. */
+    public static InputStream decompressing(InputStream in) throws IOException {
+        PushbackInputStream whole = new PushbackInputStream(in, MAGIC_BYTES);
+        byte[] start = whole.readNBytes(MAGIC_BYTES);
+        whole.unread(start);
+        return of(start).decompress(whole);
+    }
+
+    private static Compression of(byte[] start) {
+        String magic = HexFormat.of().formatHex(start);
         if (magic.startsWith("1f8b08")) {
             return GZIP;
         }

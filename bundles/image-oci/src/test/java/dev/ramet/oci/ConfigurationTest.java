@@ -30,10 +30,10 @@ class ConfigurationTest {
                                 Duration.ofSeconds(5),
                                 Duration.ZERO,
                                 Duration.ofMillis(1),
-                                4)),
+                                4), List.of("80/tcp")),
                 settings("""
                         {"Entrypoint": "/init", "Cmd": ["a", "b"], "Env": ["A=1=2", "junk"], "WorkingDir": "/work",
-                         "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
+                         "ExposedPorts": {"80/tcp": {}}, "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
                          "Healthcheck": {"Test": ["CMD-SHELL", "test -e /up"], "Interval": 5000000000,
                                          "StartPeriod": 1000000, "Retries": 4}}"""));
     }
@@ -46,7 +46,7 @@ class ConfigurationTest {
                 "{\"Healthcheck\": {\"Test\": [\"NONE\"]}}"
             })
     void whatIsUnsetIsEmpty(String config) throws IOException {
-        assertEquals(new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null), settings(config));
+        assertEquals(new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of()), settings(config));
     }
 
     private static ImageConfig settings(String config) throws IOException {

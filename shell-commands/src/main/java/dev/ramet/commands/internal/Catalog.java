@@ -1,4 +1,6 @@
 package dev.ramet.commands.internal;
+import dev.ramet.commands.internal.platform.Serve;
+import dev.ramet.commands.internal.vm.Stats;
 
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.bench.Bench;
@@ -115,7 +117,8 @@ public final class Catalog {
         VERBS.put("rm", Rm::new);
         VERBS.put("cp", Cp::new);
         VERBS.put("balloon", BalloonCommand::new);
-        VERBS.put("events", EventsCommand::new);
+        VERBS.put("stats", Stats::new);
+VERBS.put("events", EventsCommand::new);
         VERBS.put("reattach", Reattach::new);
         VERBS.put("prepare", Prepare::new);
         VERBS.put("snapshot create", SnapshotCreate::new);
@@ -173,7 +176,8 @@ public final class Catalog {
         VERBS.put("demo", Demo::new);
         VERBS.put("bench", Bench::new);
         VERBS.put("shell", Shell::new);
-        VERBS.put("plugins", Plugins::new);
+        VERBS.put("serve", Serve::new);
+VERBS.put("plugins", Plugins::new);
         VERBS.put("version", Version::new);
         VERBS.put("completion", Completion::new);
         VERBS.put("daemon run", DaemonRun::new);

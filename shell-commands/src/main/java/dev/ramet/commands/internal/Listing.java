@@ -40,7 +40,7 @@ public final class Listing<T> extends AbstractList<T> {
         return new Listing<>(items, () -> Rendering.json(items));
     }
 
-    String text() {
+    public String text() {
         return text.get();
     }
 

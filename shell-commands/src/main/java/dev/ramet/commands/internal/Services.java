@@ -1,4 +1,6 @@
 package dev.ramet.commands.internal;
+import dev.ramet.api.client.DockerSocket;
+import dev.ramet.api.client.WebConsole;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -78,6 +80,10 @@ public record Services(
     public Groups groups() {
         return fromBundle(Groups.class, "topology");
     }
+
+    public WebConsole webConsole() { return fromBundle(WebConsole.class, "web.console"); }
+
+    public Optional<DockerSocket> dockerSocket() { return Optional.ofNullable(bundles.getServiceReference(DockerSocket.class)).map(bundles::getService); }
 
     public Simulations simulations() {
         return fromBundle(Simulations.class, "simulation");

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How an image asks to be run. What it leaves unset is empty.
  *
  * @param environment entries of the form {@code NAME=VALUE}
+ * @param exposedPorts entries such as {@code 80/tcp}
  */
 public record ImageConfig(
         List<String> entrypoint,
@@ -17,11 +18,11 @@ public record ImageConfig(
         String user,
         String stopSignal,
         Map<String, String> labels,
-        @Nullable ImageHealthcheck healthcheck) {
+        @Nullable ImageHealthcheck healthcheck, List<String> exposedPorts) {
     public ImageConfig {
         entrypoint = List.copyOf(entrypoint);
         command = List.copyOf(command);
         environment = List.copyOf(environment);
-        labels = Map.copyOf(labels);
+        labels = Map.copyOf(labels); exposedPorts = List.copyOf(exposedPorts);
     }
 }

@@ -23,6 +23,9 @@ public interface Images {
     /** The stored image with this name, id or unambiguous id prefix. Fetches nothing. */
     Image get(String nameOrId);
 
+    /** Gives a stored image another name, in the form of a registry reference, and takes that from any other image. */
+    void tag(String nameOrId, String name);
+
     /** Removes a name, and the image with its last name; given an id, the image. Its VMs keep their hard links. */
     void remove(String nameOrId);
 }

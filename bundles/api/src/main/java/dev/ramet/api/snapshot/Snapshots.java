@@ -1,4 +1,5 @@
 package dev.ramet.api.snapshot;
+import dev.ramet.api.vm.VmSpec;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -65,6 +66,14 @@ public interface Snapshots {
 
     /** One clone, with its workload's output attached. It is removed when the workload ends or the attachment is closed. */
     Attached cloneAttached(String name, CloneSpec spec);
+
+    /**
+     * One clone that waits for {@link Vm#start}, with the spec's names, labels, ports and named networks. The spec's image
+     * is not read, and it is refused if it asks for anything else that differs from the snapshot.
+     */
+    Vm createClone(String name, VmSpec spec);
+
+    CloneTimes cloneTimes();
 
     /** Snapshots and clones in one step. */
     List<Vm> fork(Vm source, CloneSpec spec);

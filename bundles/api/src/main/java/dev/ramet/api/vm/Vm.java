@@ -1,4 +1,5 @@
 package dev.ramet.api.vm;
+import java.io.IOException;
 
 import dev.ramet.api.Progress;
 import java.time.Duration;
@@ -8,6 +9,9 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Vm {
     VmInfo info();
+
+    /** What it was made from, with the image's and the settings' defaults filled in, and its whole command as arguments. */
+    VmSpec spec();
 
     /** Boots it, and returns once the workload has started. Does nothing if it is running. */
     void start(Progress progress);
@@ -48,15 +52,22 @@ public interface Vm {
     /** Starts a command with no streams, which runs on by itself, in clones too. */
     void execDetached(ProcessSpec process, Place place);
 
-    /** Starts sending a file or folder of the container as a tar stream, whose top member has the path's last name. */
-    Attachment pack(String path);
-
     /**
-     * Starts taking a tar stream as input. Its files become the container's user's.
-     *
-     * @param asCopy whether its one top member becomes the path, unless that is a folder; otherwise all go into the path
+     * Reads a file or folder of the container as a tar stream, whose top member has the path's last name. A VM that is
+     * not running is booted for it, without its workload.
      */
-    Attachment unpack(String path, boolean asCopy);
+    void copyOut(String path, Copy.Reader reader) throws IOException;
+
+    /** The other way. A copy into a VM that has never started may wait for the start, and fail that. */
+    void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException;
+
+    /** Follows the workload from now on, or from its next start if it is not running, until it exits. */
+    Follower follow();
+
+    /** Of the workload's terminal. */
+    void resize(TerminalSize size);
+
+    Usage usage();
 
     /** Takes up an attachment of an earlier daemon, whose reader has already received this many bytes. */
     Attachment reattach(String token, long stdoutBytes, long stderrBytes);

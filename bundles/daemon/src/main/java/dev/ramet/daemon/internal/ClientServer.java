@@ -1,4 +1,5 @@
 package dev.ramet.daemon.internal;
+import dev.ramet.api.client.SettingsFiles;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -49,7 +50,8 @@ public final class ClientServer {
     private record Binding(CommandHandler handler, Set<Thread> commands, AtomicBoolean leaving) {}
 
     private final Path path;
-    private final Settings settings;
+    private final SettingsFiles settings;
+private final String build;
     private final ServerSocketChannel server;
     private final UserPrincipal owner;
     private final Changes changes = new Changes(this);
@@ -60,15 +62,17 @@ public final class ClientServer {
     @Activate
     public ClientServer(
             @Reference Home home,
-            @Reference Settings settings,
+            @Reference SettingsFiles settings,
             @Reference(target = "(osgi.condition.id=ramet.started)") Condition started)
             throws IOException {
         this.settings = settings;
+build = Files.readString(home.libexec().resolveSibling("lib/build")).strip();
         path = home.state().resolve("daemon.sock");
         server = UnixSockets.listen(path);
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
         owner = Files.getOwner(path);
         Thread.ofVirtual().name("client acceptor").start(this::acceptAll);
+ServiceManager.announceReady();
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -140,9 +144,10 @@ public final class ClientServer {
     private int run(Connection connection) throws IOException {
         try {
             Start start = Start.parse(connection.receive().body());
-            // A broken settings file must not keep anyone from ending the daemon.
+            // Neither an upgrade nor a broken settings file may keep anyone from ending the daemon.
             if (start.arguments().isEmpty() || !start.arguments().getFirst().equals("daemon")) {
-                settings.refresh().forEach(warning -> say(connection, warning));
+                requireSameBuild(start);
+settings.refresh().forEach(warning -> say(connection, warning));
             }
             Optional<Binding> binding = enter(start.arguments());
             if (binding.isEmpty() && !start.resumed()) {
@@ -155,6 +160,15 @@ public final class ClientServer {
         } catch (RametException e) {
             say(connection, String.valueOf(e.getMessage()));
             return FAILED;
+        }
+    }
+
+    /** A client that resumes its command has outlived an upgrade, and must be let back to its VM. */
+    private void requireSameBuild(Start start) {
+        if (!start.resumed() && !start.build().equals(build)) {
+            throw new RametException("""
+                    this client is of build %s, but the running daemon is of build %s
+                    Fix: run "ramet daemon stop", or restart the service; VMs keep running""".formatted(start.build(), build));
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.ramet.daemon.internal;
+import dev.ramet.api.client.SettingsFiles;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -29,8 +30,8 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.metatype.MetaTypeService;
 
 /** Feeds the settings files to Configuration Admin, and only then announces {@link Home}, which the rest waits for. */
-@Component(service = Settings.class, immediate = true)
-public final class Settings {
+@Component(service = SettingsFiles.class, immediate = true)
+public final class Settings implements SettingsFiles {
     private static final Logger LOG = System.getLogger(Settings.class.getName());
     private static final String BARRIER_PID = "dev.ramet.daemon.barrier";
 
@@ -65,9 +66,17 @@ public final class Settings {
         home.unregister();
     }
 
-    /** Applies the files if they have changed, and returns what is odd about them. Throws if they are wrong. */
-    List<String> refresh() {
-        return stamp().equals(appliedStamp) ? warnings : reapply();
+    @Override
+    public List<String> refresh() {
+        try {
+            return stamp().equals(appliedStamp) ? warnings : reapply();
+        } catch (RametException e) {
+            // Defaults must not take the place of settings that may forbid something.
+            if (appliedStamp.isEmpty()) {
+                throw e;
+            }
+            return List.of(e.getMessage() + "; the earlier settings stay in force");
+        }
     }
 
     private synchronized List<String> reapply() {

@@ -23,7 +23,7 @@ record Start(
         Map<String, String> environment,
         List<String> arguments,
         long pid,
-        long beganNanos) {
+        long beganNanos, String build) {
     private static final int VERSION = 1;
 
     static Start parse(ByteBuffer body) {
@@ -40,7 +40,7 @@ record Start(
                 variables(texts(body)),
                 texts(body),
                 body.hasRemaining() ? body.getInt() : 0,
-                body.hasRemaining() ? body.getLong() : System.nanoTime());
+                body.hasRemaining() ? body.getLong() : System.nanoTime(), body.hasRemaining() ? RawText.tame(RawText.readTerminated(body)) : "unknown");
     }
 
     static ByteBuffer encode(List<String> texts) {

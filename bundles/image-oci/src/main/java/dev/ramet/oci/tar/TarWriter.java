@@ -1,4 +1,5 @@
 package dev.ramet.oci.tar;
+import java.util.List;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,23 @@ public final class TarWriter {
 
     public TarWriter(OutputStream out) {
         this.out = out;
+    }
+
+    /** Copies anyone's tar stream in this class's form, with no name that leads upwards. */
+    public static void rewritePlainly(InputStream from, OutputStream to) throws IOException {
+        TarReader in = new TarReader(from);
+        TarWriter out = new TarWriter(to);
+        for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
+            Metadata file = entry.metadata();
+            out.add(plain(entry.path()), file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file, in.content());
+        }
+        from.transferTo(OutputStream.nullOutputStream());
+        out.finish();
+    }
+
+    private static String plain(String path) {
+        List<String> names = TarEntry.components(path);
+        return names.isEmpty() ? "." : String.join("/", names);
     }
 
     /** Adds a member that has no content. */

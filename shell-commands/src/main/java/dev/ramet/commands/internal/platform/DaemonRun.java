@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.platform;
+import picocli.CommandLine.Option;
 
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.Invocation;
@@ -10,6 +11,10 @@ import picocli.CommandLine.Command;
         description = "Run the daemon in the foreground, as a service manager wants it.",
         footer = "  ramet daemon run")
 public final class DaemonRun implements Verb {
+@Option(names = "--replace", description = "End a daemon that already runs, and adopt its VMs.")
+@SuppressWarnings("unused") // The client reads it.
+private boolean replace;
+
     @Override
     public Object call(Invocation invocation) {
         throw new RametException("a daemon already runs for "

@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.platform;
+import dev.ramet.api.client.DockerSocket;
 
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
@@ -22,8 +23,7 @@ public final class DaemonStatus implements Verb {
         Status status = new Status(
                 ProcessHandle.current().pid(),
                 Version.of(invocation),
-                invocation.services().home().state(),
-                null);
+                invocation.services().home().state(), invocation.services().dockerSocket().map(DockerSocket::path).orElse(null));
         return json.choose(
                 status, "ramet %s runs as process %d for %s".formatted(status.version(), status.pid(), status.home()));
     }

@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal.volume;
+import dev.ramet.support.ChunkStream;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;

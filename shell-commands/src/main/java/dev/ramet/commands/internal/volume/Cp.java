@@ -1,4 +1,7 @@
 package dev.ramet.commands.internal.volume;
+import java.nio.ByteBuffer;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Output;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Vm;
@@ -21,10 +24,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Copy files into or out of a running VM.",
+        description = "Copy files into or out of a VM.",
         footer = {"  ramet cp ./site web:/srv", "  ramet cp web:/var/log/. ./logs", "  ramet cp web:/etc - | tar t"})
 public final class Cp implements Verb {
     private static final String STREAM = "-";
+private static final int PIECE_BYTES = 64 * 1024;
     private static final Pattern IN_VM = Pattern.compile("([^./:][^/:]*):(.*)", Pattern.DOTALL);
 
     @Parameters(
@@ -62,55 +66,33 @@ public final class Cp implements Verb {
     }
 
     private void fetch(Vm vm, String path, Invocation invocation) throws IOException {
-        try (GuestStreams guest = new GuestStreams(vm.pack(path))) {
+        vm.copyOut(path, tar -> {
             if (destination.equals(STREAM)) {
-                guest.copyTo(invocation.client());
+                for (byte[] bytes = tar.readNBytes(PIECE_BYTES); bytes.length > 0; bytes = tar.readNBytes(PIECE_BYTES)) {
+                    invocation.client().write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(bytes)));
+                }
             } else {
-                new Unpacker(
-                                invocation.resolve(destination),
-                                destination.endsWith("/"),
-                                topOf(path),
-                                invocation.progress())
-                        .unpack(new TarReader(guest.output()));
+                new Unpacker(invocation.resolve(destination), destination.endsWith("/"), topOf(path), invocation.progress())
+                        .unpack(new TarReader(tar));
+                // The guest's verdict comes with the end.
+                tar.transferTo(OutputStream.nullOutputStream());
             }
-            guest.finish();
-        }
+        });
     }
 
     private void send(Vm vm, String path, Invocation invocation) throws IOException {
-        boolean isStream = source.equals(STREAM);
-        Path file = isStream ? Path.of("") : invocation.resolve(source).toRealPath();
-        try (GuestStreams guest = new GuestStreams(vm.unpack(path, !isStream))) {
-            try (OutputStream out = guest.input()) {
-                TarWriter tar = new TarWriter(out);
-                if (isStream) {
-                    try (InputStream in = ClientInput.of(invocation.client())) {
-                        rewrite(new TarReader(in), tar);
-                        in.transferTo(OutputStream.nullOutputStream());
-                    }
-                } else {
-                    new Packer(tar, invocation.progress()).pack(file, topOf(source));
-                }
-                tar.finish();
+        if (source.equals(STREAM)) {
+            try (InputStream in = ClientInput.of(invocation.client())) {
+                vm.copyIn(path, Copy.Mode.INTO, out -> TarWriter.rewritePlainly(in, out));
             }
-            guest.finish();
+            return;
         }
-    }
-
-    /** The agent reads only the plainest form, and no name in that leads upwards. */
-    private static void rewrite(TarReader in, TarWriter out) throws IOException {
-        for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
-            Metadata file = entry.metadata();
-            out.add(
-                    plain(entry.path()),
-                    file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file,
-                    in.content());
-        }
-    }
-
-    private static String plain(String path) {
-        List<String> names = TarEntry.components(path);
-        return names.isEmpty() ? "." : String.join("/", names);
+        Path file = invocation.resolve(source).toRealPath();
+        vm.copyIn(path, Copy.Mode.AS_PATH, out -> {
+            TarWriter tar = new TarWriter(out);
+            new Packer(tar, invocation.progress()).pack(file, topOf(source));
+            tar.finish();
+        });
     }
 
     /** The name that a copy gets inside a folder. A dot stands for no folder of its own. */

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.link;
+import dev.ramet.support.Turns;
 
 import static java.util.Objects.requireNonNull;
 
@@ -43,6 +44,8 @@ public final class GuestChannel implements Attachment {
     private @Nullable Fields opening;
 
     private long inputAcknowledged;
+private long inputReceived;
+private final Turns appending = new Turns();
     private boolean inputEnded;
     private boolean started;
     private List<Trace.Phase> startPhases = List.of();
@@ -129,6 +132,16 @@ public final class GuestChannel implements Attachment {
         }
     }
 
+    /** Writes after whatever the agent has, which it says before it reports the start to a new daemon. */
+    public void append(byte[] bytes) {
+        appending.run(() -> {
+            synchronized (link) {
+                changes.await(() -> ending != null || (started && inputAcknowledged >= inputReceived && unacknowledgedInput.isEmpty()));
+                write(inputAcknowledged, bytes);
+            }
+        });
+    }
+
     @Override
     public void closeInput() {
         synchronized (link) {
@@ -213,7 +226,8 @@ public final class GuestChannel implements Attachment {
             case OUTPUT -> receiveOutput(streams.get(payload.get() & 1), payload.getLong(), payload);
             case INPUT_ACK -> {
                 inputAcknowledged = Math.max(inputAcknowledged, payload.getLong());
-                unacknowledgedInput.headMap(inputAcknowledged, true).clear();
+                inputReceived = payload.hasRemaining() ? payload.getLong() : inputAcknowledged;
+unacknowledgedInput.headMap(inputAcknowledged, true).clear();
             }
             case EXIT ->
                 ending = ending(payload.get(), payload.getInt() & 0xFF, RawText.tame(RawText.readTerminated(payload)));

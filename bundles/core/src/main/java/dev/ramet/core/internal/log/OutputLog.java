@@ -27,6 +27,10 @@ public final class OutputLog {
     private final Changes changes = new Changes(this);
     private @Nullable Segment writing;
     private long generation;
+/** How often writing has stopped. */
+private long endings;
+/** Those that the workload waits for. */
+private final Set<Reader> followers = new HashSet<>();
     /** Readers that have no file open yet. */
     private final Set<Reader> unopened = new HashSet<>();
 
@@ -46,8 +50,7 @@ public final class OutputLog {
                     Segment.create(current, Files.exists(older) ? endOf(older) : Offsets.START);
                 }
                 writing = new Segment(current, true);
-                writing.seekToEnd();
-            }
+                writing.seekToEnd(); changes.announce(); }
             return writing.offsets();
         } catch (IOException e) {
             throw RametException.cannot("open the VM's log", e);
@@ -57,12 +60,11 @@ public final class OutputLog {
     /** Waits first for an attached client that has fallen behind. */
     public synchronized void append(Output output, long segmentBytes) throws IOException {
         Offsets end = open();
-        changes.await(() -> pace.isEmpty() || end.total() - pace.getAsLong() < MAX_LEAD_BYTES);
+        long oldest = end.total() - MAX_LEAD_BYTES;
+changes.await(() -> pace.orElse(Long.MAX_VALUE) > oldest && followers.stream().allMatch(reader -> reader.reached > oldest));
         if (requireNonNull(writing).position() >= segmentBytes) {
             Files.move(current, older, StandardCopyOption.ATOMIC_MOVE);
-            generation++;
-            close();
-            open();
+            generation++; closeSegment(); open();
         }
         requireNonNull(writing).append(output);
         changes.announce();
@@ -70,7 +72,12 @@ public final class OutputLog {
 
     /** Stops writing, which ends the readers that follow. */
     public synchronized void close() {
-        try (Segment _ = writing) {
+endings++;
+closeSegment();
+}
+
+private void closeSegment() {
+ try (Segment _ = writing) {
             writing = null;
             changes.announce();
         } catch (IOException e) {
@@ -84,7 +91,8 @@ public final class OutputLog {
     }
 
     public synchronized void stopWaitingForClient() {
-        pace = OptionalLong.empty();
+        followers.clear();
+pace = OptionalLong.empty();
         changes.announce();
     }
 
@@ -94,10 +102,22 @@ public final class OutputLog {
         return reader;
     }
 
+    /** Reads what is written from now on, until writing next stops. The workload waits for it. */
+    public synchronized Reader follow() {
+        try {
+            Reader reader = read(writing != null ? writing.offsets() : Files.exists(current) ? endOf(current) : Offsets.START, true);
+            reader.awaitedEnding = endings + 1;
+            followers.add(reader);
+            return reader;
+        } catch (IOException e) {
+            throw RametException.cannot("read the VM's log", e);
+        }
+    }
+
     /** Called before its files are deleted, so that a reader that has not begun still gets them. */
     public synchronized void openReaders() throws IOException {
         for (Reader reader : List.copyOf(unopened)) {
-            reader.advance();
+            reader.openLater();
         }
     }
 
@@ -113,12 +133,22 @@ public final class OutputLog {
         private final Offsets from;
         private final boolean follow;
         private boolean pacing;
+private long reached;
+private long awaitedEnding;
         private @Nullable Segment segment;
         private long segmentGeneration = Long.MIN_VALUE;
 
         private Reader(Offsets from, boolean follow) {
             this.from = from;
-            this.follow = follow;
+            this.follow = follow; reached = from.total();
+        }
+
+        /** Returns false if the run that it waits for is over. */
+        public boolean awaitWriting() {
+            synchronized (OutputLog.this) {
+                changes.await(() -> writing != null || endings >= awaitedEnding);
+                return endings < awaitedEnding;
+            }
         }
 
         public Reader setsThePace() {
@@ -148,22 +178,35 @@ public final class OutputLog {
                 pace = OptionalLong.of(open.offsets().total());
                 changes.announce();
             }
-            return output;
+            if (followers.contains(this) && reached < open.offsets().total()) {
+reached = open.offsets().total();
+changes.announce();
+}
+return output;
         }
 
         /** Moves to a later file, or waits for more. Returns false at the end. */
         private boolean advance() throws IOException {
-            if (segmentGeneration < generation) {
-                boolean behind = segmentGeneration < generation - 1 && Files.exists(older);
-                close();
-                segmentGeneration = behind ? generation - 1 : generation;
-                segment = behind || Files.exists(current) ? new Segment(behind ? older : current, false) : null;
+            if (openLater()) {
                 return true;
             }
-            if (!follow || writing == null) {
+            if (!follow || (awaitedEnding > 0 ? endings >= awaitedEnding : writing == null)) {
                 return false;
             }
             changes.awaitAny();
+            return true;
+        }
+
+        private boolean openLater() throws IOException {
+            boolean behind = segmentGeneration < generation - 1 && Files.exists(older);
+            if (segmentGeneration == generation || !(behind || Files.exists(current))) {
+                return false;
+            }
+            try (Segment _ = segment) {
+                segment = new Segment(behind ? older : current, false);
+            }
+            segmentGeneration = behind ? generation - 1 : generation;
+            unopened.remove(this);
             return true;
         }
 
@@ -171,6 +214,8 @@ public final class OutputLog {
         public void close() {
             synchronized (OutputLog.this) {
                 unopened.remove(this);
+                followers.remove(this);
+                changes.announce();
             }
             try (Segment _ = segment) {
                 segment = null;

@@ -51,7 +51,7 @@ final class Cloner {
             List<PublishedPort> ports,
             Blueprint blueprint,
             Recipe.Source source,
-            @Nullable Recipe recipe) {}
+            @Nullable Recipe recipe, long askedNanos) {}
 
     private final SnapshotFiles files;
     private final VmRegistry vms;
@@ -120,6 +120,26 @@ final class Cloner {
         }
     }
 
+    /** One clone, which is restored by its first start. */
+    Vm create(Manifest manifest, VmSpec spec) {
+        CloneSpec one = new CloneSpec(1, spec.name(), spec.ports(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, List.of());
+        validate(one);
+        Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
+        manifest.requireNothingParked();
+        Brood brood = brood(manifest, one);
+        Blueprint blueprint = CloneRequests.apply(spec, manifest).with(brood.blueprint().backends());
+        vms.requireFree(blueprint.network());
+        try (Undo undo = new Undo()) {
+            Optional<SpareVm> spare = spec.network().joins().isEmpty() ? takeSpare(brood) : Optional.empty();
+            ManagedVm clone = vms.createClone(spec.name(), spec.hostname(), blueprint, brood.ports(), spec.removeOnExit(), origin(manifest), spare, furnisher(brood));
+            undo.add(clone::remove);
+            clone.store();
+            undo.keep();
+            expectAnother(brood);
+            return clone;
+        }
+    }
+
     /** A snapshot that has just been taken is about to be cloned, as a rule. */
     void expectFirst(Manifest manifest) {
         try {
@@ -139,14 +159,15 @@ final class Cloner {
     }
 
     private Brood brood(Manifest manifest, CloneSpec spec) {
-        manifest.requireWorkload();
+        long asked = System.nanoTime();
+manifest.requireWorkload();
         Blueprint blueprint = withGpus(manifest, spec);
         if (blueprint.memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) blueprint.memoryMib() * spec.count());
         }
         if (manifest.hasMemory()) {
             Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(blueprint, spec));
-            return new Brood(manifest, spec, ports(manifest, spec), blueprint, recipe.source(), recipe);
+            return new Brood(manifest, spec, ports(manifest, spec), blueprint, recipe.source(), recipe, asked);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
             throw new RametException("the snapshot " + manifest.name()
@@ -160,8 +181,7 @@ final class Cloner {
                 spec,
                 ports(manifest, spec),
                 blueprint.with(new VmSpec.Backends(hypervisor.name(), used.storage(), used.network(), used.profile())),
-                files.source(manifest, hypervisor),
-                null);
+                files.source(manifest, hypervisor), null, asked);
     }
 
     private Blueprint withGpus(Manifest manifest, CloneSpec spec) {
@@ -219,31 +239,29 @@ final class Cloner {
 
     private ManagedVm create(
             Brood brood, @Nullable String name, Optional<SpareVm> spare, boolean removeOnExit, Undo undo) {
-        Manifest manifest = brood.manifest();
-        Recipe recipe = brood.recipe();
-        ManagedVm clone = vms.createClone(
-                name,
-                null,
-                brood.blueprint(),
-                brood.ports(),
-                removeOnExit,
-                new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory()),
-                spare,
-                folder -> VmState.created(
-                        brood.source().furnish(folder),
-                        recipe == null ? manifest.planned(null) : recipe.planned(),
-                        manifest.health()));
+        ManagedVm clone = vms.createClone(name, null, brood.blueprint(), brood.ports(), removeOnExit, origin(brood.manifest()), spare, furnisher(brood));
         undo.add(() -> clone.forceRemove(Duration.ZERO));
         return clone;
     }
 
-    private static void start(ManagedVm clone, Brood brood) {
+    static VmRecord.Origin origin(Manifest manifest) {
+        return new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory());
+    }
+
+    private static VmRegistry.Furnisher furnisher(Brood brood) {
+        Manifest manifest = brood.manifest();
+        Recipe recipe = brood.recipe();
+        return folder -> VmState.created(brood.source().furnish(folder), recipe == null ? manifest.planned(null) : recipe.planned(), manifest.health());
+    }
+
+    private void start(ManagedVm clone, Brood brood) {
         Recipe recipe = brood.recipe();
         if (recipe != null) {
             clone.restore(recipe);
         } else {
             clone.start(Progress.SILENT);
         }
+vms.cloneClock().note(brood.askedNanos());
     }
 
     /** Null stands for a generated one. */

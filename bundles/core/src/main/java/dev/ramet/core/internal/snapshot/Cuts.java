@@ -50,7 +50,8 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
     }
 
     List<Vm> start(List<MemberClone> members, String memoryMode) {
-        Rendezvous connected = new Rendezvous(members.size());
+        long asked = System.nanoTime();
+Rendezvous connected = new Rendezvous(members.size());
         vms.requireFree(
                 members.stream().flatMap(member -> member.ports().stream()).toList());
         try (Undo undo = new Undo()) {
@@ -66,13 +67,13 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                         blueprint(manifest, member),
                         member.ports(),
                         false,
-                        new VmRecord.Origin(manifest.name(), manifest.id(), false),
+                        Cloner.origin(manifest),
                         Optional.empty(),
                         folder ->
                                 VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
                 undo.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
-                starts.add(() -> clone.restore(recipe));
+                starts.add(() -> { clone.restore(recipe); vms.cloneClock().note(asked); });
             }
             Parallel.forEach(starts, starts.size(), Runnable::run);
             undo.keep();

@@ -1,4 +1,8 @@
 package dev.ramet.core.internal.snapshot;
+import dev.ramet.api.snapshot.CloneTimes;
+import dev.ramet.core.internal.vm.Recipe;
+import dev.ramet.api.vm.VmSpec;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -83,6 +87,7 @@ public final class SnapshotService implements Snapshots {
         cloner = new Cloner(files, vms, pools);
         cuts = new Cuts(store, taker, files, vms);
         this.backends = backends;
+vms.findRecipesWith(this::recipeOf);
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
     }
@@ -191,6 +196,16 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
+    public Vm createClone(String name, VmSpec spec) {
+        return cloner.create(store.get(name), spec);
+    }
+
+    @Override
+    public CloneTimes cloneTimes() {
+        return vms.cloneClock().read();
+    }
+
+    @Override
     public List<Vm> fork(Vm source, CloneSpec spec) {
         cloner.validate(spec);
         String name = generatedName(source);
@@ -265,6 +280,15 @@ public final class SnapshotService implements Snapshots {
         }
     }
 
+    private Recipe recipeOf(VmRecord clone) {
+        VmRecord.Origin origin = requireNonNull(clone.origin());
+        Manifest manifest = store.get(origin.snapshot());
+        if (!Cloner.origin(manifest).equals(origin)) {
+            throw new RametException("the snapshot " + origin.snapshot() + " was replaced before its clone started");
+        }
+        return files.recipe(manifest, VmSpec.Backends.AUTO, requireNonNull(clone.state().boot().memoryMode()));
+    }
+
     private ArtifactRegistry registry() {
         return Optional.ofNullable(registry)
                 .orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
@@ -284,7 +308,7 @@ public final class SnapshotService implements Snapshots {
     }
 
     private List<String> clonesOf(Manifest manifest) {
-        VmRecord.Origin origin = new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory());
+        VmRecord.Origin origin = Cloner.origin(manifest);
         return vms.all().stream()
                 .map(ManagedVm::record)
                 .filter(vm -> origin.equals(vm.origin()))

@@ -201,6 +201,19 @@ public record Blueprint(
                 gpus);
     }
 
+    Blueprint uncached() {
+        return running(process, VmSpec.Caching.NONE);
+    }
+
+    /** Its container is made, and nothing runs in it. */
+    Blueprint idle() {
+        return withoutWantedGpus().running(Blueprints.over(process, process, List.of()), caching);
+    }
+
+    private Blueprint running(ProcessSpec command, VmSpec.Caching cached) {
+        return new Blueprint(image, imageId, command, makeDirectory, stopSignal, health, labels, cpus, memoryMib, limits, memory, cached, backends, network, mounts, restoreHook, tuning, gpus);
+    }
+
     public boolean hasWorkload() {
         return !process.arguments().isEmpty();
     }

@@ -91,7 +91,22 @@ final class Lifecycle {
     }
 
     void boot(Progress progress) {
-        start(() -> starter.start(cell, log, spare.getAndSet(null), progress), progress);
+        start(() -> cell.record().awaitsRestore() ? starter.restoreLate(cell, log, spare.getAndSet(null)) : starter.start(cell, log, spare.getAndSet(null), progress), progress);
+    }
+
+    /** The caller holds the turn. */
+    Visit visit() {
+        requirePresent();
+        if (!cell.record().awaitsRestore()) {
+            endSpare();
+        }
+        return Visit.open(cell, starter);
+    }
+
+    private void requirePresent() {
+        if (removed) {
+            throw new RametException("the VM " + name() + " has been removed");
+        }
     }
 
     void restore(Recipe recipe) {
@@ -99,10 +114,7 @@ final class Lifecycle {
     }
 
     private void start(Supplier<Run> launch, Progress progress) {
-        turns.run(() -> {
-            if (removed) {
-                throw new RametException("the VM " + name() + " has been removed");
-            }
+        turns.run(() -> { requirePresent();
             if (supervisor != null) {
                 return;
             }
@@ -211,6 +223,10 @@ final class Lifecycle {
             starter.leases()
                     .released(requireNonNull(blueprint.gpus()), cell.state().plugged());
         }
+ releaseHost();
+}
+
+private void releaseHost() {
         try {
             Keeper.release(cell.folder());
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
@@ -223,24 +239,25 @@ final class Lifecycle {
     /** Takes over from an earlier daemon, and gives back whatever it left half done. */
     void adopt() {
         VmState found = cell.state();
-        Optional<Keeper> keeper = found.hasVmm() ? Keeper.find(cell.folder()) : Optional.empty();
+        Optional<Keeper> keeper = Keeper.find(cell.folder());
+        boolean neverReported = cell.record().awaitsRestore() && (found.status() != Status.CREATED || found.foreground());
         if (found.status() == Status.STARTING) {
             keeper.ifPresent(Keeper::killAndWait);
             ended(new VmState.Outcome(null, "the daemon ended while the VM was starting"), false);
-        } else if (found.status() == Status.CREATED && cell.record().origin() == null) {
-            // It may have been given a spare, which has ended with the daemon.
-            VmFolder.dropMachine(cell);
+        } else if (!found.hasVmm()) {
+            // It may have been in the middle of a visit, or have been given a spare.
+            keeper.ifPresent(Keeper::killAndWait);
+ releaseHost();
+            if (cell.record().mayHaveSpare()) {
+                VmFolder.dropMachine(cell);
+            }
         } else if (keeper.isPresent()) {
             Run run = adoptRun(keeper.get());
             inBackground(() -> settle(run));
-        } else if (found.hasVmm()) {
+        } else {
             Supervisor.conclude(cell, false, this::ended);
         }
-        // A clone that never ran was never reported to anyone.
-        if (!removed
-                && found.boot().pid() == null
-                && cell.record().origin() != null
-                && found.boot().memoryMode() != null) {
+        if (neverReported) {
             remove();
         }
         removeIfDisposable();
@@ -380,7 +397,7 @@ final class Lifecycle {
             }
             try {
                 // Without its record, the folder is swept up at the next start if this is cut short.
-                log.openReaders();
+                log.openReaders(); log.close();
                 cell.stopStoring();
                 Files.deleteIfExists(cell.folder().resolve(VmRecord.FILE));
                 removed = true;

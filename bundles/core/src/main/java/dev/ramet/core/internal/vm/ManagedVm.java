@@ -1,4 +1,10 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Follower;
+import dev.ramet.api.vm.TerminalSize;
+import java.util.function.UnaryOperator;
+import dev.ramet.api.vm.Usage;
+import dev.ramet.api.vm.VmSpec;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -61,8 +67,16 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     @Override
+ public VmSpec spec() { return record().spec(); }
+
+@Override
     public void start(Progress progress) {
         lifecycle.boot(progress);
+    }
+
+    /** Writes its record, so that it outlasts the daemon even if it is not started. */
+    public void store() {
+        cell.intend(UnaryOperator.identity(), false);
     }
 
     /** Starts a clone. */
@@ -196,16 +210,28 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     @Override
-    public Attachment pack(String path) {
-        return enter().builtIn(List.of("pack", Blueprints.inContainer(record(), path)), false);
+    public void copyOut(String path, Copy.Reader reader) throws IOException {
+        new Copies(cell, lifecycle, this::enter).out(path, reader);
     }
 
     @Override
-    public Attachment unpack(String path, boolean asCopy) {
-        String owner = record().blueprint().process().user();
-        return enter().builtIn(
-                        List.of("unpack", Blueprints.inContainer(record(), path), asCopy ? "copy" : "into", owner),
-                        true);
+    public void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException {
+        new Copies(cell, lifecycle, this::enter).in(path, mode, writer);
+    }
+
+    @Override
+    public Follower follow() {
+        return new WorkloadFollower(log.follow(), cell, lifecycle);
+    }
+
+    @Override
+    public void resize(TerminalSize size) {
+        lifecycle.requireRun().workload().resize(size);
+    }
+
+    @Override
+    public Usage usage() {
+        return Optional.ofNullable(info().pid()).map(Usages::of).orElse(Usage.NONE);
     }
 
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {

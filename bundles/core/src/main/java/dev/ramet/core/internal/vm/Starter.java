@@ -1,4 +1,6 @@
 package dev.ramet.core.internal.vm;
+import java.util.function.Function;
+import dev.ramet.support.Undo;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -36,7 +38,7 @@ record Starter(
         StartCache cache,
         SpareMaker maker,
         RunPools pools,
-        Leases leases) {
+        Leases leases, Function<VmRecord, Recipe> recipes, CloneClock clock) {
     private static final Logger LOG = System.getLogger(Starter.class.getName());
 
     /** What a cold boot would use. The driver disk is null if the VM needs none, or keeps the one that it has. */
@@ -99,6 +101,22 @@ record Starter(
             }
             return steps.start(cell, log, recipe.planned(), recipe.health(), recipe.way(cell.folder()));
         });
+    }
+
+    /** For a clone that was made apart from its start. An earlier try may have left a machine behind. */
+    Run restoreLate(VmCell cell, OutputLog log, @Nullable SpareVm spare) {
+        long began = System.nanoTime();
+        try (Undo undo = new Undo()) {
+            undo.add(() -> Optional.ofNullable(spare).ifPresent(SpareVm::end));
+            Recipe recipe = recipes.apply(cell.record());
+            undo.keep();
+            if (spare == null) {
+                VmFolder.dropMachine(cell);
+            }
+            Run run = restore(cell, log, spare, recipe);
+            clock.note(began);
+            return run;
+        }
     }
 
     Run adopt(VmCell cell, Keeper keeper, OutputLog log) {

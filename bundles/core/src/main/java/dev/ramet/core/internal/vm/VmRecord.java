@@ -1,4 +1,6 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.core.internal.device.Plugged;
+import dev.ramet.api.vm.VmSpec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -56,6 +58,24 @@ public record VmRecord(
         return new VmRecord(id, name, hostname, created, changed, requestedPorts, removeOnExit, origin, state);
     }
 
+    /** Whether it is a clone with memory whose workload has yet to run. */
+    boolean awaitsRestore() {
+        return origin != null && state.boot().pid() == null && state.boot().memoryMode() != null;
+    }
+
+    /** Whether whatever machine its folder holds was made ahead, and has nothing of its own. */
+    boolean mayHaveSpare() {
+        return state.status() == VmInfo.Status.CREATED && (origin == null ? blueprint.caching() != VmSpec.Caching.NONE : awaitsRestore());
+    }
+
+    VmRecord forVisit() {
+        return new VmRecord(id, name, hostname, created, blueprint.idle(), List.of(), false, origin, state.with(VmInfo.Status.EXITED).with(Plugged.NOTHING));
+    }
+
+    VmSpec spec() {
+        return new VmSpec(blueprint.image(), name, hostname, blueprint.labels(), List.of(), blueprint.process(), blueprint.health(), blueprint.resources(), blueprint.backends(), blueprint.network(), requestedPorts, removeOnExit, blueprint.caching(), blueprint.mounts(), blueprint.restoreHook(), blueprint.tuning());
+    }
+
     String machineId() {
         return id.substring(id.length() - 32);
     }
@@ -100,8 +120,7 @@ public record VmRecord(
                 boot.memoryMode(),
                 blueprint.cpus(),
                 blueprint.memoryMib(),
-                created,
-                blueprint.labels(),
+                created, boot.started(), outcome == null ? null : outcome.time(), blueprint.labels(),
                 state.hasVmm() ? boot.ports() : List.of(),
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.api.network.NetworkSpec;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
@@ -89,6 +90,7 @@ public final class VmRegistry implements Vms {
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
+private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametException("the daemon is still starting; try again"); };
 
     @Activate
     public VmRegistry(
@@ -117,7 +119,7 @@ public final class VmRegistry implements Vms {
         StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks, mounts);
         SpareMaker maker = new SpareMaker(root, steps);
         leases = new Leases(backends, this::runWithDevices, home.state());
-        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images), leases);
+        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images), leases, vm -> recipes.apply(vm), new CloneClock());
         this.stock = stock;
         for (Path folder : Folders.list(root)) {
             adopt(folder);
@@ -344,6 +346,15 @@ public final class VmRegistry implements Vms {
         removalListener.accept(vm.record());
     }
 
+    /** Says how to restore a clone that was made apart from its start. */
+    public void findRecipesWith(Function<VmRecord, Recipe> finder) {
+        recipes = finder;
+    }
+
+    public CloneClock cloneClock() {
+        return starter.clock();
+    }
+
     public void onRemoval(Consumer<VmRecord> listener) {
         removalListener = listener;
     }
@@ -366,7 +377,9 @@ public final class VmRegistry implements Vms {
         networks.hostPorts().requireFree(ports);
     }
 
-    private static RametException nameTaken(String name) {
+    public void requireFree(NetworkSpec network) { networks.planner().requireFree(network); }
+
+private static RametException nameTaken(String name) {
         return new RametException("the name " + name + " is in use; choose another, or \"ramet rm " + name + "\"");
     }
 

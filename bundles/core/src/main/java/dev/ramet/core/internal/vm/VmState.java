@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import java.time.Instant;
 
 import static java.util.Objects.requireNonNull;
 
@@ -55,7 +56,7 @@ public record VmState(
             List<PublishedPort> ports,
             List<VmAddress> addresses,
             Offsets logStart,
-            @Nullable Long pid) {
+            @Nullable Long pid, @Nullable Instant started) {
         public Boot {
             // Absent from older files.
             addresses = Objects.requireNonNullElse(addresses, List.of());
@@ -64,7 +65,7 @@ public record VmState(
         public static Boot planned(
                 Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
             return new Boot(
-                    accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), List.of(), Offsets.START, null);
+                    accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), List.of(), Offsets.START, null, null);
         }
 
         Boot connected(Wiring wiring, Offsets log) {
@@ -76,18 +77,19 @@ public record VmState(
                     wiring.cards().isEmpty() ? null : Cards.mac(0),
                     wiring.ports(),
                     wiring.addresses(),
-                    log,
-                    null);
+                    log, null, null);
         }
 
         Boot runningAs(long vmm) {
-            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, addresses, logStart, vmm);
+            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, addresses, logStart, vmm, Instant.now());
         }
     }
 
     /** How the workload ended. With no exit code there is an error. */
     public record Outcome(
-            @Nullable Integer exitCode, @Nullable String error) {}
+            @Nullable Integer exitCode, @Nullable String error, @Nullable Instant time) {
+ Outcome(@Nullable Integer exitCode, @Nullable String error) { this(exitCode, error, Instant.now()); }
+}
 
     public static VmState created(Disk disk, Boot planned, @Nullable Health health) {
         return new VmState(Status.CREATED, disk, planned, health, null, false, Plugged.NOTHING);

@@ -109,6 +109,19 @@ public final class ImageStore implements Images, AutoCloseable {
     }
 
     @Override
+    public void tag(String nameOrId, String name) {
+        ImageName parsed = ImageName.parse(name)
+                .filter(full -> full.digest().isEmpty() && sources.claim(name).map(Sources.Claim::name).orElse(full.toString()).equals(full.toString()))
+                .orElseThrow(() -> new RametException("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
+        String id = get(nameOrId).id();
+        try (ImageLocks.Hold _ = locks.take(List.of(id))) {
+            catalog.add(Map.of(), List.of(new Name(parsed.toString(), get(id).id(), "", "")));
+        } catch (IOException e) {
+            throw RametException.cannot("name the image " + nameOrId, e);
+        }
+    }
+
+    @Override
     public void remove(String nameOrId) {
         try (Scratch bin = Scratch.under(scratchRoot)) {
             Optional<Name> name = storedName(nameOrId);

@@ -1,4 +1,4 @@
-package dev.ramet.commands.internal.volume;
+package dev.ramet.support;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -6,16 +6,16 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** Reads bytes that arrive in pieces. */
-class ChunkStream extends InputStream {
+public class ChunkStream extends InputStream {
     /** Blocks for the next piece; empty at the end. */
-    interface Source {
+    public interface Source {
         Optional<ByteBuffer> next() throws IOException;
     }
 
     private final Source source;
     private Optional<ByteBuffer> current = Optional.of(ByteBuffer.allocate(0));
 
-    ChunkStream(Source source) {
+    public ChunkStream(Source source) {
         this.source = source;
     }
 

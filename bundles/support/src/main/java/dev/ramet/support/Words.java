@@ -1,14 +1,14 @@
-package dev.ramet.compose;
+package dev.ramet.support;
 
 import dev.ramet.api.RametException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Splits a command at blanks, with a shell's quotes and backslashes, and nothing else of a shell. */
-final class Words {
+public final class Words {
     private Words() {}
 
-    static List<String> split(String line) {
+    public static List<String> split(String line) {
         List<String> words = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         boolean inWord = false;

@@ -1,9 +1,10 @@
-package dev.ramet.commands.internal.volume;
+package dev.ramet.core.internal.link;
+import dev.ramet.support.ChunkStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.client.Client;
+
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.support.RawText;
@@ -17,7 +18,14 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 
 /** The agent's end of a copy, as streams. If it fails, its own reason is thrown in place of the broken stream's. */
-final class GuestStreams implements AutoCloseable {
+public final class GuestStreams implements AutoCloseable {
+    /** The agent gave up, for this reason. */
+    public static final class Refused extends IOException {
+        Refused(String reason) {
+            super(reason);
+        }
+    }
+
     private static final int BUFFER_BYTES = 240 * 1024;
     private static final int MAX_COMPLAINT = 2000;
 
@@ -25,16 +33,16 @@ final class GuestStreams implements AutoCloseable {
     private final StringBuilder complaint = new StringBuilder();
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    GuestStreams(Attachment attachment) {
+    public GuestStreams(Attachment attachment) {
         this.attachment = attachment;
     }
 
-    InputStream output() {
+    public InputStream output() {
         return new ChunkStream(this::next);
     }
 
     /** The agent says nothing while it takes input, unless it gives up. */
-    OutputStream input() {
+    public OutputStream input() {
         Thread.ofVirtual().start(() -> {
             try {
                 drain();
@@ -74,14 +82,8 @@ final class GuestStreams implements AutoCloseable {
         return new BufferedOutputStream(direct, BUFFER_BYTES);
     }
 
-    void copyTo(Client client) throws IOException {
-        for (Optional<ByteBuffer> bytes = next(); bytes.isPresent(); bytes = next()) {
-            client.write(new Output(Output.Stream.STDOUT, bytes.get()));
-        }
-    }
-
     /** Waits for the agent's verdict. */
-    void finish() throws IOException {
+    public void finish() throws IOException {
         drain();
     }
 
@@ -109,8 +111,7 @@ final class GuestStreams implements AutoCloseable {
 
     private void requireSuccess() throws IOException {
         if (attachment.exitStatus() != 0) {
-            throw new IOException(
-                    "in the guest: " + RawText.tame(complaint.toString()).strip());
+            throw new Refused("in the guest: " + RawText.tame(complaint.toString()).strip());
         }
     }
 }

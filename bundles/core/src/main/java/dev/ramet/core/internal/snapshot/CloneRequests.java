@@ -1,0 +1,72 @@
+package dev.ramet.core.internal.snapshot;
+import dev.ramet.core.internal.vm.Blueprint;
+import java.util.Collections;
+import dev.ramet.api.vm.Limits;
+import java.util.List;
+import dev.ramet.api.network.NetworkSpec;
+import java.util.Optional;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.RametException;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.VmSpec;
+
+/** Reads a VM's spec as a request for a clone, whose workload runs already and cannot be given other settings. */
+final class CloneRequests {
+    private CloneRequests() {}
+
+    static Blueprint apply(VmSpec spec, Manifest manifest) {
+        Blueprint had = manifest.blueprint();
+        ProcessSpec process = had.process();
+        ProcessSpec asked = spec.process();
+        VmSpec.Resources size = spec.resources();
+        List<String> command = Stream.concat(
+                        Stream.ofNullable(spec.entrypoint()).flatMap(List::stream), asked.arguments().stream())
+                .toList();
+        List<String> different = Stream.of(
+                        unless(Collections.indexOfSubList(process.arguments().reversed(), command.reversed()) == 0, "command"),
+                        unless(Set.copyOf(process.environment()).containsAll(asked.environment()), "variables"),
+                        unless(asked.user().isEmpty() || asked.user().equals(process.user()), "user"),
+                        unless(
+                                asked.workingDirectory().isEmpty()
+                                        || asked.workingDirectory().equals(process.workingDirectory()),
+                                "working directory"),
+                        unless(asked.terminal() == null || process.terminal() != null, "terminal"),
+                        unless(!asked.input() || process.input(), "input"),
+                        unless(!asked.privileged() || process.privileged(), "privileges"),
+                        unless(spec.tuning().equals(Tuning.NONE) || spec.tuning().equals(had.tuning()), "capabilities or sysctls"),
+                        unless(size.cpus() == 0 || size.cpus() == had.cpus(), "processors"),
+                        unless(size.memoryMib() == 0 || size.memoryMib() == had.memoryMib(), "memory"),
+                        unless(size.limits().equals(Limits.NONE), "limits"),
+                        unless(!size.gpus().ready(), "GPUs"),
+                        unless(spec.mounts().isEmpty(), "mounts"),
+                        unless(spec.health() == null || spec.health().equals(had.health()), "health check"),
+                        unless(
+                                Set.of(VmSpec.Backends.AUTO).contains(spec.backends().network())
+                                        || spec.backends().network().equals(had.backends().network()),
+                                "network mode"),
+                        unless(
+                                spec.network().joins().isEmpty()
+                                        || spec.network().cardCount() == had.network().cardCount(),
+                                "number of networks"))
+                .flatMap(Optional::stream)
+                .toList();
+        if (!different.isEmpty()) {
+            throw new RametException("a clone of %s carries on as its source ran, and cannot be given other settings: %s"
+                    .formatted(manifest.name(), String.join(", ", different)));
+        }
+        return had.with(network(spec.network(), had.network())).adding(spec.labels(), List.of());
+    }
+
+    private static NetworkSpec network(NetworkSpec asked, NetworkSpec had) {
+        return asked.joins().isEmpty()
+                ? had
+                : new NetworkSpec(
+                        asked.ownCard(), asked.joins(), asked.aliases(), had.ipv6(), had.forwardLocalhost(), had.egress());
+    }
+
+    private static Optional<String> unless(boolean same, String what) {
+        return same ? Optional.empty() : Optional.of(what);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ramet.core.internal.vm;
+import dev.ramet.api.vm.Follower;
+import dev.ramet.core.internal.link.GuestChannel;
+import java.util.Optional;
+import dev.ramet.api.vm.Output;
+import dev.ramet.core.internal.log.OutputLog;
+
+/** A follower's output comes from the log, and its input goes to whichever run is current. */
+record WorkloadFollower(OutputLog.Reader output, VmCell cell, Lifecycle lifecycle) implements Follower {
+    @Override
+    public Optional<Output> next() {
+        return output.next();
+    }
+
+    @Override
+    public void send(byte[] bytes) {
+        workload().ifPresent(channel -> channel.append(bytes));
+    }
+
+    @Override
+    public void closeInput() {
+        workload().ifPresent(GuestChannel::closeInput);
+    }
+
+    @Override
+    public void close() {
+        output.close();
+    }
+
+    private Optional<GuestChannel> workload() {
+        return cell.record().blueprint().process().input() && output.awaitWriting()
+                ? lifecycle.run().map(Run::workload)
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,124 @@
+package dev.ramet.docker.internal;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Component;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.ramet.docker.internal.http.Connection;
+import org.osgi.service.component.annotations.Deactivate;
+import dev.ramet.api.client.DockerSocket;
+import java.time.Duration;
+import dev.ramet.api.vm.Events;
+import jdk.net.ExtendedSocketOptions;
+import java.nio.file.Files;
+import dev.ramet.api.Home;
+import java.io.IOException;
+import dev.ramet.api.image.Images;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.locks.LockSupport;
+import java.lang.System.Logger;
+import dev.ramet.api.network.Networks;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.ramet.support.Patience;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.osgi.service.component.annotations.Reference;
+import dev.ramet.docker.internal.http.Router;
+import java.nio.channels.ServerSocketChannel;
+import java.util.Set;
+import dev.ramet.api.client.SettingsFiles;
+import dev.ramet.api.snapshot.Snapshots;
+import java.nio.channels.SocketChannel;
+import dev.ramet.linux.UnixSockets;
+import java.nio.file.attribute.UserPrincipal;
+import dev.ramet.api.vm.Vms;
+import dev.ramet.api.volume.Volumes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Listens on {@code docker.sock} for the home's owner. Nothing else of this bundle is loaded until a client comes. */
+@Component(immediate = true)
+public final class DockerServer implements DockerSocket {
+    private static final Logger LOG = System.getLogger(DockerServer.class.getName());
+    private static final String FILE = "docker.sock";
+    private static final int MAX_ADDRESS_BYTES = 107;
+    private static final int MAX_CLIENTS = 4096;
+
+    private final Platform platform;
+    private final String version;
+    private final Path file;
+    private final ServerSocketChannel server;
+    private final UserPrincipal owner;
+    private final Set<Thread> clients = ConcurrentHashMap.newKeySet();
+    private @Nullable Router router;
+
+    @Activate
+    public DockerServer(
+            BundleContext context,
+            @Reference Vms vms,
+            @Reference Images images,
+            @Reference Snapshots snapshots,
+            @Reference Networks networks,
+            @Reference Volumes volumes,
+            @Reference Events events,
+            @Reference SettingsFiles settings,
+            @Reference Home home)
+            throws IOException {
+        platform = new Platform(vms, images, snapshots, networks, volumes, events, settings, home);
+        version = context.getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT");
+        file = home.state().resolve(FILE);
+        server = UnixSockets.listen(file);
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+        owner = Files.getOwner(file);
+        Thread.ofVirtual().name("docker acceptor").start(this::acceptAll);
+    }
+
+    @Deactivate
+    void close() throws IOException, InterruptedException {
+        server.close();
+        Files.deleteIfExists(file);
+        clients.forEach(Thread::interrupt);
+        for (Thread client : clients) {
+            client.join(Patience.seconds(10));
+        }
+    }
+
+    /** The home is the daemon's working directory. */
+    @Override
+    public Path path() {
+        return file.toString().getBytes(UTF_8).length <= MAX_ADDRESS_BYTES
+                ? file
+                : Path.of("/proc/" + ProcessHandle.current().pid(), "cwd", FILE);
+    }
+
+    private void acceptAll() {
+        while (server.isOpen()) {
+            try {
+                SocketChannel socket = server.accept();
+                Thread client = Thread.ofVirtual().name("docker client").unstarted(() -> serve(socket));
+                clients.add(client);
+                client.start();
+            } catch (IOException e) {
+                // Closed, or out of descriptors for now.
+                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            }
+        }
+    }
+
+    private void serve(SocketChannel socket) {
+        try (socket) {
+            if (clients.size() <= MAX_CLIENTS && socket.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(owner)) {
+                new Connection(socket).serve(router());
+            }
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot serve a Docker client: " + e.getMessage());
+        } finally {
+            clients.remove(Thread.currentThread());
+        }
+    }
+
+    private synchronized Router router() throws IOException {
+        if (router == null) {
+            router = Routes.of(platform, version);
+        }
+        return router;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.ramet.docker.internal;
+import dev.ramet.support.Architecture;
+import dev.ramet.support.Digests;
+import dev.ramet.docker.internal.http.Exchange;
+import java.nio.file.Files;
+import java.io.IOException;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.nio.file.Path;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** What clients ask first. */
+record SystemRoutes(Platform platform, String version) {
+    /** Clients compare the version with Docker's releases, so this is the one whose API is served. */
+    private static final String ENGINE_VERSION = "25.0.0";
+
+    private record Part(String name, String version) {}
+
+    private record Product(String name) {}
+
+    private record Versions(
+            Product platform,
+            List<Part> components,
+            String version,
+            String apiVersion,
+            @JsonProperty("MinAPIVersion") String minApiVersion,
+            String os,
+            String arch,
+            String kernelVersion) {}
+
+    private record Swarm(String localNodeState) {}
+
+    private record Info(
+            @JsonProperty("ID") String id,
+            String name,
+            String serverVersion,
+            String operatingSystem,
+            @JsonProperty("OSType") String osType,
+            String architecture,
+            String kernelVersion,
+            @JsonProperty("NCPU") int processors,
+            long memTotal,
+            long containers,
+            long containersRunning,
+            long containersPaused,
+            long containersStopped,
+            int images,
+            String driver,
+            Path dockerRootDir,
+            String indexServerAddress,
+            boolean memoryLimit,
+            boolean liveRestoreEnabled,
+            List<String> labels,
+            List<String> securityOptions,
+            Swarm swarm) {}
+
+    void addTo(Router router) {
+        router.add("GET /_ping", SystemRoutes::ping);
+        router.add("HEAD /_ping", SystemRoutes::ping);
+        router.add("GET /version", (exchange, _) -> exchange.reply(200, versions()));
+        router.add("GET /info", (exchange, _) -> exchange.reply(200, info()));
+    }
+
+    private static void ping(Exchange exchange, String nothing) throws IOException {
+        exchange.reply(200, "text/plain; charset=utf-8", "OK".getBytes(UTF_8));
+    }
+
+    private Versions versions() {
+        return new Versions(
+                new Product("Ramet " + version),
+                List.of(new Part("Ramet", version)),
+                ENGINE_VERSION,
+                Router.NEWEST_VERSION,
+                Router.OLDEST_VERSION,
+                "linux",
+                Architecture.OCI,
+                System.getProperty("os.version"));
+    }
+
+    private Info info() throws IOException {
+        List<VmInfo> vms = platform.vms().list().stream().map(Vm::info).toList();
+        long running = vms.stream().filter(vm -> vm.status() == VmInfo.Status.RUNNING).count();
+        long paused = vms.stream().filter(vm -> vm.status() == VmInfo.Status.PAUSED).count();
+        Path home = platform.home().state();
+        return new Info(
+                Digests.hex(Digests.of(home.toString().getBytes(UTF_8))),
+                Files.readString(Path.of("/proc/sys/kernel/hostname")).strip(),
+                ENGINE_VERSION,
+                "Ramet " + version,
+                "linux",
+                Architecture.MACHINE,
+                System.getProperty("os.version"),
+                Runtime.getRuntime().availableProcessors(),
+                Long.parseLong(Files.readAllLines(Path.of("/proc/meminfo")).getFirst().replaceAll("[^0-9]", "")) << 10,
+                vms.size(),
+                running,
+                paused,
+                vms.size() - running - paused,
+                platform.images().list().size(),
+                "ramet",
+                home,
+                "https://index.docker.io/v1/",
+                true,
+                true,
+                List.of(),
+                List.of(),
+                new Swarm("inactive"));
+    }
+}

@@ -1,0 +1,121 @@
+package dev.ramet.docker.internal.container;
+import dev.ramet.docker.internal.image.DockerImage;
+import java.util.ArrayList;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Fields;
+import java.io.IOException;
+import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.image.ImageRoutes;
+import java.util.List;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import dev.ramet.docker.internal.Platform;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.Progress;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.api.vm.Signals;
+import java.util.stream.Stream;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+
+/** Reads a request for a container. Whatever is not read here, or by the readers that it calls, is refused. */
+public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes networks) {
+    private record Created(String id, List<String> warnings) {}
+
+    public void addTo(Router router) {
+        router.add("POST /containers/create", this::create);
+    }
+
+    private void create(Exchange exchange, String nothing) throws IOException {
+        ImageRoutes.requireOwnPlatform(exchange.query());
+        Fields request = exchange.fields();
+        String name = exchange.query().text("name").replaceFirst("^/", "");
+        String reference = request.text("Image");
+        DockerImage image = images.get(reference);
+        List<String> warnings = new ArrayList<>(platform.settings().refresh());
+        VmSpec spec = DockerError.as(400, () -> read(request, DockerImage.shorten(reference), name, image, warnings));
+        request.refuseTheRest();
+        requireFree(name);
+        String snapshot = image.snapshot();
+        Vm vm = DockerError.as(400, () -> snapshot == null
+                ? platform.vms().create(spec, platform.caller(collectingInto(warnings)))
+                : platform.snapshots().createClone(snapshot, spec));
+        exchange.reply(201, new Created(vm.info().id(), warnings));
+    }
+
+    private VmSpec read(Fields request, String reference, String name, DockerImage image, List<String> warnings) {
+        Fields host = request.object("HostConfig");
+        List<String> entrypoint = request.has("Entrypoint") ? request.texts("Entrypoint") : null;
+        if (List.of("").equals(entrypoint)) {
+            entrypoint = List.of();
+        }
+        List<String> exposed = Stream.concat(request.keys("ExposedPorts").stream(), image.config().exposedPorts().stream())
+                .map(port -> port.contains("/") ? port : port + "/tcp")
+                .distinct()
+                .toList();
+        Extras extras = new Extras(
+                (entrypoint == null ? image.config().entrypoint() : entrypoint).size(),
+                exposed,
+                request.flag("AttachStdin"),
+                request.flag("StdinOnce"),
+                stopSignal(request.text("StopSignal")),
+                request.has("StopTimeout") ? Integer.valueOf(Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE)) : null);
+        request.ignore("AttachStdout", "AttachStderr", "ArgsEscaped", "name", "platform", "authConfig");
+        HostOptions.checkTheUnchangeable(host, warnings);
+        NetworkOptions network = NetworkOptions.read(request, host, networks);
+        String hostname = request.text("Hostname");
+        return new VmSpec(
+                reference,
+                name.isEmpty() ? null : name,
+                hostname.isEmpty() ? null : hostname,
+                extras.addTo(request.textsByKey("Labels")),
+                entrypoint,
+                process(request, request.flag("OpenStdin"), host.size("ConsoleSize"), host.flag("Privileged")),
+                HealthOptions.read(request.object("Healthcheck"), image.config().healthcheck()),
+                HostOptions.resources(host, warnings),
+                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network.mode(), VmSpec.Backends.AUTO),
+                network.spec(),
+                NetworkOptions.ports(host, exposed),
+                host.flag("AutoRemove"),
+                VmSpec.Caching.BOOT,
+                MountOptions.read(request, host, warnings),
+                List.of(),
+                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls")));
+    }
+
+    /** A variable with no value is one that the client did not have. */
+    static ProcessSpec process(Fields request, boolean input, TerminalSize size, boolean privileged) {
+        return new ProcessSpec(
+                request.texts("Cmd"),
+                request.texts("Env").stream().filter(entry -> entry.indexOf('=') > 0).toList(),
+                request.text("WorkingDir"),
+                request.text("User"),
+                request.flag("Tty") ? size : null,
+                input,
+                privileged);
+    }
+
+    private static String stopSignal(String name) {
+        return name.isEmpty() ? "" : Integer.toString(Signals.parse(name));
+    }
+
+    private void requireFree(String name) {
+        platform.vms().list().stream().map(Vm::info).filter(vm -> vm.name().equals(name)).findFirst().ifPresent(vm -> {
+            throw DockerError.conflict("Conflict. The container name \"/%s\" is already in use by container \"%s\"".formatted(name, vm.id()));
+        });
+    }
+
+    private static Progress collectingInto(List<String> warnings) {
+        return new Progress() {
+            @Override
+            public synchronized void notice(String line) {
+                warnings.add(line);
+            }
+
+            @Override
+            public void advance(String task, long doneBytes, long totalBytes) {}
+        };
+    }
+}

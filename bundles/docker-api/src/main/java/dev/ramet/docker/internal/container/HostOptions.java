@@ -1,0 +1,50 @@
+package dev.ramet.docker.internal.container;
+import dev.ramet.docker.internal.http.Fields;
+import java.util.List;
+import dev.ramet.api.vm.VmSpec;
+
+/** The parts of a request that are about the machine. */
+final class HostOptions {
+    private static final long NANOS_PER_CPU = 1_000_000_000;
+    private static final long DEFAULT_SHM_BYTES = 64 << 20;
+
+    private HostOptions() {}
+
+    static VmSpec.Resources resources(Fields host, List<String> warnings) {
+        long nanos = host.number("NanoCpus");
+        int cpus = Math.clamp(Math.ceilDiv(nanos, NANOS_PER_CPU), -1, Integer.MAX_VALUE);
+        if (nanos % NANOS_PER_CPU != 0) {
+            warnings.add("A VM has whole processors, and this one gets " + cpus);
+        }
+        return new VmSpec.Resources(cpus, Math.clamp(Math.ceilDiv(host.number("Memory"), 1 << 20), -1, Integer.MAX_VALUE));
+    }
+
+    static void checkTheUnchangeable(Fields host, List<String> warnings) {
+        host.ignore("ContainerIDFile");
+        host.allow("MemorySwappiness", "-1");
+        host.allow("PidsLimit", "-1");
+        host.allow("CgroupnsMode", "private");
+        host.allow("IpcMode", "private", "shareable");
+        host.allow("Isolation", "default");
+        host.allow("VolumeDriver", "local");
+        host.object("LogConfig").allow("Type", "json-file", "local");
+        Fields restart = host.object("RestartPolicy");
+        restart.allow("Name", "no");
+        restart.refuse("Name", "Ramet never restarts a workload by itself");
+        for (String namespace : List.of("PidMode", "IpcMode", "UTSMode", "UsernsMode", "CgroupnsMode")) {
+            host.refuse(namespace, "a VM shares no namespace with the host or another container");
+        }
+        host.refuse("Devices", "a VM sees no device of the host");
+        host.refuse("DeviceRequests", "GPUs are given by \"ramet run --gpu\"");
+        if (host.number("MemorySwap") > 0) {
+            warnings.add("A VM has no swap");
+        }
+        if (host.number("CpuShares") != 0) {
+            warnings.add("CPU shares have no effect on a VM");
+        }
+        long shared = host.number("ShmSize");
+        if (shared != 0 && shared != DEFAULT_SHM_BYTES) {
+            warnings.add("The size of /dev/shm cannot be set");
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package dev.ramet.docker.internal.container;
+import java.util.function.BiConsumer;
+import dev.ramet.docker.internal.http.DockerError;
+import java.time.Duration;
+import dev.ramet.api.vm.Event;
+import dev.ramet.api.vm.Events;
+import dev.ramet.docker.internal.http.Exchange;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import dev.ramet.api.Progress;
+import dev.ramet.docker.internal.http.Query;
+import dev.ramet.docker.internal.http.Router;
+import java.util.Set;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.StartFailure;
+import dev.ramet.support.Undo;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+
+/** Starting, stopping, awaiting and removing containers. */
+public record LifeRoutes(Containers containers, Events events) {
+    private static final int DEFAULT_GRACE_SECONDS = 10;
+    private static final Duration FOREVER = Duration.ofDays(36_500);
+
+    private record Problem(String message) {}
+
+    private record Exit(int statusCode, @Nullable Problem error) {}
+
+    private record Pruned(List<String> containersDeleted, long spaceReclaimed) {}
+
+    public void addTo(Router router) {
+        router.add("POST /containers/prune", this::prune);
+        router.add("POST /containers/*/start", (exchange, name) -> exchange.reply(start(containers.get(name))));
+        router.add("POST /containers/*/stop", (exchange, name) -> exchange.reply(stop(containers.get(name), exchange.query())));
+        router.add("POST /containers/*/restart", this::restart);
+        router.add("POST /containers/*/kill", this::kill);
+        router.add("POST /containers/*/wait", this::await);
+        router.add("POST /containers/*/pause", change((vm, _) -> vm.pause()));
+        router.add("POST /containers/*/unpause", change((vm, _) -> vm.unpause()));
+        router.add("POST /containers/*/resize", (exchange, name) -> {
+            containers.get(name).requireRunning().vm().resize(exchange.query().terminalSize());
+            exchange.reply(200);
+        });
+        router.add("DELETE /containers/*", this::remove);
+        router.refuse("POST /containers/*/rename", "a VM keeps the name that it was made with");
+    }
+
+    private Router.Handler change(BiConsumer<Vm, Query> action) {
+        return (exchange, name) -> {
+            Vm vm = containers.get(name).requireRunning().vm();
+            DockerError.as(409, () -> {
+                action.accept(vm, exchange.query());
+                return vm;
+            });
+            exchange.reply(204);
+        };
+    }
+
+    private static int start(Container container) {
+        if (container.isRunning()) {
+            return 304;
+        }
+        try (Undo undo = new Undo()) {
+            if (container.spec().removeOnExit()) {
+                undo.add(container.vm()::remove);
+            }
+            container.vm().start(Progress.SILENT);
+            undo.keep();
+            return 204;
+        } catch (StartFailure e) {
+            throw DockerError.invalid(explain(e));
+        }
+    }
+
+    /** Docker's client finds its exit status in these words. */
+    static String explain(StartFailure failure) {
+        return failure.getMessage()
+                + switch (failure.status()) {
+                    case 126 -> " (permission denied)";
+                    case 127 -> " (executable file not found)";
+                    default -> "";
+                };
+    }
+
+    private int stop(Container container, Query query) {
+        if (container.isStopped()) {
+            return 304;
+        }
+        Extras extras = container.extras();
+        int seconds = query.number("t", Objects.requireNonNullElse(extras.stopTimeout(), DEFAULT_GRACE_SECONDS));
+        Duration grace = seconds < 0 ? FOREVER : Duration.ofSeconds(seconds);
+        String signal = query.text("signal").isEmpty() ? extras.stopSignal() : query.text("signal");
+        if (signal.isEmpty() || container.info().status() == VmInfo.Status.PAUSED) {
+            container.vm().stop(grace);
+            return 204;
+        }
+        try (Events.Feed feed = events.since(Instant.MAX)) {
+            container.vm().signal(DockerError.as(400, () -> Signals.parse(signal)));
+            awaitEvent(feed, container, Set.of(Event.Kind.EXIT), grace);
+        }
+        container.vm().stop(Duration.ZERO);
+        return 204;
+    }
+
+    private void restart(Exchange exchange, String name) throws IOException {
+        Container container = containers.get(name);
+        if (container.spec().removeOnExit()) {
+            throw DockerError.conflict("a container that is removed when it exits cannot be restarted");
+        }
+        stop(container, exchange.query());
+        start(Container.of(container.vm()));
+        exchange.reply(204);
+    }
+
+    private void kill(Exchange exchange, String name) throws IOException {
+        String text = exchange.query().text("signal");
+        int signal = text.isEmpty() ? Signals.KILL : DockerError.as(400, () -> Signals.parse(text));
+        change((vm, _) -> vm.signal(signal)).answer(exchange, name);
+    }
+
+    /** The head goes out once the wait is in place, and only then does a client start the container. */
+    private void await(Exchange exchange, String name) throws IOException {
+        String condition = exchange.query().text("condition");
+        if (!Set.of("", "not-running", "next-exit", "removed").contains(condition)) {
+            throw DockerError.invalid("invalid condition: " + condition);
+        }
+        try (Events.Feed feed = events.since(Instant.MAX)) {
+            Container container = containers.get(name);
+            exchange.stream(Exchange.JSON);
+            if (condition.equals("removed")) {
+                awaitEvent(feed, container, Set.of(Event.Kind.REMOVE), FOREVER);
+            } else if (condition.equals("next-exit") || !container.isStopped()) {
+                awaitEvent(feed, container, Set.of(Event.Kind.EXIT, Event.Kind.REMOVE), FOREVER);
+            }
+            Container ended = Container.of(container.vm());
+            String error = ended.info().exitCode() == null ? ended.info().error() : null;
+            exchange.emit(new Exit(ended.exitCode(), error == null ? null : new Problem(error)));
+        }
+    }
+
+    private static void awaitEvent(Events.Feed feed, Container container, Set<Event.Kind> kinds, Duration limit) {
+        Instant end = Instant.now().plus(limit);
+        Optional<Event> event;
+        do {
+            event = feed.next(Duration.between(Instant.now(), end));
+        } while (event.isPresent() && !(event.get().id().equals(container.info().id()) && kinds.contains(event.get().kind())));
+    }
+
+    private void remove(Exchange exchange, String name) throws IOException {
+        Container container = containers.get(name);
+        if (exchange.query().flag("link")) {
+            throw DockerError.invalid("Ramet has no links");
+        } else if (exchange.query().flag("force")) {
+            container.vm().forceRemove(Duration.ZERO);
+        } else if (container.isStopped()) {
+            container.vm().remove();
+        } else {
+            throw DockerError.conflict("cannot remove container \"" + name + "\": container is running: stop the container before removing or force remove");
+        }
+        exchange.reply(204);
+    }
+
+    private void prune(Exchange exchange, String nothing) throws IOException {
+        Predicate<Container> wanted = exchange.query().<Container>filters().labels(Container::labels).test();
+        List<Container> stopped = containers.list().stream().filter(one -> one.isStopped() && wanted.test(one)).toList();
+        stopped.forEach(one -> one.vm().remove());
+        exchange.reply(200, new Pruned(stopped.stream().map(one -> one.info().id()).toList(), 0));
+    }
+}

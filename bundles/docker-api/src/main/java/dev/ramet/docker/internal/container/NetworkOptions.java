@@ -1,0 +1,94 @@
+package dev.ramet.docker.internal.container;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.api.network.Egress;
+import dev.ramet.docker.internal.http.Fields;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import dev.ramet.api.network.NetworkSpec;
+import java.util.regex.Pattern;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
+import java.util.Set;
+import dev.ramet.api.vm.VmSpec;
+
+/** The networks and ports of a request. */
+record NetworkOptions(String mode, NetworkSpec spec) {
+    private static final Pattern PORT = Pattern.compile("([0-9]{1,5})(?:/(tcp|udp))?");
+
+    static NetworkOptions read(Fields request, Fields host, NetworkRoutes known) {
+        Map<String, Fields> endpoints = new LinkedHashMap<>();
+        request.object("NetworkingConfig").objectByKey("EndpointsConfig").forEach((name, fields) -> endpoints.put(resolve(name, known), fields));
+        String asked = request.flag("NetworkDisabled") ? NetworkRoutes.NONE : host.text("NetworkMode");
+        Set<String> names = new LinkedHashSet<>();
+        if (endpoints.isEmpty() || !Set.of("", "default").contains(asked)) {
+            names.add(resolve(asked, known));
+        }
+        names.addAll(endpoints.keySet());
+        if (names.contains(NetworkRoutes.NONE) && names.size() > 1) {
+            throw DockerError.invalid("the network none goes with no other");
+        }
+        boolean closed = names.remove(NetworkRoutes.NONE);
+        boolean ownCard = names.remove(NetworkRoutes.BRIDGE);
+        Set<String> aliases = new LinkedHashSet<>();
+        List<NetworkSpec.Join> joins = new ArrayList<>();
+        for (String name : names) {
+            Fields endpoint = endpoints.get(name);
+            String address = "";
+            if (endpoint != null) {
+                aliases.addAll(endpoint.texts("Aliases"));
+                address = endpoint.object("IPAMConfig").text("IPv4Address");
+                // Compose repeats the address in a field that Docker only writes.
+                endpoint.allow("IPAddress", address);
+                endpoint.ignore("NetworkID");
+            }
+            joins.add(new NetworkSpec.Join(name, NetworkRoutes.subnet(address)));
+        }
+        return new NetworkOptions(
+                closed ? NetworkRoutes.NONE : VmSpec.Backends.AUTO,
+                new NetworkSpec(ownCard, joins, List.copyOf(aliases), NetworkSpec.Ipv6.NONE, List.of(), Egress.OPEN));
+    }
+
+    static List<PublishedPort> ports(Fields host, List<String> exposed) {
+        List<PublishedPort> ports = new ArrayList<>();
+        host.objectsByKey("PortBindings").forEach((guest, bindings) -> bindings.forEach(binding -> ports.add(port(guest, binding.text("HostIp"), binding.text("HostPort")))));
+        if (host.flag("PublishAllPorts")) {
+            Set<String> bound = ports.stream().map(NetworkOptions::guestSide).collect(Collectors.toSet());
+            exposed.stream().filter(guest -> !bound.contains(guest)).forEach(guest -> ports.add(port(guest, "", "")));
+        }
+        return ports;
+    }
+
+    static String guestSide(PublishedPort port) {
+        return port.guestPort() + "/" + port.protocol().name().toLowerCase(Locale.ROOT);
+    }
+
+    private static PublishedPort port(String guest, String hostIp, String hostPort) {
+        Matcher parts = PORT.matcher(guest);
+        if (!parts.matches() || !hostPort.matches("[0-9]{0,5}")) {
+            throw DockerError.invalid("cannot publish " + guest + " on \"" + hostPort + "\": give one TCP or UDP port on each side");
+        }
+        return new PublishedPort(
+                hostIp.isEmpty() ? PublishedPort.LOOPBACK : hostIp,
+                hostPort.isEmpty() ? 0 : Integer.parseInt(hostPort),
+                Integer.parseInt(parts.group(1)),
+                "udp".equals(parts.group(2)) ? Protocol.UDP : Protocol.TCP);
+    }
+
+    private static String resolve(String name, NetworkRoutes known) {
+        if (name.equals("host") || name.startsWith("container:")) {
+            throw DockerError.invalid("the network mode " + name + " is not supported: a VM has a kernel, and so a network, of its own; publish its ports");
+        }
+        return switch (name) {
+            case "", "default", NetworkRoutes.BRIDGE -> NetworkRoutes.BRIDGE;
+            case NetworkRoutes.NONE -> name;
+            default -> known.nameOf(name);
+        };
+    }
+}

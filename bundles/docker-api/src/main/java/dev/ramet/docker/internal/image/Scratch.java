@@ -1,0 +1,22 @@
+package dev.ramet.docker.internal.image;
+import java.nio.file.Files;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import dev.ramet.support.Undo;
+
+/** Holds uploads and logins for the length of a request. What a crash left there goes first. */
+public final class Scratch {
+    private final Path folder;
+
+    public Scratch(Path folder) throws IOException {
+        Folders.delete(folder);
+        this.folder = folder;
+    }
+
+    Path newFile(Undo afterwards) throws IOException {
+        Path file = Files.createTempFile(Files.createDirectories(folder), "", "");
+        afterwards.add(() -> Files.deleteIfExists(file));
+        return file;
+    }
+}

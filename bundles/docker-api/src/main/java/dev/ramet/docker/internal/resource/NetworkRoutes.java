@@ -1,0 +1,194 @@
+package dev.ramet.docker.internal.resource;
+import dev.ramet.support.Digests;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Fields;
+import java.io.IOException;
+import java.time.Instant;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Map;
+import dev.ramet.api.network.NetworkInfo;
+import org.jspecify.annotations.Nullable;
+import dev.ramet.docker.internal.Platform;
+import java.util.function.Predicate;
+import dev.ramet.docker.internal.http.Router;
+import java.util.stream.Stream;
+import dev.ramet.api.network.Subnet;
+import java.util.TreeMap;
+import dev.ramet.support.Undo;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Named networks, beside Docker's two fixed ones: "bridge" stands for the default mode, and "none" for no network. */
+public final class NetworkRoutes {
+    public static final String BRIDGE = "bridge";
+    public static final String NONE = "none";
+
+    private record Range(String subnet, String gateway) {}
+
+    private record Addressing(String driver, List<Range> config) {}
+
+    private record Member(String name, @JsonProperty("IPv4Address") String address) {}
+
+    private record Network(
+            String name,
+            String id,
+            Instant created,
+            String scope,
+            String driver,
+            @JsonProperty("IPAM") Addressing addressing,
+            boolean internal,
+            Map<String, Member> containers,
+            Map<String, String> options,
+            Map<String, String> labels) {
+        boolean isFixed() {
+            return addressing.config().isEmpty();
+        }
+    }
+
+    private record Created(String id, String warning) {}
+
+    private record Pruned(List<String> networksDeleted) {}
+
+    private final Platform platform;
+    private final LabelFile labels;
+
+    public NetworkRoutes(Platform platform) {
+        this.platform = platform;
+        labels = new LabelFile(platform.folder().resolve("networks.json"));
+    }
+
+    public void addTo(Router router) {
+        router.add("GET /networks", this::list);
+        router.add("POST /networks/create", this::create);
+        router.add("POST /networks/prune", this::prune);
+        router.add("GET /networks/*", (exchange, name) -> exchange.reply(200, get(name)));
+        router.add("DELETE /networks/*", this::remove);
+        String fixed = "a VM's network cards are fixed when it is created; name its networks then";
+        router.refuse("POST /networks/*/connect", fixed);
+        router.refuse("POST /networks/*/disconnect", fixed);
+    }
+
+    public String nameOf(String nameOrId) {
+        return platform.networks().exists(nameOrId) ? nameOrId : get(nameOrId).name();
+    }
+
+    public String idOf(String name) {
+        return id(name, platform.networks().exists(name) ? platform.networks().get(name).created() : Instant.EPOCH);
+    }
+
+    private Network get(String nameOrId) {
+        List<Network> all = all();
+        List<Network> byId = all.stream().filter(one -> one.id().startsWith(nameOrId)).toList();
+        return all.stream()
+                .filter(one -> one.name().equals(nameOrId))
+                .findFirst()
+                .or(() -> byId.stream().filter(_ -> byId.size() == 1).findFirst())
+                .orElseThrow(() -> DockerError.missing("network " + nameOrId + " not found"));
+    }
+
+    private List<Network> all() {
+        Map<String, Map<String, String>> stored = labels.read();
+        List<VmInfo> vms = platform.vms().list().stream().map(Vm::info).toList();
+        return Stream.concat(
+                        platform.networks().list().stream().map(network -> describe(network, stored, vms)),
+                        Stream.of(fixed(BRIDGE, BRIDGE), fixed(NONE, "null")))
+                .toList();
+    }
+
+    private static Network describe(NetworkInfo network, Map<String, Map<String, String>> labels, List<VmInfo> vms) {
+        Map<String, Member> members = new TreeMap<>();
+        int length = Subnet.parse(network.subnet()).prefixLength();
+        vms.forEach(vm -> vm.addresses().stream()
+                .filter(address -> address.network().equals(network.name()))
+                .forEach(address -> members.put(vm.id(), new Member(vm.name(), address.address() + "/" + length))));
+        return new Network(
+                network.name(), id(network.name(), network.created()), network.created(), "local", BRIDGE,
+                new Addressing("default", List.of(new Range(network.subnet(), network.gateway()))),
+                network.internal(), members, Map.of(), labels.getOrDefault(key(network), Map.of()));
+    }
+
+    private static Network fixed(String name, String driver) {
+        return new Network(name, id(name, Instant.EPOCH), Instant.EPOCH, "local", driver, new Addressing("default", List.of()), false, Map.of(), Map.of(), Map.of());
+    }
+
+    private void list(Exchange exchange, String nothing) throws IOException {
+        Predicate<Network> wanted = exchange.query().<Network>filters()
+                .labels(Network::labels)
+                .found("name", network -> List.of(network.name()))
+                .any("id", (network, start) -> network.id().startsWith(start))
+                .equal("driver", Network::driver)
+                .equal("scope", Network::scope)
+                .equal("type", network -> network.isFixed() ? "builtin" : "custom")
+                .test();
+        exchange.reply(200, all().stream().filter(wanted).toList());
+    }
+
+    private void create(Exchange exchange, String nothing) throws IOException {
+        Fields request = exchange.fields();
+        String name = request.text("Name");
+        boolean internal = request.flag("Internal");
+        Map<String, String> given = request.textsByKey("Labels");
+        request.ignore("CheckDuplicate", "Attachable");
+        request.allow("Driver", BRIDGE);
+        request.allow("Scope", "local");
+        if (request.has("EnableIPv4") && !request.flag("EnableIPv4")) {
+            throw DockerError.invalid("a named network always has IPv4");
+        }
+        Fields addressing = request.object("IPAM");
+        addressing.allow("Driver", "default");
+        List<Range> ranges = addressing.objects("Config").stream().map(range -> new Range(range.text("Subnet"), range.text("Gateway"))).toList();
+        request.refuseTheRest();
+        if (ranges.size() > 1) {
+            throw DockerError.invalid("a named network has one subnet");
+        }
+        if (all().stream().anyMatch(network -> network.name().equals(name))) {
+            throw DockerError.conflict("network with name " + name + " already exists");
+        }
+        Range range = ranges.isEmpty() ? new Range("", "") : ranges.getFirst();
+        NetworkInfo made = DockerError.as(400, () -> platform.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal));
+        try (Undo undo = new Undo()) {
+            undo.add(() -> platform.networks().remove(name, false));
+            labels.add(key(made), given, () -> platform.networks().list().stream().map(NetworkRoutes::key));
+            undo.keep();
+        }
+        exchange.reply(201, new Created(id(name, made.created()), ""));
+    }
+
+    private void remove(Exchange exchange, String nameOrId) throws IOException {
+        Network network = get(nameOrId);
+        if (network.isFixed()) {
+            throw new DockerError(403, network.name() + " is a pre-defined network and cannot be removed");
+        }
+        DockerError.as(403, () -> {
+            platform.networks().remove(network.name(), false);
+            return network;
+        });
+        exchange.reply(204);
+    }
+
+    private void prune(Exchange exchange, String nothing) throws IOException {
+        Predicate<Network> wanted = exchange.query().<Network>filters().labels(Network::labels).test();
+        List<String> unused = all().stream()
+                .filter(network -> !network.isFixed() && wanted.test(network))
+                .map(Network::name)
+                .filter(name -> platform.networks().get(name).members().isEmpty())
+                .toList();
+        unused.forEach(name -> platform.networks().remove(name, false));
+        exchange.reply(200, new Pruned(unused));
+    }
+
+    public static @Nullable Subnet subnet(String text) {
+        return text.isEmpty() ? null : Subnet.parse(text);
+    }
+
+    private static String key(NetworkInfo network) {
+        return LabelFile.key(network.name(), network.created());
+    }
+
+    private static String id(String name, Instant created) {
+        return Digests.hex(Digests.of(LabelFile.key(name, created).getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.ramet.docker.internal.resource;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.http.Filters;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import dev.ramet.docker.internal.Platform;
+import java.util.function.Predicate;
+import dev.ramet.docker.internal.http.Router;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import dev.ramet.support.Undo;
+import dev.ramet.api.volume.VolumeInfo;
+import dev.ramet.api.volume.Volumes;
+
+/** Named volumes. */
+public final class VolumeRoutes {
+    private static final String LOCAL = "local";
+    private static final String ANONYMOUS = "com.docker.volume.anonymous";
+
+    /** A volume is a disk, so it has no mount point on the host. */
+    private record Volume(String name, String driver, String mountpoint, Instant createdAt, Map<String, String> labels, String scope, Map<String, String> options) {}
+
+    private record Listed(List<Volume> volumes, List<String> warnings) {}
+
+    private record Pruned(List<String> volumesDeleted, long spaceReclaimed) {}
+
+    private final Volumes volumes;
+    private final LabelFile labels;
+
+    public VolumeRoutes(Platform platform) {
+        volumes = platform.volumes();
+        labels = new LabelFile(platform.folder().resolve("volumes.json"));
+    }
+
+    public void addTo(Router router) {
+        router.add("GET /volumes", this::list);
+        router.add("POST /volumes/create", this::create);
+        router.add("POST /volumes/prune", this::prune);
+        router.add("GET /volumes/*", (exchange, name) -> exchange.reply(200, describe(get(name), labels.read())));
+        router.add("DELETE /volumes/*", this::remove);
+    }
+
+    private void list(Exchange exchange, String nothing) throws IOException {
+        Map<String, Map<String, String>> stored = labels.read();
+        Predicate<VolumeInfo> wanted = filters(exchange, stored)
+                .found("name", volume -> List.of(volume.name()))
+                .equal("driver", _ -> LOCAL)
+                .flag("dangling", volume -> volume.vms().isEmpty())
+                .test();
+        exchange.reply(200, new Listed(volumes.list().stream().filter(wanted).map(volume -> describe(volume, stored)).toList(), List.of()));
+    }
+
+    private void create(Exchange exchange, String nothing) throws IOException {
+        Fields request = exchange.fields();
+        String asked = request.text("Name");
+        Map<String, String> given = new TreeMap<>(request.textsByKey("Labels"));
+        request.allow("Driver", LOCAL);
+        request.refuseTheRest();
+        String name = asked.isEmpty() ? UUID.randomUUID().toString().replace("-", "") : asked;
+        if (asked.isEmpty()) {
+            given.put(ANONYMOUS, "");
+        }
+        if (!volumes.exists(name)) {
+            VolumeInfo made = DockerError.as(400, () -> volumes.create(name, 0));
+            try (Undo undo = new Undo()) {
+                undo.add(() -> volumes.remove(name, false));
+                labels.add(key(made), given, () -> volumes.list().stream().map(VolumeRoutes::key));
+                undo.keep();
+            }
+        }
+        exchange.reply(201, describe(get(name), labels.read()));
+    }
+
+    /** Docker's force only forgives a volume that is not there. */
+    private void remove(Exchange exchange, String name) throws IOException {
+        if (volumes.exists(name) || !exchange.query().flag("force")) {
+            VolumeInfo volume = get(name);
+            DockerError.as(409, () -> {
+                volumes.remove(name, false);
+                return volume;
+            });
+        }
+        exchange.reply(204);
+    }
+
+    /** One with a name of the user's goes only if all are asked for. */
+    private void prune(Exchange exchange, String nothing) throws IOException {
+        Map<String, Map<String, String>> stored = labels.read();
+        Predicate<VolumeInfo> anonymous = volume -> describe(volume, stored).labels().containsKey(ANONYMOUS);
+        Filters<VolumeInfo> filters = filters(exchange, stored);
+        Predicate<VolumeInfo> wanted = filters.has("all")
+                ? filters.any("all", (volume, all) -> Set.of("true", "1").contains(all) || anonymous.test(volume)).test()
+                : filters.test().and(anonymous);
+        List<VolumeInfo> unused = volumes.list().stream().filter(volume -> volume.vms().isEmpty() && wanted.test(volume)).toList();
+        unused.forEach(volume -> volumes.remove(volume.name(), false));
+        exchange.reply(200, new Pruned(unused.stream().map(VolumeInfo::name).toList(), unused.stream().mapToLong(VolumeInfo::diskBytes).sum()));
+    }
+
+    private VolumeInfo get(String name) {
+        if (!volumes.exists(name)) {
+            throw DockerError.missing("get " + name + ": no such volume");
+        }
+        return volumes.get(name);
+    }
+
+    private static Filters<VolumeInfo> filters(Exchange exchange, Map<String, Map<String, String>> stored) {
+        return exchange.query().<VolumeInfo>filters().labels(volume -> describe(volume, stored).labels());
+    }
+
+    private static Volume describe(VolumeInfo volume, Map<String, Map<String, String>> stored) {
+        return new Volume(volume.name(), LOCAL, "", volume.created(), stored.getOrDefault(key(volume), Map.of()), LOCAL, Map.of());
+    }
+
+    private static String key(VolumeInfo volume) {
+        return LabelFile.key(volume.name(), volume.created());
+    }
+}

@@ -1,0 +1,62 @@
+package dev.ramet.support;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.OutputReader;
+import java.util.function.Predicate;
+import dev.ramet.api.vm.Vm;
+
+/** The end of a VM's log. It is read twice, so that no line is held in memory. */
+public final class LastLines implements OutputReader {
+    private final OutputReader log;
+    private final Predicate<Output> counted;
+    private long toSkip;
+    /** With no lines wanted, an unfinished one is left out too. */
+    private long bytesToSkip;
+
+    private LastLines(OutputReader log, Predicate<Output> counted, long toSkip, long bytesToSkip) {
+        this.log = log;
+        this.counted = counted;
+        this.toSkip = toSkip;
+        this.bytesToSkip = bytesToSkip;
+    }
+
+    public static OutputReader of(Vm vm, int lines, boolean follow, Predicate<Output> counted) {
+        long ends = 0;
+        long unfinished = 0;
+        try (OutputReader log = vm.logs(false)) {
+            for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
+                for (ByteBuffer bytes = output.get().bytes(); counted.test(output.get()) && bytes.hasRemaining(); ) {
+                    boolean isEnd = bytes.get() == '\n';
+                    ends += isEnd ? 1 : 0;
+                    unfinished = isEnd ? 0 : unfinished + 1;
+                }
+            }
+        }
+        long whole = lines == 0 || unfinished == 0 ? lines : lines - 1;
+        return new LastLines(vm.logs(follow), counted, ends - whole, lines == 0 ? unfinished : 0);
+    }
+
+    @Override
+    public Optional<Output> next() {
+        for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
+            if (counted.test(output.get())) {
+                ByteBuffer bytes = output.get().bytes();
+                while (toSkip > 0 && bytes.hasRemaining()) {
+                    toSkip -= bytes.get() == '\n' ? 1 : 0;
+                }
+                int skipped = (int) Math.min(bytesToSkip, bytes.remaining());
+                bytesToSkip -= skipped;
+                if (bytes.position(bytes.position() + skipped).hasRemaining()) {
+                    return Optional.of(new Output(output.get().stream(), bytes));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

@@ -1,0 +1,12 @@
+package dev.ramet.launcher;
+import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+
+/** Named by {@code java.util.logging.config.class}, so that it costs nothing until the first logger is used. */
+public final class Logging {
+    public Logging() {
+        java.util.logging.Logger root = java.util.logging.Logger.getLogger("");
+        root.addHandler(new LogFile(Path.of(requireNonNull(System.getenv("RAMET_HOME")), "daemon.log")));
+    }
+}
+

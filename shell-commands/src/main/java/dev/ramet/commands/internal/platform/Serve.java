@@ -1,0 +1,52 @@
+package dev.ramet.commands.internal.platform;
+import java.nio.ByteBuffer;
+import dev.ramet.api.client.Client;
+import picocli.CommandLine.Command;
+import java.time.Duration;
+import dev.ramet.commands.internal.Invocation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.RametException;
+import dev.ramet.support.RawText;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.api.client.WebConsole;
+
+@Command(
+        description = "Serve the web console and /metrics until this command is ended.",
+        footer = "  ramet serve --listen 127.0.0.1:9477")
+public final class Serve implements Verb {
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    @Option(
+            names = "--listen",
+            paramLabel = "[IP:]PORT",
+            description = "A loopback address (default: 127.0.0.1, and a free port).")
+    private String address = "0";
+
+    /** Its client takes it up again, on the same port, after a restart of the daemon. */
+    @Override
+    public @Nullable Object call(Invocation invocation) {
+        Client client = invocation.client();
+        boolean announced = client.delivered(Output.Stream.STDOUT) > 0;
+        try {
+            while (true) {
+                try (WebConsole.Site site = invocation.services().webConsole().open(address)) {
+                    address = site.url().getAuthority();
+                    client.resumeWith(List.of("serve", "--listen", address));
+                    if (!announced) {
+                        client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(site.url() + "\n"))));
+                        announced = true;
+                    }
+                    while (site.isOpen()) {
+                        Thread.sleep(POLL);
+                    }
+                }
+            }
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+    }
+}
+
