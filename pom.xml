@@ -41,6 +41,7 @@
     <module>bundles/simulation</module>
     <module>bundles/gpu-vfio</module>
     <module>bundles/docker-api</module>
+    <module>bundles/web-console</module>
     <module>sdk/client</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>

@@ -44,6 +44,11 @@ SYSTEM_PACKAGES=(
   "uidmap newuidmap"
 )
 
+PACKAGING_PACKAGES=(
+  "dpkg dpkg-deb"
+  
+)
+
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
 CLANG_FORMAT=clang-format-19
 
@@ -53,6 +58,11 @@ LAB_PACKAGES=(
   "xz-utils xz"
 )
 
+DOCKER_PACKAGES=(
+  "docker-cli docker"
+  "docker-compose docker-compose"
+)
+
 # What only the slow tests need.
 FULL_TEST_PACKAGES=(
   "${KERNEL_PACKAGES[@]}"
@@ -60,6 +70,10 @@ FULL_TEST_PACKAGES=(
   "rpcbind rpcinfo"
   "python3 python3"
   "chromium chromium"
+  "chromium-driver chromedriver"
+  "systemd systemctl"
+  "dbus dbus-daemon"
+  "libpam-systemd /usr/share/pam-configs/systemd"
   "erofs-utils mkfs.erofs"
   "linux-headers-cloud-amd64 /var/lib/dpkg/info/linux-headers-cloud-amd64.list"
 )
@@ -89,4 +103,5 @@ TEST_PACKAGES=(
   "btrfs-progs mkfs.btrfs"
   "xfsprogs mkfs.xfs"
   "openssh-client ssh-keygen"
+  "prometheus promtool"
 )

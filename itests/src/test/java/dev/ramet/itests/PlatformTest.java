@@ -1,4 +1,5 @@
 package dev.ramet.itests;
+import java.time.Instant;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -88,8 +89,41 @@ class PlatformTest {
                 "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
             })
     void wrongSettingsAreNamed(String content, String cause) {
-        HOST.run("printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true")
-                .assertRefused(cause);
+        Result listing = HOST.run("ramet ls > /dev/null; printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet ls --json");
+        assertEquals("[]", listing.text());
+        assertTrue(listing.stderr().contains(cause), listing::toString);
+    }
+
+    @Test
+    void wrongSettingsLeaveTheEarlierOnesAndNeverTheDefaults() {
+        Result result = HOST.run("""
+                printf '[vm]\\nmemory_mib = 64' > "$RAMET_HOME/config.toml"; ramet ls > /dev/null
+                echo 'cpus = ' >> "$RAMET_HOME/config.toml"; ramet run builtin/busybox true
+                """);
+        result.assertRefused("not 64 MiB");
+        assertTrue(result.stderr().contains("the earlier settings stay in force"), result::toString);
+        HOST.run("ramet daemon stop; ramet ls").assertRefused("config.toml, line 2");
+        HOST.text("ramet daemon stop; rm \"$RAMET_HOME/config.toml\" \"$RAMET_HOME/daemon.log\"");
+    }
+
+    @Test
+    void aClientOfAnotherBuildIsToldWhatToDo() {
+        String other = "mkdir -p other/{bin,lib}; cp $(command -v ramet) other/bin; echo 0123 > other/lib/build; ramet daemon start; ";
+        HOST.run(other + "other/bin/ramet ls").assertRefused("of build 0123, but the running daemon is of build");
+        HOST.run(other + "other/bin/ramet daemon stop; ramet daemon status").assertRefused("no daemon is running");
+    }
+
+    @Test
+    void theLogIsLinesOfJsonAndIsRotated() {
+        JsonNode entry = HOST.run("""
+                ramet daemon start; cd "$RAMET_HOME"; truncate -s 8M daemon.log; touch daemon.log.{1,2,3}
+                printf '[web]\\nlisten = "no\\\\n\\\\"where"' > config.toml; ramet ls > /dev/null; eventually grep where daemon.log
+                [ "$(echo daemon.log*)" = 'daemon.log daemon.log.1 daemon.log.2 daemon.log.3' ]; [ -s daemon.log.1 ]
+                cat daemon.log; rm config.toml daemon.log*; touch daemon.log
+                """).json();
+        assertEquals("SEVERE", entry.get("level").asText());
+        assertTrue(entry.get("message").asText().contains("no\n\"where"), entry::toString);
+        assertTrue(Instant.parse(entry.get("time").asText()).isBefore(Instant.now()));
     }
 
     @Test

@@ -1,4 +1,7 @@
 package dev.ramet.itests.rig;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -51,6 +54,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             set -o pipefail
             eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             daemon_pid() { ramet daemon status --json | sed -n 's/.*"pid": \\([0-9]*\\).*/\\1/p'; }
+            docker_socket() { ramet daemon start; ramet daemon status --json | sed -n 's/.*"docker_socket": "\\(.*\\)".*/\\1/p'; }
             field() { ramet inspect "$1" | sed -n "s/^  \\"$2\\": \\"\\?\\([^\\",]*\\).*/\\1/p"; }
             is() { [ "$(field "$1" "$2")" = "$3" ]; }
             runs() { ramet exec "$1" ps -o args > processes && grep -cx -- "$2" processes; }
@@ -182,6 +186,21 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
 
     public String text(String script) {
         return run(script).text();
+    }
+
+    /** Runs a class of the package {@code clients} in this host's namespaces, after a script that exports what it needs. */
+    public void runClient(String name, String preparation) {
+        run(preparation + "\n'%s/itests/lab/suite' clients.%s".formatted(Checkout.ROOT, name), Duration.ofMinutes(10)).text();
+    }
+
+    /** Puts Docker's clients, from the tests' own path, on the scripts'. */
+    public void assumeDocker() {
+        List<Optional<Path>> clients = Stream.of("docker", "docker-compose")
+                .map(name -> Stream.of(System.getenv("PATH").split(":")).map(place -> Path.of(place, name)).filter(Files::isExecutable).findFirst())
+                .toList();
+        assumeTrue(clients.stream().allMatch(Optional::isPresent), "docker and docker-compose are not on the path");
+        environment.put("PATH", environment.get("PATH").replaceFirst("(:" + Pattern.quote(folder + "/clients") + ")?:", ":" + folder + "/clients:"));
+        text("mkdir -p clients .docker/cli-plugins; ln -sf '%s' clients; ln -sf '%s' .docker/cli-plugins".formatted(clients.getFirst().orElseThrow(), clients.getLast().orElseThrow()));
     }
 
     public void assumeUserfaultfd() {

@@ -23,8 +23,7 @@ public final class Bench implements Verb {
     /** A group of rows. */
     enum Part {
         CLONE,
-        RUN,
-        EXEC,
+        RUN, DOCKER, EXEC,
         NETWORK,
         VOLUMES,
         SCALE,
@@ -48,7 +47,7 @@ public final class Bench implements Verb {
             paramLabel = "PART",
             split = ",",
             description =
-                    "Some of: clone, run, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
+                    "Some of: clone, run, docker, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
     private List<Part> only = new ArrayList<>();
 
     @Option(
@@ -97,7 +96,8 @@ public final class Bench implements Verb {
         return switch (part) {
             case CLONE -> CloneBench.onEveryHypervisor(rig, source, runs);
             case RUN -> new RunBench(rig, runs).measure();
-            case EXEC -> new ExecBench(rig, source, runs).measure();
+            case DOCKER -> rig.orSkip(DockerBench.SUBJECT, new DockerBench(rig, runs)::measure);
+case EXEC -> new ExecBench(rig, source, runs).measure();
             case NETWORK -> new NetworkBench(rig, runs).measure();
             case VOLUMES -> rig.orSkip("volumes", () -> VolumeBench.measure(rig, source, runs));
             case SCALE -> new ScaleBench(rig, source, runs).measure();

@@ -153,7 +153,7 @@ final class Rig implements AutoCloseable {
                 .toList();
     }
 
-    private String run(Map<String, String> variables, HostTool tool, String... arguments) {
+    String run(Map<String, String> variables, HostTool tool, String... arguments) {
         ProcessBuilder command = tool.command(arguments)
                 .directory(invocation.client().directory().toFile());
         command.environment().clear();

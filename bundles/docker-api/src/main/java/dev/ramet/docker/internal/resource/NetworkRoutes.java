@@ -1,4 +1,5 @@
 package dev.ramet.docker.internal.resource;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.support.Digests;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
@@ -28,7 +29,10 @@ public final class NetworkRoutes {
 
     private record Range(String subnet, String gateway) {}
 
-    private record Addressing(String driver, List<Range> config) {}
+    /** Testcontainers, when it runs in a container itself, looks for published ports at the gateway of "bridge". */
+private static final Range PUBLISHED = new Range("", PublishedPort.LOOPBACK);
+
+private record Addressing(String driver, List<Range> config) {}
 
     private record Member(String name, @JsonProperty("IPv4Address") String address) {}
 
@@ -44,7 +48,7 @@ public final class NetworkRoutes {
             Map<String, String> options,
             Map<String, String> labels) {
         boolean isFixed() {
-            return addressing.config().isEmpty();
+            return created.equals(Instant.EPOCH);
         }
     }
 
@@ -94,7 +98,7 @@ public final class NetworkRoutes {
         List<VmInfo> vms = platform.vms().list().stream().map(Vm::info).toList();
         return Stream.concat(
                         platform.networks().list().stream().map(network -> describe(network, stored, vms)),
-                        Stream.of(fixed(BRIDGE, BRIDGE), fixed(NONE, "null")))
+                        Stream.of(fixed(BRIDGE, BRIDGE, List.of(PUBLISHED)), fixed(NONE, "null", List.of())))
                 .toList();
     }
 
@@ -110,8 +114,8 @@ public final class NetworkRoutes {
                 network.internal(), members, Map.of(), labels.getOrDefault(key(network), Map.of()));
     }
 
-    private static Network fixed(String name, String driver) {
-        return new Network(name, id(name, Instant.EPOCH), Instant.EPOCH, "local", driver, new Addressing("default", List.of()), false, Map.of(), Map.of(), Map.of());
+    private static Network fixed(String name, String driver, List<Range> ranges) {
+        return new Network(name, id(name, Instant.EPOCH), Instant.EPOCH, "local", driver, new Addressing("default", ranges), false, Map.of(), Map.of(), Map.of());
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {

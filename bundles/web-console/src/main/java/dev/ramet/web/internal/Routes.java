@@ -1,0 +1,104 @@
+package dev.ramet.web.internal;
+import dev.ramet.api.group.GroupInfo;
+import java.io.IOException;
+import dev.ramet.support.Json;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.ramet.support.LastLines;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.snapshot.PoolInfo;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.RametException;
+import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
+import dev.ramet.api.snapshot.SnapshotInfo;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Usage;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** What each path does. Those under {@code /api} are the page's own, and may change with it. */
+final class Routes extends Handler.Abstract {
+    private static final int MAX_BODY_BYTES = 64 * 1024;
+    private static final int LOG_LINES = 1000;
+
+    private record Machine(VmInfo info, long cpuMs, long memoryBytes) {}
+
+    private record State(long timeMs, List<Machine> vms, List<GroupInfo> groups, List<PoolInfo> pools, List<SnapshotInfo> snapshots, List<String> images) {}
+
+    private final Platform platform;
+    private final ServerWebSocketContainer sockets;
+
+    Routes(Platform platform, ServerWebSocketContainer sockets) {
+        this.platform = platform;
+        this.sockets = sockets;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) throws IOException {
+        String path = Request.getPathInContext(request);
+        try {
+            if (request.getMethod().equals("POST") && path.startsWith("/api/")) {
+                new Actions(platform).run(path.substring("/api/".length()), read(request)).send(response, callback);
+            } else if (!request.getMethod().matches("GET|HEAD")) {
+                Reply.text(405, "this takes only GET").send(response, callback);
+            } else if (!tryUpgrade(path, request, response, callback)) {
+                get(path).send(response, callback);
+            }
+        } catch (RametException e) {
+            Reply.text(400, String.valueOf(e.getMessage())).send(response, callback);
+        }
+        return true;
+    }
+
+    private Reply get(String path) throws IOException {
+        return switch (path) {
+            case "/metrics" -> new Reply(200, "text/plain; version=0.0.4", Metrics.of(platform));
+            case "/api/state" -> Reply.json(state());
+            default -> Assets.find(path).orElse(Reply.text(404, "there is no such page"));
+        };
+    }
+
+    private boolean tryUpgrade(String path, Request request, Response response, Callback callback) {
+        if (!path.matches("/api/(terminal|logs)")) {
+            return false;
+        }
+        Vm vm = platform.vms().get(Objects.requireNonNullElse(Request.extractQueryParameters(request).getValue("vm"), ""));
+        ProcessSpec shell = new ProcessSpec(List.of("sh"), List.of("TERM=xterm-256color"), "", "", new TerminalSize(24, 80), true, false);
+        Supplier<OutputReader> source = path.endsWith("logs") ? () -> LastLines.of(vm, LOG_LINES, true, _ -> true) : () -> vm.exec(shell, Vm.Place.CONTAINER);
+        return sockets.upgrade((_, _, _) -> new OutputSocket(source), request, response, callback);
+    }
+
+    private State state() {
+        List<Machine> vms = platform.vms().list().stream()
+                .map(vm -> {
+                    Usage usage = vm.usage();
+                    return new Machine(vm.info(), usage.cpuTime().toMillis(), usage.memoryBytes());
+                })
+                .toList();
+        return new State(
+                System.currentTimeMillis(), vms, platform.groups().get(), platform.pools().list(), platform.snapshots().list(),
+                Stream.concat(Stream.of("builtin/busybox"), platform.images().list().stream().flatMap(image -> image.names().stream())).distinct().toList());
+    }
+
+    private static Actions.Form read(Request request) throws IOException {
+        byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+        if (body.length > MAX_BODY_BYTES) {
+            throw new RametException("the request is over the limit of 64 KiB");
+        }
+        try {
+            return Optional.ofNullable(Json.MAPPER.readValue(body, Actions.Form.class)).orElseThrow(() -> new RametException("the request is empty"));
+        } catch (JsonProcessingException e) {
+            throw new RametException("the request is not a JSON object of texts", e);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.ramet.web.internal;
+import java.nio.file.Files;
+import dev.ramet.support.Folders;
+import java.util.HexFormat;
+import dev.ramet.api.Home;
+import java.io.IOException;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.ramet.api.RametException;
+import java.security.SecureRandom;
+import dev.ramet.support.TextFiles;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The secret that every request for data must show. It is kept in the home, so that a scraper's copy stays good. */
+record Token(String text) {
+    private static final int BYTES = 24;
+
+    static Token of(Home home) {
+        Path file = home.state().resolve("web.token");
+        try {
+            if (!Files.exists(file)) {
+                byte[] secret = new byte[BYTES];
+                new SecureRandom().nextBytes(secret);
+                Folders.replace(file, HexFormat.of().formatHex(secret).getBytes(UTF_8), true);
+                Folders.makeReadOnly(file);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("write the console's token", e);
+        }
+        String text = TextFiles.read(file, 1024).strip();
+        if (!text.matches("[A-Za-z0-9_-]{32,}")) {
+            throw new RametException(file + " is damaged; delete it to get a new token");
+        }
+        return new Token(text);
+    }
+
+    boolean is(@Nullable String shown) {
+        return shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), text.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.ramet.itests;
+import dev.ramet.itests.rig.Checkout;
+import java.util.List;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.Test;
+import dev.ramet.itests.rig.TestHost;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** The web console and the metrics. */
+class ConsoleTest {
+    private static final String SERVE = """
+            ramet serve > url & serving=$!; trap 'kill $serving' EXIT; eventually grep -q token url
+            export CONSOLE_URL=$(< url); site=${CONSOLE_URL%/*}; token=${CONSOLE_URL#*=}
+            code() { curl -s -o /dev/null -w '%{http_code}' "$@"; }
+            """;
+
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @Test
+    void onlyItsOwnPageWithTheTokenIsAnswered() {
+        assertEquals("""
+                200 200 200
+                401 401 401 401 401 401
+                403 403 403 403
+                405 400 404
+                400
+                200""", HOST.text(SERVE + """
+                socket=(-H 'Connection: Upgrade' -H 'Upgrade: websocket' -H 'Sec-WebSocket-Version: 13' -H 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==')
+                echo $(code $CONSOLE_URL) $(code --oauth2-bearer $token $site/api/state) $(code -H "Origin: $site" $CONSOLE_URL)
+                echo $(code $site/) $(code $site/metrics) $(code $site/api/state?token=x$token) $(code $site/api/stop -d {}) \\
+                    $(code "${socket[@]}" $site/api/terminal) $(code --path-as-is $site/api/state/../../metrics)
+                echo $(code -H 'Host: rebound.example' $CONSOLE_URL) $(code -H 'Origin: http://127.0.0.1:1' $CONSOLE_URL) \\
+                    $(code -H 'Origin: null' $CONSOLE_URL) $(code "${socket[@]}" -H 'Origin: http://other.example' $site/api/terminal?token=$token)
+                echo $(code -X DELETE $CONSOLE_URL) $(code $site/api/run?token=$token -d '[') $(code $site/api/stop?token=$token)
+                stat -c %a "$RAMET_HOME/web.token"
+                ramet daemon stop; eventually curl -f $CONSOLE_URL; code $CONSOLE_URL; [ $(wc -l < url) = 1 ]
+                """));
+        HOST.run("ramet serve --listen 0.0.0.0:9477").assertRefused("only on loopback");
+        HOST.run("ramet serve --listen 99999").assertRefused("is not an address");
+        HOST.run(SERVE + "ramet serve --listen ${site#http://}").assertRefused("Address already in use");
+    }
+
+    @Test
+    void theSettingsKeepMetricsThatPromtoolAccepts() {
+        HOST.assumeUserfaultfd();
+        String metrics = HOST.text("""
+                printf '[web]\\nlisten = "9477"' > "$RAMET_HOME/config.toml"
+                ramet run -d --name a builtin/busybox sleep 999 > /dev/null; ramet snapshot create a --tag warm > /dev/null
+                ramet pool set warm 1 --memory-mode lazy > /dev/null; ramet clone warm --name b > /dev/null; ramet exec b true
+                curl -fs --oauth2-bearer $(< "$RAMET_HOME/web.token") 127.0.0.1:9477/metrics > metrics; promtool check metrics < metrics >&2
+                ramet stats --json b | grep -q '"memory_bytes": [1-9]'
+                rm "$RAMET_HOME/config.toml"; ramet ls > /dev/null; eventually eval '! curl 127.0.0.1:9477'; cat metrics
+                """);
+        for (String line : List.of(
+                "vms\\{status=\"running\"} 2",
+                "clone_duration_seconds_count [1-9]",
+                "pool_hits_total\\{kind=\"user\",source=\"warm\"} 1",
+                "page_faults_total\\{snapshot=\"warm\"} [1-9][0-9]*",
+                "vm_memory_bytes\\{vm=\"b\"} [1-9][0-9]{6,}",
+                "cache_bytes [1-9][0-9]{6,}")) {
+            assertTrue(metrics.lines().anyMatch(one -> one.matches("ramet_" + line)), line + " in " + metrics);
+        }
+    }
+
+    @Test
+    void aTerminalThatIsNotReadHoldsItsFloodInTheGuest() {
+        HOST.runClient("SlowPage", SERVE + "ramet run -d --name flood builtin/busybox sleep 999");
+        HOST.text("eventually ended flood yes");
+    }
+
+    @Test
+    void worksInChromium() {
+        Checkout.assumeFull();
+        HOST.setVariable("SCREENSHOT", Checkout.WORK.resolve("console.png").toString());
+        HOST.runClient("Browser", SERVE + """
+                ramet run -d --name odd --label '<img src=x>=<b>bold</b>' builtin/busybox sh -c 'echo "<script>alert(1)</script>"; sleep 999'
+                echo 'services: {api: {image: builtin/busybox, command: sleep 999}}' > compose.yaml; ramet up -f compose.yaml --name shop
+                """);
+    }
+}

@@ -1,0 +1,263 @@
+package dev.ramet.itests;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.ramet.itests.rig.Terminal;
+import org.junit.jupiter.api.Test;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.TestImages;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+/** Docker's API, through Docker's own clients. */
+class DockerTest {
+    private static final String FUNCTIONS = """
+            export DOCKER_HOST=unix://$(docker_socket)
+            box=builtin/busybox
+            quietly() { "$@" > /dev/null; }
+            status() { local status=0; "$@" > /dev/null 2> complaint || status=$?; echo $status; }
+            refused() { local cause=$1; shift; [ $(status "$@") != 0 ] && grep -q -- "$cause" complaint || { echo "$*" | cat - complaint >&2; return 1; }; }
+            api() { curl -s --unix-socket "${DOCKER_HOST#unix://}" -w '%{http_code}\\n' "${@:2}" "http://localhost$1"; }
+            """;
+
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @BeforeAll
+    static void makeTheImage() {
+        HOST.assumeDocker();
+        TestImages.toolbox(HOST);
+        run("docker pull -q $box; skopeo copy -q oci:toolbox:latest docker-archive:toolbox.tar:toolbox:1");
+    }
+
+    private static String run(String script) {
+        return HOST.text(FUNCTIONS + script);
+    }
+
+    @Test
+    void runCarriesStreamsAndStatus() {
+        assertEquals("""
+                1.44 600
+                out A=1 /tmp 7 box
+                3 err
+                same
+                127 126""", run("""
+                echo $(docker version -f '{{.Server.APIVersion}}') $(stat -Lc %a "${DOCKER_HOST#unix://}")
+                docker run --rm -e A=1 -w /tmp -u 7 -h box $box sh -c 'echo out A=$A $PWD $(id -u) $(hostname); echo err >&2; exit 3' 2> err || echo $? $(< err)
+                head -c 3M /dev/urandom > noise; docker run --rm -i $box cat < noise | cmp - noise && echo same
+                echo $(status docker run --rm $box absent) $(status docker run --rm $box /etc)
+                [ -z "$(docker ps -aq)" ]
+                """));
+    }
+
+    @Test
+    void aContainerLivesItsLife() {
+        assertEquals("""
+                created 0001
+                web
+                page
+                two three
+                three
+                err
+                5 exec
+                127
+                paused
+                512MiB
+                9 exited 9
+                again
+                137
+                create start pause unpause die start die destroy""", run("""
+                began=$(date +%s.%N)
+                quietly docker create --name web -l role=web -p 80 --stop-signal USR1 $box sh -c \\
+                    'trap "exit 9" USR1; echo page > /tmp/index.html; httpd -h /tmp; [ ! -e /seen ] || echo again; touch /seen; echo err >&2; printf "one\\\\ntwo\\\\nthree\\\\n"; while sleep 0.1; do :; done'
+                docker inspect -f '{{.State.Status}} {{slice .State.StartedAt 0 4}}' web
+                quietly docker start web; eventually logged web three
+                docker ps --format '{{.Names}}' -f label=role=web -f name=^/w -f ancestor=$box; docker ps -q -f label=role=db
+                curl -s "http://$(docker port web 80)"
+                echo $(docker logs --tail 2 web 2>&1 | grep -v err); docker logs web 2> err | tail -n 1; cat err
+                echo $(status docker exec web sh -c 'exit 5') $(echo exec | docker exec -i web cat); status docker exec web absent
+                quietly docker pause web; docker inspect -f '{{.State.Status}}' web; refused paused docker exec web true; quietly docker unpause web
+                docker stats --no-stream --format '{{.MemUsage}}' web | sed -n 's/^[1-9].*MiB . //p'
+                refused 'already in use' docker create --name web $box true; refused 'is running' docker rm web
+                docker wait web > waited & quietly docker stop web; wait $!; echo $(< waited) $(docker inspect -f '{{.State.Status}} {{.State.ExitCode}}' web)
+                quietly docker start web; eventually logged web again; docker logs web 2>&1 | grep again
+                quietly docker kill web; docker wait web; quietly docker rm web; refused 'No such container' docker logs web
+                echo $(docker events --since $began --until $(date +%s.%N) -f container=web --format '{{.Action}}')
+                """));
+    }
+
+    @Test
+    void inputGoesOnAfterARestartOfTheDaemon() {
+        assertEquals("first second", run("""
+                quietly docker run -di --name cat $box cat
+                send() { echo $1 | docker attach --sig-proxy=false cat > /dev/null & eventually logged cat $1; kill $!; }
+                send first; ramet daemon stop; DOCKER_HOST=unix://$(docker_socket); send second; echo $(docker logs cat)
+                """));
+    }
+
+    @Test
+    void aTerminalIsResized() {
+        try (Terminal terminal = new Terminal(HOST)) {
+            terminal.type("export DOCKER_HOST=unix://" + HOST.text("docker_socket"));
+            for (String command : List.of("run -it --name t builtin/busybox", "run -d --name u builtin/busybox sleep 999; docker exec -it u")) {
+                terminal.resize(50, 100).type("clear; docker " + command + " sh")
+                        .await("^/ #")
+                        .resize(30, 90)
+                        .type("until stty size | grep 90; do sleep 0.1; done; exit 4")
+                        .await("^30 90$")
+                        .await("^host>")
+                        .type("echo status $?")
+                        .await("^status 4$");
+            }
+        }
+    }
+
+    @Test
+    void filesGoInAndOutWhetherItRunsOrNot() {
+        assertEquals("""
+                early 1234 staged
+                written
+                late
+                kept
+                lost start""", run("""
+                mkdir -p tree/sub; echo early > tree/sub/file; echo staged > staged; echo late > late; echo kept > kept
+                quietly docker create --name c $box sh -c 'echo $(cat /tmp/tree/sub/file) $(stat -c %u /staged) $(cat /staged); echo written > /out'
+                tar c --owner 1234 staged | gzip > staged.tgz; [ $(api '/containers/c/archive?path=/' -T staged.tgz) = 200 ]
+                docker cp -q tree c:/tmp; docker start -a c
+                docker cp -q c:/out out; cat out; refused 'Could not find' docker cp c:/absent .
+                quietly docker run -d --name r $box sleep 999; docker cp -q late r:/tmp/; docker cp -q tree r:/srv; docker exec r cat /tmp/late
+                docker cp -q r:/srv/. back; diff -r tree back
+                quietly docker create --name v -v data:/data $box true; docker cp -q kept v:/data; quietly docker rm v
+                docker run --rm -v data:/data:ro $box cat /data/kept; quietly docker volume rm data
+                quietly docker create --name bad $box echo start; quietly api '/containers/bad/archive?path=/nowhere' -T staged.tgz
+                refused /nowhere docker start bad; echo lost $(docker start -a bad)
+                """));
+    }
+
+    @Test
+    void imagesAreLoadedNamedPulledAndRemoved() {
+        assertEquals("""
+                Loaded image: toolbox:1
+                app:2 toolbox:1
+                [FROM_IMAGE=yes]
+                Untagged: app:2
+                yes""", run("""
+                docker load -i toolbox.tar; docker tag toolbox:1 app:2
+                echo $(docker images --format '{{.Repository}}:{{.Tag}}' -f reference=app -f 'reference=tool*' | sort)
+                docker image inspect -f '{{slice .Config.Env 1}}' app:2; docker rmi app:2; quietly docker rmi toolbox:1
+                refused 'No such image' docker image inspect toolbox:1
+                htpasswd -Bbn ada secret > users
+                echo "{version: 0.1, storage: {filesystem: {rootdirectory: $PWD/registry}}, http: {addr: '127.0.0.1:5000'}, auth: {htpasswd: {realm: r, path: $PWD/users}}}" > registry.yml
+                docker-registry serve registry.yml &> registry.log & trap "kill $!" EXIT; eventually curl 127.0.0.1:5000
+                skopeo copy -q --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:latest docker://127.0.0.1:5000/private
+                refused 'log in' docker pull 127.0.0.1:5000/private
+                mkdir -p login; echo '{"auths": {"127.0.0.1:5000": {"auth": "'$(printf ada:secret | base64)'"}}}' > login/config.json
+                docker --config login run -q --rm 127.0.0.1:5000/private sh -c 'echo $FROM_IMAGE'
+                [ -z "$(ls "$RAMET_HOME/docker/scratch")" ]
+                """));
+    }
+
+    @Test
+    void aSnapshotIsAnImage() {
+        assertEquals("""
+                ramet.snapshot/warm
+                remembered
+                remembered
+                remembered""", run("""
+                quietly ramet run -d --name source -p 80 $box sh -c 'echo remembered > /dev/shm/index.html; httpd -h /dev/shm; echo up; sleep 999'
+                eventually logged source up; quietly ramet snapshot create source --tag Warm
+                docker images --format '{{.Repository}}' | grep snapshot
+                quietly docker run -d --name one ramet.snapshot/warm; curl -s "http://$(docker port one 80)"; is one snapshot Warm
+                quietly docker create --name two ramet.snapshot/warm; ramet daemon stop; DOCKER_HOST=unix://$(docker_socket)
+                quietly docker start two; curl -s "http://$(docker port two 80)"
+                quietly docker network create inner; quietly docker run -d --network inner --network-alias db --name three ramet.snapshot/warm
+                docker run --rm --network inner $box wget -qO- http://db
+                refused 'other settings: command, variables' docker run -e A=1 ramet.snapshot/warm true
+                refused 'ramet snapshot rm' docker rmi ramet.snapshot/warm
+                quietly docker rm -f three; quietly docker network rm inner
+                """));
+    }
+
+    @Test
+    void composeBringsTwoServicesUpAndDown() {
+        assertEquals("""
+                client running
+                server running healthy
+                hello
+                hello
+                nothing is left""", run("""
+                mkdir -p app/site; cd app; echo hello > site/index.html
+                cat > compose.yaml <<'END'
+                services:
+                  server:
+                    image: builtin/busybox
+                    command: httpd -f -h /site
+                    volumes: ["./site:/site:ro"]
+                    ports: ["80"]
+                    stop_grace_period: 0s
+                    healthcheck: {test: "wget -qO- http://127.0.0.1", interval: 5s}
+                  client:
+                    image: builtin/busybox
+                    command: sh -c "trap exit TERM; wget -qO /data/page http://server; echo fetched; sleep 999 & wait"
+                    volumes: ["data:/data"]
+                    depends_on: {server: {condition: service_healthy}}
+                volumes: {data: {}}
+                END
+                docker compose up --wait; eventually eval 'docker compose logs client | grep fetched'
+                docker compose ps --format '{{.Service}} {{.State}} {{.Health}}' | sed 's/ $//'
+                docker compose exec -T client cat /data/page; curl -s "http://$(docker compose port server 80)"
+                before=$(docker ps -q); docker compose up --wait; [ "$(docker ps -q)" = "$before" ]
+                docker compose down -v
+                echo nothing is left $(docker ps -aq; docker volume ls -q; docker network ls -q -f type=custom)
+                """));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --network host | a network, of its own
+            --pid host | shares no namespace
+            --cap-drop ALL | HostConfig.CapDrop
+            --read-only | HostConfig.ReadonlyRootfs
+            --tmpfs /run | HostConfig.Tmpfs
+            --security-opt no-new-privileges | HostConfig.SecurityOpt
+            --restart always | never restarts
+            --device /dev/null | no device of the host
+            --add-host a:192.0.2.1 | HostConfig.ExtraHosts
+            --pids-limit 5 | HostConfig.PidsLimit
+            --platform linux/arm64 | not linux/arm64
+            -m 64m | 128 MiB
+            -v /tmp/x.sock:/var/run/docker.sock | RYUK_DISABLED
+            """)
+    void whatWouldChangeTheResultIsRefused(String option, String cause) {
+        HOST.run(FUNCTIONS + "docker run " + option + " $box true").assertRefused(cause);
+    }
+
+    @Test
+    void badRequestsGetDockersErrorShape() {
+        assertEquals("""
+                {"message":"Ramet does not support GET /swarm"} 501
+                {"message":"client version 1.99 is too new. Maximum supported API version is 1.44"} 400
+                {"message":"Ramet does not support the filter colour here"} 400
+                {"message":"Cmd must be a list"} 400
+                {"message":"the request must be an object"} 400
+                {"message":"the request is over the limit of 4 MiB"} 413
+                400 400""", run("""
+                say() { api "$@" | tr '\\n' ' ' | sed 's/ $/\\n/'; }
+                say /swarm; say /v1.99/info; say '/containers/json?filters=%7B%22colour%22:%5B%22red%22%5D%7D'
+                say /containers/create -d '{"image": "builtin/busybox", "Cmd": 5}'; say /containers/create -d '[]'
+                head -c 4194305 /dev/zero | say /containers/create --data-binary @-
+                echo $(printf '[%.0s' {1..5000} | api /containers/create -o /dev/null -d @-) $(echo nonsense | socat - "UNIX:${DOCKER_HOST#unix://}" | head -n 1 | cut -d ' ' -f 2)
+                """));
+    }
+
+    @Test
+    void testcontainersRunsAndCleansUpWithoutItsReaper() throws IOException {
+        HOST.runClient("Testcontainers", FUNCTIONS + """
+                export TESTCONTAINERS_RYUK_DISABLED=true
+                docker tag $(ramet image pull '%s' | tail -n 1) postgres:15
+                """.formatted(TestImages.postgres()));
+        assertEquals("", run("docker ps -aq; docker network ls -q -f type=custom"));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.ramet.itests;
+import org.junit.jupiter.api.BeforeAll;
+import dev.ramet.itests.rig.Checkout;
+import java.time.Duration;
+import java.nio.file.Path;
+import dev.ramet.itests.rig.Result;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+/** What users install, each in a fresh Debian that has no JDK, Maven or compiler. */
+class PackageTest {
+    private static final String FUNCTIONS = """
+            set -o pipefail
+            # inside ROOT SCRIPT: its processes end with it.
+            inside() {
+                unshare --mount --pid --fork bash -ec 'mount --rbind $0 $0; cd $0; mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
+                    mkdir -p old; pivot_root . old; umount -l old; cd /root
+                    exec env -i HOME=/root LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -eo pipefail -c "$1" < /dev/null' "$PWD/$1" "
+                    bare() { ! type -P java javac mvn gcc cc; }
+                    $2"
+            }
+            """;
+
+    @TempDir
+    static Path folder;
+
+    @BeforeAll
+    static void makeThePackagesAndASystem() {
+        Checkout.assumeFull();
+        assumeTrue(Checkout.isRoot(), "it needs root, for a system of its own");
+        run("""
+                "$CHECKOUT/bin/package" --no-build
+                mmdebstrap --quiet --variant=apt --include=ca-certificates "$(. /etc/os-release && echo $VERSION_CODENAME)" fresh
+                cp -R /usr/local/share/ca-certificates fresh/usr/local/share; inside fresh update-ca-certificates
+                cp /etc/hosts /etc/resolv.conf fresh/etc
+                """);
+    }
+
+    private static String run(String script) {
+        ProcessBuilder command = new ProcessBuilder("bash", "-ec", FUNCTIONS + script).directory(folder.toFile());
+        command.environment().put("CHECKOUT", Checkout.ROOT.toString());
+        return Result.of(command, Duration.ofMinutes(20)).text();
+    }
+
+    @Test
+    void theDebAndTheArchiveRunTheDemo() {
+        assertEquals("deb\narchive", run("""
+                cp -a fresh packaged; cp "$CHECKOUT"/distribution/target/ramet{_*.deb,-*.tar.gz} packaged/tmp
+                inside packaged '
+                    demo() { ramet demo >&2; ramet shell lb > bundles; [ -z "$(grep Installed bundles)" ]
+                        ramet serve > url & until grep -q token url; do sleep 1; kill -0 $!; done; curl -fs $(< url) > /dev/null; kill $!; rm url
+                        curl -fs --unix-socket ~/.local/share/ramet/docker.sock http://localhost/info > /dev/null
+                        grep -q ramet.aot /proc/$(ramet daemon status | grep -o "process [0-9]*" | cut -c 9-)/maps; ramet daemon stop; }
+                    { apt-get update; apt-get install -y --no-install-recommends /tmp/*.deb; } >&2; bare; demo
+                    zgrep -q "^.SS snapshot create" /usr/share/man/man1/ramet.1.gz
+                    (source /usr/share/bash-completion/completions/ramet; complete -p ramet > /dev/null); echo deb
+                    dpkg --purge ramet >&2; [ ! -e /usr/lib/ramet ]; rm -r ~/.local ~/.cache
+                    mkdir elsewhere; tar xf /tmp/*.tar.gz -C elsewhere --strip-components 1; PATH=$PWD/elsewhere/bin:$PATH; hash -r; demo; echo archive'
+                """));
+    }
+
+    @Test
+    void anAuthorBuildsAgainstTheArchivesRepository() {
+        assertEquals("api client conformance plugin-archetype ramet", run("""
+                mkdir -p author/local; cd author; tar xf "$CHECKOUT"/distribution/target/ramet-*.tar.gz --strip-components 1
+                find '%s' -mindepth 1 -maxdepth 1 ! -name dev ! -name '.*' -exec ln -s {} local \\;
+                for artifact in conformance client plugin-archetype; do
+                    mvn -B -q -Dmaven.repo.local=local org.apache.maven.plugins:maven-dependency-plugin:3.11.0:get \\
+                        -DremoteRepositories=file://$PWD/sdk/repository -Dartifact=dev.ramet:$artifact:$(ls sdk/repository/dev/ramet/api) >&2
+                done
+                echo $(ls local/dev/ramet)
+                """.formatted(System.getProperty("localRepository", System.getProperty("user.home") + "/.m2/repository"))));
+    }
+
+    /** Java trusts its own list of authorities, so a host behind a mirror passes its list on. */
+    @Test
+    void aFreshCloneRunsTheDemo() {
+        assertEquals("clone", run("""
+                cp -a fresh cloned; git clone -q "$CHECKOUT" cloned/root/ramet
+                if type -P micromamba > /dev/null; then cp $(type -P micromamba) cloned/usr/local/bin; fi
+                cp '%s/lib/security/cacerts' cloned/root; [ ! -e ~/.m2/settings.xml ] || install -D ~/.m2/settings.xml cloned/root/.m2/settings.xml
+                inside cloned 'bare; SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt MAVEN_OPTS=-Djavax.net.ssl.trustStore=/root/cacerts ramet/bin/ramet demo >&2; echo clone'
+                """.formatted(System.getProperty("java.home"))));
+    }
+}
