@@ -65,15 +65,18 @@ async function act(action, fields) {
   say("Working…");
   try {
     say(`${DONE[action]} ${(await ask(action, fields)).name}`);
+    return true;
   } catch (failure) {
     say(failure.message, "failed");
+    return false;
   }
 }
 
 for (const action of ["run", "snapshot"]) {
-  byId(action).onsubmit = (event) => {
+  byId(action).onsubmit = async (event) => {
     event.preventDefault();
-    act(action, { subject: chosen, ...Object.fromEntries(new FormData(event.target)) });
+    const fields = { subject: chosen, ...Object.fromEntries(new FormData(event.target)) };
+    if (await act(action, fields)) event.target.reset();
   };
 }
 for (const action of ["start", "stop"]) byId(action).onclick = () => act(action, { subject: chosen });

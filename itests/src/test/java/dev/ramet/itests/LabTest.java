@@ -36,6 +36,21 @@ class LabTest {
     }
 
     @Test
+    void theServiceLeavesVmsRunningWhenItIsRestartedOrUpgraded() {
+        Checkout.assumeFull();
+        Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build")).text();
+        assertEquals("""
+                system: ready, with a limited VM
+                system: restarted
+                system: upgraded
+                system: crashed
+                system: the attached client got 7
+                user: ready, with a limited VM
+                user: restarted
+                user: the attached client got 7""", lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service").text());
+    }
+
+    @Test
     void nfsWorks() {
         Checkout.assumeFull();
         System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());
@@ -46,7 +61,7 @@ class LabTest {
 void gpusArePassedThrough(String hypervisor) {
 if (!hypervisor.equals("Qemu")) { Binaries.CLOUD_HYPERVISOR.path(); }
 Checkout.assumeFull();
-System.out.println(lab("--emulate", "--suite", "suites.Gpus$" + hypervisor).text());
+System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor).text());
 }
 
 @ParameterizedTest

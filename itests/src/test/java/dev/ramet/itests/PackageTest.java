@@ -1,4 +1,5 @@
 package dev.ramet.itests;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import dev.ramet.itests.rig.Checkout;
 import java.time.Duration;
@@ -32,10 +33,16 @@ class PackageTest {
         assumeTrue(Checkout.isRoot(), "it needs root, for a system of its own");
         run("""
                 "$CHECKOUT/bin/package" --no-build
-                mmdebstrap --quiet --variant=apt --include=ca-certificates "$(. /etc/os-release && echo $VERSION_CODENAME)" fresh
+                mmdebstrap --quiet --variant=apt --include=ca-certificates,mount "$(. /etc/os-release && echo $VERSION_CODENAME)" fresh
                 cp -R /usr/local/share/ca-certificates fresh/usr/local/share; inside fresh update-ca-certificates
                 cp /etc/hosts /etc/resolv.conf fresh/etc
                 """);
+    }
+
+    /** JUnit would warn of each link in a system. */
+    @AfterAll
+    static void removeTheSystems() {
+        run("rm -rf --one-file-system ./*");
     }
 
     private static String run(String script) {

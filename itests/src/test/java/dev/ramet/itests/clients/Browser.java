@@ -69,10 +69,10 @@ class Browser {
         await("#terminal", "/ #");
         type("stty size");
         String before = await("#terminal", "[0-9]+ [0-9]+");
-        page.manage().window().setSize(new Dimension(1280, 860));
-        type("until [ \"$(stty size)\" != '" + before + "' ]; do sleep 0.1; done; seq 200000; echo $((6 * 7)) lines");
-        await("#terminal", "200000\\s+42 lines");
-        type("clear; hostname; uname -sr; free -m; ps");
+        page.manage().window().setSize(new Dimension(1280, 940));
+        type("until [ \"$(stty size)\" != '" + before + "' ]; do sleep 0.1; done; seq -w 1000000000000 1000000030000; echo $((6 * 7)) lines");
+        await("#terminal", "30000\\s+42 lines");
+        type("clear; hostname; uname -sr; ps");
         await("#terminal", "COMMAND");
         Thread.sleep(Duration.ofSeconds(12));
         Files.write(Path.of(System.getenv("SCREENSHOT")), page.getScreenshotAs(OutputType.BYTES));
