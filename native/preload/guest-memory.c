@@ -8,10 +8,13 @@
  *   RAMET_PAGE_SERVER  the socket to which the userfaultfd goes
  *   RAMET_HUGE_PAGES   set for 2 MiB pages, which the kernel reserves at once
  */
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
 #include "../shared/faults.h"
 
@@ -67,3 +70,23 @@ int madvise(void *address, size_t length, int advice) {
 }
 
 void *mmap64(void *, size_t, int, int, int, off64_t) __attribute__((alias("mmap")));
+
+/* On a full disk QEMU would stop the guest for good. So a write waits for room instead, and only its own thread does. */
+static long waiting_for_room(long call, long file, long second, long third, long fourth) {
+    long result;
+    while ((result = syscall(call, file, second, third, fourth, 0)) < 0 && (errno == ENOSPC || errno == EDQUOT))
+        usleep(200000);
+    return result;
+}
+
+ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
+    return waiting_for_room(SYS_pwrite64, file, (long)bytes, count, offset);
+}
+
+ssize_t pwritev64(int file, const struct iovec *parts, int count, off64_t offset) {
+    return waiting_for_room(SYS_pwritev, file, (long)parts, count, offset);
+}
+
+int fallocate64(int file, int mode, off64_t offset, off64_t length) {
+    return waiting_for_room(SYS_fallocate, file, mode, offset, length);
+}

@@ -1,4 +1,9 @@
 package dev.ramet.itests;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +53,18 @@ class LabTest {
                 user: ready, with a limited VM
                 user: restarted
                 user: the attached client got 7""", lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service").text());
+    }
+
+    @Test
+    void aPowerCutLeavesEverySnapshotAndImageWholeOrAbsent(@TempDir Path folder) throws IOException {
+        Checkout.assumeFull();
+        String notes = Files.createDirectory(folder.resolve("notes")).toString();
+        Function<String, Result> boot = lastFile -> lab("--disk", folder + "/disk", "--share", notes, "--cpus", "1", Checkout.ROOT + "/itests/lab/check-power-cut", notes, lastFile);
+        for (String lastFile : List.of("memory", "manifest.json")) {
+            Result cut = boot.apply(lastFile);
+            assertTrue(cut.stderr().contains("the lab host ended early") && !cut.stderr().matches("(?s).*line [0-9]+ failed.*"), cut::toString);
+        }
+        assertEquals("whole after a cut", boot.apply("").text());
     }
 
     @Test

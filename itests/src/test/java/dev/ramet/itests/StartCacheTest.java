@@ -69,8 +69,8 @@ class StartCacheTest {
     @ValueSource(
             strings = {
                 "printf damage | dd of=memory bs=1 seek=16777216 conv=notrunc 2> /dev/null",
-                "sed -i 's/\"hypervisor_version\" : .*/\"hypervisor_version\" : \"1.0\",/' manifest.json; ramet daemon stop",
-                "sed -i 's/^    \"devices\" :.*//' manifest.json; truncate -s 1000 devices; ramet daemon stop",
+                "sed -i '2d; s/\"hypervisor_version\" : .*/\"hypervisor_version\" : \"1.0\",/' manifest.json; ramet daemon stop",
+                "sed -i '2d; s/^    \"devices\" :.*//' manifest.json; truncate -s 1000 devices; ramet daemon stop",
             })
     void aDamagedOrStaleEntryIsRebuilt(String spoil) {
         Checkout.assumeFullUnless(spoil.contains("damage"));

@@ -1,4 +1,5 @@
 package dev.ramet.oci;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -30,7 +31,9 @@ public final class Documents {
     static JsonNode parse(String what, byte[] content) throws IOException {
         try {
             return Json.MAPPER.readTree(content);
-        } catch (JsonProcessingException e) {
+        } catch (StreamConstraintsException e) {
+throw new IOException(what + " is nested more than 1,000 deep, or has an overlong name or number", e);
+} catch (JsonProcessingException e) {
             throw new IOException(what + " is not valid JSON", e);
         }
     }

@@ -43,7 +43,7 @@ public final class Folders {
         }
         sync(draft);
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        sync(requireNonNull(target.getParent()));
+        sync(requireNonNull(target.getParent())); CrashPoints.pass();
     }
 
     /** A folder's entries in name order; none if it does not exist. */
@@ -96,7 +96,7 @@ public final class Folders {
         Files.setAttribute(file, "unix:mode", (Integer) Files.getAttribute(file, "unix:mode") & 0444);
     }
 
-    private static void sync(Path path) throws IOException {
+    public static void sync(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }

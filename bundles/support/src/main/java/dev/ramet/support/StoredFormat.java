@@ -1,4 +1,5 @@
 package dev.ramet.support;
+import java.util.zip.CRC32;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,21 +12,39 @@ import java.nio.file.Path;
 /**
  * A kind of JSON file that Ramet keeps. Each file carries the version under {@code format}, and a newer one is refused.
  *
+  * @param checked whether files carry a checksum under {@code check}, by which an edit is told; one without it is trusted
  * @param what names the kind in messages, such as "VM record"
  */
-public record StoredFormat<T>(String what, Class<T> type, int version) {
+public record StoredFormat<T>(String what, Class<T> type, int version, boolean checked) {
     private static final String VERSION_KEY = "format";
+
+    private static final String CHECK_KEY = "check";
+
+    /** A later release wrote the file, which must be left as it is. */
+    public static final class TooNew extends RametException {
+        TooNew(String message) {
+            super(message);
+        }
+    }
+
+    public StoredFormat(String what, Class<T> type, int version) {
+        this(what, type, version, false);
+    }
 
     public T read(Path file) {
         try {
             JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
             int found = tree.path(VERSION_KEY).asInt(0);
             if (found > version) {
-                throw new RametException("the %s %s has format %d, but this Ramet reads up to %d; upgrade Ramet"
+                throw new TooNew("the %s %s has format %d, but this Ramet reads up to %d; upgrade Ramet"
                         .formatted(what, file, found, version));
             }
             if (found < 1) {
                 throw new RametException("the %s %s is damaged: it has no format version".formatted(what, file));
+            }
+            JsonNode check = ((ObjectNode) tree).remove(CHECK_KEY);
+            if (check != null && !check.asText().equals(checksum(tree))) {
+                throw new RametException("the %s %s is damaged: it was edited".formatted(what, file));
             }
             return Json.MAPPER.treeToValue(tree, type);
         } catch (JsonProcessingException e) {
@@ -49,9 +68,20 @@ public record StoredFormat<T>(String what, Class<T> type, int version) {
         ObjectNode tree = Json.MAPPER.createObjectNode().put(VERSION_KEY, version);
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
         try {
+            if (checked) {
+                tree = Json.MAPPER.createObjectNode().put(CHECK_KEY, checksum(tree)).setAll(tree);
+            }
             Folders.replace(file, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(tree), durable);
         } catch (IOException e) {
             throw RametException.cannot("write the " + what + " " + file, e);
         }
+        CrashPoints.pass();
+    }
+
+    /** CRC-32 of the other keys as compact JSON. */
+    private static String checksum(JsonNode tree) throws JsonProcessingException {
+        CRC32 sum = new CRC32();
+        sum.update(Json.MAPPER.writeValueAsBytes(tree));
+        return Long.toHexString(sum.getValue());
     }
 }

@@ -159,7 +159,7 @@ abstract class Gpus {
                     settings "$wipe"; ramet gpu scrub $A > /dev/null; gpu $A state
 
                     settings "scrub_command = ['sleep', '999']"; tenant 'echo secret > /dev/standin0'
-                    eventually eval 'cat "$RAMET_HOME"/vms/*/keeper.sock 2>&1 | grep "such device"'; kill -9 $(daemon_pid)
+                    eventually eval 'test -S "$RAMET_HOME"/vms/*/keeper.sock'; kill -9 $(daemon_pid)
                     eventually eval 'gpu $A reason | grep "did not finish"'; echo after a crash: $(gpu $A state)
                     settings "$wipe"; residue; becomes $A free; idle
                     """));

@@ -237,7 +237,9 @@ VERBS.put("plugins", Plugins::new);
                 .toList();
     }
 
-    /** Every word that can start a line. */
+    static List<String> names() { return List.copyOf(VERBS.keySet()); }
+
+/** Every word that can start a line. */
     public static List<String> firstWords() {
         return Stream.concat(wordsAfter("").stream(), Stream.of("ps", "snapshots", "podman"))
                 .toList();

@@ -1,4 +1,5 @@
 package dev.ramet.commands.internal;
+import dev.ramet.support.PassedOver;
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,7 +75,8 @@ public final class Dispatcher {
             boolean traced = parser.getMixins().values().stream()
                     .anyMatch(mixin -> mixin instanceof TraceOption option && option.wanted);
             Object value = traced ? TraceOption.trace(client, () -> verb.call(invocation)) : verb.call(invocation);
-            return new Result(value, invocation.status());
+            if (selection.name().matches("(.* )?ls|doctor")) { PassedOver.reasons().forEach(reason -> client.notify("ramet: " + reason + "\n")); }
+return new Result(value, invocation.status());
         } catch (RuntimeException e) {
             if (common.showsCauses()) {
                 StringWriter trace = new StringWriter();

@@ -1,4 +1,6 @@
 package dev.ramet.daemon.internal;
+import dev.ramet.support.Descriptors;
+import java.io.RandomAccessFile;
 import dev.ramet.api.client.SettingsFiles;
 
 import dev.ramet.api.Home;
@@ -110,16 +112,29 @@ ServiceManager.announceReady();
         }
     }
 
+    /** With no descriptor left, a client could not even be refused. So one is kept for that. */
     private void acceptAll() {
         while (server.isOpen()) {
-            try {
-                SocketChannel socket = server.accept();
-                Thread.ofVirtual().name("command").start(() -> serve(socket));
+            try (RandomAccessFile _ = new RandomAccessFile("/dev/null", "r")) {
+                while (server.isOpen()) {
+                    start(server.accept());
+                }
             } catch (IOException e) {
-                // Closed, or out of descriptors for now.
-                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+                serveWithTheSpare();
             }
         }
+    }
+
+    private void serveWithTheSpare() {
+        try {
+            start(server.accept()).join(Duration.ofMillis(100));
+        } catch (IOException | InterruptedException e) {
+            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+        }
+    }
+
+    private Thread start(SocketChannel socket) {
+        return Thread.ofVirtual().name("command").start(() -> serve(socket));
     }
 
     private void serve(SocketChannel socket) {
@@ -144,6 +159,7 @@ ServiceManager.announceReady();
     private int run(Connection connection) throws IOException {
         try {
             Start start = Start.parse(connection.receive().body());
+Descriptors.require(2);
             // Neither an upgrade nor a broken settings file may keep anyone from ending the daemon.
             if (start.arguments().isEmpty() || !start.arguments().getFirst().equals("daemon")) {
                 requireSameBuild(start);

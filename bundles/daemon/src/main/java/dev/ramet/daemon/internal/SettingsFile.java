@@ -14,7 +14,8 @@ import java.util.TreeMap;
 /** Reads a TOML settings file. A missing one is empty. */
 final class SettingsFile {
     private static final int MAX_BYTES = 1 << 20;
-    private static final TomlMapper TOML = new TomlMapper();
+    private static final int MAX_TABLE_NAME = 256;
+private static final TomlMapper TOML = new TomlMapper();
 
     private SettingsFile() {}
 
@@ -38,7 +39,9 @@ final class SettingsFile {
     private static void collect(Path file, String table, JsonNode node, Map<String, Map<String, JsonNode>> tables) {
         for (Map.Entry<String, JsonNode> entry : node.properties()) {
             String key = entry.getKey().toLowerCase(Locale.ROOT);
-            if (entry.getValue().isObject()) {
+            if (entry.getValue().isObject() && table.length() > MAX_TABLE_NAME) {
+                throw new RametException(file + ": its tables are nested too deeply");
+            } else if (entry.getValue().isObject()) {
                 collect(file, table.isEmpty() ? key : table + "." + key, entry.getValue(), tables);
             } else if (tables.computeIfAbsent(table, _ -> new TreeMap<>()).put(key, entry.getValue()) != null) {
                 throw new RametException(file + ": " + key + " is set twice under [" + table + "]");

@@ -33,6 +33,7 @@ final class WorkingSet {
     private final Path file;
     private final AtomicLongArray words;
     private volatile boolean changed;
+private volatile boolean tooNew;
 
     WorkingSet(SnapshotMemory memory, int pageCount) {
         snapshotId = memory.id();
@@ -52,7 +53,7 @@ final class WorkingSet {
     }
 
     synchronized void save() {
-        if (changed) {
+        if (changed && !tooNew) {
             changed = false;
             try {
                 FORMAT.writeVolatile(
@@ -72,7 +73,8 @@ final class WorkingSet {
                     .map(stored -> BitSet.valueOf(Base64.getDecoder().decode(stored.pages())))
                     .orElseGet(BitSet::new);
         } catch (RametException | IllegalArgumentException e) {
-            LOG.log(Level.WARNING, "recording " + file + " afresh: " + e.getMessage());
+            tooNew = e instanceof StoredFormat.TooNew;
+LOG.log(Level.WARNING, "not replaying " + file + ": " + e.getMessage());
             return new BitSet();
         }
     }

@@ -1,4 +1,5 @@
 package dev.ramet.topology.internal;
+import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 
 /** A folder of records by name, which are also kept in memory. Whoever changes one holds its name. */
 final class Records<T> {
-    private static final Logger LOG = System.getLogger(Records.class.getName());
+    
     private static final String SUFFIX = ".json";
 
     private final Path folder;
@@ -30,12 +31,11 @@ final class Records<T> {
         this.format = format;
         for (Path file : Folders.list(folder)) {
             String name = String.valueOf(file.getFileName());
-            try {
-                if (name.endsWith(SUFFIX)) {
-                    known.put(name.substring(0, name.length() - SUFFIX.length()), format.read(file));
-                }
-            } catch (RametException e) {
-                LOG.log(Level.ERROR, "passing over " + file + ": " + e.getMessage());
+            if (name.endsWith(SUFFIX)) {
+                PassedOver.read(file, "delete it, and remove what it stood for one by one", () -> format.read(file))
+                        .ifPresent(value -> known.put(name.substring(0, name.length() - SUFFIX.length()), value));
+            } else if (name.startsWith(".")) {
+                Files.deleteIfExists(file);
             }
         }
     }

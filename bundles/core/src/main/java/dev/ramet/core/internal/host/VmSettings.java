@@ -18,11 +18,11 @@ public @interface VmSettings {
     @AttributeDefinition(description = "The storage, or auto.")
     String storage() default "auto";
 
-    @AttributeDefinition(description = "The network mode.")
-    String network() default "rootless";
+    @AttributeDefinition(description = "The network mode, or auto.")
+    String network() default "auto";
 
-    @AttributeDefinition(description = "The guest profile.")
-    String profile() default "distro";
+    @AttributeDefinition(description = "The guest profile, or auto.")
+    String profile() default "auto";
 
     @AttributeDefinition(description = "Where clones get their memory, or auto.")
     String memory_mode() default "auto";

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.network;
+import dev.ramet.support.PassedOver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,7 +32,7 @@ import org.osgi.service.component.annotations.Reference;
 /** The named networks' folders. Each holds a record, and in {@code members} the leases of the VMs that run on it. */
 @Component(service = NetworkStore.class)
 public final class NetworkStore {
-    private static final Logger LOG = System.getLogger(NetworkStore.class.getName());
+    
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}");
     private static final String RECORD = "network.json";
     private static final String MEMBER_NAMES = "names";
@@ -61,12 +62,9 @@ public final class NetworkStore {
     List<NamedNetwork> list() {
         List<NamedNetwork> networks = new ArrayList<>();
         for (Path folder : entries(root)) {
-            try {
-                Optional.of(String.valueOf(folder.getFileName()))
-                        .filter(this::exists)
-                        .ifPresent(name -> networks.add(get(name)));
-            } catch (RametException e) {
-                LOG.log(Level.WARNING, e.getMessage());
+            String name = String.valueOf(folder.getFileName());
+            if (exists(name)) {
+                PassedOver.read(folder, "run \"ramet network rm " + name + "\"", () -> get(name)).ifPresent(networks::add);
             }
         }
         return networks;

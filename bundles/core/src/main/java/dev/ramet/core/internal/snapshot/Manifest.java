@@ -58,7 +58,7 @@ record Manifest(
         @Nullable Duration pause) {
     static final int MAX_BYTES = 8 << 20;
     static final String FILE = "manifest.json";
-    static final StoredFormat<Manifest> FORMAT = new StoredFormat<>("snapshot manifest", Manifest.class, 1);
+    static final StoredFormat<Manifest> FORMAT = new StoredFormat<>("snapshot manifest", Manifest.class, 1, true);
 
     Manifest {
         requireNonNull(id);

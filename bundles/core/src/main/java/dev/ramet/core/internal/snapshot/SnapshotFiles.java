@@ -71,7 +71,8 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
                             != (long) manifest.blueprint().memoryMib() << 20) {
                 throw new IOException("its memory file is truncated");
             }
-            return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
+            store.requireUnedited(manifest, snapshot);
+return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
         });
     }
 

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.snapshot;
+import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -31,7 +32,7 @@ import org.osgi.service.component.annotations.Reference;
 /** The folder of snapshots. One appears, and disappears, by a single rename. */
 @Component(service = SnapshotStore.class)
 public final class SnapshotStore {
-    private static final Logger LOG = System.getLogger(SnapshotStore.class.getName());
+    
     private static final String NOTES = ".notes";
     private static final String DRAFT_PREFIX = ".draft-";
 
@@ -98,6 +99,16 @@ public final class SnapshotStore {
         }
     }
 
+    /** Reading all of a snapshot would take a clone too long, so only a file that was written after it is checked. */
+    void requireUnedited(Manifest manifest, Path folder) throws IOException {
+        for (Map.Entry<String, String> expected : manifest.digests().entrySet()) {
+            Path file = folder.resolve(expected.getKey());
+            if (Files.getLastModifiedTime(file).toInstant().isAfter(manifest.created()) && !digests.ofUnchanging(file).equals(expected.getValue())) {
+                throw new IOException("it is damaged: " + expected.getKey() + " differs from its digest");
+            }
+        }
+    }
+
     void requireFree(String name) {
         if (exists(name)) {
             throw new RametException(
@@ -125,7 +136,11 @@ public final class SnapshotStore {
                 names.readLock(),
                 () -> manifests.computeIfAbsent(name, _ -> {
                     requireExisting(name);
-                    return Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
+                    Manifest read = Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
+                    if (!read.name().equals(name)) {
+                        throw new RametException("the folder " + folderOf(name) + " holds the snapshot " + read.name() + "; give it that name again");
+                    }
+                    return read;
                 }));
     }
 
@@ -134,12 +149,8 @@ public final class SnapshotStore {
         try {
             for (Path folder : Folders.list(root)) {
                 String name = String.valueOf(folder.getFileName());
-                try {
-                    if (!name.startsWith(DRAFT_PREFIX)) {
-                        found.add(get(name));
-                    }
-                } catch (RametException e) {
-                    LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
+                if (!name.startsWith(DRAFT_PREFIX)) {
+                    PassedOver.read(folder, "run \"ramet snapshot rm -f " + name + "\"", () -> get(name)).ifPresent(found::add);
                 }
             }
         } catch (IOException e) {

@@ -121,6 +121,7 @@ final class Lifecycle {
 
             try {
                 supervise(withGpus(launch, progress));
+if (!cell.record().removeOnExit()) { inBackground(cell::syncSoon); }
             } catch (RuntimeException e) {
                 VmState.Outcome outcome = new VmState.Outcome(
                         e instanceof StartFailure failure ? failure.status() : null, e.getMessage());

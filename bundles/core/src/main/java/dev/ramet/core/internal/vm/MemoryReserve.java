@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.support.Descriptors;
 
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.host.Backends;
@@ -9,7 +10,9 @@ import java.nio.file.Path;
 
 /** Guests take memory only as they use it, so more may be promised than there is. New ones are refused before it runs out. */
 record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
-    private static final Path MEMINFO = Path.of("/proc/meminfo");
+    /** For one start, and for what the VMs that run may need meanwhile. */
+private static final int DESCRIPTORS = 32;
+private static final Path MEMINFO = Path.of("/proc/meminfo");
 
     boolean isKept() {
         return availableMib() >= backends.settings().reserve_mib();
@@ -22,7 +25,7 @@ record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
         }
     }
 
-    void require() {
+    void require() { Descriptors.require(DESCRIPTORS);
         long available = availableMib();
         int reserve = backends.settings().reserve_mib();
         if (available < reserve) {

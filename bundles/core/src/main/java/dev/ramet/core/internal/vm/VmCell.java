@@ -1,4 +1,7 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Changes;
@@ -16,7 +19,9 @@ import java.util.function.UnaryOperator;
 final class VmCell {
     private static final Logger LOG = System.getLogger(VmCell.class.getName());
 
-    private final Path folder;
+    private static final Duration SYNC_DELAY = Duration.ofSeconds(2);
+
+private final Path folder;
     private final Changes changes = new Changes(this);
     private volatile VmRecord record;
     private boolean stored = true;
@@ -81,6 +86,19 @@ final class VmCell {
             write(record, durable);
         } catch (RametException e) {
             LOG.log(Level.WARNING, e.getMessage());
+        }
+    }
+
+    /** A start does not wait for the disk. Most clones are gone within this time, and then never need to. */
+    void syncSoon() {
+        try {
+            if (await(state -> !state.hasVmm(), SYNC_DELAY).isEmpty()) {
+                Folders.sync(folder.resolve(VmRecord.FILE));
+                Folders.sync(folder);
+                Folders.sync(requireNonNull(folder.getParent()));
+            }
+        } catch (IOException e) {
+            LOG.log(Level.DEBUG, "it has been removed", e);
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.vm;
+import dev.ramet.support.PassedOver;
 import dev.ramet.api.network.NetworkSpec;
 
 import dev.ramet.api.Caller;
@@ -139,9 +140,11 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
                 Keeper.sweep(folder);
                 return;
             }
-            VmRecord record = VmRecord.FORMAT.read(folder.resolve(VmRecord.FILE));
-            names.add(record.name());
-            register(new VmCell(folder, record), null).adopt();
+            Path file = folder.resolve(VmRecord.FILE);
+            PassedOver.read(file, "delete that one file and run \"ramet daemon stop\", which removes the VM", () -> VmRecord.FORMAT.read(file)).ifPresent(record -> {
+                names.add(record.name());
+                register(new VmCell(folder, record), null).adopt();
+            });
         } catch (IOException | RametException e) {
             LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
         }

@@ -53,7 +53,8 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
                         Path.of(mount.source()), drives.base(number), mount.readOnly() ? 0 : volumes.defaultBytes());
             } else if (mount.kind() == Mount.Kind.VOLUME) {
                 volumes.create(mount.source(), volumes.defaultBytes());
-                Files.createSymbolicLink(drives.base(number), volumes.diskOf(mount.source()));
+                // Relative, so that a home can be moved.
+Files.createSymbolicLink(drives.base(number), folder.relativize(volumes.diskOf(mount.source())));
             } else {
                 Files.createSymbolicLink(drives.base(number), Path.of(mount.source()));
             }

@@ -1,4 +1,6 @@
 package dev.ramet.core.internal.volume;
+import java.util.Optional;
+import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -112,6 +114,10 @@ public final class VolumeStore {
         } catch (IOException e) {
             throw RametException.cannot("read the volume " + name, e);
         }
+    }
+
+    Optional<VolumeInfo> describeIfWhole(String name, List<String> vms) {
+        return PassedOver.read(root.resolve(name), "run \"ramet volume rm " + name + "\"", () -> describe(name, vms));
     }
 
     List<String> names() {

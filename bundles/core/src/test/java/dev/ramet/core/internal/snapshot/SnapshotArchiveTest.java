@@ -1,4 +1,8 @@
 package dev.ramet.core.internal.snapshot;
+import java.io.ByteArrayInputStream;
+import dev.ramet.support.Folders;
+import java.util.Random;
+import com.github.luben.zstd.ZstdInputStream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -73,6 +77,25 @@ class SnapshotArchiveTest {
         assertFalse(Files.exists(folder.resolve("escape")));
     }
 
+    @Test
+    void randomChangesUnderARightDigestAreReadOrRefused() throws IOException {
+        byte[] sound = archive(1, 3, "memory", 8195, 8192);
+        byte[] body = new ZstdInputStream(new ByteArrayInputStream(sound, 18, sound.length - 18 - 32)).readAllBytes();
+        Random random = new Random(9);
+        int refused = 0;
+        for (int round = 0; round < 1000; round++) {
+            byte[] changed = Arrays.copyOf(body, body.length + random.nextInt(2) * random.nextInt(-8, 8));
+            changed[random.nextInt(changed.length)] = (byte) (random.nextBoolean() ? random.nextInt() : -1);
+            try {
+                Path out = read(seal(1, changed));
+                assertTrue(Folders.list(out).size() <= 1);
+            } catch (IOException e) {
+                refused++;
+            }
+        }
+        assertTrue(refused > 500 && refused < 1000, refused + " were refused");
+    }
+
     private static byte[] archive(int version, long total, String name, long size, long offset) throws IOException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(body);
@@ -84,10 +107,14 @@ class SnapshotArchiveTest {
         out.writeLong(offset);
         out.write(new byte[] {1, 2, 3});
         out.writeInt(0);
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        return seal(version, body.toByteArray());
+}
+
+private static byte[] seal(int version, byte[] body) throws IOException {
+ByteArrayOutputStream file = new ByteArrayOutputStream();
         file.write("RAMETSNAPSHOT\n".getBytes(US_ASCII));
         new DataOutputStream(file).writeInt(version);
-        file.write(Zstd.compress(body.toByteArray()));
+        file.write(Zstd.compress(body));
         file.write(Digests.sha256().digest(file.toByteArray()));
         return file.toByteArray();
     }

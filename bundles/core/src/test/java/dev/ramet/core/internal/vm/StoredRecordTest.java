@@ -35,7 +35,7 @@ class StoredRecordTest {
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
 expected.withObjectProperty("state").withObjectProperty("boot").putNull("started");
         expected.withObjectProperty("state").set("plugged", Json.MAPPER.valueToTree(Plugged.NOTHING));
-        assertEquals(expected, Json.MAPPER.readTree(folder.resolve("vm.json").toFile()));
+        assertEquals(expected, ((ObjectNode) Json.MAPPER.readTree(folder.resolve("vm.json").toFile())).without("check"));
     }
 
     @ParameterizedTest

@@ -1,4 +1,6 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
+import java.nio.file.Files;
+import java.util.stream.IntStream;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -29,7 +31,9 @@ record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machin
     static final String MEMORY_FILE = "memory-ranges";
 
     private static final String API = "/api/v1/vm.";
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+    private static final int BARS = 6;
+private static final int PAGE_BYTES = 4096;
+private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
     CloudHypervisorMachine(MachineSpec spec, long pid, Duration timeout) {
         this(spec, new ApiSocket("Cloud Hypervisor", spec.folder().resolve(ApiSocket.PATH), pid, timeout));
@@ -105,12 +109,24 @@ record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machin
     void attach(int slot, PciDevice device) {
         try {
             if (!isFilled(slot)) {
-                api.request(
-                        "PUT", API + "add-device", named(slot).put("path", "/sys/bus/pci/devices/" + device.address()));
+                Path folder = Path.of("/sys/bus/pci/devices", device.address());
+ObjectNode request = named(slot).put("path", folder.toString());
+smallRanges(folder).forEach(bar -> request.withArrayProperty("x_exclude_mmap_bars").add(bar));
+api.request("PUT", API + "add-device", request);
             }
         } catch (IOException e) {
             throw RametException.cannot("attach " + device.address(), e);
         }
+    }
+
+    /** It places a range that is smaller than a page where KVM cannot map it, and then refuses the device. */
+    private static IntStream smallRanges(Path device) throws IOException {
+        List<String> ranges = Files.readAllLines(device.resolve("resource"));
+        return IntStream.range(0, BARS).filter(bar -> {
+            String[] ends = ranges.get(bar).replace("0x", "").split(" ");
+            long span = Long.parseUnsignedLong(ends[1], 16) - Long.parseUnsignedLong(ends[0], 16);
+            return span > 0 && span < PAGE_BYTES - 1;
+        });
     }
 
     void detach(int slot) {

@@ -1,4 +1,5 @@
 package dev.ramet.image.store.internal;
+import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
@@ -89,7 +90,13 @@ final class Catalog {
         Collection<Name> names = names().values();
         List<Image> all = new ArrayList<>();
         for (String id : ids()) {
-            all.add(read(id, names));
+            PassedOver.read(folderOf(id), "run \"ramet image rm " + id + "\"", () -> {
+                try {
+                    return read(id, names);
+                } catch (IOException e) {
+                    throw RametException.cannot("read the image in " + folderOf(id), e);
+                }
+            }).ifPresent(all::add);
         }
         all.sort(Comparator.comparing(Image::stored).reversed());
         return all;

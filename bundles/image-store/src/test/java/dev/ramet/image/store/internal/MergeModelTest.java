@@ -104,4 +104,6 @@ class MergeModelTest extends StoreFixture {
                 .mapToObj(i -> "abc".substring(i, i + 1))
                 .collect(Collectors.joining("/"));
     }
+
+
 }

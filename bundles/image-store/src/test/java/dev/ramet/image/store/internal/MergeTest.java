@@ -1,4 +1,9 @@
 package dev.ramet.image.store.internal;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import dev.ramet.api.RametException;
+import java.util.Random;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -204,5 +209,34 @@ class MergeTest extends StoreFixture {
         assertRefused(layout(new TestLayer().symlink("a", "a").file("a/b", "")), "loop of symbolic links");
         assertRefused(layout(new TestLayer().file("..", "")), "the root must be a folder");
         assertRefused(layout(new TestLayer().file("x".repeat(256), "")), "longer than Linux allows");
+    }
+
+    /** The digests are right, so every change reaches the merge. */
+    @Test
+    void aDamagedLayerIsMergedOrRefusedAndLeavesNothing() throws IOException {
+        byte[] whole = new TestLayer().folder("a", 0755).file("a/" + "n".repeat(150), "text").symlink("b", "a").file("b/.wh.c", "").hardLink("d", "a/" + "n".repeat(150)).file("a/.wh..wh..opq", "").bytes();
+        Random random = new Random(5);
+        int merged = 0;
+        for (int round = 0; round < 150; round++) {
+            byte[] bytes = whole.clone();
+            int block = 512 * random.nextInt(bytes.length / 512 - 2);
+            boolean isHeader = bytes[block + 257] == 'u';
+            for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
+                bytes[block + List.of(0, 1, 2, 100, 124, 134, 156, 157, 158, 329, 345).get(random.nextInt(11))] = (byte) "./01257xLSg\0\377".charAt(random.nextInt(13));
+            }
+            if (isHeader) {
+                Arrays.fill(bytes, block + 148, block + 156, (byte) ' ');
+                int sum = IntStream.range(block, block + 512).map(at -> bytes[at] & 0xFF).sum();
+                System.arraycopy("%06o\0".formatted(sum).getBytes(UTF_8), 0, bytes, block + 148, 7);
+            }
+            try {
+                store.remove(store.resolve(layout(configuration(List.of(whole, bytes)), List.of(whole, bytes)), caller).id());
+                merged++;
+            } catch (RametException e) {
+                assertTrue(e.getMessage().contains("layer 2"), e::getMessage);
+            }
+            assertNothingLeft();
+        }
+        assertTrue(merged > 15 && merged < 135, merged + " were merged");
     }
 }

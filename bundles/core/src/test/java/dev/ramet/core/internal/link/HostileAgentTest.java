@@ -1,0 +1,138 @@
+package dev.ramet.core.internal.link;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.Random;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import dev.ramet.support.Undo;
+import dev.ramet.linux.UnixSockets;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** Agents that have been taken over. */
+@Timeout(120)
+class HostileAgentTest {
+    private static final List<Long> NUMBERS = List.of(0L, 1L, 7L, -1L, 30_000L, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE - 5);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void noFramesEndTheLinksReader() throws IOException, InterruptedException {
+        Random random = new Random(11);
+        try (ServerSocketChannel server = UnixSockets.listen(folder.resolve("link"));
+                GuestLink link = new GuestLink(() -> UnixSockets.connect(folder.resolve("link")))) {
+            Agent agent = new Agent(link, Duration.ofSeconds(60));
+            for (int round = 0; round < 400; round++) {
+                GuestChannel channel = agent.attach(7, Offsets.START);
+                try (SocketChannel guest = server.accept()) {
+                    welcome(guest, new FrameReader(guest));
+                    for (int count = 0; count < 30; count++) {
+                        guest.write(randomFrame(random));
+                    }
+                } catch (IOException broken) {
+                    // The daemon may hang up on a frame that is too short.
+                }
+                channel.release();
+                while (channel.next().isPresent()) {
+                    // Whatever arrived can be read.
+                }
+            }
+            assertAnswers(server, agent);
+        }
+    }
+
+    /** A reader that never had to wait would keep its processor from every other virtual thread. */
+    @Test
+    void endlessNoiseLeavesOtherLinksTheirTurn() throws IOException, InterruptedException {
+        int noisy = Runtime.getRuntime().availableProcessors() + 1;
+        CountDownLatch reading = new CountDownLatch(noisy);
+        try (Undo links = new Undo();
+                ServerSocketChannel server = UnixSockets.listen(folder.resolve("link"))) {
+            for (int count = 0; count < noisy; count++) {
+                links.add(new GuestLink(() -> new Noise(reading)));
+            }
+            assertTrue(reading.await(30, TimeUnit.SECONDS));
+            GuestLink honest = new GuestLink(() -> UnixSockets.connect(folder.resolve("link")));
+            links.add(honest);
+            assertAnswers(server, new Agent(honest, Duration.ofSeconds(30)));
+        }
+    }
+
+    private static void assertAnswers(ServerSocketChannel server, Agent agent) throws IOException {
+        CompletableFuture<Void> freezing = CompletableFuture.runAsync(agent::freeze);
+        try (SocketChannel guest = server.accept()) {
+            FrameReader frames = new FrameReader(guest);
+            welcome(guest, frames);
+            guest.write(new Frame(FrameType.REPLY, await(frames, FrameType.FREEZE).id(), new Fields().u8(1).u32(0).text("honest")).encode());
+            assertEquals("in the guest: honest", assertThrows(ExecutionException.class, freezing::get).getCause().getMessage());
+        }
+    }
+
+    private static ByteBuffer randomFrame(Random random) {
+        Fields fields = new Fields().u8(random.nextInt(4));
+        for (int count = random.nextInt(20) == 0 ? 0 : 2 + random.nextInt(6); count > 0; count--) {
+            fields.u64(NUMBERS.get(random.nextInt(NUMBERS.size())));
+        }
+        FrameType[] types = FrameType.values();
+        ByteBuffer wire = new Frame(types[types.length - 1 - random.nextInt(8)], random.nextInt(4) == 0 ? random.nextLong() : 7, fields.text("")).encode();
+        return random.nextInt(10) == 0 ? wire.put(random.nextInt(wire.limit()), (byte) (0xD8 + random.nextInt(8))) : wire;
+    }
+
+    private static void welcome(SocketChannel guest, FrameReader frames) throws IOException {
+        guest.write(new Frame(FrameType.WELCOME, await(frames, FrameType.HELLO).id(), new Fields().u32(1)).encode());
+    }
+
+    private static Frame await(FrameReader frames, FrameType type) throws IOException {
+        Frame frame = frames.next();
+        return frame.type() == type ? frame : await(frames, type);
+    }
+
+    /** It always has more to read. */
+    private static final class Noise implements ByteChannel {
+        private final CountDownLatch reading;
+        private boolean begun;
+
+        Noise(CountDownLatch reading) {
+            this.reading = reading;
+        }
+
+        @Override
+        public int read(ByteBuffer into) {
+            if (!begun) {
+                begun = true;
+                reading.countDown();
+            }
+            int count = into.remaining();
+            into.position(into.limit());
+            return Thread.currentThread().isInterrupted() ? -1 : count;
+        }
+
+        @Override
+        public int write(ByteBuffer from) {
+            int count = from.remaining();
+            from.position(from.limit());
+            return count;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,65 @@
+package dev.ramet.itests;
+import org.junit.jupiter.api.BeforeAll;
+import dev.ramet.itests.chaos.Chaos;
+import dev.ramet.itests.rig.Checkout;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.Set;
+import dev.ramet.itests.chaos.Tally;
+import org.junit.jupiter.api.Test;
+import dev.ramet.itests.rig.TestHost;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** Nothing that was acknowledged is lost, and nothing is left behind, whatever dies. */
+class ChaosTest {
+    private static final long SEED = Long.getLong("ramet.seed", 1);
+
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    @BeforeAll
+    static void allowCrashPoints() {
+        HOST.assumeUserfaultfd();
+        HOST.setVariable("RAMET_JAVA_OPTIONS", "-Dramet.crashes=" + HOST.folder().resolve("crashes"));
+        HOST.text("ramet daemon stop");
+    }
+
+    @Test
+    void aShortRunLeavesNothingAndAPlantedLeakIsFound() {
+        Chaos chaos = new Chaos(HOST, SEED, 3);
+        HOST.text("""
+                ip link add planted type bridge; nft add table inet planted; mkdir planted "$RAMET_HOME/vms/planted"; mount -t tmpfs none planted
+                cd "$RAMET_HOME/vms"; socat UNIX-LISTEN:planted.sock - < /dev/null &> /dev/null & echo $! > ~/planted.pid; eventually test -S planted.sock
+                """);
+        assertEquals(
+                Set.of("link", "rule", "mount", "file", "process", "socket"),
+                chaos.leaks(Duration.ZERO).stream().map(leak -> leak.split(" ")[0]).collect(Collectors.toSet()));
+        HOST.text("ip link delete planted; nft delete table inet planted; umount planted; rmdir \"$RAMET_HOME/vms/planted\"; kill $(< planted.pid)");
+
+        chaos.run(30, 4);
+        Tally tally = chaos.finish();
+        assertTrue(tally.sum("killed") >= 3 && tally.sum("checked") > 0, tally::toString);
+    }
+
+    @Test
+    void aThousandOperationsWithAHundredKills() {
+        Checkout.assumeFull();
+        Chaos chaos = new Chaos(HOST, SEED, 8);
+        chaos.run(1000, 100);
+        Tally tally = chaos.finish();
+        System.out.println(tally);
+        assertEquals(100, tally.sum("killed"));
+        assertTrue(tally.sum("passed") > 300, tally::toString);
+    }
+
+    @Test
+    void theDaemonDiesAtEveryStepThatTakesSomething() {
+        Checkout.assumeFull();
+        Chaos chaos = new Chaos(HOST, SEED, 1);
+        int crashes = chaos.crashAtEveryStep();
+        System.out.println(crashes + " crashes\n" + chaos.finish());
+        assertTrue(crashes > 40, "only " + crashes + " crashes");
+    }
+}

@@ -1,0 +1,77 @@
+package dev.ramet.itests;
+import dev.ramet.itests.rig.Checkout;
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import dev.ramet.itests.rig.TestHost;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** What the first release promised: its exported signatures, its commands and options, and a home that it wrote. */
+class ReleaseTest {
+    private static final Path RELEASED = Checkout.ROOT.resolve("itests/src/test/resources/released");
+
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    /** A release adds its new lines by copying the list from {@code itests/target/work}. None is ever taken out. */
+    private static void assertStillThere(String list, String current) throws IOException {
+        Files.writeString(Checkout.WORK.resolve(list), current + "\n");
+        Set<String> present = current.lines().collect(Collectors.toSet());
+        List<String> released = Files.readAllLines(RELEASED.resolve(list));
+        assertTrue(released.size() > 100);
+        assertEquals(List.of(), released.stream().filter(line -> !present.contains(line)).toList());
+    }
+
+    @Test
+    void everySignatureIsStillThere() throws IOException {
+        assertStillThere("signatures.txt", HOST.text("""
+                for jar in '%1$s'/sdk/repository/dev/ramet/{api,client,conformance}/*/*.jar; do
+                    '%2$s/bin/javap' -protected -cp "$jar" $('%2$s/bin/jar' tf "$jar" | sed -n '/-info\\|[$][0-9]/d; s/[.]class$//p')
+                done | sed 's/\\(java[.]lang\\|java[.]util\\|dev[.]ramet\\)[.]//g' | awk '
+                    /{$/ { type = ""; if (/^(public|protected)/) { match($0, /(class|interface) [^ <]*/); type = substr($0, RSTART, RLENGTH); print type } }
+                    /^  / && type && !/ (toString|hashCode|equals|values|valueOf)[(]/ { print type ":" substr($0, 2) }' | sort -u
+                """.formatted(Checkout.INSTALLATION, System.getProperty("java.home"))));
+    }
+
+    @Test
+    void everyCommandAndOptionIsStillThere() throws IOException {
+        assertStillThere("options.txt", HOST.text("""
+                ramet --help | sed -n 's/^  \\([a-z]\\+\\( [a-z]\\+\\)\\?\\) .*/\\1/p' | while read -r command; do
+                    ramet $command --help < /dev/null | grep -oP '^ {2,6}\\K(-[-\\w]+(, )?)+' | tr -s ', ' '\\n' | sed "s/^/$command /"
+                done | sort -u
+                """));
+    }
+
+    /** The script beside the archive made it. */
+    @Test
+    void aHomeOfTheFirstReleaseOpensWhole() {
+        assertEquals("""
+                counter exited 3
+                saved disk-only
+                tiny:1 data lan
+                owner
+                runs: 1, in the volume: 1
+                runs: 2, in the volume: 2
+                runs: 2, in the volume: 2
+                staged
+                create start exit""", HOST.text("""
+                mkdir -m 700 old; tar xf '%s/home-0.1.tar.zst' -C old; export RAMET_HOME=$PWD/old
+                trap 'ramet pool prune > /dev/null; ramet rm -f -t 0 -a > /dev/null; ramet daemon stop' EXIT
+                echo counter $(field counter status) $(field counter exit_code)
+                ramet snapshot verify saved > /dev/null; echo saved $(ramet snapshot inspect saved | grep -o disk-only)
+                echo $(ramet image ls | grep -o tiny:1) $(ramet volume ls | grep -ow data) $(ramet network ls | grep -ow lan)
+                curl -s --unix-socket "$(docker_socket)" localhost/networks/lan | grep -o owner
+                ramet start counter > /dev/null; ramet wait counter > /dev/null; ramet logs counter
+                vm=$(ramet clone saved); ramet wait $vm > /dev/null; ramet logs $vm
+                ramet cp waiting:/note - | tar xO
+                echo $(ramet events --since 2000-01-01T00:00:00Z --stream=false --json | grep -B1 '"counter"' | grep -oP '"kind": "\\K\\w+' | sed -n 1,3p)
+                ramet ls 2>&1 > /dev/null
+                """.formatted(RELEASED)));
+    }
+}

@@ -1,0 +1,199 @@
+package dev.ramet.itests.chaos;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import dev.ramet.itests.rig.Result;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.ramet.itests.rig.TestHost;
+import java.util.TreeMap;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** One client, with things of its own and a model of them. An operation that fails may or may not have happened. */
+final class Worker {
+    private static final String BASE = "sim-base";
+    private static final int MAX_VMS = 2;
+    private static final int MAX_SNAPSHOTS = 3;
+    private static final int MAX_TRIES = 200;
+
+    private enum Operation {
+        RUN,
+        EXEC,
+        SNAPSHOT,
+        CLONE,
+        FORK,
+        POOL,
+        VOLUME_WRITE,
+        SHARE_WRITE,
+        GROUP_CLONE,
+        BUNDLE_UPDATE,
+        REMOVE
+    }
+
+    private static final List<Integer> WEIGHTS = List.of(10, 30, 10, 14, 6, 5, 6, 6, 3, 1, 9);
+
+    private final TestHost host;
+    private final String own;
+    private final Random random;
+    private final Tally tally;
+    private final Map<String, Contents> vms = new TreeMap<>();
+    private final Map<String, Contents> snapshots = new TreeMap<>();
+    private final Contents volume = new Contents();
+    private final Contents share = new Contents();
+    private int serial;
+
+    Worker(TestHost host, String own, Random random, Tally tally) {
+        this.host = host;
+        this.own = own;
+        this.random = random;
+        this.tally = tally;
+        host.text("mkdir -p " + own);
+    }
+
+    void act() {
+        int ticket = random.nextInt(WEIGHTS.stream().mapToInt(weight -> weight).sum());
+        int index = 0;
+        for (; ticket >= WEIGHTS.get(index); index++) {
+            ticket -= WEIGHTS.get(index);
+        }
+        perform(Operation.values()[index]);
+    }
+
+    /** A run takes one of three kinds of network in turn. */
+    void doEachUntilItPasses() {
+        for (Operation operation : Stream.concat(Stream.of(Operation.RUN, Operation.RUN), Stream.of(Operation.values())).toList()) {
+            for (int tries = 0; !perform(operation); tries++) {
+                assertTrue(tries < MAX_TRIES, operation + " never passed");
+            }
+        }
+    }
+
+    void checkAndRemoveAll() {
+        List.copyOf(vms.keySet()).forEach(this::checkAndRemove);
+        List.copyOf(snapshots.keySet()).forEach(this::checkAndRemoveSnapshot);
+        volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
+        share.check(own + "'s folder", insist(Contents.reading(own)));
+        insist("ramet volume rm " + own);
+    }
+
+    private boolean perform(Operation operation) {
+        boolean needsVm = Set.of(Operation.EXEC, Operation.SNAPSHOT, Operation.FORK, Operation.REMOVE).contains(operation);
+        if (needsVm && vms.isEmpty()) {
+            perform(Operation.CLONE);
+            return false;
+        }
+        String vm = vms.isEmpty() ? "" : pick(vms);
+        String name = own + "-" + serial++;
+        boolean passed = switch (operation) {
+            case RUN -> {
+                String network = List.of("rootless", "bridged", "lan").get(tally.sum("passed: RUN") % 3);
+                yield create(name, new Contents(), "ramet run -d --name %s --network %s -p 80 %s sleep 999999".formatted(name, network, Chaos.BOX));
+            }
+            case EXEC -> write(vms.get(vm), name, "ramet exec " + vm + " " + Contents.writing("", name));
+            case SNAPSHOT -> snapshot(vm, name);
+            case CLONE -> {
+                String tag = snapshots.isEmpty() ? BASE : pick(snapshots);
+                String mode = List.of("file", "lazy", "eager").get(random.nextInt(3));
+                yield create(name, snapshots.getOrDefault(tag, new Contents()).copy(), "ramet clone %s --name %s --memory-mode %s".formatted(tag, name, mode));
+            }
+            case FORK -> create(name, vms.get(vm).copy(), "ramet fork " + vm + " --name " + name);
+            case POOL -> attempt("ramet pool set " + (snapshots.isEmpty() ? BASE + " 0" : pick(snapshots) + " 1"));
+            case VOLUME_WRITE -> write(volume, name, inVolume(Contents.writing("/v", name)));
+            case SHARE_WRITE -> write(share, name, "ramet run --rm -v ./%s:/s %s %s".formatted(own, Chaos.BOX, Contents.writing("/s", name)));
+            case GROUP_CLONE -> {
+                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a ping -c 1 -W 60 b".formatted(name));
+                insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups".formatted(name, own));
+                yield copied;
+            }
+            case BUNDLE_UPDATE -> attempt("ramet shell felix:update dev.ramet."
+                    + List.of("core", "hypervisor.qemu", "page.server", "volume.fuse", "topology").get(random.nextInt(5)));
+            case REMOVE -> {
+                checkAndRemove(vm);
+                yield true;
+            }
+        };
+        tally.count((passed ? "passed: " : "cut short: ") + operation);
+        if (!passed && needsVm && !insist("ramet inspect " + vm).contains("\"status\": \"running\"")) {
+            checkAndRemove(vm);
+        }
+        if (vms.size() > MAX_VMS) {
+            checkAndRemove(pick(vms));
+        }
+        if (snapshots.size() > MAX_SNAPSHOTS) {
+            checkAndRemoveSnapshot(pick(snapshots));
+        }
+        return passed;
+    }
+
+    private boolean create(String name, Contents contents, String command) {
+        if (attempt(command)) {
+            vms.put(name, contents);
+            return true;
+        }
+        remove(name);
+        return false;
+    }
+
+    private boolean write(Contents contents, String token, String command) {
+        contents.possible().add(token);
+        return attempt(command) && contents.certain().add(token);
+    }
+
+    /** One that appears though it was not acknowledged must be whole too. It may still be on its way, if only the client died. */
+    private boolean snapshot(String vm, String tag) {
+        boolean passed = attempt("ramet snapshot create " + vm + " --tag " + tag);
+        if (passed || insist("sleep 1; ramet snapshot ls").contains(tag + " ")) {
+            snapshots.put(tag, vms.get(vm).copy());
+        }
+        return passed;
+    }
+
+    /** One that was killed boots again, with its disk. */
+    private void checkAndRemove(String vm) {
+        vms.remove(vm).check(vm, insist("ramet start %1$s > /dev/null; ramet exec %1$s %2$s".formatted(vm, Contents.reading("/"))));
+        tally.count("checked: VM");
+        remove(vm);
+    }
+
+    private void checkAndRemoveSnapshot(String tag) {
+        String reader = tag + "-reader";
+        snapshots.remove(tag).check(tag, insist("ramet rm -f -t 0 %2$s &> /dev/null || true; ramet clone %1$s --name %2$s > /dev/null; ramet exec %2$s %3$s".formatted(tag, reader, Contents.reading("/"))));
+        tally.count("checked: snapshot");
+        remove(reader);
+        insist("ramet snapshot rm -f %1$s || true; ramet snapshot ls > %2$s.tags; ! grep '^%1$s ' %2$s.tags".formatted(tag, own));
+    }
+
+    private void remove(String vm) {
+        insist("ramet rm -f -t 0 %1$s || true; ramet ls -a > %2$s.vms; ! grep ' %1$s ' %2$s.vms".formatted(vm, own));
+    }
+
+    /** A VM whose client died holds the volume until it is ended, which this does not wait for. */
+    private String inVolume(String command) {
+        return "ramet rm -f -t 0 %1$s-v &> /dev/null || true; ramet run --rm --name %1$s-v -v %1$s:/v %2$s %3$s".formatted(own, Chaos.BOX, command);
+    }
+
+    private boolean attempt(String command) {
+        return execute(command).status() == 0;
+    }
+
+    private String insist(String command) {
+        Result result = execute(command);
+        for (int tries = 0; result.status() != 0 && tries < MAX_TRIES / 4; tries++) {
+            result = execute("sleep 0.5; " + command);
+        }
+        assertEquals(0, result.status(), command + " gave " + result);
+        return result.stdout();
+    }
+
+    private Result execute(String command) {
+        Result result = host.run("export CHAOS=$HOME; " + command);
+        assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
+        return result;
+    }
+
+    private String pick(Map<String, Contents> things) {
+        return List.copyOf(things.keySet()).get(random.nextInt(things.size()));
+    }
+}
