@@ -83,12 +83,17 @@ int daemon_connect(void) {
     return connection;
 }
 
-/* The daemon inherits this lock and so holds it until it dies. Returns -1 if another has it. */
-static int take_lock(const char *home) {
+static int open_lock(const char *home) {
     char *path = format("%s/%s", home, "daemon.lock");
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (lock < 0) fail("cannot use %s: %s; set RAMET_HOME to a folder of your own", path, strerror(errno));
     free(path);
+    return lock;
+}
+
+/* The daemon inherits this lock and so holds it until it dies. Returns -1 if another has it. */
+static int take_lock(const char *home) {
+    int lock = open_lock(home);
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) return lock;
     close(lock);
     return -1;
@@ -144,7 +149,8 @@ static _Noreturn void become_daemon(const char *home, int lock, bool foreground)
         "LC_ALL=C.UTF-8",
     };
     size_t count = 3;
-    if (foreground && setting("NOTIFY_SOCKET")) environment[count++] = format("%s=%s", "NOTIFY_SOCKET", setting("NOTIFY_SOCKET"));
+    if (foreground && setting("NOTIFY_SOCKET"))
+        environment[count++] = format("%s=%s", "NOTIFY_SOCKET", setting("NOTIFY_SOCKET"));
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         if (setting(kept[i])) environment[count++] = format("%s=%s", kept[i], setting(kept[i]));
     }
@@ -161,11 +167,17 @@ static _Noreturn void become_daemon(const char *home, int lock, bool foreground)
     fail("cannot run %s: %s", program, strerror(errno));
 }
 
-/* Attached clients and keepers start a daemon whenever there is none, so this may take more than one round. */
+static void interrupt_only(int signal) { (void)signal; }
+
+/* Attached clients and keepers start a daemon whenever there is none. They poll for the lock, so waiting on it wins. */
 static int take_lock_from_others(const char *home) {
+    int lock = open_lock(home);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_only}, NULL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     pid_t asked = 0;
-    int lock;
-    while ((lock = take_lock(home)) < 0) {
+    do {
         int connection = daemon_connect();
         if (connection >= 0) {
             pid_t daemon = daemon_pid(connection);
@@ -173,8 +185,9 @@ static int take_lock_from_others(const char *home) {
             if (daemon != asked) kill(asked = daemon, SIGTERM);
             close(connection);
         }
-        usleep(connection >= 0 ? POLL_MICROSECONDS : POLL_MICROSECONDS / 10);
-    }
+        alarm(1);
+    } while (flock(lock, LOCK_EX) < 0 && errno == EINTR);
+    alarm(0);
     return lock;
 }
 
@@ -187,7 +200,6 @@ void daemon_run_in_foreground(bool replace) {
 }
 
 static pid_t start_in_background(const char *home, int lock, const char *log_path) {
-    
     int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0) fail("cannot open %s: %s", log_path, strerror(errno));
     pid_t daemon = fork();

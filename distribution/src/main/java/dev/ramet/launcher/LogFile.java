@@ -1,16 +1,18 @@
 package dev.ramet.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.FileOutputStream;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
-import java.io.StringWriter;
-import java.io.PrintWriter;
 
 /** Writes each log record as a line of JSON to {@code daemon.log}, of which it keeps a few of bounded size. */
 final class LogFile extends Handler {

@@ -1,6 +1,8 @@
 package dev.ramet.launcher;
-import java.nio.file.Path;
+
 import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
 
 /** Named by {@code java.util.logging.config.class}, so that it costs nothing until the first logger is used. */
 public final class Logging {
@@ -9,4 +11,3 @@ public final class Logging {
         root.addHandler(new LogFile(Path.of(requireNonNull(System.getenv("RAMET_HOME")), "daemon.log")));
     }
 }
-

@@ -1,16 +1,18 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.BeforeAll;
-import dev.ramet.itests.chaos.Chaos;
-import dev.ramet.itests.rig.Checkout;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Set;
-import dev.ramet.itests.chaos.Tally;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.chaos.Chaos;
+import dev.ramet.itests.chaos.Tally;
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Nothing that was acknowledged is lost, and nothing is left behind, whatever dies. */
 class ChaosTest {
@@ -22,7 +24,8 @@ class ChaosTest {
     @BeforeAll
     static void allowCrashPoints() {
         HOST.assumeUserfaultfd();
-        HOST.setVariable("RAMET_JAVA_OPTIONS", "-Dramet.crashes=" + HOST.folder().resolve("crashes"));
+        HOST.setVariable(
+                "RAMET_JAVA_OPTIONS", "-Dramet.crashes=" + HOST.folder().resolve("crashes"));
         HOST.text("ramet daemon stop");
     }
 
@@ -35,8 +38,11 @@ class ChaosTest {
                 """);
         assertEquals(
                 Set.of("link", "rule", "mount", "file", "process", "socket"),
-                chaos.leaks(Duration.ZERO).stream().map(leak -> leak.split(" ")[0]).collect(Collectors.toSet()));
-        HOST.text("ip link delete planted; nft delete table inet planted; umount planted; rmdir \"$RAMET_HOME/vms/planted\"; kill $(< planted.pid)");
+                chaos.leaks(Duration.ZERO).stream()
+                        .map(leak -> leak.split(" ")[0])
+                        .collect(Collectors.toSet()));
+        HOST.text(
+                "ip link delete planted; nft delete table inet planted; umount planted; rmdir \"$RAMET_HOME/vms/planted\"; kill $(< planted.pid)");
 
         chaos.run(30, 4);
         Tally tally = chaos.finish();

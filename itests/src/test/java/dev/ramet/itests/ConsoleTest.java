@@ -1,11 +1,13 @@
 package dev.ramet.itests;
-import dev.ramet.itests.rig.Checkout;
-import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The web console and the metrics. */
 class ConsoleTest {

@@ -1,10 +1,12 @@
 package dev.ramet.itests;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Stored files that were cut short, edited, or written by a later release. */
 class DamageTest {

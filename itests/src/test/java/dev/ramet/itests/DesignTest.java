@@ -1,34 +1,39 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.BeforeAll;
-import dev.ramet.itests.rig.Checkout;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.Map;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Checkout;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The dependency rule, read from the built bundles. {@code RegistryTest} checks their wiring in Felix. */
 class DesignTest {
-    private static final Set<String> LIBRARIES = Set.of("api", "support", "linux", "compose", "image-oci", "network-kit", "vmm-kit");
-    private static final Set<String> FRONT_ENDS = Set.of("shell-commands", "docker-api", "web-console", "topology", "simulation");
+    private static final Set<String> LIBRARIES =
+            Set.of("api", "support", "linux", "compose", "image-oci", "network-kit", "vmm-kit");
+    private static final Set<String> FRONT_ENDS =
+            Set.of("shell-commands", "docker-api", "web-console", "topology", "simulation");
 
     /** By bundle, each class's name and its bytes as text. */
     private static final Map<String, Map<String, String>> CLASSES = new TreeMap<>();
+
     private static final Map<String, String> EXPORTS = new TreeMap<>();
 
     @BeforeAll
@@ -40,16 +45,26 @@ class DesignTest {
                 }
             }
         }
-        assertTrue(CLASSES.keySet().containsAll(LIBRARIES) && CLASSES.keySet().containsAll(FRONT_ENDS), CLASSES.keySet()::toString);
+        assertTrue(
+                CLASSES.keySet().containsAll(LIBRARIES) && CLASSES.keySet().containsAll(FRONT_ENDS),
+                CLASSES.keySet()::toString);
     }
 
     private static void read(JarFile jar) throws IOException {
         String name = jar.getManifest().getMainAttributes().getValue("Bundle-SymbolicName");
         if (name.startsWith("dev.ramet.")) {
             String bundle = name.substring("dev.ramet.".length()).replace('.', '-');
-            EXPORTS.put(bundle, Objects.requireNonNullElse(jar.getManifest().getMainAttributes().getValue("Export-Package"), ""));
-            for (JarEntry entry : jar.stream().filter(one -> one.getName().matches("dev/ramet/.*[.]class")).toList()) {
-                CLASSES.computeIfAbsent(bundle, _ -> new TreeMap<>()).put(entry.getName(), new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.ISO_8859_1));
+            EXPORTS.put(
+                    bundle,
+                    Objects.requireNonNullElse(
+                            jar.getManifest().getMainAttributes().getValue("Export-Package"), ""));
+            for (JarEntry entry : jar.stream()
+                    .filter(one -> one.getName().matches("dev/ramet/.*[.]class"))
+                    .toList()) {
+                CLASSES.computeIfAbsent(bundle, _ -> new TreeMap<>())
+                        .put(
+                                entry.getName(),
+                                new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.ISO_8859_1));
             }
         }
     }
@@ -65,6 +80,10 @@ class DesignTest {
         EXPORTS.forEach((bundle, packages) -> {
             assertEquals(LIBRARIES.contains(bundle), !packages.isEmpty(), bundle);
             assertFalse(packages.contains("internal"), bundle);
+            assertEquals(
+                    LIBRARIES.contains(bundle) && !bundle.equals("api"),
+                    packages.contains("mandatory:=within"),
+                    bundle);
         });
     }
 
@@ -79,7 +98,12 @@ class DesignTest {
 
     @Test
     void theApiStandsAlone() {
-        CLASSES.get("api").forEach((name, bytes) -> assertFalse(Pattern.compile("dev/ramet/(?!api/)|com/fasterxml").matcher(bytes).find(), name));
+        CLASSES.get("api")
+                .forEach((name, bytes) -> assertFalse(
+                        Pattern.compile("dev/ramet/(?!api/)|com/fasterxml")
+                                .matcher(bytes)
+                                .find(),
+                        name));
     }
 
     @Test
@@ -88,7 +112,17 @@ class DesignTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"hypervisor/Hypervisor", "network/NetworkMode", "storage/Storage", "memory/MemorySource", "guest/GuestProfile", "volume/VolumeDriver", "device/DeviceProvider", "image/ImageSource"})
+    @ValueSource(
+            strings = {
+                "hypervisor/Hypervisor",
+                "network/NetworkMode",
+                "storage/Storage",
+                "memory/MemorySource",
+                "guest/GuestProfile",
+                "volume/VolumeDriver",
+                "device/DeviceProvider",
+                "image/ImageSource"
+            })
     void noFrontEndKnowsABackend(String plugin) {
         Set<String> users = usersOf("dev/ramet/api/" + plugin);
         assertTrue(users.size() > 1 && Collections.disjoint(users, FRONT_ENDS), users::toString);
@@ -96,10 +130,20 @@ class DesignTest {
 
     /** A text constant is stored after its length. */
     @ParameterizedTest
-    @ValueSource(strings = {"qemu", "firecracker", "cloud-hypervisor", "overlay", "distro", "rootless", "bridged", "routed", "vfio"})
+    @ValueSource(
+            strings = {
+                "qemu",
+                "firecracker",
+                "cloud-hypervisor",
+                "overlay",
+                "distro",
+                "rootless",
+                "bridged",
+                "routed",
+                "vfio"
+            })
     void coreNamesNoBackend(String name) {
         Set<String> users = usersOf("\0" + (char) name.length() + name);
         assertTrue(!users.isEmpty() && !users.contains("core"), users::toString);
     }
 }
-

@@ -1,15 +1,17 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Terminal;
-import org.junit.jupiter.api.Test;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Docker's API, through Docker's own clients. */
 class DockerTest {
@@ -101,8 +103,11 @@ class DockerTest {
     void aTerminalIsResized() {
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("export DOCKER_HOST=unix://" + HOST.text("docker_socket"));
-            for (String command : List.of("run -it --name t builtin/busybox", "run -d --name u builtin/busybox sleep 999; docker exec -it u")) {
-                terminal.resize(50, 100).type("clear; docker " + command + " sh")
+            for (String command : List.of(
+                    "run -it --name t builtin/busybox",
+                    "run -d --name u builtin/busybox sleep 999; docker exec -it u")) {
+                terminal.resize(50, 100)
+                        .type("clear; docker " + command + " sh")
                         .await("^/ #")
                         .resize(30, 90)
                         .type("until stty size | grep 90; do sleep 0.1; done; exit 4")

@@ -1,16 +1,17 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.Checkout;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ramet.itests.rig.Result;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What needs no IOMMU. The rest is in {@code suites.Gpus} and {@code suites.RealGpu}. */
 class GpuTest {
@@ -31,16 +32,17 @@ class GpuTest {
 
     @Test
     void refusesWhatCannotHaveOne() {
-        HOST.run("ramet prepare --tag plain builtin/busybox sleep 99; ramet clone plain --gpu auto").assertRefused("--gpu none");
-HOST.run("ramet run --gpu ../x builtin/busybox true").assertRefused("not a PCI address");
-        HOST.run("ramet run --gpu 0A:00.0 --gpu 0000:0a:00.0 builtin/busybox true").assertRefused("asked for twice");
+        HOST.run("ramet prepare --tag plain builtin/busybox sleep 99; ramet clone plain --gpu auto")
+                .assertRefused("--gpu none");
+        HOST.run("ramet run --gpu ../x builtin/busybox true").assertRefused("not a PCI address");
+        HOST.run("ramet run --gpu 0A:00.0 --gpu 0000:0a:00.0 builtin/busybox true")
+                .assertRefused("asked for twice");
         HOST.run("ramet run --gpu none --balloon 0 builtin/busybox true").assertRefused("pins all");
         HOST.run("""
                 printf '#!/bin/sh\\necho Firecracker v1.16.1\\n' > firecracker; chmod +x firecracker
                 printf '[hypervisor.firecracker]\\nbinary = "%s"\\n' "$PWD/firecracker" > "$RAMET_HOME/config.toml"
                 ramet run --gpu none --hypervisor firecracker builtin/busybox true
                 """).assertRefused("firecracker has no GPU passthrough");
-        
     }
 
     /** NVIDIA's own hooks, in a clone of a real guest, with stand-ins for its programs. */
@@ -111,7 +113,8 @@ HOST.run("ramet run --gpu ../x builtin/busybox true").assertRefused("not a PCI a
         String packages = System.getenv("RAMET_TEST_NVIDIA_PACKAGES");
         assumeTrue(packages != null, "RAMET_TEST_NVIDIA_PACKAGES does not name a folder of NVIDIA's packages");
         Checkout.assumeFull();
-        assertEquals("""
+        assertEquals(
+                """
                 nvidia_uvm nvidia
                 /driver/firmware
                 nvidia-smi does not list 1 GPUs: No devices were found

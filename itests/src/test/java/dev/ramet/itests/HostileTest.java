@@ -1,12 +1,14 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.BeforeAll;
-import dev.ramet.itests.rig.Checkout;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Guests that misbehave, another user who pries, and input past the limits. The daemon has a sixth of its usual heap. */
 class HostileTest {
@@ -80,4 +82,3 @@ class HostileTest {
                 """.formatted(Checkout.ROOT)).matches("[1-9][0-9]{4,} frames"));
     }
 }
-

@@ -1,11 +1,4 @@
 package dev.ramet.itests;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -13,13 +6,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ramet.itests.rig.Binaries;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs a real KVM. It runs in the lab host, unless this host has one. */
 class LabTest {
@@ -43,8 +42,10 @@ class LabTest {
     @Test
     void theServiceLeavesVmsRunningWhenItIsRestartedOrUpgraded() {
         Checkout.assumeFull();
-        Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build")).text();
-        assertEquals("""
+        Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build"))
+                .text();
+        assertEquals(
+                """
                 system: ready, with a limited VM
                 system: restarted
                 system: upgraded
@@ -52,17 +53,31 @@ class LabTest {
                 system: the attached client got 7
                 user: ready, with a limited VM
                 user: restarted
-                user: the attached client got 7""", lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service").text());
+                user: the attached client got 7""",
+                lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service")
+                        .text());
     }
 
     @Test
     void aPowerCutLeavesEverySnapshotAndImageWholeOrAbsent(@TempDir Path folder) throws IOException {
         Checkout.assumeFull();
         String notes = Files.createDirectory(folder.resolve("notes")).toString();
-        Function<String, Result> boot = lastFile -> lab("--disk", folder + "/disk", "--share", notes, "--cpus", "1", Checkout.ROOT + "/itests/lab/check-power-cut", notes, lastFile);
+        Function<String, Result> boot = lastFile -> lab(
+                "--disk",
+                folder + "/disk",
+                "--share",
+                notes,
+                "--cpus",
+                "1",
+                Checkout.ROOT + "/itests/lab/check-power-cut",
+                notes,
+                lastFile);
         for (String lastFile : List.of("memory", "manifest.json")) {
             Result cut = boot.apply(lastFile);
-            assertTrue(cut.stderr().contains("the lab host ended early") && !cut.stderr().matches("(?s).*line [0-9]+ failed.*"), cut::toString);
+            assertTrue(
+                    cut.stderr().contains("the lab host ended early")
+                            && !cut.stderr().matches("(?s).*line [0-9]+ failed.*"),
+                    cut::toString);
         }
         assertEquals("whole after a cut", boot.apply("").text());
     }
@@ -74,14 +89,17 @@ class LabTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"Qemu", "CloudHypervisor"})
-void gpusArePassedThrough(String hypervisor) {
-if (!hypervisor.equals("Qemu")) { Binaries.CLOUD_HYPERVISOR.path(); }
-Checkout.assumeFull();
-System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor).text());
-}
+    @ValueSource(strings = {"Qemu", "CloudHypervisor"})
+    void gpusArePassedThrough(String hypervisor) {
+        if (!hypervisor.equals("Qemu")) {
+            Binaries.CLOUD_HYPERVISOR.path();
+        }
+        Checkout.assumeFull();
+        System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
+                .text());
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
         "FIRECRACKER, suites.BuiltIn$Firecracker",

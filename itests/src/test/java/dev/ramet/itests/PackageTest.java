@@ -1,14 +1,16 @@
 package dev.ramet.itests;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.ramet.itests.rig.Checkout;
-import java.time.Duration;
-import java.nio.file.Path;
-import dev.ramet.itests.rig.Result;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Result;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What users install, each in a fresh Debian that has no JDK, Maven or compiler. */
 class PackageTest {
@@ -78,7 +80,8 @@ class PackageTest {
                         -DremoteRepositories=file://$PWD/sdk/repository -Dartifact=dev.ramet:$artifact:$(ls sdk/repository/dev/ramet/api) >&2
                 done
                 echo $(ls local/dev/ramet)
-                """.formatted(System.getProperty("localRepository", System.getProperty("user.home") + "/.m2/repository"))));
+                """.formatted(
+                        System.getProperty("localRepository", System.getProperty("user.home") + "/.m2/repository"))));
     }
 
     /** Java trusts its own list of authorities, so a host behind a mirror passes its list on. */

@@ -1,5 +1,4 @@
 package dev.ramet.itests;
-import java.time.Instant;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -12,6 +11,7 @@ import dev.ramet.itests.rig.Terminal;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -89,7 +89,8 @@ class PlatformTest {
                 "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
             })
     void wrongSettingsAreNamed(String content, String cause) {
-        Result listing = HOST.run("ramet ls > /dev/null; printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet ls --json");
+        Result listing = HOST.run(
+                "ramet ls > /dev/null; printf '" + content + "' > \"$RAMET_HOME/config.toml\"; ramet ls --json");
         assertEquals("[]", listing.text());
         assertTrue(listing.stderr().contains(cause), listing::toString);
     }
@@ -108,7 +109,8 @@ class PlatformTest {
 
     @Test
     void aClientOfAnotherBuildIsToldWhatToDo() {
-        String other = "mkdir -p other/{bin,lib}; cp $(command -v ramet) other/bin; echo 0123 > other/lib/build; ramet daemon start; ";
+        String other =
+                "mkdir -p other/{bin,lib}; cp $(command -v ramet) other/bin; echo 0123 > other/lib/build; ramet daemon start; ";
         HOST.run(other + "other/bin/ramet ls").assertRefused("of build 0123, but the running daemon is of build");
         HOST.run(other + "other/bin/ramet daemon stop; ramet daemon status").assertRefused("no daemon is running");
     }

@@ -1,16 +1,18 @@
 package dev.ramet.itests;
-import dev.ramet.itests.rig.Checkout;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the first release promised: its exported signatures, its commands and options, and a home that it wrote. */
 class ReleaseTest {
@@ -25,12 +27,15 @@ class ReleaseTest {
         Set<String> present = current.lines().collect(Collectors.toSet());
         List<String> released = Files.readAllLines(RELEASED.resolve(list));
         assertTrue(released.size() > 100);
-        assertEquals(List.of(), released.stream().filter(line -> !present.contains(line)).toList());
+        assertEquals(
+                List.of(),
+                released.stream().filter(line -> !present.contains(line)).toList());
     }
 
     @Test
     void everySignatureIsStillThere() throws IOException {
-        assertStillThere("signatures.txt", HOST.text("""
+        assertStillThere(
+                "signatures.txt", HOST.text("""
                 for jar in '%1$s'/sdk/repository/dev/ramet/{api,client,conformance}/*/*.jar; do
                     '%2$s/bin/javap' -protected -cp "$jar" $('%2$s/bin/jar' tf "$jar" | sed -n '/-info\\|[$][0-9]/d; s/[.]class$//p')
                 done | sed 's/\\(java[.]lang\\|java[.]util\\|dev[.]ramet\\)[.]//g' | awk '

@@ -1,10 +1,12 @@
 package dev.ramet.itests;
-import dev.ramet.itests.rig.Checkout;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The host runs out of something. */
 class ShortageTest {
@@ -20,7 +22,7 @@ class ShortageTest {
     @Test
     void aFullDiskFailsCommandsAndHoldsAGuestsWritesUntilThereIsRoom() {
         assumeTrue(Checkout.isRoot(), "only root can mount a small disk");
-assertEquals("waits\nsame\nall work again", HOST.text(FUNCTIONS + """
+        assertEquals("waits\nsame\nall work again", HOST.text(FUNCTIONS + """
                 mkdir small; mke2fs -q -t ext4 -m 0 small.img 600m > /dev/null; mount -o loop small.img small; chmod 700 small; export RAMET_HOME=$PWD/small
                 trap 'rm -f small/ballast; ramet pool prune > /dev/null; ramet rm -f -t 0 -a > /dev/null; ramet daemon stop; umount -l small' EXIT
                 quietly ramet run -d --name a $box sleep 999; quietly ramet snapshot create a --tag warm; quietly ramet pool prune

@@ -1,5 +1,4 @@
 package dev.ramet.compose;
-import dev.ramet.support.Words;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
@@ -7,6 +6,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.support.Words;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

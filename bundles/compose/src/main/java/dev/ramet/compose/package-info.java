@@ -1,5 +1,5 @@
 /** Reads Compose files. */
-@Export
+@Export(attribute = {"within=ramet", "mandatory:=within"})
 @Version("1.0.0")
 @NullMarked
 package dev.ramet.compose;

@@ -1,10 +1,10 @@
 package dev.ramet.oci;
-import java.io.PushbackInputStream;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;

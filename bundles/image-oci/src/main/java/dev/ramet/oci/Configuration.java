@@ -47,7 +47,11 @@ public final class Configuration {
                 Documents.text(config, "User"),
                 Documents.text(config, "StopSignal"),
                 labels,
-                healthcheck(config.path("Healthcheck")), config.path("ExposedPorts").propertyStream().map(Map.Entry::getKey).toList());
+                healthcheck(config.path("Healthcheck")),
+                config.path("ExposedPorts")
+                        .propertyStream()
+                        .map(Map.Entry::getKey)
+                        .toList());
     }
 
     Platform platform() {

@@ -1,10 +1,10 @@
 package dev.ramet.oci;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.oci.tar.TarEntry;
 import dev.ramet.support.Json;
@@ -13,7 +13,7 @@ import java.io.InputStream;
 import java.util.List;
 
 /** The JSON documents that describe an image. */
-public final class Documents {
+final class Documents {
     /** The most that an index, a manifest or a configuration may hold. */
     public static final int MAX_BYTES = 4 << 20;
 
@@ -32,8 +32,8 @@ public final class Documents {
         try {
             return Json.MAPPER.readTree(content);
         } catch (StreamConstraintsException e) {
-throw new IOException(what + " is nested more than 1,000 deep, or has an overlong name or number", e);
-} catch (JsonProcessingException e) {
+            throw new IOException(what + " is nested more than 1,000 deep, or has an overlong name or number", e);
+        } catch (JsonProcessingException e) {
             throw new IOException(what + " is not valid JSON", e);
         }
     }

@@ -1,6 +1,6 @@
 /** The formats that images come in, shared by the store and the built-in sources. Bad content is an {@code IOException}
  * whose message completes "cannot read IMAGE: ". Not part of the plug-in API. */
-@Export
+@Export(attribute = {"within=ramet", "mandatory:=within"})
 @Version("0.1.0")
 @NullMarked
 package dev.ramet.oci;

@@ -30,7 +30,8 @@ class ConfigurationTest {
                                 Duration.ofSeconds(5),
                                 Duration.ZERO,
                                 Duration.ofMillis(1),
-                                4), List.of("80/tcp")),
+                                4),
+                        List.of("80/tcp")),
                 settings("""
                         {"Entrypoint": "/init", "Cmd": ["a", "b"], "Env": ["A=1=2", "junk"], "WorkingDir": "/work",
                          "ExposedPorts": {"80/tcp": {}}, "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
@@ -46,7 +47,9 @@ class ConfigurationTest {
                 "{\"Healthcheck\": {\"Test\": [\"NONE\"]}}"
             })
     void whatIsUnsetIsEmpty(String config) throws IOException {
-        assertEquals(new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of()), settings(config));
+        assertEquals(
+                new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of()),
+                settings(config));
     }
 
     private static ImageConfig settings(String config) throws IOException {

@@ -29,7 +29,7 @@ public final class Reflinks {
     }
 
     /** Makes a new file that shares all of the source. Returns false, having made nothing, if the file system cannot. */
-    public static boolean tryCopy(Path source, Path target) throws IOException {
+    private static boolean tryCopy(Path source, Path target) throws IOException {
         Files.createFile(target);
         try (Libc.Descriptor from = Libc.open(source, Libc.O_RDONLY);
                 Libc.Descriptor to = Libc.open(target, Libc.O_WRONLY)) {

@@ -1,5 +1,5 @@
 /** The system calls that Ramet needs and the JDK does not offer. The only code that uses {@code java.lang.foreign}. */
-@Export
+@Export(attribute = {"within=ramet", "mandatory:=within"})
 @Version("0.1.0")
 @NullMarked
 package dev.ramet.linux;

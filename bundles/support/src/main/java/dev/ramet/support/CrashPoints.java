@@ -1,10 +1,11 @@
 package dev.ramet.support;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For the crash tests. While the file that the property {@code ramet.crashes} names exists, the daemon dies the first
@@ -23,7 +24,8 @@ final class CrashPoints {
 
     private static synchronized void dieIfNew(Path file) {
         String place = StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith("dev.ramet.") && !frame.getClassName().startsWith("dev.ramet.support."))
+                .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith("dev.ramet.")
+                                && !frame.getClassName().startsWith("dev.ramet.support."))
                         .limit(2)
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
                         .collect(Collectors.joining(" ")));

@@ -1,6 +1,7 @@
 package dev.ramet.support;
-import java.io.IOException;
+
 import dev.ramet.api.RametException;
+import java.io.IOException;
 import java.io.RandomAccessFile;
 
 /** Keeps file descriptors in hand, so that running out of them fails one request and not the VMs that run. */
@@ -12,7 +13,8 @@ public final class Descriptors {
         try {
             open(count);
         } catch (IOException e) {
-            throw new RametException("the daemon is out of file descriptors\nFix: remove some VMs, or raise its limit of open files", e);
+            throw new RametException(
+                    "the daemon is out of file descriptors\nFix: remove some VMs, or raise its limit of open files", e);
         }
     }
 

@@ -43,7 +43,8 @@ public final class Folders {
         }
         sync(draft);
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        sync(requireNonNull(target.getParent())); CrashPoints.pass();
+        sync(requireNonNull(target.getParent()));
+        CrashPoints.pass();
     }
 
     /** A folder's entries in name order; none if it does not exist. */

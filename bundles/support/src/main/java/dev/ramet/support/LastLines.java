@@ -1,10 +1,11 @@
 package dev.ramet.support;
-import java.nio.ByteBuffer;
-import java.util.Optional;
+
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
-import java.util.function.Predicate;
 import dev.ramet.api.vm.Vm;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The end of a VM's log. It is read twice, so that no line is held in memory. */
 public final class LastLines implements OutputReader {

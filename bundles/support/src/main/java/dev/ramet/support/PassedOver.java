@@ -1,13 +1,14 @@
 package dev.ramet.support;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.nio.file.Files;
-import java.lang.System.Logger.Level;
-import java.util.List;
+
+import dev.ramet.api.RametException;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.ramet.api.RametException;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 
 /** The stored files that a listing had to leave out, so that front ends can name them. Nothing ever writes over one. */

@@ -1,5 +1,4 @@
 package dev.ramet.support;
-import java.util.zip.CRC32;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,11 +7,12 @@ import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.zip.CRC32;
 
 /**
  * A kind of JSON file that Ramet keeps. Each file carries the version under {@code format}, and a newer one is refused.
  *
-  * @param checked whether files carry a checksum under {@code check}, by which an edit is told; one without it is trusted
+ * @param checked whether files carry a checksum under {@code check}, by which an edit is told; one without it is trusted
  * @param what names the kind in messages, such as "VM record"
  */
 public record StoredFormat<T>(String what, Class<T> type, int version, boolean checked) {
@@ -69,7 +69,10 @@ public record StoredFormat<T>(String what, Class<T> type, int version, boolean c
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
         try {
             if (checked) {
-                tree = Json.MAPPER.createObjectNode().put(CHECK_KEY, checksum(tree)).setAll(tree);
+                tree = Json.MAPPER
+                        .createObjectNode()
+                        .put(CHECK_KEY, checksum(tree))
+                        .setAll(tree);
             }
             Folders.replace(file, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(tree), durable);
         } catch (IOException e) {

@@ -12,11 +12,13 @@ public final class Undo implements AutoCloseable {
     private final Deque<AutoCloseable> steps = new ArrayDeque<>();
 
     public void add(AutoCloseable step) {
-        steps.push(step); CrashPoints.pass();
+        steps.push(step);
+        CrashPoints.pass();
     }
 
     /** The operation succeeded: nothing is given back. */
-    public void keep() { CrashPoints.pass();
+    public void keep() {
+        CrashPoints.pass();
         steps.clear();
     }
 

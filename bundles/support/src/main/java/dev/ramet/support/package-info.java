@@ -1,5 +1,5 @@
 /** Helpers that several bundles share. Not part of the plug-in API. */
-@Export
+@Export(attribute = {"within=ramet", "mandatory:=within"})
 @Version("0.1.0")
 @NullMarked
 package dev.ramet.support;

@@ -1,5 +1,5 @@
 /** What the built-in hypervisor bundles share. It is no part of the API for plug-ins. */
-@Export
+@Export(attribute = {"within=ramet", "mandatory:=within"})
 @Version("0.1.0")
 @NullMarked
 package dev.ramet.vmm;

@@ -1,21 +1,22 @@
 package dev.ramet.itests.chaos;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
-import dev.ramet.itests.rig.TestHost;
 import java.util.TreeMap;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** Clients at work on one home, and what kills its processes meanwhile. */
 public final class Chaos {
@@ -62,16 +63,19 @@ public final class Chaos {
             CompletableFuture<?>[] jobs = workers.stream()
                     .map(worker -> CompletableFuture.runAsync(
                             () -> {
-                                try { while (begun.getAndIncrement() < operations) {
-                                    worker.act();
-                                } } finally {
-// One that fails ends the others.
- begun.set(operations); }
+                                try {
+                                    while (begun.getAndIncrement() < operations) {
+                                        worker.act();
+                                    }
+                                } finally {
+                                    // One that fails ends the others.
+                                    begun.set(operations);
+                                }
                             },
                             threads))
                     .toArray(CompletableFuture[]::new);
             CompletableFuture<Void> all = CompletableFuture.allOf(jobs);
-            
+
             for (int done = 0; done < kills && !all.isCompletedExceptionally(); ) {
                 LockSupport.parkNanos(random.nextLong(300_000_000));
                 done += begun.get() >= (long) done * operations / kills && tryKill(done) ? 1 : 0;
@@ -99,7 +103,10 @@ public final class Chaos {
         Set<String> known = before.lines().collect(Collectors.toSet());
         for (Instant end = Instant.now().plus(patience); ; LockSupport.parkNanos(500_000_000)) {
             host.text("ramet pool prune");
-            List<String> added = Leaks.list(host).lines().filter(line -> !known.contains(line)).toList();
+            List<String> added = Leaks.list(host)
+                    .lines()
+                    .filter(line -> !known.contains(line))
+                    .toList();
             if (added.isEmpty() || Instant.now().isAfter(end)) {
                 return added;
             }
@@ -109,11 +116,11 @@ public final class Chaos {
     private boolean tryKill(int number) {
         List<String> kinds = List.copyOf(VICTIMS.keySet());
         String kind = number % 3 == 0 ? "daemon" : kinds.get(random.nextInt(kinds.size()));
-        boolean killed = host.run("""
+        boolean killed =
+                host.run("""
                         set +e; mine() { for p in $(pgrep -x "$1"); do [[ $(readlink /proc/$p/cwd)/ != "$RAMET_HOME"/* ]] || echo $p; done; }
                         pids=($(%s)); ((${#pids[@]})) && kill -9 ${pids[%d %% ${#pids[@]}]}
-                        """.formatted(VICTIMS.get(kind), random.nextInt(1000)))
-                        .status() == 0;
+                        """.formatted(VICTIMS.get(kind), random.nextInt(1000))).status() == 0;
         if (killed) {
             tally.count("killed: " + kind);
         }

@@ -1,8 +1,10 @@
 package dev.ramet.itests.chaos;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /**
  * The model of a disk: files whose {@code fsync} was acknowledged must be there, those whose write was begun may be, and no

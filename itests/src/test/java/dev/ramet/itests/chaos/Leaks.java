@@ -1,6 +1,7 @@
 package dev.ramet.itests.chaos;
-import java.util.stream.Collectors;
+
 import dev.ramet.itests.rig.TestHost;
+import java.util.stream.Collectors;
 
 /** Lists all that a home could leave behind, one thing on each line. */
 public final class Leaks {
@@ -20,7 +21,11 @@ public final class Leaks {
 
     /** A namespace lasts only while a process, a mount or a descriptor of the daemon holds it. */
     public static String list(TestHost host) {
-        return host.text("find /proc/$(daemon_pid)/fd \\( -lname '*:\\[*' ! -lname 'socket:*' ! -lname 'pipe:*' ! -lname 'anon_inode:*' \\) -printf 'namespace %l\\n' 2> /dev/null || true\n" + LIST)
-                + host.vmProcesses().stream().map(process -> "\nprocess " + process).collect(Collectors.joining());
+        return host.text(
+                        "find /proc/$(daemon_pid)/fd \\( -lname '*:\\[*' ! -lname 'socket:*' ! -lname 'pipe:*' ! -lname 'anon_inode:*' \\) -printf 'namespace %l\\n' 2> /dev/null || true\n"
+                                + LIST)
+                + host.vmProcesses().stream()
+                        .map(process -> "\nprocess " + process)
+                        .collect(Collectors.joining());
     }
 }

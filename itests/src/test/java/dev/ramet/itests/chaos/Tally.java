@@ -1,7 +1,8 @@
 package dev.ramet.itests.chaos;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentSkipListMap;
+
 import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
 
 /** How often each thing happened. */
 public final class Tally {
@@ -12,11 +13,16 @@ public final class Tally {
     }
 
     public int sum(String prefix) {
-        return counts.entrySet().stream().filter(entry -> entry.getKey().startsWith(prefix)).mapToInt(Map.Entry::getValue).sum();
+        return counts.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(prefix))
+                .mapToInt(Map.Entry::getValue)
+                .sum();
     }
 
     @Override
     public String toString() {
-        return counts.entrySet().stream().map(entry -> entry.getValue() + " " + entry.getKey()).collect(Collectors.joining("\n"));
+        return counts.entrySet().stream()
+                .map(entry -> entry.getValue() + " " + entry.getKey())
+                .collect(Collectors.joining("\n"));
     }
 }

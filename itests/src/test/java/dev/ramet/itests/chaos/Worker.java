@@ -1,15 +1,17 @@
 package dev.ramet.itests.chaos;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import dev.ramet.itests.rig.Result;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.ramet.itests.rig.TestHost;
-import java.util.TreeMap;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One client, with things of its own and a model of them. An operation that fails may or may not have happened. */
 final class Worker {
@@ -63,7 +65,8 @@ final class Worker {
 
     /** A run takes one of three kinds of network in turn. */
     void doEachUntilItPasses() {
-        for (Operation operation : Stream.concat(Stream.of(Operation.RUN, Operation.RUN), Stream.of(Operation.values())).toList()) {
+        for (Operation operation : Stream.concat(Stream.of(Operation.RUN, Operation.RUN), Stream.of(Operation.values()))
+                .toList()) {
             for (int tries = 0; !perform(operation); tries++) {
                 assertTrue(tries < MAX_TRIES, operation + " never passed");
             }
@@ -79,7 +82,8 @@ final class Worker {
     }
 
     private boolean perform(Operation operation) {
-        boolean needsVm = Set.of(Operation.EXEC, Operation.SNAPSHOT, Operation.FORK, Operation.REMOVE).contains(operation);
+        boolean needsVm = Set.of(Operation.EXEC, Operation.SNAPSHOT, Operation.FORK, Operation.REMOVE)
+                .contains(operation);
         if (needsVm && vms.isEmpty()) {
             perform(Operation.CLONE);
             return false;
@@ -89,26 +93,41 @@ final class Worker {
         boolean passed = switch (operation) {
             case RUN -> {
                 String network = List.of("rootless", "bridged", "lan").get(tally.sum("passed: RUN") % 3);
-                yield create(name, new Contents(), "ramet run -d --name %s --network %s -p 80 %s sleep 999999".formatted(name, network, Chaos.BOX));
+                yield create(
+                        name,
+                        new Contents(),
+                        "ramet run -d --name %s --network %s -p 80 %s sleep 999999"
+                                .formatted(name, network, Chaos.BOX));
             }
             case EXEC -> write(vms.get(vm), name, "ramet exec " + vm + " " + Contents.writing("", name));
             case SNAPSHOT -> snapshot(vm, name);
             case CLONE -> {
                 String tag = snapshots.isEmpty() ? BASE : pick(snapshots);
                 String mode = List.of("file", "lazy", "eager").get(random.nextInt(3));
-                yield create(name, snapshots.getOrDefault(tag, new Contents()).copy(), "ramet clone %s --name %s --memory-mode %s".formatted(tag, name, mode));
+                yield create(
+                        name,
+                        snapshots.getOrDefault(tag, new Contents()).copy(),
+                        "ramet clone %s --name %s --memory-mode %s".formatted(tag, name, mode));
             }
             case FORK -> create(name, vms.get(vm).copy(), "ramet fork " + vm + " --name " + name);
             case POOL -> attempt("ramet pool set " + (snapshots.isEmpty() ? BASE + " 0" : pick(snapshots) + " 1"));
             case VOLUME_WRITE -> write(volume, name, inVolume(Contents.writing("/v", name)));
-            case SHARE_WRITE -> write(share, name, "ramet run --rm -v ./%s:/s %s %s".formatted(own, Chaos.BOX, Contents.writing("/s", name)));
+            case SHARE_WRITE ->
+                write(
+                        share,
+                        name,
+                        "ramet run --rm -v ./%s:/s %s %s".formatted(own, Chaos.BOX, Contents.writing("/s", name)));
             case GROUP_CLONE -> {
-                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a ping -c 1 -W 60 b".formatted(name));
-                insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups".formatted(name, own));
+                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a ping -c 1 -W 60 b"
+                        .formatted(name));
+                insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups"
+                        .formatted(name, own));
                 yield copied;
             }
-            case BUNDLE_UPDATE -> attempt("ramet shell felix:update dev.ramet."
-                    + List.of("core", "hypervisor.qemu", "page.server", "volume.fuse", "topology").get(random.nextInt(5)));
+            case BUNDLE_UPDATE ->
+                attempt("ramet shell felix:update dev.ramet."
+                        + List.of("core", "hypervisor.qemu", "page.server", "volume.fuse", "topology")
+                                .get(random.nextInt(5)));
             case REMOVE -> {
                 checkAndRemove(vm);
                 yield true;
@@ -152,17 +171,28 @@ final class Worker {
 
     /** One that was killed boots again, with its disk. */
     private void checkAndRemove(String vm) {
-        vms.remove(vm).check(vm, insist("ramet start %1$s > /dev/null; ramet exec %1$s %2$s".formatted(vm, Contents.reading("/"))));
+        vms.remove(vm)
+                .check(
+                        vm,
+                        insist("ramet start %1$s > /dev/null; ramet exec %1$s %2$s"
+                                .formatted(vm, Contents.reading("/"))));
         tally.count("checked: VM");
         remove(vm);
     }
 
     private void checkAndRemoveSnapshot(String tag) {
         String reader = tag + "-reader";
-        snapshots.remove(tag).check(tag, insist("ramet rm -f -t 0 %2$s &> /dev/null || true; ramet clone %1$s --name %2$s > /dev/null; ramet exec %2$s %3$s".formatted(tag, reader, Contents.reading("/"))));
+        snapshots
+                .remove(tag)
+                .check(
+                        tag,
+                        insist(
+                                "ramet rm -f -t 0 %2$s &> /dev/null || true; ramet clone %1$s --name %2$s > /dev/null; ramet exec %2$s %3$s"
+                                        .formatted(tag, reader, Contents.reading("/"))));
         tally.count("checked: snapshot");
         remove(reader);
-        insist("ramet snapshot rm -f %1$s || true; ramet snapshot ls > %2$s.tags; ! grep '^%1$s ' %2$s.tags".formatted(tag, own));
+        insist("ramet snapshot rm -f %1$s || true; ramet snapshot ls > %2$s.tags; ! grep '^%1$s ' %2$s.tags"
+                .formatted(tag, own));
     }
 
     private void remove(String vm) {
@@ -171,7 +201,8 @@ final class Worker {
 
     /** A VM whose client died holds the volume until it is ended, which this does not wait for. */
     private String inVolume(String command) {
-        return "ramet rm -f -t 0 %1$s-v &> /dev/null || true; ramet run --rm --name %1$s-v -v %1$s:/v %2$s %3$s".formatted(own, Chaos.BOX, command);
+        return "ramet rm -f -t 0 %1$s-v &> /dev/null || true; ramet run --rm --name %1$s-v -v %1$s:/v %2$s %3$s"
+                .formatted(own, Chaos.BOX, command);
     }
 
     private boolean attempt(String command) {

@@ -1,28 +1,30 @@
 package dev.ramet.itests.clients;
-import org.junit.jupiter.api.AfterEach;
-import org.openqa.selenium.By;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.Checkout;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
-import org.openqa.selenium.Dimension;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import org.openqa.selenium.Keys;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.openqa.selenium.logging.LogType;
-import java.util.Map;
-import org.openqa.selenium.OutputType;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import org.openqa.selenium.WebDriverException;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** The console in Chromium. It leaves a screenshot, which is also the README's. */
 class Browser {
@@ -31,9 +33,18 @@ class Browser {
     private static ChromeDriver open() {
         ChromeOptions options = new ChromeOptions()
                 .setBinary("/usr/bin/chromium")
-                .addArguments("--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update", "--window-size=1400,900")
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--window-size=1400,900")
                 .addArguments(Checkout.isRoot() ? List.of("--no-sandbox") : List.of());
-        return new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(new File("/usr/bin/chromedriver")).build(), options);
+        return new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(new File("/usr/bin/chromedriver"))
+                        .build(),
+                options);
     }
 
     @AfterEach
@@ -52,7 +63,16 @@ class Browser {
         assertEquals(List.of(), page.findElements(By.cssSelector("#facts img, #facts b, #logs *")));
 
         submit("run", Map.of("subject", "builtin/<i>x", "name", "web"), "no image source|there is no builtin/<i>x");
-        submit("run", Map.of("subject", "builtin/busybox", "ports", "80", "command", "sh -c 'trap exit TERM; httpd; sleep 999 & wait'"), "Started web");
+        submit(
+                "run",
+                Map.of(
+                        "subject",
+                        "builtin/busybox",
+                        "ports",
+                        "80",
+                        "command",
+                        "sh -c 'trap exit TERM; httpd; sleep 999 & wait'"),
+                "Started web");
         choose("web");
         submit("snapshot", Map.of("name", "warm"), "Took warm");
         choose(cloneOf("warm"));
@@ -70,7 +90,8 @@ class Browser {
         type("stty size");
         String before = await("#terminal", "[0-9]+ [0-9]+");
         page.manage().window().setSize(new Dimension(1280, 940));
-        type("until [ \"$(stty size)\" != '" + before + "' ]; do sleep 0.1; done; seq -w 1000000000000 1000000030000; echo $((6 * 7)) lines");
+        type("until [ \"$(stty size)\" != '" + before
+                + "' ]; do sleep 0.1; done; seq -w 1000000000000 1000000030000; echo $((6 * 7)) lines");
         await("#terminal", "30000\\s+42 lines");
         type("clear; hostname; uname -sr; ps");
         await("#terminal", "COMMAND");
@@ -79,10 +100,15 @@ class Browser {
         type("exit 3");
         await("#terminal", "exited with status 3");
 
-        assertEquals(List.of(), page.executeScript("return performance.getEntriesByType('resource').map(one => one.name).filter(name => !name.startsWith(location.origin))"));
         assertEquals(
                 List.of(),
-                page.manage().logs().get(LogType.BROWSER).getAll().stream().filter(entry -> !entry.getMessage().contains("/api/run")).toList());
+                page.executeScript(
+                        "return performance.getEntriesByType('resource').map(one => one.name).filter(name => !name.startsWith(location.origin))"));
+        assertEquals(
+                List.of(),
+                page.manage().logs().get(LogType.BROWSER).getAll().stream()
+                        .filter(entry -> !entry.getMessage().contains("/api/run"))
+                        .toList());
     }
 
     private String cloneOf(String snapshot) {
@@ -99,7 +125,8 @@ class Browser {
     }
 
     private void submit(String form, Map<String, String> fields, String outcome) {
-        fields.forEach((name, text) -> page.findElement(By.cssSelector("#" + form + " [name=" + name + "]")).sendKeys(Keys.chord(Keys.CONTROL, "a"), text));
+        fields.forEach((name, text) -> page.findElement(By.cssSelector("#" + form + " [name=" + name + "]"))
+                .sendKeys(Keys.chord(Keys.CONTROL, "a"), text));
         click("#" + form + " button");
         await("#notice", outcome);
     }
@@ -119,7 +146,12 @@ class Browser {
     private String await(String selector, String expression) {
         return eventually(() -> {
             String text = page.findElement(By.cssSelector(selector)).getText().replace('\u00a0', ' ');
-            return Pattern.compile(expression).matcher(text).results().findFirst().orElseThrow(() -> new WebDriverException("no " + expression + " in " + text)).group();
+            return Pattern.compile(expression)
+                    .matcher(text)
+                    .results()
+                    .findFirst()
+                    .orElseThrow(() -> new WebDriverException("no " + expression + " in " + text))
+                    .group();
         });
     }
 
@@ -135,4 +167,3 @@ class Browser {
         }
     }
 }
-

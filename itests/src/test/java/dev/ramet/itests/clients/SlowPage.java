@@ -1,13 +1,15 @@
 package dev.ramet.itests.clients;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletionStage;
-import java.net.http.HttpClient;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import java.net.http.WebSocket;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
 
 /** A page that reads its terminal's socket, and gives no receipts. */
 class SlowPage {
@@ -16,7 +18,8 @@ class SlowPage {
     @Test
     void getsOneWindowForEachReceipt() throws InterruptedException {
         AtomicLong received = new AtomicLong();
-        URI address = URI.create(System.getenv("CONSOLE_URL").replace("http:", "ws:").replace("/?", "/api/terminal?vm=flood&"));
+        URI address = URI.create(
+                System.getenv("CONSOLE_URL").replace("http:", "ws:").replace("/?", "/api/terminal?vm=flood&"));
         WebSocket socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .buildAsync(address, new WebSocket.Listener() {
@@ -27,7 +30,8 @@ class SlowPage {
                     }
                 })
                 .join();
-        socket.sendBinary(UTF_8.encode("exec yes " + "y".repeat(200) + "\n"), true).join();
+        socket.sendBinary(UTF_8.encode("exec yes " + "y".repeat(200) + "\n"), true)
+                .join();
         long confirmed = 0;
         for (int round = 0; round < 2; round++) {
             while (received.get() < confirmed + WINDOW_BYTES) {

@@ -1,19 +1,20 @@
 package dev.ramet.itests.clients;
-import java.sql.DriverManager;
-import org.testcontainers.containers.GenericContainer;
-import java.io.IOException;
-import java.util.List;
-import org.testcontainers.postgresql.PostgreSQLContainer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import org.testcontainers.images.builder.Transferable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 import org.testcontainers.containers.wait.strategy.Wait;
+import org.testcontainers.images.builder.Transferable;
+import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** Testcontainers as its users write it. It finds Ramet by {@code DOCKER_HOST}. */
 class Testcontainers {
@@ -29,8 +30,12 @@ class Testcontainers {
             box.start();
             box.copyFileToContainer(Transferable.of("after it"), "/tmp/late");
             var result = box.execInContainer("sh", "-c", "cat /tmp/late; echo oh >&2; exit 3");
-            assertEquals(List.of("after it", "oh\n", 3), List.of(result.getStdout(), result.getStderr(), result.getExitCode()));
-            assertEquals("before the start", box.copyFileFromContainer("/tmp/seen", in -> new String(in.readAllBytes(), UTF_8)));
+            assertEquals(
+                    List.of("after it", "oh\n", 3),
+                    List.of(result.getStdout(), result.getStderr(), result.getExitCode()));
+            assertEquals(
+                    "before the start",
+                    box.copyFileFromContainer("/tmp/seen", in -> new String(in.readAllBytes(), UTF_8)));
         }
     }
 
@@ -60,7 +65,8 @@ class Testcontainers {
                 .withCommand("postgres", "-c", "listen_addresses=*", "-k", "/tmp")
                 .waitingFor(Wait.forLogMessage(".*ready to accept connections.*\\s", 1))) {
             database.start();
-            try (var connection = DriverManager.getConnection(database.getJdbcUrl(), database.getUsername(), database.getPassword());
+            try (var connection = DriverManager.getConnection(
+                            database.getJdbcUrl(), database.getUsername(), database.getPassword());
                     ResultSet answer = connection.createStatement().executeQuery("select 6 * 7")) {
                 assertTrue(answer.next());
                 assertEquals(42, answer.getInt(1));

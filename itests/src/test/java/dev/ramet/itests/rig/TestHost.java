@@ -1,7 +1,4 @@
 package dev.ramet.itests.rig;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -16,6 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -190,17 +190,26 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
 
     /** Runs a class of the package {@code clients} in this host's namespaces, after a script that exports what it needs. */
     public void runClient(String name, String preparation) {
-        run(preparation + "\n'%s/itests/lab/suite' clients.%s".formatted(Checkout.ROOT, name), Duration.ofMinutes(10)).text();
+        run(preparation + "\n'%s/itests/lab/suite' clients.%s".formatted(Checkout.ROOT, name), Duration.ofMinutes(10))
+                .text();
     }
 
     /** Puts Docker's clients, from the tests' own path, on the scripts'. */
     public void assumeDocker() {
         List<Optional<Path>> clients = Stream.of("docker", "docker-compose")
-                .map(name -> Stream.of(System.getenv("PATH").split(":")).map(place -> Path.of(place, name)).filter(Files::isExecutable).findFirst())
+                .map(name -> Stream.of(System.getenv("PATH").split(":"))
+                        .map(place -> Path.of(place, name))
+                        .filter(Files::isExecutable)
+                        .findFirst())
                 .toList();
         assumeTrue(clients.stream().allMatch(Optional::isPresent), "docker and docker-compose are not on the path");
-        environment.put("PATH", environment.get("PATH").replaceFirst("(:" + Pattern.quote(folder + "/clients") + ")?:", ":" + folder + "/clients:"));
-        text("mkdir -p clients .docker/cli-plugins; ln -sf '%s' clients; ln -sf '%s' .docker/cli-plugins".formatted(clients.getFirst().orElseThrow(), clients.getLast().orElseThrow()));
+        environment.put(
+                "PATH",
+                environment
+                        .get("PATH")
+                        .replaceFirst("(:" + Pattern.quote(folder + "/clients") + ")?:", ":" + folder + "/clients:"));
+        text("mkdir -p clients .docker/cli-plugins; ln -sf '%s' clients; ln -sf '%s' .docker/cli-plugins"
+                .formatted(clients.getFirst().orElseThrow(), clients.getLast().orElseThrow()));
     }
 
     public void assumeUserfaultfd() {

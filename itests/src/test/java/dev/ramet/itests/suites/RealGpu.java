@@ -1,14 +1,15 @@
 package dev.ramet.itests.suites;
 
-import org.junit.jupiter.api.BeforeAll;
-import dev.ramet.itests.rig.Checkout;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** For the owner of an NVIDIA GPU, through {@code bin/test --gpu}. It takes the devices that the settings list. */
 class RealGpu {
@@ -44,7 +45,9 @@ class RealGpu {
 
     @Test
     void aWarmCloneHasItsSourcesVideoMemory() {
-        assumeTrue(run("grep -c cuda-checkpoint \"$GPU_SETTINGS\" || true").matches("[1-9].*"), "driver_packages has no cuda-checkpoint");
+        assumeTrue(
+                run("grep -c cuda-checkpoint \"$GPU_SETTINGS\" || true").matches("[1-9].*"),
+                "driver_packages has no cuda-checkpoint");
         assertEquals("kept\nkept", run("""
                 ramet run -d --name a -m 4g --gpu auto --gpu-warm --disk-dir tenant:/tenant:ro --health-log ready --wait builtin/busybox /tenant/program hold > /dev/null
                 ramet snapshot create a --tag warm > /dev/null

@@ -1,6 +1,4 @@
 package dev.ramet.commands.internal;
-import dev.ramet.commands.internal.platform.Serve;
-import dev.ramet.commands.internal.vm.Stats;
 
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.bench.Bench;
@@ -35,6 +33,7 @@ import dev.ramet.commands.internal.platform.DaemonStop;
 import dev.ramet.commands.internal.platform.Demo;
 import dev.ramet.commands.internal.platform.Doctor;
 import dev.ramet.commands.internal.platform.Plugins;
+import dev.ramet.commands.internal.platform.Serve;
 import dev.ramet.commands.internal.platform.Setup;
 import dev.ramet.commands.internal.platform.Version;
 import dev.ramet.commands.internal.pool.PoolLs;
@@ -75,6 +74,7 @@ import dev.ramet.commands.internal.vm.Reattach;
 import dev.ramet.commands.internal.vm.Rm;
 import dev.ramet.commands.internal.vm.Run;
 import dev.ramet.commands.internal.vm.Start;
+import dev.ramet.commands.internal.vm.Stats;
 import dev.ramet.commands.internal.vm.Stop;
 import dev.ramet.commands.internal.vm.Unpause;
 import dev.ramet.commands.internal.vm.Wait;
@@ -118,7 +118,7 @@ public final class Catalog {
         VERBS.put("cp", Cp::new);
         VERBS.put("balloon", BalloonCommand::new);
         VERBS.put("stats", Stats::new);
-VERBS.put("events", EventsCommand::new);
+        VERBS.put("events", EventsCommand::new);
         VERBS.put("reattach", Reattach::new);
         VERBS.put("prepare", Prepare::new);
         VERBS.put("snapshot create", SnapshotCreate::new);
@@ -177,7 +177,7 @@ VERBS.put("events", EventsCommand::new);
         VERBS.put("bench", Bench::new);
         VERBS.put("shell", Shell::new);
         VERBS.put("serve", Serve::new);
-VERBS.put("plugins", Plugins::new);
+        VERBS.put("plugins", Plugins::new);
         VERBS.put("version", Version::new);
         VERBS.put("completion", Completion::new);
         VERBS.put("daemon run", DaemonRun::new);
@@ -237,9 +237,11 @@ VERBS.put("plugins", Plugins::new);
                 .toList();
     }
 
-    static List<String> names() { return List.copyOf(VERBS.keySet()); }
+    static List<String> names() {
+        return List.copyOf(VERBS.keySet());
+    }
 
-/** Every word that can start a line. */
+    /** Every word that can start a line. */
     public static List<String> firstWords() {
         return Stream.concat(wordsAfter("").stream(), Stream.of("ps", "snapshots", "podman"))
                 .toList();

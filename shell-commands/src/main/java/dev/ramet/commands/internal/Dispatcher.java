@@ -1,5 +1,4 @@
 package dev.ramet.commands.internal;
-import dev.ramet.support.PassedOver;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.RawText;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -75,8 +75,10 @@ public final class Dispatcher {
             boolean traced = parser.getMixins().values().stream()
                     .anyMatch(mixin -> mixin instanceof TraceOption option && option.wanted);
             Object value = traced ? TraceOption.trace(client, () -> verb.call(invocation)) : verb.call(invocation);
-            if (selection.name().matches("(.* )?ls|doctor")) { PassedOver.reasons().forEach(reason -> client.notify("ramet: " + reason + "\n")); }
-return new Result(value, invocation.status());
+            if (selection.name().matches("(.* )?ls|doctor")) {
+                PassedOver.reasons().forEach(reason -> client.notify("ramet: " + reason + "\n"));
+            }
+            return new Result(value, invocation.status());
         } catch (RuntimeException e) {
             if (common.showsCauses()) {
                 StringWriter trace = new StringWriter();

@@ -1,12 +1,9 @@
 package dev.ramet.commands.internal;
-import dev.ramet.api.client.DockerSocket;
-import dev.ramet.api.client.WebConsole;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.device.Devices;
 import dev.ramet.api.group.Groups;
-import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.Host;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.network.Networks;
@@ -17,6 +14,9 @@ import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
 import dev.ramet.support.Patience;
+import dev.ramet.support.service.Baselines;
+import dev.ramet.support.service.DockerSocket;
+import dev.ramet.support.service.WebConsole;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -81,9 +81,14 @@ public record Services(
         return fromBundle(Groups.class, "topology");
     }
 
-    public WebConsole webConsole() { return fromBundle(WebConsole.class, "web.console"); }
+    public WebConsole webConsole() {
+        return fromBundle(WebConsole.class, "web.console");
+    }
 
-    public Optional<DockerSocket> dockerSocket() { return Optional.ofNullable(bundles.getServiceReference(DockerSocket.class)).map(bundles::getService); }
+    public Optional<DockerSocket> dockerSocket() {
+        return Optional.ofNullable(bundles.getServiceReference(DockerSocket.class))
+                .map(bundles::getService);
+    }
 
     public Simulations simulations() {
         return fromBundle(Simulations.class, "simulation");

@@ -1,4 +1,5 @@
 package dev.ramet.api.client;
+
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 

@@ -8,6 +8,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ownerPid zero for no process
  */
-public record Lease(@Nullable Duration timeToLive, long ownerPid) {
-    public static final Lease FOR_EVER = new Lease(null, 0);
-}
+public record Lease(@Nullable Duration timeToLive, long ownerPid) {}

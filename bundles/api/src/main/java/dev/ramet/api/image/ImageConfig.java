@@ -18,11 +18,13 @@ public record ImageConfig(
         String user,
         String stopSignal,
         Map<String, String> labels,
-        @Nullable ImageHealthcheck healthcheck, List<String> exposedPorts) {
+        @Nullable ImageHealthcheck healthcheck,
+        List<String> exposedPorts) {
     public ImageConfig {
         entrypoint = List.copyOf(entrypoint);
         command = List.copyOf(command);
         environment = List.copyOf(environment);
-        labels = Map.copyOf(labels); exposedPorts = List.copyOf(exposedPorts);
+        labels = Map.copyOf(labels);
+        exposedPorts = List.copyOf(exposedPorts);
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 public record Egress(boolean deny, List<Destination> allowed) {
     public static final Egress OPEN = new Egress(false, List.of());
     public static final Egress CLOSED = new Egress(true, List.of());
-    public static final int MAX_RULES = 1000;
+    private static final int MAX_RULES = 1000;
 
     public Egress {
         allowed = List.copyOf(allowed);

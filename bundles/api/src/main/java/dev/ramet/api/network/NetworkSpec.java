@@ -26,7 +26,7 @@ public record NetworkSpec(
         List<Integer> forwardLocalhost,
         Egress egress,
         List<StandIn> standIns) {
-    public static final int MAX_FORWARDS = 64;
+    private static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN =
             new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
 

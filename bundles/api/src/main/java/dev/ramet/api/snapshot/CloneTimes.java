@@ -1,4 +1,5 @@
 package dev.ramet.api.snapshot;
+
 import java.time.Duration;
 import java.util.List;
 

@@ -1,5 +1,4 @@
 package dev.ramet.api.snapshot;
-import dev.ramet.api.vm.VmSpec;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -9,6 +8,7 @@ import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,5 @@
 package dev.ramet.api.vm;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,4 +1,5 @@
 package dev.ramet.api.vm;
+
 import org.osgi.annotation.versioning.ProviderType;
 
 /**

@@ -1,7 +1,7 @@
 package dev.ramet.api.vm;
-import java.io.IOException;
 
 import dev.ramet.api.Progress;
+import java.io.IOException;
 import java.time.Duration;
 import org.osgi.annotation.versioning.ProviderType;
 

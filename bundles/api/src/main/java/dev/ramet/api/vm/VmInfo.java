@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param network its mode, or its first named network if it has no other card
  * @param egress {@code allow} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
-  * @param started of its latest run
+ * @param started of its latest run
  * @param finished null unless it has exited
  * @param gpus the host's addresses of those that it holds
  */
@@ -42,7 +42,9 @@ public record VmInfo(
         @Nullable String memoryMode,
         int cpus,
         int memoryMib,
-        Instant created, @Nullable Instant started, @Nullable Instant finished,
+        Instant created,
+        @Nullable Instant started,
+        @Nullable Instant finished,
         Map<String, String> labels,
         List<PublishedPort> ports,
         List<VmAddress> addresses,

@@ -1,16 +1,16 @@
 package dev.ramet.daemon.internal;
-import dev.ramet.support.Descriptors;
-import java.io.RandomAccessFile;
-import dev.ramet.api.client.SettingsFiles;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.CommandHandler;
+import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Changes;
+import dev.ramet.support.Descriptors;
 import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
@@ -53,7 +53,7 @@ public final class ClientServer {
 
     private final Path path;
     private final SettingsFiles settings;
-private final String build;
+    private final String build;
     private final ServerSocketChannel server;
     private final UserPrincipal owner;
     private final Changes changes = new Changes(this);
@@ -68,13 +68,13 @@ private final String build;
             @Reference(target = "(osgi.condition.id=ramet.started)") Condition started)
             throws IOException {
         this.settings = settings;
-build = Files.readString(home.libexec().resolveSibling("lib/build")).strip();
+        build = Files.readString(home.libexec().resolveSibling("lib/build")).strip();
         path = home.state().resolve("daemon.sock");
         server = UnixSockets.listen(path);
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
         owner = Files.getOwner(path);
         Thread.ofVirtual().name("client acceptor").start(this::acceptAll);
-ServiceManager.announceReady();
+        ServiceManager.announceReady();
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -159,11 +159,11 @@ ServiceManager.announceReady();
     private int run(Connection connection) throws IOException {
         try {
             Start start = Start.parse(connection.receive().body());
-Descriptors.require(2);
+            Descriptors.require(2);
             // Neither an upgrade nor a broken settings file may keep anyone from ending the daemon.
             if (start.arguments().isEmpty() || !start.arguments().getFirst().equals("daemon")) {
                 requireSameBuild(start);
-settings.refresh().forEach(warning -> say(connection, warning));
+                settings.refresh().forEach(warning -> say(connection, warning));
             }
             Optional<Binding> binding = enter(start.arguments());
             if (binding.isEmpty() && !start.resumed()) {

@@ -1,10 +1,12 @@
 package dev.ramet.daemon.internal;
-import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import java.nio.file.Path;
-import dev.ramet.linux.UnixSockets;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.linux.UnixSockets;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
 
 /** Tells systemd that the daemon is ready, if systemd started it. */
 final class ServiceManager {

@@ -1,8 +1,8 @@
 package dev.ramet.daemon.internal;
-import dev.ramet.api.client.SettingsFiles;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.client.SettingsFiles;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 final class SettingsFile {
     private static final int MAX_BYTES = 1 << 20;
     private static final int MAX_TABLE_NAME = 256;
-private static final TomlMapper TOML = new TomlMapper();
+    private static final TomlMapper TOML = new TomlMapper();
 
     private SettingsFile() {}
 

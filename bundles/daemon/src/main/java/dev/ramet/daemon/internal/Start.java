@@ -23,7 +23,8 @@ record Start(
         Map<String, String> environment,
         List<String> arguments,
         long pid,
-        long beganNanos, String build) {
+        long beganNanos,
+        String build) {
     private static final int VERSION = 1;
 
     static Start parse(ByteBuffer body) {
@@ -40,7 +41,8 @@ record Start(
                 variables(texts(body)),
                 texts(body),
                 body.hasRemaining() ? body.getInt() : 0,
-                body.hasRemaining() ? body.getLong() : System.nanoTime(), body.hasRemaining() ? RawText.tame(RawText.readTerminated(body)) : "unknown");
+                body.hasRemaining() ? body.getLong() : System.nanoTime(),
+                body.hasRemaining() ? RawText.tame(RawText.readTerminated(body)) : "unknown");
     }
 
     static ByteBuffer encode(List<String> texts) {

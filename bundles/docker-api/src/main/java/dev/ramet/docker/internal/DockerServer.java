@@ -1,38 +1,40 @@
 package dev.ramet.docker.internal;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.framework.BundleContext;
-import org.osgi.service.component.annotations.Component;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.ramet.docker.internal.http.Connection;
-import org.osgi.service.component.annotations.Deactivate;
-import dev.ramet.api.client.DockerSocket;
-import java.time.Duration;
-import dev.ramet.api.vm.Events;
-import jdk.net.ExtendedSocketOptions;
-import java.nio.file.Files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.Home;
-import java.io.IOException;
-import dev.ramet.api.image.Images;
-import java.lang.System.Logger.Level;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.System.Logger;
-import dev.ramet.api.network.Networks;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.ramet.support.Patience;
-import java.nio.file.attribute.PosixFilePermissions;
-import org.osgi.service.component.annotations.Reference;
-import dev.ramet.docker.internal.http.Router;
-import java.nio.channels.ServerSocketChannel;
-import java.util.Set;
 import dev.ramet.api.client.SettingsFiles;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.network.Networks;
 import dev.ramet.api.snapshot.Snapshots;
-import java.nio.channels.SocketChannel;
-import dev.ramet.linux.UnixSockets;
-import java.nio.file.attribute.UserPrincipal;
+import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.ramet.docker.internal.http.Connection;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Patience;
+import dev.ramet.support.service.DockerSocket;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
 
 /** Listens on {@code docker.sock} for the home's owner. Nothing else of this bundle is loaded until a client comes. */
 @Component(immediate = true)
@@ -42,7 +44,7 @@ public final class DockerServer implements DockerSocket {
     private static final int MAX_ADDRESS_BYTES = 107;
     private static final int MAX_CLIENTS = 4096;
 
-    private final Platform platform;
+    private final Services services;
     private final String version;
     private final Path file;
     private final ServerSocketChannel server;
@@ -62,7 +64,7 @@ public final class DockerServer implements DockerSocket {
             @Reference SettingsFiles settings,
             @Reference Home home)
             throws IOException {
-        platform = new Platform(vms, images, snapshots, networks, volumes, events, settings, home);
+        services = new Services(vms, images, snapshots, networks, volumes, events, settings, home);
         version = context.getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT");
         file = home.state().resolve(FILE);
         server = UnixSockets.listen(file);
@@ -105,7 +107,10 @@ public final class DockerServer implements DockerSocket {
 
     private void serve(SocketChannel socket) {
         try (socket) {
-            if (clients.size() <= MAX_CLIENTS && socket.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(owner)) {
+            if (clients.size() <= MAX_CLIENTS
+                    && socket.getOption(ExtendedSocketOptions.SO_PEERCRED)
+                            .user()
+                            .equals(owner)) {
                 new Connection(socket).serve(router());
             }
         } catch (IOException e) {
@@ -117,7 +122,7 @@ public final class DockerServer implements DockerSocket {
 
     private synchronized Router router() throws IOException {
         if (router == null) {
-            router = Routes.of(platform, version);
+            router = Routes.of(services, version);
         }
         return router;
     }

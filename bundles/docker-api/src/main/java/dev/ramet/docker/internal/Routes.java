@@ -1,37 +1,38 @@
 package dev.ramet.docker.internal;
+
 import dev.ramet.docker.internal.container.ArchiveRoutes;
 import dev.ramet.docker.internal.container.Containers;
 import dev.ramet.docker.internal.container.CreateRoute;
 import dev.ramet.docker.internal.container.ExecRoutes;
-import java.io.IOException;
-import dev.ramet.docker.internal.image.ImageCatalog;
-import dev.ramet.docker.internal.image.ImageRoutes;
 import dev.ramet.docker.internal.container.LifeRoutes;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
 import dev.ramet.docker.internal.container.QueryRoutes;
-import dev.ramet.docker.internal.http.Router;
-import dev.ramet.docker.internal.image.Scratch;
 import dev.ramet.docker.internal.container.StatsRoute;
 import dev.ramet.docker.internal.container.StreamRoutes;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.image.ImageRoutes;
+import dev.ramet.docker.internal.image.Scratch;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
 import dev.ramet.docker.internal.resource.VolumeRoutes;
+import java.io.IOException;
 
 /** Every route that is served. */
 final class Routes {
     private Routes() {}
 
-    static Router of(Platform platform, String version) throws IOException {
+    static Router of(Services services, String version) throws IOException {
         Router router = new Router();
-        ImageCatalog images = new ImageCatalog(platform.images(), platform.snapshots());
-        NetworkRoutes networks = new NetworkRoutes(platform);
-        Containers containers = new Containers(platform.vms());
-        new SystemRoutes(platform, version).addTo(router);
-        new EventRoute(platform).addTo(router);
-        new ImageRoutes(platform, images, new Scratch(platform.folder().resolve("scratch"))).addTo(router);
+        ImageCatalog images = new ImageCatalog(services.images(), services.snapshots());
+        NetworkRoutes networks = new NetworkRoutes(services);
+        Containers containers = new Containers(services.vms());
+        new SystemRoutes(services, version).addTo(router);
+        new EventRoute(services).addTo(router);
+        new ImageRoutes(services, images, new Scratch(services.folder().resolve("scratch"))).addTo(router);
         networks.addTo(router);
-        new VolumeRoutes(platform).addTo(router);
-        new CreateRoute(platform, images, networks).addTo(router);
+        new VolumeRoutes(services).addTo(router);
+        new CreateRoute(services, images, networks).addTo(router);
         new QueryRoutes(containers, images, networks).addTo(router);
-        new LifeRoutes(containers, platform.events()).addTo(router);
+        new LifeRoutes(containers, services.events()).addTo(router);
         new StreamRoutes(containers).addTo(router);
         new StatsRoute(containers).addTo(router);
         new ArchiveRoutes(containers).addTo(router);
@@ -40,7 +41,8 @@ final class Routes {
         router.refuse("POST /build", noBuilds);
         router.refuse("POST /session", noBuilds);
         router.refuse("POST /grpc", noBuilds);
-        router.refuse("POST /commit", "Ramet commits no images; \"ramet snapshot create VM --tag T\" makes ramet.snapshot/T");
+        router.refuse(
+                "POST /commit", "Ramet commits no images; \"ramet snapshot create VM --tag T\" makes ramet.snapshot/T");
         return router;
     }
 }

@@ -1,19 +1,21 @@
 package dev.ramet.docker.internal;
-import dev.ramet.support.Architecture;
-import dev.ramet.support.Digests;
-import dev.ramet.docker.internal.http.Exchange;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import java.util.List;
-import java.nio.file.Path;
-import dev.ramet.docker.internal.http.Router;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Architecture;
+import dev.ramet.support.Digests;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
 /** What clients ask first. */
-record SystemRoutes(Platform platform, String version) {
+record SystemRoutes(Services services, String version) {
     /** Clients compare the version with Docker's releases, so this is the one whose API is served. */
     private static final String ENGINE_VERSION = "25.0.0";
 
@@ -81,10 +83,12 @@ record SystemRoutes(Platform platform, String version) {
     }
 
     private Info info() throws IOException {
-        List<VmInfo> vms = platform.vms().list().stream().map(Vm::info).toList();
-        long running = vms.stream().filter(vm -> vm.status() == VmInfo.Status.RUNNING).count();
-        long paused = vms.stream().filter(vm -> vm.status() == VmInfo.Status.PAUSED).count();
-        Path home = platform.home().state();
+        List<VmInfo> vms = services.vms().list().stream().map(Vm::info).toList();
+        long running =
+                vms.stream().filter(vm -> vm.status() == VmInfo.Status.RUNNING).count();
+        long paused =
+                vms.stream().filter(vm -> vm.status() == VmInfo.Status.PAUSED).count();
+        Path home = services.home().state();
         return new Info(
                 Digests.hex(Digests.of(home.toString().getBytes(UTF_8))),
                 Files.readString(Path.of("/proc/sys/kernel/hostname")).strip(),
@@ -94,12 +98,15 @@ record SystemRoutes(Platform platform, String version) {
                 Architecture.MACHINE,
                 System.getProperty("os.version"),
                 Runtime.getRuntime().availableProcessors(),
-                Long.parseLong(Files.readAllLines(Path.of("/proc/meminfo")).getFirst().replaceAll("[^0-9]", "")) << 10,
+                Long.parseLong(Files.readAllLines(Path.of("/proc/meminfo"))
+                                .getFirst()
+                                .replaceAll("[^0-9]", ""))
+                        << 10,
                 vms.size(),
                 running,
                 paused,
                 vms.size() - running - paused,
-                platform.images().list().size(),
+                services.images().list().size(),
                 "ramet",
                 home,
                 "https://index.docker.io/v1/",

@@ -1,9 +1,9 @@
 package dev.ramet.oci.tar;
-import java.util.List;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.TreeMap;
 
 /** Writes a POSIX tar stream. The same members always give the same bytes. */
@@ -21,7 +21,10 @@ public final class TarWriter {
         TarWriter out = new TarWriter(to);
         for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
             Metadata file = entry.metadata();
-            out.add(plain(entry.path()), file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file, in.content());
+            out.add(
+                    plain(entry.path()),
+                    file.type() == FileType.HARD_LINK ? file.asHardLinkTo(plain(file.linkTarget())) : file,
+                    in.content());
         }
         from.transferTo(OutputStream.nullOutputStream());
         out.finish();

@@ -33,7 +33,7 @@ final class WorkingSet {
     private final Path file;
     private final AtomicLongArray words;
     private volatile boolean changed;
-private volatile boolean tooNew;
+    private volatile boolean tooNew;
 
     WorkingSet(SnapshotMemory memory, int pageCount) {
         snapshotId = memory.id();
@@ -74,7 +74,7 @@ private volatile boolean tooNew;
                     .orElseGet(BitSet::new);
         } catch (RametException | IllegalArgumentException e) {
             tooNew = e instanceof StoredFormat.TooNew;
-LOG.log(Level.WARNING, "not replaying " + file + ": " + e.getMessage());
+            LOG.log(Level.WARNING, "not replaying " + file + ": " + e.getMessage());
             return new BitSet();
         }
     }

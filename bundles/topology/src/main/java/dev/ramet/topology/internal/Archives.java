@@ -20,7 +20,7 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place. */
-record Archives(Cuts cuts, Path scratch) {
+record Archives(GroupSnapshots cuts, Path scratch) {
     static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
     private static final String RECORD = "group.json";
     private static final long MAX_RECORD_BYTES = 1 << 20;

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes copies of a group's snapshot, and returns them to it. */
-record Copies(Parts parts, Cuts cuts) {
+record Copies(Parts parts, GroupSnapshots cuts) {
     private static final int MAX_COUNT = 1000;
 
     List<GroupRecord> make(String tag, CopySpec spec) {

@@ -35,7 +35,7 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 @Component(immediate = true)
 public final class GroupService implements Groups {
     private final Parts parts;
-    private final Cuts cuts;
+    private final GroupSnapshots cuts;
     private final Copies copies;
     private final Archives archives;
     private final Images images;
@@ -56,7 +56,7 @@ public final class GroupService implements Groups {
         Path root = home.state().resolve("groups");
         this.images = images;
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
-        cuts = new Cuts(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
+        cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
         copies = new Copies(parts, cuts);
         archives = new Archives(cuts, root.resolve("scratch"));
         Folders.delete(archives.scratch());

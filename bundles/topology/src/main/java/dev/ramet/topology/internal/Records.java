@@ -1,12 +1,10 @@
 package dev.ramet.topology.internal;
-import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -18,7 +16,7 @@ import java.util.function.Supplier;
 
 /** A folder of records by name, which are also kept in memory. Whoever changes one holds its name. */
 final class Records<T> {
-    
+
     private static final String SUFFIX = ".json";
 
     private final Path folder;

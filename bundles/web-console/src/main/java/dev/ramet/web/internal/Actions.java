@@ -1,40 +1,53 @@
 package dev.ramet.web.internal;
+
 import dev.ramet.api.Caller;
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
-import java.util.function.Consumer;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.Undo;
+import dev.ramet.support.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import dev.ramet.api.network.NetworkSpec;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.Progress;
-import dev.ramet.api.network.Protocol;
-import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.RametException;
-import dev.ramet.support.Undo;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmSpec;
-import dev.ramet.support.Words;
 
 /** What the page's buttons do. Each answers with the name of what it made or changed. */
-record Actions(Platform platform) {
+record Actions(Services services) {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     /** The fields of any of the page's forms. */
-    record Form(@Nullable String subject, @Nullable String name, @Nullable String command, @Nullable String ports) {}
+    record Form(
+            @Nullable String subject,
+            @Nullable String name,
+            @Nullable String command,
+            @Nullable String ports) {}
 
     private record Done(String name) {}
 
     Reply run(String action, Form form) {
-        platform.settings().refresh();
+        services.settings().refresh();
         String subject = text(form.subject());
         String name = text(form.name()).isEmpty() ? null : text(form.name());
         return Reply.json(new Done(
                 switch (action) {
                     case "run" -> run(subject, name, form);
-                    case "snapshot" -> platform.snapshots().create(platform.vms().get(subject), name).name();
-                    case "clone" -> platform.snapshots().clone(subject, CloneSpec.of(1)).getFirst().info().name();
+                    case "snapshot" ->
+                        services.snapshots()
+                                .create(services.vms().get(subject), name)
+                                .name();
+                    case "clone" ->
+                        services.snapshots()
+                                .clone(subject, CloneSpec.of(1))
+                                .getFirst()
+                                .info()
+                                .name();
                     case "start" -> change(subject, vm -> vm.start(Progress.SILENT));
                     case "stop" -> change(subject, vm -> vm.stop(GRACE));
                     case "remove" -> change(subject, Vm::remove);
@@ -43,14 +56,18 @@ record Actions(Platform platform) {
     }
 
     private String change(String nameOrId, Consumer<Vm> action) {
-        Vm vm = platform.vms().get(nameOrId);
+        Vm vm = services.vms().get(nameOrId);
         action.accept(vm);
         return vm.info().name();
     }
 
     private String run(String image, @Nullable String name, Form form) {
-        VmSpec spec = VmSpec.of(image, ProcessSpec.of(Words.split(text(form.command())))).with(NetworkSpec.PLAIN, ports(text(form.ports())));
-        Vm vm = platform.vms().create(name == null ? spec : spec.named(name, Map.of()), new Caller(platform.home().state(), System.getenv(), Progress.SILENT));
+        VmSpec spec = VmSpec.of(image, ProcessSpec.of(Words.split(text(form.command()))))
+                .with(NetworkSpec.PLAIN, ports(text(form.ports())));
+        Vm vm = services.vms()
+                .create(
+                        name == null ? spec : spec.named(name, Map.of()),
+                        new Caller(services.home().state(), System.getenv(), Progress.SILENT));
         try (Undo undo = new Undo()) {
             undo.add(vm::remove);
             vm.start(Progress.SILENT);
@@ -64,7 +81,9 @@ record Actions(Platform platform) {
         if (!words.stream().allMatch(word -> word.matches("[0-9]{1,5}"))) {
             throw new RametException("give the guest's TCP ports as numbers, such as 80, 5432");
         }
-        return words.stream().map(word -> new PublishedPort(PublishedPort.LOOPBACK, 0, Integer.parseInt(word), Protocol.TCP)).toList();
+        return words.stream()
+                .map(word -> new PublishedPort(PublishedPort.LOOPBACK, 0, Integer.parseInt(word), Protocol.TCP))
+                .toList();
     }
 
     private static String text(@Nullable String field) {

@@ -1,9 +1,11 @@
 package dev.ramet.web.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The page and its scripts, from this bundle. */
 final class Assets {
@@ -22,7 +24,9 @@ final class Assets {
         }
         String type = path.equals("/") ? "text/html" : path.endsWith(".js") ? "text/javascript" : "text/css";
         try (InputStream file = Assets.class.getResourceAsStream("/site" + (path.equals("/") ? "/index.html" : path))) {
-            return file == null ? Optional.empty() : Optional.of(new Reply(200, type, new String(file.readAllBytes(), UTF_8)));
+            return file == null
+                    ? Optional.empty()
+                    : Optional.of(new Reply(200, type, new String(file.readAllBytes(), UTF_8)));
         }
     }
 }

@@ -1,21 +1,21 @@
 package dev.ramet.web.internal;
-import java.time.Duration;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import java.net.InetSocketAddress;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import java.util.Objects;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
 import dev.ramet.api.RametException;
-import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
-import java.net.URI;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
-import dev.ramet.api.client.WebConsole;
-
+import dev.ramet.support.service.WebConsole;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Objects;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
 
 /** One Jetty server. */
 final class JettySite implements WebConsole.Site {
@@ -27,7 +27,7 @@ final class JettySite implements WebConsole.Site {
     private final Server server;
     private final URI url;
 
-    JettySite(InetSocketAddress address, Token token, Platform platform) {
+    JettySite(InetSocketAddress address, Token token, Services services) {
         JETTY_LOG.setLevel(java.util.logging.Level.WARNING);
         Thread thread = Thread.currentThread();
         ClassLoader usual = thread.getContextClassLoader();
@@ -43,13 +43,26 @@ final class JettySite implements WebConsole.Site {
             server.addConnector(connector);
             ServerWebSocketContainer sockets = ServerWebSocketContainer.ensure(server);
             sockets.setIdleTimeout(Duration.ZERO);
-            server.setHandler(new Guard(token, new Routes(platform, sockets)));
+            server.setHandler(new Guard(token, new Routes(services, sockets)));
             undo.add(server::stop);
             server.start();
-            url = new URI("http", null, address.getAddress().getAddress().length > 4 ? "::1" : connector.getHost(), connector.getLocalPort(), "/", "token=" + token.text(), null);
+            url = new URI(
+                    "http",
+                    null,
+                    address.getAddress().getAddress().length > 4 ? "::1" : connector.getHost(),
+                    connector.getLocalPort(),
+                    "/",
+                    "token=" + token.text(),
+                    null);
             undo.keep();
         } catch (Exception e) {
-            throw new RametException("cannot listen on %s:%d: %s".formatted(address.getHostString(), address.getPort(), Objects.requireNonNullElse(e.getCause(), e).getMessage()), e);
+            throw new RametException(
+                    "cannot listen on %s:%d: %s"
+                            .formatted(
+                                    address.getHostString(),
+                                    address.getPort(),
+                                    Objects.requireNonNullElse(e.getCause(), e).getMessage()),
+                    e);
         } finally {
             thread.setContextClassLoader(usual);
         }

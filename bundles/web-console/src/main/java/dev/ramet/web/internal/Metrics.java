@@ -1,21 +1,22 @@
 package dev.ramet.web.internal;
-import dev.ramet.api.snapshot.CloneTimes;
-import java.util.stream.Collectors;
-import java.time.Duration;
+
 import dev.ramet.api.image.Image;
-import java.util.stream.IntStream;
+import dev.ramet.api.memory.PageServerInfo;
+import dev.ramet.api.snapshot.CloneTimes;
+import dev.ramet.api.snapshot.PoolInfo;
+import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.vm.Usage;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import dev.ramet.api.memory.PageServerInfo;
-import dev.ramet.api.snapshot.PoolInfo;
-import dev.ramet.api.snapshot.SnapshotInfo;
-import java.util.function.ToLongFunction;
 import java.util.TreeMap;
-import dev.ramet.api.vm.Usage;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The figures for Prometheus, in its text format. */
 final class Metrics {
@@ -24,13 +25,13 @@ final class Metrics {
 
     private Metrics() {}
 
-    static String of(Platform platform) {
+    static String of(Services services) {
         Metrics metrics = new Metrics();
-        metrics.addVms(platform.vms().list());
-        metrics.addClones(platform.snapshots().cloneTimes());
-        metrics.addPools(platform.pools().list());
-        metrics.addPages(platform.snapshots().servers());
-        metrics.addStore(platform.snapshots().list(), platform.images().list());
+        metrics.addVms(services.vms().list());
+        metrics.addClones(services.snapshots().cloneTimes());
+        metrics.addPools(services.pools().list());
+        metrics.addPages(services.snapshots().servers());
+        metrics.addStore(services.snapshots().list(), services.images().list());
         return metrics.text.toString();
     }
 
@@ -41,7 +42,9 @@ final class Metrics {
             add("", all.stream().filter(vm -> vm.status() == status).count(), "status", word(status));
         }
         Map<String, Usage> running = new TreeMap<>();
-        vms.stream().filter(vm -> vm.info().pid() != null).forEach(vm -> running.put(vm.info().name(), vm.usage()));
+        vms.stream()
+                .filter(vm -> vm.info().pid() != null)
+                .forEach(vm -> running.put(vm.info().name(), vm.usage()));
         begin("vm_cpu_seconds_total", "counter", "Processor time of a VM's VMM.");
         running.forEach((name, usage) -> add("", seconds(usage.cpuTime()), "vm", name));
         begin("vm_memory_bytes", "gauge", "Host memory of a VM's VMM, with shared pages divided.");
@@ -50,7 +53,8 @@ final class Metrics {
 
     private void addClones(CloneTimes times) {
         begin("clone_duration_seconds", "histogram", "Time from a clone's request until it runs.");
-        times.buckets().forEach(bucket -> add("_bucket", bucket.count(), "le", Double.toString(seconds(bucket.limit()))));
+        times.buckets()
+                .forEach(bucket -> add("_bucket", bucket.count(), "le", Double.toString(seconds(bucket.limit()))));
         add("_bucket", times.count(), "le", "+Inf");
         add("_sum", seconds(times.total()));
         add("_count", times.count());
@@ -66,16 +70,27 @@ final class Metrics {
     private void addPools(String name, String type, String help, List<PoolInfo> pools, ToLongFunction<PoolInfo> value) {
         begin(name, type, help);
         pools.stream()
-                .collect(Collectors.groupingBy(pool -> List.of(word(pool.kind()), Objects.requireNonNullElse(pool.snapshot(), pool.image())), Collectors.summingLong(value)))
+                .collect(Collectors.groupingBy(
+                        pool -> List.of(word(pool.kind()), Objects.requireNonNullElse(pool.snapshot(), pool.image())),
+                        Collectors.summingLong(value)))
                 .forEach((key, sum) -> add("", sum, "kind", key.getFirst(), "source", key.getLast()));
     }
 
     private void addPages(List<PageServerInfo> servers) {
-        addPages("page_faults_total", "Faults that clones waited for the page server to resolve.", servers, PageServerInfo::faults);
-        addPages("page_served_bytes_total", "Memory that the page server has put into clones.", servers, PageServerInfo::bytes);
+        addPages(
+                "page_faults_total",
+                "Faults that clones waited for the page server to resolve.",
+                servers,
+                PageServerInfo::faults);
+        addPages(
+                "page_served_bytes_total",
+                "Memory that the page server has put into clones.",
+                servers,
+                PageServerInfo::bytes);
     }
 
-    private void addPages(String name, String help, List<PageServerInfo> servers, ToLongFunction<PageServerInfo> value) {
+    private void addPages(
+            String name, String help, List<PageServerInfo> servers, ToLongFunction<PageServerInfo> value) {
         begin(name, "counter", help);
         servers.stream()
                 .collect(Collectors.groupingBy(PageServerInfo::snapshot, Collectors.summingLong(value)))
@@ -83,12 +98,20 @@ final class Metrics {
     }
 
     private void addStore(List<SnapshotInfo> snapshots, List<Image> images) {
-        List<SnapshotInfo> users = snapshots.stream().filter(one -> one.origin() == SnapshotInfo.Origin.USER).toList();
+        List<SnapshotInfo> users = snapshots.stream()
+                .filter(one -> one.origin() == SnapshotInfo.Origin.USER)
+                .toList();
         long usersBytes = users.stream().mapToLong(SnapshotInfo::diskBytes).sum();
         gauge("snapshots", "Snapshots that users took.", users.size());
         gauge("snapshot_bytes", "Space that they take.", usersBytes);
-        gauge("cache_bytes", "Space of the start cache, and of the snapshots behind forks.", snapshots.stream().mapToLong(SnapshotInfo::diskBytes).sum() - usersBytes);
-        gauge("image_bytes", "Space of the stored images.", images.stream().mapToLong(Image::bytes).sum());
+        gauge(
+                "cache_bytes",
+                "Space of the start cache, and of the snapshots behind forks.",
+                snapshots.stream().mapToLong(SnapshotInfo::diskBytes).sum() - usersBytes);
+        gauge(
+                "image_bytes",
+                "Space of the stored images.",
+                images.stream().mapToLong(Image::bytes).sum());
     }
 
     private void gauge(String name, String help, long value) {
@@ -104,7 +127,11 @@ final class Metrics {
     /** Labels are names and values in turn. */
     private void add(String suffix, Number value, String... labels) {
         String pairs = IntStream.range(0, labels.length / 2)
-                .mapToObj(index -> labels[2 * index] + "=\"" + labels[2 * index + 1].replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + "\"")
+                .mapToObj(index -> labels[2 * index] + "=\""
+                        + labels[2 * index + 1]
+                                .replace("\\", "\\\\")
+                                .replace("\"", "\\\"")
+                                .replace("\n", "\\n") + "\"")
                 .collect(Collectors.joining(","));
         text.append(family + suffix + (pairs.isEmpty() ? "" : "{" + pairs + "}") + " " + value + "\n");
     }

@@ -1,28 +1,28 @@
 package dev.ramet.web.internal;
-import java.util.ArrayDeque;
-import dev.ramet.api.vm.Attachment;
-import java.nio.ByteBuffer;
-import dev.ramet.support.Changes;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Deque;
-import java.util.concurrent.ExecutionException;
-import java.io.IOException;
-import dev.ramet.support.Json;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
-import dev.ramet.api.RametException;
-import java.util.function.Supplier;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.support.Changes;
+import dev.ramet.support.Json;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.eclipse.jetty.websocket.api.StatusCode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A terminal or a log on a WebSocket. Bytes go as binary messages. Text messages are receipts, {@code {"taken":BYTES}},
@@ -31,7 +31,8 @@ import org.eclipse.jetty.websocket.api.StatusCode;
 public final class OutputSocket implements Session.Listener.AutoDemanding {
     private static final int WINDOW_BYTES = 256 * 1024;
 
-    private record Control(@Nullable Integer taken, @Nullable TerminalSize size) {}
+    private record Control(
+            @Nullable Integer taken, @Nullable TerminalSize size) {}
 
     private record Ending(String ended) {}
 
@@ -139,7 +140,8 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
                 synchronized (this) {
                     waitingInput -= bytes.length;
                 }
-                session.sendText(Json.MAPPER.valueToTree(new Control(bytes.length, null)).toString(), Callback.NOOP);
+                session.sendText(
+                        Json.MAPPER.valueToTree(new Control(bytes.length, null)).toString(), Callback.NOOP);
             }
         } catch (RametException e) {
             // The shell or the page has ended.

@@ -1,8 +1,9 @@
 package dev.ramet.web.internal;
-import org.eclipse.jetty.http.HttpHeader;
-import dev.ramet.support.Json;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.support.Json;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 

@@ -1,30 +1,30 @@
 package dev.ramet.web.internal;
-import dev.ramet.api.group.GroupInfo;
-import java.io.IOException;
-import dev.ramet.support.Json;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.ramet.support.LastLines;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import dev.ramet.api.vm.OutputReader;
-import dev.ramet.api.snapshot.PoolInfo;
-import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.RametException;
-import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-
+import dev.ramet.support.Json;
+import dev.ramet.support.LastLines;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
 
 /** What each path does. Those under {@code /api} are the page's own, and may change with it. */
 final class Routes extends Handler.Abstract {
@@ -33,13 +33,19 @@ final class Routes extends Handler.Abstract {
 
     private record Machine(VmInfo info, long cpuMs, long memoryBytes) {}
 
-    private record State(long timeMs, List<Machine> vms, List<GroupInfo> groups, List<PoolInfo> pools, List<SnapshotInfo> snapshots, List<String> images) {}
+    private record State(
+            long timeMs,
+            List<Machine> vms,
+            List<GroupInfo> groups,
+            List<PoolInfo> pools,
+            List<SnapshotInfo> snapshots,
+            List<String> images) {}
 
-    private final Platform platform;
+    private final Services services;
     private final ServerWebSocketContainer sockets;
 
-    Routes(Platform platform, ServerWebSocketContainer sockets) {
-        this.platform = platform;
+    Routes(Services services, ServerWebSocketContainer sockets) {
+        this.services = services;
         this.sockets = sockets;
     }
 
@@ -48,7 +54,9 @@ final class Routes extends Handler.Abstract {
         String path = Request.getPathInContext(request);
         try {
             if (request.getMethod().equals("POST") && path.startsWith("/api/")) {
-                new Actions(platform).run(path.substring("/api/".length()), read(request)).send(response, callback);
+                new Actions(services)
+                        .run(path.substring("/api/".length()), read(request))
+                        .send(response, callback);
             } else if (!request.getMethod().matches("GET|HEAD")) {
                 Reply.text(405, "this takes only GET").send(response, callback);
             } else if (!tryUpgrade(path, request, response, callback)) {
@@ -62,7 +70,7 @@ final class Routes extends Handler.Abstract {
 
     private Reply get(String path) throws IOException {
         return switch (path) {
-            case "/metrics" -> new Reply(200, "text/plain; version=0.0.4", Metrics.of(platform));
+            case "/metrics" -> new Reply(200, "text/plain; version=0.0.4", Metrics.of(services));
             case "/api/state" -> Reply.json(state());
             default -> Assets.find(path).orElse(Reply.text(404, "there is no such page"));
         };
@@ -72,22 +80,35 @@ final class Routes extends Handler.Abstract {
         if (!path.matches("/api/(terminal|logs)")) {
             return false;
         }
-        Vm vm = platform.vms().get(Objects.requireNonNullElse(Request.extractQueryParameters(request).getValue("vm"), ""));
-        ProcessSpec shell = new ProcessSpec(List.of("sh"), List.of("TERM=xterm-256color"), "", "", new TerminalSize(24, 80), true, false);
-        Supplier<OutputReader> source = path.endsWith("logs") ? () -> LastLines.of(vm, LOG_LINES, true, _ -> true) : () -> vm.exec(shell, Vm.Place.CONTAINER);
+        Vm vm = services.vms()
+                .get(Objects.requireNonNullElse(
+                        Request.extractQueryParameters(request).getValue("vm"), ""));
+        ProcessSpec shell = new ProcessSpec(
+                List.of("sh"), List.of("TERM=xterm-256color"), "", "", new TerminalSize(24, 80), true, false);
+        Supplier<OutputReader> source = path.endsWith("logs")
+                ? () -> LastLines.of(vm, LOG_LINES, true, _ -> true)
+                : () -> vm.exec(shell, Vm.Place.CONTAINER);
         return sockets.upgrade((_, _, _) -> new OutputSocket(source), request, response, callback);
     }
 
     private State state() {
-        List<Machine> vms = platform.vms().list().stream()
+        List<Machine> vms = services.vms().list().stream()
                 .map(vm -> {
                     Usage usage = vm.usage();
                     return new Machine(vm.info(), usage.cpuTime().toMillis(), usage.memoryBytes());
                 })
                 .toList();
         return new State(
-                System.currentTimeMillis(), vms, platform.groups().get(), platform.pools().list(), platform.snapshots().list(),
-                Stream.concat(Stream.of("builtin/busybox"), platform.images().list().stream().flatMap(image -> image.names().stream())).distinct().toList());
+                System.currentTimeMillis(),
+                vms,
+                services.groups().get(),
+                services.pools().list(),
+                services.snapshots().list(),
+                Stream.concat(
+                                Stream.of("builtin/busybox"),
+                                services.images().list().stream().flatMap(image -> image.names().stream()))
+                        .distinct()
+                        .toList());
     }
 
     private static Actions.Form read(Request request) throws IOException {
@@ -96,7 +117,8 @@ final class Routes extends Handler.Abstract {
             throw new RametException("the request is over the limit of 64 KiB");
         }
         try {
-            return Optional.ofNullable(Json.MAPPER.readValue(body, Actions.Form.class)).orElseThrow(() -> new RametException("the request is empty"));
+            return Optional.ofNullable(Json.MAPPER.readValue(body, Actions.Form.class))
+                    .orElseThrow(() -> new RametException("the request is empty"));
         } catch (JsonProcessingException e) {
             throw new RametException("the request is not a JSON object of texts", e);
         }

@@ -1,19 +1,23 @@
 package dev.ramet.web.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.Undo;
+import dev.ramet.support.service.WebConsole;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
 import org.osgi.service.component.annotations.Deactivate;
-import org.osgi.service.metatype.annotations.Designate;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import org.osgi.service.metatype.annotations.ObjectClassDefinition;
-import dev.ramet.api.RametException;
 import org.osgi.service.component.annotations.Reference;
-import dev.ramet.support.Undo;
-import dev.ramet.api.client.WebConsole;
+import org.osgi.service.metatype.annotations.Designate;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** The site that the settings ask for, which lasts as long as the daemon. */
-@Component(service = {}, configurationPid = "ramet.web", configurationPolicy = ConfigurationPolicy.REQUIRE)
+@Component(
+        service = {},
+        configurationPid = "ramet.web",
+        configurationPolicy = ConfigurationPolicy.REQUIRE)
 @Designate(ocd = StandingSite.Settings.class)
 public final class StandingSite {
     private static final Logger LOG = System.getLogger(StandingSite.class.getName());

@@ -1,16 +1,18 @@
 package dev.ramet.web.internal;
-import java.nio.file.Files;
-import dev.ramet.support.Folders;
-import java.util.HexFormat;
-import dev.ramet.api.Home;
-import java.io.IOException;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.ramet.api.RametException;
-import java.security.SecureRandom;
-import dev.ramet.support.TextFiles;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.support.Folders;
+import dev.ramet.support.TextFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** The secret that every request for data must show. It is kept in the home, so that a scraper's copy stays good. */
 record Token(String text) {

@@ -23,7 +23,9 @@ public final class Bench implements Verb {
     /** A group of rows. */
     enum Part {
         CLONE,
-        RUN, DOCKER, EXEC,
+        RUN,
+        DOCKER,
+        EXEC,
         NETWORK,
         VOLUMES,
         SCALE,
@@ -97,7 +99,7 @@ public final class Bench implements Verb {
             case CLONE -> CloneBench.onEveryHypervisor(rig, source, runs);
             case RUN -> new RunBench(rig, runs).measure();
             case DOCKER -> rig.orSkip(DockerBench.SUBJECT, new DockerBench(rig, runs)::measure);
-case EXEC -> new ExecBench(rig, source, runs).measure();
+            case EXEC -> new ExecBench(rig, source, runs).measure();
             case NETWORK -> new NetworkBench(rig, runs).measure();
             case VOLUMES -> rig.orSkip("volumes", () -> VolumeBench.measure(rig, source, runs));
             case SCALE -> new ScaleBench(rig, source, runs).measure();

@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.bench;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.host.Baselines;
 import dev.ramet.api.host.PluginInfo;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Baselines;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

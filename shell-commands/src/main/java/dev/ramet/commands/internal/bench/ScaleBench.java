@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.bench;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.host.Baselines;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Baselines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

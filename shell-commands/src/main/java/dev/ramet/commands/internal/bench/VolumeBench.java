@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.host.Baselines;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
@@ -14,6 +13,7 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Baselines;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.platform;
-import dev.ramet.api.client.DockerSocket;
 
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Verb;
+import dev.ramet.support.service.DockerSocket;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +23,8 @@ public final class DaemonStatus implements Verb {
         Status status = new Status(
                 ProcessHandle.current().pid(),
                 Version.of(invocation),
-                invocation.services().home().state(), invocation.services().dockerSocket().map(DockerSocket::path).orElse(null));
+                invocation.services().home().state(),
+                invocation.services().dockerSocket().map(DockerSocket::path).orElse(null));
         return json.choose(
                 status, "ramet %s runs as process %d for %s".formatted(status.version(), status.pid(), status.home()));
     }

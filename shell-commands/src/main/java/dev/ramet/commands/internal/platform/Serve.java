@@ -1,17 +1,18 @@
 package dev.ramet.commands.internal.platform;
-import java.nio.ByteBuffer;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
-import picocli.CommandLine.Command;
-import java.time.Duration;
+import dev.ramet.api.vm.Output;
 import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.support.RawText;
+import dev.ramet.support.service.WebConsole;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import dev.ramet.api.vm.Output;
-import dev.ramet.api.RametException;
-import dev.ramet.support.RawText;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.api.client.WebConsole;
 
 @Command(
         description = "Serve the web console and /metrics until this command is ended.",
@@ -36,7 +37,8 @@ public final class Serve implements Verb {
                     address = site.url().getAuthority();
                     client.resumeWith(List.of("serve", "--listen", address));
                     if (!announced) {
-                        client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(site.url() + "\n"))));
+                        client.write(
+                                new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(site.url() + "\n"))));
                         announced = true;
                     }
                     while (site.isOpen()) {
@@ -49,4 +51,3 @@ public final class Serve implements Verb {
         }
     }
 }
-

@@ -1,25 +1,26 @@
 package dev.ramet.commands.internal.vm;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import java.util.List;
-import dev.ramet.commands.internal.Listing;
-import java.util.Locale;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import dev.ramet.api.vm.Output;
-import picocli.CommandLine.Parameters;
+
 import dev.ramet.api.RametException;
-import dev.ramet.support.RawText;
+import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.Usage;
-import dev.ramet.commands.internal.Verb;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.JsonOption;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import dev.ramet.support.RawText;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(description = "Show what VMs take of this host.", footer = "  ramet stats --no-stream db")
 public final class Stats implements Verb {
@@ -48,11 +49,14 @@ public final class Stats implements Verb {
     public Listing<Row> call(Invocation invocation) {
         while (true) {
             Listing<Row> table = Listing.table(sample(invocation.services().vms()), COLUMNS);
-            
+
             if (once || !invocation.client().isTerminal(1) || json.isSet()) {
                 return json.apply(table);
             }
-            invocation.client().write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(CLEAR_SCREEN + table.text()))));
+            invocation
+                    .client()
+                    .write(new Output(
+                            Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(CLEAR_SCREEN + table.text()))));
         }
     }
 
@@ -78,6 +82,10 @@ public final class Stats implements Verb {
         Usage now = vm.usage();
         long busy = Math.max(0, now.cpuTime().minus(before.cpuTime()).toNanos());
         return new Row(
-                info.name(), info.id(), Math.round(1000.0 * busy / elapsedNanos) / 10.0, now.memoryBytes(), (long) info.memoryMib() << 20);
+                info.name(),
+                info.id(),
+                Math.round(1000.0 * busy / elapsedNanos) / 10.0,
+                now.memoryBytes(),
+                (long) info.memoryMib() << 20);
     }
 }

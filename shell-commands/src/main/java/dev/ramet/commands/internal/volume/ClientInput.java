@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.volume;
-import dev.ramet.support.ChunkStream;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.support.ChunkStream;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;

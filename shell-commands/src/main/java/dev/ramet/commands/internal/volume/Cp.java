@@ -1,22 +1,18 @@
 package dev.ramet.commands.internal.volume;
-import java.nio.ByteBuffer;
-import dev.ramet.api.vm.Copy;
-import dev.ramet.api.vm.Output;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Verb;
-import dev.ramet.oci.tar.FileType;
-import dev.ramet.oci.tar.Metadata;
-import dev.ramet.oci.tar.TarEntry;
 import dev.ramet.oci.tar.TarReader;
 import dev.ramet.oci.tar.TarWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +24,7 @@ import picocli.CommandLine.Parameters;
         footer = {"  ramet cp ./site web:/srv", "  ramet cp web:/var/log/. ./logs", "  ramet cp web:/etc - | tar t"})
 public final class Cp implements Verb {
     private static final String STREAM = "-";
-private static final int PIECE_BYTES = 64 * 1024;
+    private static final int PIECE_BYTES = 64 * 1024;
     private static final Pattern IN_VM = Pattern.compile("([^./:][^/:]*):(.*)", Pattern.DOTALL);
 
     @Parameters(
@@ -68,11 +64,17 @@ private static final int PIECE_BYTES = 64 * 1024;
     private void fetch(Vm vm, String path, Invocation invocation) throws IOException {
         vm.copyOut(path, tar -> {
             if (destination.equals(STREAM)) {
-                for (byte[] bytes = tar.readNBytes(PIECE_BYTES); bytes.length > 0; bytes = tar.readNBytes(PIECE_BYTES)) {
+                for (byte[] bytes = tar.readNBytes(PIECE_BYTES);
+                        bytes.length > 0;
+                        bytes = tar.readNBytes(PIECE_BYTES)) {
                     invocation.client().write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(bytes)));
                 }
             } else {
-                new Unpacker(invocation.resolve(destination), destination.endsWith("/"), topOf(path), invocation.progress())
+                new Unpacker(
+                                invocation.resolve(destination),
+                                destination.endsWith("/"),
+                                topOf(path),
+                                invocation.progress())
                         .unpack(new TarReader(tar));
                 // The guest's verdict comes with the end.
                 tar.transferTo(OutputStream.nullOutputStream());

@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.link;
-import dev.ramet.support.Turns;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.support.Changes;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -44,8 +44,8 @@ public final class GuestChannel implements Attachment {
     private @Nullable Fields opening;
 
     private long inputAcknowledged;
-private long inputReceived;
-private final Turns appending = new Turns();
+    private long inputReceived;
+    private final Turns appending = new Turns();
     private boolean inputEnded;
     private boolean started;
     private List<Trace.Phase> startPhases = List.of();
@@ -136,7 +136,8 @@ private final Turns appending = new Turns();
     public void append(byte[] bytes) {
         appending.run(() -> {
             synchronized (link) {
-                changes.await(() -> ending != null || (started && inputAcknowledged >= inputReceived && unacknowledgedInput.isEmpty()));
+                changes.await(() -> ending != null
+                        || (started && inputAcknowledged >= inputReceived && unacknowledgedInput.isEmpty()));
                 write(inputAcknowledged, bytes);
             }
         });
@@ -227,7 +228,7 @@ private final Turns appending = new Turns();
             case INPUT_ACK -> {
                 inputAcknowledged = Math.max(inputAcknowledged, payload.getLong());
                 inputReceived = payload.hasRemaining() ? payload.getLong() : inputAcknowledged;
-unacknowledgedInput.headMap(inputAcknowledged, true).clear();
+                unacknowledgedInput.headMap(inputAcknowledged, true).clear();
             }
             case EXIT ->
                 ending = ending(payload.get(), payload.getInt() & 0xFF, RawText.tame(RawText.readTerminated(payload)));

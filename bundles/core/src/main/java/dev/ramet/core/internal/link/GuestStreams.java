@@ -1,12 +1,11 @@
 package dev.ramet.core.internal.link;
-import dev.ramet.support.ChunkStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
-
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
+import dev.ramet.support.ChunkStream;
 import dev.ramet.support.RawText;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -111,7 +110,8 @@ public final class GuestStreams implements AutoCloseable {
 
     private void requireSuccess() throws IOException {
         if (attachment.exitStatus() != 0) {
-            throw new Refused("in the guest: " + RawText.tame(complaint.toString()).strip());
+            throw new Refused(
+                    "in the guest: " + RawText.tame(complaint.toString()).strip());
         }
     }
 }

@@ -27,10 +27,10 @@ public final class OutputLog {
     private final Changes changes = new Changes(this);
     private @Nullable Segment writing;
     private long generation;
-/** How often writing has stopped. */
-private long endings;
-/** Those that the workload waits for. */
-private final Set<Reader> followers = new HashSet<>();
+    /** How often writing has stopped. */
+    private long endings;
+    /** Those that the workload waits for. */
+    private final Set<Reader> followers = new HashSet<>();
     /** Readers that have no file open yet. */
     private final Set<Reader> unopened = new HashSet<>();
 
@@ -50,7 +50,9 @@ private final Set<Reader> followers = new HashSet<>();
                     Segment.create(current, Files.exists(older) ? endOf(older) : Offsets.START);
                 }
                 writing = new Segment(current, true);
-                writing.seekToEnd(); changes.announce(); }
+                writing.seekToEnd();
+                changes.announce();
+            }
             return writing.offsets();
         } catch (IOException e) {
             throw RametException.cannot("open the VM's log", e);
@@ -61,10 +63,13 @@ private final Set<Reader> followers = new HashSet<>();
     public synchronized void append(Output output, long segmentBytes) throws IOException {
         Offsets end = open();
         long oldest = end.total() - MAX_LEAD_BYTES;
-changes.await(() -> pace.orElse(Long.MAX_VALUE) > oldest && followers.stream().allMatch(reader -> reader.reached > oldest));
+        changes.await(() ->
+                pace.orElse(Long.MAX_VALUE) > oldest && followers.stream().allMatch(reader -> reader.reached > oldest));
         if (requireNonNull(writing).position() >= segmentBytes) {
             Files.move(current, older, StandardCopyOption.ATOMIC_MOVE);
-            generation++; closeSegment(); open();
+            generation++;
+            closeSegment();
+            open();
         }
         requireNonNull(writing).append(output);
         changes.announce();
@@ -72,12 +77,12 @@ changes.await(() -> pace.orElse(Long.MAX_VALUE) > oldest && followers.stream().a
 
     /** Stops writing, which ends the readers that follow. */
     public synchronized void close() {
-endings++;
-closeSegment();
-}
+        endings++;
+        closeSegment();
+    }
 
-private void closeSegment() {
- try (Segment _ = writing) {
+    private void closeSegment() {
+        try (Segment _ = writing) {
             writing = null;
             changes.announce();
         } catch (IOException e) {
@@ -92,7 +97,7 @@ private void closeSegment() {
 
     public synchronized void stopWaitingForClient() {
         followers.clear();
-pace = OptionalLong.empty();
+        pace = OptionalLong.empty();
         changes.announce();
     }
 
@@ -105,7 +110,8 @@ pace = OptionalLong.empty();
     /** Reads what is written from now on, until writing next stops. The workload waits for it. */
     public synchronized Reader follow() {
         try {
-            Reader reader = read(writing != null ? writing.offsets() : Files.exists(current) ? endOf(current) : Offsets.START, true);
+            Reader reader = read(
+                    writing != null ? writing.offsets() : Files.exists(current) ? endOf(current) : Offsets.START, true);
             reader.awaitedEnding = endings + 1;
             followers.add(reader);
             return reader;
@@ -133,14 +139,15 @@ pace = OptionalLong.empty();
         private final Offsets from;
         private final boolean follow;
         private boolean pacing;
-private long reached;
-private long awaitedEnding;
+        private long reached;
+        private long awaitedEnding;
         private @Nullable Segment segment;
         private long segmentGeneration = Long.MIN_VALUE;
 
         private Reader(Offsets from, boolean follow) {
             this.from = from;
-            this.follow = follow; reached = from.total();
+            this.follow = follow;
+            reached = from.total();
         }
 
         /** Returns false if the run that it waits for is over. */
@@ -179,10 +186,10 @@ private long awaitedEnding;
                 changes.announce();
             }
             if (followers.contains(this) && reached < open.offsets().total()) {
-reached = open.offsets().total();
-changes.announce();
-}
-return output;
+                reached = open.offsets().total();
+                changes.announce();
+            }
+            return output;
         }
 
         /** Moves to a later file, or waits for more. Returns false at the end. */

@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.network;
-import dev.ramet.support.PassedOver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,17 +8,15 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.VmAddress;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -32,7 +29,7 @@ import org.osgi.service.component.annotations.Reference;
 /** The named networks' folders. Each holds a record, and in {@code members} the leases of the VMs that run on it. */
 @Component(service = NetworkStore.class)
 public final class NetworkStore {
-    
+
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}");
     private static final String RECORD = "network.json";
     private static final String MEMBER_NAMES = "names";
@@ -64,7 +61,8 @@ public final class NetworkStore {
         for (Path folder : entries(root)) {
             String name = String.valueOf(folder.getFileName());
             if (exists(name)) {
-                PassedOver.read(folder, "run \"ramet network rm " + name + "\"", () -> get(name)).ifPresent(networks::add);
+                PassedOver.read(folder, "run \"ramet network rm " + name + "\"", () -> get(name))
+                        .ifPresent(networks::add);
             }
         }
         return networks;

@@ -1,16 +1,17 @@
 package dev.ramet.core.internal.snapshot;
-import dev.ramet.core.internal.vm.Blueprint;
-import java.util.Collections;
-import dev.ramet.api.vm.Limits;
-import java.util.List;
-import dev.ramet.api.network.NetworkSpec;
-import java.util.Optional;
-import dev.ramet.api.vm.ProcessSpec;
+
 import dev.ramet.api.RametException;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.vm.Blueprint;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads a VM's spec as a request for a clone, whose workload runs already and cannot be given other settings. */
 final class CloneRequests {
@@ -25,7 +26,9 @@ final class CloneRequests {
                         Stream.ofNullable(spec.entrypoint()).flatMap(List::stream), asked.arguments().stream())
                 .toList();
         List<String> different = Stream.of(
-                        unless(Collections.indexOfSubList(process.arguments().reversed(), command.reversed()) == 0, "command"),
+                        unless(
+                                Collections.indexOfSubList(process.arguments().reversed(), command.reversed()) == 0,
+                                "command"),
                         unless(Set.copyOf(process.environment()).containsAll(asked.environment()), "variables"),
                         unless(asked.user().isEmpty() || asked.user().equals(process.user()), "user"),
                         unless(
@@ -35,7 +38,10 @@ final class CloneRequests {
                         unless(asked.terminal() == null || process.terminal() != null, "terminal"),
                         unless(!asked.input() || process.input(), "input"),
                         unless(!asked.privileged() || process.privileged(), "privileges"),
-                        unless(spec.tuning().equals(Tuning.NONE) || spec.tuning().equals(had.tuning()), "capabilities or sysctls"),
+                        unless(
+                                spec.tuning().equals(Tuning.NONE)
+                                        || spec.tuning().equals(had.tuning()),
+                                "capabilities or sysctls"),
                         unless(size.cpus() == 0 || size.cpus() == had.cpus(), "processors"),
                         unless(size.memoryMib() == 0 || size.memoryMib() == had.memoryMib(), "memory"),
                         unless(size.limits().equals(Limits.NONE), "limits"),
@@ -43,18 +49,23 @@ final class CloneRequests {
                         unless(spec.mounts().isEmpty(), "mounts"),
                         unless(spec.health() == null || spec.health().equals(had.health()), "health check"),
                         unless(
-                                Set.of(VmSpec.Backends.AUTO).contains(spec.backends().network())
-                                        || spec.backends().network().equals(had.backends().network()),
+                                Set.of(VmSpec.Backends.AUTO)
+                                                .contains(spec.backends().network())
+                                        || spec.backends()
+                                                .network()
+                                                .equals(had.backends().network()),
                                 "network mode"),
                         unless(
                                 spec.network().joins().isEmpty()
-                                        || spec.network().cardCount() == had.network().cardCount(),
+                                        || spec.network().cardCount()
+                                                == had.network().cardCount(),
                                 "number of networks"))
                 .flatMap(Optional::stream)
                 .toList();
         if (!different.isEmpty()) {
-            throw new RametException("a clone of %s carries on as its source ran, and cannot be given other settings: %s"
-                    .formatted(manifest.name(), String.join(", ", different)));
+            throw new RametException(
+                    "a clone of %s carries on as its source ran, and cannot be given other settings: %s"
+                            .formatted(manifest.name(), String.join(", ", different)));
         }
         return had.with(network(spec.network(), had.network())).adding(spec.labels(), List.of());
     }
@@ -63,7 +74,12 @@ final class CloneRequests {
         return asked.joins().isEmpty()
                 ? had
                 : new NetworkSpec(
-                        asked.ownCard(), asked.joins(), asked.aliases(), had.ipv6(), had.forwardLocalhost(), had.egress());
+                        asked.ownCard(),
+                        asked.joins(),
+                        asked.aliases(),
+                        had.ipv6(),
+                        had.forwardLocalhost(),
+                        had.egress());
     }
 
     private static Optional<String> unless(boolean same, String what) {

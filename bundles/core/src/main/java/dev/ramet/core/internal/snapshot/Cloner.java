@@ -51,7 +51,8 @@ final class Cloner {
             List<PublishedPort> ports,
             Blueprint blueprint,
             Recipe.Source source,
-            @Nullable Recipe recipe, long askedNanos) {}
+            @Nullable Recipe recipe,
+            long askedNanos) {}
 
     private final SnapshotFiles files;
     private final VmRegistry vms;
@@ -122,16 +123,26 @@ final class Cloner {
 
     /** One clone, which is restored by its first start. */
     Vm create(Manifest manifest, VmSpec spec) {
-        CloneSpec one = new CloneSpec(1, spec.name(), spec.ports(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, List.of());
+        CloneSpec one =
+                new CloneSpec(1, spec.name(), spec.ports(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, List.of());
         validate(one);
         Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
         manifest.requireNothingParked();
         Brood brood = brood(manifest, one);
-        Blueprint blueprint = CloneRequests.apply(spec, manifest).with(brood.blueprint().backends());
+        Blueprint blueprint =
+                CloneRequests.apply(spec, manifest).with(brood.blueprint().backends());
         vms.requireFree(blueprint.network());
         try (Undo undo = new Undo()) {
             Optional<SpareVm> spare = spec.network().joins().isEmpty() ? takeSpare(brood) : Optional.empty();
-            ManagedVm clone = vms.createClone(spec.name(), spec.hostname(), blueprint, brood.ports(), spec.removeOnExit(), origin(manifest), spare, furnisher(brood));
+            ManagedVm clone = vms.createClone(
+                    spec.name(),
+                    spec.hostname(),
+                    blueprint,
+                    brood.ports(),
+                    spec.removeOnExit(),
+                    origin(manifest),
+                    spare,
+                    furnisher(brood));
             undo.add(clone::remove);
             clone.store();
             undo.keep();
@@ -160,7 +171,7 @@ final class Cloner {
 
     private Brood brood(Manifest manifest, CloneSpec spec) {
         long asked = System.nanoTime();
-manifest.requireWorkload();
+        manifest.requireWorkload();
         Blueprint blueprint = withGpus(manifest, spec);
         if (blueprint.memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) blueprint.memoryMib() * spec.count());
@@ -181,7 +192,9 @@ manifest.requireWorkload();
                 spec,
                 ports(manifest, spec),
                 blueprint.with(new VmSpec.Backends(hypervisor.name(), used.storage(), used.network(), used.profile())),
-                files.source(manifest, hypervisor), null, asked);
+                files.source(manifest, hypervisor),
+                null,
+                asked);
     }
 
     private Blueprint withGpus(Manifest manifest, CloneSpec spec) {
@@ -239,7 +252,15 @@ manifest.requireWorkload();
 
     private ManagedVm create(
             Brood brood, @Nullable String name, Optional<SpareVm> spare, boolean removeOnExit, Undo undo) {
-        ManagedVm clone = vms.createClone(name, null, brood.blueprint(), brood.ports(), removeOnExit, origin(brood.manifest()), spare, furnisher(brood));
+        ManagedVm clone = vms.createClone(
+                name,
+                null,
+                brood.blueprint(),
+                brood.ports(),
+                removeOnExit,
+                origin(brood.manifest()),
+                spare,
+                furnisher(brood));
         undo.add(() -> clone.forceRemove(Duration.ZERO));
         return clone;
     }
@@ -251,7 +272,10 @@ manifest.requireWorkload();
     private static VmRegistry.Furnisher furnisher(Brood brood) {
         Manifest manifest = brood.manifest();
         Recipe recipe = brood.recipe();
-        return folder -> VmState.created(brood.source().furnish(folder), recipe == null ? manifest.planned(null) : recipe.planned(), manifest.health());
+        return folder -> VmState.created(
+                brood.source().furnish(folder),
+                recipe == null ? manifest.planned(null) : recipe.planned(),
+                manifest.health());
     }
 
     private void start(ManagedVm clone, Brood brood) {
@@ -261,7 +285,7 @@ manifest.requireWorkload();
         } else {
             clone.start(Progress.SILENT);
         }
-vms.cloneClock().note(brood.askedNanos());
+        vms.cloneClock().note(brood.askedNanos());
     }
 
     /** Null stands for a generated one. */

@@ -51,7 +51,7 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
 
     List<Vm> start(List<MemberClone> members, String memoryMode) {
         long asked = System.nanoTime();
-Rendezvous connected = new Rendezvous(members.size());
+        Rendezvous connected = new Rendezvous(members.size());
         vms.requireFree(
                 members.stream().flatMap(member -> member.ports().stream()).toList());
         try (Undo undo = new Undo()) {
@@ -73,7 +73,10 @@ Rendezvous connected = new Rendezvous(members.size());
                                 VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
                 undo.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
-                starts.add(() -> { clone.restore(recipe); vms.cloneClock().note(asked); });
+                starts.add(() -> {
+                    clone.restore(recipe);
+                    vms.cloneClock().note(asked);
+                });
             }
             Parallel.forEach(starts, starts.size(), Runnable::run);
             undo.keep();

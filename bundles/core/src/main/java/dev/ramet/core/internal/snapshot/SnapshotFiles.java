@@ -72,7 +72,7 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
                 throw new IOException("its memory file is truncated");
             }
             store.requireUnedited(manifest, snapshot);
-return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
+            return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
         });
     }
 

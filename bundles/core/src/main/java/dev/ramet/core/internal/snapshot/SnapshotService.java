@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
-import dev.ramet.api.snapshot.CloneTimes;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.api.vm.VmSpec;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Caller;
@@ -13,14 +11,17 @@ import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
+import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.vm.Recipe;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmRegistry;
 import dev.ramet.core.internal.volume.Shares;
@@ -87,7 +88,7 @@ public final class SnapshotService implements Snapshots {
         cloner = new Cloner(files, vms, pools);
         cuts = new Cuts(store, taker, files, vms);
         this.backends = backends;
-vms.findRecipesWith(this::recipeOf);
+        vms.findRecipesWith(this::recipeOf);
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
     }
@@ -286,7 +287,10 @@ vms.findRecipesWith(this::recipeOf);
         if (!Cloner.origin(manifest).equals(origin)) {
             throw new RametException("the snapshot " + origin.snapshot() + " was replaced before its clone started");
         }
-        return files.recipe(manifest, VmSpec.Backends.AUTO, requireNonNull(clone.state().boot().memoryMode()));
+        return files.recipe(
+                manifest,
+                VmSpec.Backends.AUTO,
+                requireNonNull(clone.state().boot().memoryMode()));
     }
 
     private ArtifactRegistry registry() {

@@ -1,15 +1,13 @@
 package dev.ramet.core.internal.snapshot;
-import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -32,7 +30,7 @@ import org.osgi.service.component.annotations.Reference;
 /** The folder of snapshots. One appears, and disappears, by a single rename. */
 @Component(service = SnapshotStore.class)
 public final class SnapshotStore {
-    
+
     private static final String NOTES = ".notes";
     private static final String DRAFT_PREFIX = ".draft-";
 
@@ -103,7 +101,8 @@ public final class SnapshotStore {
     void requireUnedited(Manifest manifest, Path folder) throws IOException {
         for (Map.Entry<String, String> expected : manifest.digests().entrySet()) {
             Path file = folder.resolve(expected.getKey());
-            if (Files.getLastModifiedTime(file).toInstant().isAfter(manifest.created()) && !digests.ofUnchanging(file).equals(expected.getValue())) {
+            if (Files.getLastModifiedTime(file).toInstant().isAfter(manifest.created())
+                    && !digests.ofUnchanging(file).equals(expected.getValue())) {
                 throw new IOException("it is damaged: " + expected.getKey() + " differs from its digest");
             }
         }
@@ -138,7 +137,8 @@ public final class SnapshotStore {
                     requireExisting(name);
                     Manifest read = Manifest.FORMAT.read(folderOf(name).resolve(Manifest.FILE));
                     if (!read.name().equals(name)) {
-                        throw new RametException("the folder " + folderOf(name) + " holds the snapshot " + read.name() + "; give it that name again");
+                        throw new RametException("the folder " + folderOf(name) + " holds the snapshot " + read.name()
+                                + "; give it that name again");
                     }
                     return read;
                 }));
@@ -150,7 +150,8 @@ public final class SnapshotStore {
             for (Path folder : Folders.list(root)) {
                 String name = String.valueOf(folder.getFileName());
                 if (!name.startsWith(DRAFT_PREFIX)) {
-                    PassedOver.read(folder, "run \"ramet snapshot rm -f " + name + "\"", () -> get(name)).ifPresent(found::add);
+                    PassedOver.read(folder, "run \"ramet snapshot rm -f " + name + "\"", () -> get(name))
+                            .ifPresent(found::add);
                 }
             }
         } catch (IOException e) {

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,91 +89,19 @@ public record Blueprint(
     }
 
     public Blueprint withGpus(@Nullable GpuPlan changed) {
-        return new Blueprint(
-                image,
-                imageId,
-                process,
-                makeDirectory,
-                stopSignal,
-                health,
-                labels,
-                cpus,
-                memoryMib,
-                limits,
-                memory,
-                caching,
-                backends,
-                network,
-                mounts,
-                restoreHook,
-                tuning,
-                changed);
+        return change(draft -> draft.gpus = changed);
     }
 
     public Blueprint with(VmSpec.Backends changed) {
-        return new Blueprint(
-                image,
-                imageId,
-                process,
-                makeDirectory,
-                stopSignal,
-                health,
-                labels,
-                cpus,
-                memoryMib,
-                limits,
-                memory,
-                caching,
-                changed,
-                network,
-                mounts,
-                restoreHook,
-                tuning,
-                gpus);
+        return change(draft -> draft.backends = changed);
     }
 
     public Blueprint with(NetworkSpec changed) {
-        return new Blueprint(
-                image,
-                imageId,
-                process,
-                makeDirectory,
-                stopSignal,
-                health,
-                labels,
-                cpus,
-                memoryMib,
-                limits,
-                memory,
-                caching,
-                backends,
-                changed,
-                mounts,
-                restoreHook,
-                tuning,
-                gpus);
+        return change(draft -> draft.network = changed);
     }
 
     Blueprint with(MemoryOptions changed) {
-        return new Blueprint(
-                image,
-                imageId,
-                process,
-                makeDirectory,
-                stopSignal,
-                health,
-                labels,
-                cpus,
-                memoryMib,
-                limits,
-                changed,
-                caching,
-                backends,
-                network,
-                mounts,
-                restoreHook,
-                tuning,
-                gpus);
+        return change(draft -> draft.memory = changed);
     }
 
     /** The variables are seen by what starts in it from now on. */
@@ -180,25 +109,10 @@ public record Blueprint(
         Map<String, String> all = new HashMap<>(labels);
         all.putAll(moreLabels);
         ProcessSpec added = new ProcessSpec(List.of(), variables, "", "", process.terminal(), process.input(), false);
-        return new Blueprint(
-                image,
-                imageId,
-                Blueprints.over(process, added, process.arguments()),
-                makeDirectory,
-                stopSignal,
-                health,
-                all,
-                cpus,
-                memoryMib,
-                limits,
-                memory,
-                caching,
-                backends,
-                network,
-                mounts,
-                restoreHook,
-                tuning,
-                gpus);
+        return change(draft -> {
+            draft.process = Blueprints.over(process, added, process.arguments());
+            draft.labels = all;
+        });
     }
 
     Blueprint uncached() {
@@ -211,7 +125,10 @@ public record Blueprint(
     }
 
     private Blueprint running(ProcessSpec command, VmSpec.Caching cached) {
-        return new Blueprint(image, imageId, command, makeDirectory, stopSignal, health, labels, cpus, memoryMib, limits, memory, cached, backends, network, mounts, restoreHook, tuning, gpus);
+        return change(draft -> {
+            draft.process = command;
+            draft.caching = cached;
+        });
     }
 
     public boolean hasWorkload() {
@@ -242,5 +159,42 @@ public record Blueprint(
                 List.of(),
                 Tuning.NONE,
                 gpus == null ? null : gpus.shape());
+    }
+
+    private Blueprint change(Consumer<Draft> edit) {
+        Draft draft = new Draft();
+        edit.accept(draft);
+        return new Blueprint(
+                image,
+                imageId,
+                draft.process,
+                makeDirectory,
+                stopSignal,
+                health,
+                draft.labels,
+                cpus,
+                memoryMib,
+                limits,
+                draft.memory,
+                draft.caching,
+                draft.backends,
+                draft.network,
+                mounts,
+                restoreHook,
+                tuning,
+                draft.gpus);
+    }
+
+    /** The parts that can differ between a VM, its snapshots and its clones. */
+    private final class Draft {
+        ProcessSpec process = Blueprint.this.process;
+        Map<String, String> labels = Blueprint.this.labels;
+        MemoryOptions memory = Blueprint.this.memory;
+        VmSpec.Caching caching = Blueprint.this.caching;
+        VmSpec.Backends backends = Blueprint.this.backends;
+        NetworkSpec network = Blueprint.this.network;
+
+        @Nullable
+        GpuPlan gpus = Blueprint.this.gpus;
     }
 }

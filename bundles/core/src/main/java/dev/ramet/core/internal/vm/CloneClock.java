@@ -1,8 +1,9 @@
 package dev.ramet.core.internal.vm;
+
 import dev.ramet.api.snapshot.CloneTimes;
 import java.time.Duration;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Counts how long clones take. */
 public final class CloneClock {

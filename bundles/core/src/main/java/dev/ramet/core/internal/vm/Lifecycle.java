@@ -15,7 +15,6 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Patience;
 import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
@@ -25,7 +24,6 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -34,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** The transitions of one VM. They take turns under one lock; waiting for the workload is done outside it. */
 final class Lifecycle {
     private static final Logger LOG = System.getLogger(Lifecycle.class.getName());
-    private static final Duration SETTLE_PAUSE = Duration.ofMillis(200);
 
     private final VmCell cell;
     private final OutputLog log;
@@ -91,7 +88,11 @@ final class Lifecycle {
     }
 
     void boot(Progress progress) {
-        start(() -> cell.record().awaitsRestore() ? starter.restoreLate(cell, log, spare.getAndSet(null)) : starter.start(cell, log, spare.getAndSet(null), progress), progress);
+        start(
+                () -> cell.record().awaitsRestore()
+                        ? starter.restoreLate(cell, log, spare.getAndSet(null))
+                        : starter.start(cell, log, spare.getAndSet(null), progress),
+                progress);
     }
 
     /** The caller holds the turn. */
@@ -114,14 +115,17 @@ final class Lifecycle {
     }
 
     private void start(Supplier<Run> launch, Progress progress) {
-        turns.run(() -> { requirePresent();
+        turns.run(() -> {
+            requirePresent();
             if (supervisor != null) {
                 return;
             }
 
             try {
                 supervise(withGpus(launch, progress));
-if (!cell.record().removeOnExit()) { inBackground(cell::syncSoon); }
+                if (!cell.record().removeOnExit()) {
+                    inBackground(cell::syncSoon);
+                }
             } catch (RuntimeException e) {
                 VmState.Outcome outcome = new VmState.Outcome(
                         e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
@@ -143,7 +147,7 @@ if (!cell.record().removeOnExit()) { inBackground(cell::syncSoon); }
         }
     }
 
-    private void supervise(Run run) {
+    void supervise(Run run) {
         Supervisor fresh = new Supervisor(cell, run, log, backends.settings(), this::ended, () -> cacheStartup(run));
         supervisor = fresh;
         fresh.start();
@@ -188,7 +192,7 @@ if (!cell.record().removeOnExit()) { inBackground(cell::syncSoon); }
         });
     }
 
-    private void ended(VmState.Outcome outcome, boolean reboot) {
+    void ended(VmState.Outcome outcome, boolean reboot) {
         turns.run(() -> {
             if (reboot && stopsUnderWay.get() == 0) {
                 cell.note(state -> state.with(Status.STARTING), false);
@@ -224,80 +228,16 @@ if (!cell.record().removeOnExit()) { inBackground(cell::syncSoon); }
             starter.leases()
                     .released(requireNonNull(blueprint.gpus()), cell.state().plugged());
         }
- releaseHost();
-}
+        releaseHost();
+    }
 
-private void releaseHost() {
+    void releaseHost() {
         try {
             Keeper.release(cell.folder());
             // The next start is a cold boot, so a clone need not keep its snapshot's memory alive.
             Files.deleteIfExists(cell.folder().resolve(Snapshotting.MEMORY_FILE));
         } catch (IOException e) {
             LOG.log(Level.WARNING, e);
-        }
-    }
-
-    /** Takes over from an earlier daemon, and gives back whatever it left half done. */
-    void adopt() {
-        VmState found = cell.state();
-        Optional<Keeper> keeper = Keeper.find(cell.folder());
-        boolean neverReported = cell.record().awaitsRestore() && (found.status() != Status.CREATED || found.foreground());
-        if (found.status() == Status.STARTING) {
-            keeper.ifPresent(Keeper::killAndWait);
-            ended(new VmState.Outcome(null, "the daemon ended while the VM was starting"), false);
-        } else if (!found.hasVmm()) {
-            // It may have been in the middle of a visit, or have been given a spare.
-            keeper.ifPresent(Keeper::killAndWait);
- releaseHost();
-            if (cell.record().mayHaveSpare()) {
-                VmFolder.dropMachine(cell);
-            }
-        } else if (keeper.isPresent()) {
-            Run run = adoptRun(keeper.get());
-            inBackground(() -> settle(run));
-        } else {
-            Supervisor.conclude(cell, false, this::ended);
-        }
-        if (neverReported) {
-            remove();
-        }
-        removeIfDisposable();
-    }
-
-    private Run adoptRun(Keeper keeper) {
-        try (Undo undo = new Undo()) {
-            undo.add(keeper::leave);
-            Run run = starter.adopt(cell, keeper, log);
-            supervise(run);
-            undo.keep();
-            return run;
-        }
-    }
-
-    /** A crash during a snapshot or a pause leaves the VM stopped and frozen. Its hypervisor's bundle may be late. */
-    private void settle(Run run) {
-        try {
-            while (!trySettle(run) && !run.keeper().isGone()) {
-                Thread.sleep(SETTLE_PAUSE);
-            }
-            Set<Long> inherited = run.agent().link().awaitWelcome(Duration.ofDays(3650));
-            Thread.sleep(Patience.seconds(backends.settings().reattach_timeout()));
-            run.agent().closeUnclaimed(inherited);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private boolean trySettle(Run run) {
-        try {
-            turns.run(() -> {
-                if (cell.state().status() == Status.RUNNING) {
-                    resume(run);
-                }
-            });
-            return true;
-        } catch (RametException e) {
-            return false;
         }
     }
 
@@ -398,7 +338,8 @@ private void releaseHost() {
             }
             try {
                 // Without its record, the folder is swept up at the next start if this is cut short.
-                log.openReaders(); log.close();
+                log.openReaders();
+                log.close();
                 cell.stopStoring();
                 Files.deleteIfExists(cell.folder().resolve(VmRecord.FILE));
                 removed = true;

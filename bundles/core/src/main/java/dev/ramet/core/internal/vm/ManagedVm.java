@@ -1,10 +1,4 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.api.vm.Copy;
-import dev.ramet.api.vm.Follower;
-import dev.ramet.api.vm.TerminalSize;
-import java.util.function.UnaryOperator;
-import dev.ramet.api.vm.Usage;
-import dev.ramet.api.vm.VmSpec;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -12,14 +6,18 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Follower;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
-import dev.ramet.core.internal.host.Backends;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
@@ -30,9 +28,9 @@ import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The one handle that a daemon has on a VM. */
@@ -40,13 +38,13 @@ public final class ManagedVm implements Vm, Suspension {
 
     private final VmCell cell;
     private final OutputLog log;
-    private final Backends backends;
+    private final Starter starter;
     private final Lifecycle lifecycle;
     private volatile boolean clientAttached;
 
     ManagedVm(VmCell cell, Starter starter, Consumer<ManagedVm> forget, @Nullable SpareVm spare) {
         this.cell = cell;
-        backends = starter.backends();
+        this.starter = starter;
         log = new OutputLog(cell.folder());
         lifecycle = new Lifecycle(cell, log, starter, () -> forget.accept(this), spare);
     }
@@ -67,9 +65,11 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     @Override
- public VmSpec spec() { return record().spec(); }
+    public VmSpec spec() {
+        return record().spec();
+    }
 
-@Override
+    @Override
     public void start(Progress progress) {
         lifecycle.boot(progress);
     }
@@ -211,12 +211,12 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public void copyOut(String path, Copy.Reader reader) throws IOException {
-        new Copies(cell, lifecycle, this::enter).out(path, reader);
+        new FileCopies(cell, lifecycle, this::enter).out(path, reader);
     }
 
     @Override
     public void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException {
-        new Copies(cell, lifecycle, this::enter).in(path, mode, writer);
+        new FileCopies(cell, lifecycle, this::enter).in(path, mode, writer);
     }
 
     @Override
@@ -303,7 +303,7 @@ public final class ManagedVm implements Vm, Suspension {
         if (foreground) {
             log.waitForClient();
         }
-        lifecycle.adopt();
+        new Adoption(cell, log, starter, lifecycle).run();
         // Only now, since a stop would not find a run that is still being adopted.
         if (foreground) {
             lifecycle.inBackground(this::endUnlessClientReturns);
@@ -311,7 +311,7 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     private void endUnlessClientReturns() {
-        Duration patience = Patience.seconds(backends.settings().reattach_timeout());
+        Duration patience = Patience.seconds(starter.backends().settings().reattach_timeout());
         if (cell.await(state -> !state.foreground(), patience).isEmpty() && !clientAttached) {
             Foreground.end(cell, lifecycle, log);
         }

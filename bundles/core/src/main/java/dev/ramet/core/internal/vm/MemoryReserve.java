@@ -1,8 +1,8 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.support.Descriptors;
 
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.support.Descriptors;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,8 +11,9 @@ import java.nio.file.Path;
 /** Guests take memory only as they use it, so more may be promised than there is. New ones are refused before it runs out. */
 record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
     /** For one start, and for what the VMs that run may need meanwhile. */
-private static final int DESCRIPTORS = 32;
-private static final Path MEMINFO = Path.of("/proc/meminfo");
+    private static final int DESCRIPTORS = 32;
+
+    private static final Path MEMINFO = Path.of("/proc/meminfo");
 
     boolean isKept() {
         return availableMib() >= backends.settings().reserve_mib();
@@ -25,7 +26,8 @@ private static final Path MEMINFO = Path.of("/proc/meminfo");
         }
     }
 
-    void require() { Descriptors.require(DESCRIPTORS);
+    void require() {
+        Descriptors.require(DESCRIPTORS);
         long available = availableMib();
         int reserve = backends.settings().reserve_mib();
         if (available < reserve) {

@@ -1,17 +1,18 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.core.internal.link.Agent;
-import java.io.BufferedOutputStream;
-import dev.ramet.api.vm.Copy;
-import java.io.FileOutputStream;
-import java.nio.file.Files;
-import dev.ramet.support.Folders;
-import dev.ramet.core.internal.link.GuestStreams;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
+
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestStreams;
+import dev.ramet.support.Folders;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Copies into a VM that has not started yet. They wait in its folder, in order, for its container to be made. */
 record StagedCopies(VmCell cell) {
@@ -64,7 +65,8 @@ record StagedCopies(VmCell cell) {
 
     private void deliver(Agent agent, Path note, Target target) throws IOException {
         try {
-            Copies.unpack(agent, cell.record(), target.path(), target.mode(), out -> Files.copy(archiveOf(note), out));
+            FileCopies.unpack(
+                    agent, cell.record(), target.path(), target.mode(), out -> Files.copy(archiveOf(note), out));
         } catch (GuestStreams.Refused e) {
             Files.move(note, note.resolveSibling(note.getFileName() + ".refused"));
             throw e;

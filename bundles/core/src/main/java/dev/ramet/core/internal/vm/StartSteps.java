@@ -227,7 +227,9 @@ final class StartSteps {
                     ? resumeWorkload(cell, keeper, agent)
                     : Run.begun(keeper, agent, startWorkload(cell, keeper, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
-if (cell.record().blueprint().hasWorkload()) { new StagedCopies(cell).clear(); }
+            if (cell.record().blueprint().hasWorkload()) {
+                new StagedCopies(cell).clear();
+            }
             Trace.mark("record the start");
             undo.keep();
             return run;
@@ -258,7 +260,7 @@ if (cell.record().blueprint().hasWorkload()) { new StagedCopies(cell).clear(); }
     private Run resumeWorkload(VmCell cell, Keeper keeper, Agent agent) {
         GuestChannel workload = agent.attach(GuestChannel.MAIN, Offsets.START);
         gpus(cell, keeper, agent).resumeParked();
-new StagedCopies(cell).deliver(agent);
+        new StagedCopies(cell).deliver(agent);
         RestoreHooks.run(cell.record(), agent);
         return Run.resumed(keeper, agent, workload);
     }
@@ -266,7 +268,9 @@ new StagedCopies(cell).deliver(agent);
     private GuestChannel startWorkload(VmCell cell, Keeper keeper, Agent agent) {
         Blueprint blueprint = cell.record().blueprint();
         StagedCopies staged = new StagedCopies(cell);
-if (!blueprint.mounts().isEmpty() || !staged.isEmpty() || !blueprint.hasWorkload()
+        if (!blueprint.mounts().isEmpty()
+                || !staged.isEmpty()
+                || !blueprint.hasWorkload()
                 || blueprint.gpus() != null
                 || !blueprint.tuning().equals(Tuning.NONE)
                 || new Drives(cell.folder(), List.of()).hasSystem()) {
@@ -275,9 +279,11 @@ if (!blueprint.mounts().isEmpty() || !staged.isEmpty() || !blueprint.hasWorkload
             mounts.attach(cell.folder(), blueprint, agent);
             Trace.mark("mount the volumes");
             gpus(cell, keeper, agent).plugIn();
-staged.deliver(agent);
-}
-if (!blueprint.hasWorkload()) { return agent.attach(GuestChannel.MAIN, Offsets.START); }
+            staged.deliver(agent);
+        }
+        if (!blueprint.hasWorkload()) {
+            return agent.attach(GuestChannel.MAIN, Offsets.START);
+        }
         return agent.startWorkload(
                 Blueprints.main(cell.record()),
                 cell.record().blueprint().makeDirectory(),

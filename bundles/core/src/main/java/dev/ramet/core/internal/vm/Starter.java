@@ -1,6 +1,4 @@
 package dev.ramet.core.internal.vm;
-import java.util.function.Function;
-import dev.ramet.support.Undo;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -22,12 +20,14 @@ import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.support.Undo;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how a VM comes up: from a spare, from a snapshot, by a cold boot, or as an earlier daemon left it. */
@@ -38,7 +38,9 @@ record Starter(
         StartCache cache,
         SpareMaker maker,
         RunPools pools,
-        Leases leases, Function<VmRecord, Recipe> recipes, CloneClock clock) {
+        Leases leases,
+        Function<VmRecord, Recipe> recipes,
+        CloneClock clock) {
     private static final Logger LOG = System.getLogger(Starter.class.getName());
 
     /** What a cold boot would use. The driver disk is null if the VM needs none, or keeps the one that it has. */

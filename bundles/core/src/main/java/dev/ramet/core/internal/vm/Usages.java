@@ -1,10 +1,11 @@
 package dev.ramet.core.internal.vm;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
+
 import dev.ramet.api.vm.Usage;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /** Reads from {@code /proc} what a VMM takes. */
 final class Usages {

@@ -1,15 +1,16 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.core.internal.link.Agent;
-import java.io.IOException;
-import dev.ramet.core.internal.keeper.Keeper;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import dev.ramet.core.internal.log.OutputLog;
-import dev.ramet.support.Patience;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 
 /** A stopped VM's container, booted without its workload or its ports. Its record goes on saying that it is stopped. */
 record Visit(VmCell shadow, Run run) implements AutoCloseable {

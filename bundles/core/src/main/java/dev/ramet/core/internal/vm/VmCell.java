@@ -1,10 +1,11 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.support.Folders;
-import java.io.IOException;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Changes;
+import dev.ramet.support.Folders;
+import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ final class VmCell {
 
     private static final Duration SYNC_DELAY = Duration.ofSeconds(2);
 
-private final Path folder;
+    private final Path folder;
     private final Changes changes = new Changes(this);
     private volatile VmRecord record;
     private boolean stored = true;

@@ -28,7 +28,8 @@ final class VmFolder {
                 String name = String.valueOf(file.getFileName());
                 if (!name.equals(VmRecord.FILE)
                         && !name.equals(VmRecord.IMAGE_FILE)
-                        && !name.startsWith("output.log") && !name.equals(StagedCopies.FOLDER)
+                        && !name.startsWith("output.log")
+                        && !name.equals(StagedCopies.FOLDER)
                         && !(Drives.isLayer(name) && cell.record().origin() == null)) {
                     Folders.delete(file);
                 }

@@ -1,6 +1,4 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.core.internal.device.Plugged;
-import dev.ramet.api.vm.VmSpec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +8,8 @@ import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.support.StoredFormat;
 import java.nio.file.Path;
@@ -65,15 +65,41 @@ public record VmRecord(
 
     /** Whether whatever machine its folder holds was made ahead, and has nothing of its own. */
     boolean mayHaveSpare() {
-        return state.status() == VmInfo.Status.CREATED && (origin == null ? blueprint.caching() != VmSpec.Caching.NONE : awaitsRestore());
+        return state.status() == VmInfo.Status.CREATED
+                && (origin == null ? blueprint.caching() != VmSpec.Caching.NONE : awaitsRestore());
     }
 
     VmRecord forVisit() {
-        return new VmRecord(id, name, hostname, created, blueprint.idle(), List.of(), false, origin, state.with(VmInfo.Status.EXITED).with(Plugged.NOTHING));
+        return new VmRecord(
+                id,
+                name,
+                hostname,
+                created,
+                blueprint.idle(),
+                List.of(),
+                false,
+                origin,
+                state.with(VmInfo.Status.EXITED).with(Plugged.NOTHING));
     }
 
     VmSpec spec() {
-        return new VmSpec(blueprint.image(), name, hostname, blueprint.labels(), List.of(), blueprint.process(), blueprint.health(), blueprint.resources(), blueprint.backends(), blueprint.network(), requestedPorts, removeOnExit, blueprint.caching(), blueprint.mounts(), blueprint.restoreHook(), blueprint.tuning());
+        return new VmSpec(
+                blueprint.image(),
+                name,
+                hostname,
+                blueprint.labels(),
+                List.of(),
+                blueprint.process(),
+                blueprint.health(),
+                blueprint.resources(),
+                blueprint.backends(),
+                blueprint.network(),
+                requestedPorts,
+                removeOnExit,
+                blueprint.caching(),
+                blueprint.mounts(),
+                blueprint.restoreHook(),
+                blueprint.tuning());
     }
 
     String machineId() {
@@ -120,7 +146,10 @@ public record VmRecord(
                 boot.memoryMode(),
                 blueprint.cpus(),
                 blueprint.memoryMib(),
-                created, boot.started(), outcome == null ? null : outcome.time(), blueprint.labels(),
+                created,
+                boot.started(),
+                outcome == null ? null : outcome.time(),
+                blueprint.labels(),
                 state.hasVmm() ? boot.ports() : List.of(),
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",

@@ -1,38 +1,26 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.support.PassedOver;
-import dev.ramet.api.network.NetworkSpec;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
-import dev.ramet.api.Trace;
-import dev.ramet.api.guest.Guest;
-import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.PciDevice;
-import dev.ramet.api.image.Image;
 import dev.ramet.api.image.Images;
-import dev.ramet.api.network.NetworkMode;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.storage.Disk;
-import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.confinement.Confinement;
-import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.device.Leases;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.egress.Wardens;
 import dev.ramet.core.internal.events.EventLog;
-import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
-import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.network.NetworkPlanner;
@@ -40,6 +28,7 @@ import dev.ramet.core.internal.volume.Mounts;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.core.internal.volume.VolumeStore;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -78,7 +67,7 @@ public final class VmRegistry implements Vms {
     }
 
     private final Path root;
-    private final Images images;
+    private final Drafter drafter;
     private final Backends backends;
     private final BootProbe probe;
     private final Starter starter;
@@ -86,12 +75,13 @@ public final class VmRegistry implements Vms {
     private final SpareStock stock;
     private final VmNetworks networks;
     private final VmEvents events;
-    private final Mounts mounts;
     private final Leases leases;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final Map<String, ManagedVm> byName = new ConcurrentHashMap<>();
     private volatile Consumer<VmRecord> removalListener = _ -> {};
-private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametException("the daemon is still starting; try again"); };
+    private volatile Function<VmRecord, Recipe> recipes = _ -> {
+        throw new RametException("the daemon is still starting; try again");
+    };
 
     @Activate
     public VmRegistry(
@@ -108,7 +98,6 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
             @Reference VolumeStore volumes,
             @Reference Shares shares)
             throws IOException {
-        this.images = images;
         this.backends = backends;
         this.probe = probe;
         root = Files.createDirectories(home.state().resolve("vms"));
@@ -116,11 +105,21 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
         events = new VmEvents(eventLog);
         HostPorts hostPorts = new HostPorts(() -> byName.values().stream().flatMap(vm -> vm.info().ports().stream()));
         networks = new VmNetworks(planner, hostPorts, wardens, eventLog);
-        mounts = new Mounts(volumes, shares, backends);
+        Mounts mounts = new Mounts(volumes, shares, backends);
         StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks, mounts);
         SpareMaker maker = new SpareMaker(root, steps);
         leases = new Leases(backends, this::runWithDevices, home.state());
-        starter = new Starter(steps, backends, probe, cache, maker, new RunPools(stock, maker, images), leases, vm -> recipes.apply(vm), new CloneClock());
+        starter = new Starter(
+                steps,
+                backends,
+                probe,
+                cache,
+                maker,
+                new RunPools(stock, maker, images),
+                leases,
+                vm -> recipes.apply(vm),
+                new CloneClock());
+        drafter = new Drafter(images, starter);
         this.stock = stock;
         for (Path folder : Folders.list(root)) {
             adopt(folder);
@@ -141,21 +140,23 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
                 return;
             }
             Path file = folder.resolve(VmRecord.FILE);
-            PassedOver.read(file, "delete that one file and run \"ramet daemon stop\", which removes the VM", () -> VmRecord.FORMAT.read(file)).ifPresent(record -> {
-                names.add(record.name());
-                register(new VmCell(folder, record), null).adopt();
-            });
+            PassedOver.read(
+                            file,
+                            "delete that one file and run \"ramet daemon stop\", which removes the VM",
+                            () -> VmRecord.FORMAT.read(file))
+                    .ifPresent(record -> {
+                        names.add(record.name());
+                        register(new VmCell(folder, record), null).adopt();
+                    });
         } catch (IOException | RametException e) {
             LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
         }
     }
 
-    /** A new VM, before it has a folder. */
-    private record Draft(Blueprint blueprint, Starter.Plan plan, Furnisher furnisher) {}
-
     @Override
     public Vm create(VmSpec spec, Caller caller) {
-        Draft draft = draft(spec, caller);
+        Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(this::requireFree);
+        Drafter.Draft draft = drafter.draft(spec, caller);
         Optional<SpareVm> spare = hasMemoryToSpare()
                 ? starter.pools().take(draft.blueprint(), spec.ports(), draft.plan())
                 : Optional.empty();
@@ -182,7 +183,8 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
 
     /** With no record, it is swept up by the next daemon. */
     private void runWithDevices(VmSpec spec, List<PciDevice> devices, Duration limit, Progress progress) {
-        Draft draft = draft(spec, new Caller(root.resolve("..").normalize(), System.getenv(), progress));
+        Drafter.Draft draft =
+                drafter.draft(spec, new Caller(root.resolve("..").normalize(), System.getenv(), progress));
         String id = Names.newId();
         Path folder = root.resolve(id);
         try (Undo afterwards = new Undo()) {
@@ -197,51 +199,6 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
         } catch (IOException e) {
             throw RametException.cannot("make the scrub's VM", e);
         }
-    }
-
-    private Draft draft(VmSpec spec, Caller caller) {
-        // Everything that can be refused quickly comes before the image, which may take minutes.
-        VmSpec.Resources resources = Blueprints.resources(spec.resources(), backends.settings());
-        Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(this::requireFree);
-        Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
-        Optional.ofNullable(spec.health()).ifPresent(HealthMonitor::validate);
-        NetworkMode network =
-                networks.check(spec.backends().network(), spec.network(), spec.ports(), caller.progress());
-        GuestProfile profile = backends.profiles().choose(spec.backends().profile());
-        List<Mount> checked = mounts.check(spec.mounts());
-        Confinement.requireProcessors(resources.limits().processors());
-        List<Hypervisor> able = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
-        List<Hypervisor> hypervisors =
-                able.stream().filter(one -> VmNetworks.suits(network, one)).toList();
-        if (hypervisors.isEmpty()) {
-            throw VmNetworks.unsuited(network, able.getFirst());
-        }
-        if (resources.memory().hugePages()) {
-            HugePages.require(resources.memoryMib());
-        }
-        backends.storages().choose(spec.backends().storage());
-        GpuPlan gpus = leases.plan(resources);
-
-        Trace.mark("choose the plug-ins");
-        Image image = images.resolve(spec.image(), caller);
-        Trace.mark("find the image");
-        Guest guest = profile.prepare(caller.progress());
-        Engine engine = probe.choose(hypervisors, guest, caller.progress());
-        Trace.mark("find the guest and the hypervisor");
-        Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
-        Blueprint blueprint = Blueprints.of(
-                spec.with(checked),
-                image,
-                resources,
-                new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()),
-                gpus);
-        Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));
-        return new Draft(blueprint, plan, folder -> {
-            Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
-            mounts.furnish(folder, checked);
-            // Its first start gives it a disk: a cached boot's, as a rule.
-            return VmState.created(new Disk(storage.newDiskBytes(), List.of()), plan.planned(null), null);
-        });
     }
 
     /** Its record is first written when it starts, since a clone that does not start is not kept. */
@@ -362,14 +319,6 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
         removalListener = listener;
     }
 
-    private Storage storageFor(Hypervisor hypervisor, String requested) {
-        return backends.storages().candidates(requested).stream()
-                .filter(storage -> storage.suits(hypervisor.diskFormats()))
-                .findFirst()
-                .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that "
-                        + hypervisor.name() + " can use; see \"ramet plugins\""));
-    }
-
     public void requireFree(String name) {
         if (names.contains(name)) {
             throw nameTaken(name);
@@ -380,9 +329,11 @@ private volatile Function<VmRecord, Recipe> recipes = _ -> { throw new RametExce
         networks.hostPorts().requireFree(ports);
     }
 
-    public void requireFree(NetworkSpec network) { networks.planner().requireFree(network); }
+    public void requireFree(NetworkSpec network) {
+        networks.planner().requireFree(network);
+    }
 
-private static RametException nameTaken(String name) {
+    private static RametException nameTaken(String name) {
         return new RametException("the name " + name + " is in use; choose another, or \"ramet rm " + name + "\"");
     }
 

@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.vm;
-import java.time.Instant;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.network.Wiring;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,8 @@ public record VmState(
             List<PublishedPort> ports,
             List<VmAddress> addresses,
             Offsets logStart,
-            @Nullable Long pid, @Nullable Instant started) {
+            @Nullable Long pid,
+            @Nullable Instant started) {
         public Boot {
             // Absent from older files.
             addresses = Objects.requireNonNullElse(addresses, List.of());
@@ -65,7 +66,16 @@ public record VmState(
         public static Boot planned(
                 Accelerator accelerator, String hypervisorVersion, String guest, @Nullable String memoryMode) {
             return new Boot(
-                    accelerator, hypervisorVersion, guest, memoryMode, null, List.of(), List.of(), Offsets.START, null, null);
+                    accelerator,
+                    hypervisorVersion,
+                    guest,
+                    memoryMode,
+                    null,
+                    List.of(),
+                    List.of(),
+                    Offsets.START,
+                    null,
+                    null);
         }
 
         Boot connected(Wiring wiring, Offsets log) {
@@ -77,19 +87,35 @@ public record VmState(
                     wiring.cards().isEmpty() ? null : Cards.mac(0),
                     wiring.ports(),
                     wiring.addresses(),
-                    log, null, null);
+                    log,
+                    null,
+                    null);
         }
 
         Boot runningAs(long vmm) {
-            return new Boot(accelerator, hypervisorVersion, guest, memoryMode, mac, ports, addresses, logStart, vmm, Instant.now());
+            return new Boot(
+                    accelerator,
+                    hypervisorVersion,
+                    guest,
+                    memoryMode,
+                    mac,
+                    ports,
+                    addresses,
+                    logStart,
+                    vmm,
+                    Instant.now());
         }
     }
 
     /** How the workload ended. With no exit code there is an error. */
     public record Outcome(
-            @Nullable Integer exitCode, @Nullable String error, @Nullable Instant time) {
- Outcome(@Nullable Integer exitCode, @Nullable String error) { this(exitCode, error, Instant.now()); }
-}
+            @Nullable Integer exitCode,
+            @Nullable String error,
+            @Nullable Instant time) {
+        Outcome(@Nullable Integer exitCode, @Nullable String error) {
+            this(exitCode, error, Instant.now());
+        }
+    }
 
     public static VmState created(Disk disk, Boot planned, @Nullable Health health) {
         return new VmState(Status.CREATED, disk, planned, health, null, false, Plugged.NOTHING);

@@ -1,9 +1,10 @@
 package dev.ramet.core.internal.vm;
+
 import dev.ramet.api.vm.Follower;
-import dev.ramet.core.internal.link.GuestChannel;
-import java.util.Optional;
 import dev.ramet.api.vm.Output;
+import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.log.OutputLog;
+import java.util.Optional;
 
 /** A follower's output comes from the log, and its input goes to whichever run is current. */
 record WorkloadFollower(OutputLog.Reader output, VmCell cell, Lifecycle lifecycle) implements Follower {

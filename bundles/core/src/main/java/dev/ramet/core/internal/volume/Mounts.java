@@ -54,7 +54,7 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
             } else if (mount.kind() == Mount.Kind.VOLUME) {
                 volumes.create(mount.source(), volumes.defaultBytes());
                 // Relative, so that a home can be moved.
-Files.createSymbolicLink(drives.base(number), folder.relativize(volumes.diskOf(mount.source())));
+                Files.createSymbolicLink(drives.base(number), folder.relativize(volumes.diskOf(mount.source())));
             } else {
                 Files.createSymbolicLink(drives.base(number), Path.of(mount.source()));
             }

@@ -45,7 +45,9 @@ public final class VolumeService implements Volumes {
 
     @Override
     public List<VolumeInfo> list() {
-        return store.names().stream().flatMap(name -> store.describeIfWhole(name, usersOf(name)).stream()).toList();
+        return store.names().stream()
+                .flatMap(name -> store.describeIfWhole(name, usersOf(name)).stream())
+                .toList();
     }
 
     @Override

@@ -1,6 +1,4 @@
 package dev.ramet.core.internal.volume;
-import java.util.Optional;
-import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -8,6 +6,7 @@ import dev.ramet.api.volume.VolumeInfo;
 import dev.ramet.linux.Ext4Images;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;

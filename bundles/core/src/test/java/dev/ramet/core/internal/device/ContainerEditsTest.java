@@ -1,24 +1,27 @@
 package dev.ramet.core.internal.device;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ramet.api.RametException;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.api.RametException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ContainerEditsTest {
     @Test
     void takesTheEditsOfTheSpecAndOfEveryDeviceOnce() {
         assertEquals(
-                new ContainerEdits(List.of("A=1", "B=2=3"), List.of(
-                        new ContainerEdits.Exposure("/dev/ctl", "/dev/ctl", true),
-                        new ContainerEdits.Exposure("/driver/a", "/lib/a", false),
-                        new ContainerEdits.Exposure("/dev/one", "/dev/gpu", true),
-                        new ContainerEdits.Exposure("/run/s", "/s", true))),
+                new ContainerEdits(
+                        List.of("A=1", "B=2=3"),
+                        List.of(
+                                new ContainerEdits.Exposure("/dev/ctl", "/dev/ctl", true),
+                                new ContainerEdits.Exposure("/driver/a", "/lib/a", false),
+                                new ContainerEdits.Exposure("/dev/one", "/dev/gpu", true),
+                                new ContainerEdits.Exposure("/run/s", "/s", true))),
                 parse("""
                         {"cdiVersion": "0.6.0", "devices": [{"containerEdits": {"env": ["B=2=3"], "hooks": [],
                           "deviceNodes": [{"path": "/dev/ctl"}, {"path": "/dev/gpu", "hostPath": "/dev/one"}],
@@ -37,7 +40,9 @@ class ContainerEditsTest {
             {                                    | is not JSON
             """)
     void refusesWhatItCannotApply(String edits, String complaint) {
-        String message = assertThrows(RametException.class, () -> parse("{\"cdiVersion\": \"1\", \"containerEdits\": " + edits + "}")).getMessage();
+        String message = assertThrows(
+                        RametException.class, () -> parse("{\"cdiVersion\": \"1\", \"containerEdits\": " + edits + "}"))
+                .getMessage();
         assertTrue(message.contains(complaint), message);
     }
 

@@ -1,30 +1,33 @@
 package dev.ramet.core.internal.link;
-import java.nio.ByteBuffer;
-import java.nio.channels.ByteChannel;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import dev.ramet.support.Undo;
-import dev.ramet.linux.UnixSockets;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Agents that have been taken over. */
 @Timeout(120)
 class HostileAgentTest {
-    private static final List<Long> NUMBERS = List.of(0L, 1L, 7L, -1L, 30_000L, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE - 5);
+    private static final List<Long> NUMBERS =
+            List.of(0L, 1L, 7L, -1L, 30_000L, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE - 5);
 
     @TempDir
     Path folder;
@@ -76,8 +79,16 @@ class HostileAgentTest {
         try (SocketChannel guest = server.accept()) {
             FrameReader frames = new FrameReader(guest);
             welcome(guest, frames);
-            guest.write(new Frame(FrameType.REPLY, await(frames, FrameType.FREEZE).id(), new Fields().u8(1).u32(0).text("honest")).encode());
-            assertEquals("in the guest: honest", assertThrows(ExecutionException.class, freezing::get).getCause().getMessage());
+            guest.write(new Frame(
+                            FrameType.REPLY,
+                            await(frames, FrameType.FREEZE).id(),
+                            new Fields().u8(1).u32(0).text("honest"))
+                    .encode());
+            assertEquals(
+                    "in the guest: honest",
+                    assertThrows(ExecutionException.class, freezing::get)
+                            .getCause()
+                            .getMessage());
         }
     }
 
@@ -87,8 +98,14 @@ class HostileAgentTest {
             fields.u64(NUMBERS.get(random.nextInt(NUMBERS.size())));
         }
         FrameType[] types = FrameType.values();
-        ByteBuffer wire = new Frame(types[types.length - 1 - random.nextInt(8)], random.nextInt(4) == 0 ? random.nextLong() : 7, fields.text("")).encode();
-        return random.nextInt(10) == 0 ? wire.put(random.nextInt(wire.limit()), (byte) (0xD8 + random.nextInt(8))) : wire;
+        ByteBuffer wire = new Frame(
+                        types[types.length - 1 - random.nextInt(8)],
+                        random.nextInt(4) == 0 ? random.nextLong() : 7,
+                        fields.text(""))
+                .encode();
+        return random.nextInt(10) == 0
+                ? wire.put(random.nextInt(wire.limit()), (byte) (0xD8 + random.nextInt(8)))
+                : wire;
     }
 
     private static void welcome(SocketChannel guest, FrameReader frames) throws IOException {

@@ -1,8 +1,4 @@
 package dev.ramet.core.internal.snapshot;
-import java.io.ByteArrayInputStream;
-import dev.ramet.support.Folders;
-import java.util.Random;
-import com.github.luben.zstd.ZstdInputStream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -12,9 +8,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdInputStream;
 import dev.ramet.api.Progress;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
+import dev.ramet.support.Folders;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -22,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,10 +108,10 @@ class SnapshotArchiveTest {
         out.write(new byte[] {1, 2, 3});
         out.writeInt(0);
         return seal(version, body.toByteArray());
-}
+    }
 
-private static byte[] seal(int version, byte[] body) throws IOException {
-ByteArrayOutputStream file = new ByteArrayOutputStream();
+    private static byte[] seal(int version, byte[] body) throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
         file.write("RAMETSNAPSHOT\n".getBytes(US_ASCII));
         new DataOutputStream(file).writeInt(version);
         file.write(Zstd.compress(body));

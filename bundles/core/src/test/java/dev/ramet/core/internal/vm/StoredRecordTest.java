@@ -33,9 +33,11 @@ class StoredRecordTest {
         LaterFields.addTo(expected.withObjectProperty("blueprint"));
         expected.withObjectProperty("origin").put("disk_only", false);
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
-expected.withObjectProperty("state").withObjectProperty("boot").putNull("started");
+        expected.withObjectProperty("state").withObjectProperty("boot").putNull("started");
         expected.withObjectProperty("state").set("plugged", Json.MAPPER.valueToTree(Plugged.NOTHING));
-        assertEquals(expected, ((ObjectNode) Json.MAPPER.readTree(folder.resolve("vm.json").toFile())).without("check"));
+        assertEquals(
+                expected,
+                ((ObjectNode) Json.MAPPER.readTree(folder.resolve("vm.json").toFile())).without("check"));
     }
 
     @ParameterizedTest

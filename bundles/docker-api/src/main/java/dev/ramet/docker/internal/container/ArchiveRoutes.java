@@ -1,25 +1,27 @@
 package dev.ramet.docker.internal.container;
-import java.util.Base64;
-import dev.ramet.oci.Compression;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Vm;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import java.util.List;
-import dev.ramet.oci.tar.Metadata;
-import java.util.Optional;
-import java.io.OutputStream;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.oci.Compression;
+import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarEntry;
 import dev.ramet.oci.tar.TarReader;
 import dev.ramet.oci.tar.TarWriter;
-import dev.ramet.api.vm.Vm;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
 
 /** Files in and out of a container, as tar streams. */
 public record ArchiveRoutes(Containers containers) {
@@ -27,7 +29,11 @@ public record ArchiveRoutes(Containers containers) {
 
     /** The mode is Go's. */
     private record PathStatus(
-            @JsonProperty("name") String name, @JsonProperty("size") long size, @JsonProperty("mode") long mode, @JsonProperty("mtime") Instant modified, @JsonProperty("linkTarget") String linkTarget) {}
+            @JsonProperty("name") String name,
+            @JsonProperty("size") long size,
+            @JsonProperty("mode") long mode,
+            @JsonProperty("mtime") Instant modified,
+            @JsonProperty("linkTarget") String linkTarget) {}
 
     public void addTo(Router router) {
         router.add("HEAD /containers/*/archive", (exchange, name) -> fetch(exchange, name, false));
@@ -41,8 +47,12 @@ public record ArchiveRoutes(Containers containers) {
         try {
             vm.copyOut(path, tar -> {
                 TarReader in = new TarReader(tar);
-                TarEntry top = Optional.ofNullable(in.next()).orElseThrow(() -> new IOException("the guest sent an empty archive"));
-                exchange.setHeader(STATUS_HEADER, Base64.getEncoder().encodeToString(DockerJson.MAPPER.writeValueAsBytes(status(path, top.metadata()))));
+                TarEntry top = Optional.ofNullable(in.next())
+                        .orElseThrow(() -> new IOException("the guest sent an empty archive"));
+                exchange.setHeader(
+                        STATUS_HEADER,
+                        Base64.getEncoder()
+                                .encodeToString(DockerJson.MAPPER.writeValueAsBytes(status(path, top.metadata()))));
                 if (withContent) {
                     TarWriter out = new TarWriter(exchange.stream("application/x-tar"));
                     for (TarEntry entry = top; entry != null; entry = in.next()) {
@@ -105,6 +115,10 @@ public record ArchiveRoutes(Containers containers) {
                 file.size(),
                 kind | (file.mode() & 0777),
                 Instant.ofEpochSecond(Math.clamp(file.modified(), 0, Integer.MAX_VALUE * 100L)),
-                link.isEmpty() ? "" : "/" + String.join("/", TarEntry.components(link.startsWith("/") ? link : path + "/../" + link)));
+                link.isEmpty()
+                        ? ""
+                        : "/"
+                                + String.join(
+                                        "/", TarEntry.components(link.startsWith("/") ? link : path + "/../" + link)));
     }
 }

@@ -1,16 +1,17 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.docker.internal.image.DockerImage;
-import dev.ramet.docker.internal.http.DockerError;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
+
 import dev.ramet.api.network.NetworkSpec;
-import java.util.Objects;
-import java.util.stream.Stream;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.image.DockerImage;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A VM at one moment, in Docker's words. */
 public record Container(Vm vm, VmInfo info, VmSpec spec) {
@@ -47,7 +48,9 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
     }
 
     String state() {
-        return info.status() == VmInfo.Status.STARTING ? "created" : info.status().name().toLowerCase(Locale.ROOT);
+        return info.status() == VmInfo.Status.STARTING
+                ? "created"
+                : info.status().name().toLowerCase(Locale.ROOT);
     }
 
     int exitCode() {
@@ -66,7 +69,10 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
     List<String> networks() {
         NetworkSpec network = spec.network();
         String own = spec.backends().network().equals(NetworkRoutes.NONE) ? NetworkRoutes.NONE : NetworkRoutes.BRIDGE;
-        return Stream.concat(network.ownCard() ? Stream.of(own) : Stream.empty(), network.joins().stream().map(NetworkSpec.Join::network)).toList();
+        return Stream.concat(
+                        network.ownCard() ? Stream.of(own) : Stream.empty(),
+                        network.joins().stream().map(NetworkSpec.Join::network))
+                .toList();
     }
 
     Container requireRunning() {

@@ -1,8 +1,9 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.docker.internal.http.DockerError;
-import java.util.List;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Vms;
+import dev.ramet.docker.internal.http.DockerError;
+import java.util.List;
 
 /** Finds containers. */
 public record Containers(Vms vms) {

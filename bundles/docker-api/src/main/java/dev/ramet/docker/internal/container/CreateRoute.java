@@ -1,27 +1,28 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.docker.internal.image.DockerImage;
-import java.util.ArrayList;
-import dev.ramet.docker.internal.http.DockerError;
-import dev.ramet.docker.internal.http.Exchange;
-import dev.ramet.docker.internal.http.Fields;
-import java.io.IOException;
-import dev.ramet.docker.internal.image.ImageCatalog;
-import dev.ramet.docker.internal.image.ImageRoutes;
-import java.util.List;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
-import dev.ramet.docker.internal.Platform;
-import dev.ramet.api.vm.ProcessSpec;
+
 import dev.ramet.api.Progress;
-import dev.ramet.docker.internal.http.Router;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
-import java.util.stream.Stream;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.docker.internal.Services;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.image.DockerImage;
+import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.image.ImageRoutes;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads a request for a container. Whatever is not read here, or by the readers that it calls, is refused. */
-public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes networks) {
+public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes networks) {
     private record Created(String id, List<String> warnings) {}
 
     public void addTo(Router router) {
@@ -34,14 +35,16 @@ public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes 
         String name = exchange.query().text("name").replaceFirst("^/", "");
         String reference = request.text("Image");
         DockerImage image = images.get(reference);
-        List<String> warnings = new ArrayList<>(platform.settings().refresh());
+        List<String> warnings = new ArrayList<>(services.settings().refresh());
         VmSpec spec = DockerError.as(400, () -> read(request, DockerImage.shorten(reference), name, image, warnings));
         request.refuseTheRest();
         requireFree(name);
         String snapshot = image.snapshot();
-        Vm vm = DockerError.as(400, () -> snapshot == null
-                ? platform.vms().create(spec, platform.caller(collectingInto(warnings)))
-                : platform.snapshots().createClone(snapshot, spec));
+        Vm vm = DockerError.as(
+                400,
+                () -> snapshot == null
+                        ? services.vms().create(spec, services.caller(collectingInto(warnings)))
+                        : services.snapshots().createClone(snapshot, spec));
         exchange.reply(201, new Created(vm.info().id(), warnings));
     }
 
@@ -51,7 +54,8 @@ public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes 
         if (List.of("").equals(entrypoint)) {
             entrypoint = List.of();
         }
-        List<String> exposed = Stream.concat(request.keys("ExposedPorts").stream(), image.config().exposedPorts().stream())
+        List<String> exposed = Stream.concat(
+                        request.keys("ExposedPorts").stream(), image.config().exposedPorts().stream())
                 .map(port -> port.contains("/") ? port : port + "/tcp")
                 .distinct()
                 .toList();
@@ -61,7 +65,9 @@ public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes 
                 request.flag("AttachStdin"),
                 request.flag("StdinOnce"),
                 stopSignal(request.text("StopSignal")),
-                request.has("StopTimeout") ? Integer.valueOf(Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE)) : null);
+                request.has("StopTimeout")
+                        ? Integer.valueOf(Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE))
+                        : null);
         request.ignore("AttachStdout", "AttachStderr", "ArgsEscaped", "name", "platform", "authConfig");
         HostOptions.checkTheUnchangeable(host, warnings);
         NetworkOptions network = NetworkOptions.read(request, host, networks);
@@ -89,7 +95,9 @@ public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes 
     static ProcessSpec process(Fields request, boolean input, TerminalSize size, boolean privileged) {
         return new ProcessSpec(
                 request.texts("Cmd"),
-                request.texts("Env").stream().filter(entry -> entry.indexOf('=') > 0).toList(),
+                request.texts("Env").stream()
+                        .filter(entry -> entry.indexOf('=') > 0)
+                        .toList(),
                 request.text("WorkingDir"),
                 request.text("User"),
                 request.flag("Tty") ? size : null,
@@ -102,9 +110,15 @@ public record CreateRoute(Platform platform, ImageCatalog images, NetworkRoutes 
     }
 
     private void requireFree(String name) {
-        platform.vms().list().stream().map(Vm::info).filter(vm -> vm.name().equals(name)).findFirst().ifPresent(vm -> {
-            throw DockerError.conflict("Conflict. The container name \"/%s\" is already in use by container \"%s\"".formatted(name, vm.id()));
-        });
+        services.vms().list().stream()
+                .map(Vm::info)
+                .filter(vm -> vm.name().equals(name))
+                .findFirst()
+                .ifPresent(vm -> {
+                    throw DockerError.conflict(
+                            "Conflict. The container name \"/%s\" is already in use by container \"%s\""
+                                    .formatted(name, vm.id()));
+                });
     }
 
     private static Progress collectingInto(List<String> warnings) {

@@ -1,29 +1,31 @@
 package dev.ramet.docker.internal.container;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.vm.Attachment;
-import java.nio.ByteBuffer;
-import java.io.Closeable;
-import dev.ramet.support.Digests;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Digests;
+import java.io.Closeable;
 import java.io.IOException;
-import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.ramet.api.vm.Output;
-import java.io.OutputStream;
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.docker.internal.http.Router;
-import dev.ramet.api.vm.StartFailure;
-import dev.ramet.api.vm.TerminalSize;
 import java.util.UUID;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Commands in a running container. Docker makes one, starts it and asks for its status in three requests. */
 public final class ExecRoutes {
@@ -32,7 +34,11 @@ public final class ExecRoutes {
 
     private record Created(String id) {}
 
-    private record Details(@JsonProperty("ID") String id, @JsonProperty("ContainerID") String containerId, boolean running, @Nullable Integer exitCode) {}
+    private record Details(
+            @JsonProperty("ID") String id,
+            @JsonProperty("ContainerID") String containerId,
+            boolean running,
+            @Nullable Integer exitCode) {}
 
     private static final class Exec {
         final String containerId;
@@ -69,8 +75,10 @@ public final class ExecRoutes {
 
     private void create(Exchange exchange, String name) throws IOException {
         Fields request = exchange.fields();
-        ProcessSpec process = CreateRoute.process(request, request.flag("AttachStdin"), request.size("ConsoleSize"), request.flag("Privileged"));
-        Frames frames = new Frames(process.terminal() != null, request.flag("AttachStdout"), request.flag("AttachStderr"));
+        ProcessSpec process = CreateRoute.process(
+                request, request.flag("AttachStdin"), request.size("ConsoleSize"), request.flag("Privileged"));
+        Frames frames =
+                new Frames(process.terminal() != null, request.flag("AttachStdout"), request.flag("AttachStderr"));
         request.ignore("DetachKeys", "Detach", "Container", "containerId");
         request.refuseTheRest();
         if (process.arguments().isEmpty()) {
@@ -101,7 +109,9 @@ public final class ExecRoutes {
         } catch (StartFailure e) {
             exec.exitCode = e.status();
             ByteBuffer reason = ByteBuffer.wrap((LifeRoutes.explain(e) + "\r\n").getBytes(UTF_8));
-            exec.frames.write(new Output(Output.Stream.STDERR, reason), exchange.hijack(exec.frames.contentType()).out());
+            exec.frames.write(
+                    new Output(Output.Stream.STDERR, reason),
+                    exchange.hijack(exec.frames.contentType()).out());
         } finally {
             exec.running = null;
         }
@@ -111,7 +121,9 @@ public final class ExecRoutes {
     private static void relay(Exec exec, Attachment command, boolean input, Exchange.Duplex client) throws IOException {
         AtomicLong offset = new AtomicLong();
         Runnable atEnd = exec.frames.terminal() ? () -> {} : command::closeInput;
-        try (Closeable _ = input ? Frames.pumpInput(client.in(), bytes -> command.write(offset.getAndAdd(bytes.length), bytes), atEnd) : null) {
+        try (Closeable _ = input
+                ? Frames.pumpInput(client.in(), bytes -> command.write(offset.getAndAdd(bytes.length), bytes), atEnd)
+                : null) {
             try {
                 exec.frames.copy(command, client.out());
             } catch (IOException gone) {
@@ -143,13 +155,22 @@ public final class ExecRoutes {
 
     private static ProcessSpec sized(ProcessSpec asked, @Nullable TerminalSize size) {
         return new ProcessSpec(
-                asked.arguments(), asked.environment(), asked.workingDirectory(), asked.user(), asked.terminal() == null ? null : size, asked.input(), asked.privileged());
+                asked.arguments(),
+                asked.environment(),
+                asked.workingDirectory(),
+                asked.user(),
+                asked.terminal() == null ? null : size,
+                asked.input(),
+                asked.privileged());
     }
 
     private synchronized String add(Exec exec) {
         String id = Digests.hex(Digests.of(UUID.randomUUID().toString().getBytes(UTF_8)));
         if (byId.size() >= KEPT) {
-            byId.keySet().stream().filter(old -> get(old).running == null).findFirst().ifPresent(byId::remove);
+            byId.keySet().stream()
+                    .filter(old -> get(old).running == null)
+                    .findFirst()
+                    .ifPresent(byId::remove);
         }
         byId.put(id, exec);
         return id;

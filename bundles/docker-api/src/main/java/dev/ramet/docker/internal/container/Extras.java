@@ -1,12 +1,14 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.support.Json;
+
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.ramet.support.Json;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Docker says of a container that Ramet has no place for. It is kept as JSON in a label, which clients never see.
@@ -16,7 +18,12 @@ import static java.util.Objects.requireNonNull;
  * @param stopSignal empty for the image's
  */
 public record Extras(
-        int entrypointWords, List<String> exposedPorts, boolean attachInput, boolean inputOnce, String stopSignal, @Nullable Integer stopTimeout) {
+        int entrypointWords,
+        List<String> exposedPorts,
+        boolean attachInput,
+        boolean inputOnce,
+        String stopSignal,
+        @Nullable Integer stopTimeout) {
     /** The name carries the format's version. */
     private static final String LABEL = "ramet.docker.v1";
 
@@ -29,7 +36,8 @@ public record Extras(
 
     static Extras in(Map<String, String> labels) {
         try {
-            return Objects.requireNonNullElse(Json.MAPPER.readValue(labels.getOrDefault(LABEL, "null"), Extras.class), NONE);
+            return Objects.requireNonNullElse(
+                    Json.MAPPER.readValue(labels.getOrDefault(LABEL, "null"), Extras.class), NONE);
         } catch (JsonProcessingException e) {
             return NONE;
         }

@@ -1,16 +1,17 @@
 package dev.ramet.docker.internal.container;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.io.Closeable;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Optional;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
-import java.io.OutputStream;
 import dev.ramet.docker.internal.http.Query;
-import dev.ramet.api.RametException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Sends output as Docker does: bare from a terminal, and otherwise with a head before each piece that names its stream. */
 record Frames(boolean terminal, boolean stdout, boolean stderr) {
@@ -40,7 +41,8 @@ record Frames(boolean terminal, boolean stdout, boolean stderr) {
         if (wants(output) && length > 0) {
             ByteBuffer frame = ByteBuffer.allocate(terminal ? length : HEAD_BYTES + length);
             if (!terminal) {
-                frame.putInt((output.stream() == Output.Stream.STDOUT ? 1 : 2) << 24).putInt(length);
+                frame.putInt((output.stream() == Output.Stream.STDOUT ? 1 : 2) << 24)
+                        .putInt(length);
             }
             to.write(frame.put(output.bytes()).array());
             to.flush();

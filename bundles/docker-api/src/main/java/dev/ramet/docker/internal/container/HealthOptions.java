@@ -1,17 +1,19 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.docker.internal.http.DockerError;
-import java.time.Duration;
-import dev.ramet.docker.internal.http.Fields;
-import dev.ramet.api.vm.HealthSpec;
+
 import dev.ramet.api.image.ImageHealthcheck;
-import java.util.stream.IntStream;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Fields;
+import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The health check of a request, over that of its image. */
 final class HealthOptions {
-    private static final ImageHealthcheck UNSET = new ImageHealthcheck(List.of(), Duration.ZERO, Duration.ZERO, Duration.ZERO, 0);
+    private static final ImageHealthcheck UNSET =
+            new ImageHealthcheck(List.of(), Duration.ZERO, Duration.ZERO, Duration.ZERO, 0);
 
     private HealthOptions() {}
 
@@ -30,7 +32,8 @@ final class HealthOptions {
         if (test.isEmpty() && image.command().isEmpty()) {
             return null;
         }
-        List<String> command = test.isEmpty() ? image.command() : command(test.getFirst(), test.subList(1, test.size()));
+        List<String> command =
+                test.isEmpty() ? image.command() : command(test.getFirst(), test.subList(1, test.size()));
         HealthSpec.Kind kind = test.equals(List.of("NONE")) ? HealthSpec.Kind.NONE : HealthSpec.Kind.COMMAND;
         return new HealthSpec(kind, command, interval, timeout, startPeriod, retries);
     }

@@ -1,7 +1,8 @@
 package dev.ramet.docker.internal.container;
+
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.Fields;
 import java.util.List;
-import dev.ramet.api.vm.VmSpec;
 
 /** The parts of a request that are about the machine. */
 final class HostOptions {
@@ -16,7 +17,8 @@ final class HostOptions {
         if (nanos % NANOS_PER_CPU != 0) {
             warnings.add("A VM has whole processors, and this one gets " + cpus);
         }
-        return new VmSpec.Resources(cpus, Math.clamp(Math.ceilDiv(host.number("Memory"), 1 << 20), -1, Integer.MAX_VALUE));
+        return new VmSpec.Resources(
+                cpus, Math.clamp(Math.ceilDiv(host.number("Memory"), 1 << 20), -1, Integer.MAX_VALUE));
     }
 
     static void checkTheUnchangeable(Fields host, List<String> warnings) {

@@ -1,26 +1,27 @@
 package dev.ramet.docker.internal.container;
-import java.util.function.BiConsumer;
-import dev.ramet.docker.internal.http.DockerError;
-import java.time.Duration;
+
+import dev.ramet.api.Progress;
 import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Events;
-import dev.ramet.docker.internal.http.Exchange;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Predicate;
-import dev.ramet.api.Progress;
-import dev.ramet.docker.internal.http.Query;
-import dev.ramet.docker.internal.http.Router;
-import java.util.Set;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
-import dev.ramet.support.Undo;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Query;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Starting, stopping, awaiting and removing containers. */
 public record LifeRoutes(Containers containers, Events events) {
@@ -36,7 +37,9 @@ public record LifeRoutes(Containers containers, Events events) {
     public void addTo(Router router) {
         router.add("POST /containers/prune", this::prune);
         router.add("POST /containers/*/start", (exchange, name) -> exchange.reply(start(containers.get(name))));
-        router.add("POST /containers/*/stop", (exchange, name) -> exchange.reply(stop(containers.get(name), exchange.query())));
+        router.add(
+                "POST /containers/*/stop",
+                (exchange, name) -> exchange.reply(stop(containers.get(name), exchange.query())));
         router.add("POST /containers/*/restart", this::restart);
         router.add("POST /containers/*/kill", this::kill);
         router.add("POST /containers/*/wait", this::await);
@@ -148,7 +151,9 @@ public record LifeRoutes(Containers containers, Events events) {
         Optional<Event> event;
         do {
             event = feed.next(Duration.between(Instant.now(), end));
-        } while (event.isPresent() && !(event.get().id().equals(container.info().id()) && kinds.contains(event.get().kind())));
+        } while (event.isPresent()
+                && !(event.get().id().equals(container.info().id())
+                        && kinds.contains(event.get().kind())));
     }
 
     private void remove(Exchange exchange, String name) throws IOException {
@@ -160,15 +165,20 @@ public record LifeRoutes(Containers containers, Events events) {
         } else if (container.isStopped()) {
             container.vm().remove();
         } else {
-            throw DockerError.conflict("cannot remove container \"" + name + "\": container is running: stop the container before removing or force remove");
+            throw DockerError.conflict("cannot remove container \"" + name
+                    + "\": container is running: stop the container before removing or force remove");
         }
         exchange.reply(204);
     }
 
     private void prune(Exchange exchange, String nothing) throws IOException {
-        Predicate<Container> wanted = exchange.query().<Container>filters().labels(Container::labels).test();
-        List<Container> stopped = containers.list().stream().filter(one -> one.isStopped() && wanted.test(one)).toList();
+        Predicate<Container> wanted =
+                exchange.query().<Container>filters().labels(Container::labels).test();
+        List<Container> stopped = containers.list().stream()
+                .filter(one -> one.isStopped() && wanted.test(one))
+                .toList();
         stopped.forEach(one -> one.vm().remove());
-        exchange.reply(200, new Pruned(stopped.stream().map(one -> one.info().id()).toList(), 0));
+        exchange.reply(
+                200, new Pruned(stopped.stream().map(one -> one.info().id()).toList(), 0));
     }
 }

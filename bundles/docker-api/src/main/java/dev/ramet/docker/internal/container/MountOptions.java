@@ -1,21 +1,23 @@
 package dev.ramet.docker.internal.container;
-import java.util.ArrayList;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Fields;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
-import dev.ramet.api.volume.Mount;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import dev.ramet.api.RametException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** The binds and volumes of a request. */
 final class MountOptions {
     /** Labels for SELinux, hints for macOS, and the default propagation. */
-    private static final Set<String> WITHOUT_EFFECT = Set.of("rw", "z", "Z", "consistent", "cached", "delegated", "rprivate", "private");
+    private static final Set<String> WITHOUT_EFFECT =
+            Set.of("rw", "z", "Z", "consistent", "cached", "delegated", "rprivate", "private");
 
     private MountOptions() {}
 
@@ -36,11 +38,13 @@ final class MountOptions {
             } else if (type.equals(source.startsWith("/") ? "bind" : "volume")) {
                 mounts.add(mount(source, target, mount.flag("ReadOnly"), options.flag("CreateMountpoint")));
             } else {
-                throw DockerError.invalid("cannot mount " + target + ": Ramet mounts volumes by name, and binds by absolute path, but no " + type);
+                throw DockerError.invalid("cannot mount " + target
+                        + ": Ramet mounts volumes by name, and binds by absolute path, but no " + type);
             }
         }
         mounts.forEach(mount -> anonymous.remove(mount.target()));
-        anonymous.forEach(target -> warnings.add(target + " is on the VM's own disk, and goes with it; give the volume a name to keep it"));
+        anonymous.forEach(target ->
+                warnings.add(target + " is on the VM's own disk, and goes with it; give the volume a name to keep it"));
         return mounts;
     }
 
@@ -63,12 +67,14 @@ final class MountOptions {
             return new Mount(Mount.Kind.VOLUME, "", source, target, readOnly, false, false);
         }
         if (target.endsWith("/docker.sock")) {
-            throw DockerError.invalid("a VM is never given Docker's socket, which would let it out; for Testcontainers, set TESTCONTAINERS_RYUK_DISABLED=true");
+            throw DockerError.invalid(
+                    "a VM is never given Docker's socket, which would let it out; for Testcontainers, set TESTCONTAINERS_RYUK_DISABLED=true");
         }
         try {
             if (create && !Files.exists(Path.of(source))) {
                 // The daemon's own mask would close the folder to the container's users.
-                Files.setPosixFilePermissions(Files.createDirectories(Path.of(source)), PosixFilePermissions.fromString("rwxr-xr-x"));
+                Files.setPosixFilePermissions(
+                        Files.createDirectories(Path.of(source)), PosixFilePermissions.fromString("rwxr-xr-x"));
             }
         } catch (IOException e) {
             throw RametException.cannot("create " + source, e);

@@ -1,22 +1,23 @@
 package dev.ramet.docker.internal.container;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.ramet.docker.internal.http.DockerError;
+
 import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
-import dev.ramet.api.network.NetworkSpec;
-import java.util.regex.Pattern;
-import dev.ramet.api.network.Protocol;
-import dev.ramet.api.network.PublishedPort;
 import java.util.Set;
-import dev.ramet.api.vm.VmSpec;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The networks and ports of a request. */
 record NetworkOptions(String mode, NetworkSpec spec) {
@@ -24,7 +25,9 @@ record NetworkOptions(String mode, NetworkSpec spec) {
 
     static NetworkOptions read(Fields request, Fields host, NetworkRoutes known) {
         Map<String, Fields> endpoints = new LinkedHashMap<>();
-        request.object("NetworkingConfig").objectByKey("EndpointsConfig").forEach((name, fields) -> endpoints.put(resolve(name, known), fields));
+        request.object("NetworkingConfig")
+                .objectByKey("EndpointsConfig")
+                .forEach((name, fields) -> endpoints.put(resolve(name, known), fields));
         String asked = request.flag("NetworkDisabled") ? NetworkRoutes.NONE : host.text("NetworkMode");
         Set<String> names = new LinkedHashSet<>();
         if (endpoints.isEmpty() || !Set.of("", "default").contains(asked)) {
@@ -57,7 +60,9 @@ record NetworkOptions(String mode, NetworkSpec spec) {
 
     static List<PublishedPort> ports(Fields host, List<String> exposed) {
         List<PublishedPort> ports = new ArrayList<>();
-        host.objectsByKey("PortBindings").forEach((guest, bindings) -> bindings.forEach(binding -> ports.add(port(guest, binding.text("HostIp"), binding.text("HostPort")))));
+        host.objectsByKey("PortBindings")
+                .forEach((guest, bindings) -> bindings.forEach(
+                        binding -> ports.add(port(guest, binding.text("HostIp"), binding.text("HostPort")))));
         if (host.flag("PublishAllPorts")) {
             Set<String> bound = ports.stream().map(NetworkOptions::guestSide).collect(Collectors.toSet());
             exposed.stream().filter(guest -> !bound.contains(guest)).forEach(guest -> ports.add(port(guest, "", "")));
@@ -72,7 +77,8 @@ record NetworkOptions(String mode, NetworkSpec spec) {
     private static PublishedPort port(String guest, String hostIp, String hostPort) {
         Matcher parts = PORT.matcher(guest);
         if (!parts.matches() || !hostPort.matches("[0-9]{0,5}")) {
-            throw DockerError.invalid("cannot publish " + guest + " on \"" + hostPort + "\": give one TCP or UDP port on each side");
+            throw DockerError.invalid(
+                    "cannot publish " + guest + " on \"" + hostPort + "\": give one TCP or UDP port on each side");
         }
         return new PublishedPort(
                 hostIp.isEmpty() ? PublishedPort.LOOPBACK : hostIp,
@@ -83,7 +89,8 @@ record NetworkOptions(String mode, NetworkSpec spec) {
 
     private static String resolve(String name, NetworkRoutes known) {
         if (name.equals("host") || name.startsWith("container:")) {
-            throw DockerError.invalid("the network mode " + name + " is not supported: a VM has a kernel, and so a network, of its own; publish its ports");
+            throw DockerError.invalid("the network mode " + name
+                    + " is not supported: a VM has a kernel, and so a network, of its own; publish its ports");
         }
         return switch (name) {
             case "", "default", NetworkRoutes.BRIDGE -> NetworkRoutes.BRIDGE;

@@ -1,20 +1,23 @@
 package dev.ramet.docker.internal.container;
+
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
-import java.io.IOException;
-import dev.ramet.docker.internal.image.ImageCatalog;
-import java.util.List;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
-import java.util.function.Predicate;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
-import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.resource.NetworkRoutes;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** Listing and inspecting containers. */
 public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRoutes networks) {
     public void addTo(Router router) {
         router.add("GET /containers/json", this::list);
-        router.add("GET /containers/*/json", (exchange, name) -> exchange.reply(200, new Descriptions(containers.get(name), networks).details()));
+        router.add(
+                "GET /containers/*/json",
+                (exchange, name) -> exchange.reply(200, new Descriptions(containers.get(name), networks).details()));
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {
@@ -25,14 +28,34 @@ public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRou
         Predicate<Container> wanted = filters.labels(Container::labels)
                 .equal("status", Container::state)
                 .equal("health", Container::health)
-                .equal("exited", one -> one.info().status() == VmInfo.Status.EXITED ? Integer.toString(one.exitCode()) : "")
-                .found("name", one -> List.of(one.info().name(), "/" + one.info().name()))
+                .equal(
+                        "exited",
+                        one -> one.info().status() == VmInfo.Status.EXITED ? Integer.toString(one.exitCode()) : "")
+                .found(
+                        "name",
+                        one -> List.of(one.info().name(), "/" + one.info().name()))
                 .any("id", (one, start) -> one.info().id().startsWith(start))
-                .any("before", (one, other) -> one.info().created().isBefore(containers.get(other).info().created()))
-                .any("since", (one, other) -> one.info().created().isAfter(containers.get(other).info().created()))
+                .any(
+                        "before",
+                        (one, other) -> one.info()
+                                .created()
+                                .isBefore(containers.get(other).info().created()))
+                .any(
+                        "since",
+                        (one, other) -> one.info()
+                                .created()
+                                .isAfter(containers.get(other).info().created()))
                 .any("ancestor", this::descendsFrom)
-                .any("network", (one, network) -> one.networks().stream().anyMatch(name -> name.equals(network) || networks.idOf(name).startsWith(network)))
-                .any("volume", (one, volume) -> one.info().mounts().stream().anyMatch(mount -> mount.source().equals(volume) || mount.target().equals(volume)))
+                .any(
+                        "network",
+                        (one, network) -> one.networks().stream()
+                                .anyMatch(name -> name.equals(network)
+                                        || networks.idOf(name).startsWith(network)))
+                .any(
+                        "volume",
+                        (one, volume) -> one.info().mounts().stream()
+                                .anyMatch(mount -> mount.source().equals(volume)
+                                        || mount.target().equals(volume)))
                 .test();
         exchange.reply(
                 200,
@@ -46,7 +69,8 @@ public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRou
     private boolean descendsFrom(Container container, String reference) {
         return images.find(reference)
                 .filter(image -> image.id().equals(container.info().imageId())
-                        || (image.snapshot() != null && image.snapshot().equals(container.info().snapshot())))
+                        || (image.snapshot() != null
+                                && image.snapshot().equals(container.info().snapshot())))
                 .isPresent();
     }
 }

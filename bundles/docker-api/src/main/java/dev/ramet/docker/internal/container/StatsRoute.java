@@ -1,16 +1,17 @@
 package dev.ramet.docker.internal.container;
-import dev.ramet.docker.internal.http.DockerJson;
-import java.time.Duration;
-import dev.ramet.docker.internal.http.Exchange;
-import java.io.IOException;
-import java.time.Instant;
-import dev.ramet.support.Json;
-import dev.ramet.docker.internal.http.Query;
+
 import dev.ramet.api.RametException;
-import dev.ramet.docker.internal.http.Router;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.http.DockerJson;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Query;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 
 /** What a container's VMM takes of the host. */
 public record StatsRoute(Containers containers) {
@@ -23,7 +24,8 @@ public record StatsRoute(Containers containers) {
 
     private record Memory(long usage, long limit) {}
 
-    private record Stats(String id, String name, Instant read, Instant preread, Cpu cpuStats, Cpu precpuStats, Memory memoryStats) {}
+    private record Stats(
+            String id, String name, Instant read, Instant preread, Cpu cpuStats, Cpu precpuStats, Memory memoryStats) {}
 
     public void addTo(Router router) {
         router.add("GET /containers/*/stats", this::stats);
@@ -58,8 +60,12 @@ public record StatsRoute(Containers containers) {
         Usage usage = vm.usage();
         int processors = Runtime.getRuntime().availableProcessors();
         return new Stats(
-                info.id(), "/" + info.name(), Instant.now(), then,
+                info.id(),
+                "/" + info.name(),
+                Instant.now(),
+                then,
                 new Cpu(new CpuUsage(usage.cpuTime().toNanos()), System.nanoTime() * processors, processors),
-                before, new Memory(usage.memoryBytes(), (long) info.memoryMib() << 20));
+                before,
+                new Memory(usage.memoryBytes(), (long) info.memoryMib() << 20));
     }
 }

@@ -1,14 +1,15 @@
 package dev.ramet.docker.internal.container;
-import java.io.Closeable;
+
+import dev.ramet.api.vm.Follower;
+import dev.ramet.api.vm.OutputReader;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
-import dev.ramet.api.vm.Follower;
-import java.io.IOException;
-import dev.ramet.support.LastLines;
-import dev.ramet.api.vm.OutputReader;
-import java.io.OutputStream;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.LastLines;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
 
 /** A container's output and input. */
 public record StreamRoutes(Containers containers) {
@@ -24,7 +25,8 @@ public record StreamRoutes(Containers containers) {
         boolean input = query.flag("stdin") && container.spec().process().input();
         if (!query.flag("stream") || (query.flag("logs") && !container.isStopped())) {
             if (input && query.flag("stream")) {
-                throw DockerError.invalid("a running container's earlier output cannot be had together with its input; ask for its logs");
+                throw DockerError.invalid(
+                        "a running container's earlier output cannot be had together with its input; ask for its logs");
             }
             try (OutputReader log = container.vm().logs(query.flag("stream"))) {
                 OutputStream out = exchange.hijack(frames.contentType()).out();
@@ -42,7 +44,9 @@ public record StreamRoutes(Containers containers) {
                 }
             }
             boolean endsInput = container.extras().inputOnce() && !container.hasTerminal();
-            try (Closeable _ = input ? Frames.pumpInput(client.in(), follower::send, endsInput ? follower::closeInput : () -> {}) : null) {
+            try (Closeable _ = input
+                    ? Frames.pumpInput(client.in(), follower::send, endsInput ? follower::closeInput : () -> {})
+                    : null) {
                 frames.copy(follower, client.out());
             }
         }
@@ -55,11 +59,17 @@ public record StreamRoutes(Containers containers) {
         if (!frames.stdout() && !frames.stderr()) {
             throw DockerError.invalid("you must choose at least one stream");
         }
-        if (query.flag("timestamps") || query.time("until").isPresent() || query.time("since").filter(container.info().created()::isBefore).isPresent()) {
+        if (query.flag("timestamps")
+                || query.time("until").isPresent()
+                || query.time("since")
+                        .filter(container.info().created()::isBefore)
+                        .isPresent()) {
             throw DockerError.invalid("Ramet's logs hold no times, so timestamps, since and until are not supported");
         }
         int tail = query.text("tail").equals("all") ? -1 : query.number("tail", -1);
-        try (OutputReader log = tail < 0 ? container.vm().logs(query.flag("follow")) : LastLines.of(container.vm(), tail, query.flag("follow"), frames::wants)) {
+        try (OutputReader log = tail < 0
+                ? container.vm().logs(query.flag("follow"))
+                : LastLines.of(container.vm(), tail, query.flag("follow"), frames::wants)) {
             frames.copy(log, exchange.stream(frames.contentType()));
         }
     }

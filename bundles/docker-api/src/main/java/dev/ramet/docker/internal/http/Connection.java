@@ -1,35 +1,39 @@
 package dev.ramet.docker.internal.http;
-import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+
+import dev.ramet.api.RametException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.channels.Channels;
-import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
-import org.apache.hc.core5.http.impl.io.ChunkedOutputStream;
+import java.nio.channels.SocketChannel;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
 import org.apache.hc.core5.http.ContentLengthStrategy;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.MessageConstraintException;
+import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
+import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
+import org.apache.hc.core5.http.impl.io.ChunkedOutputStream;
+import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
 import org.apache.hc.core5.http.impl.io.DefaultHttpRequestParser;
 import org.apache.hc.core5.http.impl.io.DefaultHttpResponseWriter;
-import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http.HttpException;
-import java.io.IOException;
 import org.apache.hc.core5.http.impl.io.IdentityInputStream;
-import java.io.InputStream;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import java.io.OutputStream;
-import dev.ramet.api.RametException;
 import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
 import org.apache.hc.core5.http.impl.io.SessionOutputBufferImpl;
-import java.nio.channels.SocketChannel;
-import org.apache.hc.core5.http.MessageConstraintException;
+import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 
 /** One client's socket, on which it sends one request after another. */
 public final class Connection {
     private static final Logger LOG = System.getLogger(Connection.class.getName());
     private static final int BUFFER_BYTES = 64 * 1024;
-    private static final Http1Config LIMITS =
-            Http1Config.custom().setMaxLineLength(64 * 1024).setMaxHeaderCount(100).setMaxEmptyLineCount(4).build();
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setMaxLineLength(64 * 1024)
+            .setMaxHeaderCount(100)
+            .setMaxEmptyLineCount(4)
+            .build();
 
     private final SessionInputBufferImpl inBuffer = new SessionInputBufferImpl(BUFFER_BYTES, LIMITS.getMaxLineLength());
     private final SessionOutputBufferImpl outBuffer = new SessionOutputBufferImpl(BUFFER_BYTES);

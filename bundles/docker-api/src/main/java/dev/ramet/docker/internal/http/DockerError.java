@@ -1,4 +1,5 @@
 package dev.ramet.docker.internal.http;
+
 import dev.ramet.api.RametException;
 import java.util.function.Supplier;
 

@@ -1,10 +1,11 @@
 package dev.ramet.docker.internal.http;
-import java.io.IOException;
-import java.time.Instant;
-import dev.ramet.support.Json;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import dev.ramet.support.Json;
+import java.io.IOException;
+import java.time.Instant;
 
 /** Docker's JSON dialect: keys start with a capital. */
 public final class DockerJson {

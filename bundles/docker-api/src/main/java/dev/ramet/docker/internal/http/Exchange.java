@@ -1,18 +1,20 @@
 package dev.ramet.docker.internal.http;
-import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.RametException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Objects;
+import java.util.Optional;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpVersion;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.annotation.JsonProperty;
+import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.io.OutputStream;
-import dev.ramet.api.RametException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** One request and its answer: a document, a stream, or the bare connection. */
 public final class Exchange {
@@ -24,7 +26,9 @@ public final class Exchange {
 
     private record Problem(@JsonProperty("message") String message) {}
 
-    private record StreamedProblem(@JsonProperty("error") String error, @JsonProperty("errorDetail") Problem detail) {}
+    private record StreamedProblem(
+            @JsonProperty("error") String error,
+            @JsonProperty("errorDetail") Problem detail) {}
 
     private final Connection connection;
     private final ClassicHttpRequest head;
@@ -38,7 +42,8 @@ public final class Exchange {
         this.connection = connection;
         this.head = head;
         this.body = body;
-        reusable = HttpVersion.HTTP_1_1.equals(head.getVersion()) && !header("Connection").equalsIgnoreCase("close");
+        reusable = HttpVersion.HTTP_1_1.equals(head.getVersion())
+                && !header("Connection").equalsIgnoreCase("close");
     }
 
     String method() {
@@ -55,7 +60,9 @@ public final class Exchange {
 
     /** Empty if there is none. */
     public String header(String name) {
-        return Optional.ofNullable(head.getFirstHeader(name)).map(Header::getValue).orElse("");
+        return Optional.ofNullable(head.getFirstHeader(name))
+                .map(Header::getValue)
+                .orElse("");
     }
 
     public InputStream body() {
@@ -135,7 +142,8 @@ public final class Exchange {
         Problem problem = new Problem(String.valueOf(failure.getMessage()));
         if (!answered) {
             reply(failure instanceof DockerError known ? known.status() : 500, problem);
-        } else if (stream != null && answer.getFirstHeader("Content-Type").getValue().equals(JSON)) {
+        } else if (stream != null
+                && answer.getFirstHeader("Content-Type").getValue().equals(JSON)) {
             emit(new StreamedProblem(problem.message(), problem));
         } else {
             throw new IOException(failure);

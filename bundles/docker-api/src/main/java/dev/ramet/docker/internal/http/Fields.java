@@ -1,16 +1,17 @@
 package dev.ramet.docker.internal.http;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.ramet.api.vm.TerminalSize;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import dev.ramet.api.vm.TerminalSize;
-import java.util.TreeMap;
 
 /**
  * An object in a request, with keys in any letter case, as Go reads them. It remembers which were read, so that
@@ -43,19 +44,24 @@ public final class Fields {
     }
 
     public long number(String key) {
-        return typed(key, take(key), value -> value.isIntegralNumber() && value.canConvertToLong(), "a whole number").asLong();
+        return typed(key, take(key), value -> value.isIntegralNumber() && value.canConvertToLong(), "a whole number")
+                .asLong();
     }
 
     /** One text stands for a list of it. */
     public List<String> texts(String key) {
         JsonNode value = take(key);
-        return value.isTextual() ? List.of(asText(key, value)) : list(key, value).map(item -> asText(key, item)).toList();
+        return value.isTextual()
+                ? List.of(asText(key, value))
+                : list(key, value).map(item -> asText(key, item)).toList();
     }
 
     /** Given as rows and columns. */
     public TerminalSize size(String key) {
         JsonNode pair = typed(key, take(key), JsonNode::isArray, "a list");
-        return new TerminalSize(Math.clamp(pair.path(0).asInt(), 0, 0xFFFF), Math.clamp(pair.path(1).asInt(), 0, 0xFFFF));
+        return new TerminalSize(
+                Math.clamp(pair.path(0).asInt(), 0, 0xFFFF),
+                Math.clamp(pair.path(1).asInt(), 0, 0xFFFF));
     }
 
     public Map<String, String> textsByKey(String key) {
@@ -89,7 +95,8 @@ public final class Fields {
 
     /** These values mean what Ramet does anyway. */
     public void allow(String key, String... values) {
-        if (List.of(values).contains(unread.getOrDefault(key, MissingNode.getInstance()).asText())) {
+        if (List.of(values)
+                .contains(unread.getOrDefault(key, MissingNode.getInstance()).asText())) {
             unread.remove(key);
         }
     }
@@ -103,13 +110,16 @@ public final class Fields {
     public void refuseTheRest() {
         List<String> rest = rest().toList();
         if (!rest.isEmpty()) {
-            throw DockerError.invalid("Ramet does not support " + String.join(", ", rest) + ", and ignoring that could change the result");
+            throw DockerError.invalid("Ramet does not support " + String.join(", ", rest)
+                    + ", and ignoring that could change the result");
         }
     }
 
     private Stream<String> rest() {
         return Stream.concat(
-                unread.entrySet().stream().filter(entry -> asksForSomething(entry.getValue())).map(entry -> name(entry.getKey())),
+                unread.entrySet().stream()
+                        .filter(entry -> asksForSomething(entry.getValue()))
+                        .map(entry -> name(entry.getKey())),
                 children.stream().flatMap(Fields::rest));
     }
 
@@ -125,7 +135,8 @@ public final class Fields {
 
     private <T> Map<String, T> entries(String key, BiFunction<String, JsonNode, T> read) {
         Map<String, T> entries = new LinkedHashMap<>();
-        typed(key, take(key), JsonNode::isObject, "an object").forEachEntry((name, value) -> entries.put(name, read.apply(name, value)));
+        typed(key, take(key), JsonNode::isObject, "an object")
+                .forEachEntry((name, value) -> entries.put(name, read.apply(name, value)));
         return entries;
     }
 
@@ -143,7 +154,8 @@ public final class Fields {
     }
 
     private String asText(String key, JsonNode value) {
-        return typed(key, value, text -> text.isTextual() && text.textValue().indexOf(0) < 0, "text, with no zero byte").asText("");
+        return typed(key, value, text -> text.isTextual() && text.textValue().indexOf(0) < 0, "text, with no zero byte")
+                .asText("");
     }
 
     private JsonNode typed(String key, JsonNode value, Predicate<JsonNode> fits, String what) {

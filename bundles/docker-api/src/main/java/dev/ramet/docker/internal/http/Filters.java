@@ -1,16 +1,17 @@
 package dev.ramet.docker.internal.http;
-import java.util.function.BiPredicate;
-import java.util.ArrayList;
-import java.util.function.Function;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
-import java.util.function.Predicate;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** Turns the parameter {@code filters} into a test. Every key must hold, and one that nobody defines is refused. */
 public final class Filters<T> {
@@ -43,7 +44,8 @@ public final class Filters<T> {
     }
 
     public Filters<T> flag(String key, Predicate<T> property) {
-        return any(key, (item, value) -> property.test(item) == Set.of("true", "1").contains(value));
+        return any(
+                key, (item, value) -> property.test(item) == Set.of("true", "1").contains(value));
     }
 
     /** The values are regular expressions. */
@@ -53,19 +55,25 @@ public final class Filters<T> {
         } catch (PatternSyntaxException e) {
             throw DockerError.invalid("the filter " + key + " is no regular expression: " + e.getDescription());
         }
-        return any(key, (item, value) -> texts.apply(item).stream().anyMatch(Pattern.compile(value).asPredicate()));
+        return any(
+                key,
+                (item, value) -> texts.apply(item).stream()
+                        .anyMatch(Pattern.compile(value).asPredicate()));
     }
 
     /** Each is {@code KEY} or {@code KEY=VALUE}, and all must match. */
     public Filters<T> labels(Function<T, Map<String, String>> labels) {
-        Optional.ofNullable(given.remove("label")).ifPresent(wanted -> tests.add(item -> hasAll(labels.apply(item), wanted)));
-        Optional.ofNullable(given.remove("label!")).ifPresent(unwanted -> tests.add(item -> !hasAll(labels.apply(item), unwanted)));
+        Optional.ofNullable(given.remove("label"))
+                .ifPresent(wanted -> tests.add(item -> hasAll(labels.apply(item), wanted)));
+        Optional.ofNullable(given.remove("label!"))
+                .ifPresent(unwanted -> tests.add(item -> !hasAll(labels.apply(item), unwanted)));
         return this;
     }
 
     public Predicate<T> test() {
         if (!given.isEmpty()) {
-            throw DockerError.invalid("Ramet does not support the filter " + String.join(", ", given.keySet()) + " here");
+            throw DockerError.invalid(
+                    "Ramet does not support the filter " + String.join(", ", given.keySet()) + " here");
         }
         return item -> tests.stream().allMatch(test -> test.test(item));
     }
@@ -73,6 +81,7 @@ public final class Filters<T> {
     private static boolean hasAll(Map<String, String> labels, List<String> wanted) {
         return wanted.stream()
                 .map(label -> label.split("=", 2))
-                .allMatch(parts -> parts.length == 1 ? labels.containsKey(parts[0]) : parts[1].equals(labels.get(parts[0])));
+                .allMatch(parts ->
+                        parts.length == 1 ? labels.containsKey(parts[0]) : parts[1].equals(labels.get(parts[0])));
     }
 }

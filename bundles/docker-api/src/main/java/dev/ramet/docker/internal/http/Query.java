@@ -1,13 +1,15 @@
 package dev.ramet.docker.internal.http;
-import java.util.HashMap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.api.vm.TerminalSize;
+import java.net.URLDecoder;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.ramet.api.vm.TerminalSize;
-import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A request's parameters. One that is absent is empty, false or zero. */
 public final class Query {
@@ -55,7 +57,8 @@ public final class Query {
         String[] parts = (text + ".0").split("\\.");
         return text.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Instant.ofEpochSecond(Long.parseLong(parts[0]), Long.parseLong((parts[1] + "00000000").substring(0, 9))))
+                : Optional.of(Instant.ofEpochSecond(
+                                Long.parseLong(parts[0]), Long.parseLong((parts[1] + "00000000").substring(0, 9))))
                         .filter(time -> !time.equals(Instant.EPOCH));
     }
 

@@ -1,11 +1,12 @@
 package dev.ramet.docker.internal.http;
-import java.util.ArrayList;
+
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the handler of a request, whatever version its path starts with. */
 public final class Router {
@@ -18,7 +19,8 @@ public final class Router {
         void answer(Exchange exchange, String subject) throws IOException;
     }
 
-    private record Route(String method, String prefix, @Nullable String suffix, Handler handler) {
+    private record Route(
+            String method, String prefix, @Nullable String suffix, Handler handler) {
         Optional<String> subjectOf(String path) {
             if (suffix == null) {
                 return Optional.of("").filter(_ -> path.equals(prefix));
@@ -63,10 +65,12 @@ public final class Router {
         }
         // Clients recognise these two sentences.
         if (rank(parts.group(1)) > rank(NEWEST_VERSION)) {
-            throw DockerError.invalid("client version %s is too new. Maximum supported API version is %s".formatted(parts.group(1), NEWEST_VERSION));
+            throw DockerError.invalid("client version %s is too new. Maximum supported API version is %s"
+                    .formatted(parts.group(1), NEWEST_VERSION));
         }
         if (rank(parts.group(1)) < rank(OLDEST_VERSION)) {
-            throw DockerError.invalid("client version %s is too old. Minimum supported API version is %s".formatted(parts.group(1), OLDEST_VERSION));
+            throw DockerError.invalid("client version %s is too old. Minimum supported API version is %s"
+                    .formatted(parts.group(1), OLDEST_VERSION));
         }
         return parts.group(2);
     }

@@ -1,43 +1,65 @@
 package dev.ramet.docker.internal.image;
-import dev.ramet.support.Architecture;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.Caller;
-import java.util.stream.Collectors;
-import dev.ramet.support.Digests;
-import dev.ramet.docker.internal.http.DockerError;
-import dev.ramet.docker.internal.http.Exchange;
-import java.nio.file.Files;
-import dev.ramet.docker.internal.http.Filters;
-import java.io.IOException;
+import dev.ramet.api.Progress;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
+import dev.ramet.docker.internal.Services;
+import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.docker.internal.http.Filters;
+import dev.ramet.docker.internal.http.Query;
+import dev.ramet.docker.internal.http.Router;
 import dev.ramet.oci.ImageName;
+import dev.ramet.support.Architecture;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.ramet.docker.internal.Platform;
-import java.util.function.Predicate;
-import dev.ramet.api.Progress;
-import dev.ramet.docker.internal.http.Query;
-import dev.ramet.docker.internal.http.Router;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ramet.support.Undo;
 
 /** Pulling, loading, naming, listing and removing images. */
-public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scratch) {
+public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scratch) {
     private record Summary(
-            String id, String parentId, List<String> repoTags, List<String> repoDigests, long created, long size, long sharedSize, Map<String, String> labels, long containers) {}
+            String id,
+            String parentId,
+            List<String> repoTags,
+            List<String> repoDigests,
+            long created,
+            long size,
+            long sharedSize,
+            Map<String, String> labels,
+            long containers) {}
 
     private record Config(
-            List<String> entrypoint, List<String> cmd, List<String> env, String workingDir, String user, Map<String, String> labels, Map<String, Map<String, String>> exposedPorts) {}
+            List<String> entrypoint,
+            List<String> cmd,
+            List<String> env,
+            String workingDir,
+            String user,
+            Map<String, String> labels,
+            Map<String, Map<String, String>> exposedPorts) {}
 
     private record Details(
-            String id, List<String> repoTags, List<String> repoDigests, Instant created, long size, String os, String architecture, Config config) {}
+            String id,
+            List<String> repoTags,
+            List<String> repoDigests,
+            Instant created,
+            long size,
+            String os,
+            String architecture,
+            Config config) {}
 
     private record Loaded(@JsonProperty("stream") String stream) {}
 
@@ -71,19 +93,31 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
             throw new DockerError(501, "Ramet pulls and loads images, and imports no bare file system");
         }
         String tag = query.text("tag");
-        String name = DockerImage.shorten(query.text("fromImage")) + (tag.isEmpty() ? "" : (tag.contains(":") ? "@" : ":") + tag);
+        String name = DockerImage.shorten(query.text("fromImage"))
+                + (tag.isEmpty() ? "" : (tag.contains(":") ? "@" : ":") + tag);
         Optional<String> before = catalog.find(name).map(DockerImage::id);
         PullProgress progress = new PullProgress(exchange);
-        String id = name.startsWith(DockerImage.SNAPSHOTS) ? catalog.get(name).id() : fetch(name, exchange, progress).id();
-        progress.notice((before.equals(Optional.of(id)) ? "Status: Image is up to date for " : "Status: Downloaded newer image for ") + name);
+        String id = name.startsWith(DockerImage.SNAPSHOTS)
+                ? catalog.get(name).id()
+                : fetch(name, exchange, progress).id();
+        progress.notice((before.equals(Optional.of(id))
+                        ? "Status: Image is up to date for "
+                        : "Status: Downloaded newer image for ")
+                + name);
     }
 
     private Image fetch(String name, Exchange exchange, Progress progress) throws IOException {
-        ImageName full = ImageName.parse(name).orElseThrow(() -> DockerError.invalid("invalid reference format: " + name));
-        platform.settings().refresh();
+        ImageName full =
+                ImageName.parse(name).orElseThrow(() -> DockerError.invalid("invalid reference format: " + name));
+        services.settings().refresh();
         try (Undo afterwards = new Undo()) {
-            Caller caller = RegistryLogin.addTo(platform.caller(progress), exchange.header("X-Registry-Auth"), full.registry(), scratch, afterwards);
-            return DockerError.as(404, () -> platform.images().pull(name, caller));
+            Caller caller = RegistryLogin.addTo(
+                    services.caller(progress),
+                    exchange.header("X-Registry-Auth"),
+                    full.registry(),
+                    scratch,
+                    afterwards);
+            return DockerError.as(404, () -> services.images().pull(name, caller));
         }
     }
 
@@ -93,9 +127,11 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
             try (OutputStream out = Files.newOutputStream(archive)) {
                 exchange.body().transferTo(out);
             }
-            for (Image image : platform.images().load(archive, platform.caller(Progress.SILENT))) {
+            for (Image image : services.images().load(archive, services.caller(Progress.SILENT))) {
                 List<String> tags = DockerImage.of(image).tags();
-                for (String line : tags.isEmpty() ? List.of(" ID: " + image.id()) : tags.stream().map(tag -> ": " + tag).toList()) {
+                for (String line : tags.isEmpty()
+                        ? List.of(" ID: " + image.id())
+                        : tags.stream().map(tag -> ": " + tag).toList()) {
                     exchange.emit(new Loaded("Loaded image" + line + "\n"));
                 }
             }
@@ -111,7 +147,7 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
             throw DockerError.invalid("a snapshot has the one name that \"ramet snapshot create\" gave it");
         }
         DockerError.as(400, () -> {
-            platform.images().tag(image.id(), name);
+            services.images().tag(image.id(), name);
             return name;
         });
         exchange.reply(201);
@@ -127,7 +163,15 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
                 catalog.list().stream()
                         .filter(wanted)
                         .map(image -> new Summary(
-                                image.id(), "", image.tags(), image.digests(), image.created().getEpochSecond(), image.bytes(), -1, image.config().labels(), -1))
+                                image.id(),
+                                "",
+                                image.tags(),
+                                image.digests(),
+                                image.created().getEpochSecond(),
+                                image.bytes(),
+                                -1,
+                                image.config().labels(),
+                                -1))
                         .toList());
     }
 
@@ -137,8 +181,21 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
         exchange.reply(
                 200,
                 new Details(
-                        image.id(), image.tags(), image.digests(), image.created(), image.bytes(), "linux", Architecture.OCI,
-                        new Config(config.entrypoint(), config.command(), config.environment(), config.workingDirectory(), config.user(), config.labels(), asKeys(config.exposedPorts()))));
+                        image.id(),
+                        image.tags(),
+                        image.digests(),
+                        image.created(),
+                        image.bytes(),
+                        "linux",
+                        Architecture.OCI,
+                        new Config(
+                                config.entrypoint(),
+                                config.command(),
+                                config.environment(),
+                                config.workingDirectory(),
+                                config.user(),
+                                config.labels(),
+                                asKeys(config.exposedPorts()))));
     }
 
     /** Go's form of a set. */
@@ -149,20 +206,25 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
     private void remove(Exchange exchange, String reference) throws IOException {
         DockerImage image = catalog.get(reference);
         if (image.snapshot() != null) {
-            throw DockerError.conflict("a snapshot cannot be pulled again, so only \"ramet snapshot rm " + image.snapshot() + "\" removes it");
+            throw DockerError.conflict("a snapshot cannot be pulled again, so only \"ramet snapshot rm "
+                    + image.snapshot() + "\" removes it");
         }
         boolean byId = Digests.hex(image.id()).startsWith(reference.replaceFirst("^sha256:", ""));
-        boolean goes = byId || platform.images().get(image.id()).names().size() <= 1;
-        if (!exchange.query().flag("force") && goes && (isUsed(image) || image.tags().size() > 1)) {
+        boolean goes = byId || services.images().get(image.id()).names().size() <= 1;
+        if (!exchange.query().flag("force")
+                && goes
+                && (isUsed(image) || image.tags().size() > 1)) {
             throw DockerError.conflict("conflict: unable to delete %s (must be forced) - %s"
                     .formatted(reference, isUsed(image) ? "a container uses it" : "it has several names"));
         }
-        platform.images().remove(DockerImage.shorten(reference));
+        services.images().remove(DockerImage.shorten(reference));
         List<String> left = catalog.find(image.id()).map(DockerImage::tags).orElse(List.of());
         exchange.reply(
                 200,
                 Stream.concat(
-                                image.tags().stream().filter(tag -> !left.contains(tag)).map(Untagged::new),
+                                image.tags().stream()
+                                        .filter(tag -> !left.contains(tag))
+                                        .map(Untagged::new),
                                 goes ? Stream.of(new Deleted(image.id())) : Stream.empty())
                         .toList());
     }
@@ -170,23 +232,30 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
     private void prune(Exchange exchange, String nothing) throws IOException {
         Filters<DockerImage> filters = filters(exchange);
         Predicate<DockerImage> chosen = filters.has("dangling") ? _ -> true : ImageRoutes::isNameless;
-        Predicate<DockerImage> wanted =
-                filters.any("dangling", (image, only) -> isNameless(image) || Set.of("false", "0").contains(only)).test();
+        Predicate<DockerImage> wanted = filters.any(
+                        "dangling",
+                        (image, only) ->
+                                isNameless(image) || Set.of("false", "0").contains(only))
+                .test();
         List<DockerImage> unused = catalog.list().stream()
                 .filter(image -> image.snapshot() == null && chosen.test(image) && wanted.test(image) && !isUsed(image))
                 .toList();
-        unused.forEach(image -> platform.images().remove(image.id()));
+        unused.forEach(image -> services.images().remove(image.id()));
         exchange.reply(
                 200,
-                new Pruned(unused.stream().map(image -> new Deleted(image.id())).toList(), unused.stream().mapToLong(DockerImage::bytes).sum()));
+                new Pruned(
+                        unused.stream().map(image -> new Deleted(image.id())).toList(),
+                        unused.stream().mapToLong(DockerImage::bytes).sum()));
     }
 
     private boolean isUsed(DockerImage image) {
-        return platform.vms().list().stream().anyMatch(vm -> vm.info().imageId().equals(image.id()));
+        return services.vms().list().stream().anyMatch(vm -> vm.info().imageId().equals(image.id()));
     }
 
     private static Filters<DockerImage> filters(Exchange exchange) {
-        return exchange.query().<DockerImage>filters().labels(image -> image.config().labels());
+        return exchange.query()
+                .<DockerImage>filters()
+                .labels(image -> image.config().labels());
     }
 
     private static boolean isNameless(DockerImage image) {
@@ -194,7 +263,9 @@ public record ImageRoutes(Platform platform, ImageCatalog catalog, Scratch scrat
     }
 
     private static boolean matches(String glob, String tag) {
-        String pattern = Stream.of(DockerImage.shorten(glob).split("\\*", -1)).map(Pattern::quote).collect(Collectors.joining("[^/]*"));
+        String pattern = Stream.of(DockerImage.shorten(glob).split("\\*", -1))
+                .map(Pattern::quote)
+                .collect(Collectors.joining("[^/]*"));
         return tag.matches(pattern + "(:[^/]*)?");
     }
 }

@@ -1,21 +1,28 @@
 package dev.ramet.docker.internal.image;
-import dev.ramet.support.Digests;
-import java.time.Duration;
-import dev.ramet.docker.internal.http.Exchange;
-import java.io.IOException;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.Progress;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.ramet.docker.internal.http.Exchange;
+import dev.ramet.support.Digests;
+import java.io.IOException;
+import java.time.Duration;
 
 /** Progress as the lines of JSON that a pull or a load answers with. The first of them settles the status as 200. */
 final class PullProgress implements Progress {
     private static final long PAUSE_NANOS = Duration.ofMillis(200).toNanos();
 
-    private record Detail(@JsonProperty("current") long current, @JsonProperty("total") long total) {}
+    private record Detail(
+            @JsonProperty("current") long current,
+            @JsonProperty("total") long total) {}
 
     private record Notice(@JsonProperty("status") String status) {}
 
-    private record Step(@JsonProperty("status") String status, @JsonProperty("id") String id, @JsonProperty("progressDetail") Detail detail) {}
+    private record Step(
+            @JsonProperty("status") String status,
+            @JsonProperty("id") String id,
+            @JsonProperty("progressDetail") Detail detail) {}
 
     private final Exchange exchange;
     private final Thread handler = Thread.currentThread();
@@ -34,7 +41,10 @@ final class PullProgress implements Progress {
     public synchronized void advance(String task, long doneBytes, long totalBytes) {
         if (doneBytes >= totalBytes || System.nanoTime() - lastStep >= PAUSE_NANOS) {
             lastStep = System.nanoTime();
-            emit(new Step(task, Digests.hex(Digests.of(task.getBytes(UTF_8))).substring(0, 12), new Detail(doneBytes, totalBytes)));
+            emit(new Step(
+                    task,
+                    Digests.hex(Digests.of(task.getBytes(UTF_8))).substring(0, 12),
+                    new Detail(doneBytes, totalBytes)));
         }
     }
 

@@ -1,9 +1,10 @@
 package dev.ramet.docker.internal.image;
-import java.nio.file.Files;
+
 import dev.ramet.support.Folders;
-import java.io.IOException;
-import java.nio.file.Path;
 import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Holds uploads and logins for the length of a request. What a crash left there goes first. */
 public final class Scratch {

@@ -1,15 +1,17 @@
 package dev.ramet.docker.internal.resource;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.support.StoredFormat;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.ramet.support.StoredFormat;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The labels of networks or of volumes, which have none in Ramet. A key tells one from a later one of the same name. */
 final class LabelFile {
@@ -32,7 +34,8 @@ final class LabelFile {
     }
 
     /** Drops the labels of those that are gone. */
-    synchronized void add(String key, Map<String, String> labels, Supplier<Stream<String>> existing) throws IOException {
+    synchronized void add(String key, Map<String, String> labels, Supplier<Stream<String>> existing)
+            throws IOException {
         if (!labels.isEmpty()) {
             Map<String, Map<String, String>> all = new TreeMap<>(read());
             all.keySet().retainAll(existing.get().collect(Collectors.toSet()));

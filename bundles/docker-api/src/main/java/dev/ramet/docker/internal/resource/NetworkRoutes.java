@@ -1,26 +1,28 @@
 package dev.ramet.docker.internal.resource;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.network.NetworkInfo;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.support.Digests;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.time.Instant;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
-import dev.ramet.api.network.NetworkInfo;
-import org.jspecify.annotations.Nullable;
-import dev.ramet.docker.internal.Platform;
-import java.util.function.Predicate;
-import dev.ramet.docker.internal.http.Router;
-import java.util.stream.Stream;
-import dev.ramet.api.network.Subnet;
 import java.util.TreeMap;
-import dev.ramet.support.Undo;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Named networks, beside Docker's two fixed ones: "bridge" stands for the default mode, and "none" for no network. */
 public final class NetworkRoutes {
@@ -30,11 +32,12 @@ public final class NetworkRoutes {
     private record Range(String subnet, String gateway) {}
 
     /** Testcontainers, when it runs in a container itself, looks for published ports at the gateway of "bridge". */
-private static final Range PUBLISHED = new Range("", PublishedPort.LOOPBACK);
+    private static final Range PUBLISHED = new Range("", PublishedPort.LOOPBACK);
 
-private record Addressing(String driver, List<Range> config) {}
+    private record Addressing(String driver, List<Range> config) {}
 
-    private record Member(String name, @JsonProperty("IPv4Address") String address) {}
+    private record Member(
+            String name, @JsonProperty("IPv4Address") String address) {}
 
     private record Network(
             String name,
@@ -56,12 +59,12 @@ private record Addressing(String driver, List<Range> config) {}
 
     private record Pruned(List<String> networksDeleted) {}
 
-    private final Platform platform;
+    private final Services services;
     private final LabelFile labels;
 
-    public NetworkRoutes(Platform platform) {
-        this.platform = platform;
-        labels = new LabelFile(platform.folder().resolve("networks.json"));
+    public NetworkRoutes(Services services) {
+        this.services = services;
+        labels = new LabelFile(services.folder().resolve("networks.json"));
     }
 
     public void addTo(Router router) {
@@ -76,16 +79,19 @@ private record Addressing(String driver, List<Range> config) {}
     }
 
     public String nameOf(String nameOrId) {
-        return platform.networks().exists(nameOrId) ? nameOrId : get(nameOrId).name();
+        return services.networks().exists(nameOrId) ? nameOrId : get(nameOrId).name();
     }
 
     public String idOf(String name) {
-        return id(name, platform.networks().exists(name) ? platform.networks().get(name).created() : Instant.EPOCH);
+        return id(
+                name,
+                services.networks().exists(name) ? services.networks().get(name).created() : Instant.EPOCH);
     }
 
     private Network get(String nameOrId) {
         List<Network> all = all();
-        List<Network> byId = all.stream().filter(one -> one.id().startsWith(nameOrId)).toList();
+        List<Network> byId =
+                all.stream().filter(one -> one.id().startsWith(nameOrId)).toList();
         return all.stream()
                 .filter(one -> one.name().equals(nameOrId))
                 .findFirst()
@@ -95,9 +101,9 @@ private record Addressing(String driver, List<Range> config) {}
 
     private List<Network> all() {
         Map<String, Map<String, String>> stored = labels.read();
-        List<VmInfo> vms = platform.vms().list().stream().map(Vm::info).toList();
+        List<VmInfo> vms = services.vms().list().stream().map(Vm::info).toList();
         return Stream.concat(
-                        platform.networks().list().stream().map(network -> describe(network, stored, vms)),
+                        services.networks().list().stream().map(network -> describe(network, stored, vms)),
                         Stream.of(fixed(BRIDGE, BRIDGE, List.of(PUBLISHED)), fixed(NONE, "null", List.of())))
                 .toList();
     }
@@ -109,17 +115,35 @@ private record Addressing(String driver, List<Range> config) {}
                 .filter(address -> address.network().equals(network.name()))
                 .forEach(address -> members.put(vm.id(), new Member(vm.name(), address.address() + "/" + length))));
         return new Network(
-                network.name(), id(network.name(), network.created()), network.created(), "local", BRIDGE,
+                network.name(),
+                id(network.name(), network.created()),
+                network.created(),
+                "local",
+                BRIDGE,
                 new Addressing("default", List.of(new Range(network.subnet(), network.gateway()))),
-                network.internal(), members, Map.of(), labels.getOrDefault(key(network), Map.of()));
+                network.internal(),
+                members,
+                Map.of(),
+                labels.getOrDefault(key(network), Map.of()));
     }
 
     private static Network fixed(String name, String driver, List<Range> ranges) {
-        return new Network(name, id(name, Instant.EPOCH), Instant.EPOCH, "local", driver, new Addressing("default", ranges), false, Map.of(), Map.of(), Map.of());
+        return new Network(
+                name,
+                id(name, Instant.EPOCH),
+                Instant.EPOCH,
+                "local",
+                driver,
+                new Addressing("default", ranges),
+                false,
+                Map.of(),
+                Map.of(),
+                Map.of());
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {
-        Predicate<Network> wanted = exchange.query().<Network>filters()
+        Predicate<Network> wanted = exchange.query()
+                .<Network>filters()
                 .labels(Network::labels)
                 .found("name", network -> List.of(network.name()))
                 .any("id", (network, start) -> network.id().startsWith(start))
@@ -143,7 +167,9 @@ private record Addressing(String driver, List<Range> config) {}
         }
         Fields addressing = request.object("IPAM");
         addressing.allow("Driver", "default");
-        List<Range> ranges = addressing.objects("Config").stream().map(range -> new Range(range.text("Subnet"), range.text("Gateway"))).toList();
+        List<Range> ranges = addressing.objects("Config").stream()
+                .map(range -> new Range(range.text("Subnet"), range.text("Gateway")))
+                .toList();
         request.refuseTheRest();
         if (ranges.size() > 1) {
             throw DockerError.invalid("a named network has one subnet");
@@ -152,10 +178,12 @@ private record Addressing(String driver, List<Range> config) {}
             throw DockerError.conflict("network with name " + name + " already exists");
         }
         Range range = ranges.isEmpty() ? new Range("", "") : ranges.getFirst();
-        NetworkInfo made = DockerError.as(400, () -> platform.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal));
+        NetworkInfo made = DockerError.as(
+                400, () -> services.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal));
         try (Undo undo = new Undo()) {
-            undo.add(() -> platform.networks().remove(name, false));
-            labels.add(key(made), given, () -> platform.networks().list().stream().map(NetworkRoutes::key));
+            undo.add(() -> services.networks().remove(name, false));
+            labels.add(
+                    key(made), given, () -> services.networks().list().stream().map(NetworkRoutes::key));
             undo.keep();
         }
         exchange.reply(201, new Created(id(name, made.created()), ""));
@@ -167,20 +195,21 @@ private record Addressing(String driver, List<Range> config) {}
             throw new DockerError(403, network.name() + " is a pre-defined network and cannot be removed");
         }
         DockerError.as(403, () -> {
-            platform.networks().remove(network.name(), false);
+            services.networks().remove(network.name(), false);
             return network;
         });
         exchange.reply(204);
     }
 
     private void prune(Exchange exchange, String nothing) throws IOException {
-        Predicate<Network> wanted = exchange.query().<Network>filters().labels(Network::labels).test();
+        Predicate<Network> wanted =
+                exchange.query().<Network>filters().labels(Network::labels).test();
         List<String> unused = all().stream()
                 .filter(network -> !network.isFixed() && wanted.test(network))
                 .map(Network::name)
-                .filter(name -> platform.networks().get(name).members().isEmpty())
+                .filter(name -> services.networks().get(name).members().isEmpty())
                 .toList();
-        unused.forEach(name -> platform.networks().remove(name, false));
+        unused.forEach(name -> services.networks().remove(name, false));
         exchange.reply(200, new Pruned(unused));
     }
 

@@ -1,21 +1,22 @@
 package dev.ramet.docker.internal.resource;
+
+import dev.ramet.api.volume.VolumeInfo;
+import dev.ramet.api.volume.Volumes;
+import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Filters;
+import dev.ramet.docker.internal.http.Router;
+import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.ramet.docker.internal.Platform;
-import java.util.function.Predicate;
-import dev.ramet.docker.internal.http.Router;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import dev.ramet.support.Undo;
-import dev.ramet.api.volume.VolumeInfo;
-import dev.ramet.api.volume.Volumes;
+import java.util.function.Predicate;
 
 /** Named volumes. */
 public final class VolumeRoutes {
@@ -23,7 +24,14 @@ public final class VolumeRoutes {
     private static final String ANONYMOUS = "com.docker.volume.anonymous";
 
     /** A volume is a disk, so it has no mount point on the host. */
-    private record Volume(String name, String driver, String mountpoint, Instant createdAt, Map<String, String> labels, String scope, Map<String, String> options) {}
+    private record Volume(
+            String name,
+            String driver,
+            String mountpoint,
+            Instant createdAt,
+            Map<String, String> labels,
+            String scope,
+            Map<String, String> options) {}
 
     private record Listed(List<Volume> volumes, List<String> warnings) {}
 
@@ -32,9 +40,9 @@ public final class VolumeRoutes {
     private final Volumes volumes;
     private final LabelFile labels;
 
-    public VolumeRoutes(Platform platform) {
-        volumes = platform.volumes();
-        labels = new LabelFile(platform.folder().resolve("volumes.json"));
+    public VolumeRoutes(Services services) {
+        volumes = services.volumes();
+        labels = new LabelFile(services.folder().resolve("volumes.json"));
     }
 
     public void addTo(Router router) {
@@ -52,7 +60,14 @@ public final class VolumeRoutes {
                 .equal("driver", _ -> LOCAL)
                 .flag("dangling", volume -> volume.vms().isEmpty())
                 .test();
-        exchange.reply(200, new Listed(volumes.list().stream().filter(wanted).map(volume -> describe(volume, stored)).toList(), List.of()));
+        exchange.reply(
+                200,
+                new Listed(
+                        volumes.list().stream()
+                                .filter(wanted)
+                                .map(volume -> describe(volume, stored))
+                                .toList(),
+                        List.of()));
     }
 
     private void create(Exchange exchange, String nothing) throws IOException {
@@ -91,14 +106,22 @@ public final class VolumeRoutes {
     /** One with a name of the user's goes only if all are asked for. */
     private void prune(Exchange exchange, String nothing) throws IOException {
         Map<String, Map<String, String>> stored = labels.read();
-        Predicate<VolumeInfo> anonymous = volume -> describe(volume, stored).labels().containsKey(ANONYMOUS);
+        Predicate<VolumeInfo> anonymous =
+                volume -> describe(volume, stored).labels().containsKey(ANONYMOUS);
         Filters<VolumeInfo> filters = filters(exchange, stored);
         Predicate<VolumeInfo> wanted = filters.has("all")
-                ? filters.any("all", (volume, all) -> Set.of("true", "1").contains(all) || anonymous.test(volume)).test()
+                ? filters.any("all", (volume, all) -> Set.of("true", "1").contains(all) || anonymous.test(volume))
+                        .test()
                 : filters.test().and(anonymous);
-        List<VolumeInfo> unused = volumes.list().stream().filter(volume -> volume.vms().isEmpty() && wanted.test(volume)).toList();
+        List<VolumeInfo> unused = volumes.list().stream()
+                .filter(volume -> volume.vms().isEmpty() && wanted.test(volume))
+                .toList();
         unused.forEach(volume -> volumes.remove(volume.name(), false));
-        exchange.reply(200, new Pruned(unused.stream().map(VolumeInfo::name).toList(), unused.stream().mapToLong(VolumeInfo::diskBytes).sum()));
+        exchange.reply(
+                200,
+                new Pruned(
+                        unused.stream().map(VolumeInfo::name).toList(),
+                        unused.stream().mapToLong(VolumeInfo::diskBytes).sum()));
     }
 
     private VolumeInfo get(String name) {
@@ -109,11 +132,20 @@ public final class VolumeRoutes {
     }
 
     private static Filters<VolumeInfo> filters(Exchange exchange, Map<String, Map<String, String>> stored) {
-        return exchange.query().<VolumeInfo>filters().labels(volume -> describe(volume, stored).labels());
+        return exchange.query()
+                .<VolumeInfo>filters()
+                .labels(volume -> describe(volume, stored).labels());
     }
 
     private static Volume describe(VolumeInfo volume, Map<String, Map<String, String>> stored) {
-        return new Volume(volume.name(), LOCAL, "", volume.created(), stored.getOrDefault(key(volume), Map.of()), LOCAL, Map.of());
+        return new Volume(
+                volume.name(),
+                LOCAL,
+                "",
+                volume.created(),
+                stored.getOrDefault(key(volume), Map.of()),
+                LOCAL,
+                Map.of());
     }
 
     private static String key(VolumeInfo volume) {

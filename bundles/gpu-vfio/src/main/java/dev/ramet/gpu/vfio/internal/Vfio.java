@@ -1,7 +1,5 @@
 package dev.ramet.gpu.vfio.internal;
 
-import java.nio.ByteBuffer;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.PciDevice;
@@ -11,6 +9,7 @@ import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.List;
 final class Vfio {
     private static final Path CONTAINER = Path.of("/dev/vfio/vfio");
     private static final int EBUSY = 16;
-private static final int ENOTTY = 25;
+    private static final int ENOTTY = 25;
 
     private Vfio() {}
 
@@ -58,13 +57,15 @@ private static final int ENOTTY = 25;
     }
 
     /** If it cannot be reset without its card's other functions, VFIO resets their bus as a VMM lets go of it. */
-static void reset(PciFunction device) {
-try (OpenFile reset = OpenFile.open(device.folder().resolve("reset"), OpenFile.WRITE)) {
-reset.write(ByteBuffer.wrap(new byte[] {'1'}), 0, false);
-} catch (SystemError e) {
-if (e.number() != SystemError.ENOENT && e.number() != ENOTTY) { throw RametException.cannot("reset it", e); }
-}
-}
+    static void reset(PciFunction device) {
+        try (OpenFile reset = OpenFile.open(device.folder().resolve("reset"), OpenFile.WRITE)) {
+            reset.write(ByteBuffer.wrap(new byte[] {'1'}), 0, false);
+        } catch (SystemError e) {
+            if (e.number() != SystemError.ENOENT && e.number() != ENOTTY) {
+                throw RametException.cannot("reset it", e);
+            }
+        }
+    }
 
     static PciDevice describe(PciFunction device, Path lock) {
         return new PciDevice(

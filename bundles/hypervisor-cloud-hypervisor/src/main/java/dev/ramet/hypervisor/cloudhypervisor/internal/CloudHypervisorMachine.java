@@ -1,6 +1,4 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -16,10 +14,12 @@ import dev.ramet.vmm.HybridVsock;
 import dev.ramet.vmm.OwnFolder;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** A running Cloud Hypervisor. */
 record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machine {
@@ -32,8 +32,8 @@ record CloudHypervisorMachine(MachineSpec spec, ApiSocket api) implements Machin
 
     private static final String API = "/api/v1/vm.";
     private static final int BARS = 6;
-private static final int PAGE_BYTES = 4096;
-private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+    private static final int PAGE_BYTES = 4096;
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
     CloudHypervisorMachine(MachineSpec spec, long pid, Duration timeout) {
         this(spec, new ApiSocket("Cloud Hypervisor", spec.folder().resolve(ApiSocket.PATH), pid, timeout));
@@ -110,9 +110,11 @@ private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
         try {
             if (!isFilled(slot)) {
                 Path folder = Path.of("/sys/bus/pci/devices", device.address());
-ObjectNode request = named(slot).put("path", folder.toString());
-smallRanges(folder).forEach(bar -> request.withArrayProperty("x_exclude_mmap_bars").add(bar));
-api.request("PUT", API + "add-device", request);
+                ObjectNode request = named(slot).put("path", folder.toString());
+                smallRanges(folder)
+                        .forEach(bar ->
+                                request.withArrayProperty("x_exclude_mmap_bars").add(bar));
+                api.request("PUT", API + "add-device", request);
             }
         } catch (IOException e) {
             throw RametException.cannot("attach " + device.address(), e);

@@ -2,7 +2,6 @@ package dev.ramet.hypervisor.qemu.internal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.guest.Guest;
-import dev.ramet.api.hypervisor.BareSharing;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -12,6 +11,7 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.support.Json;
+import dev.ramet.support.service.BareSharing;
 import dev.ramet.vmm.OwnFolder;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,4 @@
 package dev.ramet.image.store.internal;
-import dev.ramet.support.PassedOver;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
@@ -7,6 +6,7 @@ import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Folders;
+import dev.ramet.support.PassedOver;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -91,12 +91,13 @@ final class Catalog {
         List<Image> all = new ArrayList<>();
         for (String id : ids()) {
             PassedOver.read(folderOf(id), "run \"ramet image rm " + id + "\"", () -> {
-                try {
-                    return read(id, names);
-                } catch (IOException e) {
-                    throw RametException.cannot("read the image in " + folderOf(id), e);
-                }
-            }).ifPresent(all::add);
+                        try {
+                            return read(id, names);
+                        } catch (IOException e) {
+                            throw RametException.cannot("read the image in " + folderOf(id), e);
+                        }
+                    })
+                    .ifPresent(all::add);
         }
         all.sort(Comparator.comparing(Image::stored).reversed());
         return all;

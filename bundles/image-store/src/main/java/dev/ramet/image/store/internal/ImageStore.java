@@ -111,8 +111,13 @@ public final class ImageStore implements Images, AutoCloseable {
     @Override
     public void tag(String nameOrId, String name) {
         ImageName parsed = ImageName.parse(name)
-                .filter(full -> full.digest().isEmpty() && sources.claim(name).map(Sources.Claim::name).orElse(full.toString()).equals(full.toString()))
-                .orElseThrow(() -> new RametException("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
+                .filter(full -> full.digest().isEmpty()
+                        && sources.claim(name)
+                                .map(Sources.Claim::name)
+                                .orElse(full.toString())
+                                .equals(full.toString()))
+                .orElseThrow(() ->
+                        new RametException("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
         String id = get(nameOrId).id();
         try (ImageLocks.Hold _ = locks.take(List.of(id))) {
             catalog.add(Map.of(), List.of(new Name(parsed.toString(), get(id).id(), "", "")));

@@ -104,6 +104,4 @@ class MergeModelTest extends StoreFixture {
                 .mapToObj(i -> "abc".substring(i, i + 1))
                 .collect(Collectors.joining("/"));
     }
-
-
 }

@@ -1,13 +1,10 @@
 package dev.ramet.image.store.internal;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import dev.ramet.api.RametException;
-import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
@@ -15,10 +12,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class MergeTest extends StoreFixture {
@@ -214,7 +214,14 @@ class MergeTest extends StoreFixture {
     /** The digests are right, so every change reaches the merge. */
     @Test
     void aDamagedLayerIsMergedOrRefusedAndLeavesNothing() throws IOException {
-        byte[] whole = new TestLayer().folder("a", 0755).file("a/" + "n".repeat(150), "text").symlink("b", "a").file("b/.wh.c", "").hardLink("d", "a/" + "n".repeat(150)).file("a/.wh..wh..opq", "").bytes();
+        byte[] whole = new TestLayer()
+                .folder("a", 0755)
+                .file("a/" + "n".repeat(150), "text")
+                .symlink("b", "a")
+                .file("b/.wh.c", "")
+                .hardLink("d", "a/" + "n".repeat(150))
+                .file("a/.wh..wh..opq", "")
+                .bytes();
         Random random = new Random(5);
         int merged = 0;
         for (int round = 0; round < 150; round++) {
@@ -222,15 +229,22 @@ class MergeTest extends StoreFixture {
             int block = 512 * random.nextInt(bytes.length / 512 - 2);
             boolean isHeader = bytes[block + 257] == 'u';
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
-                bytes[block + List.of(0, 1, 2, 100, 124, 134, 156, 157, 158, 329, 345).get(random.nextInt(11))] = (byte) "./01257xLSg\0\377".charAt(random.nextInt(13));
+                bytes[
+                                block
+                                        + List.of(0, 1, 2, 100, 124, 134, 156, 157, 158, 329, 345)
+                                                .get(random.nextInt(11))] =
+                        (byte) "./01257xLSg\0\377".charAt(random.nextInt(13));
             }
             if (isHeader) {
                 Arrays.fill(bytes, block + 148, block + 156, (byte) ' ');
-                int sum = IntStream.range(block, block + 512).map(at -> bytes[at] & 0xFF).sum();
+                int sum = IntStream.range(block, block + 512)
+                        .map(at -> bytes[at] & 0xFF)
+                        .sum();
                 System.arraycopy("%06o\0".formatted(sum).getBytes(UTF_8), 0, bytes, block + 148, 7);
             }
             try {
-                store.remove(store.resolve(layout(configuration(List.of(whole, bytes)), List.of(whole, bytes)), caller).id());
+                store.remove(store.resolve(layout(configuration(List.of(whole, bytes)), List.of(whole, bytes)), caller)
+                        .id());
                 merged++;
             } catch (RametException e) {
                 assertTrue(e.getMessage().contains("layer 2"), e::getMessage);

@@ -1,6 +1,7 @@
-package dev.ramet.api.hypervisor;
+package dev.ramet.support.service;
 
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.process.Program;
 import org.osgi.annotation.versioning.ConsumerType;
 

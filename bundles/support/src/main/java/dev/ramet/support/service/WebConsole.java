@@ -1,6 +1,7 @@
-package dev.ramet.api.client;
-import org.osgi.annotation.versioning.ProviderType;
+package dev.ramet.support.service;
+
 import java.net.URI;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** Serves the web console and the metrics. */
 @ProviderType

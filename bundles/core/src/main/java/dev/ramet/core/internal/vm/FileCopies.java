@@ -1,26 +1,30 @@
 package dev.ramet.core.internal.vm;
-import dev.ramet.core.internal.link.Agent;
-import dev.ramet.api.vm.Copy;
-import dev.ramet.core.internal.link.GuestStreams;
-import java.io.IOException;
-import java.util.List;
-import dev.ramet.api.volume.Mount;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.util.function.Supplier;
-import java.io.UncheckedIOException;
-import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.VmSpec;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestStreams;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** Copies files into and out of a VM, whether it runs or not. */
-record Copies(VmCell cell, Lifecycle lifecycle, Supplier<Agent> enter) {
+record FileCopies(VmCell cell, Lifecycle lifecycle, Supplier<Agent> enter) {
     private interface Work {
         void with(Agent agent) throws IOException;
     }
 
     void in(String path, Copy.Mode mode, Copy.Writer writer) throws IOException {
-        whereverItIs(agent -> unpack(agent, cell.record(), path, mode, writer), Optional.of(() -> new StagedCopies(cell).add(path, mode, writer)));
+        whereverItIs(
+                agent -> unpack(agent, cell.record(), path, mode, writer),
+                Optional.of(() -> new StagedCopies(cell).add(path, mode, writer)));
     }
 
     void out(String path, Copy.Reader reader) throws IOException {

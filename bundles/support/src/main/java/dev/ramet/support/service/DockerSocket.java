@@ -1,4 +1,5 @@
-package dev.ramet.api.client;
+package dev.ramet.support.service;
+
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 

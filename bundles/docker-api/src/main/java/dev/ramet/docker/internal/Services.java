@@ -1,19 +1,27 @@
 package dev.ramet.docker.internal;
+
 import dev.ramet.api.Caller;
-import dev.ramet.api.vm.Events;
 import dev.ramet.api.Home;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.network.Networks;
-import java.nio.file.Path;
 import dev.ramet.api.Progress;
 import dev.ramet.api.client.SettingsFiles;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.network.Networks;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
+import java.nio.file.Path;
 
 /** The services that the routes work with. */
-public record Platform(
-        Vms vms, Images images, Snapshots snapshots, Networks networks, Volumes volumes, Events events, SettingsFiles settings, Home home) {
+public record Services(
+        Vms vms,
+        Images images,
+        Snapshots snapshots,
+        Networks networks,
+        Volumes volumes,
+        Events events,
+        SettingsFiles settings,
+        Home home) {
     /** Where this bundle keeps what Ramet has no place for. */
     public Path folder() {
         return home.state().resolve("docker");

@@ -1,5 +1,6 @@
-package dev.ramet.api.hypervisor;
+package dev.ramet.support.service;
 
+import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.process.Program;
 import org.osgi.annotation.versioning.ConsumerType;

@@ -1,4 +1,4 @@
-package dev.ramet.api.host;
+package dev.ramet.support.service;
 
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.ProcessSpec;

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Groups' snapshots. Each is a record, and an ordinary snapshot for each member. */
-record Cuts(Records<CutRecord> records, Snapshots snapshots) {
+record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
     CutRecord get(String tag) {
         return records.find(tag)
                 .filter(CutRecord::complete)

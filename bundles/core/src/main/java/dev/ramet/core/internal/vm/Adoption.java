@@ -1,0 +1,80 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.VmInfo.Status;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.support.Patience;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes a VM over from an earlier daemon, and gives back whatever that left half done. */
+record Adoption(VmCell cell, OutputLog log, Starter starter, Lifecycle lifecycle) {
+    private static final Duration SETTLE_PAUSE = Duration.ofMillis(200);
+
+    void run() {
+        VmState found = cell.state();
+        Optional<Keeper> keeper = Keeper.find(cell.folder());
+        boolean neverReported =
+                cell.record().awaitsRestore() && (found.status() != Status.CREATED || found.foreground());
+        if (found.status() == Status.STARTING) {
+            keeper.ifPresent(Keeper::killAndWait);
+            lifecycle.ended(new VmState.Outcome(null, "the daemon ended while the VM was starting"), false);
+        } else if (!found.hasVmm()) {
+            // It may have been in the middle of a visit, or have been given a spare.
+            keeper.ifPresent(Keeper::killAndWait);
+            lifecycle.releaseHost();
+            if (cell.record().mayHaveSpare()) {
+                VmFolder.dropMachine(cell);
+            }
+        } else if (keeper.isPresent()) {
+            Run run = adoptRun(keeper.get());
+            lifecycle.inBackground(() -> settle(run));
+        } else {
+            Supervisor.conclude(cell, false, lifecycle::ended);
+        }
+        if (neverReported) {
+            lifecycle.remove();
+        }
+        lifecycle.removeIfDisposable();
+    }
+
+    private Run adoptRun(Keeper keeper) {
+        try (Undo undo = new Undo()) {
+            undo.add(keeper::leave);
+            Run run = starter.adopt(cell, keeper, log);
+            lifecycle.supervise(run);
+            undo.keep();
+            return run;
+        }
+    }
+
+    /** A crash during a snapshot or a pause leaves the VM stopped and frozen. Its hypervisor's bundle may be late. */
+    private void settle(Run run) {
+        try {
+            while (!trySettle(run) && !run.keeper().isGone()) {
+                Thread.sleep(SETTLE_PAUSE);
+            }
+            Set<Long> inherited = run.agent().link().awaitWelcome(Duration.ofDays(3650));
+            Thread.sleep(Patience.seconds(starter.backends().settings().reattach_timeout()));
+            run.agent().closeUnclaimed(inherited);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean trySettle(Run run) {
+        try {
+            return lifecycle.exclusively(() -> {
+                if (cell.state().status() == Status.RUNNING) {
+                    lifecycle.resume(run);
+                }
+                return true;
+            });
+        } catch (RametException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.ramet.web.internal;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.client.SettingsFiles;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.snapshot.Pools;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Vms;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The services that the console works with. Groups come and go with their own bundle. */
+record Services(
+        Vms vms,
+        Snapshots snapshots,
+        Pools pools,
+        Images images,
+        Supplier<List<GroupInfo>> groups,
+        SettingsFiles settings,
+        Home home) {}
