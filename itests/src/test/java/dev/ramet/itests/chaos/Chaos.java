@@ -87,8 +87,12 @@ public final class Chaos {
     /** Repeats each operation until it passes, while the daemon dies once at every place where it takes something. */
     public int crashAtEveryStep() {
         host.text(": > crashes");
-        workers.getFirst().doEachUntilItPasses();
-        return Integer.parseInt(host.text("mv crashes crashed; wc -l < crashed"));
+        try {
+workers.getFirst().doEachUntilItPasses();
+} finally {
+host.text("mv crashes crashed");
+}
+return Integer.parseInt(host.text("wc -l < crashed"));
     }
 
     /** Checks all that was acknowledged, removes it, and checks that nothing else is left. */

@@ -45,6 +45,7 @@ final class Worker {
     private final Contents volume = new Contents();
     private final Contents share = new Contents();
     private int serial;
+private String lastFailure = "";
 
     Worker(TestHost host, String own, Random random, Tally tally) {
         this.host = host;
@@ -68,7 +69,7 @@ final class Worker {
         for (Operation operation : Stream.concat(Stream.of(Operation.RUN, Operation.RUN), Stream.of(Operation.values()))
                 .toList()) {
             for (int tries = 0; !perform(operation); tries++) {
-                assertTrue(tries < MAX_TRIES, operation + " never passed");
+                assertTrue(tries < MAX_TRIES / 4, operation + " never passed: " + lastFailure);
             }
         }
     }
@@ -76,7 +77,8 @@ final class Worker {
     void checkAndRemoveAll() {
         List.copyOf(vms.keySet()).forEach(this::checkAndRemove);
         List.copyOf(snapshots.keySet()).forEach(this::checkAndRemoveSnapshot);
-        volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
+        removeUnacknowledged();
+volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
         share.check(own + "'s folder", insist(Contents.reading(own)));
         insist("ramet volume rm " + own);
     }
@@ -109,7 +111,7 @@ final class Worker {
                         snapshots.getOrDefault(tag, new Contents()).copy(),
                         "ramet clone %s --name %s --memory-mode %s".formatted(tag, name, mode));
             }
-            case FORK -> create(name, vms.get(vm).copy(), "ramet fork " + vm + " --name " + name);
+            case FORK -> create("", vms.get(vm).copy(), "ramet fork " + vm);
             case POOL -> attempt("ramet pool set " + (snapshots.isEmpty() ? BASE + " 0" : pick(snapshots) + " 1"));
             case VOLUME_WRITE -> write(volume, name, inVolume(Contents.writing("/v", name)));
             case SHARE_WRITE ->
@@ -118,7 +120,7 @@ final class Worker {
                         name,
                         "ramet run --rm -v ./%s:/s %s %s".formatted(own, Chaos.BOX, Contents.writing("/s", name)));
             case GROUP_CLONE -> {
-                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a ping -c 1 -W 60 b"
+                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a nslookup -type=a b."
                         .formatted(name));
                 insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups"
                         .formatted(name, own));
@@ -146,13 +148,19 @@ final class Worker {
         return passed;
     }
 
+    /** With no name, the command prints it. */
     private boolean create(String name, Contents contents, String command) {
-        if (attempt(command)) {
-            vms.put(name, contents);
-            return true;
+        Result result = execute(command);
+        if (result.status() == 0) {
+            vms.put(name.isEmpty() ? result.text() : name, contents);
+        } else {
+            removeUnacknowledged();
         }
-        remove(name);
-        return false;
+        return result.status() == 0;
+    }
+
+    private void removeUnacknowledged() {
+        insist("ramet ls -a | awk '{ print $2 }'").lines().filter(vm -> vm.matches(own + "-[0-9]+(-[0-9a-f]{8}[0-9a-f-]*)?") && !vms.containsKey(vm)).forEach(this::remove);
     }
 
     private boolean write(Contents contents, String token, String command) {
@@ -220,7 +228,8 @@ final class Worker {
 
     private Result execute(String command) {
         Result result = host.run("export CHAOS=$HOME; " + command);
-        assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
+        lastFailure = result.status() == 0 ? lastFailure : command + " gave " + result;
+assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
         return result;
     }
 

@@ -9,7 +9,7 @@ import java.util.List;
  * @param address the host's, as in {@code 0000:01:00.0}
  * @param model its vendor and device ids, as in {@code 10de:1eb8}
  * @param grants what a VMM must see to use it; Ramet adds them
- * @param lock a file on which Ramet holds a shared {@code flock} for as long as the VMM lives
+ * @param lock a file on which Ramet holds a shared flock(2) for as long as the VMM lives
  */
 public record PciDevice(String address, String model, List<Grant> grants, Path lock) {
     public PciDevice {

@@ -1,4 +1,5 @@
 package dev.ramet.core.internal.link;
+import java.util.concurrent.locks.LockSupport;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -13,13 +14,16 @@ final class FrameReader {
     /** A share's largest request. Any other frame fits the buffer that a reader starts with. */
     static final int MAX_FRAME_BYTES = 520 * 1024;
 
-    private static final int USUAL_BYTES = 32 * 1024;
+    private static final int BYTES_PER_TURN = 1 << 20;
+private static final int REST_NANOS = 50_000;
+private static final int USUAL_BYTES = 32 * 1024;
 
     private final ReadableByteChannel source;
     private final ByteBuffer raw = ByteBuffer.allocate(USUAL_BYTES).flip();
     private byte[] frame = new byte[USUAL_BYTES];
 
     private boolean inStep;
+private int sinceRest;
 
     FrameReader(ReadableByteChannel source) {
         this.source = source;
@@ -94,9 +98,15 @@ final class FrameReader {
 
     private void fill() throws IOException {
         while (!raw.hasRemaining()) {
+            // A guest that always has more would keep this processor from every other VM. Yielding is not enough.
+            if (sinceRest > BYTES_PER_TURN) {
+                sinceRest = 0;
+                LockSupport.parkNanos(REST_NANOS);
+            }
             int count = source.read(raw.clear());
             raw.flip();
-            if (count < 0) {
+sinceRest += count;
+if (count < 0) {
                 throw new EOFException("the link closed");
             }
         }

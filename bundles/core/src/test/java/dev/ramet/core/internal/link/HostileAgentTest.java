@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Agents that have been taken over. */
-@Timeout(120)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class HostileAgentTest {
     private static final List<Long> NUMBERS =
             List.of(0L, 1L, 7L, -1L, 30_000L, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE - 5);

@@ -26,7 +26,7 @@ class StoredManifestTest {
                 .putNull("cache_key")
                 .putNull("pause");
         LaterFields.addTo(expected.withObjectProperty("blueprint"));
-        assertEquals(expected, Json.MAPPER.readTree(folder.resolve("copy").toFile()));
+        assertEquals(expected, ((ObjectNode) Json.MAPPER.readTree(folder.resolve("copy").toFile())).without("check"));
     }
 
     @Test

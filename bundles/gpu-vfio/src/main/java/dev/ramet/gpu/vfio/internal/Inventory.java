@@ -4,13 +4,13 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.vm.GpuSpec;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The devices that the settings list, and what keeps Ramet from taking each. */
-record Inventory(SortedSet<PciFunction> listed) {
+record Inventory(NavigableSet<PciFunction> listed) {
     static final String LIST_IT = "list it in devices under [device.vfio] in config.toml";
 
     static Inventory of(VfioSettings settings) {

@@ -1,4 +1,10 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
+import java.nio.file.Files;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import dev.ramet.api.hypervisor.PciSlots;
+import dev.ramet.api.RametException;
 
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -14,7 +20,8 @@ import java.util.stream.Stream;
 /** The arguments from which Cloud Hypervisor boots. Only Ramet's own names and numbers go into an option's list. */
 final class BootArguments {
     /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
-    private static final List<String> KERNEL_ARGUMENTS =
+    private static final int USUAL_ADDRESS_BITS = 46;
+private static final List<String> KERNEL_ARGUMENTS =
             List.of("console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
 
     private BootArguments() {}
@@ -30,7 +37,7 @@ final class BootArguments {
                 Stream.concat(KERNEL_ARGUMENTS.stream(), guest.bootArguments().stream())
                         .collect(Collectors.joining(" ")),
                 "--cpus",
-                "boot=" + spec.cpus(),
+                "boot=" + spec.cpus() + (spec.slots().equals(PciSlots.NONE) ? "" : addressLimit()),
                 "--memory",
                 "size=" + spec.memoryMib() + "M" + (spec.memory().hugePages() ? ",hugepages=on,hugepage_size=2M" : ""),
                 "--serial",
@@ -64,5 +71,21 @@ final class BootArguments {
 
     private static String limit(String bucket, long perSecond) {
         return perSecond == 0 ? "" : ",%1$s_size=%2$d,%1$s_refill_time=1000".formatted(bucket, perSecond);
+    }
+
+    /** It puts a device's memory at the top of the guest's addresses, which Intel's IOMMU may be too narrow to map. */
+    private static String addressLimit() {
+        try {
+            int bits = USUAL_ADDRESS_BITS;
+            for (Path unit : Folders.list(Path.of("/sys/class/iommu"))) {
+                Path abilities = unit.resolve("intel-iommu/cap");
+                if (Files.exists(abilities)) {
+                    bits = Math.min(bits, 1 + (int) (Long.parseUnsignedLong(Files.readString(abilities).strip(), 16) >> 16 & 0x3F));
+                }
+            }
+            return ",max_phys_bits=" + bits;
+        } catch (IOException e) {
+            throw RametException.cannot("read the IOMMU's address width", e);
+        }
     }
 }
