@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -24,6 +25,7 @@ class DamageTest {
             sed -i 's/"format" : 1/"format" : 2/' | upgrade Ramet
             """)
     void aRecordIsNamedAndLeftWhileTheRestWorks(String harm, String cause) {
+        Checkout.assumeFullUnless(cause.equals("is damaged"));
         assertEquals("6 named\nworks\nuntouched\nbad good", HOST.text(FUNCTIONS + """
                 for name in good bad; do
                     quietly ramet run -d --name $name builtin/busybox sleep 999; quietly ramet snapshot create $name --tag $name

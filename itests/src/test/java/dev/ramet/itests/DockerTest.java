@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Terminal;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -92,6 +93,7 @@ class DockerTest {
 
     @Test
     void inputGoesOnAfterARestartOfTheDaemon() {
+        Checkout.assumeFull();
         assertEquals("first second", run("""
                 quietly docker run -di --name cat $box cat
                 send() { echo $1 | docker attach --sig-proxy=false cat > /dev/null & eventually logged cat $1; kill $!; }
@@ -101,6 +103,7 @@ class DockerTest {
 
     @Test
     void aTerminalIsResized() {
+        Checkout.assumeFull();
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("export DOCKER_HOST=unix://" + HOST.text("docker_socket"));
             for (String command : List.of(
@@ -121,6 +124,7 @@ class DockerTest {
 
     @Test
     void filesGoInAndOutWhetherItRunsOrNot() {
+        Checkout.assumeFull();
         assertEquals("""
                 early 1234 staged
                 written
@@ -175,8 +179,8 @@ class DockerTest {
                 eventually logged source up; quietly ramet snapshot create source --tag Warm
                 docker images --format '{{.Repository}}' | grep snapshot
                 quietly docker run -d --name one ramet.snapshot/warm; curl -s "http://$(docker port one 80)"; is one snapshot Warm
-                quietly docker create --name two ramet.snapshot/warm; ramet daemon stop; DOCKER_HOST=unix://$(docker_socket)
-                quietly docker start two; curl -s "http://$(docker port two 80)"
+                quietly docker create --name two ramet.snapshot/warm; quietly docker create --rm --name unstarted $box true; ramet daemon stop; DOCKER_HOST=unix://$(docker_socket)
+                refused 'No such container' docker start unstarted; quietly docker start two; curl -s "http://$(docker port two 80)"
                 quietly docker network create inner; quietly docker run -d --network inner --network-alias db --name three ramet.snapshot/warm
                 docker run --rm --network inner $box wget -qO- http://db
                 refused 'other settings: command, variables' docker run -e A=1 ramet.snapshot/warm true

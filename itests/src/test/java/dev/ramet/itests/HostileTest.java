@@ -23,6 +23,7 @@ class HostileTest {
 
     @Test
     void aFloodAndASilenceCostLittleAndHoldNobodyUp() {
+        Checkout.assumeFull();
         assertEquals("served\nbounded\ntimed out\nserved", HOST.text("""
                 printf '[vm]\\nlog_mib = 2\\nguest_timeout = 5' > "$RAMET_HOME/config.toml"
                 for vm in honest silent; do ramet run -d --name $vm builtin/busybox sleep 999; done > /dev/null; pid=$(daemon_pid)

@@ -1,14 +1,16 @@
 package dev.ramet.itests;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Locale;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ramet.itests.rig.Result;
-import dev.ramet.itests.rig.TestHost;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.TestHost;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each kind of file that users write, as editors save it. */
 class SavedFilesTest {
@@ -31,7 +33,8 @@ class SavedFilesTest {
             sim.yaml | services:\\n  a: {image: builtin/busybox, command: é}\\nx-ramet-sim:\\n  duration: 5s | ramet sim plan sim.yaml --seed 1 --json | line 2
             """)
     void givesTheCleanResultOrNamesTheCause(String file, String content, String command, String withTabs) {
-        Function<String, Result> saved = how -> HOST.run(SAVING + "printf '%s\\n' | %s > \"%s\"; %s".formatted(content, how, file, command));
+        Function<String, Result> saved =
+                how -> HOST.run(SAVING + "printf '%s\\n' | %s > \"%s\"; %s".formatted(content, how, file, command));
         saved.apply("cat");
         Result clean = saved.apply("cat");
         assertTrue(clean.status() == 0 || clean.stderr().contains("not 77 MiB"), clean::toString);
@@ -40,7 +43,11 @@ class SavedFilesTest {
         }
         assertTrue(saved.apply("bare16").stderr().contains("save it as UTF-8"));
         Result tabbed = saved.apply("tabs");
-        assertTrue(withTabs.equals("same") ? tabbed.equals(clean) : tabbed.stderr().contains(withTabs) && tabbed.stderr().toLowerCase(Locale.ROOT).contains("tab"), tabbed::toString);
+        assertTrue(
+                withTabs.equals("same")
+                        ? tabbed.equals(clean)
+                        : tabbed.stderr().contains(withTabs)
+                                && tabbed.stderr().toLowerCase(Locale.ROOT).contains("tab"),
+                tabbed::toString);
     }
 }
-

@@ -88,11 +88,11 @@ public final class Chaos {
     public int crashAtEveryStep() {
         host.text(": > crashes");
         try {
-workers.getFirst().doEachUntilItPasses();
-} finally {
-host.text("mv crashes crashed");
-}
-return Integer.parseInt(host.text("wc -l < crashed"));
+            workers.getFirst().doEachUntilItPasses();
+        } finally {
+            host.text("mv crashes crashed");
+        }
+        return Integer.parseInt(host.text("wc -l < crashed"));
     }
 
     /** Checks all that was acknowledged, removes it, and checks that nothing else is left. */

@@ -45,7 +45,7 @@ final class Worker {
     private final Contents volume = new Contents();
     private final Contents share = new Contents();
     private int serial;
-private String lastFailure = "";
+    private String lastFailure = "";
 
     Worker(TestHost host, String own, Random random, Tally tally) {
         this.host = host;
@@ -78,7 +78,7 @@ private String lastFailure = "";
         List.copyOf(vms.keySet()).forEach(this::checkAndRemove);
         List.copyOf(snapshots.keySet()).forEach(this::checkAndRemoveSnapshot);
         removeUnacknowledged();
-volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
+        volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
         share.check(own + "'s folder", insist(Contents.reading(own)));
         insist("ramet volume rm " + own);
     }
@@ -120,8 +120,9 @@ volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
                         name,
                         "ramet run --rm -v ./%s:/s %s %s".formatted(own, Chaos.BOX, Contents.writing("/s", name)));
             case GROUP_CLONE -> {
-                boolean copied = attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a nslookup -type=a b."
-                        .formatted(name));
+                boolean copied =
+                        attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a nslookup -type=a b."
+                                .formatted(name));
                 insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups"
                         .formatted(name, own));
                 yield copied;
@@ -160,7 +161,10 @@ volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
     }
 
     private void removeUnacknowledged() {
-        insist("ramet ls -a | awk '{ print $2 }'").lines().filter(vm -> vm.matches(own + "-[0-9]+(-[0-9a-f]{8}[0-9a-f-]*)?") && !vms.containsKey(vm)).forEach(this::remove);
+        insist("ramet ls -a | awk '{ print $2 }'")
+                .lines()
+                .filter(vm -> vm.matches(own + "-[0-9]+(-[0-9a-f]{8}[0-9a-f-]*)?") && !vms.containsKey(vm))
+                .forEach(this::remove);
     }
 
     private boolean write(Contents contents, String token, String command) {
@@ -229,7 +233,7 @@ volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
     private Result execute(String command) {
         Result result = host.run("export CHAOS=$HOME; " + command);
         lastFailure = result.status() == 0 ? lastFailure : command + " gave " + result;
-assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
+        assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
         return result;
     }
 

@@ -1,5 +1,4 @@
 package dev.ramet.core.internal.link;
-import java.util.concurrent.locks.LockSupport;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** Picks whole frames out of a byte stream, and passes over everything else in constant memory. */
 final class FrameReader {
@@ -15,15 +15,15 @@ final class FrameReader {
     static final int MAX_FRAME_BYTES = 520 * 1024;
 
     private static final int BYTES_PER_TURN = 1 << 20;
-private static final int REST_NANOS = 50_000;
-private static final int USUAL_BYTES = 32 * 1024;
+    private static final int REST_NANOS = 50_000;
+    private static final int USUAL_BYTES = 32 * 1024;
 
     private final ReadableByteChannel source;
     private final ByteBuffer raw = ByteBuffer.allocate(USUAL_BYTES).flip();
     private byte[] frame = new byte[USUAL_BYTES];
 
     private boolean inStep;
-private int sinceRest;
+    private int sinceRest;
 
     FrameReader(ReadableByteChannel source) {
         this.source = source;
@@ -105,8 +105,8 @@ private int sinceRest;
             }
             int count = source.read(raw.clear());
             raw.flip();
-sinceRest += count;
-if (count < 0) {
+            sinceRest += count;
+            if (count < 0) {
                 throw new EOFException("the link closed");
             }
         }

@@ -35,7 +35,7 @@ record Adoption(VmCell cell, OutputLog log, Starter starter, Lifecycle lifecycle
         } else {
             Supervisor.conclude(cell, false, lifecycle::ended);
         }
-        if (neverReported) {
+        if (neverReported || (found.status() == Status.CREATED && cell.record().removeOnExit())) {
             lifecycle.remove();
         }
         lifecycle.removeIfDisposable();

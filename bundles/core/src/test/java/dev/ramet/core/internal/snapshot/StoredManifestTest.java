@@ -26,7 +26,9 @@ class StoredManifestTest {
                 .putNull("cache_key")
                 .putNull("pause");
         LaterFields.addTo(expected.withObjectProperty("blueprint"));
-        assertEquals(expected, ((ObjectNode) Json.MAPPER.readTree(folder.resolve("copy").toFile())).without("check"));
+        assertEquals(
+                expected,
+                ((ObjectNode) Json.MAPPER.readTree(folder.resolve("copy").toFile())).without("check"));
     }
 
     @Test

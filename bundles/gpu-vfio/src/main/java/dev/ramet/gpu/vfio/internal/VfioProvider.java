@@ -76,7 +76,7 @@ public final class VfioProvider implements DeviceProvider {
         List<PciFunction> devices = inventory().leasable();
         // The guest's kernel needs room to align the ranges.
         long needed =
-                2 * devices.stream().mapToLong(PciFunction::windowBytes).max().orElse(0) >> 20;
+                (2 * devices.stream().mapToLong(PciFunction::windowBytes).max().orElse(0)) >> 20;
         long window = settings.window_mib() > 0
                 ? settings.window_mib()
                 : Long.highestOneBit(Math.max(MIN_WINDOW_MIB, needed));

@@ -1,17 +1,17 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
-import java.nio.file.Files;
-import dev.ramet.support.Folders;
-import java.io.IOException;
-import java.nio.file.Path;
-import dev.ramet.api.hypervisor.PciSlots;
-import dev.ramet.api.RametException;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.PciSlots;
 import dev.ramet.api.hypervisor.RateLimits;
+import dev.ramet.support.Folders;
 import dev.ramet.vmm.HybridVsock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 final class BootArguments {
     /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
     private static final int USUAL_ADDRESS_BITS = 46;
-private static final List<String> KERNEL_ARGUMENTS =
+
+    private static final List<String> KERNEL_ARGUMENTS =
             List.of("console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
 
     private BootArguments() {}
@@ -80,7 +81,15 @@ private static final List<String> KERNEL_ARGUMENTS =
             for (Path unit : Folders.list(Path.of("/sys/class/iommu"))) {
                 Path abilities = unit.resolve("intel-iommu/cap");
                 if (Files.exists(abilities)) {
-                    bits = Math.min(bits, 1 + (int) (Long.parseUnsignedLong(Files.readString(abilities).strip(), 16) >> 16 & 0x3F));
+                    bits = Math.min(
+                            bits,
+                            1
+                                    + (int) (Long.parseUnsignedLong(
+                                                            Files.readString(abilities)
+                                                                    .strip(),
+                                                            16)
+                                                    >> 16
+                                            & 0x3F));
                 }
             }
             return ",max_phys_bits=" + bits;
