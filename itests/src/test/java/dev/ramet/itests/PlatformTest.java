@@ -98,12 +98,12 @@ class PlatformTest {
     @Test
     void wrongSettingsLeaveTheEarlierOnesAndNeverTheDefaults() {
         Result result = HOST.run("""
-                printf '[vm]\\nmemory_mib = 64' > "$RAMET_HOME/config.toml"; ramet ls > /dev/null
+                printf '[vm]\\nhypervisor = "absent"\\n' > "$RAMET_HOME/config.toml"; ramet ls > /dev/null
                 echo 'cpus = ' >> "$RAMET_HOME/config.toml"; ramet run builtin/busybox true
                 """);
-        result.assertRefused("not 64 MiB");
+        result.assertRefused("absent");
         assertTrue(result.stderr().contains("the earlier settings stay in force"), result::toString);
-        HOST.run("ramet daemon stop; ramet ls").assertRefused("config.toml, line 2");
+        HOST.run("ramet daemon stop; ramet ls").assertRefused("config.toml, line 3");
         HOST.text("ramet daemon stop; rm \"$RAMET_HOME/config.toml\" \"$RAMET_HOME/daemon.log\"");
     }
 

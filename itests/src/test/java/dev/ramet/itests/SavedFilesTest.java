@@ -28,16 +28,21 @@ class SavedFilesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             env | A=1\\nB=é | ramet run --rm --env-file env builtin/busybox sh -c 'echo $A$B.' | same
-            $RAMET_HOME/config.toml | [vm]\\nmemory_mib = 77 | ramet run builtin/busybox true | same
+            $RAMET_HOME/config.toml | [vm]\\nhypervisor = \\042absent\\042 | ramet run builtin/busybox true | same
             compose.yaml | services:\\n  a: {image: builtin/busybox, command: é} | ramet group digest -f compose.yaml | line 2
-            sim.yaml | services:\\n  a: {image: builtin/busybox, command: é}\\nx-ramet-sim:\\n  duration: 5s | ramet sim plan sim.yaml --seed 1 --json | line 2
+            sim.yaml | services:\\n  a: {image: builtin/busybox, command: é}\\nx-ramet-sim:\\n  duration: 5s | ramet sim plan sim.yaml --seed 1 | line 2
             """)
     void givesTheCleanResultOrNamesTheCause(String file, String content, String command, String withTabs) {
         Function<String, Result> saved =
                 how -> HOST.run(SAVING + "printf '%s\\n' | %s > \"%s\"; %s".formatted(content, how, file, command));
-        saved.apply("cat");
+        // The first also loads the image, and says so.
+        var _ = saved.apply("cat");
         Result clean = saved.apply("cat");
-        assertTrue(clean.status() == 0 || clean.stderr().contains("not 77 MiB"), clean::toString);
+        assertTrue(
+                file.endsWith("toml")
+                        ? (clean.stderr().contains("absent") && !clean.stderr().contains("earlier"))
+                        : clean.status() == 0,
+                clean::toString);
         for (String how : List.of("crlf", "bom", "utf16")) {
             assertEquals(clean, saved.apply(how), how);
         }

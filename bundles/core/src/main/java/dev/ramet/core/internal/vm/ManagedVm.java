@@ -221,7 +221,9 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public Follower follow() {
-        return new WorkloadFollower(log.follow(), cell, lifecycle);
+        // An exit is announced a moment before its log is closed, which would end a follower of the next run.
+        boolean exited = cell.state().status() == Status.EXITED;
+        return new WorkloadFollower(exited ? lifecycle.exclusively(log::follow) : log.follow(), cell, lifecycle);
     }
 
     @Override
