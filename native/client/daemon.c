@@ -162,9 +162,21 @@ static _Noreturn void become_daemon(const char *home, int lock, bool foreground)
     umask(077);
     if (chdir(home) < 0 || dup2(lock, LOCK_DESCRIPTOR) < 0 || fcntl(LOCK_DESCRIPTOR, F_SETFD, 0) < 0)
         fail("cannot enter %s: %s", home, strerror(errno));
+    dprintf(LOCK_DESCRIPTOR, "%-12d", getpid());
     close_inherited_descriptors();
     execle(program, program, NULL, environment);
     fail("cannot run %s: %s", program, strerror(errno));
+}
+
+/* A daemon notes its pid in the lock, so that it can be ended before it listens. The note may be stale. */
+static pid_t holder_of(int lock) {
+    char text[64] = {0};
+    pid_t pid = pread(lock, text, sizeof text - 1, 0) > 0 ? atoi(text) : 0;
+    snprintf(text, sizeof text, "/proc/%d/fd/%d", pid, LOCK_DESCRIPTOR);
+    struct stat own, held;
+    bool holds =
+        fstat(lock, &own) == 0 && stat(text, &held) == 0 && own.st_ino == held.st_ino && own.st_dev == held.st_dev;
+    return holds && pid != getpid() ? pid : 0;
 }
 
 static void interrupt_only(int signal) { (void)signal; }
@@ -178,13 +190,8 @@ static int take_lock_from_others(const char *home) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     pid_t asked = 0;
     do {
-        int connection = daemon_connect();
-        if (connection >= 0) {
-            pid_t daemon = daemon_pid(connection);
-            if (daemon <= 0) fail("the daemon of %s runs in another process namespace", home);
-            if (daemon != asked) kill(asked = daemon, SIGTERM);
-            close(connection);
-        }
+        pid_t daemon = holder_of(lock);
+        if (daemon > 0 && daemon != asked) kill(asked = daemon, SIGTERM);
         alarm(1);
     } while (flock(lock, LOCK_EX) < 0 && errno == EINTR);
     alarm(0);
