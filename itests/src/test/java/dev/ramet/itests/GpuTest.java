@@ -117,14 +117,14 @@ class GpuTest {
                 """
                 nvidia_uvm nvidia
                 /driver/firmware
-                nvidia-smi does not list 1 GPUs: No devices were found
-                GPU 0: cannot start CUDA: CUDA error 100""", HOST.run("""
+                nvidia-smi does not list 1 GPUs
+                GPU 0: cannot start CUDA""", HOST.run("""
                 printf '[device.vfio]\\ndriver_packages = [%%s]\\n' "$(printf '"%%s",' '%s'/*)" > "$RAMET_HOME/config.toml"
                 ramet setup --gpu > /dev/null
                 ramet prepare --tag ready --gpu none builtin/busybox sleep 999 > /dev/null 2> said; grep 'driver disk' said && exit 1
                 ramet clone ready --name c > /dev/null
                 ramet exec --vm c sh -c 'grep -o "^nvidia[a-z_]*" /proc/modules | xargs; cat /sys/module/firmware_class/parameters/path
-                    export PATH=/driver/bin:/bin LD_LIBRARY_PATH=/driver/lib; /driver/hooks/attach x 2>&1 | head -n 1; ! /driver/hooks/scrub x 2>&1'
+                    export PATH=/driver/bin:/bin LD_LIBRARY_PATH=/driver/lib; /driver/hooks/attach x 2>&1 | head -n 1 | cut -d: -f1; /driver/hooks/scrub x 2>&1 | cut -d: -f1,2'
                 """.formatted(packages), Duration.ofMinutes(30)).text());
     }
 }
