@@ -107,11 +107,15 @@ void daemon_await_exit(pid_t daemon) {
     while (take_lock(home) < 0 && kill(daemon, 0) == 0) usleep(POLL_MICROSECONDS);
 }
 
+/* Found once, at the start: an upgrade replaces this program while it waits for a VM. */
 static char *installed(const char *file) {
-    char *path = realpath("/proc/self/exe", NULL);
-    if (!path) fail("cannot find this program's own path: %s", strerror(errno));
-    *strrchr(path, '/') = '\0';
-    return format("%s/../%s", path, file);
+    static char *own_folder;
+    if (!own_folder) {
+        own_folder = realpath("/proc/self/exe", NULL);
+        if (!own_folder) fail("cannot find this program's own path: %s", strerror(errno));
+        *strrchr(own_folder, '/') = '\0';
+    }
+    return format("%s/../%s", own_folder, file);
 }
 
 const char *own_build(void) {
@@ -223,6 +227,11 @@ static pid_t start_in_background(const char *home, int lock, const char *log_pat
     return daemon;
 }
 
+/* A service ends it to take its place. The JVM turns the signal into a status. */
+static bool was_replaced(int status) {
+    return WIFSIGNALED(status) ? WTERMSIG(status) == SIGTERM : WEXITSTATUS(status) == 128 + SIGTERM;
+}
+
 int daemon_connect_or_start(void) {
     int connection = daemon_connect();
     if (connection >= 0) return connection;
@@ -234,7 +243,11 @@ int daemon_connect_or_start(void) {
     for (long waited = 0; (connection = daemon_connect()) < 0; waited += POLL_MICROSECONDS) {
         int lock = daemon ? -1 : take_lock(home);
         if (lock >= 0) daemon = start_in_background(home, lock, log);
-        if (daemon && waitpid(daemon, NULL, WNOHANG) != 0) fail("the daemon ended as it started; see %s", log);
+        int status = 0;
+        if (daemon && waitpid(daemon, &status, WNOHANG) != 0) {
+            if (!was_replaced(status)) fail("the daemon ended as it started; see %s", log);
+            daemon = 0;
+        }
         if (waited > deadline * 1000000) fail("the daemon did not answer within %ld s; see %s", deadline, log);
         usleep(POLL_MICROSECONDS);
     }

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
@@ -41,7 +42,11 @@ public final class Launcher {
 
         Framework framework = newFramework(properties(installation));
         framework.start();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework)));
+        AtomicBoolean ending = new AtomicBoolean();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            ending.set(true);
+            stop(framework);
+        }));
         try {
             BundleContext context = framework.getBundleContext();
             context.addFrameworkListener(Launcher::report);
@@ -52,7 +57,10 @@ public final class Launcher {
                     Condition.INSTANCE,
                     FrameworkUtil.asDictionary(Map.of(Condition.CONDITION_ID, "ramet.started")));
         } catch (BundleException | IOException | RuntimeException e) {
-            System.getLogger("launcher").log(Level.ERROR, "the daemon cannot start", e);
+            // A service that takes its place may end it at any moment.
+            if (!ending.get()) {
+                System.getLogger("launcher").log(Level.ERROR, "the daemon cannot start", e);
+            }
             System.exit(1);
         }
         framework.waitForStop(0);

@@ -170,7 +170,8 @@ class CloneTest {
         HOST.run("ramet clone s -p 127.0.0.1:18080:80").assertRefused("127.0.0.1:18080/tcp");
         HOST.run("ramet clone s -n 0").assertRefused("from 1 to");
         HOST.run("ramet clone s --memory-mode magic").assertRefused("there is: file");
-        HOST.text("cd \"$RAMET_HOME/snapshots/s\"; cp devices d; chmod u+w d; truncate -s 100 d; mv -f d devices");
+        HOST.text(
+                "cd \"$RAMET_HOME/snapshots/s\"; cp devices d; chmod u+w d; truncate -s 100 d; touch -r devices d; mv -f d devices");
         HOST.run("ramet snapshot verify s").assertRefused("devices differs");
         HOST.run("ramet clone s -n 3").assertRefused("did not start");
         assertEquals(

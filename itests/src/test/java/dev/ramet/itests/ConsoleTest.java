@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The web console and the metrics. */
 class ConsoleTest {
     private static final String SERVE = """
-            ramet serve > url & serving=$!; trap 'kill $serving' EXIT; eventually grep -q token url
+            rm -f url; ramet serve > url & serving=$!; trap 'kill $serving' EXIT; eventually grep -q token url
             export CONSOLE_URL=$(< url); site=${CONSOLE_URL%/*}; token=${CONSOLE_URL#*=}
             code() { curl -s -o /dev/null -w '%{http_code}' "$@"; }
             """;

@@ -114,6 +114,7 @@ class DaemonTest {
         assertEquals("READY=1\n7", HOST.text("""
                 ramet run -d --name a builtin/busybox sh -c 'until [ -e /end ]; do sleep 0.1; done; exit 7' > /dev/null; ramet wait a > waited & waiting=$!
                 rm -f notify.sock; socat -u UNIX-RECV:notify.sock CREATE:notice & trap "kill $!" EXIT; eventually test -S notify.sock
+                old=$(daemon_pid); ramet daemon stop; eventually eval '[ $(< "$RAMET_HOME/daemon.lock") != $old ]'
                 NOTIFY_SOCKET=$PWD/notify.sock ramet daemon run --replace & service=$!; eventually test -s notice
                 [ $(daemon_pid) = $service ]; echo $(< notice); ramet exec -d a touch /end; wait $waiting; cat waited; ramet daemon stop; wait $service
                 """));

@@ -36,6 +36,7 @@ class LabTest {
 
     @Test
     void qemuRunsUnderKvm() {
+        Checkout.assumeFull();
         passes("suites.QemuUnderKvm");
     }
 
@@ -46,14 +47,14 @@ class LabTest {
                 .text();
         assertEquals(
                 """
+                user: ready, with a limited VM
+                user: restarted
+                user: the attached client got 7
                 system: ready, with a limited VM
                 system: restarted
                 system: upgraded
                 system: crashed
-                system: the attached client got 7
-                user: ready, with a limited VM
-                user: restarted
-                user: the attached client got 7""",
+                system: the attached client got 7""",
                 lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service")
                         .text());
     }

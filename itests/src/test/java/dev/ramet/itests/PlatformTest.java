@@ -86,7 +86,6 @@ class PlatformTest {
                 "[vm]\\ncpus = 0 | out of range",
                 "cpus = 2 | must stand under a table",
                 "[vm]\\ncpus = | line 2",
-                "[hypervisor.qemu]\\nbinary = \"absent\" | absent is not installed",
             })
     void wrongSettingsAreNamed(String content, String cause) {
         Result listing = HOST.run(
@@ -143,6 +142,9 @@ class PlatformTest {
         findings.forEach(finding -> assertEquals(
                 finding.get("verdict").asText().equals("ok"), finding.get("fix").isNull(), finding::toString));
 
+        HOST.run(
+                        "printf '[hypervisor.qemu]\\nbinary = \"absent\"' > \"$RAMET_HOME/config.toml\"; ramet run builtin/busybox true")
+                .assertRefused("absent is not installed");
         Result broken = HOST.run(
                 "printf '[hypervisor.qemu]\\nbinary = \"absent\"' > \"$RAMET_HOME/config.toml\"; ramet doctor");
         assertEquals(125, broken.status());
