@@ -263,7 +263,7 @@ class DockerTest {
 
     @Test
     void testcontainersRunsAndCleansUpWithoutItsReaper() throws IOException {
-        HOST.runClient("Testcontainers", FUNCTIONS + """
+        HOST.runClient("WithTestcontainers", FUNCTIONS + """
                 export TESTCONTAINERS_RYUK_DISABLED=true
                 docker tag $(ramet image pull '%s' | tail -n 1) postgres:15
                 """.formatted(TestImages.postgres()));

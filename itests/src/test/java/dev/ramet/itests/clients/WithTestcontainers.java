@@ -17,7 +17,7 @@ import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** Testcontainers as its users write it. It finds Ramet by {@code DOCKER_HOST}. */
-class Testcontainers {
+class WithTestcontainers {
     private static GenericContainer<?> busybox(String script) {
         return new GenericContainer<>("builtin/busybox:latest").withCommand("sh", "-c", script);
     }
