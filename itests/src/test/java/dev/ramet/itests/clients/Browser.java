@@ -125,8 +125,11 @@ class Browser {
     }
 
     private void submit(String form, Map<String, String> fields, String outcome) {
-        fields.forEach((name, text) -> page.findElement(By.cssSelector("#" + form + " [name=" + name + "]"))
-                .sendKeys(Keys.chord(Keys.CONTROL, "a"), text));
+        fields.forEach((name, text) -> eventually(() -> {
+            page.findElement(By.cssSelector("#" + form + " [name=" + name + "]"))
+                    .sendKeys(Keys.chord(Keys.CONTROL, "a"), text);
+            return true;
+        }));
         click("#" + form + " button");
         await("#notice", outcome);
     }
