@@ -71,7 +71,8 @@ int madvise(void *address, size_t length, int advice) {
 
 void *mmap64(void *, size_t, int, int, int, off64_t) __attribute__((alias("mmap")));
 
-/* On a full disk QEMU would stop the guest for good. So a write waits for room instead, and only its own thread does. */
+/* On a full disk QEMU would stop the guest for good. So a write waits for room instead, and only its own thread does.
+ */
 static long waiting_for_room(long call, long file, long second, long third, long fourth) {
     long result;
     while ((result = syscall(call, file, second, third, fourth, 0)) < 0 && (errno == ENOSPC || errno == EDQUOT))

@@ -1,4 +1,5 @@
-/* Feeds seeded frames, whole and damaged, to the agent's link and channels. Nothing is started: pipes stand for commands. */
+/* Feeds seeded frames, whole and damaged, to the agent's link and channels. Nothing is started: pipes stand for
+ * commands. */
 #include <signal.h>
 #include <stdio.h>
 
@@ -20,7 +21,9 @@ void die(const char *step) {
 const char *last_failure(void) { return "refused"; }
 int for_each_entry(const char *folder UNUSED, const char *prefix UNUSED, void (*use)(const char *) UNUSED) { return 0; }
 pid_t spawn_addressee(pid_t child) { return child; }
-void watch(struct watched *watched, int descriptor) { *watched = (struct watched){descriptor, descriptor >= 0, descriptor >= 0}; }
+void watch(struct watched *watched, int descriptor) {
+    *watched = (struct watched){descriptor, descriptor >= 0, descriptor >= 0};
+}
 void watch_output(struct watched *watched UNUSED, bool wanted UNUSED) {}
 
 void close_descriptor(int *descriptor) {
@@ -56,7 +59,19 @@ static void handle(enum frame_type type, uint64_t id, struct reader *fields) {
 }
 
 static void fill_payload(void) {
-    static const uint64_t numbers[] = {0, 0, 0, 1, 3, 100, BLOCK_BYTES, WINDOW_BYTES, WINDOW_BYTES - 1, UINT32_MAX, INT64_MAX, UINT64_MAX, UINT64_MAX - 9};
+    static const uint64_t numbers[] = {0,
+                                       0,
+                                       0,
+                                       1,
+                                       3,
+                                       100,
+                                       BLOCK_BYTES,
+                                       WINDOW_BYTES,
+                                       WINDOW_BYTES - 1,
+                                       UINT32_MAX,
+                                       INT64_MAX,
+                                       UINT64_MAX,
+                                       UINT64_MAX - 9};
     payload_length = rand() % 8 ? rand() % 48 : rand() % MAX_PAYLOAD;
     for (size_t at = 0; at < payload_length; at++) payload[at] = rand() % 2 ? FRAME_ESCAPE + rand() % 4 : rand();
     for (size_t at = 0; at < 24 && rand() % 8; at += 8) memcpy(payload + at, &numbers[rand() % COUNT(numbers)], 8);
