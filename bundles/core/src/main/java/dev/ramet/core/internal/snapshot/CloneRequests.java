@@ -49,8 +49,7 @@ final class CloneRequests {
                         unless(spec.mounts().isEmpty(), "mounts"),
                         unless(spec.health() == null || spec.health().equals(had.health()), "health check"),
                         unless(
-                                Set.of(VmSpec.Backends.AUTO)
-                                                .contains(spec.backends().network())
+                                spec.backends().network().equals(VmSpec.Backends.AUTO)
                                         || spec.backends()
                                                 .network()
                                                 .equals(had.backends().network()),

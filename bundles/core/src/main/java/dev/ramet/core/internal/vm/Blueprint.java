@@ -116,19 +116,12 @@ public record Blueprint(
     }
 
     Blueprint uncached() {
-        return running(process, VmSpec.Caching.NONE);
+        return change(draft -> draft.caching = VmSpec.Caching.NONE);
     }
 
     /** Its container is made, and nothing runs in it. */
     Blueprint idle() {
-        return withoutWantedGpus().running(Blueprints.over(process, process, List.of()), caching);
-    }
-
-    private Blueprint running(ProcessSpec command, VmSpec.Caching cached) {
-        return change(draft -> {
-            draft.process = command;
-            draft.caching = cached;
-        });
+        return withoutWantedGpus().change(draft -> draft.process = Blueprints.over(process, process, List.of()));
     }
 
     public boolean hasWorkload() {

@@ -98,9 +98,10 @@ final class Lifecycle {
     /** The caller holds the turn. */
     Visit visit() {
         requirePresent();
-        if (!cell.record().awaitsRestore()) {
-            endSpare();
+        if (cell.record().awaitsRestore()) {
+            throw new RametException("the files of the clone " + name() + " can be reached once it has started");
         }
+        endSpare();
         return Visit.open(cell, starter);
     }
 

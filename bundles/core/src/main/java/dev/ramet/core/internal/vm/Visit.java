@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.Progress;
-import dev.ramet.api.RametException;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.log.OutputLog;
@@ -18,9 +17,7 @@ record Visit(VmCell shadow, Run run) implements AutoCloseable {
 
     static Visit open(VmCell cell, Starter starter) {
         VmRecord vm = cell.record();
-        if (vm.awaitsRestore()) {
-            throw new RametException("the files of the clone " + vm.name() + " can be reached once it has started");
-        }
+
         if (vm.mayHaveSpare()) {
             // It gets a disk of its own now, which a cached boot would replace.
             VmFolder.dropMachine(cell);
