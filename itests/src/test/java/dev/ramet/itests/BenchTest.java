@@ -36,8 +36,7 @@ class BenchTest {
                 .json();
         assertTrue(rows.size() >= 50, rows::toString);
         assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
-        // Only the rows of the diff and of the minimal guest depend on the host, and a working set may leave no fault
-        // at all.
+        // Only the rows of the diff and the minimal guest depend on the host. A working set may leave no fault.
         rows.forEach(row -> assertTrue(
                 row.get("value").asDouble() > 0
                         || row.get("note").asText().matches(".*(reflinks|--profile minimal|virtiofsd).*")

@@ -11,11 +11,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Stored files that were cut short, edited, or written by a later release. */
 class DamageTest {
-    private static final String FUNCTIONS = """
-            fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -q -- "$cause" said || { echo "$*" | cat - said >&2; return 1; }; }
-            quietly() { "$@" > /dev/null; }
-            """;
-
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
@@ -26,7 +21,7 @@ class DamageTest {
             """)
     void aRecordIsNamedAndLeftWhileTheRestWorks(String harm, String cause) {
         Checkout.assumeFullUnless(cause.equals("is damaged"));
-        assertEquals("6 named\nworks\nuntouched\nbad good", HOST.text(FUNCTIONS + """
+        assertEquals("6 named\nworks\nuntouched\nbad good", HOST.text("""
                 for name in good bad; do
                     quietly ramet run -d --name $name builtin/busybox sleep 999; quietly ramet snapshot create $name --tag $name
                     quietly ramet volume create --size 16m $name; quietly ramet network create $name
@@ -48,7 +43,7 @@ class DamageTest {
 
     @Test
     void anEditThatLeavesAFileWellFormedIsNamedToo() {
-        HOST.text(FUNCTIONS + """
+        HOST.text("""
                 quietly ramet run -d --name a builtin/busybox sleep 999; id=$(field a id)
                 for tag in edited flipped cut; do quietly ramet snapshot create a --tag $tag; done
                 ramet daemon stop; cd "$RAMET_HOME"; chmod u+w snapshots/{edited/manifest.json,{flipped,cut}/memory}

@@ -77,6 +77,22 @@ class DiskTest {
         HOST.run("ramet volume create ../up").assertRefused("is not a volume's name");
     }
 
+    @Test
+    void anOptionSizesOneVmsDiskAndThoseOfItsClones() {
+        assertEquals("2 2 2 32", HOST.text("""
+                gib='df -k / | awk "NR == 2 { print int(\\$2 / 1048576) + 1 }"'
+                quietly ramet run -d --name a --storage overlay --opt overlay.disk_gib=9 --opt overlay.DISK_GIB=2 builtin/busybox sleep 9999
+                first=$(ramet exec a sh -c "$gib"); ramet daemon stop
+                echo $first $(ramet exec $(ramet fork a) sh -c "$gib") $(ramet snapshot create a --disk-only --tag cold > /dev/null; ramet exec $(ramet clone cold) sh -c "$gib") \\
+                    $(ramet run --rm builtin/busybox sh -c "$gib")
+                refused() { fails "$1" ramet run --storage overlay --opt "$2" builtin/busybox true; }
+                refused 'is not PLUGIN.KEY=VALUE' disk_gib=2
+                refused 'from 1 to 4096, not "0"' overlay.disk_gib=0
+                refused 'overlay has no option size; it takes disk_gib' overlay.size=2
+                refused "names none of this VM's plug-ins" btrfs.disk_gib=2
+                """));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"xfs", "btrfs"})
     void otherFileSystemsGetTheirModules(String type) {

@@ -19,7 +19,6 @@ class DockerTest {
     private static final String FUNCTIONS = """
             export DOCKER_HOST=unix://$(docker_socket)
             box=builtin/busybox
-            quietly() { "$@" > /dev/null; }
             status() { local status=0; "$@" > /dev/null 2> complaint || status=$?; echo $status; }
             refused() { local cause=$1; shift; [ $(status "$@") != 0 ] && grep -q -- "$cause" complaint || { echo "$*" | cat - complaint >&2; return 1; }; }
             api() { curl -s --unix-socket "${DOCKER_HOST#unix://}" -w '%{http_code}\\n' "${@:2}" "http://localhost$1"; }

@@ -58,7 +58,6 @@ class HostileTest {
     @Test
     void inputPastALimitIsRefusedByName() {
         HOST.text("""
-                fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -qi -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }
                 ramet daemon start; pid=$(daemon_pid); many() { head -c $1 /dev/zero | tr '\\0' "$2"; }
                 mkdir -p image; cd image; echo '{"rootfs": {"diff_ids": []}}' > config.json; tar cf layer.tar config.json
                 archive() { tar cf ../image.tar *; }

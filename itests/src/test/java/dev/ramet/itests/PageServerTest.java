@@ -84,6 +84,11 @@ class PageServerTest {
                 kill $serve; eventually eval '[ -z "$(server pid)" ]' && echo gone
                 """));
         HOST.run("ramet snapshot serve s --uffd-fault-around 5000").assertRefused("a power of two");
+        assertEquals("before\nafter\nstatus 4", HOST.text("""
+                ramet snapshot run --snapshot s --name c --exec 'echo before; until [ -e /go ]; do sleep 0.2; done; echo after; exit 4' > said & client=$!
+                eventually grep before said; kill -9 $(daemon_pid); eventually ramet exec c touch /go
+                wait $client || echo status $? >> said; cat said; eventually eval '! ramet inspect c'
+                """));
         HOST.run("ramet snapshot run --pid 1").assertRefused("no page server has the pid 1");
         HOST.text(
                 "ramet snapshot run --snapshot s --name c & eventually is c status running; kill -9 $!; eventually eval '! ramet inspect c'");

@@ -11,8 +11,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The host runs out of something. */
 class ShortageTest {
     private static final String FUNCTIONS = """
-            fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -q -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }
-            quietly() { "$@" > /dev/null; }
             box="-m 192m builtin/busybox"
             """;
 

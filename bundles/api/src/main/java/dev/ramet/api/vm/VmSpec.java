@@ -6,6 +6,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.volume.Mount;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,12 +66,37 @@ public record VmSpec(
         STARTUP
     }
 
-    /** Plug-ins by name. */
-    public record Backends(String hypervisor, String storage, String network, String profile) {
+    /** Plug-ins by name, and this VM's options for them. */
+    public record Backends(
+            String hypervisor, String storage, String network, String profile, List<PluginOption> options) {
         /** Stands for the configured default, or else the best that works. */
         public static final String AUTO = "auto";
 
         public static final Backends DEFAULTS = new Backends(AUTO, AUTO, AUTO, AUTO);
+
+        public Backends {
+            options = List.copyOf(Objects.requireNonNullElse(options, List.of()));
+        }
+
+        public Backends(String hypervisor, String storage, String network, String profile) {
+            this(hypervisor, storage, network, profile, List.of());
+        }
+
+        public Backends withHypervisor(String name) {
+            return new Backends(name, storage, network, profile, options);
+        }
+
+        public Backends withStorage(String name) {
+            return new Backends(hypervisor, name, network, profile, options);
+        }
+
+        public Backends withNetwork(String name) {
+            return new Backends(hypervisor, storage, name, profile, options);
+        }
+
+        public Backends withProfile(String name) {
+            return new Backends(hypervisor, storage, network, name, options);
+        }
     }
 
     /** Runs an image with every default. */

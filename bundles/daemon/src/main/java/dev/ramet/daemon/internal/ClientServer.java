@@ -4,23 +4,19 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.client.SettingsFiles;
-import dev.ramet.linux.UnixSockets;
+import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.Changes;
 import dev.ramet.support.Descriptors;
 import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +24,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
-import jdk.net.ExtendedSocketOptions;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -54,8 +48,7 @@ public final class ClientServer {
     private final Path path;
     private final SettingsFiles settings;
     private final String build;
-    private final ServerSocketChannel server;
-    private final UserPrincipal owner;
+    private final OwnerSocket socket;
     private final Changes changes = new Changes(this);
     private final IdleCollector collector = new IdleCollector();
     private final List<Binding> bindings = new CopyOnWriteArrayList<>();
@@ -70,10 +63,8 @@ public final class ClientServer {
         this.settings = settings;
         build = Files.readString(home.libexec().resolveSibling("lib/build")).strip();
         path = home.state().resolve("daemon.sock");
-        server = UnixSockets.listen(path);
-        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
-        owner = Files.getOwner(path);
-        Thread.ofVirtual().name("client acceptor").start(this::acceptAll);
+        socket = new OwnerSocket(path);
+        socket.start(this::serve);
         ServiceManager.announceReady();
     }
 
@@ -104,44 +95,15 @@ public final class ClientServer {
 
     @Deactivate
     void close() throws IOException, InterruptedException {
-        server.close();
+        socket.close();
         collector.close();
-        Files.deleteIfExists(path);
         for (Binding binding : bindings) {
             release(binding);
         }
     }
 
-    /** With no descriptor left, a client could not even be refused. So one is kept for that. */
-    private void acceptAll() {
-        while (server.isOpen()) {
-            try (RandomAccessFile _ = new RandomAccessFile("/dev/null", "r")) {
-                while (server.isOpen()) {
-                    start(server.accept());
-                }
-            } catch (IOException e) {
-                serveWithTheSpare();
-            }
-        }
-    }
-
-    private void serveWithTheSpare() {
-        try {
-            start(server.accept()).join(Duration.ofMillis(100));
-        } catch (IOException | InterruptedException e) {
-            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-        }
-    }
-
-    private Thread start(SocketChannel socket) {
-        return Thread.ofVirtual().name("command").start(() -> serve(socket));
-    }
-
-    private void serve(SocketChannel socket) {
-        try (Connection connection = new Connection(socket)) {
-            if (!socket.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(owner)) {
-                return;
-            }
+    private void serve(SocketChannel client) {
+        try (Connection connection = new Connection(client)) {
             int status = run(connection);
             if (status != CommandHandler.NO_STATUS) {
                 connection.send(MessageType.STATUS, Connection.number(status));

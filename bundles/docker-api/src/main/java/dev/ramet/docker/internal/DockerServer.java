@@ -12,23 +12,16 @@ import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.http.Connection;
 import dev.ramet.docker.internal.http.Router;
-import dev.ramet.linux.UnixSockets;
+import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.Patience;
 import dev.ramet.support.service.DockerSocket;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.attribute.UserPrincipal;
-import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
-import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -47,8 +40,7 @@ public final class DockerServer implements DockerSocket {
     private final Services services;
     private final String version;
     private final Path file;
-    private final ServerSocketChannel server;
-    private final UserPrincipal owner;
+    private final OwnerSocket socket;
     private final Set<Thread> clients = ConcurrentHashMap.newKeySet();
     private @Nullable Router router;
 
@@ -65,18 +57,15 @@ public final class DockerServer implements DockerSocket {
             @Reference Home home)
             throws IOException {
         services = new Services(vms, images, snapshots, networks, volumes, events, settings, home);
-        version = context.getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT");
+        version = context.getBundle().getVersion().toString();
         file = home.state().resolve(FILE);
-        server = UnixSockets.listen(file);
-        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-        owner = Files.getOwner(file);
-        Thread.ofVirtual().name("docker acceptor").start(this::acceptAll);
+        socket = new OwnerSocket(file);
+        socket.start(this::serve);
     }
 
     @Deactivate
     void close() throws IOException, InterruptedException {
-        server.close();
-        Files.deleteIfExists(file);
+        socket.close();
         clients.forEach(Thread::interrupt);
         for (Thread client : clients) {
             client.join(Patience.seconds(10));
@@ -91,27 +80,11 @@ public final class DockerServer implements DockerSocket {
                 : Path.of("/proc/" + ProcessHandle.current().pid(), "cwd", FILE);
     }
 
-    private void acceptAll() {
-        while (server.isOpen()) {
-            try {
-                SocketChannel socket = server.accept();
-                Thread client = Thread.ofVirtual().name("docker client").unstarted(() -> serve(socket));
-                clients.add(client);
-                client.start();
-            } catch (IOException e) {
-                // Closed, or out of descriptors for now.
-                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-            }
-        }
-    }
-
-    private void serve(SocketChannel socket) {
-        try (socket) {
-            if (clients.size() <= MAX_CLIENTS
-                    && socket.getOption(ExtendedSocketOptions.SO_PEERCRED)
-                            .user()
-                            .equals(owner)) {
-                new Connection(socket).serve(router());
+    private void serve(SocketChannel client) {
+        clients.add(Thread.currentThread());
+        try {
+            if (clients.size() <= MAX_CLIENTS) {
+                new Connection(client).serve(router());
             }
         } catch (IOException e) {
             LOG.log(Level.WARNING, "cannot serve a Docker client: " + e.getMessage());

@@ -9,6 +9,7 @@ import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Digests;
+import dev.ramet.support.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,10 +99,7 @@ record SystemRoutes(Services services, String version) {
                 Architecture.MACHINE,
                 System.getProperty("os.version"),
                 Runtime.getRuntime().availableProcessors(),
-                Long.parseLong(Files.readAllLines(Path.of("/proc/meminfo"))
-                                .getFirst()
-                                .replaceAll("[^0-9]", ""))
-                        << 10,
+                ProcFiles.number(Path.of("/proc/meminfo"), "MemTotal:") << 10,
                 vms.size(),
                 running,
                 paused,

@@ -1,12 +1,11 @@
 package dev.ramet.network.kit;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.RametException;
 import dev.ramet.api.process.Program;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.ProcFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -14,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The tools and the switches of the host's own network namespace. */
 public final class HostNetwork {
@@ -78,10 +76,11 @@ public final class HostNetwork {
 
     /** Root of a user namespace has it over a network namespace of its own, but cannot take leases. */
     private static boolean mayAdminister() {
-        try (Stream<String> status = Files.lines(Path.of("/proc/self/status"), ISO_8859_1)) {
+        try {
             return Files.isWritable(Path.of("/run"))
-                    && status.filter(line -> line.startsWith("CapEff:"))
-                            .anyMatch(line -> new BigInteger(line.substring(7).strip(), 16).testBit(CAP_NET_ADMIN));
+                    && ProcFiles.field(Path.of("/proc/self/status"), "CapEff:")
+                            .filter(bits -> new BigInteger(bits, 16).testBit(CAP_NET_ADMIN))
+                            .isPresent();
         } catch (IOException e) {
             return false;
         }

@@ -12,6 +12,7 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.Deadline;
 import dev.ramet.support.OutputTail;
 import dev.ramet.support.Parallel;
@@ -181,9 +182,7 @@ final class Launch {
         try {
             step.run();
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             String tail = "";
             if (vms.containsKey(service)) {
                 try (OutputReader log = vm(service).logs(false)) {

@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.ProcFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Reads processes' memory from {@code /proc}. */
 final class Memory {
+    private static final double MEBIBYTE = 1 << 20;
+
     private Memory() {}
 
     /** A VM's keeper, and all that it started. */
@@ -22,47 +24,38 @@ final class Memory {
     }
 
     static double proportional(Stream<ProcessHandle> processes) {
-        return processes.mapToDouble(Memory::proportional).sum();
+        return processes
+                .mapToDouble(process -> read(() -> ProcFiles.proportionalBytes(process.pid())) / MEBIBYTE)
+                .sum();
     }
 
     /** What it shares with no other clone, whoever else is running. */
     static double anonymousInVmm(VmInfo vm) {
-        return mebibytes(ProcessHandle.of(requireNonNull(vm.pid())).orElseThrow(), "status", "RssAnon:");
+        return (double) status(requireNonNull(vm.pid()), "RssAnon:") / 1024;
     }
 
     /** As pasta is once it has filled its buffers. */
     static boolean isUnderSeccomp(ProcessHandle process) {
-        return number(process, "status", "Seccomp:") > 0;
+        return status(process.pid(), "Seccomp:") > 0;
     }
 
     static double residentInDaemon() {
-        return resident(ProcessHandle.current());
+        return read(() -> ProcFiles.residentBytes(ProcessHandle.current().pid())) / MEBIBYTE;
     }
 
-    /** pasta hides its mappings from all but root. Its resident size, which is never less, then stands in. */
-    private static double proportional(ProcessHandle process) {
+    private static long status(long pid, String label) {
+        return read(() -> ProcFiles.number(Path.of("/proc/" + pid, "status"), label));
+    }
+
+    private interface Reading {
+        long take() throws IOException;
+    }
+
+    private static long read(Reading reading) {
         try {
-            return mebibytes(process, "smaps_rollup", "Pss:");
-        } catch (RametException e) {
-            return resident(process);
-        }
-    }
-
-    private static double resident(ProcessHandle process) {
-        return mebibytes(process, "status", "VmRSS:");
-    }
-
-    private static double mebibytes(ProcessHandle process, String file, String field) {
-        return (double) number(process, file, field) / 1024;
-    }
-
-    private static long number(ProcessHandle process, String file, String field) {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/" + file))) {
-            return lines.filter(line -> line.startsWith(field))
-                    .mapToLong(line -> Long.parseLong(line.replaceAll("[^0-9]", "")))
-                    .sum();
+            return reading.take();
         } catch (IOException e) {
-            throw RametException.cannot("read the memory of process " + process.pid(), e);
+            throw RametException.cannot("read a process's memory", e);
         }
     }
 }

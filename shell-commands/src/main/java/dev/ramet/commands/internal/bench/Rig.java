@@ -10,6 +10,7 @@ import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Rendering;
 import dev.ramet.commands.internal.Services;
 import dev.ramet.sdk.Ramet;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
@@ -118,9 +119,7 @@ final class Rig implements AutoCloseable {
         try {
             return measure.get();
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             return List.of(Report.skipped(
                     subject, String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
         }

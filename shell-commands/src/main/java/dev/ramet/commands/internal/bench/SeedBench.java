@@ -11,9 +11,8 @@ record SeedBench(Rig rig, Path file, int runs) {
 
     List<Report> measure() {
         rig.say("Timing " + BOOTS + " boots of the simulated system, and " + runs + " copies");
-        // Its progress comes first.
-        String tag =
-                rig.ramet("sim", "prepare", file.toString()).lines().toList().getLast();
+
+        String tag = rig.ramet("sim", "prepare", "--log-level=error", file.toString());
         String name = rig.name("seed");
         Samples boots = new Samples();
         Samples copies = new Samples();

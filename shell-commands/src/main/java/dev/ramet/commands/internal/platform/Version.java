@@ -12,12 +12,6 @@ public final class Version implements Verb {
     }
 
     static String of(Invocation invocation) {
-        return invocation
-                .services()
-                .bundles()
-                .getBundle()
-                .getVersion()
-                .toString()
-                .replace(".SNAPSHOT", "-SNAPSHOT");
+        return invocation.services().bundles().getBundle().getVersion().toString();
     }
 }

@@ -37,8 +37,7 @@ public final class GogoCommands {
                 .toList();
         registrations = List.of(
                 register(context, this, "ramet", verbs),
-                // Gogo's own filters and control flow, without the bundle's shell, which would take over the daemon's
-                // streams.
+                // Gogo's filters and control flow, without its shell, which would take over the daemon's streams.
                 register(context, new Filters(), "gogo", List.of("echo", "grep", "head", "tail", "sort", "wc")),
                 register(
                         context,

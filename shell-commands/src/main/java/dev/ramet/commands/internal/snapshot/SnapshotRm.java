@@ -1,11 +1,14 @@
 package dev.ramet.commands.internal.snapshot;
 
+import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Services;
 import dev.ramet.commands.internal.Verb;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -22,10 +25,11 @@ public final class SnapshotRm implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
+        Services services = invocation.services();
+        Set<String> ofVms =
+                services.snapshots().list().stream().map(SnapshotInfo::name).collect(Collectors.toSet());
         return Listing.lines(invocation.forEach(tags, tag -> {
-            Services services = invocation.services();
-            if (services.snapshots().list().stream()
-                            .noneMatch(snapshot -> snapshot.name().equals(tag))
+            if (!ofVms.contains(tag)
                     && services.groups().snapshots().stream()
                             .anyMatch(cut -> cut.name().equals(tag))) {
                 services.groups().removeSnapshot(tag, force);

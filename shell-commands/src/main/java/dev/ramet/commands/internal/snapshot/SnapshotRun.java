@@ -8,12 +8,12 @@ import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.vm.HeldWorkload;
 import dev.ramet.commands.internal.vm.Relay;
 import dev.ramet.commands.internal.vm.Values;
 import dev.ramet.support.Patience;
@@ -84,18 +84,12 @@ public final class SnapshotRun implements Verb {
             new Relay(clone.workload()).run(clone.vm(), Set.of(Client.Mode.SIGNALS), invocation);
             return null;
         }
-        // The workload would wait for a reader, so its output is read and dropped.
-        Thread.startVirtualThread(() -> discard(clone.workload()));
-        try {
-            ProcessSpec process = ProcessSpec.of(Values.command(command));
-            new Relay(clone.vm().exec(process, Vm.Place.CONTAINER)).run(clone.vm(), Set.of(), invocation);
+        try (HeldWorkload held = new HeldWorkload(clone.workload(), invocation.client())) {
+            held.relay(
+                    clone.vm().exec(ProcessSpec.of(Values.command(command)), Vm.Place.CONTAINER),
+                    clone.vm(),
+                    invocation);
             return null;
-        } finally {
-            if (invocation.client().isLeaving()) {
-                clone.workload().release();
-            } else {
-                clone.workload().close();
-            }
         }
     }
 
@@ -113,16 +107,6 @@ public final class SnapshotRun implements Verb {
                         "no page server has the pid " + pid + "; \"ramet snapshot servers\" lists them"));
             }
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-        }
-    }
-
-    private static void discard(OutputReader output) {
-        try {
-            while (output.next().isPresent()) {
-                // The condition reads.
-            }
-        } catch (RametException ended) {
-            // The clone has been removed.
         }
     }
 }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What a client sends by itself when the daemon has restarted under its {@code run} or {@code exec}. */
@@ -24,6 +25,9 @@ public final class Reattach implements Verb {
     @Parameters(index = "2..*")
     private Set<Client.Mode> modes = new HashSet<>();
 
+    @Option(names = "--holding", description = "The token of the workload whose VM ends with the command.")
+    private @Nullable String holding;
+
     @Override
     public @Nullable Object call(Invocation invocation) {
         Client client = invocation.client();
@@ -33,7 +37,13 @@ public final class Reattach implements Verb {
         if (modes.contains(Client.Mode.RAW)) {
             attachment.resize(client.terminalSize());
         }
-        new Relay(attachment).run(vm, modes, invocation);
+        if (holding == null) {
+            new Relay(attachment).run(vm, modes, invocation);
+        } else {
+            try (HeldWorkload held = new HeldWorkload(vm.reattach(holding, 0, 0), client)) {
+                held.relay(attachment, vm, invocation);
+            }
+        }
         return null;
     }
 }

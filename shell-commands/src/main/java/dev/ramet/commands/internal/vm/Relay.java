@@ -10,12 +10,20 @@ import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Joins a command in a VM to the client's streams, terminal and signals. */
-public record Relay(Attachment attachment) implements Client.Listener {
+/** Joins a command in a VM to the client's streams, terminal and signals.
+ *
+ * @param resumeOptions for {@link Reattach}, should the daemon restart
+ */
+public record Relay(Attachment attachment, List<String> resumeOptions) implements Client.Listener {
+    public Relay(Attachment attachment) {
+        this(attachment, List.of());
+    }
+
     static Set<Client.Mode> modes(ProcessSpec process) {
         Set<Client.Mode> modes = EnumSet.noneOf(Client.Mode.class);
         if (process.input()) {
@@ -37,9 +45,12 @@ public record Relay(Attachment attachment) implements Client.Listener {
     public void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
         Client client = invocation.client();
         try {
-            client.resumeWith(Stream.concat(
-                            Stream.of("reattach", vm.info().id(), attachment.token()),
-                            modes.stream().map(Enum::name))
+            client.resumeWith(Stream.of(
+                            List.of("reattach"),
+                            resumeOptions,
+                            List.of(vm.info().id(), attachment.token()),
+                            modes.stream().map(Enum::name).toList())
+                    .flatMap(List::stream)
                     .toList());
             client.listen(modes, this);
             copy(attachment, client);

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
@@ -87,6 +88,12 @@ public final class RunOptions {
     private String profile = VmSpec.Backends.AUTO;
 
     @Option(
+            names = "--opt",
+            paramLabel = "PLUGIN.KEY=VALUE",
+            description = "An option of one of its plug-ins, such as overlay.disk_gib=4.")
+    private List<String> pluginOptions = new ArrayList<>();
+
+    @Option(
             names = {"--no-cache", "--no-snapshot"},
             description = "Boot afresh, and leave nothing in the start cache.")
     private boolean noCache;
@@ -165,7 +172,12 @@ public final class RunOptions {
                                         .toList(),
                                 !gpus.isEmpty(),
                                 gpuWarm)),
-                new VmSpec.Backends(hypervisor, storage, chosen.mode(), profile),
+                new VmSpec.Backends(
+                        hypervisor,
+                        storage,
+                        chosen.mode(),
+                        profile,
+                        pluginOptions.stream().map(PluginOption::parse).toList()),
                 chosen.spec(),
                 ports,
                 removeOnExit,

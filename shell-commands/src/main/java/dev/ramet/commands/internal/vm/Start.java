@@ -19,5 +19,6 @@ public final class Start extends EachVm {
             throw new RametException("the VM " + vm.info().name() + " is paused; use \"ramet unpause\"");
         }
         vm.start(invocation.progress());
+        Port.noteOwnAddress(vm.spec().ports(), vm.info(), invocation.progress());
     }
 }

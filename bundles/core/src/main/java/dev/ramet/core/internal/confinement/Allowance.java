@@ -3,6 +3,7 @@ package dev.ramet.core.internal.confinement;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
@@ -52,9 +53,7 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
             cgroups = Optional.of(found);
             found.requireControllers(settings);
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             shortfalls.put(
                     Part.LIMITS,
                     new Availability.Unavailable(

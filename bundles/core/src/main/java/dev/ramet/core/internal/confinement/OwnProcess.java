@@ -1,10 +1,8 @@
 package dev.ramet.core.internal.confinement;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ramet.api.RametException;
+import dev.ramet.support.ProcFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,13 +33,9 @@ final class OwnProcess {
         return field("status", "Cpus_allowed_list:");
     }
 
-    private static String field(String file, String prefix) {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/self", file), ISO_8859_1)) {
-            return lines.map(String::strip)
-                    .filter(line -> line.startsWith(prefix))
-                    .map(line -> line.substring(prefix.length()).strip())
-                    .findFirst()
-                    .orElse("");
+    private static String field(String file, String label) {
+        try {
+            return ProcFiles.field(Path.of("/proc/self", file), label).orElse("");
         } catch (IOException e) {
             throw RametException.cannot("examine the daemon's process", e);
         }

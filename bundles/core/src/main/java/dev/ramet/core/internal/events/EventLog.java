@@ -58,8 +58,7 @@ public final class EventLog implements Events {
         last = now.isAfter(last) ? now : last.plusNanos(1);
         Event event = new Event(last, kind, name, id, detail);
         followers.forEach(follower -> follower.behind |= !follower.fresh.offer(event));
-        // A stream, since an interrupt would close a channel. The newline comes first, to end a line that was cut
-        // short.
+        // A stream, since an interrupt would close a channel. The leading newline ends a line that was cut short.
         try (OutputStream out = new FileOutputStream(newer.toFile(), true)) {
             out.write(("\n" + Json.MAPPER.writeValueAsString(new Line(FORMAT, event))).getBytes(UTF_8));
             if (Files.size(newer) > PART_BYTES) {

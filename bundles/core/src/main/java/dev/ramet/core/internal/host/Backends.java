@@ -111,9 +111,28 @@ public final class Backends {
         return new Choice<>("device", activated("devices", devices), VmSpec.Backends.AUTO, providers);
     }
 
+    /** That of an existing VM, whether or not it could start a new one. */
+    public Hypervisor hypervisorOf(VmSpec.Backends used) {
+        return Adjustments.apply(hypervisors().named(used.hypervisor()), used.options());
+    }
+
+    /** Likewise. */
+    public Storage storageOf(VmSpec.Backends used) {
+        return Adjustments.apply(storages().named(used.storage()), used.options());
+    }
+
+    /** Refused unless it can make a disk. */
+    public Storage storageFor(VmSpec.Backends asked) {
+        return storages().with(asked.options()).choose(asked.storage());
+    }
+
+    public GuestProfile profileFor(VmSpec.Backends asked) {
+        return profiles().with(asked.options()).choose(asked.profile());
+    }
+
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
-    public List<Hypervisor> hypervisorsFor(String requested, VmSpec.Resources resources) {
-        List<Hypervisor> allowed = hypervisors().candidates(requested);
+    public List<Hypervisor> hypervisorsFor(VmSpec.Backends asked, VmSpec.Resources resources) {
+        List<Hypervisor> allowed = hypervisors().with(asked.options()).candidates(asked.hypervisor());
         List<Hypervisor> able = allowed.stream()
                 .filter(hypervisor -> lack(hypervisor, resources).isEmpty())
                 .toList();

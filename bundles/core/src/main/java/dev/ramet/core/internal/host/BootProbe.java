@@ -23,6 +23,7 @@ import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
@@ -166,9 +167,7 @@ public final class BootProbe {
                 link.awaitWelcome(deadline);
                 return new Verdict(null);
             } catch (RametException e) {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
+                Cancellation.rethrowIfCancelled(e);
                 Postmortem found = Postmortem.of(folder);
                 return new Verdict((keeper.isGone()
                                 ? found.cause()

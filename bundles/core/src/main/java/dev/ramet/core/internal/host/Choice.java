@@ -3,6 +3,7 @@ package dev.ramet.core.internal.host;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,19 @@ import java.util.stream.Stream;
  * @param configured what {@code auto} stands for; if that is {@code auto} too, the best that is available
  */
 public record Choice<T extends Plugin>(String kind, List<T> ranked, String configured, Providers providers) {
+    /** The same plug-ins, as these options adjust them. */
+    public Choice<T> with(List<PluginOption> options) {
+        return options.isEmpty()
+                ? this
+                : new Choice<>(
+                        kind,
+                        ranked.stream()
+                                .map(plugin -> Adjustments.apply(plugin, options))
+                                .toList(),
+                        configured,
+                        providers);
+    }
+
     /** The plug-in of an existing VM, whether or not it could start a new one. */
     public T named(String name) {
         return ranked.stream()

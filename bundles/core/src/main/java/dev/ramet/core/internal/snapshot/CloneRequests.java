@@ -1,6 +1,8 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.Limits;
 import dev.ramet.api.vm.ProcessSpec;
@@ -11,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads a VM's spec as a request for a clone, whose workload runs already and cannot be given other settings. */
@@ -22,6 +25,7 @@ final class CloneRequests {
         ProcessSpec process = had.process();
         ProcessSpec asked = spec.process();
         VmSpec.Resources size = spec.resources();
+        NetworkSpec network = spec.network();
         List<String> command = Stream.concat(
                         Stream.ofNullable(spec.entrypoint()).flatMap(List::stream), asked.arguments().stream())
                 .toList();
@@ -48,16 +52,37 @@ final class CloneRequests {
                         unless(!size.gpus().ready(), "GPUs"),
                         unless(spec.mounts().isEmpty(), "mounts"),
                         unless(spec.health() == null || spec.health().equals(had.health()), "health check"),
+                        unless(allows(spec, had, VmSpec.Backends::network), "network mode"),
+                        unless(allows(spec, had, VmSpec.Backends::hypervisor), "hypervisor"),
+                        unless(allows(spec, had, VmSpec.Backends::storage), "storage"),
+                        unless(allows(spec, had, VmSpec.Backends::profile), "profile"),
                         unless(
-                                spec.backends().network().equals(VmSpec.Backends.AUTO)
-                                        || spec.backends()
-                                                .network()
-                                                .equals(had.backends().network()),
-                                "network mode"),
+                                Set.copyOf(had.backends().options())
+                                        .containsAll(spec.backends().options()),
+                                "plug-in options"),
                         unless(
-                                spec.network().joins().isEmpty()
-                                        || spec.network().cardCount()
-                                                == had.network().cardCount(),
+                                size.memory().equals(MemoryOptions.PLAIN)
+                                        || size.memory().equals(had.memory()),
+                                "huge pages or balloon"),
+                        unless(
+                                spec.restoreHook().isEmpty()
+                                        || spec.restoreHook().equals(had.restoreHook()),
+                                "restore hook"),
+                        unless(
+                                network.egress().equals(Egress.OPEN)
+                                        || network.egress().equals(had.network().egress()),
+                                "egress policy"),
+                        unless(
+                                Set.copyOf(had.network().forwardLocalhost()).containsAll(network.forwardLocalhost()),
+                                "forwarded ports"),
+                        unless(
+                                network.ipv6().equals(NetworkSpec.Ipv6.NONE)
+                                        || network.ipv6().equals(had.network().ipv6()),
+                                "IPv6 addresses"),
+                        unless(network.standIns().isEmpty(), "stand-ins"),
+                        unless(
+                                network.joins().isEmpty()
+                                        || network.cardCount() == had.network().cardCount(),
                                 "number of networks"))
                 .flatMap(Optional::stream)
                 .toList();
@@ -66,7 +91,7 @@ final class CloneRequests {
                     "a clone of %s carries on as its source ran, and cannot be given other settings: %s"
                             .formatted(manifest.name(), String.join(", ", different)));
         }
-        return had.with(network(spec.network(), had.network())).adding(spec.labels(), List.of());
+        return had.with(network(network, had.network())).adding(spec.labels(), List.of());
     }
 
     private static NetworkSpec network(NetworkSpec asked, NetworkSpec had) {
@@ -79,6 +104,11 @@ final class CloneRequests {
                         had.ipv6(),
                         had.forwardLocalhost(),
                         had.egress());
+    }
+
+    private static boolean allows(VmSpec spec, Blueprint had, Function<VmSpec.Backends, String> plugin) {
+        String asked = plugin.apply(spec.backends());
+        return asked.equals(VmSpec.Backends.AUTO) || asked.equals(plugin.apply(had.backends()));
     }
 
     private static Optional<String> unless(boolean same, String what) {

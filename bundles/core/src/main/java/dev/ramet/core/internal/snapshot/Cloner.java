@@ -186,12 +186,12 @@ final class Cloner {
         }
         Hypervisor hypervisor =
                 vms.hypervisorToBoot(blueprint, spec.hypervisor(), files.store().use(manifest, folder -> folder));
-        VmSpec.Backends used = blueprint.backends();
+
         return new Brood(
                 manifest,
                 spec,
                 ports(manifest, spec),
-                blueprint.with(new VmSpec.Backends(hypervisor.name(), used.storage(), used.network(), used.profile())),
+                blueprint.with(blueprint.backends().withHypervisor(hypervisor.name())),
                 files.source(manifest, hypervisor),
                 null,
                 asked);

@@ -25,7 +25,9 @@ record Compatibility(Backends backends) {
         }
         Hypervisor hypervisor;
         try {
-            hypervisor = backends.hypervisors().choose(name);
+            hypervisor = backends.hypervisors()
+                    .with(manifest.blueprint().backends().options())
+                    .choose(name);
         } catch (RametException e) {
             throw new RametException(taken + ", and no other hypervisor can restore it: " + e.getMessage(), e);
         }

@@ -9,6 +9,7 @@ import dev.ramet.core.internal.vm.StartCache;
 import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.volume.Shares;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.Changes;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -69,9 +70,7 @@ public final class SnapshotCache implements StartCache {
             store.use(manifest, folder -> Files.setLastModifiedTime(folder, FileTime.from(Instant.now())));
             return Optional.of(entry(manifest, hypervisor));
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             LOG.log(Level.WARNING, "rebuilding " + name + ": " + e.getMessage());
             remove(name);
             return Optional.empty();
@@ -141,9 +140,7 @@ public final class SnapshotCache implements StartCache {
                 evict();
             }
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             LOG.log(Level.WARNING, "not caching the start of " + source.record().name() + ": " + e.getMessage());
         }
     }

@@ -51,8 +51,7 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
     }
 
     Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder) {
-        Storage storage =
-                backends.storages().named(manifest.blueprint().backends().storage());
+        Storage storage = backends.storageOf(manifest.blueprint().backends());
         return store.use(manifest, snapshot -> {
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
             Drives drives = new Drives(snapshot, manifest.blueprint().mounts());

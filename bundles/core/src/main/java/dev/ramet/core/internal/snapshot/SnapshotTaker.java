@@ -102,10 +102,10 @@ final class SnapshotTaker {
     private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, Path draft)
             throws IOException {
         VmSpec.Backends used = source.record().blueprint().backends();
-        Hypervisor hypervisor = backends.hypervisors().named(used.hypervisor());
+        Hypervisor hypervisor = backends.hypervisorOf(used);
         boolean diskOnly = kind == SnapshotInfo.Kind.DISK_ONLY;
         Optional<Snapshotting> saver = diskOnly ? Optional.empty() : Optional.of(Backends.snapshotting(hypervisor));
-        Storage storage = backends.storages().named(used.storage());
+        Storage storage = backends.storageOf(used);
         Folders.linkOrCopy(source.folder().resolve(VmRecord.IMAGE_FILE), draft.resolve(VmRecord.IMAGE_FILE));
         CarriedGuest.passOn(source.folder(), draft);
         // A cached boot's drives are placeholders.

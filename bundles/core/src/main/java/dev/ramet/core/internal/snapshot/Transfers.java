@@ -53,10 +53,7 @@ record Transfers(SnapshotStore store, Backends backends) {
             Map<String, String> digests = new TreeMap<>(manifest.digests());
             if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
                 CarriedGuest.put(
-                        backends.profiles()
-                                .choose(manifest.blueprint().backends().profile())
-                                .prepare(progress),
-                        folder);
+                        backends.profileFor(manifest.blueprint().backends()).prepare(progress), folder);
                 for (String name : CarriedGuest.FILES) {
                     digests.put(name, store.digests.ofUnchanging(folder.resolve(name)));
                 }
@@ -136,7 +133,7 @@ record Transfers(SnapshotStore store, Backends backends) {
         Blueprint blueprint = sent.blueprint().withoutWantedGpus();
         Blueprints.resources(blueprint.resources(), backends.settings());
         VmSpec.Backends used = blueprint.backends();
-        // Any storage can take a single raw layer.
+        // Any storage can take a single raw layer. Options are dropped, since a plug-in trusts them as the user's own.
         String storage = layers.size() == 1
                 ? backends.storages().choose(VmSpec.Backends.AUTO).name()
                 : used.storage();

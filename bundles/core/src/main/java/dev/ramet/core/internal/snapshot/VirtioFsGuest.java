@@ -52,13 +52,12 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
     static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp)
             throws IOException {
         Blueprint blueprint = like.blueprint();
-        Hypervisor hypervisor =
-                backends.hypervisors().named(blueprint.backends().hypervisor());
+        Hypervisor hypervisor = backends.hypervisorOf(blueprint.backends());
         if (!(hypervisor instanceof BareSharing bare)) {
             throw new RametException("the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
         }
-        Guest guest = backends.profiles().choose(blueprint.backends().profile()).prepare(Progress.SILENT);
-        Disk disk = backends.storages().named(blueprint.backends().storage()).create(folder, hypervisor.diskFormats());
+        Guest guest = backends.profileFor(blueprint.backends()).prepare(Progress.SILENT);
+        Disk disk = backends.storageOf(blueprint.backends()).create(folder, hypervisor.diskFormats());
         MachineSpec spec = new MachineSpec(
                 folder,
                 like.accelerator(),

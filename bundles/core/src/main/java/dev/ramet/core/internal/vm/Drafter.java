@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.Caller;
+import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.guest.Guest;
@@ -11,17 +12,20 @@ import dev.ramet.api.image.Images;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.host.Adjustments;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.volume.Mounts;
 import dev.ramet.support.Folders;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Checks a spec, and chooses the image, guest and plug-ins for it. */
 record Drafter(Images images, Starter starter) {
@@ -38,10 +42,10 @@ record Drafter(Images images, Starter starter) {
         NetworkMode network = starter.steps()
                 .networks
                 .check(spec.backends().network(), spec.network(), spec.ports(), caller.progress());
-        GuestProfile profile = backends.profiles().choose(spec.backends().profile());
+        GuestProfile profile = backends.profileFor(spec.backends());
         List<Mount> checked = mounts.check(spec.mounts());
         Confinement.requireProcessors(resources.limits().processors());
-        List<Hypervisor> able = backends.hypervisorsFor(spec.backends().hypervisor(), resources);
+        List<Hypervisor> able = backends.hypervisorsFor(spec.backends(), resources);
         List<Hypervisor> hypervisors =
                 able.stream().filter(one -> VmNetworks.suits(network, one)).toList();
         if (hypervisors.isEmpty()) {
@@ -50,7 +54,14 @@ record Drafter(Images images, Starter starter) {
         if (resources.memory().hugePages()) {
             HugePages.require(resources.memoryMib());
         }
-        backends.storages().choose(spec.backends().storage());
+        List<PluginOption> options = spec.backends().options();
+        List<Storage> storages =
+                backends.storages().with(options).candidates(spec.backends().storage());
+        Adjustments.requireTaken(
+                options,
+                Stream.of(hypervisors, storages, List.of(network, profile))
+                        .<Plugin>flatMap(List::stream)
+                        .toList());
         GpuPlan gpus = starter.leases().plan(resources);
 
         Trace.mark("choose the plug-ins");
@@ -59,12 +70,14 @@ record Drafter(Images images, Starter starter) {
         Guest guest = profile.prepare(caller.progress());
         Engine engine = starter.probe().choose(hypervisors, guest, caller.progress());
         Trace.mark("find the guest and the hypervisor");
-        Storage storage = storageFor(engine.hypervisor(), spec.backends().storage());
+        Storage storage = storageFor(engine.hypervisor(), storages);
+        Adjustments.requireTaken(options, List.of(engine.hypervisor(), storage, network, profile));
         Blueprint blueprint = Blueprints.of(
                 spec.with(checked),
                 image,
                 resources,
-                new VmSpec.Backends(engine.hypervisor().name(), storage.name(), network.name(), profile.name()),
+                new VmSpec.Backends(
+                        engine.hypervisor().name(), storage.name(), network.name(), profile.name(), options),
                 gpus);
         Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));
         return new Draft(blueprint, plan, folder -> {
@@ -75,11 +88,12 @@ record Drafter(Images images, Starter starter) {
         });
     }
 
-    private Storage storageFor(Hypervisor hypervisor, String requested) {
-        return starter.backends().storages().candidates(requested).stream()
+    private static Storage storageFor(Hypervisor hypervisor, List<Storage> candidates) {
+        return candidates.stream()
                 .filter(storage -> storage.suits(hypervisor.diskFormats()))
                 .findFirst()
-                .orElseThrow(() -> new RametException("the storage \"" + requested + "\" makes no disks that "
-                        + hypervisor.name() + " can use; see \"ramet plugins\""));
+                .orElseThrow(() -> new RametException(
+                        "the storage \"" + candidates.getFirst().name() + "\" makes no disks that " + hypervisor.name()
+                                + " can use; see \"ramet plugins\""));
     }
 }

@@ -9,6 +9,7 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.network.Holdings;
 import dev.ramet.core.internal.network.NetworkPlanner;
+import dev.ramet.support.Cancellation;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
@@ -23,10 +24,7 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
         CacheKeys keys = new CacheKeys(
                 vm,
                 plan,
-                starter.backends()
-                        .storages()
-                        .choose(vm.blueprint().backends().storage())
-                        .newDiskBytes(),
+                starter.backends().storageFor(vm.blueprint().backends()).newDiskBytes(),
                 NetworkPlanner.cardCount(
                         starter.steps().networks.modeOf(vm), vm.blueprint().network()));
         if (vm.blueprint().caching() != VmSpec.Caching.STARTUP) {
@@ -113,9 +111,7 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
     }
 
     private void passOver(RametException cause) {
-        if (Thread.currentThread().isInterrupted()) {
-            throw cause;
-        }
+        Cancellation.rethrowIfCancelled(cause);
         LOG.log(Level.WARNING, "the cache failed " + cell.record().name() + ": " + cause.getMessage());
     }
 }

@@ -24,6 +24,7 @@ import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Patience;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -233,7 +234,15 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public Usage usage() {
-        return Optional.ofNullable(info().pid()).map(Usages::of).orElse(Usage.NONE);
+        Long pid = info().pid();
+        Optional<Duration> cpu = Optional.ofNullable(pid)
+                .flatMap(ProcessHandle::of)
+                .flatMap(vmm -> vmm.info().totalCpuDuration());
+        try {
+            return pid == null || cpu.isEmpty() ? Usage.NONE : new Usage(cpu.get(), ProcFiles.proportionalBytes(pid));
+        } catch (IOException ended) {
+            return Usage.NONE;
+        }
     }
 
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {

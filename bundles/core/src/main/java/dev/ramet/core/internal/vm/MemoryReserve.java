@@ -3,9 +3,8 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.support.Descriptors;
-import java.io.BufferedReader;
+import dev.ramet.support.ProcFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Guests take memory only as they use it, so more may be promised than there is. New ones are refused before it runs out. */
@@ -38,15 +37,8 @@ record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
     }
 
     private static long availableMib() {
-        try (BufferedReader lines = Files.newBufferedReader(MEMINFO)) {
-            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                if (line.startsWith("MemAvailable:")) {
-                    return Long.parseLong(line.substring(line.indexOf(':') + 1, line.lastIndexOf(' '))
-                                    .strip())
-                            >> 10;
-                }
-            }
-            throw new IOException(MEMINFO + " does not say");
+        try {
+            return ProcFiles.number(MEMINFO, "MemAvailable:") >> 10;
         } catch (IOException e) {
             throw RametException.cannot("read how much memory is available", e);
         }

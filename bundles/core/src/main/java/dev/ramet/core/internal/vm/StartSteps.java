@@ -99,8 +99,7 @@ final class StartSteps {
     }
 
     void giveDisk(VmCell cell, Hypervisor hypervisor) {
-        Disk disk = backends.storages()
-                .choose(cell.record().blueprint().backends().storage())
+        Disk disk = backends.storageFor(cell.record().blueprint().backends())
                 .create(cell.folder(), hypervisor.diskFormats());
         cell.intend(state -> state.with(disk), false);
         Trace.mark("make the disk");
@@ -202,7 +201,7 @@ final class StartSteps {
 
     /** Looked up at each use, since its bundle may have been replaced. */
     Hypervisor hypervisor(VmCell cell) {
-        return backends.hypervisors().named(cell.record().blueprint().backends().hypervisor());
+        return backends.hypervisorOf(cell.record().blueprint().backends());
     }
 
     private VmGpus gpus(VmCell cell, Keeper keeper, Agent agent) {

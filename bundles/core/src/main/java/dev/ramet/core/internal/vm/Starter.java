@@ -53,9 +53,7 @@ record Starter(
 
     Guest guest(Blueprint blueprint, Path folder, Progress progress) {
         return CarriedGuest.in(folder)
-                .orElseGet(() -> backends.profiles()
-                        .choose(blueprint.backends().profile())
-                        .prepare(progress));
+                .orElseGet(() -> backends.profileFor(blueprint.backends()).prepare(progress));
     }
 
     @Nullable
@@ -72,10 +70,7 @@ record Starter(
             Guest guest = guest(blueprint, cell.folder(), progress);
             Plan plan = new Plan(
                     guest,
-                    probe.choose(
-                            backends.hypervisorsFor(blueprint.backends().hypervisor(), blueprint.resources()),
-                            guest,
-                            progress),
+                    probe.choose(backends.hypervisorsFor(blueprint.backends(), blueprint.resources()), guest, progress),
                     CarriedGuest.in(cell.folder()).isPresent()
                                     && Files.exists(cell.folder().resolve(Drives.DRIVER_FILE))
                             ? null

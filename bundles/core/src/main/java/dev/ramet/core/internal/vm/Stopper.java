@@ -2,6 +2,7 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Signals;
+import dev.ramet.support.Cancellation;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -50,9 +51,7 @@ record Stopper(VmCell cell, Run run) {
         try {
             request.run();
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             // A guest that is already shutting down answers no more requests; one that hangs is ended here.
             if (!isOver(cell.state())) {
                 run.keeper().killAndWait();

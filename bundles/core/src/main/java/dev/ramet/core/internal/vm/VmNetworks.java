@@ -12,6 +12,7 @@ import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.egress.Wardens;
 import dev.ramet.core.internal.events.EventLog;
+import dev.ramet.core.internal.host.Adjustments;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.network.NetworkPlanner;
 import dev.ramet.core.internal.network.NetworkStore;
@@ -32,8 +33,10 @@ record VmNetworks(NetworkPlanner planner, HostPorts hostPorts, Wardens wardens, 
     }
 
     NetworkMode modeOf(VmRecord vm) {
-        return planner.choose(
-                vm.blueprint().backends().network(), vm.blueprint().network(), vm.requestedPorts(), Progress.SILENT);
+        VmSpec.Backends used = vm.blueprint().backends();
+        return Adjustments.apply(
+                planner.choose(used.network(), vm.blueprint().network(), vm.requestedPorts(), Progress.SILENT),
+                used.options());
     }
 
     static boolean suits(NetworkMode mode, Hypervisor hypervisor) {
@@ -55,8 +58,7 @@ record VmNetworks(NetworkPlanner planner, HostPorts hostPorts, Wardens wardens, 
         VmSpec.Backends used = vm.blueprint().backends();
         if (!mode.name().equals(used.network())) {
             // Its snapshots will hold what the fallback adds to the machine.
-            cell.intend(vm.blueprint()
-                    .with(new VmSpec.Backends(used.hypervisor(), used.storage(), mode.name(), used.profile())));
+            cell.intend(vm.blueprint().with(used.withNetwork(mode.name())));
         }
         VmState.Boot earlier = vm.state().boot();
         List<PublishedPort> ports = hostPorts.reserve(vm.id(), vm.requestedPorts(), earlier.ports(), reservations);

@@ -237,7 +237,8 @@ public final class VmRegistry implements Vms {
 
     /** The best hypervisor that can boot a snapshot's disk, with the guest that it carries if it does. */
     public Hypervisor hypervisorToBoot(Blueprint blueprint, String requested, Path snapshotFolder) {
-        List<Hypervisor> candidates = backends.hypervisorsFor(requested, blueprint.resources());
+        List<Hypervisor> candidates =
+                backends.hypervisorsFor(blueprint.backends().withHypervisor(requested), blueprint.resources());
         return probe.choose(candidates, starter.guest(blueprint, snapshotFolder, Progress.SILENT), Progress.SILENT)
                 .hypervisor();
     }

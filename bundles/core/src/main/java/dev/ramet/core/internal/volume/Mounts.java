@@ -73,9 +73,7 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
                     ? new Share.InGuest(DiskImages.typeOf(drives.base(number)), drives.device(number), "", false)
                     : shares.inGuest(folder, number);
             if (loaded.add(how.type())) {
-                Guest guest = backends.profiles()
-                        .choose(blueprint.backends().profile())
-                        .prepare(Progress.SILENT);
+                Guest guest = backends.profileFor(blueprint.backends()).prepare(Progress.SILENT);
                 guest.modules().getOrDefault(how.type(), List.of()).forEach(agent::loadModule);
             }
             agent.mount(number, mount, how, blueprint.process().user());

@@ -3,6 +3,7 @@ package dev.ramet.gpu.vfio.internal;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.PciDevice;
+import dev.ramet.support.Cancellation;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +45,7 @@ record HeldGroup(PciFunction device, Ledger.Hold hold, Ledger ledger, Inventory 
             devices.forEach(Vfio::reset);
             job.run(devices.stream().map(this::describe).toList(), progress);
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             String reason = "its scrub failed: " + e.getMessage();
             devices.forEach(each -> ledger.write(each, Entry.Condition.QUARANTINED, holder, reason));
             throw new RametException(quarantineOf(device, reason), e);

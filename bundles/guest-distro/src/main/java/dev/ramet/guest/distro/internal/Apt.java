@@ -3,6 +3,7 @@ package dev.ramet.guest.distro.internal;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.DownloadMeter;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
@@ -74,9 +75,7 @@ final class Apt {
                     case PRIVATE -> downloadWithPrivateLists(metapackage);
                 };
             } catch (RametException e) {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
+                Cancellation.rethrowIfCancelled(e);
                 failures.add(e);
             }
         }
@@ -112,9 +111,7 @@ final class Apt {
         try {
             updateOutput = run(APT_GET, scratch, options, "update");
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             // One broken third-party source fails the update, though Debian's own lists have arrived.
             updateOutput = String.valueOf(e.getMessage());
         }

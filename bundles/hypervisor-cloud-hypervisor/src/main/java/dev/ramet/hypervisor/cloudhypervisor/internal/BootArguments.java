@@ -19,9 +19,10 @@ import java.util.stream.Stream;
 
 /** The arguments from which Cloud Hypervisor boots. Only Ramet's own names and numbers go into an option's list. */
 final class BootArguments {
-    /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
+
     private static final int USUAL_ADDRESS_BITS = 46;
 
+    /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
     private static final List<String> KERNEL_ARGUMENTS =
             List.of("console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
 

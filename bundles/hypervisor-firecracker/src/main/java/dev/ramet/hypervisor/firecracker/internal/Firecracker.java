@@ -163,8 +163,7 @@ public final class Firecracker
     }
 
     private Vmm vmm(MachineSpec spec, List<Grant> files, String... more) {
-        // Its log goes to the guest's console, so it is kept to faults of the machine. Those of requests are in
-        // replies.
+        // Its log goes to the guest's console, so it is kept to faults that no reply carries.
         List<String> arguments =
                 new ArrayList<>(List.of("--api-sock", ApiSocket.PATH, "--level", "Error", "--module", "vmm"));
         arguments.addAll(List.of(more));

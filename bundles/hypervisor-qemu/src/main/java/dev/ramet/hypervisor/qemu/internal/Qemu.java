@@ -12,7 +12,6 @@ import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerSwitching;
-import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Snapshotting;
@@ -187,7 +186,7 @@ public final class Qemu
     }
 
     @Override
-    public Machine machine(MachineSpec spec, long pid) {
+    public QemuMachine machine(MachineSpec spec, long pid) {
         return new QemuMachine(spec.folder(), timeout());
     }
 
@@ -206,32 +205,32 @@ public final class Qemu
 
     @Override
     public void saveDevices(MachineSpec spec, long pid, Path target) {
-        new QemuMachine(spec.folder(), timeout()).saveDevices(target);
+        machine(spec, pid).saveDevices(target);
     }
 
     @Override
     public void setBalloon(MachineSpec spec, long pid, int targetMib) {
-        new QemuMachine(spec.folder(), timeout()).leaveGuest((long) (spec.memoryMib() - targetMib) << 20);
+        machine(spec, pid).leaveGuest((long) (spec.memoryMib() - targetMib) << 20);
     }
 
     @Override
     public int balloonMib(MachineSpec spec, long pid) {
-        return (int) ((spec.memoryBytes() - new QemuMachine(spec.folder(), timeout()).guestBytes()) >> 20);
+        return (int) ((spec.memoryBytes() - machine(spec, pid).guestBytes()) >> 20);
     }
 
     @Override
     public void load(MachineSpec spec, long pid, MemoryBacking memory) {
-        new QemuMachine(spec.folder(), timeout()).loadDevices();
+        machine(spec, pid).loadDevices();
     }
 
     @Override
     public void attach(MachineSpec spec, long pid, int slot, PciDevice device) {
-        new QemuMachine(spec.folder(), timeout()).attach(slot, device);
+        machine(spec, pid).attach(slot, device);
     }
 
     @Override
     public void detach(MachineSpec spec, long pid, int slot) {
-        new QemuMachine(spec.folder(), timeout()).detach(slot);
+        machine(spec, pid).detach(slot);
     }
 
     @Override

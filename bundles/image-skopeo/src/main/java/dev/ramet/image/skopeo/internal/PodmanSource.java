@@ -35,8 +35,7 @@ public final class PodmanSource implements ImageSource {
 
         @Override
         public Path fetch(Path scratch, Progress progress) throws IOException {
-            // Docker's format keeps the configuration as it is, health check included, whichever format it was built
-            // in.
+            // Docker's format keeps any image's configuration as it is, health check included.
             Path folder = scratch.resolve("image");
             ProcessBuilder save = CallerCommand.of(
                     PODMAN,

@@ -9,6 +9,7 @@ import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
 import dev.ramet.api.image.Images;
 import dev.ramet.oci.ImageName;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -177,9 +178,7 @@ public final class ImageStore implements Images, AutoCloseable {
         try {
             offer = claim.source().find(claim.name(), caller);
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             caller.progress().notice("Using the stored " + name.text() + ": " + e.getMessage());
             return Optional.empty();
         }
@@ -203,8 +202,7 @@ public final class ImageStore implements Images, AutoCloseable {
         Optional<Sources.Claim> claim = sources.claim(reference);
         Optional<String> full = ImageName.parse(reference).map(ImageName::toString);
         claim.map(Sources.Claim::name).ifPresent(candidates::add);
-        // A source that reads the reference in its own way, as with builtin/, must not be shadowed by an archive's
-        // names.
+        // An archive's names must not shadow a source that reads the reference in its own way, as builtin/ does.
         if (claim.isEmpty() || claim.map(Sources.Claim::name).equals(full)) {
             full.ifPresent(candidates::add);
             ImageName.parse(reference, ImageName.LOCAL).ifPresent(local -> candidates.add(local.toString()));

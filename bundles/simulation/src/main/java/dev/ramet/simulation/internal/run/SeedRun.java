@@ -16,6 +16,7 @@ import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.support.Cancellation;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
@@ -64,9 +65,7 @@ public final class SeedRun {
                 onFreshCopy(subject, name, world, folder);
                 world.requireWholeLedger();
             } catch (RuntimeException e) {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
+                Cancellation.rethrowIfCancelled(e);
                 LOG.log(Level.DEBUG, "a seed's harness failed", e);
                 error = e instanceof RametException ? e.getMessage() : e.toString();
             }
@@ -206,9 +205,7 @@ public final class SeedRun {
             }
             return true;
         } catch (RametException e) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
+            Cancellation.rethrowIfCancelled(e);
             violations.add(new SeedResult.Violation("recovery", service + " did not recover: " + e.getMessage()));
             return false;
         }

@@ -1,5 +1,6 @@
 package dev.ramet.storage.btrfs.internal;
 
+import dev.ramet.api.Adjustable;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -13,6 +14,7 @@ import dev.ramet.linux.Reflinks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +31,15 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Component(service = Storage.class, configurationPid = "ramet.storage.btrfs")
 @Designate(ocd = ReflinkStorage.Settings.class)
 @ServiceRanking(100)
-public final class ReflinkStorage implements Storage, StoreMaking {
+public final class ReflinkStorage implements Storage, StoreMaking, Adjustable {
     private static final Disk.Layer LAYER = new Disk.Layer("disk-0.raw", DiskFormat.RAW);
 
     @ObjectClassDefinition(name = "btrfs storage")
     public @interface Settings {
-        @AttributeDefinition(description = "The size of a new VM's writable disk, in GiB.", min = "1", max = "4096")
+        @AttributeDefinition(
+                description = "The size of a new VM's writable disk, in GiB.",
+                min = "1",
+                max = "" + EmptyFileSystems.MAX_GIB)
         int disk_gib() default 32;
     }
 
@@ -50,9 +55,26 @@ public final class ReflinkStorage implements Storage, StoreMaking {
         configure(settings);
     }
 
+    private ReflinkStorage(ReflinkStorage like, long diskBytes) {
+        home = like.home;
+        empty = like.empty;
+        reflinks = like.reflinks;
+        this.diskBytes = diskBytes;
+    }
+
     @Modified
     void configure(Settings settings) {
         diskBytes = (long) settings.disk_gib() << 30;
+    }
+
+    @Override
+    public Set<String> optionKeys() {
+        return Set.of(EmptyFileSystems.SIZE_OPTION);
+    }
+
+    @Override
+    public Storage adjusted(Map<String, String> options) {
+        return new ReflinkStorage(this, EmptyFileSystems.bytesOf(options));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.ramet.storage.overlay.internal;
 
+import dev.ramet.api.Adjustable;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -12,6 +13,7 @@ import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,15 +27,18 @@ import org.osgi.service.metatype.annotations.Designate;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** A disk is an empty file system, shared by all, under qcow2 layers. Sealed layers are shared by hard link. For a hypervisor that takes only raw files, each disk is a sparse copy. */
-@Component(configurationPid = "ramet.storage.overlay")
+@Component(service = Storage.class, configurationPid = "ramet.storage.overlay")
 @Designate(ocd = OverlayStorage.Settings.class)
-public final class OverlayStorage implements Storage {
+public final class OverlayStorage implements Storage, Adjustable {
     /** Up to here a snapshot copies the top layer, so that a VM that is forked often keeps a short chain. */
     private static final long COPY_LIMIT_BYTES = 32L << 20;
 
     @ObjectClassDefinition(name = "Overlay storage")
     public @interface Settings {
-        @AttributeDefinition(description = "The size of a new VM's writable disk, in GiB.", min = "1", max = "4096")
+        @AttributeDefinition(
+                description = "The size of a new VM's writable disk, in GiB.",
+                min = "1",
+                max = "" + EmptyFileSystems.MAX_GIB)
         int disk_gib() default 32;
     }
 
@@ -46,9 +51,24 @@ public final class OverlayStorage implements Storage {
         configure(settings);
     }
 
+    private OverlayStorage(EmptyFileSystems empty, long diskBytes) {
+        this.empty = empty;
+        this.diskBytes = diskBytes;
+    }
+
     @Modified
     void configure(Settings settings) {
         diskBytes = (long) settings.disk_gib() << 30;
+    }
+
+    @Override
+    public Set<String> optionKeys() {
+        return Set.of(EmptyFileSystems.SIZE_OPTION);
+    }
+
+    @Override
+    public Storage adjusted(Map<String, String> options) {
+        return new OverlayStorage(empty, EmptyFileSystems.bytesOf(options));
     }
 
     @Override

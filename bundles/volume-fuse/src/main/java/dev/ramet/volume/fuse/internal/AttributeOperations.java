@@ -39,8 +39,7 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
             if ((given & MODE) != 0) {
                 guard.requireAllowed(node.type | mode);
             }
-            // With nothing given it is a chown that changes nothing, or asks for the setuid bits to go: one and the
-            // same.
+            // With nothing given it is a chown that changes nothing, which drops the setuid bits.
             if ((given & (USER | GROUP)) != 0 || (given & (MODE | SIZE | ACCESSED | MODIFIED)) == 0) {
                 owners.setOwner(file, (given & USER) != 0 ? user : -1, (given & GROUP) != 0 ? group : -1);
             }

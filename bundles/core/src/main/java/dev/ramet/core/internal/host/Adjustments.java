@@ -1,0 +1,50 @@
+package dev.ramet.core.internal.host;
+
+import dev.ramet.api.Adjustable;
+import dev.ramet.api.Plugin;
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.PluginOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Gives plug-ins a VM's {@code --opt} values. */
+public final class Adjustments {
+    private Adjustments() {}
+
+    /** The plug-in itself, unless an option names it. Of two values for one key, the later counts. */
+    @SuppressWarnings("unchecked") // It is of the same class.
+    public static <T extends Plugin> T apply(T plugin, List<PluginOption> options) {
+        Set<String> keys = plugin instanceof Adjustable able ? able.optionKeys() : Set.of();
+        Map<String, String> values = new HashMap<>();
+        for (PluginOption option : options) {
+            if (option.plugin().equals(plugin.name())) {
+                if (!keys.contains(option.key())) {
+                    throw new RametException("%s has no option %s; it takes %s"
+                            .formatted(
+                                    plugin.name(),
+                                    option.key(),
+                                    keys.isEmpty() ? "none" : String.join(", ", new TreeSet<>(keys))));
+                }
+                values.put(option.key(), option.value());
+            }
+        }
+        return values.isEmpty()
+                ? plugin
+                : (T) plugin.getClass().cast(((Adjustable) plugin).adjusted(Map.copyOf(values)));
+    }
+
+    /** Refuses an option that none of these plug-ins takes. */
+    public static void requireTaken(List<PluginOption> options, List<? extends Plugin> plugins) {
+        List<String> names = plugins.stream().map(Plugin::name).toList();
+        for (PluginOption option : options) {
+            if (!names.contains(option.plugin())) {
+                throw new RametException(
+                        "--opt %s names none of this VM's plug-ins: %s".formatted(option, String.join(", ", names)));
+            }
+        }
+        plugins.forEach(plugin -> apply(plugin, options));
+    }
+}
