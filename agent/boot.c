@@ -54,16 +54,29 @@ void boot(void) {
     syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
 }
 
+static const char MODULE[] = "/module";
+static int pieces = -1;
+
+static bool store_piece(uint64_t offset, const struct reader *piece) {
+    if (offset == 0) {
+        close_descriptor(&pieces);
+        if ((pieces = open(MODULE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)) < 0)
+            return fail("create %s", MODULE);
+    }
+    /* A short write leaves it so. */
+    errno = ENOSPC;
+    return pwrite(pieces, piece->at, piece->left, offset) == (ssize_t)piece->left || fail("receive a kernel module");
+}
+
 /* A module may be larger than a frame, so it comes in pieces. */
 bool boot_load_module(struct reader *payload) {
-    static int pieces = -1;
     uint64_t offset = read_u64(payload), size = read_u64(payload);
-    if (offset == 0) close_descriptor(&pieces);
-    if (pieces < 0) pieces = open("/module", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (pwrite(pieces, payload->at, payload->left, offset) != (ssize_t)payload->left)
-        return fail("receive a kernel module");
-    if (offset + payload->left < size) return true;
+    bool stored = is_whole(payload) && store_piece(offset, payload);
+    if (stored && offset + payload->left < size) return true;
     /* The kernel refuses a file that is open for writing. */
     close_descriptor(&pieces);
-    return load_file("/module") || fail("load a kernel module");
+    if (stored) return load_file(MODULE) || fail("load a kernel module");
+    /* The root is in memory, which every snapshot would carry. */
+    unlink(MODULE);
+    return false;
 }

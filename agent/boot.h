@@ -1,8 +1,8 @@
 #pragma once
 
-/* Mounts the kernel's file systems and loads the initramfs's modules. Any failure is fatal. */
 #include "wire.h"
 
+/* Mounts the kernel's file systems and loads the initramfs's modules. Any failure is fatal. */
 void boot(void);
 
 /* One that the host sends, since few guests need it. */

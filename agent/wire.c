@@ -1,5 +1,6 @@
 #include "wire.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,11 @@ static uint64_t read_number(struct reader *in, size_t size) {
 uint8_t read_u8(struct reader *in) { return read_number(in, 1); }
 uint32_t read_u32(struct reader *in) { return read_number(in, 4); }
 uint64_t read_u64(struct reader *in) { return read_number(in, 8); }
+
+bool is_whole(const struct reader *in) {
+    errno = 0;
+    return !in->bad || fail("the request is malformed");
+}
 
 char *read_text(struct reader *in) {
     char *text = (char *)in->at;

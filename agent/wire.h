@@ -16,6 +16,9 @@ uint32_t read_u32(struct reader *in);
 uint64_t read_u64(struct reader *in);
 const void *read_bytes(struct reader *in, size_t count);
 
+/* Fails the request if a field was missing. To be asked before any of them is acted on. */
+bool is_whole(const struct reader *in);
+
 /* Points into the frame, so it is valid until the next one. */
 char *read_text(struct reader *in);
 

@@ -18,6 +18,7 @@ void die(const char *step) {
     perror(step);
     abort();
 }
+bool fail(const char *format UNUSED, ...) { return false; }
 const char *last_failure(void) { return "refused"; }
 int for_each_entry(const char *folder UNUSED, const char *prefix UNUSED, void (*use)(const char *) UNUSED) { return 0; }
 pid_t spawn_addressee(pid_t child) { return child; }
