@@ -30,12 +30,16 @@ static void run_hook(const char *path) {
 void built_in(char **arguments) {
     static struct account owner;
     keep_descriptors(-1, -1);
-    if (strcmp(arguments[0], "pack") == 0) finish(tar_pack(arguments[1], stdout));
-    if (strcmp(arguments[0], "unpack") == 0) {
+    int count = 0;
+    while (arguments[count]) count++;
+    if (count == 2 && strcmp(arguments[0], "pack") == 0) finish(tar_pack(arguments[1], stdout));
+    if (count == 4 && strcmp(arguments[0], "unpack") == 0) {
         enum tar_placement placement = strcmp(arguments[2], "copy") == 0 ? TAR_AS_COPY : TAR_INTO;
         if (strcmp(arguments[2], "owned") == 0) finish(tar_unpack(stdin, arguments[1], placement, NULL));
         finish(account_resolve(arguments[3], &owner) && tar_unpack(stdin, arguments[1], placement, &owner));
     }
+    errno = 0;
+    if (strcmp(arguments[0], "hooks") != 0) finish(fail("the command is malformed"));
     for_each_entry(HOOK_FOLDER, "", run_hook);
     finish(true);
 }

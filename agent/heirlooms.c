@@ -123,6 +123,7 @@ static bool listener_holds_keys(void) {
 static bool replace(struct reader *payload) {
     while (payload->left) {
         const char *path = read_text(payload), *content = read_text(payload);
+        if (!is_whole(payload)) return false;
         int file = open_in_container(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK);
         if (file < 0 || write(file, content, strlen(content)) != (ssize_t)strlen(content) || close(file) < 0)
             return fail("replace %s", path);

@@ -1,6 +1,5 @@
 #include "identity.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/random.h>
 #include <string.h>
@@ -40,6 +39,7 @@ void identity_init(void) {
 
 bool identity_set_clock(struct reader *payload) {
     uint64_t nanoseconds = read_u64(payload);
+    if (!is_whole(payload)) return false;
     struct timespec now = {.tv_sec = nanoseconds / 1000000000, .tv_nsec = nanoseconds % 1000000000};
     return clock_settime(CLOCK_REALTIME, &now) == 0 || fail("set the clock");
 }
@@ -65,15 +65,15 @@ static bool rewrite(int index, const char *content) {
 bool identity_apply(struct reader *payload) {
     if (!identity_set_clock(payload)) return false;
     const void *seed = read_bytes(payload, SEED_BYTES);
-    const char *hostname = read_text(payload);
-    errno = 0;
-    if (payload->bad) return fail("the identity is malformed");
+    const char *hostname = read_text(payload), *contents[IDENTITY_FILES];
+    for (int i = 0; i < IDENTITY_FILES; i++) contents[i] = read_text(payload);
+    if (!is_whole(payload)) return false;
     phase_end(&phases, "set the clock");
     if (!reseed(seed)) return false;
     phase_end(&phases, "reseed");
     if (sethostname(hostname, strlen(hostname)) < 0) return fail("set the host name");
     for (int i = 0; i < IDENTITY_FILES; i++) {
-        if (!rewrite(i, read_text(payload))) return false;
+        if (!rewrite(i, contents[i])) return false;
     }
     return phase_end(&phases, "set the names and ids");
 }

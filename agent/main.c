@@ -65,9 +65,9 @@ static bool later_if_shared(bool (*work)(struct reader *)) {
 /* Some of them belong to the container's IPC namespace. */
 static bool set_sysctls(struct reader *payload) {
     if (setns(spawn_container(), CLONE_NEWIPC) < 0) return fail("enter the container");
-    while (payload->left && !payload->bad) {
-        const char *path = read_text(payload);
-        if (!write_file(path, read_text(payload))) return false;
+    while (payload->left) {
+        const char *path = read_text(payload), *value = read_text(payload);
+        if (!is_whole(payload) || !write_file(path, value)) return false;
     }
     return true;
 }

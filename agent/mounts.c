@@ -59,15 +59,7 @@ static bool fill_volume(int disk, int volume) {
            fail("fill the volume");
 }
 
-static bool make_parent(const char *target) {
-    char *slash = strrchr(target, '/');
-    *slash = '\0';
-    bool made = make_directories(target);
-    *slash = '/';
-    return made;
-}
-
-static bool make_place(const char *target, bool is_file) {
+static bool make_place(char *target, bool is_file) {
     if (!is_file) return make_directories(target);
     if (access(target, F_OK) == 0) return true;
     return make_parent(target) && (mknod(target, S_IFREG | 0644, 0) == 0 || fail("create %s", target));
@@ -98,6 +90,7 @@ bool mounts_add(struct reader *payload) {
     plan.options = read_text(payload);
     plan.target = read_text(payload);
     plan.user = read_text(payload);
+    if (!is_whole(payload)) return false;
     snprintf(plan.path, sizeof plan.path, "/run/mounts/%u", plan.id);
     bool is_disk = strncmp(plan.source, "/dev/", 5) == 0;
     any_shared |= !is_disk;
@@ -107,7 +100,7 @@ bool mounts_add(struct reader *payload) {
 }
 
 bool mounts_expose(struct reader *payload) {
-    const char *source = read_text(payload), *target = read_text(payload);
+    char *source = read_text(payload), *target = read_text(payload);
     unsigned long flags = MS_BIND | MS_REMOUNT | MS_NOSUID | (read_u8(payload) ? 0 : MS_RDONLY);
     struct stat wanted, found;
     errno = EINVAL;

@@ -130,15 +130,19 @@ bool network_apply(struct reader *payload) {
     static struct reader last;
     struct reader plan = *payload;
     if (plan.left == 0 || (plan.left == last.left && memcmp(plan.at, last.at, plan.left) == 0)) return true;
+    /* A plan that fails half-way has undone the last. */
+    last.left = 0;
     int count = read_u8(payload);
-    for (int i = 0; i < count && i < MAX_CARDS; i++) {
-        struct card card;
+    payload->bad |= count > MAX_CARDS;
+    for (int i = 0; i < count; i++) {
+        struct card card = {0};
         const void *bytes = read_bytes(payload, sizeof card);
-        if (payload->bad) return fail("the network's plan is malformed");
-        if (!set_card(i, memcpy(&card, bytes, sizeof card))) return false;
+        if (bytes) memcpy(&card, bytes, sizeof card);
+        payload->bad |= card.prefix > 32;
+        if (!is_whole(payload) || !set_card(i, &card)) return false;
     }
     loopback_publish(cards[0].address, payload);
-    if (!localhost_forward(cards[0].gateway, payload)) return false;
+    if (!localhost_forward(cards[0].gateway, payload) || !is_whole(payload)) return false;
     free(last.at);
     last = (struct reader){.at = malloc(plan.left), .left = plan.left};
     if (!last.at) die("allocate");

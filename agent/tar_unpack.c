@@ -31,10 +31,13 @@ static struct folder_time {
     char name[];
 } *folder_times;
 
+/* In base 256, or in octal digits that may fill the field. */
 static uint64_t number(const char *field, size_t size) {
+    char digits[sizeof member.header.size + 1] = {0};
+    if (!(*field & 0x80)) return strtoull(memcpy(digits, field, size), NULL, 8);
     uint64_t value = 0;
-    for (size_t i = 1; *field & 0x80 && i < size; i++) value = value << 8 | (uint8_t)field[i];
-    return *field & 0x80 ? value : strtoull(field, NULL, 8);
+    for (size_t i = 1; i < size; i++) value = value << 8 | (uint8_t)field[i];
+    return value;
 }
 
 static bool take(void *bytes, size_t count) {
@@ -74,7 +77,7 @@ static bool next_member(void) {
     member.modified = number(header->modified, sizeof header->modified);
     for (char *record = records, *key; record < records + length;) {
         size_t size = strtoul(record, &key, 10);
-        if (size < 5 || size > (size_t)(records + length - record)) break;
+        if (size < 5 || size > (size_t)(records + length - record) || key + 1 >= record + size) break;
         record += size;
         record[-1] = '\0';
         if (!apply_record(key + 1)) return false;
@@ -112,14 +115,9 @@ static bool write_content(void) {
 static bool create(void) {
     const struct tar_header *header = &member.header;
     const char *name = member.name;
-    char type = header->type, *slash = strrchr(member.name, '/');
+    char type = header->type;
     struct stat old;
-    if (slash && slash > name) {
-        *slash = '\0';
-        bool has_parent = access(name, F_OK) == 0 || make_directories(name);
-        *slash = '/';
-        if (!has_parent) return false;
-    }
+    if (!make_parent(member.name)) return false;
     if (type == '5') {
         errno = 0;
         return (stat(name, &old) == 0 ? S_ISDIR(old.st_mode) : mkdir(name, 0700) == 0) ||
@@ -161,7 +159,8 @@ static bool describe(const struct account *owner) {
 static bool choose_place(const char *target, enum tar_placement placement) {
     if (chdir(target) == 0) return true;
     size_t length = strlen(target);
-    bool wants_folder = placement == TAR_INTO || (target[length - 1] == '/' && member.header.type != '5');
+    bool wants_folder =
+        placement == TAR_INTO || length == 0 || (target[length - 1] == '/' && member.header.type != '5');
     if (wants_folder || (errno != ENOENT && errno != ENOTDIR)) return fail("copy into %s", target);
     while (length > 1 && target[length - 1] == '/') length--;
     if (realpath(target, top)) return true;

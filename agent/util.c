@@ -51,6 +51,15 @@ bool make_directories(const char *path) {
     return true;
 }
 
+bool make_parent(char *path) {
+    char *slash = strrchr(path, '/');
+    if (!slash || slash == path) return true;
+    *slash = '\0';
+    bool made = access(path, F_OK) == 0 || make_directories(path);
+    *slash = '/';
+    return made;
+}
+
 int for_each_entry(const char *folder, const char *prefix, void (*use)(const char *path)) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort), used = 0;

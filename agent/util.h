@@ -16,6 +16,8 @@ const char *last_failure(void);
 
 bool write_file(const char *path, const char *text);
 bool make_directories(const char *path);
+/* Cuts the path short while it works. */
+bool make_parent(char *path);
 
 /* Reads the start of /proc/PID/NAME, and fills the rest of the buffer with zeros. */
 void read_process_file(pid_t pid, const char *name, char *text, size_t size);
