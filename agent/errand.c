@@ -17,9 +17,14 @@ struct queued {
 };
 
 bool errand_start(struct errand *errand, errand_work *work, int device, const char *mount) {
-    int ends[2];
+    int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
-    if (pid < 0) return fail("start a shared folder's helper");
+    if (pid < 0) {
+        fail("start a shared folder's helper");
+        close_descriptor(&ends[0]);
+        close_descriptor(&ends[1]);
+        return false;
+    }
     if (pid == 0) {
         uint8_t bytes[MESSAGE_BYTES];
         keep_descriptors(ends[1], device);

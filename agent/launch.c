@@ -47,7 +47,7 @@ static bool enter(const struct launch *launch) {
 }
 
 static bool take_streams(const struct launch *launch, const struct account *account) {
-    if ((getsid(0) != getpid() && setsid() < 0)) return fail("start a session");
+    if (getsid(0) != getpid() && setsid() < 0) return fail("start a session");
     for (int stream = 0; stream < 3; stream++) {
         if (dup2(launch->streams[stream], stream) < 0) return fail("set up the standard streams");
         /* Owning them lets the user reopen /dev/stdout and its terminal. */

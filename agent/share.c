@@ -80,14 +80,19 @@ static void widen_read_ahead(const char *mount) {
 
 bool share_mount(uint64_t id, const char *path, unsigned flags) {
     char options[160];
-    struct share *share = calloc(1, sizeof *share);
     int device = open("/dev/fuse", O_RDWR | O_CLOEXEC);
-    if (!share || device < 0) return fail("open /dev/fuse, for which the kernel needs CONFIG_FUSE_FS");
+    if (device < 0) return fail("open /dev/fuse, for which the kernel needs CONFIG_FUSE_FS");
     snprintf(options, sizeof options,
              "fd=%d,rootmode=%s,user_id=0,group_id=0,allow_other,default_permissions,max_read=%d", device,
              flags & MOUNT_FILE ? "100000" : "40000", DATA_KIB * 1024);
     /* Writable even if the container's view is not, since changes are replayed through it. */
-    if (mount("host", path, "fuse.ramet", 0, options) < 0) return fail("mount a shared folder");
+    if (mount("host", path, "fuse.ramet", 0, options) < 0) {
+        fail("mount a shared folder");
+        close(device);
+        return false;
+    }
+    struct share *share = calloc(1, sizeof *share);
+    if (!share) die("allocate");
     widen_read_ahead(path);
     if (!errand_start(&share->notices, notify_kernel, device, path) ||
         !errand_start(&share->replays, replay, device, path))
@@ -250,7 +255,7 @@ static void drop_outdated_hints(struct share *share, const struct fuse_in_header
 }
 
 /* An interrupt has its request's number plus one, and ends with it. */
-static void release(struct share *share, uint64_t unique, int error) {
+static void release(struct share *share, uint64_t unique, int32_t status) {
     for (struct request **link = &share->held, *request; (request = *link);) {
         if ((header_of(request)->unique | 1) != (unique | 1)) {
             link = &request->next;
@@ -261,7 +266,7 @@ static void release(struct share *share, uint64_t unique, int error) {
         if (request == awaited) awaited = NULL;
         drop_outdated_hints(share, header_of(request));
         *link = request->next;
-        if (header_of(request)->opcode == FUSE_LOOKUP && error == ENOENT && !share->absent) {
+        if (header_of(request)->opcode == FUSE_LOOKUP && status == -ENOENT && !share->absent) {
             share->absent = request;
             share->absent_since = now_nanos();
         } else if (request->length >= LARGE_BYTES && !spare_buffer) {
@@ -277,7 +282,7 @@ static void take_message(struct share *share, bool in_order, struct reader *mess
     read_u32(&fields);
     uint32_t notice = read_u32(&fields);
     uint64_t unique = read_u64(&fields);
-    if (unique) release(share, unique, -(int32_t)notice);
+    if (unique) release(share, unique, notice);
     if (!unique && notice == FUSE_NOTIFY_INVAL_INODE) share->hints[read_u64(&fields) % HINTS].node = 0;
     if (in_order) {
         errand_send(&share->notices, message);

@@ -1,10 +1,10 @@
 /* A whole system beside the container: systemd in namespaces of its own, whose Podman then makes the container. */
 #pragma once
 
-#define SYSTEM_ROOT "/system"
-
 #include <stdbool.h>
 #include <sys/types.h>
+
+#define SYSTEM_ROOT "/system"
 
 /* The kernel runs this, from the agent's root, when it lacks a module. */
 #define MODPROBE "/sbin/modprobe"
