@@ -22,3 +22,23 @@ $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate
 $(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile
 	@mkdir -p $(@D)
 	gcc -shared -fPIC $(CFLAGS) -o $@ $<
+
+# "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
+FUZZERS = $(addprefix fuzz-,agent requests tar gate console)
+# Not OUT, all of which is shipped.
+FUZZ_OUT ?= ../distribution/target/fuzz
+SANITIZED = gcc $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
+PRETENDED = $(shell sed -n 's/^[a-zA-Z][a-zA-Z_ *]*PRETEND(\([a-z0-9_]*\)).*/-Wl,--wrap=\1/p' $^)
+
+fuzz-agent: $(addprefix ../agent/,wire.c channel.c phases.c)
+fuzz-requests: tests/fuzz.c tests/guest-kernel.c $(filter-out %/main.c,$(wildcard ../agent/*.c shared/*.c))
+fuzz-tar: tests/fuzz.c tests/guest-kernel.c ../agent/util.c
+fuzz-gate: tests/fuzz.c shared/relay.c $(filter-out %/main.c %/switch.c %/confine.c,$(wildcard gate/*.c))
+fuzz-console: tests/fuzz.c $(filter-out %/main.c,$(wildcard keeper/*.c))
+
+.PHONY: all fuzz $(FUZZERS)
+fuzz: $(FUZZERS)
+$(FUZZERS): %: tests/%.c
+	@mkdir -p $(FUZZ_OUT)
+	$(SANITIZED) -o $(FUZZ_OUT)/$@ $^ $(PRETENDED)
+	$(FUZZ_OUT)/$@
