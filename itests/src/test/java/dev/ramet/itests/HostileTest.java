@@ -9,6 +9,8 @@ import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Guests that misbehave, another user who pries, and input past the limits. The daemon has a sixth of its usual heap. */
 class HostileTest {
@@ -74,11 +76,10 @@ class HostileTest {
                 """);
     }
 
-    @Test
-    void theAgentsFramesAndChannelsStandFuzzingUnderSanitizers() {
-        assertTrue(HOST.text("""
-                cd '%s'; gcc -std=gnu17 -O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \\
-                    -o ~/fuzz-agent native/tests/fuzz-agent.c agent/{wire,channel,phases}.c; ~/fuzz-agent
-                """.formatted(Checkout.ROOT)).matches("[1-9][0-9]{4,} frames"));
+    @ParameterizedTest
+    @ValueSource(strings = {"agent", "requests", "tar", "gate", "console"})
+    void theParsersInCStandFuzzingUnderSanitizers(String fuzzer) {
+        String said = HOST.text("make -s -C '%s/native' FUZZ_OUT=\"$HOME\" fuzz-%s".formatted(Checkout.ROOT, fuzzer));
+        assertTrue(said.matches("[1-9][0-9]{4,} (frames|inputs)"), said);
     }
 }
