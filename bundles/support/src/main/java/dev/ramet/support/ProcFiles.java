@@ -2,6 +2,7 @@ package dev.ramet.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ramet.api.RametException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,6 +42,15 @@ public final class ProcFiles {
             return number(Path.of("/proc/" + pid, "smaps_rollup"), "Pss:") << 10;
         } catch (IOException e) {
             return residentBytes(pid);
+        }
+    }
+
+    /** Differs after each boot of the host. */
+    public static String bootId() {
+        try {
+            return field(Path.of("/proc/sys/kernel/random/boot_id"), "").orElseThrow();
+        } catch (IOException e) {
+            throw RametException.cannot("read the host's boot id", e);
         }
     }
 }

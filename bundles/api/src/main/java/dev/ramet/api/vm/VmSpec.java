@@ -86,16 +86,8 @@ public record VmSpec(
             return new Backends(name, storage, network, profile, options);
         }
 
-        public Backends withStorage(String name) {
-            return new Backends(hypervisor, name, network, profile, options);
-        }
-
         public Backends withNetwork(String name) {
             return new Backends(hypervisor, storage, name, profile, options);
-        }
-
-        public Backends withProfile(String name) {
-            return new Backends(hypervisor, storage, network, name, options);
         }
     }
 

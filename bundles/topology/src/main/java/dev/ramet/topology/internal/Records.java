@@ -2,15 +2,14 @@ package dev.ramet.topology.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
+import dev.ramet.support.NameLocks;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 
@@ -22,7 +21,7 @@ final class Records<T> {
     private final Path folder;
     private final StoredFormat<T> format;
     private final ConcurrentSkipListMap<String, T> known = new ConcurrentSkipListMap<>();
-    private final Set<String> held = new HashSet<>();
+    private final NameLocks locks = new NameLocks();
 
     Records(Path folder, StoredFormat<T> format) throws IOException {
         this.folder = Files.createDirectories(folder);
@@ -67,22 +66,8 @@ final class Records<T> {
 
     /** Waits until no other thread holds the name. */
     <R> R holding(String name, Supplier<R> work) {
-        synchronized (held) {
-            try {
-                while (!held.add(name)) {
-                    held.wait();
-                }
-            } catch (InterruptedException e) {
-                throw RametException.cancelled(e);
-            }
-        }
-        try {
+        try (NameLocks.Hold _ = locks.take(List.of(name))) {
             return work.get();
-        } finally {
-            synchronized (held) {
-                held.remove(name);
-                held.notifyAll();
-            }
         }
     }
 

@@ -26,10 +26,10 @@ import dev.ramet.core.internal.network.Wiring;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Patience;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -198,19 +198,15 @@ public final class BootProbe {
     }
 
     private Path verdictFile(Engine engine, Guest guest) {
-        try (BufferedReader bootId = Files.newBufferedReader(Path.of("/proc/sys/kernel/random/boot_id"))) {
-            String key = String.join(
-                    "\n",
-                    bootId.readLine(),
-                    engine.describe(),
-                    engine.hypervisor().fingerprint(),
-                    guest.digest(),
-                    guest.bootArguments().toString(),
-                    "" + Patience.seconds(backends.settings().kvm_probe_timeout()));
-            return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
-        } catch (IOException e) {
-            throw RametException.cannot("read the host's boot id", e);
-        }
+        String key = String.join(
+                "\n",
+                ProcFiles.bootId(),
+                engine.describe(),
+                engine.hypervisor().fingerprint(),
+                guest.digest(),
+                guest.bootArguments().toString(),
+                "" + Patience.seconds(backends.settings().kvm_probe_timeout()));
+        return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
     }
 
     private static String kvmFix() {

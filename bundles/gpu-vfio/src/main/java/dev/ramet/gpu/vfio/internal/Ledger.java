@@ -2,6 +2,7 @@ package dev.ramet.gpu.vfio.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.linux.OpenFile;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +56,7 @@ record Ledger(Path folder) {
         try {
             Entry stored = Entry.FORMAT.read(recordOf(function));
             return stored.condition() == Entry.Condition.CLEAN
-                            && !(stored.boot().equals(bootId()) && function.isOnVfio())
+                            && !(stored.boot().equals(ProcFiles.bootId()) && function.isOnVfio())
                     ? entry(Entry.Condition.DIRTY, null, "the host may have used it since its scrub")
                     : stored;
         } catch (RametException e) {
@@ -91,14 +92,6 @@ record Ledger(Path folder) {
     }
 
     private static Entry entry(Entry.Condition condition, @Nullable String holder, @Nullable String reason) {
-        return new Entry(condition, bootId(), holder, reason);
-    }
-
-    private static String bootId() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
-        } catch (IOException e) {
-            throw RametException.cannot("read the host's boot id", e);
-        }
+        return new Entry(condition, ProcFiles.bootId(), holder, reason);
     }
 }

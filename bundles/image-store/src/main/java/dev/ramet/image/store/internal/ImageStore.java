@@ -11,6 +11,7 @@ import dev.ramet.api.image.Images;
 import dev.ramet.oci.ImageName;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Folders;
+import dev.ramet.support.NameLocks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ public final class ImageStore implements Images, AutoCloseable {
     private static final Pattern FULL_ID = Pattern.compile("sha256:.*|[0-9a-f]{64}");
 
     private final Sources sources = new Sources();
-    private final ImageLocks locks = new ImageLocks();
+    private final NameLocks locks = new NameLocks();
     private final Workers workers = new Workers();
     private final Path scratchRoot;
     private final Catalog catalog;
@@ -120,7 +121,7 @@ public final class ImageStore implements Images, AutoCloseable {
                 .orElseThrow(() ->
                         new RametException("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
         String id = get(nameOrId).id();
-        try (ImageLocks.Hold _ = locks.take(List.of(id))) {
+        try (NameLocks.Hold _ = locks.take(List.of(id))) {
             catalog.add(Map.of(), List.of(new Name(parsed.toString(), get(id).id(), "", "")));
         } catch (IOException e) {
             throw RametException.cannot("name the image " + nameOrId, e);
@@ -132,7 +133,7 @@ public final class ImageStore implements Images, AutoCloseable {
         try (Scratch bin = Scratch.under(scratchRoot)) {
             Optional<Name> name = storedName(nameOrId);
             String id = idOf(name, nameOrId).orElseThrow(() -> notStored(nameOrId));
-            try (ImageLocks.Hold _ = locks.take(List.of(id))) {
+            try (NameLocks.Hold _ = locks.take(List.of(id))) {
                 if (name.isPresent()) {
                     catalog.removeName(name.get(), bin.folder());
                 } else {

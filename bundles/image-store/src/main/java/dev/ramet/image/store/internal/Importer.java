@@ -10,6 +10,7 @@ import dev.ramet.oci.ImageFormat;
 import dev.ramet.oci.ListedImage;
 import dev.ramet.oci.PackedImage;
 import dev.ramet.support.Digests;
+import dev.ramet.support.NameLocks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,10 +29,10 @@ final class Importer {
     private final Semaphore merges = new Semaphore(1, true);
 
     private final Catalog catalog;
-    private final ImageLocks locks;
+    private final NameLocks locks;
     private final Path scratchRoot;
 
-    Importer(Catalog catalog, ImageLocks locks, Path scratchRoot) {
+    Importer(Catalog catalog, NameLocks locks, Path scratchRoot) {
         this.catalog = catalog;
         this.locks = locks;
         this.scratchRoot = scratchRoot;
@@ -89,7 +90,7 @@ final class Importer {
     private List<Image> store(
             Map<String, ListedImage.Opener> images, List<Name> names, Scratch scratch, Progress progress)
             throws IOException {
-        try (ImageLocks.Hold _ = locks.take(images.keySet())) {
+        try (NameLocks.Hold _ = locks.take(images.keySet())) {
             Map<String, Path> drafts = new HashMap<>();
             for (Map.Entry<String, ListedImage.Opener> image : images.entrySet()) {
                 if (!catalog.holds(image.getKey())) {
