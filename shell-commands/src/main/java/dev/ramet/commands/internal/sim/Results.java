@@ -4,6 +4,7 @@ import dev.ramet.api.sim.SeedResult;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Rendering;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +23,8 @@ final class Results {
                                 "FAULTS", result -> "" + result.faults().size()),
                         new Listing.Column<>(
                                 "MANIFEST",
-                                result -> invocation
-                                        .client()
-                                        .directory()
-                                        .relativize(result.manifest())
-                                        .toString()),
+                                result -> shown(
+                                        result.manifest(), invocation.client().directory())),
                         new Listing.Column<>("WHY", Results::why)));
     }
 
@@ -48,5 +46,9 @@ final class Results {
                         .findFirst()
                         .map(first -> first.property() + ": " + first.message()))
                 .orElse("");
+    }
+
+    private static String shown(Path file, Path directory) {
+        return (file.startsWith(directory) ? directory.relativize(file) : file).toString();
     }
 }
