@@ -93,6 +93,16 @@ class OrdinaryUserTest {
                 """));
     }
 
+    /** Its listing spans many blocks, through which the guest's kernel finds its way by an index. */
+    @Test
+    void everyNameOfALargeFolderIsFound() {
+        assertEquals("1200 1200", HOST.text("""
+                mkdir -p large/many; for n in {1..1200}; do echo $n > large/many/$(printf %0100d $n); done; tar -C large -cf large.tar many
+                umoci raw add-layer --image toolbox:latest --tag large large.tar
+                ramet run --rm -w /many oci:toolbox:large sh -c 'echo $(cat $(seq 1200 -1 1 | xargs printf "%0100d ") | uniq | wc -l) $(ls | wc -l)'
+                """));
+    }
+
     @Test
     void fileCapabilitiesApply() {
         assertEquals(

@@ -10,6 +10,7 @@ import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +68,7 @@ class MergeTest extends StoreFixture {
     }
 
     @Test
-    void findsTheRootWhereverItFallsInItsTable() throws IOException {
+    void anInodeMayCrossTheEndOfABlock() throws IOException {
         // A link's inode holds its target, so these lengths move the last inodes across the end of a table block.
         for (int length = 4050; length < 4095; length += 3) {
             String target = "x".repeat(length);
@@ -75,6 +76,33 @@ class MergeTest extends StoreFixture {
                     Map.of("a", "->" + target, "b", "->" + "y".repeat(4000)),
                     merge(new TestLayer().symlink("a", target).symlink("b", "y".repeat(4000))).summary);
         }
+    }
+
+    /** The link's inode is far from its neighbours', in place and in number. */
+    @Test
+    void takesAHugeFolderOfEqualSizes() throws IOException {
+        TestLayer layer = new TestLayer().file("first", "early");
+        for (int number = 0; number < 40_000; number++) {
+            layer.file("d/" + number, "%05d".formatted(number));
+        }
+        Path image = store.resolve(layout(layer.hardLink("d/39998.link", "first")), caller)
+                .fileSystem();
+        assertEquals("40004", shell("unsquashfs -l " + image + " | wc -l"));
+        assertEquals(
+                "0000025000early39999",
+                shell("for name in 0 25000 39998.link 39999; do unsquashfs -cat " + image + " d/$name; done"));
+    }
+
+    @Test
+    void refusesMoreOwnersThanTheFormatHolds() throws IOException {
+        TestLayer layer = new TestLayer();
+        for (int number = 0; number < 32_768; number++) {
+            layer.add(
+                    "" + number,
+                    new Metadata(FileType.FIFO, 0, 2L * number, 2L * number + 1, 0, 0, "", 0, 0, Map.of()),
+                    "");
+        }
+        assertRefused(layout(layer), "more than 65535 different owners");
     }
 
     @Test

@@ -16,7 +16,7 @@ public final class LayerMerger {
 
     /** Writes the file. The label names the image in progress reports. */
     public static void merge(List<Layer> layers, Path file, String label, Progress progress) throws IOException {
-        Squashfs.TOOL.availability().require();
+
         List<LayerReader> readers = layers.stream().map(LayerReader::new).toList();
         MergedTree tree = new MergedTree();
         Meter verifying = new Meter(progress, "Verifying " + label, layers);
@@ -28,7 +28,7 @@ public final class LayerMerger {
             progress.notice("The access control lists in " + label + " are left out: squashfs cannot hold them.");
         }
         Meter merging = new Meter(progress, "Merging " + label, layers);
-        Squashfs.create(file, tar -> TreeWriter.write(tree.root(), readers, merging, tar));
+        TreeWriter.write(tree.root(), readers, merging, file);
         merging.finish();
     }
 

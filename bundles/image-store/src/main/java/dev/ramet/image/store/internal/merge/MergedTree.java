@@ -16,7 +16,7 @@ final class MergedTree {
     private static final String OPAQUE = ".wh..wh..opq";
     private static final int MAX_SYMLINKS = 40;
 
-    private final Node root = new Node(null, RootFolder.NAME, Inode.IMPLIED_FOLDER);
+    private final Node root = new Node(null, "", Inode.IMPLIED_FOLDER);
     private final Budget budget = new Budget();
     private final MetadataFilter filter = new MetadataFilter();
 

@@ -1,9 +1,7 @@
 package dev.ramet.image.store.internal.merge;
 
 import dev.ramet.oci.tar.FileType;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -33,13 +31,8 @@ final class Node {
         return inode.metadata().type() == type;
     }
 
-    /** Starts with the root's own name. */
-    String path() {
-        Deque<String> names = new ArrayDeque<>();
-        for (Node node = this; node != null; node = node.parent) {
-            names.addFirst(node.name);
-        }
-        return String.join("/", names);
+    String name() {
+        return name;
     }
 
     @Nullable

@@ -1,69 +1,93 @@
 package dev.ramet.image.store.internal.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.image.store.internal.squashfs.SquashfsWriter;
+import dev.ramet.image.store.internal.squashfs.Stored;
 import dev.ramet.oci.tar.FileType;
-import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarReader;
-import dev.ramet.oci.tar.TarWriter;
+import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Writes a merged tree as a tar stream: folders first, then files in the order in which the layers hold them. */
+/** Writes a merged tree as an image: files in the order in which the layers hold them, and then folders. */
 final class TreeWriter {
-    private final TarWriter out;
+    private final SquashfsWriter out;
     private final List<Node> files = new ArrayList<>();
-    private int written;
+    private final Map<Node, Stored> stored = new IdentityHashMap<>();
 
-    private TreeWriter(TarWriter out) {
+    private TreeWriter(SquashfsWriter out) {
         this.out = out;
     }
 
-    static void write(Node root, List<LayerReader> layers, Meter meter, OutputStream stream) throws IOException {
-        TreeWriter writer = new TreeWriter(new TarWriter(stream));
-        writer.writeFolders(root);
-        // The names of one file end up side by side.
-        writer.files.sort(Comparator.comparing(Node::inode, Inode.STREAM_ORDER));
-        while (writer.written < writer.files.size()) {
-            int layer = writer.files.get(writer.written).inode().layer();
-            layers.get(layer).reread(meter, tar -> writer.writeFiles(layer, tar));
+    static void write(Node root, List<LayerReader> layers, Meter meter, Path file) throws IOException {
+        try (SquashfsWriter out = new SquashfsWriter(file)) {
+            TreeWriter writer = new TreeWriter(out);
+            writer.collectFiles(root);
+            // The names of one file end up side by side.
+            writer.files.sort(Comparator.comparing(Node::inode, Inode.STREAM_ORDER));
+            while (writer.hasNext()) {
+                int layer = writer.next().layer();
+                layers.get(layer).reread(meter, tar -> writer.writeFiles(layer, tar));
+            }
+            int number = out.newNumber();
+            out.finish(writer.writeFolder(root, number, number));
         }
-        writer.out.finish();
+        Folders.makeReadOnly(file);
     }
 
-    private void writeFolders(Node folder) throws IOException {
-        out.add(folder.path(), folder.inode().metadata());
+    private void collectFiles(Node folder) {
         for (Node child : folder.children()) {
             if (child.is(FileType.FOLDER)) {
-                writeFolders(child);
+                collectFiles(child);
             } else {
                 files.add(child);
             }
         }
     }
 
+    private boolean hasNext() {
+        return stored.size() < files.size();
+    }
+
+    private Inode next() {
+        return files.get(stored.size()).inode();
+    }
+
     private void writeFiles(int layer, TarReader tar) throws IOException {
-        for (int member = 0;
-                written < files.size() && files.get(written).inode().layer() == layer;
-                member++) {
+        for (int member = 0; hasNext() && next().layer() == layer; member++) {
             if (tar.next() == null) {
                 throw LayerReader.changed();
             }
-            if (files.get(written).inode().member() == member) {
-                writeFile(tar.content());
+            if (next().member() == member) {
+                writeFile(next(), tar.content());
             }
         }
     }
 
-    private void writeFile(InputStream content) throws IOException {
-        Node first = files.get(written++);
-        Metadata metadata = first.inode().metadata();
-        String path = first.path();
-        out.add(path, metadata, content);
-        while (written < files.size() && files.get(written).inode().equals(first.inode())) {
-            out.add(files.get(written++).path(), metadata.asHardLinkTo(path));
+    private void writeFile(Inode inode, InputStream content) throws IOException {
+        List<Node> names = files.subList(stored.size(), files.size()).stream()
+                .takeWhile(node -> node.inode().equals(inode))
+                .toList();
+        Stored written = out.add(inode.metadata(), names.size(), content);
+        names.forEach(name -> stored.put(name, written));
+    }
+
+    private Stored writeFolder(Node folder, int number, int parent) throws IOException {
+        List<Map.Entry<String, Stored>> children = new ArrayList<>();
+        for (Node child : folder.children()) {
+            children.add(Map.entry(
+                    child.name(),
+                    child.is(FileType.FOLDER)
+                            ? writeFolder(child, out.newNumber(), number)
+                            : requireNonNull(stored.get(child))));
         }
+        return out.addFolder(folder.inode().metadata(), number, parent, children);
     }
 }
