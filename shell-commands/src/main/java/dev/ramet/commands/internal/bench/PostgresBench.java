@@ -86,7 +86,7 @@ record PostgresBench(Rig rig, String image, int runs) {
         Samples starts = new Samples();
         InetSocketAddress address = freeAddress();
         try (Podman podman = new Podman(rig)) {
-            String id = podman.pull(image);
+            String id = podman.pull(rig.anywhere(image));
             String name = podman.container("postgres");
             podman.run(
                     "create",

@@ -16,6 +16,7 @@ public final class LaterFields {
 
     public static void addTo(ObjectNode blueprint) throws IOException {
         blueprint.putNull("gpus");
+        blueprint.withObjectProperty("backends").putArray("options");
         blueprint.setAll((ObjectNode) Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Map.of(
                 "caching",
                 "none",
