@@ -1,27 +1,40 @@
 package dev.ramet.daemon.internal;
 
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Gives memory back once commands have stopped coming. Left alone, an idle JVM never collects, so never shrinks. */
+/** Gives memory back once work has stopped. Left alone, an idle JVM never collects, so never shrinks. */
 final class IdleCollector implements AutoCloseable {
     private static final Duration QUIET = Duration.ofSeconds(5);
 
-    private final Semaphore activity = new Semaphore(0);
+    private static final long GROWTH_BYTES = 16 << 20;
+    private static final long TRICKLE_BYTES = 1 << 20;
+
+    private final AtomicBoolean commanded = new AtomicBoolean();
     private final Thread thread = Thread.ofVirtual().name("idle collector").start(this::collectWhenQuiet);
 
     void commandEnded() {
-        activity.release();
+        commanded.set(true);
     }
 
+    /** Work that is no command, such as serving a shared folder, shows as a heap that has grown. */
     private void collectWhenQuiet() {
+        Runtime heap = Runtime.getRuntime();
+        long collected = heap.totalMemory();
+        boolean due = false;
         try {
             while (true) {
-                activity.acquire();
-                do {
-                    Thread.sleep(QUIET);
-                } while (activity.drainPermits() > 0);
-                System.gc();
+                long free = heap.freeMemory();
+                Thread.sleep(QUIET);
+                if (commanded.getAndSet(false)) {
+                    due = true;
+                } else if (due
+                        || (heap.totalMemory() > collected + GROWTH_BYTES
+                                && Math.abs(heap.freeMemory() - free) < TRICKLE_BYTES)) {
+                    System.gc();
+                    collected = heap.totalMemory();
+                    due = false;
+                }
             }
         } catch (InterruptedException e) {
             // Closed.

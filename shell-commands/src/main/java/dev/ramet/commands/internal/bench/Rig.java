@@ -82,7 +82,7 @@ final class Rig implements AutoCloseable {
     String anywhere(String image) {
         String[] parts = image.split(":", 2);
         return parts[0].matches("oci|oci-archive|docker-archive") && parts.length > 1
-                ? parts[0] + ":" + invocation.resolve(parts[1])
+                ? parts[0] + ":" + invocation.resolve(parts[1]).normalize()
                 : image;
     }
 
