@@ -20,7 +20,7 @@ import java.util.Map;
 final class TreeWriter {
     private final SquashfsWriter out;
     private final List<Node> files = new ArrayList<>();
-    private final Map<Node, Stored> stored = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Stored> stored = new IdentityHashMap<>();
 
     private TreeWriter(SquashfsWriter out) {
         this.out = out;
