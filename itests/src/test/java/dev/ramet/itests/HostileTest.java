@@ -68,7 +68,7 @@ class HostileTest {
                 many 5000000 ' ' > manifest.json; archive; fails '4 MiB' ramet image load -i ../image.tar; cd
                 truncate -s 2T hole; tar --sparse -cf hole.tar hole; rm hole; umoci init --layout bomb; umoci new --image bomb:1; umoci raw add-layer --image bomb:1 hole.tar
                 fails '1 TiB' ramet image pull oci:bomb:1
-                { printf 'services: '; many 100000 '['; } > compose.yaml; fails 'nest\\|deep' ramet up -f compose.yaml; fails 'nest\\|deep' ramet sim plan compose.yaml --seed 1
+                { printf 'services: '; many 100000 '['; } > compose.yaml; fails 'Nesting Depth' ramet up -f compose.yaml; fails 'Nesting Depth' ramet sim plan compose.yaml --seed 1
                 fails 'over the limit' ramet up -f /dev/zero; fails 'over the limit' ramet run --env-file /dev/zero builtin/busybox true
                 { printf 'a = '; many 100000 '['; } > "$RAMET_HOME/config.toml"; ramet ls &> said; grep -qi nest said
                 { printf '['; yes a. | head -n 100000 | tr -d '\\n' || true; echo 'a]'; } > "$RAMET_HOME/config.toml"; ramet ls &> said; grep -qi nest said

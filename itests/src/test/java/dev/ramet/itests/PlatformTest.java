@@ -28,7 +28,7 @@ class PlatformTest {
         HOST.text("ramet run -d --name the-only-one builtin/busybox sleep 1000");
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("ramet shell").await("^ramet>");
-            terminal.type("lb | grep pasta").await("Active.*ramet-network-");
+            terminal.type("lb | grep pasta").await("Active.*ramet-network-pasta");
             terminal.keys("insp", "Tab", "the-", "Tab")
                     .await("ramet> inspect the-only-one")
                     .keys("Enter")

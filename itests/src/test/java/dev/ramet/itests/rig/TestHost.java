@@ -54,7 +54,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             set -o pipefail
             eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             quietly() { "$@" > /dev/null; }
-            fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -qi -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }
+            fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -q -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }
             daemon_pid() { ramet daemon status --json | sed -n 's/.*"pid": \\([0-9]*\\).*/\\1/p'; }
             docker_socket() { ramet daemon start; ramet daemon status --json | sed -n 's/.*"docker_socket": "\\(.*\\)".*/\\1/p'; }
             field() { ramet inspect "$1" | sed -n "s/^  \\"$2\\": \\"\\?\\([^\\",]*\\).*/\\1/p"; }
