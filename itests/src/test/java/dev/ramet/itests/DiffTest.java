@@ -91,7 +91,7 @@ class DiffTest {
                 ramet snapshot create a --tag s 2> error || grep -o 'No space left on device' error
                 ramet exec a echo alive; ls -A small/snapshots | wc -l; rm small/filler; ramet snapshot create a --tag s
                 vmm=$(field a pid); ramet snapshot create a --tag t 2> /dev/null &
-                timeout 60 sh -c 'until [ -e small/snapshots/.draft-*/devices ]; do :; done'; kill -9 $vmm; ! wait $!
+                timeout 60 sh -c 'until [ -e small/snapshots/.draft-*/devices ]; do :; done'; kill -9 $vmm; not wait $!
                 eventually is a status exited; field a error; ls -A small/snapshots
                 """));
     }

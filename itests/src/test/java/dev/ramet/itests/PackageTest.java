@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import java.nio.file.Path;
@@ -15,13 +16,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** What users install, each in a fresh Debian that has no JDK, Maven or compiler. */
 class PackageTest {
     private static final String FUNCTIONS = """
-            set -o pipefail
             # inside ROOT SCRIPT: its processes end with it.
             inside() {
                 unshare --mount --pid --fork bash -ec 'mount --rbind $0 $0; cd $0; mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
                     mkdir -p old; pivot_root . old; umount -l old; cd /root
                     exec env -i HOME=/root LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -eo pipefail -c "$1" < /dev/null' "$PWD/$1" "
-                    bare() { ! type -P java javac mvn gcc cc; }
+                    bare() { for tool in java javac mvn gcc cc; do ! type -P \\$tool || exit 1; done; }
                     $2"
             }
             """;
@@ -48,7 +48,7 @@ class PackageTest {
     }
 
     private static String run(String script) {
-        ProcessBuilder command = new ProcessBuilder("bash", "-ec", FUNCTIONS + script).directory(folder.toFile());
+        ProcessBuilder command = new ProcessBuilder(Bash.command(FUNCTIONS + script)).directory(folder.toFile());
         command.environment().put("CHECKOUT", Checkout.ROOT.toString());
         return Result.of(command, Duration.ofMinutes(20)).text();
     }

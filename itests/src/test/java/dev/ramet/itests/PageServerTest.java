@@ -78,7 +78,7 @@ class PageServerTest {
                 ramet snapshot serve s --uffd-mode minor --uffd-prefetch off 2> /dev/null & serve=$!
                 ramet snapshot run --pid $serve --exec 'cd /dev/shm; md5sum -c 1.sum; exit 3' || echo status $?
                 ramet ls -aq | wc -l; server mode; [ $(server faults) -gt 900 ] && echo many faults; [ $(server working_set_bytes) = 0 ] && echo no working set
-                ! ramet snapshot serve s 2> refusal; grep -q "already served, by process $serve" refusal
+                not ramet snapshot serve s 2> refusal; grep -q "already served, by process $serve" refusal
                 felix update; eventually eval '[ "$(server pid)" = $serve ]'
                 kill -9 $(daemon_pid); eventually eval '[ "$(server pid)" = $serve ]' && echo kept
                 kill $serve; eventually eval '[ -z "$(server pid)" ]' && echo gone

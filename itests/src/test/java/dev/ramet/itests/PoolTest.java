@@ -63,7 +63,7 @@ class PoolTest {
         assertEquals("127.0.0.1:18080\n0 hits\n1 more check\n1 hits", HOST.text(SNAPSHOT + """
                 ramet pool set s 1
                 ramet clone s --name fixed -p 18080:80 > /dev/null; ramet port fixed 80
-                ! ramet clone s --name fixed 2> /dev/null; echo $(pools user 4) hits
+                fails fixed ramet clone s --name fixed; echo $(pools user 4) hits
                 ramet clone s --name pooled --memory-mode file > /dev/null
                 echo $(($(ramet exec pooled cat /checks | wc -l) - $(ramet exec fixed cat /checks | wc -l))) more check
                 echo $(pools user 4) hits

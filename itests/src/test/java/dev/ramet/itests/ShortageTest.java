@@ -33,7 +33,7 @@ class ShortageTest {
                 sleep 3; kill -0 $writer; echo waits; rm small/ballast; wait $writer
                 ramet exec --privileged --vm a sh -c 'echo 1 > /proc/sys/vm/drop_caches'; ramet exec a cmp /copy /dev/shm/noise; echo same
                 [ $(ramet ls -aq | wc -l) = 1 ]; for command in "${commands[@]}"; do quietly ramet $command; done; echo all work again
-                quietly ramet pool set warm 0; ! grep SEVERE small/daemon.log
+                quietly ramet pool set warm 0; not grep SEVERE small/daemon.log
                 """));
     }
 

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.TestHost;
@@ -98,7 +99,7 @@ class ThirdPartyTest {
 
     /** Maven may have to download, which it cannot in the namespace. No guest that runs here sends a packet. */
     private static String outside(String script) {
-        ProcessBuilder command = new ProcessBuilder("bash", "-eo", "pipefail", "-c", maven() + script)
+        ProcessBuilder command = new ProcessBuilder(Bash.command(maven() + script))
                 .directory(HOST.folder().toFile());
         command.environment().put("RAMET_CACHE", Checkout.WORK.resolve("cache").toString());
         command.environment().put("PATH", Checkout.INSTALLATION.resolve("bin") + ":" + System.getenv("PATH"));

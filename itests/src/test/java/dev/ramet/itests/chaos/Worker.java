@@ -123,7 +123,7 @@ final class Worker {
                 boolean copied =
                         attempt("ramet group clone sim-pair --name %1$s && ramet exec %1$s-a nslookup -type=a b."
                                 .formatted(name));
-                insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; ! grep -x %1$s %2$s.groups"
+                insist("ramet down -t 0 %1$s || true; ramet group ls -q > %2$s.groups; not grep -x %1$s %2$s.groups"
                         .formatted(name, own));
                 yield copied;
             }
@@ -203,12 +203,12 @@ final class Worker {
                                         .formatted(tag, reader, Contents.reading("/"))));
         tally.count("checked: snapshot");
         remove(reader);
-        insist("ramet snapshot rm -f %1$s || true; ramet snapshot ls > %2$s.tags; ! grep '^%1$s ' %2$s.tags"
+        insist("ramet snapshot rm -f %1$s || true; ramet snapshot ls > %2$s.tags; not grep '^%1$s ' %2$s.tags"
                 .formatted(tag, own));
     }
 
     private void remove(String vm) {
-        insist("ramet rm -f -t 0 %1$s || true; ramet ls -a > %2$s.vms; ! grep ' %1$s ' %2$s.vms".formatted(vm, own));
+        insist("ramet rm -f -t 0 %1$s || true; ramet ls -a > %2$s.vms; not grep ' %1$s ' %2$s.vms".formatted(vm, own));
     }
 
     /** A VM whose client died holds the volume until it is ended, which this does not wait for. */

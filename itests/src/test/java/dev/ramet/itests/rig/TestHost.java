@@ -51,7 +51,6 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             exec cat
             """.formatted(OUTSIDE);
     private static final String FUNCTIONS = """
-            set -o pipefail
             eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             quietly() { "$@" > /dev/null; }
             fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -q -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }
@@ -60,7 +59,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             field() { ramet inspect "$1" | sed -n "s/^  \\"$2\\": \\"\\?\\([^\\",]*\\).*/\\1/p"; }
             is() { [ "$(field "$1" "$2")" = "$3" ]; }
             runs() { ramet exec "$1" ps -o args > processes && grep -cx -- "$2" processes; }
-            ended() { ramet exec "$1" ps -o args > processes && ! grep -x -- "$2" processes; }
+            ended() { ramet exec "$1" ps -o args > processes && not grep -x -- "$2" processes; }
             logged() { ramet logs "$1" 2>&1 | grep -c -- "$2"; }
             sql() { local at; at=$(ramet port "$1" 5432); psql -XAtq -h "${at%:*}" -p "${at#*:}" -U postgres -c "$2"; }
             """;
@@ -165,7 +164,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         assertEquals("ready", holder.inputReader(UTF_8).readLine());
     }
 
-    /** Runs a script, which stops at the first command that fails. */
+    /** Runs a script, which stops at the first command that fails. {@code not COMMAND} stands for {@code ! COMMAND}. */
     public Result run(String script) {
         return Result.of(command(entrance(), dropRoot, script));
     }
@@ -225,7 +224,8 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                     List.of("setpriv", "--reuid", "" + ORDINARY_USER, "--regid", "" + ORDINARY_USER, "--clear-groups"));
         }
         // A test runner may ignore signals, and a shell cannot undo that.
-        words.addAll(List.of("env", "--default-signal", "bash", "-ec", FUNCTIONS + "cd\n" + script));
+        words.addAll(List.of("env", "--default-signal"));
+        words.addAll(Bash.command(FUNCTIONS + "cd\n" + script));
         ProcessBuilder command = new ProcessBuilder(words);
         command.environment().clear();
         command.environment().putAll(environment);

@@ -19,11 +19,11 @@ public final class TestImages {
             echo 'echo not executable' > lower/bin/plain
             chmod 1777 lower/tmp
             touch lower/gone/file lower/opaque/old upper/.wh.gone upper/opaque/.wh..wh..opq upper/opaque/new
-            echo linked > lower/odd/first && ln lower/odd/first lower/odd/second && chmod 7654 lower/odd/first
+            echo linked > lower/odd/first; ln lower/odd/first lower/odd/second; chmod 7654 lower/odd/first
             echo latin > lower/odd/$'caf\\xe9'
             echo long > "lower/odd/$(printf 'n%.0s' {1..200})"
-            truncate -s 8M sparse && echo end >> sparse && tar --sparse -cf sparse.tar sparse
-            mkdir capable && cp lower/bin/busybox capable/cat
+            truncate -s 8M sparse; echo end >> sparse; tar --sparse -cf sparse.tar sparse
+            mkdir capable; cp lower/bin/busybox capable/cat
             musl-gcc -static -o capable/getfattr -x c - <<< '#include <sys/xattr.h>
               #include <stdio.h>
               int main(int n, char **a) { char v[64] = {0}; return n < 3 || getxattr(a[2], a[1], v, 63) < 0 || puts(v) < 0; }'
@@ -38,7 +38,7 @@ public final class TestImages {
             tar -C upper --owner 1234 --group 5678 -cf upper.tar .wh.gone opaque
             unshare --map-root-user sh -ec 'setfattr -n user.note -v kept capable/cat; setcap cap_net_bind_service=ep capable/cat
               tar -C capable --xattrs --xattrs-include "*" -cf capable.tar .'
-            umoci init --layout toolbox && umoci new --image toolbox:latest
+            umoci init --layout toolbox; umoci new --image toolbox:latest
             for layer in lower upper capable; do umoci raw add-layer --image toolbox:latest $layer.tar; done
             umoci config --image toolbox:latest --config.env PATH=/bin --config.env FROM_IMAGE=yes --config.cmd sh
             umoci config --image toolbox:latest --tag configured --config.user ada --config.workingdir /made/for/it \\
@@ -52,7 +52,7 @@ public final class TestImages {
             rm -rf debian.new debian.tar
             mmdebstrap --quiet --variant=essential --include=systemd-sysv,openssh-server,git,sqlite3,inotify-tools,attr,procps \\
               "$(. /etc/os-release && echo "$VERSION_CODENAME")" debian.tar
-            umoci init --layout debian.new && umoci new --image debian.new:latest
+            umoci init --layout debian.new; umoci new --image debian.new:latest
             umoci raw add-layer --image debian.new:latest debian.tar
             umoci config --image debian.new:latest --config.cmd /sbin/init
             rm debian.tar && mv debian.new debian

@@ -36,9 +36,9 @@ class Nfs {
                 ramet exec a sh -c 'cat /n/file; echo from a >> /n/file; cp /bin/busybox /n; mount -t none -o remount,rw none /ro; grep -q " /ro nfs rw" /proc/mounts && ! touch /ro/file 2> /dev/null && echo refused'
                 ramet snapshot create a --tag s > /dev/null; ramet clone s --name c > /dev/null
                 echo $(wc -l < /var/lib/nfs/etab) exports to $(grep -o '\\s127[0-9.]*(' /var/lib/nfs/etab | sort -u | wc -l) addresses
-                mkdir mnt; modprobe nfsv3; ! mount -t nfs -o vers=3,nolock,retry=0 "127.0.0.1:$PWD/ro" mnt 2> error; grep -q 'access denied' error; echo others refused
+                mkdir mnt; modprobe nfsv3; not mount -t nfs -o vers=3,nolock,retry=0 "127.0.0.1:$PWD/ro" mnt 2> error; grep -q 'access denied' error; echo others refused
                 ramet exec c sh -c 'echo from c >> /n/file'; kill -9 $(daemon_pid)
-                ramet exec a sh -c 'cmp /bin/busybox /n/busybox; echo after a crash >> /n/file'; cat "$s/file"
+                ramet exec a sh -ec 'cmp /bin/busybox /n/busybox; echo after a crash >> /n/file'; cat "$s/file"
                 ramet rm -f -t 0 a c > /dev/null; wc -l < /var/lib/nfs/etab
                 """));
     }
