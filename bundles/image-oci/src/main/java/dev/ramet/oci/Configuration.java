@@ -80,6 +80,7 @@ public final class Configuration {
                         duration(check.path("Interval")),
                         duration(check.path("Timeout")),
                         duration(check.path("StartPeriod")),
+                        duration(check.path("StartInterval")),
                         Math.max(0, check.path("Retries").asInt()));
     }
 

@@ -30,13 +30,14 @@ class ConfigurationTest {
                                 Duration.ofSeconds(5),
                                 Duration.ZERO,
                                 Duration.ofMillis(1),
+                                Duration.ofMillis(2),
                                 4),
                         List.of("80/tcp")),
                 settings("""
                         {"Entrypoint": "/init", "Cmd": ["a", "b"], "Env": ["A=1=2", "junk"], "WorkingDir": "/work",
                          "ExposedPorts": {"80/tcp": {}}, "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
                          "Healthcheck": {"Test": ["CMD-SHELL", "test -e /up"], "Interval": 5000000000,
-                                         "StartPeriod": 1000000, "Retries": 4}}"""));
+                                         "StartPeriod": 1000000, "StartInterval": 2000000, "Retries": 4}}"""));
     }
 
     @ParameterizedTest

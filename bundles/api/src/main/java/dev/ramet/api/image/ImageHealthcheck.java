@@ -9,7 +9,12 @@ import java.util.List;
  * @param command the arguments to run; a shell form is already wrapped in {@code /bin/sh -c}
  */
 public record ImageHealthcheck(
-        List<String> command, Duration interval, Duration timeout, Duration startPeriod, int retries) {
+        List<String> command,
+        Duration interval,
+        Duration timeout,
+        Duration startPeriod,
+        Duration startInterval,
+        int retries) {
     public ImageHealthcheck {
         command = List.copyOf(command);
     }

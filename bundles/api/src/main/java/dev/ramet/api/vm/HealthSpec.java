@@ -1,17 +1,32 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.image.ImageHealthcheck;
+import java.net.URL;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How to tell that a workload is ready. Until it first is, the check runs often; after that, once each interval.
+ * How to tell that a workload is ready. As in Docker, zero stands for a time or count that was not given: the image's
+ * holds then, or else the default.
  *
- * @param retries how many failed intervals in a row, after the start period, make it unhealthy
+ * @param interval before the first check, and between the end of one and the next. With neither this nor a start
+ *     interval, the check runs often until it first passes
+ * @param startPeriod for how long failures do not count, unless the check has passed already
+ * @param startInterval takes the interval's place for that time
+ * @param retries how many failures in a row make it unhealthy
  */
 public record HealthSpec(
-        Kind kind, List<String> check, Duration interval, Duration timeout, Duration startPeriod, int retries) {
+        Kind kind,
+        List<String> check,
+        Duration interval,
+        Duration timeout,
+        Duration startPeriod,
+        Duration startInterval,
+        int retries) {
     public static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(30);
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    public static final Duration DEFAULT_START_INTERVAL = Duration.ofSeconds(5);
     public static final int DEFAULT_RETRIES = 3;
 
     /** What {@code check} holds. */
@@ -23,10 +38,86 @@ public record HealthSpec(
         /** One regular expression that a line of the output matches. */
         LOG,
         /** Nothing: not even the image's check runs. */
-        NONE
+        NONE,
+        /** Nothing: the image's command runs, if it has one. */
+        IMAGE
     }
+
+    /** All is left to the image. */
+    public static final HealthSpec OF_IMAGE =
+            new HealthSpec(Kind.IMAGE, List.of(), Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO, 0);
 
     public HealthSpec {
         check = List.copyOf(check);
+        // Files of 0.1.0 have no start interval, and hold the default interval where none was given.
+        if (startInterval == null) {
+            startInterval = Duration.ZERO;
+            interval = interval.equals(DEFAULT_INTERVAL) ? Duration.ZERO : interval;
+        }
+    }
+
+    public HealthSpec(
+            Kind kind, List<String> check, Duration interval, Duration timeout, Duration startPeriod, int retries) {
+        this(kind, check, interval, timeout, startPeriod, Duration.ZERO, retries);
+    }
+
+    /** The check that runs in a VM of an image with this check, or null if none does. */
+    public @Nullable HealthSpec over(@Nullable ImageHealthcheck image) {
+        return switch (kind) {
+            case NONE -> null;
+            case URL, LOG -> this;
+            case COMMAND -> image == null ? this : command(check, image);
+            case IMAGE -> image == null ? null : command(image.command(), image);
+        };
+    }
+
+    /** Whether this one asks for nothing but what the other does. */
+    public boolean isMetBy(@Nullable HealthSpec other) {
+        if (other == null) {
+            return kind == Kind.NONE || kind == Kind.IMAGE;
+        }
+        HealthSpec had = other.withDefaults();
+        return (kind == Kind.IMAGE || (kind == had.kind && check.equals(had.check)))
+                && filled(had.kind, had.check, had).equals(had);
+    }
+
+    /** With no zero left but the start period's. */
+    public HealthSpec withDefaults() {
+        return filled(
+                kind,
+                check,
+                new HealthSpec(
+                        kind,
+                        check,
+                        DEFAULT_INTERVAL,
+                        DEFAULT_TIMEOUT,
+                        Duration.ZERO,
+                        DEFAULT_START_INTERVAL,
+                        DEFAULT_RETRIES));
+    }
+
+    private HealthSpec command(List<String> arguments, ImageHealthcheck image) {
+        return filled(
+                Kind.COMMAND,
+                arguments,
+                new HealthSpec(
+                        Kind.COMMAND,
+                        image.command(),
+                        image.interval(),
+                        image.timeout(),
+                        image.startPeriod(),
+                        image.startInterval(),
+                        image.retries()));
+    }
+
+    private HealthSpec filled(Kind newKind, List<String> newCheck, HealthSpec from) {
+        return new HealthSpec(
+                newKind,
+                newCheck,
+                interval.isZero() ? from.interval : interval,
+                timeout.isZero() ? from.timeout : timeout,
+                startPeriod.isZero() ? from.startPeriod : startPeriod,
+                startInterval.isZero() ? from.startInterval : startInterval,
+                retries == 0 ? from.retries : retries);
     }
 }

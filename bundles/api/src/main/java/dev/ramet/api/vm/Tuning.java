@@ -11,8 +11,9 @@ import java.util.regex.Pattern;
  *
  * @param capabilities added to the container's, by name, as in {@code NET_ADMIN}; {@code ALL} adds every one
  * @param sysctls by dotted name; they are set before the workload starts
+ * @param shmBytes the size of {@code /dev/shm}; zero for half of the memory
  */
-public record Tuning(List<String> capabilities, Map<String, String> sysctls) {
+public record Tuning(List<String> capabilities, Map<String, String> sysctls, long shmBytes) {
     /** In the order of their numbers. */
     private static final List<String> CAPABILITIES = List.of("""
 CHOWN DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID KILL SETGID SETUID SETPCAP LINUX_IMMUTABLE NET_BIND_SERVICE
@@ -25,7 +26,14 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
 
     public static final Tuning NONE = new Tuning(List.of(), Map.of());
 
+    public Tuning(List<String> capabilities, Map<String, String> sysctls) {
+        this(capabilities, sysctls, 0);
+    }
+
     public Tuning {
+        if (shmBytes < 0) {
+            throw new RametException("the size of /dev/shm cannot be negative");
+        }
         capabilities = capabilities.stream()
                 .map(Tuning::capability)
                 .distinct()

@@ -1,8 +1,12 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.Progress;
+import dev.ramet.api.network.VmInterface;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** A handle on a VM. The VM outlives the handle and the daemon, until it is removed. */
@@ -50,7 +54,12 @@ public interface Vm {
     Attachment exec(ProcessSpec process, Place place);
 
     /** Starts a command with no streams, which runs on by itself, in clones too. */
-    void execDetached(ProcessSpec process, Place place);
+    default void execDetached(ProcessSpec process, Place place) {
+        execWatched(process, place).close();
+    }
+
+    /** The same, with an attachment that gives its exit status. Closing that leaves the command running. */
+    Attachment execWatched(ProcessSpec process, Place place);
 
     /**
      * Reads a file or folder of the container as a tar stream, whose top member has the path's last name. A VM that is
@@ -68,6 +77,24 @@ public interface Vm {
     void resize(TerminalSize size);
 
     Usage usage();
+
+    /** Asks the guest. Empty unless it is running, and answers. */
+    Optional<GuestUsage> guestUsage();
+
+    /** The space that its own layer of the disk takes on the host. */
+    long diskBytes();
+
+    /** In the guest's order. Empty unless it is running or paused. */
+    List<VmInterface> interfaces();
+
+    /** Kept when it exits. */
+    HealthLog healthLog();
+
+    /** When it last exited, even if it has been started again since. */
+    Optional<Instant> lastExit();
+
+    /** Whether a process of its latest run, or its VMM, was killed for lack of memory. */
+    boolean ranOutOfMemory();
 
     /** Takes up an attachment of an earlier daemon, whose reader has already received this many bytes. */
     Attachment reattach(String token, long stdoutBytes, long stderrBytes);

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = "Run an image until it is healthy, snapshot it, and remove the VM.",
-        footer = "  ramet prepare --tag warm -p 5432 --health-cmd pg_isready oci:./postgres")
+        footer = "  ramet prepare --tag warm -p 5432 --health-cmd 'pg_isready -h 127.0.0.1' oci:./postgres")
 public final class Prepare implements Verb {
     @Option(names = "--tag", paramLabel = "TAG", description = "The snapshot's name.")
     private @Nullable String tag;

@@ -30,7 +30,7 @@ final class HealthOptions {
             names = "--health-interval",
             paramLabel = "TIME",
             converter = Values.Seconds.class,
-            description = "Between checks, once healthy (default: 30s).")
+            description = "Before each check (default: often until it first passes, then 30s).")
     private @Nullable Duration interval;
 
     @Option(
@@ -46,6 +46,13 @@ final class HealthOptions {
             converter = Values.Seconds.class,
             description = "Before failures count (default: 0s).")
     private @Nullable Duration startPeriod;
+
+    @Option(
+            names = "--health-start-interval",
+            paramLabel = "TIME",
+            converter = Values.Seconds.class,
+            description = "Before each check of the start period (default: 5s).")
+    private @Nullable Duration startInterval;
 
     @Option(
             names = "--health-retries",
@@ -70,20 +77,20 @@ final class HealthOptions {
         if (pattern != null) {
             return spec(HealthSpec.Kind.LOG, List.of(pattern));
         }
-        if (Stream.of(interval, timeout, startPeriod, retries).anyMatch(Objects::nonNull)) {
-            throw new RametException("the health options need --health-cmd, --health-check or --health-log");
-        }
-        return null;
+        return Stream.of(interval, timeout, startPeriod, startInterval, retries).anyMatch(Objects::nonNull)
+                ? spec(HealthSpec.Kind.IMAGE, List.of())
+                : null;
     }
 
     private HealthSpec spec(HealthSpec.Kind kind, List<String> check) {
         return new HealthSpec(
                 kind,
                 check,
-                Objects.requireNonNullElse(interval, HealthSpec.DEFAULT_INTERVAL),
-                Objects.requireNonNullElse(timeout, HealthSpec.DEFAULT_TIMEOUT),
+                Objects.requireNonNullElse(interval, Duration.ZERO),
+                Objects.requireNonNullElse(timeout, Duration.ZERO),
                 Objects.requireNonNullElse(startPeriod, Duration.ZERO),
-                Objects.requireNonNullElse(retries, HealthSpec.DEFAULT_RETRIES));
+                Objects.requireNonNullElse(startInterval, Duration.ZERO),
+                Objects.requireNonNullElse(retries, 0));
     }
 
     private static List<String> arguments(String command) {

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         description = "Run an image in a new VM.",
         footer = {
             "  ramet run --rm -it builtin/busybox sh",
-            "  ramet run -d --name db -p 5432 --health-cmd pg_isready --wait oci:./postgres"
+            "  ramet run -d --name db -p 5432 --health-cmd 'pg_isready -h 127.0.0.1' --wait oci:./postgres"
         })
 public final class Run implements Verb {
     @Option(

@@ -3,16 +3,19 @@ package dev.ramet.core.internal.health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.Output;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.support.Deadline;
-import dev.ramet.support.RawText;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** A check that opens a channel, and judges the start of its output and its ending. */
 abstract class ChannelCheck implements Check {
-    private static final int KEPT_BYTES = 1024;
+    private static final int KEPT_BYTES = 4096;
+    private static final int NO_STATUS = -1;
 
     private final Duration timeout;
 
@@ -25,25 +28,42 @@ abstract class ChannelCheck implements Check {
     /** Whether the output so far is enough to judge by. */
     abstract boolean isEnough(String output);
 
-    abstract Optional<String> judge(String output, GuestChannel channel);
+    abstract HealthLog.Probe judge(Instant start, String output, GuestChannel channel);
 
     @Override
-    public final Optional<String> run() {
+    public final HealthLog.Probe run() {
+        Instant start = Instant.now();
         try (GuestChannel channel = open();
                 Deadline deadline = new Deadline(timeout, channel::close)) {
-            StringBuilder kept = new StringBuilder();
-            for (Optional<Output> output = channel.next(); output.isPresent(); output = channel.next()) {
-                kept.append(UTF_8.decode(output.get().bytes()));
-                kept.setLength(Math.min(kept.length(), KEPT_BYTES));
-                if (isEnough(kept.toString())) {
-                    break;
-                }
-            }
+            String output = read(channel);
             return deadline.expired()
-                    ? Optional.of("no result within " + timeout.toSeconds() + " s")
-                    : judge(RawText.tame(kept.toString()).strip(), channel);
+                    ? new HealthLog.Probe(start, Instant.now(), NO_STATUS, timedOut(output))
+                    : judge(start, output, channel);
         } catch (RametException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
+            return new HealthLog.Probe(start, Instant.now(), NO_STATUS, String.valueOf(e.getMessage()));
         }
+    }
+
+    private String read(GuestChannel channel) {
+        ByteBuffer kept = ByteBuffer.allocate(KEPT_BYTES);
+        String text = "";
+        for (Optional<Output> output = channel.next(); output.isPresent(); output = channel.next()) {
+            ByteBuffer bytes = output.get().bytes();
+            boolean fits = bytes.remaining() <= kept.remaining();
+            kept.put(fits ? bytes : bytes.slice(bytes.position(), kept.remaining()));
+            text = new String(kept.array(), 0, kept.position(), UTF_8) + (fits ? "" : "...");
+            if (isEnough(text)) {
+                break;
+            }
+        }
+        return text;
+    }
+
+    /** In Docker's words. */
+    private String timedOut(String output) {
+        return "Health check exceeded timeout (%s)%s"
+                .formatted(
+                        timeout.toMillisPart() == 0 ? timeout.toSeconds() + "s" : timeout.toMillis() + "ms",
+                        output.isEmpty() ? "" : ": " + output);
     }
 }

@@ -1,9 +1,9 @@
 package dev.ramet.core.internal.health;
 
-import java.util.Optional;
+import dev.ramet.api.vm.HealthLog;
 
 /** One look at a workload. */
-interface Check {
-    /** Empty if all is well, else what is wrong. May block; an interrupt ends it. */
-    Optional<String> run();
+public interface Check {
+    /** May block; an interrupt ends it. */
+    HealthLog.Probe run();
 }

@@ -1,11 +1,12 @@
 package dev.ramet.core.internal.health;
 
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import java.time.Duration;
-import java.util.Optional;
+import java.time.Instant;
 
 /** Healthy when a command in the container exits with status 0. */
 final class CommandCheck extends ChannelCheck {
@@ -29,10 +30,7 @@ final class CommandCheck extends ChannelCheck {
     }
 
     @Override
-    Optional<String> judge(String output, GuestChannel channel) {
-        int status = channel.exitStatus();
-        return status == 0
-                ? Optional.empty()
-                : Optional.of("status " + status + (output.isEmpty() ? "" : ": " + output));
+    HealthLog.Probe judge(Instant start, String output, GuestChannel channel) {
+        return new HealthLog.Probe(start, Instant.now(), channel.exitStatus(), output);
     }
 }

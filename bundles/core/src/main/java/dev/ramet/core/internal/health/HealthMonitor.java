@@ -1,22 +1,24 @@
 package dev.ramet.core.internal.health;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.link.Agent;
+import dev.ramet.support.RawText;
 import java.net.URL;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs a VM's health check, on the calling thread, until that is interrupted. */
 public final class HealthMonitor {
-    private static final Duration EAGER_PAUSE = Duration.ofMillis(200);
-    private static final Duration LONGEST_EAGER_PAUSE = Duration.ofSeconds(5);
-
     /** The VM that is watched. */
     public interface Subject {
         Agent agent();
@@ -42,14 +44,16 @@ public final class HealthMonitor {
 
     /** Refuses a check that could never run. */
     public static void validate(HealthSpec spec) {
-        if (!spec.interval().isPositive() || !spec.timeout().isPositive() || spec.retries() < 1) {
-            throw new RametException("a health check's interval, timeout and retries must be above zero");
+        if (spec.retries() < 0
+                || Stream.of(spec.interval(), spec.timeout(), spec.startPeriod(), spec.startInterval())
+                        .anyMatch(time -> !time.isZero() && time.compareTo(Duration.ofMillis(1)) < 0)) {
+            throw new RametException("a health check's times must be at least 1 ms, and its retries at least 1");
         }
-        if (spec.check().isEmpty() && spec.kind() != HealthSpec.Kind.NONE) {
+        if (spec.check().isEmpty() && spec.kind() != HealthSpec.Kind.NONE && spec.kind() != HealthSpec.Kind.IMAGE) {
             throw new RametException("the health check is empty");
         }
         switch (spec.kind()) {
-            case COMMAND, NONE -> {}
+            case COMMAND, NONE, IMAGE -> {}
             case URL -> UrlCheck.parse(spec.check().getFirst());
             case LOG -> LogCheck.parse(spec.check().getFirst());
         }
@@ -57,67 +61,54 @@ public final class HealthMonitor {
 
     /** Returns what went wrong, if the command did not succeed. */
     public static Optional<String> runOnce(Agent agent, ProcessSpec command) {
-        return new CommandCheck(agent, command, agent.timeout()).run();
+        return Optional.of(new CommandCheck(agent, command, agent.timeout()).run())
+                .filter(probe -> !probe.passed())
+                .map(HealthMonitor::describe);
     }
 
     /** Runs a check that asks the guest something. One that reads the log has nothing to run. */
     public static void checkOnce(HealthSpec spec, Agent agent, Function<List<String>, ProcessSpec> inContainer) {
-        asking(spec, agent, inContainer).run();
+        if (spec.kind() != HealthSpec.Kind.LOG) {
+            asking(spec, agent, inContainer).run();
+        }
+    }
+
+    /** A failure in one line or few, fit for a terminal. */
+    public static String describe(HealthLog.Probe failure) {
+        String output = RawText.tame(failure.output()).strip();
+        return failure.exitCode() < 0
+                ? output
+                : "status " + failure.exitCode() + (output.isEmpty() ? "" : ": " + output);
+    }
+
+    /** The check of a VM, which is given the output of its current boot. */
+    public static Check check(
+            HealthSpec spec,
+            Agent agent,
+            Function<List<String>, ProcessSpec> inContainer,
+            Supplier<OutputReader> output) {
+        return spec.kind() == HealthSpec.Kind.LOG
+                ? new LogCheck(LogCheck.parse(spec.check().getFirst()), output)
+                : asking(spec, agent, inContainer);
     }
 
     private static Check asking(HealthSpec spec, Agent agent, Function<List<String>, ProcessSpec> inContainer) {
-        return switch (spec.kind()) {
-            case COMMAND -> new CommandCheck(agent, inContainer.apply(spec.check()), spec.timeout());
-            case URL -> new UrlCheck(agent, spec.check().getFirst(), spec.timeout());
-            case LOG, NONE -> Optional::empty;
-        };
+        Duration timeout = spec.withDefaults().timeout();
+        return spec.kind() == HealthSpec.Kind.URL
+                ? new UrlCheck(agent, spec.check().getFirst(), timeout)
+                : new CommandCheck(agent, inContainer.apply(spec.check()), timeout);
     }
 
     public void run(Health initial) throws InterruptedException {
-        Check check = spec.kind() == HealthSpec.Kind.LOG
-                ? new LogCheck(LogCheck.parse(spec.check().getFirst()), subject::output)
-                : asking(spec, subject.agent(), subject::inContainer);
-        if (initial != Health.HEALTHY) {
-            awaitFirstSuccess(check);
-        }
-        if (spec.kind() != HealthSpec.Kind.LOG) {
-            keepChecking(check);
-        }
-    }
-
-    private void awaitFirstSuccess(Check check) throws InterruptedException {
-        long began = System.nanoTime();
-        Duration patience = spec.startPeriod().plus(spec.interval().multipliedBy(spec.retries()));
-        while (true) {
-            long attempt = System.nanoTime();
-            Optional<String> problem = subject.isPaused() ? Optional.of("the VM is paused") : check.run();
-            if (problem.isEmpty()) {
-                subject.report(Health.HEALTHY, "");
-                return;
+        Check check = check(spec, subject.agent(), subject::inContainer, subject::output);
+        HealthSchedule schedule = new HealthSchedule(spec, Instant.now(), initial, HealthLog.EMPTY);
+        while (spec.kind() != HealthSpec.Kind.LOG || schedule.health() != Health.HEALTHY) {
+            Thread.sleep(schedule.pause(Instant.now()));
+            if (!subject.isPaused()) {
+                HealthLog.Probe probe = check.run();
+                schedule.add(probe);
+                subject.report(schedule.health(), describe(probe));
             }
-            boolean late = System.nanoTime() - began > patience.toNanos();
-            subject.report(late ? Health.UNHEALTHY : Health.STARTING, problem.get());
-            // Resting as long as the check took leaves most of the processor to a workload that is starting.
-            Thread.sleep(
-                    late
-                            ? LONGEST_EAGER_PAUSE
-                            : Duration.ofNanos(Math.clamp(
-                                    System.nanoTime() - attempt,
-                                    EAGER_PAUSE.toNanos(),
-                                    LONGEST_EAGER_PAUSE.toNanos())));
-        }
-    }
-
-    private void keepChecking(Check check) throws InterruptedException {
-        int failures = 0;
-        while (true) {
-            Thread.sleep(spec.interval());
-            if (subject.isPaused()) {
-                continue;
-            }
-            Optional<String> problem = check.run();
-            failures = problem.isEmpty() ? 0 : failures + 1;
-            subject.report(failures < spec.retries() ? Health.HEALTHY : Health.UNHEALTHY, problem.orElse(""));
         }
     }
 }

@@ -3,10 +3,12 @@ package dev.ramet.core.internal.health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -27,18 +29,19 @@ record LogCheck(Pattern pattern, Supplier<OutputReader> log) implements Check {
     }
 
     @Override
-    public Optional<String> run() {
+    public HealthLog.Probe run() {
+        Instant start = Instant.now();
         Map<Output.Stream, ByteArrayOutputStream> lines = new EnumMap<>(Output.Stream.class);
         try (OutputReader reader = log.get()) {
             for (Optional<Output> output = reader.next(); output.isPresent(); output = reader.next()) {
                 if (matches(
                         output.get().bytes(),
                         lines.computeIfAbsent(output.get().stream(), _ -> new ByteArrayOutputStream()))) {
-                    return Optional.empty();
+                    return new HealthLog.Probe(start, Instant.now(), 0, "a line matched " + pattern);
                 }
             }
         }
-        return Optional.of("no line matched " + pattern);
+        return new HealthLog.Probe(start, Instant.now(), 1, "no line matched " + pattern);
     }
 
     private boolean matches(ByteBuffer bytes, ByteArrayOutputStream line) {

@@ -3,12 +3,13 @@ package dev.ramet.core.internal.health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
-import java.util.Optional;
+import java.time.Instant;
 import java.util.regex.Pattern;
 
 /** Healthy when an HTTP server in the guest answers well. The request goes over the link, so it needs no network. */
@@ -53,9 +54,11 @@ final class UrlCheck extends ChannelCheck {
     }
 
     @Override
-    Optional<String> judge(String output, GuestChannel channel) {
-        return GOOD_STATUS.matcher(output).lookingAt()
-                ? Optional.empty()
-                : Optional.of(output.lines().findFirst().orElse("no answer from " + url));
+    HealthLog.Probe judge(Instant start, String output, GuestChannel channel) {
+        return new HealthLog.Probe(
+                start,
+                Instant.now(),
+                GOOD_STATUS.matcher(output).lookingAt() ? 0 : 1,
+                output.lines().findFirst().orElse("no answer from " + url));
     }
 }

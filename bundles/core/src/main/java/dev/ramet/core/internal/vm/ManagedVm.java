@@ -4,10 +4,14 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.network.VmInterface;
+import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.Copy;
 import dev.ramet.api.vm.Follower;
+import dev.ramet.api.vm.GuestUsage;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
@@ -23,12 +27,15 @@ import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Patience;
 import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -206,8 +213,8 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     @Override
-    public void execDetached(ProcessSpec process, Place place) {
-        exec(process, place, true).close();
+    public Attachment execWatched(ProcessSpec process, Place place) {
+        return exec(process, place, true);
     }
 
     @Override
@@ -243,6 +250,52 @@ public final class ManagedVm implements Vm, Suspension {
         } catch (IOException ended) {
             return Usage.NONE;
         }
+    }
+
+    @Override
+    public Optional<GuestUsage> guestUsage() {
+        return cell.state().status() == Status.RUNNING
+                ? lifecycle.run().map(Run::agent).flatMap(GuestMeter::read)
+                : Optional.empty();
+    }
+
+    @Override
+    public long diskBytes() {
+        Disk disk = cell.state().disk();
+        try {
+            return disk.layers().isEmpty()
+                    ? 0
+                    : SparseFiles.allocatedBytes(folder().resolve(disk.top().file()));
+        } catch (IOException removed) {
+            return 0;
+        }
+    }
+
+    @Override
+    public List<VmInterface> interfaces() {
+        VmState state = cell.state();
+        return state.hasVmm() ? state.boot().interfaces() : List.of();
+    }
+
+    @Override
+    public HealthLog healthLog() {
+        return cell.state().healthLog();
+    }
+
+    @Override
+    public Optional<Instant> lastExit() {
+        VmState state = cell.state();
+        return Optional.ofNullable(state.outcome())
+                .filter(_ -> state.status() == Status.EXITED && state.boot().started() != null)
+                .map(VmState.Outcome::time)
+                .or(() -> Optional.ofNullable(state.lastExit()));
+    }
+
+    /** The guest's kernel writes a line to its console for each process that it kills. */
+    @Override
+    public boolean ranOutOfMemory() {
+        Postmortem found = Postmortem.of(cell.folder());
+        return found.outOfMemory() || found.console().contains("ut of memory: Killed process");
     }
 
     private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {

@@ -90,6 +90,11 @@ final class VmCell {
         }
     }
 
+    /** Notes a fact that may be lost with the daemon. It is written with the next change. */
+    synchronized void remember(UnaryOperator<VmState> change) {
+        become(record.with(change.apply(record.state())));
+    }
+
     /** A start does not wait for the disk. Most clones are gone within this time, and then never need to. */
     void syncSoon() {
         try {

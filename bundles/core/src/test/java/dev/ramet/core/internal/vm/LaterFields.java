@@ -16,6 +16,7 @@ public final class LaterFields {
 
     public static void addTo(ObjectNode blueprint) throws IOException {
         blueprint.putNull("gpus");
+        blueprint.withObjectProperty("health").put("interval", "PT0S").put("start_interval", "PT0S");
         blueprint.withObjectProperty("backends").putArray("options");
         blueprint.setAll((ObjectNode) Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Map.of(
                 "caching",

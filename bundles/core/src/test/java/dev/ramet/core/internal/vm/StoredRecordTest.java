@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.support.Json;
@@ -35,6 +36,10 @@ class StoredRecordTest {
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
         expected.withObjectProperty("state").withObjectProperty("boot").putNull("started");
         expected.withObjectProperty("state").set("plugged", Json.MAPPER.valueToTree(Plugged.NOTHING));
+        expected.withObjectProperty("state").withObjectProperty("boot").putArray("interfaces");
+        expected.withObjectProperty("state")
+                .putNull("last_exit")
+                .set("health_log", Json.MAPPER.valueToTree(HealthLog.EMPTY));
         assertEquals(
                 expected,
                 ((ObjectNode) Json.MAPPER.readTree(folder.resolve("vm.json").toFile())).without("check"));

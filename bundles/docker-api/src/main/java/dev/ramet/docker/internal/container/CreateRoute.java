@@ -71,6 +71,7 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
         request.ignore("AttachStdout", "AttachStderr", "ArgsEscaped", "name", "platform", "authConfig");
         HostOptions.checkTheUnchangeable(host, warnings);
         NetworkOptions network = NetworkOptions.read(request, host, networks);
+        Fields check = request.object("Healthcheck");
         String hostname = request.text("Hostname");
         return new VmSpec(
                 reference,
@@ -79,7 +80,8 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
                 extras.addTo(request.textsByKey("Labels")),
                 entrypoint,
                 process(request, request.flag("OpenStdin"), host.size("ConsoleSize"), host.flag("Privileged")),
-                HealthOptions.read(request.object("Healthcheck"), image.config().healthcheck()),
+                HealthOptions.read(check, check.texts("Test"))
+                        .over(image.config().healthcheck()),
                 HostOptions.resources(host, warnings),
                 new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network.mode(), VmSpec.Backends.AUTO),
                 network.spec(),
