@@ -16,6 +16,7 @@
 #include "events.h"
 #include "link.h"
 #include "phases.h"
+#include "reaper.h"
 #include "ring.h"
 #include "spawn.h"
 #include "util.h"
@@ -34,11 +35,12 @@ struct channel {
     uint64_t id;
     enum channel_kind kind;
     unsigned flags;
-    pid_t pid;
+    pid_t pid, reaper; /* each is 0 once it has ended; the command's also until its reaper has reported it */
+    pid_t started_pid;
     uint16_t listening_port;
     int terminal_peer;
 
-    struct watched report;
+    struct watched report, from_reaper;
     struct watched sink;
     struct ring input;
     bool input_ended;
@@ -107,6 +109,8 @@ static void open_channel(uint64_t id, struct reader *payload) {
         send_exit(id, EXIT_NOT_STARTED, STATUS_REFUSED, "the VM has no room for another command");
         return;
     }
+    /* No child needs it, and a long-lived one would keep a copy of this command's streams. */
+    madvise(buffer, BUFFER_BYTES, MADV_DONTFORK);
     channel->id = id;
     channel->attached = true;
     channel->input.bytes = buffer;
@@ -126,12 +130,17 @@ static void open_channel(uint64_t id, struct reader *payload) {
     }
     channel->kind = spawned.kind;
     channel->flags = spawned.flags;
-    channel->pid = spawned.pid;
+    if (spawned.reaper >= 0) {
+        channel->reaper = spawned.pid;
+    } else {
+        channel->pid = channel->started_pid = spawned.pid;
+    }
     channel->listening_port = spawned.listening_port;
     if (spawned.listening_port) close_earlier_on(spawned.listening_port);
     channel->terminal_peer = spawned.terminal_peer;
     channel->started = !channel->ended && spawned.report < 0;
     watch(&channel->report, spawned.report);
+    watch(&channel->from_reaper, spawned.reaper);
     watch(&channel->sink, spawned.streams[0]);
     watch(&channel->outputs[0].source, spawned.streams[1]);
     watch(&channel->outputs[1].source, spawned.streams[2]);
@@ -141,22 +150,33 @@ static void open_channel(uint64_t id, struct reader *payload) {
     channel_count++;
 }
 
+/* Not left to the reaper, which in a clone is frozen: the command must not run another instruction there. */
+static void kill_command(const struct channel *channel) {
+    if (channel->pid <= 0) return;
+    kill(channel->pid, SIGKILL);
+    kill(-channel->pid, SIGKILL);
+}
+
 static void close_channel(struct channel *channel) {
-    if (channel->pid > 0 && !(channel->flags & FLAG_DETACHED)) {
-        kill(channel->pid, SIGKILL);
-        kill(-channel->pid, SIGKILL);
+    if (!channel->ended && !(channel->flags & FLAG_DETACHED)) {
+        kill_command(channel);
+        if (channel->reaper > 0) reaper_sweep(channel->reaper);
     }
     unwatch(&channel->report);
+    unwatch(&channel->from_reaper);
     unwatch(&channel->sink);
     unwatch(&channel->outputs[0].source);
     unwatch(&channel->outputs[1].source);
     close_descriptor(&channel->terminal_peer);
+    ring_reset(&channel->input, 0);
+    for (int stream = 0; stream < 2; stream++) ring_reset(&channel->outputs[stream].ring, 0);
     munmap(channel->input.bytes, BUFFER_BYTES);
 
     struct channel **link = &channels;
     while (*link != channel) link = &(*link)->next;
     *link = channel->next;
     channel_count--;
+    explicit_bzero(channel, sizeof *channel);
     free(channel);
 }
 
@@ -240,10 +260,44 @@ static bool pump_report(struct channel *channel) {
     if (count == sizeof failure) {
         channel->exit_kind = EXIT_NOT_STARTED;
         channel->outcome = failure;
+        explicit_bzero(&failure, sizeof failure);
     } else {
         channel->started = phase_end(&channel->phases, "execute");
     }
     unwatch(&channel->report);
+    return true;
+}
+
+static void command_ended(struct channel *channel, int wait_status) {
+    channel->pid = 0;
+    channel->ended = true;
+    if (channel->exit_kind != EXIT_NOT_STARTED) {
+        channel->outcome.status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    }
+    /* Only reboot(2) can end a PID namespace's first process with SIGHUP. */
+    if (channel->kind == KIND_MAIN && WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGHUP) {
+        channel->exit_kind = EXIT_REBOOT;
+    }
+    for (int stream = 0; stream < 2; stream++) {
+        struct output *output = &channel->outputs[stream];
+        if (output->source.descriptor < 0) continue;
+        int pending = TERMINAL_BACKLOG_BYTES;
+        if (!(channel->flags & FLAG_TERMINAL)) ioctl(output->source.descriptor, FIONREAD, &pending);
+        output->limit = output->ring.end + pending;
+        output->source.readable = true;
+    }
+}
+
+static bool pump_reaper(struct channel *channel) {
+    struct reaper_report report;
+    if (!channel->from_reaper.readable || !reaper_read(channel->from_reaper.descriptor, &report))
+        return channel->from_reaper.readable = false;
+    if (report.ended) {
+        unwatch(&channel->from_reaper);
+        command_ended(channel, report.wait_status);
+    } else {
+        channel->pid = channel->started_pid = report.command;
+    }
     return true;
 }
 
@@ -304,10 +358,12 @@ static bool drained(const struct output *output) {
 }
 
 static bool pump(struct channel *channel) {
-    bool moved = pump_report(channel);
+    bool moved = pump_reaper(channel);
+    moved |= pump_report(channel);
     if (channel->attached && channel->started && !channel->started_sent) {
-        frame_begin(STARTED, channel->id, phases_bytes(&channel->phases));
+        frame_begin(STARTED, channel->id, phases_bytes(&channel->phases) + 4);
         phases_put(&channel->phases);
+        put_u32(channel->started_pid);
         frame_end();
         moved = channel->started_sent = true;
     }
@@ -340,25 +396,17 @@ bool channels_pump(void) {
 
 void channels_process_ended(pid_t pid, int wait_status) {
     struct channel *channel = channels;
-    while (channel && channel->pid != pid) channel = channel->next;
+    while (channel && channel->pid != pid && channel->reaper != pid) channel = channel->next;
     if (!channel) return;
-    channel->pid = 0;
-    channel->ended = true;
-    if (channel->exit_kind != EXIT_NOT_STARTED) {
-        channel->outcome.status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    if (channel->reaper == pid) {
+        channel->reaper = 0;
+        channel->from_reaper.readable = channel->from_reaper.descriptor >= 0;
+        while (pump_reaper(channel)) continue;
+        if (channel->ended) return;
+        /* The reaper was killed, so no other status will come. */
+        kill_command(channel);
     }
-    /* Only reboot(2) can end a PID namespace's first process with SIGHUP. */
-    if (channel->kind == KIND_MAIN && WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGHUP) {
-        channel->exit_kind = EXIT_REBOOT;
-    }
-    for (int stream = 0; stream < 2; stream++) {
-        struct output *output = &channel->outputs[stream];
-        if (output->source.descriptor < 0) continue;
-        int pending = TERMINAL_BACKLOG_BYTES;
-        if (!(channel->flags & FLAG_TERMINAL)) ioctl(output->source.descriptor, FIONREAD, &pending);
-        output->limit = output->ring.end + pending;
-        output->source.readable = true;
-    }
+    command_ended(channel, wait_status);
 }
 
 void channels_greet(uint64_t nonce) {

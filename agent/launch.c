@@ -46,6 +46,8 @@ static bool enter(const struct launch *launch) {
            fail("enter the container");
 }
 
+bool launch_enter(struct launch *launch) { return launch->entered = enter(launch); }
+
 static bool take_streams(const struct launch *launch, const struct account *account) {
     if (getsid(0) != getpid() && setsid() < 0) return fail("start a session");
     for (int stream = 0; stream < 3; stream++) {
@@ -100,7 +102,7 @@ static void rehearse(void) {
 static int become_command(struct launch *launch, int report) {
     static struct account account;
     phase_end(&phases, "start a process");
-    if (!enter(launch)) return STATUS_REFUSED;
+    if (!launch_enter(launch)) return STATUS_REFUSED;
     phase_end(&phases, "enter the container");
     if (!account_resolve(launch->user, &account)) return STATUS_CANNOT_EXECUTE;
     if (!take_streams(launch, &account)) return STATUS_REFUSED;
@@ -124,8 +126,10 @@ static int become_command(struct launch *launch, int report) {
     return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
 }
 
-void launch_or_report(struct launch *launch, int report) {
-    struct start_failure failure = {.status = become_command(launch, report)};
+void launch_refuse(int report, int status) {
+    struct start_failure failure = {.status = status};
     strncpy(failure.message, last_failure(), sizeof failure.message - 1);
     _exit(write(report, &failure, sizeof failure) < 0 ? STATUS_REFUSED : (int)failure.status);
 }
+
+void launch_or_report(struct launch *launch, int report) { launch_refuse(report, become_command(launch, report)); }

@@ -10,7 +10,8 @@ struct launch {
     enum channel_kind kind;
     unsigned flags;
     int streams[3];
-    bool entered; /* this process has made the container already */
+    bool entered;   /* this process is in the container already */
+    bool contained; /* if it is killed, so is all that it has started, daemons included */
     int container;
     char *directory, *user;
     char **arguments;
@@ -24,6 +25,12 @@ struct launch {
 extern uint64_t added_capabilities;
 
 void launch_init(void);
+
+/* Joins the namespaces that the command runs in, unless that has been done. */
+bool launch_enter(struct launch *launch);
+
+/* Writes the last failure to `report`, and exits. */
+_Noreturn void launch_refuse(int report, int status);
 
 /* Becomes the command, or writes a start_failure to `report` and exits. */
 _Noreturn void launch_or_report(struct launch *launch, int report);

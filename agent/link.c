@@ -31,6 +31,30 @@ static struct {
     bool awaits_room;
 } outgoing;
 
+static uint8_t raw[64 * 1024];
+
+/* How far each buffer has been used since it was last wiped. */
+static struct {
+    size_t raw, incoming, outgoing;
+    bool wipe_is_due;
+} used;
+
+static void note_use(size_t *mark, size_t length) {
+    if (length > *mark) *mark = length;
+}
+
+static void wipe(uint8_t *bytes, size_t live, size_t *mark) {
+    if (*mark > live) memset(bytes + live, 0, *mark - live);
+    *mark = 0;
+}
+
+void link_wipe(void) {
+    wipe(raw, 0, &used.raw);
+    wipe(incoming.bytes, incoming.length, &used.incoming);
+    wipe(outgoing.bytes, outgoing.length, &used.outgoing);
+    used.wipe_is_due = false;
+}
+
 static void open_serial_port(const char *path) {
     if (port.descriptor >= 0) return;
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
@@ -77,12 +101,15 @@ static bool accept_host(void) {
 /* A frame that a broken stream cut short fails the length check, and is dropped. */
 static void deliver(frame_handler *handle) {
     struct reader frame = {.at = incoming.bytes, .left = incoming.length};
+    note_use(&used.incoming, incoming.length);
     incoming.length = 0;
     incoming.escaped = false;
     enum frame_type type = read_u8(&frame);
     uint64_t id = read_u64(&frame);
     uint32_t length = read_u32(&frame);
     if (!frame.bad && length == frame.left) handle(type, id, &frame);
+    /* Once a command is over, and before a snapshot. Wiping after every frame would slow shared folders. */
+    used.wipe_is_due |= type == CLOSE || type == FREEZE;
 }
 
 /* The library's copy moves single bytes, which an emulator does one by one. */
@@ -133,15 +160,16 @@ static const uint8_t *take_block(const uint8_t *in, const uint8_t *end) {
 }
 
 bool link_receive(frame_handler *handle) {
-    static uint8_t raw[64 * 1024];
     if (listener.readable && accept_host()) return true;
     if (!port.readable) return false;
     for (int turns = 0; turns < MAX_READS; turns++) {
         ssize_t count = read(port.descriptor, raw, sizeof raw);
         /* Zero means that no host is connected. The next one raises an event. */
         if (count <= 0) return port.readable = false;
+        note_use(&used.raw, count);
         for (const uint8_t *in = raw, *end = raw + count; in < end;)
             in = incoming.left_in_block ? take_block(in, end) : take_escaped(in, end, handle);
+        if (used.wipe_is_due) link_wipe();
     }
     return true;
 }
@@ -182,6 +210,7 @@ void link_hurry(void) { outgoing.postponed = 0; }
 bool link_congested(void) { return outgoing.length >= CHUNK_BYTES; }
 
 void link_discard_unsent(void) {
+    note_use(&used.outgoing, outgoing.length);
     outgoing.sent = outgoing.length = outgoing.postponed = 0;
     port.writable = true;
 }
@@ -189,7 +218,8 @@ void link_discard_unsent(void) {
 void frame_begin(enum frame_type type, uint64_t id, size_t length) {
     size_t needed = outgoing.length + 2 * (HEADER_BYTES + length) + 2;
     if (needed > outgoing.capacity) {
-        outgoing.capacity = needed + 4 * CHUNK_BYTES;
+        /* Large enough for a mapping of its own, which grows without leaving a copy behind. */
+        outgoing.capacity = needed + 5 * CHUNK_BYTES;
         outgoing.bytes = realloc(outgoing.bytes, outgoing.capacity);
         if (!outgoing.bytes) die("allocate");
     }

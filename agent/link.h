@@ -26,6 +26,9 @@ bool link_congested(void);
 /* Drops what was queued for a host that is gone. */
 void link_discard_unsent(void);
 
+/* Zeroes what the buffers still hold of frames that are done with, such as a command's variables and streams. */
+void link_wipe(void);
+
 /* Queues a frame: begin, then exactly `length` bytes of fields, then end. */
 void frame_begin(enum frame_type type, uint64_t id, size_t length);
 void put_u8(uint8_t value);

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "protocol.h"
 
@@ -31,10 +32,18 @@ static inline struct span ring_room(const struct ring *ring) {
     return ring_span(ring, ring->end, ring->start + WINDOW_BYTES);
 }
 
+/* What is released is wiped, so that no snapshot holds it. */
 static inline void ring_release(struct ring *ring, uint64_t upto) {
-    if (upto > ring->start && upto <= ring->end) ring->start = upto;
+    while (upto > ring->start && upto <= ring->end) {
+        struct span released = ring_span(ring, ring->start, upto);
+        memset(released.bytes, 0, released.length);
+        ring->start += released.length;
+    }
     /* Starting over when empty keeps a quiet stream within its first page. */
     if (ring->start == ring->end) ring->origin = ring->start;
 }
 
-static inline void ring_reset(struct ring *ring, uint64_t offset) { ring->start = ring->end = ring->origin = offset; }
+static inline void ring_reset(struct ring *ring, uint64_t offset) {
+    ring_release(ring, ring->end);
+    ring->start = ring->end = ring->origin = offset;
+}

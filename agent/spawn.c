@@ -18,6 +18,7 @@
 #include "later.h"
 #include "launch.h"
 #include "phases.h"
+#include "reaper.h"
 #include "standby.h"
 #include "system.h"
 #include "util.h"
@@ -146,6 +147,7 @@ static struct launch read_launch(struct reader *payload, struct winsize *size) {
     launch.user = read_text(payload);
     launch.arguments = read_texts(payload, 0);
     launch.environment = read_texts(payload, 1);
+    launch.contained = payload->left && read_u8(payload);
     phases.last = 0;
     if (launch.flags & FLAG_TRACE) phases_begin();
     return launch;
@@ -223,20 +225,26 @@ static bool start_process(struct reader whole, struct spawned *spawned) {
     struct winsize size = {0};
     struct launch launch = read_launch(&payload, &size);
 
-    int report[2] = {-1, -1};
+    int report[2] = {-1, -1}, reaper[2] = {-1, -1};
+    /* A detached command is never killed, and outside the container an orphan goes to an init that expects it. */
+    bool has_reaper = launch.kind == KIND_EXEC && !(launch.flags & FLAG_DETACHED);
     if (launch.kind == KIND_MAIN) is_privileged = launch.flags & FLAG_PRIVILEGED;
     errno = 0;
     bool ready = ((!payload.bad && launch.arguments[0]) || fail("the command is malformed")) &&
                  (spawned->flags & FLAG_TERMINAL ? open_terminal(&size, spawned, launch.streams)
                                                  : open_pipes(spawned, launch.streams)) &&
-                 (pipe2(report, O_CLOEXEC | O_DIRECT) == 0 || fail("make a pipe"));
+                 (pipe2(report, O_CLOEXEC | O_DIRECT) == 0 || fail("make a pipe")) &&
+                 (!has_reaper || reaper_socket(reaper));
     pid_t pid = !ready ? -1 : launch.kind == KIND_MAIN ? use_standby(&launch, whole, report[1]) : 0;
     if (pid == 0) pid = fork_into_workload(launch.kind);
+    if (pid == 0 && has_reaper) reaper_run(&launch, report[1], reaper[1]);
     if (pid == 0) launch_or_report(&launch, report[1]);
 
     spawned->pid = pid > 0 ? pid : 0;
     spawned->report = report[0];
+    spawned->reaper = reaper[0];
     close_descriptor(&report[1]);
+    close_descriptor(&reaper[1]);
     for (int stream = 0; stream < 3; stream++) close_descriptor(&launch.streams[stream]);
     free(launch.arguments);
     free(launch.environment);
@@ -244,7 +252,7 @@ static bool start_process(struct reader whole, struct spawned *spawned) {
 }
 
 bool spawn(struct reader *payload, struct spawned *spawned) {
-    *spawned = (struct spawned){.streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1};
+    *spawned = (struct spawned){.streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1, .reaper = -1};
     struct reader whole = *payload;
     spawned->kind = read_u8(payload);
     spawned->flags = read_u8(payload);
@@ -256,5 +264,6 @@ bool spawn(struct reader *payload, struct spawned *spawned) {
     for (int stream = 0; stream < 3; stream++) close_descriptor(&spawned->streams[stream]);
     close_descriptor(&spawned->terminal_peer);
     close_descriptor(&spawned->report);
+    close_descriptor(&spawned->reaper);
     return false;
 }

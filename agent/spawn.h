@@ -10,7 +10,8 @@
 struct spawned {
     enum channel_kind kind;
     unsigned flags;
-    pid_t pid;
+    pid_t pid;  /* of the reaper, if there is one */
+    int reaper; /* yields its reports */
     uint16_t listening_port;
     int streams[3];
     int terminal_peer; /* held open, so that the terminal outlives a process that closes it */

@@ -5,6 +5,7 @@
 
 #include "../../agent/channel.h"
 #include "../../agent/link.c"
+#include "../../agent/reaper.h"
 #include "../../agent/spawn.h"
 
 enum { ROUNDS = 60000, MAX_PAYLOAD = 3 * BLOCK_BYTES };
@@ -22,6 +23,8 @@ bool fail(const char *format UNUSED, ...) { return false; }
 const char *last_failure(void) { return "refused"; }
 int for_each_entry(const char *folder UNUSED, const char *prefix UNUSED, void (*use)(const char *) UNUSED) { return 0; }
 pid_t spawn_addressee(pid_t child) { return child; }
+bool reaper_read(int socket UNUSED, struct reaper_report *report UNUSED) { return false; }
+void reaper_sweep(pid_t reaper UNUSED) {}
 void watch(struct watched *watched, int descriptor) {
     *watched = (struct watched){descriptor, descriptor >= 0, descriptor >= 0};
 }
@@ -39,7 +42,8 @@ void unwatch(struct watched *watched) {
 
 /* Reads a command's fields as the agent does. What it is sent comes back as its output. */
 bool spawn(struct reader *fields, struct spawned *spawned) {
-    *spawned = (struct spawned){.kind = KIND_EXEC, .streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1};
+    *spawned =
+        (struct spawned){.kind = KIND_EXEC, .streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1, .reaper = -1};
     char **words = read_texts(fields, 1);
     for (char **word = words; *word; word++) spawned->flags += strlen(*word) > 0;
     free(words);

@@ -78,6 +78,11 @@ pid_t PRETEND(fork)(void) {
     return 0;
 }
 
+pid_t PRETEND(vfork)(void) { return PRETEND(fork)(); }
+
+/* A reaper that has come as far as waiting is done. */
+int PRETEND(sigwaitinfo)(void) { really_exit(0); }
+
 /* The end of PID 1 is a panic, which no request may cause. */
 void PRETEND(_exit)(int status) {
     CHECK(is_agents_child || faulty);

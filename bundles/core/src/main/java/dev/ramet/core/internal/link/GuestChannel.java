@@ -48,6 +48,7 @@ public final class GuestChannel implements Attachment {
     private final Turns appending = new Turns();
     private boolean inputEnded;
     private boolean started;
+    private int pid;
     private List<Trace.Phase> startPhases = List.of();
     private boolean draining;
     private @Nullable TerminalSize size;
@@ -71,6 +72,13 @@ public final class GuestChannel implements Attachment {
     @Override
     public String token() {
         return Long.toHexString(id);
+    }
+
+    /** The command's pid in the VM, outside the container. It is 0 until the start, or if the agent is too old to say. */
+    public int pid() {
+        synchronized (link) {
+            return pid;
+        }
     }
 
     /** Returns this channel once its command runs; otherwise closes it and throws. */
@@ -223,6 +231,7 @@ public final class GuestChannel implements Attachment {
             case STARTED -> {
                 started = true;
                 startPhases = Phases.read(payload);
+                pid = payload.remaining() == Integer.BYTES ? Math.max(0, payload.getInt()) : 0;
             }
             case OUTPUT -> receiveOutput(streams.get(payload.get() & 1), payload.getLong(), payload);
             case INPUT_ACK -> {
