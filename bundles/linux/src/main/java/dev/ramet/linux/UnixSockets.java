@@ -20,6 +20,7 @@ public final class UnixSockets {
     private static final int CLOSING_DATAGRAMS = 2 | 0x80000;
     private static final int SOL_SOCKET = 1;
     private static final int SO_SNDTIMEO = 21;
+    private static final int SIOCOUTQ = 0x5411;
     private static final int ADDRESS_BYTES = 110;
     private static final long SEND_SECONDS = 5;
 
@@ -51,6 +52,20 @@ public final class UnixSockets {
                     0,
                     address,
                     ADDRESS_BYTES);
+        }
+    }
+
+    /** Whether the peer has read all that was written. The JVM must export {@code sun.nio.ch}. */
+    public static boolean isDrained(SocketChannel socket) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            Object descriptor = Class.forName("sun.nio.ch.SelChImpl", false, null)
+                    .getMethod("getFDVal")
+                    .invoke(socket);
+            MemorySegment unread = arena.allocate(ValueLayout.JAVA_INT);
+            Libc.call(Libc.SYS_IOCTL, descriptor, SIOCOUTQ, unread);
+            return unread.get(ValueLayout.JAVA_INT, 0) == 0;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("the JVM needs --add-exports java.base/sun.nio.ch=ALL-UNNAMED", e);
         }
     }
 

@@ -11,6 +11,11 @@ public interface ImageOffer {
     /** The digest of its configuration, as {@code sha256:HEX}. An image that is already stored is not fetched. */
     String id();
 
+    /** The digest of the manifest or index that a registry serves under the name; empty for other sources. */
+    default String registryDigest() {
+        return "";
+    }
+
     /**
      * Delivers the image. May block, and must stop when interrupted.
      *

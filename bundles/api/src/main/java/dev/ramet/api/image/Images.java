@@ -23,6 +23,8 @@ public interface Images {
     /** The stored image with this name, id or unambiguous id prefix. Fetches nothing. */
     Image get(String nameOrId);
 
+    ImageDetails details(Image image);
+
     /** Gives a stored image another name, in the form of a registry reference, and takes that from any other image. */
     void tag(String nameOrId, String name);
 

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ownCard whether it has a card that is on no named network; one that joins none always has
  * @param joins one more card for each, in this order
- * @param aliases further names, by which the members of those networks find it
+ * @param aliases further names, by which the members of those networks find it; one of the form {@code NAME@NETWORK}
+ *     holds on that network alone
  * @param forwardLocalhost TCP ports of the host's loopback that appear on the guest's
  * @param standIns which its clones do not inherit
  */
@@ -87,6 +88,20 @@ public record NetworkSpec(
             return Optional.ofNullable(prefix)
                     .or(() -> Optional.ofNullable(address).map(one -> one.withLength(64)));
         }
+    }
+
+    /** An alias that holds on one network. */
+    public static String aliasOn(String network, String name) {
+        return name + "@" + network;
+    }
+
+    /** The names that the aliases give it on one of its networks. */
+    public List<String> aliasesOn(String network) {
+        return aliases.stream()
+                .filter(alias -> !alias.contains("@") || alias.endsWith("@" + network))
+                .map(alias -> alias.split("@", 2)[0])
+                .distinct()
+                .toList();
     }
 
     public int cardCount() {

@@ -1,5 +1,6 @@
 package dev.ramet.api.vm;
 
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -8,9 +9,8 @@ import java.util.Map;
  * @param memoryBytes what is not available to new programs, so without the cache that could be dropped
  * @param tasks the container's threads
  * @param interfaces by name, without the loopback
- * @param disks by device number, such as {@code 254:0}
  */
-public record GuestUsage(long memoryBytes, long tasks, Map<String, Traffic> interfaces, Map<String, Transfers> disks) {
+public record GuestUsage(long memoryBytes, long tasks, Map<String, Traffic> interfaces, List<Transfers> disks) {
     /** Through a network interface. */
     public record Traffic(Flow received, Flow sent) {}
 
@@ -18,10 +18,10 @@ public record GuestUsage(long memoryBytes, long tasks, Map<String, Traffic> inte
     public record Flow(long bytes, long packets, long errors, long dropped) {}
 
     /** From and to a disk. */
-    public record Transfers(long bytesRead, long bytesWritten) {}
+    public record Transfers(int major, int minor, long bytesRead, long bytesWritten) {}
 
     public GuestUsage {
         interfaces = Map.copyOf(interfaces);
-        disks = Map.copyOf(disks);
+        disks = List.copyOf(disks);
     }
 }

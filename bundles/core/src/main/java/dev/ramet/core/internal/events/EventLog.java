@@ -27,6 +27,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -52,11 +53,16 @@ public final class EventLog implements Events {
         older = home.state().resolve("events.log.1");
     }
 
+    public void add(Event.Kind kind, String name, String id, String detail) {
+        add(kind, name, id, detail, null);
+    }
+
     /** No two get the same time, so that a reader can go on from where it was. */
-    public synchronized void add(Event.Kind kind, String name, String id, String detail) {
+    public synchronized void add(
+            Event.Kind kind, String name, String id, String detail, Event.@Nullable Subject subject) {
         Instant now = Instant.now();
         last = now.isAfter(last) ? now : last.plusNanos(1);
-        Event event = new Event(last, kind, name, id, detail);
+        Event event = new Event(last, kind, name, id, detail, subject);
         followers.forEach(follower -> follower.behind |= !follower.fresh.offer(event));
         // A stream, since an interrupt would close a channel. The leading newline ends a line that was cut short.
         try (OutputStream out = new FileOutputStream(newer.toFile(), true)) {

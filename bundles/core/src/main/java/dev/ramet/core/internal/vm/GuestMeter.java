@@ -9,6 +9,7 @@ import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Deadline;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,7 +50,7 @@ final class GuestMeter {
         long memoryKib = 0;
         long tasks = 0;
         Map<String, GuestUsage.Traffic> interfaces = new TreeMap<>();
-        Map<String, GuestUsage.Transfers> disks = new TreeMap<>();
+        List<GuestUsage.Transfers> disks = new ArrayList<>();
         for (String padded : text.lines().toList()) {
             String[] words = padded.replace(":", ": ").strip().split("\\s+");
             String line = String.join(" ", words);
@@ -58,10 +59,11 @@ final class GuestMeter {
             } else if (INTERFACE.matcher(line).matches()) {
                 interfaces.put(words[0].replace(":", ""), new GuestUsage.Traffic(flow(words, 1), flow(words, 9)));
             } else if (DISK.matcher(line).matches()) {
-                disks.put(
-                        words[0] + ":" + words[1],
-                        new GuestUsage.Transfers(
-                                Long.parseLong(words[5]) * SECTOR_BYTES, Long.parseLong(words[9]) * SECTOR_BYTES));
+                disks.add(new GuestUsage.Transfers(
+                        Integer.parseInt(words[0]),
+                        Integer.parseInt(words[1]),
+                        Long.parseLong(words[5]) * SECTOR_BYTES,
+                        Long.parseLong(words[9]) * SECTOR_BYTES));
             } else if (THREAD.matcher(line).matches()) {
                 tasks++;
             }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the changes of a VM's state into events. */
 record VmEvents(EventLog log) {
     void add(Event.Kind kind, VmRecord vm, String detail) {
-        log.add(kind, vm.name(), vm.id(), detail);
+        log.add(kind, vm.name(), vm.id(), detail, Event.Subject.of(vm.info()));
     }
 
     void changed(VmState before, VmRecord vm) {

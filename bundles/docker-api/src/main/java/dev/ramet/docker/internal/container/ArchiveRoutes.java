@@ -110,10 +110,12 @@ public record ArchiveRoutes(Containers containers) {
             case FIFO -> 1L << 25;
             case FILE, HARD_LINK -> 0;
         };
+        // Set-user-id, set-group-id and sticky.
+        long special = (file.mode() & 06000L) << 12 | (file.mode() & 01000L) << 11;
         return new PathStatus(
                 names.isEmpty() ? "/" : names.getLast(),
-                file.size(),
-                kind | (file.mode() & 0777),
+                file.size() + file.linkTarget().length(),
+                kind | special | (file.mode() & 0777),
                 Instant.ofEpochSecond(Math.clamp(file.modified(), 0, Integer.MAX_VALUE * 100L)),
                 link.isEmpty()
                         ? ""

@@ -1,31 +1,17 @@
 package dev.ramet.docker.internal.container;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.StartFailure;
-import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Router;
-import dev.ramet.support.Digests;
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /** Commands in a running container. Docker makes one, starts it and asks for its status in three requests. */
 public final class ExecRoutes {
@@ -33,28 +19,6 @@ public final class ExecRoutes {
     private static final int KEPT = 4096;
 
     private record Created(String id) {}
-
-    private record Details(
-            @JsonProperty("ID") String id,
-            @JsonProperty("ContainerID") String containerId,
-            boolean running,
-            @Nullable Integer exitCode) {}
-
-    private static final class Exec {
-        final String containerId;
-        final Frames frames;
-        final AtomicReference<@Nullable ProcessSpec> waiting;
-        volatile @Nullable Attachment running;
-        volatile @Nullable TerminalSize size;
-        volatile @Nullable Integer exitCode;
-
-        Exec(String containerId, ProcessSpec process, Frames frames) {
-            this.containerId = containerId;
-            this.frames = frames;
-            waiting = new AtomicReference<>(process);
-            size = process.terminal();
-        }
-    }
 
     private final Containers containers;
     private final Map<String, Exec> byId = new LinkedHashMap<>();
@@ -66,83 +30,49 @@ public final class ExecRoutes {
     public void addTo(Router router) {
         router.add("POST /containers/*/exec", this::create);
         router.add("POST /exec/*/start", this::start);
-        router.add("POST /exec/*/resize", this::resize);
-        router.add("GET /exec/*/json", (exchange, id) -> {
-            Exec exec = get(id);
-            exchange.reply(200, new Details(id, exec.containerId, exec.running != null, exec.exitCode));
+        router.add("POST /exec/*/resize", (exchange, id) -> {
+            get(id).resize(exchange.query().terminalSize());
+            exchange.reply(200);
         });
+        router.add("GET /exec/*/json", (exchange, id) -> exchange.reply(200, get(id).details()));
+    }
+
+    /** The ids of a container's commands that have not ended. */
+    synchronized List<String> idsIn(Container container) {
+        return byId.values().stream()
+                .filter(exec -> exec.containerId().equals(container.info().id()) && !exec.isOver())
+                .map(Exec::id)
+                .toList();
     }
 
     private void create(Exchange exchange, String name) throws IOException {
         Fields request = exchange.fields();
+        Container container = reachable(name);
         ProcessSpec process = CreateRoute.process(
                 request, request.flag("AttachStdin"), request.size("ConsoleSize"), request.flag("Privileged"));
-        Frames frames =
-                new Frames(process.terminal() != null, request.flag("AttachStdout"), request.flag("AttachStderr"));
+        Exec exec = new Exec(container, process, request.flag("AttachStdout"), request.flag("AttachStderr"));
         request.ignore("DetachKeys", "Detach", "Container", "containerId");
         request.refuseTheRest();
         if (process.arguments().isEmpty()) {
             throw DockerError.invalid("No exec command specified");
         }
-        exchange.reply(201, new Created(add(new Exec(reachable(name).info().id(), process, frames))));
+        add(exec);
+        exchange.reply(201, new Created(exec.id()));
     }
 
     private void start(Exchange exchange, String id) throws IOException {
         Exec exec = get(id);
         Fields request = exchange.fields();
+        Vm vm = reachable(exec.containerId()).vm();
         if (request.has("ConsoleSize")) {
-            exec.size = request.size("ConsoleSize");
-        }
-        Vm vm = reachable(exec.containerId).vm();
-        ProcessSpec asked = exec.waiting.getAndSet(null);
-        if (asked == null) {
-            throw DockerError.conflict("exec " + id + " has already been started");
+            exec.resize(request.size("ConsoleSize"));
         }
         if (request.flag("Detach")) {
-            vm.execDetached(asked, Vm.Place.CONTAINER);
+            exec.runDetached(vm);
             exchange.reply(200);
-            return;
+        } else {
+            exec.runAttached(vm, exchange, request.flag("Tty"));
         }
-        try (Attachment command = vm.exec(sized(asked, exec.size), Vm.Place.CONTAINER)) {
-            exec.running = command;
-            relay(exec, command, asked.input(), exchange.hijack(exec.frames.contentType()));
-        } catch (StartFailure e) {
-            exec.exitCode = e.status();
-            ByteBuffer reason = ByteBuffer.wrap((LifeRoutes.explain(e) + "\r\n").getBytes(UTF_8));
-            exec.frames.write(
-                    new Output(Output.Stream.STDERR, reason),
-                    exchange.hijack(exec.frames.contentType()).out());
-        } finally {
-            exec.running = null;
-        }
-    }
-
-    /** As in Docker, a command outlives its client, unless it has a terminal that is then hung up. */
-    private static void relay(Exec exec, Attachment command, boolean input, Exchange.Duplex client) throws IOException {
-        AtomicLong offset = new AtomicLong();
-        Runnable atEnd = exec.frames.terminal() ? () -> {} : command::closeInput;
-        try (Closeable _ = input
-                ? Frames.pumpInput(client.in(), bytes -> command.write(offset.getAndAdd(bytes.length), bytes), atEnd)
-                : null) {
-            try {
-                exec.frames.copy(command, client.out());
-            } catch (IOException gone) {
-                if (exec.frames.terminal()) {
-                    return;
-                }
-                exec.frames.copy(command, OutputStream.nullOutputStream());
-            }
-            exec.exitCode = Container.LOST_STATUS;
-            exec.exitCode = command.exitStatus();
-        }
-    }
-
-    private void resize(Exchange exchange, String id) throws IOException {
-        Exec exec = get(id);
-        TerminalSize size = exchange.query().terminalSize();
-        exec.size = size;
-        Optional.ofNullable(exec.running).ifPresent(command -> command.resize(size));
-        exchange.reply(200);
     }
 
     private Container reachable(String name) {
@@ -153,27 +83,11 @@ public final class ExecRoutes {
         return container;
     }
 
-    private static ProcessSpec sized(ProcessSpec asked, @Nullable TerminalSize size) {
-        return new ProcessSpec(
-                asked.arguments(),
-                asked.environment(),
-                asked.workingDirectory(),
-                asked.user(),
-                asked.terminal() == null ? null : size,
-                asked.input(),
-                asked.privileged());
-    }
-
-    private synchronized String add(Exec exec) {
-        String id = Digests.hex(Digests.of(UUID.randomUUID().toString().getBytes(UTF_8)));
+    private synchronized void add(Exec exec) {
         if (byId.size() >= KEPT) {
-            byId.keySet().stream()
-                    .filter(old -> get(old).running == null)
-                    .findFirst()
-                    .ifPresent(byId::remove);
+            byId.values().stream().filter(old -> !old.isRunning()).findFirst().ifPresent(old -> byId.remove(old.id()));
         }
-        byId.put(id, exec);
-        return id;
+        byId.put(exec.id(), exec);
     }
 
     private synchronized Exec get(String id) {

@@ -1,7 +1,8 @@
 package dev.ramet.docker.internal.container;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.ramet.api.RametException;
-import dev.ramet.api.vm.Usage;
+import dev.ramet.api.vm.GuestUsage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.http.DockerJson;
@@ -12,20 +13,69 @@ import dev.ramet.support.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What a container's VMM takes of the host. */
+/** What a container uses: processor time as the host counts it for the VMM, and the rest as the guest counts it. */
 public record StatsRoute(Containers containers) {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
 
     private record CpuUsage(long totalUsage) {}
 
     /** The system's usage counts idle time too, on every processor. */
-    private record Cpu(CpuUsage cpuUsage, long systemCpuUsage, int onlineCpus) {}
+    private record Cpu(CpuUsage cpuUsage, long systemCpuUsage, int onlineCpus) {
+        static final Cpu NONE = new Cpu(new CpuUsage(0), 0, 0);
+    }
 
-    private record Memory(long usage, long limit) {}
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Memory(@Nullable Long usage, @Nullable Long limit) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Pids(@Nullable Long current) {}
+
+    private record Transfer(int major, int minor, String op, long value) {}
+
+    private record Disks(@Nullable List<Transfer> ioServiceBytesRecursive) {}
+
+    private record Traffic(
+            long rxBytes,
+            long rxPackets,
+            long rxErrors,
+            long rxDropped,
+            long txBytes,
+            long txPackets,
+            long txErrors,
+            long txDropped) {
+        static Traffic of(GuestUsage.Traffic traffic) {
+            GuestUsage.Flow in = traffic.received();
+            GuestUsage.Flow out = traffic.sent();
+            return new Traffic(
+                    in.bytes(),
+                    in.packets(),
+                    in.errors(),
+                    in.dropped(),
+                    out.bytes(),
+                    out.packets(),
+                    out.errors(),
+                    out.dropped());
+        }
+    }
 
     private record Stats(
-            String id, String name, Instant read, Instant preread, Cpu cpuStats, Cpu precpuStats, Memory memoryStats) {}
+            String id,
+            String name,
+            Instant read,
+            Instant preread,
+            Cpu cpuStats,
+            Cpu precpuStats,
+            Memory memoryStats,
+            Pids pidsStats,
+            Disks blkioStats,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Traffic> networks) {}
 
     public void addTo(Router router) {
         router.add("GET /containers/*/stats", this::stats);
@@ -35,12 +85,12 @@ public record StatsRoute(Containers containers) {
         Query query = exchange.query();
         Vm vm = containers.get(name).vm();
         boolean stream = query.text("stream").isEmpty() || query.flag("stream");
-        Stats stats = sample(vm, DockerJson.NEVER, new Cpu(new CpuUsage(0), 0, 0));
+        Stats stats = sample(vm, DockerJson.NEVER, Cpu.NONE);
         if (!stream && !query.flag("one-shot")) {
             stats = sampleAfter(vm, stats);
         }
         exchange.emit(Json.MAPPER.valueToTree(stats));
-        while (stream && containers.list().stream().anyMatch(one -> one.vm().equals(vm))) {
+        while (stream && containers.vms().list().contains(vm)) {
             stats = sampleAfter(vm, stats);
             exchange.emit(Json.MAPPER.valueToTree(stats));
         }
@@ -55,17 +105,41 @@ public record StatsRoute(Containers containers) {
         return sample(vm, before.read(), before.cpuStats());
     }
 
+    /** As in Docker, one that does not run has no figures, and no time of reading. */
     private static Stats sample(Vm vm, Instant then, Cpu before) {
-        VmInfo info = vm.info();
-        Usage usage = vm.usage();
+        Optional<GuestUsage> guest = vm.guestUsage();
+        Container container = Container.of(vm);
+        VmInfo info = container.info();
+        boolean running = container.isRunning();
         int processors = Runtime.getRuntime().availableProcessors();
+        Map<String, Traffic> networks = new TreeMap<>();
+        guest.ifPresent(
+                usage -> usage.interfaces().forEach((name, traffic) -> networks.put(name, Traffic.of(traffic))));
         return new Stats(
                 info.id(),
                 "/" + info.name(),
-                Instant.now(),
-                then,
-                new Cpu(new CpuUsage(usage.cpuTime().toNanos()), System.nanoTime() * processors, processors),
-                before,
-                new Memory(usage.memoryBytes(), (long) info.memoryMib() << 20));
+                running ? Instant.now() : DockerJson.NEVER,
+                running ? then : DockerJson.NEVER,
+                running
+                        ? new Cpu(
+                                new CpuUsage(vm.usage().cpuTime().toNanos()),
+                                System.nanoTime() * processors,
+                                processors)
+                        : Cpu.NONE,
+                running ? before : Cpu.NONE,
+                new Memory(
+                        guest.map(GuestUsage::memoryBytes).orElse(null),
+                        running ? Long.valueOf((long) info.memoryMib() << 20) : null),
+                new Pids(guest.map(GuestUsage::tasks).orElse(null)),
+                new Disks(guest.map(StatsRoute::transfers).orElse(null)),
+                networks);
+    }
+
+    private static List<Transfer> transfers(GuestUsage usage) {
+        return usage.disks().stream()
+                .flatMap(disk -> Stream.of(
+                        new Transfer(disk.major(), disk.minor(), "read", disk.bytesRead()),
+                        new Transfer(disk.major(), disk.minor(), "write", disk.bytesWritten())))
+                .toList();
     }
 }

@@ -37,10 +37,12 @@ public final class Connection {
 
     private final SessionInputBufferImpl inBuffer = new SessionInputBufferImpl(BUFFER_BYTES, LIMITS.getMaxLineLength());
     private final SessionOutputBufferImpl outBuffer = new SessionOutputBufferImpl(BUFFER_BYTES);
+    private final SocketChannel socket;
     private final InputStream in;
     private final OutputStream out;
 
     public Connection(SocketChannel socket) {
+        this.socket = socket;
         in = Channels.newInputStream(socket);
         out = Channels.newOutputStream(socket);
     }
@@ -105,6 +107,6 @@ public final class Connection {
     }
 
     OutputStream rawOutput() {
-        return out;
+        return new HijackedOutput(socket);
     }
 }

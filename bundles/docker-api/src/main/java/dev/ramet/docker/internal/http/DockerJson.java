@@ -6,6 +6,10 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Docker's JSON dialect: keys start with a capital. */
 public final class DockerJson {
@@ -15,6 +19,16 @@ public final class DockerJson {
     public static final Instant NEVER = Instant.parse("0001-01-01T00:00:00Z");
 
     private DockerJson() {}
+
+    /** Go writes null for a list to which nothing was added. */
+    public static <T> @Nullable List<T> nullIfEmpty(List<T> items) {
+        return items.isEmpty() ? null : items;
+    }
+
+    /** Go's form of a set. */
+    public static Map<String, Map<String, String>> asKeys(List<String> keys) {
+        return keys.stream().distinct().collect(Collectors.toMap(key -> key, _ -> Map.of()));
+    }
 
     static JsonNode parse(byte[] text, String what) {
         try {

@@ -196,6 +196,7 @@ public final class Exchange {
     private static ClassicHttpResponse blankAnswer() {
         ClassicHttpResponse answer = new BasicClassicHttpResponse(200);
         answer.setHeader("Api-Version", Router.NEWEST_VERSION);
+        answer.setHeader("Docker-Experimental", "false");
         answer.setHeader("Ostype", "linux");
         answer.setHeader("Server", "Ramet");
         return answer;

@@ -1,9 +1,14 @@
 package dev.ramet.docker.internal.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.support.Quantities;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,6 +35,36 @@ public final class Filters<T> {
 
     public boolean has(String key) {
         return given.containsKey(key);
+    }
+
+    /** Refuses a key whose values could match nothing, where that would look like an answer. */
+    public Filters<T> requireAny(String key, Predicate<String> possible, String reason) {
+        if (has(key) && given.getOrDefault(key, List.of()).stream().noneMatch(possible)) {
+            throw DockerError.invalid("the filter " + key + " can match nothing: " + reason);
+        }
+        return this;
+    }
+
+    /** Those that were made before the time under {@code until}: an age such as 1h30m, a date, or seconds since 1970. */
+    public Filters<T> until(Function<T, Instant> created) {
+        for (String text : Objects.requireNonNullElse(given.remove("until"), List.<String>of())) {
+            Instant end = time(text);
+            tests.add(item -> created.apply(item).isBefore(end));
+        }
+        return this;
+    }
+
+    private static Instant time(String text) {
+        if (text.matches("[0-9.]*")) {
+            return Query.time("until", text).orElse(Instant.EPOCH);
+        }
+        try {
+            return text.contains("-")
+                    ? OffsetDateTime.parse(text).toInstant()
+                    : Instant.now().minus(DockerError.as(400, () -> Quantities.duration(text)));
+        } catch (DateTimeParseException e) {
+            throw DockerError.invalid("until must be an age such as 24h, or a time such as 2026-01-31T12:00:00Z");
+        }
     }
 
     /** One of the key's values must match. */

@@ -50,7 +50,10 @@ public final class Query {
 
     /** Given as seconds since 1970, perhaps with a fraction. */
     public Optional<Instant> time(String name) {
-        String text = text(name);
+        return time(name, text(name));
+    }
+
+    static Optional<Instant> time(String name, String text) {
         if (!text.matches("([0-9]{1,12}(\\.[0-9]{1,9})?)?")) {
             throw DockerError.invalid(name + " must be a time in seconds, not \"" + text + "\"");
         }

@@ -8,6 +8,7 @@ import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
 import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Manifest;
+import dev.ramet.support.Digests;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -16,7 +17,7 @@ import org.osgi.service.component.annotations.Component;
 /** Images in registries. */
 @Component(property = "service.ranking:Integer=-100")
 public final class RegistrySource implements ImageSource {
-    private record Offer(Skopeo skopeo, Manifest manifest) implements ImageOffer {
+    private record Offer(Skopeo skopeo, Manifest manifest, String registryDigest) implements ImageOffer {
         @Override
         public String id() {
             return manifest.config().digest().toString();
@@ -50,9 +51,11 @@ public final class RegistrySource implements ImageSource {
 
     @Override
     public Optional<ImageOffer> find(String name, Caller caller) {
-        Skopeo skopeo = new Skopeo(ImageName.parse(name).orElseThrow(), caller);
+        ImageName full = ImageName.parse(name).orElseThrow();
+        Skopeo skopeo = new Skopeo(full, caller);
         try {
-            return Optional.of(new Offer(skopeo, skopeo.manifest()));
+            byte[] document = skopeo.document(full);
+            return Optional.of(new Offer(skopeo, skopeo.manifest(document), Digests.of(document)));
         } catch (IOException e) {
             throw RametException.cannot("pull " + name, e);
         }

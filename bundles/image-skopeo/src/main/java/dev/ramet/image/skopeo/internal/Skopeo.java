@@ -28,9 +28,8 @@ record Skopeo(ImageName name, Caller caller) {
     private static final Pattern REFUSED =
             Pattern.compile("unauthorized|authentication required|denied|invalid username");
 
-    /** The manifest for this host. */
-    Manifest manifest() throws IOException {
-        byte[] document = document(name);
+    /** The manifest for this host, given the document that the name stands for. */
+    Manifest manifest(byte[] document) throws IOException {
         Optional<ContentDigest> pinned = name.digest();
         if (pinned.isPresent()) {
             pinned.get().verify("the manifest", document);

@@ -1,7 +1,10 @@
 package dev.ramet.image.store.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
+import dev.ramet.api.image.ImageDetails;
 import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.support.Digests;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The stored images and their names. An image's folder appears and disappears by one rename. */
@@ -83,6 +87,16 @@ final class Catalog {
 
     synchronized Optional<Image> image(String id) throws IOException {
         return holds(id) ? Optional.of(read(id, names().values())) : Optional.empty();
+    }
+
+    synchronized ImageDetails details(String id) throws IOException {
+        return new ImageDetails(
+                new String(Files.readAllBytes(folderOf(id).resolve(CONFIGURATION)), UTF_8),
+                names().values().stream()
+                        .filter(name -> name.id().equals(id)
+                                && !name.source().isEmpty()
+                                && !name.stamp().isEmpty())
+                        .collect(Collectors.toMap(Name::text, Name::stamp)));
     }
 
     /** Newest first. */

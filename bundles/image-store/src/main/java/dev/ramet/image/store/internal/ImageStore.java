@@ -5,6 +5,7 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
+import dev.ramet.api.image.ImageDetails;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
 import dev.ramet.api.image.Images;
@@ -107,6 +108,15 @@ public final class ImageStore implements Images, AutoCloseable {
             return stored(nameOrId).orElseThrow(() -> notStored(nameOrId));
         } catch (IOException e) {
             throw RametException.cannot("read the image " + nameOrId, e);
+        }
+    }
+
+    @Override
+    public ImageDetails details(Image image) {
+        try {
+            return catalog.details(image.id());
+        } catch (IOException e) {
+            throw RametException.cannot("read the image " + image.id(), e);
         }
     }
 

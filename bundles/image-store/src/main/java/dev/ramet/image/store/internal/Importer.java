@@ -68,7 +68,7 @@ final class Importer {
                         .opener()
                         .open();
             };
-            Name name = new Name(claim.name(), id, claim.source().name(), "");
+            Name name = new Name(claim.name(), id, claim.source().name(), offer.registryDigest());
             return store(Map.of(id, fetch), List.of(name), scratch, progress).getFirst();
         }
     }
