@@ -7,17 +7,15 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "account.h"
 #include "container.h"
 #include "disk.h"
 #include "later.h"
 #include "share.h"
 #include "spawn.h"
-#include "tar.h"
 #include "util.h"
+#include "volume.h"
 
 static struct {
     uint32_t id;
@@ -28,36 +26,13 @@ static struct {
 
 static bool any_shared;
 
+enum { MAX_MOUNTS = 32 };
+
+/* A pool mounts its volumes ahead. The run asks for them again, perhaps in another container. */
+static pid_t mounted_for[MAX_MOUNTS];
+static bool is_in_guest;
+
 bool mounts_need_the_agent(void) { return any_shared; }
-
-static bool copy_tree(const char *from, int to) {
-    int ends[2], status;
-    pid_t packer = pipe(ends) < 0 ? -1 : fork();
-    if (packer == 0) {
-        close(ends[0]);
-        _exit(chdir(from) < 0 || !tar_pack(".", fdopen(ends[1], "w")));
-    }
-    close(ends[1]);
-    return packer > 0 && fchdir(to) == 0 && tar_unpack(fdopen(ends[0], "r"), ".", TAR_INTO, NULL) &&
-           ((waitpid(packer, &status, 0) > 0 && status == 0) || fail("read %s", from));
-}
-
-/* A new named volume starts as what the image has at its place, or else as the user's own empty folder. */
-static bool fill_volume(int disk, int volume) {
-    static struct account account;
-    struct stat image = {.st_mode = 0755};
-    if (plan.flags & MOUNT_READ_ONLY || faccessat(disk, "fresh", F_OK, 0) < 0) return true;
-    if (stat(plan.target, &image) == 0) {
-        if (S_ISDIR(image.st_mode) && !copy_tree(plan.target, volume)) return false;
-    } else if (account_resolve(plan.user, &account)) {
-        image.st_uid = account.uid;
-        image.st_gid = account.gid;
-    }
-    return (fchownat(volume, ".", image.st_uid, image.st_gid, 0) == 0 &&
-            fchmodat(volume, ".", image.st_mode & 07777, 0) == 0 && syncfs(disk) == 0 &&
-            unlinkat(disk, "fresh", 0) == 0) ||
-           fail("fill the volume");
-}
 
 static bool make_place(char *target, bool is_file) {
     if (!is_file) return make_directories(target);
@@ -69,15 +44,15 @@ static bool attach(struct reader *unused UNUSED) {
     char source[sizeof plan.path + 8];
     unsigned long flags = (plan.flags & MOUNT_READ_ONLY ? MS_RDONLY : 0) | (plan.flags & MOUNT_SETUID ? 0 : MS_NOSUID) |
                           (plan.flags & MOUNT_DEVICES ? 0 : MS_NODEV);
-    if (*plan.type && mount(plan.source, plan.path, plan.type, flags, plan.options) < 0)
+    if (*plan.type && !is_in_guest && mount(plan.source, plan.path, plan.type, flags, plan.options) < 0)
         return fail("mount the %s file system for %s", plan.type, plan.target);
-    bool named = plan.flags & MOUNT_NAMED_VOLUME;
-    snprintf(source, sizeof source, named ? "%s/data" : "%s", plan.path);
-    int disk = named ? open(plan.path, O_DIRECTORY) : -1, detached = container_detach(source);
+    bool is_volume = plan.flags & MOUNT_VOLUME;
+    snprintf(source, sizeof source, is_volume ? "%s/data" : "%s", plan.path);
+    int disk = is_volume ? open(plan.path, O_DIRECTORY) : -1, detached = container_detach(source);
     if (detached < 0 || setns(spawn_container(), CLONE_NEWNS) < 0)
         return fail("bring %s into the container", plan.target);
-    return (!named || fill_volume(disk, detached)) && make_place(plan.target, plan.flags & MOUNT_FILE) &&
-           container_attach(detached, plan.target) &&
+    return (!is_volume || volume_fill(disk, detached, plan.target, plan.user, plan.flags)) &&
+           make_place(plan.target, plan.flags & MOUNT_FILE) && container_attach(detached, plan.target) &&
            (mount(NULL, plan.target, NULL, MS_BIND | MS_REMOUNT | flags, NULL) == 0 ||
             fail("restrict %s", plan.target));
 }
@@ -94,7 +69,13 @@ bool mounts_add(struct reader *payload) {
     snprintf(plan.path, sizeof plan.path, "/run/mounts/%u", plan.id);
     bool is_disk = strncmp(plan.source, "/dev/", 5) == 0;
     any_shared |= !is_disk;
-    if (is_disk && !(plan.flags & MOUNT_READ_ONLY)) disk_add(plan.id);
+    is_in_guest = false;
+    if (plan.flags & MOUNT_VOLUME && plan.id < MAX_MOUNTS) {
+        if (mounted_for[plan.id] == spawn_first_process()) return true;
+        is_in_guest = mounted_for[plan.id] != 0;
+        mounted_for[plan.id] = spawn_first_process();
+    }
+    if (is_disk && !is_in_guest && !(plan.flags & MOUNT_READ_ONLY)) disk_add(plan.id);
     return make_place(plan.path, plan.flags & MOUNT_FILE) &&
            (*plan.type || share_mount(plan.id, plan.path, plan.flags)) && later(attach, NULL);
 }

@@ -34,6 +34,7 @@ enum frame_type {
     BOOT_SYSTEM = 33,
     SET_SYSCTLS = 34,
     EXPOSE = 35,
+    FORGET = 48,
     /* To a channel. */
     OPEN = 16,
     ATTACH = 17,
@@ -63,7 +64,15 @@ enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3
 /* Where KIND_ACCEPT listens: 127.82.77.84, which nothing else in a guest is likely to use. */
 #define RELAY_ADDRESS 0x7F524D54u
 
-enum mount_flag { MOUNT_READ_ONLY = 1, MOUNT_SETUID = 2, MOUNT_DEVICES = 4, MOUNT_FILE = 8, MOUNT_NAMED_VOLUME = 16 };
+enum mount_flag {
+    MOUNT_READ_ONLY = 1,
+    MOUNT_SETUID = 2,
+    MOUNT_DEVICES = 4,
+    MOUNT_FILE = 8,
+    MOUNT_VOLUME = 16,
+    MOUNT_NO_COPY = 32,
+    MOUNT_FIRST_START = 64
+};
 
 /* What a restored guest has from its source that only the host can renew. */
 enum heirloom { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };

@@ -166,6 +166,8 @@ void spawn_stand_by(int socket) {
 
 int spawn_container(void) { return container; }
 
+pid_t spawn_first_process(void) { return first_process; }
+
 pid_t spawn_addressee(pid_t child) { return child > 0 && child == podman ? first_process : child; }
 
 static void dismiss_standby(void) {

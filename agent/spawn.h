@@ -31,6 +31,7 @@ _Noreturn void spawn_stand_by(int socket);
 
 /* A pidfd of the container's first process. */
 int spawn_container(void);
+pid_t spawn_first_process(void);
 
 /* Whom a signal for this child is meant for. Podman is only the way to the container's exit status. */
 pid_t spawn_addressee(pid_t child);

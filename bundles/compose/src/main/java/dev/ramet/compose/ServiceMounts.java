@@ -3,18 +3,15 @@ package dev.ramet.compose;
 import dev.ramet.api.RametException;
 import dev.ramet.api.volume.Mount;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Reads the file's named volumes, and each service's {@code volumes}. */
 final class ServiceMounts {
-    /** Labels for SELinux, and hints for other hosts' file sharing. */
-    private static final Set<String> IGNORED = Set.of("rw", "z", "Z", "cached", "delegated", "consistent");
 
     private record Volume(String name, boolean external) {}
 
@@ -43,64 +40,79 @@ final class ServiceMounts {
 
     List<Mount> read(String service, Value listed) {
         return listed.items().stream()
-                .flatMap(item ->
-                        item
-                                .check(() ->
-                                        item.isMapping() ? longForm(service, item) : shortForm(service, item.text()))
-                                .stream())
+                .flatMap(item -> item
+                        .check(() -> item.isMapping()
+                                ? longForm(service, item)
+                                : Optional.of(shortForm(service, item.text())))
+                        .stream())
                 .toList();
     }
 
-    private Optional<Mount> shortForm(String service, String text) {
+    private Mount shortForm(String service, String text) {
         List<String> parts = List.of(text.split(":", -1));
-        List<String> options = parts.size() == 3 ? List.of(parts.get(2).split(",")) : List.of();
-        if (parts.size() > 3
-                || parts.contains("")
-                || !options.stream().allMatch(option -> option.equals("ro") || IGNORED.contains(option))) {
-            throw new RametException("\"" + text + "\" is not [SOURCE:]TARGET[:ro]");
+        if (parts.size() > 3 || parts.contains("")) {
+            throw new RametException("\"" + text + "\" is not [SOURCE:]TARGET[:OPTIONS]");
         }
         return parts.size() == 1
-                ? Optional.empty()
-                : Optional.of(mount(
-                        service, parts.get(0).matches("[./~].*"), parts.get(0), parts.get(1), options.contains("ro")));
+                ? Mount.anonymousVolume(text)
+                : mount(
+                        service,
+                        parts.get(0).matches("[./~].*"),
+                        parts.get(0),
+                        parts.get(1),
+                        parts.size() == 3 ? List.of(parts.get(2).split(",")) : List.of());
     }
 
     private Optional<Mount> longForm(String service, Value item) {
         String type = item.get("type").text();
         Value source = item.get("source");
         String target = item.get("target").text();
-        boolean readOnly = item.get("read_only").flagOr(false);
+        List<String> options = new ArrayList<>();
+        if (item.get("read_only").flagOr(false)) {
+            options.add("ro");
+        }
+        if (item.get("volume").get("nocopy").flagOr(false)) {
+            options.add("nocopy");
+        }
+        if (item.get("x-ramet").get("live").flagOr(false)) {
+            options.add("live");
+        }
+        boolean create = item.get("bind").get("create_host_path").flagOr(false);
+        item.get("bind").noOtherKeys();
+        item.get("volume").noOtherKeys();
+        item.get("x-ramet").noOtherKeys();
         item.get("consistency");
         item.noOtherKeys();
         if (!type.equals("bind") && !type.equals("volume")) {
             item.get("type").unsupported("it can be bind or volume");
             return Optional.empty();
         }
-        // An anonymous volume lasts as long as its container, and so does the VM's own disk.
-        return type.equals("volume") && !source.isPresent()
-                ? Optional.empty()
-                : Optional.of(mount(service, type.equals("bind"), source.text(), target, readOnly));
+        if (type.equals("bind") && !create && !Files.exists(file.resolve(source.text()))) {
+            throw new RametException(file.resolve(source.text()) + " does not exist");
+        }
+        return Optional.of(
+                type.equals("volume") && !source.isPresent()
+                        ? Mount.anonymousVolume(target).withOptions(options)
+                        : mount(service, type.equals("bind"), source.text(), target, options));
     }
 
-    private Mount mount(String service, boolean isPath, String source, String target, boolean readOnly) {
+    private Mount mount(String service, boolean isPath, String source, String target, List<String> options) {
         if (isPath) {
-            Path path = file.resolve(source);
-            if (!Files.exists(path)) {
-                throw new RametException(path + " does not exist");
-            }
-            return new Mount(Mount.Kind.SHARE, "fuse", path.toString(), target, readOnly, false, false);
+            return Mount.of(Mount.Kind.SHARE, file.resolve(source).toString(), target)
+                    .withOptions(options);
         }
         Volume volume = declared.get(source);
         if (volume == null) {
             throw new RametException(
                     "the volume " + source + " is not declared under volumes; a path starts with . or /");
         }
+        boolean readOnly = options.contains("ro");
         User other = users.putIfAbsent(source, new User(service, readOnly));
         if (other != null && !(other.readOnly() && readOnly)) {
             throw new RametException(
                     "the volume %s is a disk, which %s mounts too; only readers can share one, so share a folder instead"
                             .formatted(source, other.service()));
         }
-        return new Mount(Mount.Kind.VOLUME, "", volume.name(), target, readOnly, false, false);
+        return Mount.of(Mount.Kind.VOLUME, volume.name(), target).withOptions(options);
     }
 }

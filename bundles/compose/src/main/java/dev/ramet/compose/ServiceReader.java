@@ -7,6 +7,7 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmSpec;
@@ -40,6 +41,9 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         ComposeFile.onlyAs(service.get("restart"), "no");
         // Members reach each other's ports whether or not they are exposed.
         service.get("expose");
+        VmSpec.Stopping stopping = new VmSpec.Stopping(
+                service.get("stop_signal").optional(Signals::parse).orElse(0),
+                service.get("stop_grace_period").optional(Quantities::duration).orElse(null));
         VmSpec vm = new VmSpec(
                 image(),
                 null,
@@ -62,9 +66,9 @@ record ServiceReader(ComposeFile file, String name, Value service) {
                 VmSpec.Caching.BOOT,
                 mounts.read(name, service.get("volumes")),
                 ComposeFile.command(own.get("restore_hook")),
-                tuning());
-        GroupSpec.Service read = new GroupSpec.Service(
-                name, vm, dependencies(others), service.get("stop_grace_period").durationOr(Duration.ofSeconds(10)));
+                tuning(),
+                stopping);
+        GroupSpec.Service read = new GroupSpec.Service(name, vm, dependencies(others), stopping.grace());
         own.noOtherKeys();
         service.noOtherKeys();
         return read;

@@ -48,10 +48,12 @@ public final class Configuration {
                 Documents.text(config, "StopSignal"),
                 labels,
                 healthcheck(config.path("Healthcheck")),
-                config.path("ExposedPorts")
-                        .propertyStream()
-                        .map(Map.Entry::getKey)
-                        .toList());
+                keys(config.path("ExposedPorts")),
+                keys(config.path("Volumes")));
+    }
+
+    private static List<String> keys(JsonNode set) {
+        return set.propertyStream().map(Map.Entry::getKey).toList();
     }
 
     Platform platform() {

@@ -32,10 +32,11 @@ class ConfigurationTest {
                                 Duration.ofMillis(1),
                                 Duration.ofMillis(2),
                                 4),
-                        List.of("80/tcp")),
+                        List.of("80/tcp"),
+                        List.of("/data")),
                 settings("""
                         {"Entrypoint": "/init", "Cmd": ["a", "b"], "Env": ["A=1=2", "junk"], "WorkingDir": "/work",
-                         "ExposedPorts": {"80/tcp": {}}, "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
+                         "Volumes": {"/data": {}}, "ExposedPorts": {"80/tcp": {}}, "User": "app:5", "StopSignal": "SIGINT", "Labels": {"k": "v"},
                          "Healthcheck": {"Test": ["CMD-SHELL", "test -e /up"], "Interval": 5000000000,
                                          "StartPeriod": 1000000, "StartInterval": 2000000, "Retries": 4}}"""));
     }
@@ -49,7 +50,7 @@ class ConfigurationTest {
             })
     void whatIsUnsetIsEmpty(String config) throws IOException {
         assertEquals(
-                new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of()),
+                new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of(), List.of()),
                 settings(config));
     }
 

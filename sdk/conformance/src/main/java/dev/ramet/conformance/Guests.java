@@ -74,7 +74,8 @@ record Guests(Platform platform, VmSpec.Backends backends) {
                                 VmSpec.Caching.BOOT,
                                 mounts,
                                 List.of(),
-                                Tuning.NONE),
+                                Tuning.NONE,
+                                VmSpec.Stopping.DEFAULTS),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

@@ -205,11 +205,11 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                         Guests.SMALL,
                         List.of(),
                         List.of(
-                                new Mount(Mount.Kind.SHARE, "fuse", folder.toString(), "/shared", false, false, false),
-                                new Mount(
-                                        Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/fixed", true, false, false),
-                                new Mount(
-                                        Mount.Kind.PACKED_FOLDER, "", folder.toString(), "/own", false, false, false)));
+                                Mount.of(Mount.Kind.SHARE, folder.toString(), "/shared")
+                                        .withOptions(List.of("live")),
+                                Mount.of(Mount.Kind.PACKED_FOLDER, folder.toString(), "/fixed")
+                                        .withReadOnly(true),
+                                Mount.of(Mount.Kind.PACKED_FOLDER, folder.toString(), "/own")));
         Guests.run(
                 source, "until [ -p /lines ]; do sleep 0.1; done; cp /bin/busybox /shared; echo before >> /own/file");
         Vm clone = guests().cloneOf(guests().snapshot(source));

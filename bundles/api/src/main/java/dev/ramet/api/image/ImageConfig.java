@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param environment entries of the form {@code NAME=VALUE}
  * @param exposedPorts entries such as {@code 80/tcp}
+ * @param volumes the paths that get an anonymous volume
  */
 public record ImageConfig(
         List<String> entrypoint,
@@ -19,12 +20,14 @@ public record ImageConfig(
         String stopSignal,
         Map<String, String> labels,
         @Nullable ImageHealthcheck healthcheck,
-        List<String> exposedPorts) {
+        List<String> exposedPorts,
+        List<String> volumes) {
     public ImageConfig {
         entrypoint = List.copyOf(entrypoint);
         command = List.copyOf(command);
         environment = List.copyOf(environment);
         labels = Map.copyOf(labels);
         exposedPorts = List.copyOf(exposedPorts);
+        volumes = List.copyOf(volumes);
     }
 }

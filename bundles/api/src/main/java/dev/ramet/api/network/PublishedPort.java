@@ -5,14 +5,17 @@ import dev.ramet.api.RametException;
 /**
  * A guest port that the host offers.
  *
- * @param hostIp a numeric address; in a request, also {@link #ANY_LOOPBACK}
+ * @param hostIp a numeric address; in a request, also {@link #ANY_LOOPBACK} or {@link #OWN_LOOPBACK}
  * @param hostPort in a request, zero asks for any free port
  */
 public record PublishedPort(String hostIp, int hostPort, int guestPort, Protocol protocol) {
     public static final String LOOPBACK = "127.0.0.1";
 
-    /** {@link #LOOPBACK}, unless another VM has the port there; then a loopback address of this VM's own. */
+    /** No address was given. That means {@link #LOOPBACK}, unless {@link #onOwnAddress} changes it. */
     public static final String ANY_LOOPBACK = "";
+
+    /** A loopback address of the VM's own, so that many VMs can use one port. */
+    public static final String OWN_LOOPBACK = "own";
 
     private static final int MAX_PORT = 65535;
 
@@ -21,15 +24,22 @@ public record PublishedPort(String hostIp, int hostPort, int guestPort, Protocol
         if (hostPort != 0) {
             requirePort(hostPort);
         }
-        if (!hostIp.equals(ANY_LOOPBACK)) {
+        if (!hostIp.equals(ANY_LOOPBACK) && !hostIp.equals(OWN_LOOPBACK)) {
             hostIp = Subnet.parse(hostIp.replace('/', '?')).address();
-        } else if (hostPort == 0) {
+        } else if (hostIp.equals(ANY_LOOPBACK) && hostPort == 0) {
             hostIp = LOOPBACK;
         }
     }
 
     public PublishedPort at(String address, int port) {
         return new PublishedPort(address, port, guestPort, protocol);
+    }
+
+    /** The same request on {@link #OWN_LOOPBACK}, unless it names an address. */
+    public PublishedPort onOwnAddress() {
+        return hostIp.equals(ANY_LOOPBACK) || (hostIp.equals(LOOPBACK) && hostPort == 0)
+                ? at(OWN_LOOPBACK, hostPort)
+                : this;
     }
 
     /** As {@code IP:PORT}, with brackets around an IPv6 address. */

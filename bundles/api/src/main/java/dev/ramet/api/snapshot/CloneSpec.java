@@ -2,6 +2,7 @@ package dev.ramet.api.snapshot;
 
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param ports beside, or in place of, the snapshot's guest ports on fresh host ports
  * @param hypervisor only a disk-only snapshot can be given another than its own
  * @param gpus for each clone, as {@link GpuSpec#devices}; if empty, as many as the snapshot holds the state of
+ * @param ownAddress whether each publishes on a loopback address of its own, as several clones do for a fixed host port
  */
 public record CloneSpec(
         int count,
@@ -20,7 +22,9 @@ public record CloneSpec(
         List<PublishedPort> ports,
         String memoryMode,
         String hypervisor,
-        List<String> gpus) {
+        List<String> gpus,
+        boolean ownAddress,
+        Term term) {
     public CloneSpec {
         ports = List.copyOf(ports);
         gpus = new GpuSpec(gpus, false, false).devices();
@@ -31,6 +35,12 @@ public record CloneSpec(
     }
 
     public static CloneSpec of(int count, String memoryMode) {
-        return new CloneSpec(count, null, List.of(), memoryMode, VmSpec.Backends.AUTO, List.of());
+        return new CloneSpec(
+                count, null, List.of(), memoryMode, VmSpec.Backends.AUTO, List.of(), false, Term.UNLIMITED);
+    }
+
+    /** The same, with this term's time and owner where it names none. */
+    public CloneSpec inheriting(Term source) {
+        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus, ownAddress, term.or(source));
     }
 }

@@ -33,6 +33,8 @@ public record Event(
         UNPAUSE,
         EXIT,
         REMOVE,
-        EGRESS_REFUSED
+        EGRESS_REFUSED,
+        /** The detail is the earlier name. */
+        RENAME
     }
 }

@@ -26,6 +26,9 @@ public interface Vm {
     /** Sends the stop signal, and kills the workload if it still runs after the grace period. */
     void stop(Duration grace);
 
+    /** The same with another signal. */
+    void stop(int signal, Duration grace);
+
     void signal(int signal);
 
     void pause();
@@ -38,11 +41,24 @@ public interface Vm {
     /** Sets the guest's wall clock this far from the host's, until the next pause, snapshot or start. */
     void offsetClock(Duration offset);
 
-    /** Deletes it with its disk and logs. Refused while it runs. */
+    /** Deletes it with its disk and logs. Refused while it runs. Its anonymous volumes stay, unless it is removed on exit. */
     void remove();
+
+    /** With volumes, those of its anonymous ones go too that no other VM mounts. */
+    void remove(boolean withVolumes);
 
     /** Stops it first. The grace period is skipped when the workload cannot notice its stop signal. */
     void forceRemove(Duration grace);
+
+    void forceRemove(Duration grace, boolean withVolumes);
+
+    /** Its host name stays. */
+    void rename(String name);
+
+    Term term();
+
+    /** Has it removed, with its anonymous volumes, when the term is over. Its forks inherit the term. */
+    void setTerm(Term term);
 
     /** The workload's exit status. Throws if the VM ended without reporting one. */
     int awaitExit();

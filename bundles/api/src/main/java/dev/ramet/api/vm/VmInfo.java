@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryMode null unless its memory came from a snapshot
  * @param started of its latest run
  * @param finished null unless it has exited
+ * @param expires when it is removed unasked, if it has a time to live
  * @param gpus the host's addresses of those that it holds
  */
 public record VmInfo(
@@ -45,6 +46,7 @@ public record VmInfo(
         Instant created,
         @Nullable Instant started,
         @Nullable Instant finished,
+        @Nullable Instant expires,
         Map<String, String> labels,
         List<PublishedPort> ports,
         List<VmAddress> addresses,

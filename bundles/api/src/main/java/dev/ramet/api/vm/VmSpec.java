@@ -4,6 +4,7 @@ import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.volume.Mount;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +36,8 @@ public record VmSpec(
         Caching caching,
         List<Mount> mounts,
         List<String> restoreHook,
-        Tuning tuning) {
+        Tuning tuning,
+        Stopping stopping) {
     public VmSpec {
         labels = Map.copyOf(labels);
         entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
@@ -54,6 +56,21 @@ public record VmSpec(
 
         public Resources(int cpus, int memoryMib) {
             this(cpus, memoryMib, Limits.NONE, MemoryOptions.PLAIN);
+        }
+    }
+
+    /**
+     * How the workload is stopped when the caller does not say.
+     *
+     * @param signal zero for the image's
+     * @param timeout the grace period; null for {@link #DEFAULT_GRACE}
+     */
+    public record Stopping(int signal, @Nullable Duration timeout) {
+        public static final Stopping DEFAULTS = new Stopping(0, null);
+        public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
+
+        public Duration grace() {
+            return Objects.requireNonNullElse(timeout, DEFAULT_GRACE);
         }
     }
 
@@ -109,7 +126,8 @@ public record VmSpec(
                 Caching.BOOT,
                 List.of(),
                 List.of(),
-                Tuning.NONE);
+                Tuning.NONE,
+                Stopping.DEFAULTS);
     }
 
     public VmSpec named(String newName, Map<String, String> newLabels) {
@@ -129,7 +147,8 @@ public record VmSpec(
                 caching,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                stopping);
     }
 
     public VmSpec with(NetworkSpec newNetwork, List<PublishedPort> newPorts) {
@@ -149,7 +168,8 @@ public record VmSpec(
                 caching,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                stopping);
     }
 
     public VmSpec with(Caching changed) {
@@ -169,7 +189,8 @@ public record VmSpec(
                 changed,
                 mounts,
                 restoreHook,
-                tuning);
+                tuning,
+                stopping);
     }
 
     public VmSpec with(List<Mount> changed) {
@@ -189,6 +210,7 @@ public record VmSpec(
                 caching,
                 changed,
                 restoreHook,
-                tuning);
+                tuning,
+                stopping);
     }
 }

@@ -86,6 +86,7 @@ record EventRoute(Services services) {
                         event.detail().matches("status [0-9]+")
                                 ? event.detail().replace("status ", "")
                                 : "" + Container.LOST_STATUS);
+            case RENAME -> attributes.put("oldName", "/" + event.detail());
             case EGRESS_REFUSED -> attributes.put("destination", event.detail());
             default -> {}
         }

@@ -9,6 +9,7 @@ import dev.ramet.api.network.StandIn;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +45,8 @@ record Copies(Parts parts, GroupSnapshots cuts) {
             undo.add(() -> Parallel.forEach(
                     List.copyOf(made.values()),
                     4,
-                    group -> parts.records().hold(group.name(), () -> parts.remove(group, Duration.ZERO, List.of()))));
+                    group -> parts.records()
+                            .hold(group.name(), () -> parts.remove(group, Duration.ZERO, Parts.Doomed.MADE_VOLUMES))));
             int atOnce = Math.ceilDiv(
                     2 * Runtime.getRuntime().availableProcessors(),
                     layout.members().size());
@@ -70,7 +72,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                     "the snapshot " + cut.name() + " is no longer the one that " + group.name() + " was copied from");
         }
         cuts.requireRestorable(cut, origin.memoryMode());
-        parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO);
+        parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO, true);
         return restore(group, cut, Map.of());
     }
 
@@ -92,7 +94,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                 List.of(),
                 List.of(),
                 new GroupRecord.Origin(cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed()),
-                GroupRecord.Term.of(spec.lease()));
+                Terms.of(spec.lease()));
     }
 
     private GroupRecord start(GroupRecord group, CutRecord cut, CopySpec spec) {
@@ -125,6 +127,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                                         origin.environment()))
                                 .toList(),
                         origin.memoryMode());
+        parts.passOnTerm(group);
         return parts.save(group.with(
                 GroupInfo.Status.UP,
                 group.layout()

@@ -2,19 +2,12 @@ package dev.ramet.topology.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.group.Lease;
+import dev.ramet.api.vm.Term;
 import dev.ramet.support.StoredFormat;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,44 +32,6 @@ record GroupRecord(
 
     /** What a reset repeats. */
     record Origin(String snapshot, String snapshotId, List<String> environment, String memoryMode, boolean closed) {}
-
-    /** A lease, with the start of its owner, since a pid is used again. */
-    record Term(@Nullable Instant expires, long ownerPid, long ownerStart) {
-        static Term of(Lease lease) {
-            Duration time = lease.timeToLive();
-            if (time != null && !time.isPositive()) {
-                throw new RametException("a time to live must be more than zero");
-            }
-            return new Term(
-                    time == null ? null : Instant.now().plus(time),
-                    lease.ownerPid(),
-                    lease.ownerPid() == 0
-                            ? 0
-                            : startOf(lease.ownerPid())
-                                    .orElseThrow(() -> new RametException(
-                                            "there is no process " + lease.ownerPid() + " to own the group")));
-        }
-
-        boolean isLimited() {
-            return expires != null || ownerPid != 0;
-        }
-
-        boolean isOver() {
-            return (expires != null && Instant.now().isAfter(expires))
-                    || (ownerPid != 0 && !startOf(ownerPid).equals(OptionalLong.of(ownerStart)));
-        }
-
-        /** In ticks since the host's boot, which a change of the clock does not move. Empty for a zombie too. */
-        private static OptionalLong startOf(long pid) {
-            try {
-                String status = Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1);
-                String[] fields = status.substring(status.lastIndexOf(')') + 2).split(" ");
-                return fields[0].equals("Z") ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(fields[19]));
-            } catch (IOException e) {
-                return OptionalLong.empty();
-            }
-        }
-    }
 
     GroupRecord {
         Layout.requireName(name);

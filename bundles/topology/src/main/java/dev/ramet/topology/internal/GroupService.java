@@ -84,7 +84,7 @@ public final class GroupService implements Groups {
             parts.remove(
                     parts.save(group.with(GroupInfo.Status.REMOVING)),
                     grace,
-                    withVolumes ? group.volumes() : List.of());
+                    withVolumes ? Parts.Doomed.ALL_VOLUMES : Parts.Doomed.NO_VOLUMES);
         });
     }
 

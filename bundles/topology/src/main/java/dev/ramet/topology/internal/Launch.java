@@ -16,6 +16,7 @@ import dev.ramet.support.Cancellation;
 import dev.ramet.support.Deadline;
 import dev.ramet.support.OutputTail;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.time.Instant;
@@ -61,7 +62,7 @@ final class Launch {
                         .filter(volume -> !parts.volumes().exists(volume))
                         .toList(),
                 null,
-                GroupRecord.Term.of(lease));
+                Terms.of(lease));
         try (Undo undo = new Undo()) {
             Layout layout = Addresses.assign(
                     new Layout(parts.begin(group, undo), group.layout().members()));
@@ -75,6 +76,7 @@ final class Launch {
                         services.size(),
                         service -> about(service.name(), () -> awaitSettled(service.name())));
             }
+            parts.passOnTerm(group);
             GroupRecord up = parts.save(group.with(GroupInfo.Status.UP, layout));
             undo.keep();
             return up;

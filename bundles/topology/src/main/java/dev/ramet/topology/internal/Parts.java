@@ -11,6 +11,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Volumes;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.Comparator;
@@ -21,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds, makes and removes what groups consist of. */
 record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes volumes) {
+    /** Which volumes go with a group. Its VMs' anonymous volumes count as made by it. */
+    enum Doomed {
+        NO_VOLUMES,
+        MADE_VOLUMES,
+        ALL_VOLUMES
+    }
+
     GroupRecord get(String name) {
         return records.find(name)
                 .orElseThrow(
@@ -69,7 +77,7 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
             }
         }
         save(group);
-        undo.add(() -> remove(group, Duration.ZERO, group.madeVolumes()));
+        undo.add(() -> remove(group, Duration.ZERO, Doomed.MADE_VOLUMES));
         // Those that choose their subnets come last, and so keep clear of the others.
         return group.layout().networks().stream()
                 .sorted(Comparator.comparing(network -> network.subnet() == null))
@@ -88,20 +96,47 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
                 .toList();
     }
 
+    /** Gives the members the group's term, for their forks to inherit. */
+    void passOnTerm(GroupRecord group) {
+        if (group.term().isLimited()) {
+            group.layout().members().forEach(member -> vmOf(group, member).ifPresent(vm -> vm.setTerm(group.term())));
+        }
+    }
+
     /** Each VM is stopped before those that started ahead of it, unless none is given any time. */
-    void removeVms(GroupRecord group, @Nullable Duration grace) {
+    void removeVms(GroupRecord group, @Nullable Duration grace, boolean withVolumes) {
         List<Layout.Member> members = group.layout().members().reversed();
         Parallel.forEach(
                 members,
                 grace != null && grace.isZero() ? GroupSpec.MAX_SERVICES : 1,
                 member -> vmOf(group, member)
-                        .ifPresent(vm -> vm.forceRemove(Objects.requireNonNullElse(grace, member.stopGrace()))));
+                        .ifPresent(vm ->
+                                vm.forceRemove(Objects.requireNonNullElse(grace, member.stopGrace()), withVolumes)));
     }
 
-    void remove(GroupRecord group, @Nullable Duration grace, List<String> doomedVolumes) {
-        removeVms(group, grace);
-        networksOf(group).stream().filter(networks::exists).forEach(network -> networks.remove(network, false));
-        doomedVolumes.stream().filter(volumes::exists).forEach(volume -> volumes.remove(volume, false));
+    /** A network or volume that someone else's VM uses by now stays, as an ordinary one. */
+    void remove(GroupRecord group, @Nullable Duration grace, Doomed doomed) {
+        removeVms(group, grace, doomed != Doomed.NO_VOLUMES);
+        for (String network :
+                networksOf(group).stream().filter(networks::exists).toList()) {
+            // Forks of members expire with the group, and would hold the network a moment longer.
+            networks.get(network).members().stream()
+                    .flatMap(name -> named(name).stream())
+                    .filter(vm -> Terms.isOver(vm.term()))
+                    .forEach(vm -> vm.forceRemove(Duration.ZERO, true));
+            if (networks.get(network).members().isEmpty()) {
+                networks.remove(network, false);
+            }
+        }
+        List<String> doomedVolumes = switch (doomed) {
+            case NO_VOLUMES -> List.of();
+            case MADE_VOLUMES -> group.madeVolumes();
+            case ALL_VOLUMES -> group.volumes();
+        };
+        doomedVolumes.stream()
+                .filter(volume ->
+                        volumes.exists(volume) && volumes.get(volume).vms().isEmpty())
+                .forEach(volume -> volumes.remove(volume, false));
         records.delete(group.name());
     }
 

@@ -2,12 +2,12 @@ package dev.ramet.topology.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
+import dev.ramet.support.Terms;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 /** Removes the groups that an earlier daemon left half made, and those whose lease is over. */
 final class Reaper implements AutoCloseable {
     private static final Logger LOG = System.getLogger(Reaper.class.getName());
-    private static final Duration PAUSE = Duration.ofMillis(250);
+
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
 
     private final Parts parts;
@@ -57,7 +57,7 @@ final class Reaper implements AutoCloseable {
                 parts.records().list().stream().filter(this::isDue).forEach(this::reap);
                 if (parts.records().list().stream()
                         .anyMatch(group -> group.term().isLimited() || abandoned.contains(group.id()))) {
-                    Thread.sleep(PAUSE);
+                    Thread.sleep(Terms.POLL);
                 } else {
                     leases.acquire();
                 }
@@ -70,8 +70,7 @@ final class Reaper implements AutoCloseable {
     /** One that is still starting is its maker's to finish or undo. */
     private boolean isDue(GroupRecord group) {
         return (abandoned.contains(group.id())
-                        || (group.status() != GroupInfo.Status.STARTING
-                                && group.term().isOver()))
+                        || (group.status() != GroupInfo.Status.STARTING && Terms.isOver(group.term())))
                 && Instant.now().isAfter(failed.getOrDefault(group.id(), Instant.MIN));
     }
 
@@ -88,8 +87,8 @@ final class Reaper implements AutoCloseable {
                                             Duration.ZERO,
                                             group.status() == GroupInfo.Status.STARTING
                                                             || group.term().isLimited()
-                                                    ? group.madeVolumes()
-                                                    : List.of())));
+                                                    ? Parts.Doomed.MADE_VOLUMES
+                                                    : Parts.Doomed.NO_VOLUMES)));
             failed.remove(due.id());
         } catch (RametException e) {
             LOG.log(Level.WARNING, "cannot remove the group " + due.name() + ": " + e.getMessage());

@@ -12,7 +12,6 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Words;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the page's buttons do. Each answers with the name of what it made or changed. */
 record Actions(Services services) {
-    private static final Duration GRACE = Duration.ofSeconds(10);
 
     /** The fields of any of the page's forms. */
     record Form(
@@ -49,7 +47,8 @@ record Actions(Services services) {
                                 .info()
                                 .name();
                     case "start" -> change(subject, vm -> vm.start(Progress.SILENT));
-                    case "stop" -> change(subject, vm -> vm.stop(GRACE));
+                    case "stop" ->
+                        change(subject, vm -> vm.stop(vm.spec().stopping().grace()));
                     case "remove" -> change(subject, Vm::remove);
                     default -> throw new RametException("there is no such action");
                 }));
@@ -69,7 +68,7 @@ record Actions(Services services) {
                         name == null ? spec : spec.named(name, Map.of()),
                         new Caller(services.home().state(), System.getenv(), Progress.SILENT));
         try (Undo undo = new Undo()) {
-            undo.add(vm::remove);
+            undo.add(() -> vm.remove(true));
             vm.start(Progress.SILENT);
             undo.keep();
         }

@@ -163,7 +163,7 @@ final class Rig implements AutoCloseable {
     }
 
     void remove(String vm) {
-        services.vms().get(vm).forceRemove(Duration.ZERO);
+        services.vms().get(vm).forceRemove(Duration.ZERO, true);
     }
 
     void removeVms() {

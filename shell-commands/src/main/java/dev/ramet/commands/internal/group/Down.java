@@ -23,7 +23,7 @@ public final class Down implements Verb {
 
     @Option(
             names = {"-v", "--volumes"},
-            description = "Remove their named volumes too.")
+            description = "Remove their volumes too, named and anonymous.")
     private boolean volumes;
 
     @Parameters(arity = "1..*", paramLabel = "GROUP", description = "The groups.")

@@ -6,8 +6,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that have a group removed unasked. */
-final class LeaseOptions {
+/** The options that have a VM or a group removed unasked. */
+public final class LeaseOptions {
     @Option(
             names = "--ttl",
             paramLabel = "DURATION",
@@ -18,7 +18,7 @@ final class LeaseOptions {
     @Option(names = "--owner", paramLabel = "PID", description = "Remove it once this process has ended.")
     private long owner;
 
-    Lease toLease() {
+    public Lease toLease() {
         return new Lease(timeToLive, owner);
     }
 }

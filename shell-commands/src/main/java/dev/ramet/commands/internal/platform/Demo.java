@@ -51,7 +51,8 @@ public final class Demo implements Verb {
                 VmSpec.Caching.NONE,
                 List.of(),
                 List.of(),
-                Tuning.NONE);
+                Tuning.NONE,
+                VmSpec.Stopping.DEFAULTS);
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

@@ -8,8 +8,10 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.group.LeaseOptions;
 import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.support.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,15 +43,25 @@ final class CloneOptions {
     @Option(names = "--gpu", paramLabel = "ADDR", description = "Lease this GPU, or with auto any, for each clone.")
     private List<String> gpus = new ArrayList<>();
 
+    @Option(
+            names = "--own-address",
+            description = "Publish on a loopback address of its own, so that many VMs can use one port.")
+    private boolean ownAddress;
+
+    @Mixin
+    private LeaseOptions lease = new LeaseOptions();
+
     @Mixin
     private JsonOption json = new JsonOption();
 
     CloneSpec toSpec(@Nullable String name, String hypervisor) {
-        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus);
+        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus, ownAddress, Terms.of(lease.toLease()));
     }
 
     Listing<VmInfo> show(List<Vm> clones, Progress progress) {
-        clones.forEach(clone -> Port.noteOwnAddress(ports, clone.info(), progress));
+        if (!ownAddress) {
+            clones.forEach(clone -> Port.noteOwnAddress(ports, clone.info(), progress));
+        }
         return json.apply(Listing.lines(clones.stream().map(Vm::info).toList(), VmInfo::name));
     }
 }

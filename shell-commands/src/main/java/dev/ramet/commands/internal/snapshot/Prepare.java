@@ -43,7 +43,7 @@ public final class Prepare implements Verb {
         Vm vm = invocation.services().vms().create(options.toSpec(false, invocation), invocation.caller());
         try (Undo afterwards = new Undo();
                 OutputReader log = vm.logs(false)) {
-            afterwards.add(() -> vm.forceRemove(Duration.ZERO));
+            afterwards.add(() -> vm.forceRemove(Duration.ZERO, true));
             vm.start(invocation.progress());
             options.awaitHealthy(vm, log);
             return snapshots.create(vm, tag).name();

@@ -9,6 +9,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
@@ -55,6 +56,11 @@ public final class SnapshotRun implements Verb {
             description = "Publish another port, or one of the snapshot's elsewhere.")
     private List<PublishedPort> ports = new ArrayList<>();
 
+    @Option(
+            names = "--own-address",
+            description = "Publish on a loopback address of its own, so that many VMs can use one port.")
+    private boolean ownAddress;
+
     @Option(names = "--gpu", paramLabel = "ADDR", description = "Lease this GPU, or with auto any.")
     private List<String> gpus = new ArrayList<>();
 
@@ -77,7 +83,9 @@ public final class SnapshotRun implements Verb {
                 ports,
                 server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO),
                 VmSpec.Backends.AUTO,
-                gpus);
+                gpus,
+                ownAddress,
+                Term.UNLIMITED);
         Snapshots.Attached clone = snapshots.cloneAttached(
                 server.map(PageServerInfo::snapshot).orElseGet(() -> requireNonNull(tag)), spec);
         if (command == null) {

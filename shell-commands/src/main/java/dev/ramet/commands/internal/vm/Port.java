@@ -56,7 +56,7 @@ public final class Port implements Verb {
                 .filter(port -> !port.hostIp().equals(PublishedPort.LOOPBACK)
                         && asked.contains(port.at(PublishedPort.ANY_LOOPBACK, port.hostPort())))
                 .forEach(port -> progress.notice(
-                        "%s has a loopback address of its own, since another VM took 127.0.0.1 first: its %s is at %s"
+                        "%s has a loopback address of its own, since several clones use one port: its %s is at %s"
                                 .formatted(vm.name(), guest(port), port.hostSide())));
     }
 

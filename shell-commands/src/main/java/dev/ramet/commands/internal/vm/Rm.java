@@ -4,6 +4,8 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,8 +20,13 @@ public final class Rm extends EachVm {
             names = {"-t", "--time"},
             paramLabel = "SECS",
             converter = Values.Seconds.class,
-            description = "With -f, the grace period (default: 10).")
-    private Duration grace = Duration.ofSeconds(10);
+            description = "With -f, the grace period (default: its --stop-timeout, or 10).")
+    private @Nullable Duration grace;
+
+    @Option(
+            names = {"-v", "--volumes"},
+            description = "Delete their anonymous volumes too.")
+    private boolean volumes;
 
     @Override
     boolean appliesTo(VmInfo.Status status) {
@@ -29,9 +36,10 @@ public final class Rm extends EachVm {
     @Override
     void act(Vm vm, Invocation invocation) {
         if (force) {
-            vm.forceRemove(grace);
+            vm.forceRemove(
+                    Objects.requireNonNullElse(grace, vm.spec().stopping().grace()), volumes);
         } else {
-            vm.remove();
+            vm.remove(volumes);
         }
     }
 }

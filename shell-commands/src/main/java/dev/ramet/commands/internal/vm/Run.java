@@ -5,11 +5,14 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.TraceOption;
 import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.group.LeaseOptions;
+import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -39,18 +42,22 @@ public final class Run implements Verb {
     private RunOptions options = new RunOptions();
 
     @Mixin
+    private LeaseOptions lease = new LeaseOptions();
+
+    @Mixin
     @SuppressWarnings("unused") // The dispatcher reads it.
     private TraceOption trace = new TraceOption();
 
     @Override
     public @Nullable String call(Invocation invocation) {
         VmSpec spec = options.toSpec(remove, invocation);
+        Term term = Terms.of(lease.toLease());
         Vm vm = invocation.services().vms().create(spec, invocation.caller());
         Trace.mark("create");
         Attachment attachment;
         try (OutputReader log = vm.logs(false)) {
-            attachment = start(vm, invocation.progress());
-            Port.noteOwnAddress(spec.ports(), vm.info(), invocation.progress());
+            attachment = start(vm, term, invocation.progress());
+
             if (awaitHealth) {
                 options.awaitHealthy(vm, log);
                 Trace.mark("wait until healthy");
@@ -65,9 +72,12 @@ public final class Run implements Verb {
         return null;
     }
 
-    private @Nullable Attachment start(Vm vm, Progress progress) {
+    private @Nullable Attachment start(Vm vm, Term term, Progress progress) {
         try (Undo undo = new Undo()) {
-            undo.add(vm::remove);
+            undo.add(() -> vm.remove(true));
+            if (term.isLimited()) {
+                vm.setTerm(term);
+            }
             Attachment attachment = null;
             if (detach || awaitHealth) {
                 vm.start(progress);

@@ -5,6 +5,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.PluginOption;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
@@ -63,6 +64,11 @@ public final class RunOptions {
             description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp].")
     private List<PublishedPort> ports = new ArrayList<>();
 
+    @Option(
+            names = "--own-address",
+            description = "Publish on a loopback address of its own, so that many VMs can use one port.")
+    private boolean ownAddress;
+
     @Mixin
     private NetworkOptions network = new NetworkOptions();
 
@@ -74,6 +80,19 @@ public final class RunOptions {
             paramLabel = "CMD",
             description = "Run this in each clone as it is restored: a shell command, or a JSON array.")
     private @Nullable String restoreHook;
+
+    @Option(
+            names = "--stop-signal",
+            paramLabel = "SIGNAL",
+            description = "What stops the workload (default: the image's).")
+    private @Nullable String stopSignal;
+
+    @Option(
+            names = "--stop-timeout",
+            paramLabel = "SECS",
+            converter = Values.Seconds.class,
+            description = "How long it has to stop (default: 10).")
+    private @Nullable Duration stopTimeout;
 
     @Option(names = "--hypervisor", paramLabel = "NAME", description = "The hypervisor (default: auto).")
     private String hypervisor = VmSpec.Backends.AUTO;
@@ -179,14 +198,15 @@ public final class RunOptions {
                         profile,
                         pluginOptions.stream().map(PluginOption::parse).toList()),
                 chosen.spec(),
-                ports,
+                ownAddress ? ports.stream().map(PublishedPort::onOwnAddress).toList() : ports,
                 removeOnExit,
                 noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT,
                 mounts.toMounts(invocation::resolve),
                 restoreHook == null
                         ? List.of()
                         : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)),
-                tuning.toTuning());
+                tuning.toTuning(),
+                new VmSpec.Stopping(stopSignal == null ? 0 : Signals.parse(stopSignal), stopTimeout));
     }
 
     /**

@@ -4,6 +4,8 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.Invocation;
 import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -13,8 +15,8 @@ public final class Stop extends EachVm {
             names = {"-t", "--time"},
             paramLabel = "SECS",
             converter = Values.Seconds.class,
-            description = "The grace period (default: 10).")
-    private Duration grace = Duration.ofSeconds(10);
+            description = "The grace period (default: its --stop-timeout, or 10).")
+    private @Nullable Duration grace;
 
     @Override
     boolean appliesTo(VmInfo.Status status) {
@@ -23,6 +25,6 @@ public final class Stop extends EachVm {
 
     @Override
     void act(Vm vm, Invocation invocation) {
-        vm.stop(grace);
+        vm.stop(Objects.requireNonNullElse(grace, vm.spec().stopping().grace()));
     }
 }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "List the named volumes.", footer = "  ramet volume ls --json")
+@Command(description = "List the volumes.", footer = "  ramet volume ls --json")
 public final class VolumeLs implements Verb {
     private static final List<Listing.Column<VolumeInfo>> COLUMNS = List.of(
             new Listing.Column<>("NAME", VolumeInfo::name),

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Delete named volumes, with their files.", footer = "  ramet volume rm data")
+@Command(description = "Delete volumes, with their files.", footer = "  ramet volume rm data")
 public final class VolumeRm implements Verb {
     @Option(
             names = {"-f", "--force"},

@@ -2,7 +2,6 @@ package dev.ramet.core.internal.health;
 
 import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
 import java.time.Duration;
@@ -21,7 +20,7 @@ final class CommandCheck extends ChannelCheck {
 
     @Override
     GuestChannel open() {
-        return agent.exec(command, Vm.Place.CONTAINER, false);
+        return agent.execContained(command);
     }
 
     @Override

@@ -72,7 +72,8 @@ public record KeeperLauncher(Home home, Confinement confinement) {
         addNetwork(plan, wiring);
         for (Drive drive : spec.drives()) {
             String file = drive.disk().top().file();
-            if (Files.isSymbolicLink(folder.resolve(file))) {
+            // A pool makes an anonymous volume as a plain file, which other VMs can name later.
+            if (!drive.readOnly() || Files.isSymbolicLink(folder.resolve(file))) {
                 plan.addAll(List.of(drive.readOnly() ? "lock-shared" : "lock-exclusive", file));
             }
         }

@@ -45,6 +45,9 @@ public final class Agent {
     private static final int BUILT_IN = 128;
     private static final int HAS_RESTORE_HOOKS = 8;
 
+    /** A number that none of the user's mounts has. */
+    private static final int SHM_MOUNT = 1000;
+
     private final GuestLink link;
     private final Duration timeout;
     private volatile boolean hasRestoreHooks;
@@ -87,6 +90,15 @@ public final class Agent {
                 FrameType.PREPARE,
                 new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()),
                 timeout.multipliedBy(2));
+        if (tuning.shmBytes() > 0) {
+            Fields shm = new Fields()
+                    .u32(SHM_MOUNT)
+                    .u8(0)
+                    .text("tmpfs")
+                    .text("shm")
+                    .text("mode=1777,size=" + tuning.shmBytes());
+            link.request(FrameType.MOUNT, shm.text("/dev/shm").text(""), timeout);
+        }
         if (!tuning.sysctls().isEmpty()) {
             Fields settings = new Fields();
             new TreeMap<>(tuning.sysctls())
@@ -114,13 +126,15 @@ public final class Agent {
         }
     }
 
-    /** The user owns a new named volume whose place the image does not have. */
-    public void mount(int number, Mount mount, Share.InGuest how, String user) {
+    /** The user owns a new volume whose place the image does not have. */
+    public void mount(int number, Mount mount, Share.InGuest how, String user, boolean firstStart) {
         int flags = (mount.readOnly() ? 1 : 0)
                 | (mount.setuid() ? 2 : 0)
                 | (mount.devices() ? 4 : 0)
                 | (how.isFile() ? 8 : 0)
-                | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0);
+                | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0)
+                | (mount.noCopy() ? 32 : 0)
+                | (firstStart ? 64 : 0);
         Fields fields = new Fields()
                 .u32(number)
                 .u8(flags)
@@ -202,6 +216,26 @@ public final class Agent {
         link.request(FrameType.RENEW_KEYS, new Fields().text(machineId), timeout.multipliedBy(5));
     }
 
+    /** Has the agent wipe its buffers, for a guest that is about to be exported. The zeros overwrite those on the way to it. */
+    public void forget() {
+        try {
+            link.request(FrameType.FORGET, new Fields().bytes(new byte[3 << 20]), timeout);
+        } catch (RametException e) {
+            // An older agent has taken the zeros all the same.
+            if (!String.valueOf(e.getMessage()).contains("too old")) {
+                throw e;
+            }
+        }
+    }
+
+    /** Unpacks the archive on its input into a folder of the guest's own, even while the workload is frozen. */
+    public GuestChannel unpackUnfrozen(String folder) {
+        ProcessSpec process =
+                new ProcessSpec(List.of("unpack", folder, "into", "0:0"), List.of(), "/", "0:0", null, true, true);
+        return open(newId(Vm.Place.VM), Offsets.START, command(KIND_UNFROZEN, BUILT_IN, process))
+                .awaitStart();
+    }
+
     public void syncDisks() {
         link.request(FrameType.SYNC, new Fields(), timeout.multipliedBy(5));
     }
@@ -215,6 +249,15 @@ public final class Agent {
     public GuestChannel exec(ProcessSpec process, Vm.Place place, boolean detached) {
         int kind = place == Vm.Place.VM ? KIND_VM_EXEC : KIND_EXEC;
         return open(newId(place), Offsets.START, command(kind, detached ? DETACHED : 0, process))
+                .awaitStart();
+    }
+
+    /** Runs a command of Ramet's own in the container. If it is closed early, even the daemons that it started die. */
+    public GuestChannel execContained(ProcessSpec process) {
+        return open(
+                        newId(Vm.Place.CONTAINER),
+                        Offsets.START,
+                        command(KIND_EXEC, 0, process).u8(1))
                 .awaitStart();
     }
 

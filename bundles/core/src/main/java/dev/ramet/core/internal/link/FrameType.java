@@ -36,6 +36,7 @@ enum FrameType {
     BOOT_SYSTEM(33),
     SET_SYSCTLS(34),
     EXPOSE(35),
+    FORGET(48),
     WELCOME(64),
     REPLY(65),
     STARTED(66),

@@ -118,6 +118,12 @@ public final class GuestChannel implements Attachment {
         }
     }
 
+    public boolean hasEnded() {
+        synchronized (link) {
+            return ending != null;
+        }
+    }
+
     @Override
     public int exitStatus() {
         return awaitEnding().statusOrThrow();

@@ -95,10 +95,6 @@ public final class NetworkPlanner {
     }
 
     /** Refuses fixed addresses that are taken just now. */
-    public void requireFree(NetworkSpec spec) {
-        spec.joins().forEach(store::requireFree);
-    }
-
     public static int cardCount(NetworkMode mode, NetworkSpec spec) {
         return mode instanceof Uplinking || mode instanceof InVmm ? spec.cardCount() : 0;
     }

@@ -114,14 +114,6 @@ public final class NetworkStore {
         promised.remove(vmId);
     }
 
-    /** Refuses a fixed address that a running VM has. */
-    void requireFree(NetworkSpec.Join join) {
-        Subnet address = join.address();
-        if (address != null && Holdings.holderOf(lease(join.network(), address)).isPresent()) {
-            throw taken(join);
-        }
-    }
-
     /** Where any address will do, the VM's earlier one is tried first. */
     synchronized Card join(NetworkSpec.Join join, List<VmAddress> earlier, Holdings holdings) {
         NamedNetwork network = get(join.network());

@@ -50,8 +50,8 @@ final class CloneRequests {
                         unless(size.memoryMib() == 0 || size.memoryMib() == had.memoryMib(), "memory"),
                         unless(size.limits().equals(Limits.NONE), "limits"),
                         unless(!size.gpus().ready(), "GPUs"),
-                        unless(spec.mounts().isEmpty(), "mounts"),
-                        unless(spec.health() == null || spec.health().equals(had.health()), "health check"),
+                        unless(had.mounts().containsAll(spec.mounts()), "mounts"),
+                        unless(spec.health() == null || spec.health().isMetBy(had.health()), "health check"),
                         unless(allows(spec, had, VmSpec.Backends::network), "network mode"),
                         unless(allows(spec, had, VmSpec.Backends::hypervisor), "hypervisor"),
                         unless(allows(spec, had, VmSpec.Backends::storage), "storage"),
@@ -91,7 +91,7 @@ final class CloneRequests {
                     "a clone of %s carries on as its source ran, and cannot be given other settings: %s"
                             .formatted(manifest.name(), String.join(", ", different)));
         }
-        return had.with(network(network, had.network())).adding(spec.labels(), List.of());
+        return had.with(network(network, had.network())).with(spec.stopping()).adding(spec.labels(), List.of());
     }
 
     private static NetworkSpec network(NetworkSpec asked, NetworkSpec had) {

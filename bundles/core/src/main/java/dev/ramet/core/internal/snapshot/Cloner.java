@@ -10,6 +10,7 @@ import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.GpuSpec;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.device.GpuPlan;
@@ -78,7 +79,7 @@ final class Cloner {
         if (spec.count() > 1 && !spec.gpus().stream().allMatch(GpuSpec.ANY::equals)) {
             throw new RametException("several clones cannot share one GPU; --gpu auto gives each its own");
         }
-        vms.requireFree(spec.ports());
+        vms.requireFree(askedPorts(spec));
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
         for (String name : names(spec)) {
             if (name != null) {
@@ -123,15 +124,22 @@ final class Cloner {
 
     /** One clone, which is restored by its first start. */
     Vm create(Manifest manifest, VmSpec spec) {
-        CloneSpec one =
-                new CloneSpec(1, spec.name(), spec.ports(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, List.of());
-        validate(one);
+        CloneSpec one = new CloneSpec(
+                1,
+                spec.name(),
+                spec.ports(),
+                VmSpec.Backends.AUTO,
+                VmSpec.Backends.AUTO,
+                List.of(),
+                false,
+                Term.UNLIMITED);
+        Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(vms::requireFree);
         Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
         manifest.requireNothingParked();
         Brood brood = brood(manifest, one);
         Blueprint blueprint =
                 CloneRequests.apply(spec, manifest).with(brood.blueprint().backends());
-        vms.requireFree(blueprint.network());
+
         try (Undo undo = new Undo()) {
             Optional<SpareVm> spare = spec.network().joins().isEmpty() ? takeSpare(brood) : Optional.empty();
             ManagedVm clone = vms.createClone(
@@ -141,6 +149,7 @@ final class Cloner {
                     brood.ports(),
                     spec.removeOnExit(),
                     origin(manifest),
+                    Term.UNLIMITED,
                     spare,
                     furnisher(brood));
             undo.add(clone::remove);
@@ -259,6 +268,7 @@ final class Cloner {
                 brood.ports(),
                 removeOnExit,
                 origin(brood.manifest()),
+                brood.spec().term(),
                 spare,
                 furnisher(brood));
         undo.add(() -> clone.forceRemove(Duration.ZERO));
@@ -302,6 +312,17 @@ final class Cloner {
                 .filter(port -> spec.ports().stream()
                         .noneMatch(
                                 asked -> asked.guestPort() == port.guestPort() && asked.protocol() == port.protocol()));
-        return Stream.concat(inherited, spec.ports().stream()).toList();
+        return Stream.concat(
+                        spec.ownAddress() ? inherited.map(PublishedPort::onOwnAddress) : inherited,
+                        askedPorts(spec).stream())
+                .toList();
+    }
+
+    /** Several clones can have one host port only on addresses of their own. */
+    private static List<PublishedPort> askedPorts(CloneSpec spec) {
+        return spec.ports().stream()
+                .map(port ->
+                        spec.ownAddress() || (spec.count() > 1 && port.hostPort() != 0) ? port.onOwnAddress() : port)
+                .toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.vm.Blueprint;
@@ -68,6 +69,7 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                         member.ports(),
                         false,
                         Cloner.origin(manifest),
+                        Term.UNLIMITED,
                         Optional.empty(),
                         folder ->
                                 VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));

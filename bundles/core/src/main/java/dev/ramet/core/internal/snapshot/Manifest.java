@@ -146,6 +146,31 @@ record Manifest(
                 pause);
     }
 
+    Manifest with(Disk changedDisk, Map<String, String> changedDigests) {
+        return new Manifest(
+                id,
+                name,
+                kind,
+                origin,
+                parent,
+                created,
+                blueprint,
+                accelerator,
+                hypervisorVersion,
+                cpuModel,
+                cpuFeatures,
+                guest,
+                mac,
+                ports,
+                health,
+                changedDisk,
+                machineFiles,
+                diskBytes,
+                changedDigests,
+                cacheKey,
+                pause);
+    }
+
     SnapshotInfo info() {
         return info(diskBytes);
     }

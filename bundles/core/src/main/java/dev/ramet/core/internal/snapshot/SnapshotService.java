@@ -218,7 +218,7 @@ public final class SnapshotService implements Snapshots {
                     taker.take(
                             managed(source),
                             new SnapshotTaker.Request(name, SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.SYSTEM)),
-                    spec);
+                    spec.inheriting(source.term()));
         }
     }
 

@@ -83,9 +83,10 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         guest.modules().getOrDefault(BareSharing.VIRTIO_FS, List.of()).forEach(agent::loadModule);
         agent.mount(
                 0,
-                new Mount(Mount.Kind.SHARE, "", "", "/shared", false, false, false),
+                Mount.of(Mount.Kind.SHARE, "", "/shared"),
                 new Share.InGuest(BareSharing.VIRTIO_FS, BareSharing.VIRTIO_FS, "", false),
-                "");
+                "",
+                false);
         ProcessSpec workload = blueprint.process();
         agent.startWorkload(
                 new ProcessSpec(workload.arguments(), workload.environment(), "/", "", null, false, true),

@@ -36,7 +36,7 @@ record Adoption(VmCell cell, OutputLog log, Starter starter, Lifecycle lifecycle
             Supervisor.conclude(cell, false, lifecycle::ended);
         }
         if (neverReported || (found.status() == Status.CREATED && cell.record().removeOnExit())) {
-            lifecycle.remove();
+            lifecycle.remove(true);
         }
         lifecycle.removeIfDisposable();
     }

@@ -16,6 +16,7 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.volume.Drives;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ public record Blueprint(
         ProcessSpec process,
         boolean makeDirectory,
         int stopSignal,
+        @Nullable Duration stopTimeout,
         @Nullable HealthSpec health,
         Map<String, String> labels,
         int cpus,
@@ -78,7 +80,12 @@ public record Blueprint(
     }
 
     public Blueprint forSnapshot(List<PciDevice> parked) {
-        return with(network.forClones()).withGpus(gpus == null ? null : gpus.forSnapshot(parked));
+        // A clone's drive is its own, and no volume that it could hand on or remove.
+        return with(network.forClones())
+                .withMounts(mounts.stream()
+                        .map(mount -> mount.anonymous() ? mount.at("", mount.target()) : mount)
+                        .toList())
+                .withGpus(gpus == null ? null : gpus.forSnapshot(parked));
     }
 
     public Blueprint withoutWantedGpus() {
@@ -98,6 +105,18 @@ public record Blueprint(
 
     public Blueprint with(NetworkSpec changed) {
         return change(draft -> draft.network = changed);
+    }
+
+    /** What the request leaves open stays. */
+    public Blueprint with(VmSpec.Stopping asked) {
+        return change(draft -> {
+            draft.stopSignal = asked.signal() == 0 ? stopSignal : asked.signal();
+            draft.stopTimeout = asked.timeout() == null ? stopTimeout : asked.timeout();
+        });
+    }
+
+    Blueprint withMounts(List<Mount> changed) {
+        return change(draft -> draft.mounts = changed);
     }
 
     Blueprint with(MemoryOptions changed) {
@@ -137,6 +156,7 @@ public record Blueprint(
                 false,
                 Signals.TERM,
                 null,
+                null,
                 Map.of(),
                 cpus,
                 memoryMib,
@@ -147,11 +167,21 @@ public record Blueprint(
                 network.forClones(),
                 mounts.stream()
                         .filter(Drives::isDrive)
-                        .map(drive -> new Mount(Mount.Kind.DISK, "", "", "", drive.readOnly(), false, false))
+                        .map(drive -> Mount.of(Mount.Kind.DISK, "", "").withReadOnly(drive.readOnly()))
                         .toList(),
                 List.of(),
                 Tuning.NONE,
                 gpus == null ? null : gpus.shape());
+    }
+
+    /** The machine, with the new volumes that a pool makes ahead, and the user who may come to own them. */
+    Blueprint awaitingCommand() {
+        List<Mount> drives = mounts.stream().filter(Drives::isDrive).toList();
+        return shape().change(draft -> {
+            draft.mounts = drives;
+            draft.process = new ProcessSpec(
+                    List.of(), List.of(), "/", drives.isEmpty() ? "" : process.user(), null, false, false);
+        });
     }
 
     private Blueprint change(Consumer<Draft> edit) {
@@ -162,7 +192,8 @@ public record Blueprint(
                 imageId,
                 draft.process,
                 makeDirectory,
-                stopSignal,
+                draft.stopSignal,
+                draft.stopTimeout,
                 health,
                 draft.labels,
                 cpus,
@@ -172,7 +203,7 @@ public record Blueprint(
                 draft.caching,
                 draft.backends,
                 draft.network,
-                mounts,
+                draft.mounts,
                 restoreHook,
                 tuning,
                 draft.gpus);
@@ -181,6 +212,12 @@ public record Blueprint(
     /** The parts that can differ between a VM, its snapshots and its clones. */
     private final class Draft {
         ProcessSpec process = Blueprint.this.process;
+        int stopSignal = Blueprint.this.stopSignal;
+
+        @Nullable
+        Duration stopTimeout = Blueprint.this.stopTimeout;
+
+        List<Mount> mounts = Blueprint.this.mounts;
         Map<String, String> labels = Blueprint.this.labels;
         MemoryOptions memory = Blueprint.this.memory;
         VmSpec.Caching caching = Blueprint.this.caching;

@@ -3,18 +3,19 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
-import dev.ramet.api.image.ImageHealthcheck;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.host.VmSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -54,14 +55,15 @@ public final class Blueprints {
                 null,
                 false,
                 false);
-        HealthSpec health = health(spec.health(), config.healthcheck());
+        HealthSpec health =
+                Objects.requireNonNullElse(spec.health(), HealthSpec.OF_IMAGE).over(config.healthcheck());
         if (spec.caching() == VmSpec.Caching.STARTUP && (health == null || asked.input())) {
             throw new RametException(
                     health == null
                             ? "--startup-snapshot needs a health check, which says when to take it"
                             : "--startup-snapshot does not go with -i, since the input would reach later runs");
         }
-        if (spec.caching() == VmSpec.Caching.STARTUP && !spec.mounts().isEmpty()) {
+        if (spec.caching() == VmSpec.Caching.STARTUP && !spec.mounts().stream().allMatch(Mount::makesVolume)) {
             throw new RametException(
                     "--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
         }
@@ -75,7 +77,10 @@ public final class Blueprints {
                 image.id(),
                 over(defaults, asked, arguments),
                 asked.workingDirectory().isEmpty(),
-                stopSignal(config, arguments.getFirst()),
+                spec.stopping().signal() == 0
+                        ? stopSignal(config, arguments.getFirst())
+                        : spec.stopping().signal(),
+                spec.stopping().timeout(),
                 health,
                 labels,
                 resources.cpus(),
@@ -161,6 +166,8 @@ public final class Blueprints {
                         asked.environment())
                 .flatMap(List::stream)
                 .forEach(entry -> variables.put(entry.split("=", 2)[0], entry));
+        // A name with no value takes the image's variable away, as in Docker.
+        variables.values().removeIf(entry -> !entry.contains("="));
         return new ProcessSpec(
                 arguments,
                 List.copyOf(variables.values()),
@@ -169,22 +176,6 @@ public final class Blueprints {
                 asked.terminal(),
                 asked.input(),
                 asked.privileged() || defaults.privileged());
-    }
-
-    private static @Nullable HealthSpec health(@Nullable HealthSpec asked, @Nullable ImageHealthcheck check) {
-        if (asked != null) {
-            return asked.kind() == HealthSpec.Kind.NONE ? null : asked;
-        }
-        if (check == null || check.command().isEmpty()) {
-            return null;
-        }
-        return new HealthSpec(
-                HealthSpec.Kind.COMMAND,
-                check.command(),
-                check.interval().isPositive() ? check.interval() : HealthSpec.DEFAULT_INTERVAL,
-                check.timeout().isPositive() ? check.timeout() : HealthSpec.DEFAULT_TIMEOUT,
-                check.startPeriod(),
-                check.retries() > 0 ? check.retries() : HealthSpec.DEFAULT_RETRIES);
     }
 
     private static List<String> concat(List<String> first, List<String> second) {

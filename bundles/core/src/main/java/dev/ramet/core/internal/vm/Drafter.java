@@ -66,6 +66,7 @@ record Drafter(Images images, Starter starter) {
 
         Trace.mark("choose the plug-ins");
         Image image = images.resolve(spec.image(), caller);
+        List<Mount> mounted = Mounts.withImageVolumes(checked, image.config());
         Trace.mark("find the image");
         Guest guest = profile.prepare(caller.progress());
         Engine engine = starter.probe().choose(hypervisors, guest, caller.progress());
@@ -73,7 +74,7 @@ record Drafter(Images images, Starter starter) {
         Storage storage = storageFor(engine.hypervisor(), storages);
         Adjustments.requireTaken(options, List.of(engine.hypervisor(), storage, network, profile));
         Blueprint blueprint = Blueprints.of(
-                spec.with(checked),
+                spec.with(mounted),
                 image,
                 resources,
                 new VmSpec.Backends(
@@ -82,7 +83,7 @@ record Drafter(Images images, Starter starter) {
         Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));
         return new Draft(blueprint, plan, folder -> {
             Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
-            mounts.furnish(folder, checked);
+            mounts.furnish(folder, mounted);
             // Its first start gives it a disk: a cached boot's, as a rule.
             return VmState.created(new Disk(storage.newDiskBytes(), List.of()), plan.planned(null), null);
         });

@@ -21,7 +21,7 @@ final class Errand {
     /** Throws unless it exits with 0 in time. It is removed either way. */
     static void run(Vm vm, Duration limit, Progress progress) {
         try (Undo afterwards = new Undo()) {
-            afterwards.add(() -> vm.forceRemove(Duration.ZERO));
+            afterwards.add(() -> vm.forceRemove(Duration.ZERO, true));
             try (OutputReader log = vm.logs(false);
                     ExecutorService thread = Executors.newVirtualThreadPerTaskExecutor()) {
                 Future<Integer> exit = thread.submit(() -> {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.vm.Copy;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestStreams;
 import java.io.IOException;
@@ -94,6 +93,6 @@ record FileCopies(VmCell cell, Lifecycle lifecycle, Supplier<Agent> enter) {
         Blueprint blueprint = cell.record().blueprint();
         return cell.state().status() == VmInfo.Status.CREATED
                 && blueprint.caching() != VmSpec.Caching.STARTUP
-                && blueprint.mounts().stream().allMatch(Mount::readOnly);
+                && blueprint.mounts().stream().allMatch(mount -> mount.readOnly() || mount.makesVolume());
     }
 }

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.link.Offsets;
@@ -92,7 +93,7 @@ final class Foreground implements Attachment {
     static void end(VmCell cell, Lifecycle lifecycle, OutputLog log) {
         Uninterruptible.run(() -> {
             log.stopWaitingForClient();
-            lifecycle.stop(Duration.ZERO);
+            lifecycle.stop(Signals.KILL, Duration.ZERO);
             cell.note(state -> state.inForeground(false), false);
             lifecycle.removeIfDisposable();
         });

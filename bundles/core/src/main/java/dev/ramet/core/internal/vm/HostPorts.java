@@ -18,18 +18,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Picks host addresses and ports, and keeps this daemon's other starts off them until the network holds them. */
 final class HostPorts {
     private final Set<PublishedPort> reserved = new HashSet<>();
-    private final Supplier<Stream<PublishedPort>> published;
-
-    /** {@code published} has those of this home's VMs. */
-    HostPorts(Supplier<Stream<PublishedPort>> published) {
-        this.published = published;
-    }
 
     /** Refuses what {@link #reserve} would refuse just now. */
     void requireFree(List<PublishedPort> requested) {
@@ -40,7 +33,7 @@ final class HostPorts {
         }
     }
 
-    /** Where any port or loopback address will do, the VM's earlier one is tried first. */
+    /** Where any port will do, the VM's earlier one is tried first. */
     List<PublishedPort> reserve(String vmId, List<PublishedPort> requested, List<PublishedPort> earlier, Undo release) {
         if (requested.isEmpty()) {
             return requested;
@@ -57,16 +50,14 @@ final class HostPorts {
     private synchronized List<PublishedPort> choose(
             String vmId, List<PublishedPort> requested, List<PublishedPort> earlier, boolean keep) {
         String own = ownLoopback(vmId);
-        boolean apart = earlier.stream().anyMatch(port -> port.hostIp().equals(own))
-                || requested.stream()
-                        .filter(port -> port.hostIp().equals(PublishedPort.ANY_LOOPBACK))
-                        .map(port -> port.at(PublishedPort.LOOPBACK, port.hostPort()))
-                        .anyMatch(port -> isReserved(port, List.of()) || (isPublished(port) && !isFree(port)));
+
         List<PublishedPort> chosen = new ArrayList<>();
         for (int index = 0; index < requested.size(); index++) {
             PublishedPort port = requested.get(index);
-            if (port.hostIp().equals(PublishedPort.ANY_LOOPBACK)) {
-                port = port.at(apart ? own : PublishedPort.LOOPBACK, port.hostPort());
+            if (port.hostIp().equals(PublishedPort.OWN_LOOPBACK)) {
+                port = port.at(own, port.hostPort());
+            } else if (port.hostIp().equals(PublishedPort.ANY_LOOPBACK)) {
+                port = port.at(PublishedPort.LOOPBACK, port.hostPort());
             }
             int preferred = port.hostPort() == 0 && index < earlier.size()
                     ? earlier.get(index).hostPort()
@@ -92,7 +83,7 @@ final class HostPorts {
             } catch (IOException e) {
                 if (port.hostPort() != 0 || candidate == 0) {
                     throw new RametException(
-                            "cannot publish on %s/%s: %s; choose another host port, or leave it out to get a free one"
+                            "cannot publish on %s/%s: %s; choose another host port, leave it out to get a free one, or give --own-address"
                                     .formatted(port.hostSide(), port.protocol().word(), e.getMessage()),
                             e);
                 }
@@ -102,10 +93,6 @@ final class HostPorts {
 
     private boolean isReserved(PublishedPort port, List<PublishedPort> siblings) {
         return Stream.concat(reserved.stream(), siblings.stream()).anyMatch(other -> collide(port, other));
-    }
-
-    private boolean isPublished(PublishedPort port) {
-        return published.get().anyMatch(other -> collide(port, other));
     }
 
     private static boolean collide(PublishedPort one, PublishedPort other) {
@@ -120,15 +107,6 @@ final class HostPorts {
         return Subnet.parse("127.2.0.0")
                 .at(Long.parseLong(vmId.substring(0, 8), 16) % (253 << 16))
                 .toString();
-    }
-
-    private static boolean isFree(PublishedPort port) {
-        try {
-            tryBind(port);
-            return true;
-        } catch (IOException e) {
-            return false;
-        }
     }
 
     private static PublishedPort tryBind(PublishedPort port) throws IOException {

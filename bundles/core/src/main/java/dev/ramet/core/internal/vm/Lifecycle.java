@@ -9,12 +9,14 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Terms;
 import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
@@ -82,11 +84,6 @@ final class Lifecycle {
         return starter.steps().machine(cell, run.keeper());
     }
 
-    String healthDetail() {
-        Supervisor current = supervisor;
-        return current == null ? "" : current.healthDetail();
-    }
-
     void boot(Progress progress) {
         start(
                 () -> cell.record().awaitsRestore()
@@ -102,12 +99,19 @@ final class Lifecycle {
             throw new RametException("the files of the clone " + name() + " can be reached once it has started");
         }
         endSpare();
-        return Visit.open(cell, starter);
+        return Visit.open(cell, starter, cell.record().blueprint().mounts());
     }
 
-    private void requirePresent() {
+    void requirePresent() {
         if (removed) {
             throw new RametException("the VM " + name() + " has been removed");
+        }
+    }
+
+    /** The caller holds the turn. Clones of a workload that has had its stop signal would exit at once. */
+    void requireNotStopping() {
+        if (stopsUnderWay.get() > 0) {
+            throw new RametException("the VM " + name() + " is being stopped");
         }
     }
 
@@ -149,7 +153,14 @@ final class Lifecycle {
     }
 
     void supervise(Run run) {
-        Supervisor fresh = new Supervisor(cell, run, log, backends.settings(), this::ended, () -> cacheStartup(run));
+        Supervisor fresh = new Supervisor(
+                cell,
+                run,
+                log,
+                backends.settings(),
+                this::ended,
+                () -> cacheStartup(run),
+                () -> starter.anonymousVolumes().outlivingMounts(cell.record()));
         supervisor = fresh;
         fresh.start();
     }
@@ -282,26 +293,39 @@ final class Lifecycle {
     }
 
     /** Returns once the VM has exited. Cancelled in the grace period, it leaves the VM as if never called. */
-    void stop(Duration grace) {
-        stop(grace, false);
+    void stop(int signal, Duration grace) {
+        stop(signal, grace, Removal.NONE);
     }
 
-    void forceRemove(Duration grace) {
-        stop(grace, true);
+    void forceRemove(Duration grace, boolean withVolumes) {
+        stop(
+                cell.record().blueprint().stopSignal(),
+                grace,
+                withVolumes ? Removal.WITH_VOLUMES : Removal.KEEPING_VOLUMES);
     }
 
-    private void stop(Duration grace, boolean thenRemove) {
+    /** Whether a stop goes on to remove the VM. */
+    private enum Removal {
+        NONE,
+        KEEPING_VOLUMES,
+        WITH_VOLUMES
+    }
+
+    private void stop(int signal, Duration grace, Removal removal) {
+        boolean thenRemove = removal != Removal.NONE;
         stopsUnderWay.incrementAndGet();
         try {
+            // A snapshot that is being taken ends first, and no other begins.
+            turns.run(() -> {});
             Optional<Stopper> stopper = run().map(run -> new Stopper(cell, run));
-            stopper.ifPresent(current -> ask(current, grace, thenRemove));
+            stopper.ifPresent(current -> ask(current, signal, grace, thenRemove));
             Uninterruptible.run(() -> {
                 if (thenRemove) {
                     Optional.ofNullable(supervisor).ifPresent(Supervisor::discardDisk);
                 }
                 stopper.ifPresent(Stopper::force);
                 if (thenRemove) {
-                    remove();
+                    remove(removal == Removal.WITH_VOLUMES);
                 }
             });
         } finally {
@@ -309,7 +333,22 @@ final class Lifecycle {
         }
     }
 
-    private void ask(Stopper stopper, Duration grace, boolean thenRemove) {
+    /** Returns early if the VM is removed, or given another term. */
+    void removeAtEndOf(Term term) {
+        try {
+            while (!removed && cell.record().term().equals(term)) {
+                if (Terms.isOver(term)) {
+                    forceRemove(Duration.ZERO, true);
+                } else {
+                    Thread.sleep(Terms.POLL);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void ask(Stopper stopper, int signal, Duration grace, boolean thenRemove) {
         if (thenRemove || grace.isZero()) {
             stopper.killIfUnresponsive(() -> requireReachable(stopper.run()));
         } else {
@@ -319,7 +358,7 @@ final class Lifecycle {
         if (cell.state().status() == Status.PAUSED) {
             stopper.killIfUnresponsive(this::unpause);
         }
-        stopper.ask(grace, thenRemove);
+        stopper.ask(signal, grace, thenRemove);
     }
 
     /** A link that is up needs no hypervisor, but one that is down, or a paused VM, would wait for it in vain. */
@@ -329,7 +368,7 @@ final class Lifecycle {
         }
     }
 
-    void remove() {
+    void remove(boolean withVolumes) {
         turns.run(() -> {
             if (cell.state().hasVmm()) {
                 throw new RametException("the VM " + name() + " is running; stop it first, or use \"ramet rm -f\"");
@@ -338,6 +377,10 @@ final class Lifecycle {
                 return;
             }
             try {
+                if (withVolumes || cell.record().removeOnExit()) {
+                    // Before the record, which is all that says whose they are.
+                    starter.anonymousVolumes().remove(cell.record());
+                }
                 // Without its record, the folder is swept up at the next start if this is cut short.
                 log.openReaders();
                 log.close();
@@ -359,7 +402,7 @@ final class Lifecycle {
         turns.run(() -> {
             VmState state = cell.state();
             if (cell.record().removeOnExit() && state.status() == Status.EXITED && !state.foreground()) {
-                remove();
+                remove(true);
             }
         });
     }

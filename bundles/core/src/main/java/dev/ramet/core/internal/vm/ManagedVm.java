@@ -15,6 +15,7 @@ import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
@@ -22,6 +23,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
@@ -37,24 +39,33 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The one handle that a daemon has on a VM. */
 public final class ManagedVm implements Vm, Suspension {
 
+    /** Where VMs are found by name. */
+    interface Registry {
+        /** Reserves the name, has the VM store it, and then gives up the old one. */
+        void rename(ManagedVm vm, String name, Runnable store);
+
+        void forget(ManagedVm vm);
+    }
+
     private final VmCell cell;
+    private final Registry registry;
     private final OutputLog log;
     private final Starter starter;
     private final Lifecycle lifecycle;
     private volatile boolean clientAttached;
 
-    ManagedVm(VmCell cell, Starter starter, Consumer<ManagedVm> forget, @Nullable SpareVm spare) {
+    ManagedVm(VmCell cell, Starter starter, Registry registry, @Nullable SpareVm spare) {
+        this.registry = registry;
         this.cell = cell;
         this.starter = starter;
         log = new OutputLog(cell.folder());
-        lifecycle = new Lifecycle(cell, log, starter, () -> forget.accept(this), spare);
+        lifecycle = new Lifecycle(cell, log, starter, () -> registry.forget(this), spare);
     }
 
     @Override
@@ -120,7 +131,12 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public void stop(Duration grace) {
-        lifecycle.stop(grace);
+        stop(record().blueprint().stopSignal(), grace);
+    }
+
+    @Override
+    public void stop(int signal, Duration grace) {
+        lifecycle.stop(signal, grace);
         lifecycle.removeIfDisposable();
     }
 
@@ -132,7 +148,11 @@ public final class ManagedVm implements Vm, Suspension {
         } else {
             requireUnpaused();
             lifecycle.requireReachable(run);
-            run.workload().signal(signal);
+            // In its turn, or a snapshot would pass the pending signal on to its clones.
+            lifecycle.exclusively(() -> {
+                run.workload().signal(signal);
+                return run;
+            });
         }
     }
 
@@ -163,12 +183,59 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public void remove() {
-        lifecycle.remove();
+        remove(false);
+    }
+
+    @Override
+    public void remove(boolean withVolumes) {
+        lifecycle.remove(withVolumes);
     }
 
     @Override
     public void forceRemove(Duration grace) {
-        lifecycle.forceRemove(grace);
+        forceRemove(grace, false);
+    }
+
+    @Override
+    public void forceRemove(Duration grace, boolean withVolumes) {
+        lifecycle.forceRemove(grace, withVolumes);
+    }
+
+    @Override
+    public void rename(String name) {
+        lifecycle.exclusively(() -> {
+            lifecycle.requirePresent();
+            registry.rename(this, name, () -> cell.amend(vm -> vm.named(name), true));
+            if (cell.state().hasVmm()) {
+                starter.steps().networks.announce(record(), folder());
+            }
+            return name;
+        });
+    }
+
+    @Override
+    public Term term() {
+        return record().term();
+    }
+
+    @Override
+    public void setTerm(Term term) {
+        cell.amend(vm -> vm.with(term), false);
+        watchTerm();
+    }
+
+    void watchTerm() {
+        Term term = term();
+        if (term.isLimited()) {
+            lifecycle.inBackground(() -> lifecycle.removeAtEndOf(term));
+        }
+    }
+
+    /** Its record comes first, so that no crash leaves a volume that belongs to no VM. */
+    void publishVolumes() {
+        if (starter.anonymousVolumes().publish(cell) && !record().removeOnExit()) {
+            lifecycle.inBackground(() -> starter.anonymousVolumes().sync(cell));
+        }
     }
 
     @Override
@@ -194,7 +261,11 @@ public final class ManagedVm implements Vm, Suspension {
         String name = record().name();
         VmState reached = cell.await(state -> !state.hasVmm() || state.health() == Health.HEALTHY, timeout)
                 .orElseThrow(() -> {
-                    String detail = lifecycle.healthDetail();
+                    String detail = healthLog().probes().stream()
+                            .reduce((_, last) -> last)
+                            .filter(probe -> !probe.passed())
+                            .map(HealthMonitor::describe)
+                            .orElse("");
                     return new RametException("the VM %s was not healthy within %d s%s"
                             .formatted(
                                     name,
@@ -354,8 +425,15 @@ public final class ManagedVm implements Vm, Suspension {
         Run run = lifecycle.requireRun();
         run.letLoad();
         return lifecycle.exclusively(() -> {
+            lifecycle.requireNotStopping();
             try {
-                return lifecycle.running(run).whileSuspended(hypervisor, freezeDisk, capture);
+                return lifecycle.running(run).whileSuspended(hypervisor, freezeDisk, (vm, machine, pid, moveOn) -> {
+                    // The agent reports an exit before it confirms the freeze.
+                    if (run.workload().hasEnded()) {
+                        throw new RametException("the VM " + vm.name() + " has exited");
+                    }
+                    return capture.take(vm, machine, pid, moveOn);
+                });
             } catch (IOException e) {
                 throw RametException.cannot("write the snapshot", e);
             }
@@ -366,6 +444,9 @@ public final class ManagedVm implements Vm, Suspension {
         boolean foreground = cell.state().foreground();
         if (foreground) {
             log.waitForClient();
+        }
+        if (cell.state().status() == Status.CREATED) {
+            publishVolumes();
         }
         new Adoption(cell, log, starter, lifecycle).run();
         // Only now, since a stop would not find a run that is still being adopted.

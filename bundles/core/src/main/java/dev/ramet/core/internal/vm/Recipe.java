@@ -42,8 +42,8 @@ public record Recipe(
         SnapshotMemory memory(Path folder);
     }
 
-    Recipe from(Source other) {
-        return new Recipe(blueprint, planned, health, hypervisor, memory, other, beforeThaw);
+    Recipe from(Blueprint changed, Source other) {
+        return new Recipe(changed, planned, health, hypervisor, memory, other, beforeThaw);
     }
 
     public Recipe waitingAt(Rendezvous others) {

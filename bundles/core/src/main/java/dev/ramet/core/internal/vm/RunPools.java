@@ -11,8 +11,10 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.pool.Order;
 import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.Mounts;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,11 +22,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** Gives an image that is run again and again a few guests that wait for its next command. */
-record RunPools(SpareStock stock, SpareMaker maker, Images images) {
+record RunPools(SpareStock stock, SpareMaker maker, Images images, Mounts mounts) {
     /** What a spare must have in common with a new VM. The settings and plug-ins are the same, or it would have gone. */
     private record Key(
             String imageId,
-            Blueprint shape,
+            Blueprint waiting,
+            boolean mountedAhead,
             NetworkSpec network,
             List<PublishedPort> ports,
             Guest guest,
@@ -32,7 +35,8 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
         Key(Blueprint blueprint, List<PublishedPort> ports, Starter.Plan plan) {
             this(
                     blueprint.imageId(),
-                    blueprint.shape(),
+                    blueprint.awaitingCommand(),
+                    mountsAhead(blueprint),
                     blueprint.network(),
                     ports,
                     plan.guest(),
@@ -49,13 +53,16 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
         Blueprint blueprint = vm.blueprint();
         List<PublishedPort> ports = vm.requestedPorts();
         if (blueprint.caching() == VmSpec.Caching.STARTUP
-                || blueprint.mounts().stream().anyMatch(Drives::isDrive)
+                || blueprint.mounts().stream().anyMatch(mount -> Drives.isDrive(mount) && !mount.makesVolume())
                 || plan.guest().system() != null
                 || blueprint.gpus() != null
                 || !SpareMaker.mayMakeUnasked(blueprint, ports)) {
             return;
         }
-        Recipe withImage = recipe.from(new WithImage(recipe.source(), images, blueprint.imageId()));
+        Blueprint waiting = blueprint.awaitingCommand();
+        Recipe withImage = recipe.from(
+                waiting, new WithImage(recipe.source(), images, blueprint.imageId(), mounts, waiting.mounts()));
+
         stock.spares()
                 .offerIfRepeated(new Order<>(
                         new Key(blueprint, ports, plan),
@@ -67,18 +74,25 @@ record RunPools(SpareStock stock, SpareMaker maker, Images images) {
                                 List.of()),
                         stock.settings().automatic(),
                         blueprint.memoryMib(),
-                        lowPriority -> maker.awaitingCommand(withImage, ports, lowPriority)));
+                        lowPriority -> maker.awaitingCommand(withImage, ports, mountsAhead(blueprint), lowPriority)));
     }
 
-    /** A cached boot, which has no image of its own. */
-    private record WithImage(Recipe.Source boot, Images images, String imageId) implements Recipe.Source {
+    /** Volumes are mounted ahead unless there are shares, which may have to lie beneath them. */
+    private static boolean mountsAhead(Blueprint blueprint) {
+        return !blueprint.mounts().isEmpty() && blueprint.mounts().stream().allMatch(Mount::makesVolume);
+    }
+
+    /** A cached boot, which has no image or volumes of its own. */
+    private record WithImage(Recipe.Source boot, Images images, String imageId, Mounts mounts, List<Mount> volumes)
+            implements Recipe.Source {
         @Override
         public Disk furnish(Path folder) {
             Image image = images.get(imageId);
             try {
                 Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+                mounts.furnish(folder, volumes);
             } catch (IOException e) {
-                throw RametException.cannot("link the image", e);
+                throw RametException.cannot("give a waiting VM its image and volumes", e);
             }
             return boot.furnish(folder);
         }

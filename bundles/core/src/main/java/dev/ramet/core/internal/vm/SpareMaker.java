@@ -6,6 +6,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.health.HealthMonitor;
 import dev.ramet.core.internal.keeper.Keeper;
@@ -31,7 +32,7 @@ public final class SpareMaker {
     private static final ProcessSpec REHEARSAL = ProcessSpec.of(List.of("rehearsal"));
 
     private final Path root;
-    private final StartSteps steps;
+    final StartSteps steps;
 
     SpareMaker(Path root, StartSteps steps) {
         this.root = root;
@@ -91,13 +92,16 @@ public final class SpareMaker {
     }
 
     /** A guest with its image mounted and its container made. Nothing of the image has run. */
-    SpareVm awaitingCommand(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
+    SpareVm awaitingCommand(Recipe recipe, List<PublishedPort> ports, boolean mountAhead, boolean lowPriority) {
         return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
             Agent agent = steps.wake(cell, spawned, undo);
             agent.mountImage();
             agent.prepareContainer(false);
             agent.rehearseWorkload(Blueprints.exec(cell.record(), REHEARSAL, Vm.Place.CONTAINER));
             agent.prepareContainer(false);
+            if (mountAhead) {
+                steps.mounts.attach(cell.folder(), recipe.blueprint(), true, agent);
+            }
             return park(cell, spawned, agent);
         });
     }
@@ -169,7 +173,7 @@ public final class SpareMaker {
         return agent;
     }
 
-    private VmCell newCell(Blueprint blueprint, List<PublishedPort> ports, VmState.Boot planned, Undo undo) {
+    VmCell newCell(Blueprint blueprint, List<PublishedPort> ports, VmState.Boot planned, Undo undo) {
         String id = Names.newId();
         Path folder = root.resolve(id);
         undo.add(() -> VmFolder.sweep(folder));
@@ -181,6 +185,7 @@ public final class SpareMaker {
         VmState state = VmState.created(new Disk(0, List.of()), planned, null);
         String name = Names.shortId(id);
         return VmCell.unstored(
-                folder, new VmRecord(id, name, name, Instant.now(), blueprint, ports, false, null, state));
+                folder,
+                new VmRecord(id, name, name, Instant.now(), blueprint, ports, false, null, Term.UNLIMITED, state));
     }
 }

@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
@@ -43,7 +44,7 @@ final class StartSteps {
     }
 
     /** A VM's processes, once they have been started. */
-    record Spawned(Way way, Keeper keeper, Wiring wiring) {
+    record Spawned(Way way, Keeper keeper, Wiring wiring, boolean isFirstStart) {
         Identity identity(VmCell cell) {
             return new Identity(cell.record().hostname(), cell.record().machineId(), Optional.of(wiring));
         }
@@ -52,7 +53,7 @@ final class StartSteps {
     final VmNetworks networks;
     final Mounts mounts;
 
-    private final KeeperLauncher launcher;
+    final KeeperLauncher launcher;
     private final Backends backends;
     private final MemoryReserve reserve;
 
@@ -144,7 +145,7 @@ final class StartSteps {
                 role);
         undo.add(keeper::killAndWait);
         Trace.mark("start the keeper and the VMM");
-        return new Spawned(way, keeper, wiring);
+        return new Spawned(way, keeper, wiring, vm.state().status() == VmInfo.Status.CREATED);
     }
 
     /** Lets the guest run, and makes it this VM. */
@@ -224,7 +225,7 @@ final class StartSteps {
             }
             Run run = hasWorkload
                     ? resumeWorkload(cell, keeper, agent)
-                    : Run.begun(keeper, agent, startWorkload(cell, keeper, agent));
+                    : Run.begun(keeper, agent, startWorkload(cell, spawned, agent));
             cell.intend(state -> state.running(keeper.vmmPid()), false);
             if (cell.record().blueprint().hasWorkload()) {
                 new StagedCopies(cell).clear();
@@ -264,7 +265,7 @@ final class StartSteps {
         return Run.resumed(keeper, agent, workload);
     }
 
-    private GuestChannel startWorkload(VmCell cell, Keeper keeper, Agent agent) {
+    private GuestChannel startWorkload(VmCell cell, Spawned spawned, Agent agent) {
         Blueprint blueprint = cell.record().blueprint();
         StagedCopies staged = new StagedCopies(cell);
         if (!blueprint.mounts().isEmpty()
@@ -275,9 +276,9 @@ final class StartSteps {
                 || new Drives(cell.folder(), List.of()).hasSystem()) {
             agent.prepareContainer(blueprint.process().privileged(), blueprint.tuning());
             Trace.mark("make the container");
-            mounts.attach(cell.folder(), blueprint, agent);
+            mounts.attach(cell.folder(), blueprint, spawned.isFirstStart(), agent);
             Trace.mark("mount the volumes");
-            gpus(cell, keeper, agent).plugIn();
+            gpus(cell, spawned.keeper(), agent).plugIn();
             staged.deliver(agent);
         }
         if (!blueprint.hasWorkload()) {

@@ -40,7 +40,8 @@ record Starter(
         RunPools pools,
         Leases leases,
         Function<VmRecord, Recipe> recipes,
-        CloneClock clock) {
+        CloneClock clock,
+        AnonymousVolumes anonymousVolumes) {
     private static final Logger LOG = System.getLogger(Starter.class.getName());
 
     /** What a cold boot would use. The driver disk is null if the VM needs none, or keeps the one that it has. */
@@ -62,6 +63,7 @@ record Starter(
     }
 
     Run start(VmCell cell, OutputLog log, @Nullable SpareVm spare, Progress progress) {
+        Visit.fillReadOnlyVolumes(cell, this);
         // A start that fails changes the status, and it is the one before that tells a new VM.
         boolean isNew =
                 cell.state().status() == VmInfo.Status.CREATED && cell.record().origin() == null;

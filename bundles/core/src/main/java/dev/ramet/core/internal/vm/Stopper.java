@@ -13,12 +13,12 @@ record Stopper(VmCell cell, Run run) {
      *
      * @param onlyIfNoticed whether to skip the wait for a workload that cannot notice the signal
      */
-    void ask(Duration grace, boolean onlyIfNoticed) {
+    void ask(int signal, Duration grace, boolean onlyIfNoticed) {
         if (!grace.isPositive()) {
             return;
         }
         killIfUnresponsive(() -> {
-            if (signal(cell.record().blueprint().stopSignal()) || !onlyIfNoticed) {
+            if (signal(signal) || !onlyIfNoticed) {
                 cell.await(this::isOver, grace);
             }
         });

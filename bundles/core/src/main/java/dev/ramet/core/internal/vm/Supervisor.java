@@ -1,17 +1,10 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.Output;
-import dev.ramet.api.vm.OutputReader;
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.host.VmSettings;
 import dev.ramet.core.internal.keeper.Postmortem;
-import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Ending;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.volume.Drives;
@@ -21,11 +14,11 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Watches one run on threads of its own: logs its output, checks its health, and shuts it down when the workload ends. */
-final class Supervisor implements HealthMonitor.Subject {
+final class Supervisor {
     private static final Logger LOG = System.getLogger(Supervisor.class.getName());
     private static final Duration FULL_DISK_PAUSE = Duration.ofSeconds(1);
 
@@ -38,22 +31,32 @@ final class Supervisor implements HealthMonitor.Subject {
     private final Run run;
     private final OutputLog log;
     private final long segmentBytes;
-    private final Runnable beforeFirstHealthy;
+
+    private final Supplier<List<Mount>> outlivingMounts;
     private final Thread pump;
     private final Thread health;
-    private volatile String healthDetail = "";
+
     private volatile boolean left;
     private volatile boolean diskDiscarded;
 
     Supervisor(
-            VmCell cell, Run run, OutputLog log, VmSettings settings, Listener listener, Runnable beforeFirstHealthy) {
-        this.beforeFirstHealthy = beforeFirstHealthy;
+            VmCell cell,
+            Run run,
+            OutputLog log,
+            VmSettings settings,
+            Listener listener,
+            Runnable beforeFirstHealthy,
+            Supplier<List<Mount>> outlivingMounts) {
+        this.outlivingMounts = outlivingMounts;
+
         this.cell = cell;
         this.run = run;
         this.log = log;
         segmentBytes = (long) settings.log_mib() << 20;
         pump = Thread.ofVirtual().name("supervisor " + cell.record().name()).unstarted(() -> supervise(listener));
-        health = Thread.ofVirtual().name("health " + cell.record().name()).unstarted(this::watchHealth);
+        health = Thread.ofVirtual()
+                .name("health " + cell.record().name())
+                .unstarted(new HealthWatch(cell, run.agent(), log, beforeFirstHealthy));
     }
 
     void start() {
@@ -63,10 +66,6 @@ final class Supervisor implements HealthMonitor.Subject {
 
     Run run() {
         return run;
-    }
-
-    String healthDetail() {
-        return healthDetail;
     }
 
     /** The VM is being removed, so its disk need not be flushed. */
@@ -85,52 +84,6 @@ final class Supervisor implements HealthMonitor.Subject {
             pump.join(Patience.seconds(10));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        }
-    }
-
-    @Override
-    public Agent agent() {
-        return run.agent();
-    }
-
-    @Override
-    public ProcessSpec inContainer(List<String> arguments) {
-        return Blueprints.exec(cell.record(), ProcessSpec.of(arguments), Vm.Place.CONTAINER);
-    }
-
-    @Override
-    public OutputReader output() {
-        return log.read(cell.state().boot().logStart(), true);
-    }
-
-    @Override
-    public boolean isPaused() {
-        return cell.state().status() == VmInfo.Status.PAUSED;
-    }
-
-    @Override
-    public void report(Health verdict, String detail) {
-        if (Thread.currentThread().isInterrupted()) {
-            return;
-        }
-        healthDetail = detail;
-        if (verdict == Health.HEALTHY && cell.state().health() == Health.STARTING) {
-            beforeFirstHealthy.run();
-        }
-        if (cell.state().health() != verdict) {
-            cell.note(state -> state.with(verdict), false);
-        }
-    }
-
-    private void watchHealth() {
-        HealthSpec spec = cell.record().blueprint().health();
-        try {
-            if (spec != null) {
-                new HealthMonitor(spec, this)
-                        .run(Objects.requireNonNullElse(cell.state().health(), Health.STARTING));
-            }
-        } catch (InterruptedException | RametException e) {
-            LOG.log(Level.DEBUG, "the health check ends with its VM", e);
         }
     }
 
@@ -206,12 +159,15 @@ final class Supervisor implements HealthMonitor.Subject {
         try {
             run.agent().drainExecs();
             boolean rebooting = cell.state().outcome() == null;
-            boolean writesHost = cell.record().blueprint().mounts().stream().anyMatch(mount -> !mount.readOnly());
-            if (rebooting || writesHost || !(diskDiscarded || cell.record().removeOnExit())) {
+            List<Mount> written = outlivingMounts.get().stream()
+                    .filter(mount -> !mount.readOnly())
+                    .toList();
+            if (rebooting
+                    || !written.isEmpty()
+                    || !(diskDiscarded || cell.record().removeOnExit())) {
                 run.agent().syncDisks();
             }
-            if (cell.record().blueprint().mounts().stream()
-                    .anyMatch(mount -> Drives.isDrive(mount) && !mount.readOnly())) {
+            if (written.stream().anyMatch(Drives::isDrive)) {
                 run.agent().freezeDisk();
             }
         } catch (RametException e) {

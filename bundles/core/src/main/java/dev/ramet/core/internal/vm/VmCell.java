@@ -76,8 +76,14 @@ final class VmCell {
     }
 
     synchronized void intend(Blueprint changed) {
-        write(record.with(changed), false);
-        record = record.with(changed);
+        amend(vm -> vm.with(changed), false);
+    }
+
+    /** States an intent that leaves the VM's state as it is. */
+    synchronized void amend(UnaryOperator<VmRecord> change, boolean durable) {
+        VmRecord changed = change.apply(record);
+        write(changed, durable);
+        record = changed;
     }
 
     /** Notes a fact, which stays true even if a full disk refuses it. */

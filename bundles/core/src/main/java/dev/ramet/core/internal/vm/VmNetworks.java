@@ -24,12 +24,9 @@ import java.util.stream.Stream;
 
 /** What the start of a VM, and its adoption, do about its network. */
 record VmNetworks(NetworkPlanner planner, HostPorts hostPorts, Wardens wardens, EventLog events) {
-    /** Refuses, before anything is made, what could not start just now. */
+    /** Ports and fixed addresses are not looked at: the VM that has them now may have gone by the start. */
     NetworkMode check(String requested, NetworkSpec spec, List<PublishedPort> ports, Progress progress) {
-        NetworkMode mode = planner.choose(requested, spec, ports, progress);
-        planner.requireFree(spec);
-        hostPorts.requireFree(ports);
-        return mode;
+        return planner.choose(requested, spec, ports, progress);
     }
 
     NetworkMode modeOf(VmRecord vm) {

@@ -7,14 +7,19 @@ import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.support.Digests;
+import dev.ramet.support.RawText;
 import dev.ramet.support.StoredFormat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +37,9 @@ public record VmRecord(
         List<PublishedPort> requestedPorts,
         boolean removeOnExit,
         @Nullable Origin origin,
+        Term term,
         VmState state) {
+
     public static final String IMAGE_FILE = "image.squashfs";
     static final String FILE = "vm.json";
     static final StoredFormat<VmRecord> FORMAT = new StoredFormat<>("VM record", VmRecord.class, 1, true);
@@ -45,17 +52,39 @@ public record VmRecord(
         requireNonNull(blueprint);
         requireNonNull(state);
         requestedPorts = List.copyOf(requestedPorts);
+        // Absent from older files.
+        term = Objects.requireNonNullElse(term, Term.UNLIMITED);
     }
 
     /** The id tells a snapshot from a later one of the same name. */
     public record Origin(String snapshot, String snapshotId, boolean diskOnly) {}
 
     VmRecord with(VmState changed) {
-        return new VmRecord(id, name, hostname, created, blueprint, requestedPorts, removeOnExit, origin, changed);
+        return new VmRecord(
+                id, name, hostname, created, blueprint, requestedPorts, removeOnExit, origin, term, changed);
     }
 
     VmRecord with(Blueprint changed) {
-        return new VmRecord(id, name, hostname, created, changed, requestedPorts, removeOnExit, origin, state);
+        return new VmRecord(id, name, hostname, created, changed, requestedPorts, removeOnExit, origin, term, state);
+    }
+
+    VmRecord with(Term changed) {
+        return new VmRecord(
+                id, name, hostname, created, blueprint, requestedPorts, removeOnExit, origin, changed, state);
+    }
+
+    VmRecord named(String changed) {
+        return new VmRecord(
+                id, changed, hostname, created, blueprint, requestedPorts, removeOnExit, origin, term, state);
+    }
+
+    /** The blueprint's, with the names of the anonymous volumes that are made for this VM. Those follow from its id. */
+    List<Mount> namedMounts() {
+        return blueprint.mounts().stream()
+                .map(mount -> mount.makesVolume() && origin == null
+                        ? mount.at(Digests.hex(Digests.of(RawText.encode(id + mount.target()))), mount.target())
+                        : mount)
+                .toList();
     }
 
     /** Whether it is a clone with memory whose workload has yet to run. */
@@ -69,16 +98,17 @@ public record VmRecord(
                 && (origin == null ? blueprint.caching() != VmSpec.Caching.NONE : awaitsRestore());
     }
 
-    VmRecord forVisit() {
+    VmRecord forVisit(List<Mount> mounts) {
         return new VmRecord(
                 id,
                 name,
                 hostname,
                 created,
-                blueprint.idle(),
+                blueprint.idle().withMounts(mounts),
                 List.of(),
                 false,
                 origin,
+                Term.UNLIMITED,
                 state.with(VmInfo.Status.EXITED).with(Plugged.NOTHING));
     }
 
@@ -99,7 +129,8 @@ public record VmRecord(
                 blueprint.caching(),
                 blueprint.mounts(),
                 blueprint.restoreHook(),
-                blueprint.tuning());
+                blueprint.tuning(),
+                new VmSpec.Stopping(blueprint.stopSignal(), blueprint.stopTimeout()));
     }
 
     String machineId() {
@@ -149,12 +180,13 @@ public record VmRecord(
                 created,
                 boot.started(),
                 outcome == null ? null : outcome.time(),
+                term.expires(),
                 blueprint.labels(),
                 state.hasVmm() ? boot.ports() : List.of(),
                 state.hasVmm() ? boot.addresses() : List.of(),
                 network.egress().deny() ? "deny" : "allow",
                 network.egress().allowed().stream().map(Destination::toString).toList(),
-                blueprint.mounts(),
+                namedMounts(),
                 state.hasVmm() ? state.plugged().addresses() : List.of());
     }
 }

@@ -7,9 +7,9 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.image.Images;
-import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Event;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
@@ -103,7 +103,7 @@ public final class VmRegistry implements Vms {
         root = Files.createDirectories(home.state().resolve("vms"));
         reserve = new MemoryReserve(backends, stock.spares()::dropAutomatic);
         events = new VmEvents(eventLog);
-        HostPorts hostPorts = new HostPorts(() -> byName.values().stream().flatMap(vm -> vm.info().ports().stream()));
+        HostPorts hostPorts = new HostPorts();
         networks = new VmNetworks(planner, hostPorts, wardens, eventLog);
         Mounts mounts = new Mounts(volumes, shares, backends);
         StartSteps steps = new StartSteps(new KeeperLauncher(home, confinement), backends, reserve, networks, mounts);
@@ -115,10 +115,11 @@ public final class VmRegistry implements Vms {
                 probe,
                 cache,
                 maker,
-                new RunPools(stock, maker, images),
+                new RunPools(stock, maker, images, mounts),
                 leases,
                 vm -> recipes.apply(vm),
-                new CloneClock());
+                new CloneClock(),
+                new AnonymousVolumes(volumes, () -> byName.values().stream().map(ManagedVm::record)));
         drafter = new Drafter(images, starter);
         this.stock = stock;
         for (Path folder : Folders.list(root)) {
@@ -163,7 +164,7 @@ public final class VmRegistry implements Vms {
         String id = spare.map(SpareVm::id).orElseGet(Names::newId);
         String name = Objects.requireNonNullElse(spec.name(), Names.generate(Names.stemOf(spec.image()), id));
         String hostname = Objects.requireNonNullElse(spec.hostname(), Names.shortId(id));
-        return add(
+        ManagedVm vm = add(
                 id,
                 name,
                 spare,
@@ -178,7 +179,15 @@ public final class VmRegistry implements Vms {
                         spec.ports(),
                         spec.removeOnExit(),
                         null,
+                        Term.UNLIMITED,
                         state));
+        try (Undo undo = new Undo()) {
+            undo.add(() -> vm.remove(true));
+            vm.publishVolumes();
+
+            undo.keep();
+        }
+        return vm;
     }
 
     /** With no record, it is swept up by the next daemon. */
@@ -193,9 +202,9 @@ public final class VmRegistry implements Vms {
                     .furnish(Files.createDirectory(folder))
                     .with(new Plugged(devices, Plugged.Phase.AT_WORK));
             String name = Names.shortId(id);
-            VmRecord record =
-                    new VmRecord(id, name, name, Instant.now(), draft.blueprint(), List.of(), false, null, state);
-            Errand.run(new ManagedVm(VmCell.unstored(folder, record), starter, _ -> {}, null), limit, progress);
+            VmRecord record = new VmRecord(
+                    id, name, name, Instant.now(), draft.blueprint(), List.of(), false, null, Term.UNLIMITED, state);
+            Errand.run(new ManagedVm(VmCell.unstored(folder, record), starter, new Directory(), null), limit, progress);
         } catch (IOException e) {
             throw RametException.cannot("make the scrub's VM", e);
         }
@@ -209,6 +218,7 @@ public final class VmRegistry implements Vms {
             List<PublishedPort> ports,
             boolean removeOnExit,
             VmRecord.Origin origin,
+            Term term,
             Optional<SpareVm> spare,
             Furnisher furnisher) {
         String id = spare.map(SpareVm::id).orElseGet(Names::newId);
@@ -232,6 +242,7 @@ public final class VmRegistry implements Vms {
                         ports,
                         removeOnExit,
                         origin,
+                        term,
                         state));
     }
 
@@ -268,10 +279,7 @@ public final class VmRegistry implements Vms {
         try (Undo undo = new Undo()) {
             undo.add(() -> spare.ifPresentOrElse(SpareVm::discard, () -> VmFolder.sweep(folder)));
             backends.rememberProviders();
-            if (!names.add(name)) {
-                throw nameTaken(name);
-            }
-            undo.add(() -> names.remove(name));
+            claimName(name, undo);
             VmCell cell = spare.isPresent()
                     ? spare.get()
                             .cell
@@ -290,21 +298,41 @@ public final class VmRegistry implements Vms {
     }
 
     private ManagedVm register(VmCell cell, @Nullable SpareVm spare) {
-        ManagedVm vm = new ManagedVm(cell, starter, this::forget, spare);
+        ManagedVm vm = new ManagedVm(cell, starter, new Directory(), spare);
         cell.observe(events::changed);
         networks.planner()
                 .store()
                 .promise(cell.record().id(), cell.record().blueprint().network().joins());
         byName.put(cell.record().name(), vm);
+        vm.watchTerm();
         return vm;
     }
 
-    private void forget(ManagedVm vm) {
-        byName.remove(vm.record().name());
-        names.remove(vm.record().name());
-        networks.planner().store().forget(vm.record().id());
-        events.add(Event.Kind.REMOVE, vm.record(), "");
-        removalListener.accept(vm.record());
+    /** What a VM tells the registry. */
+    private final class Directory implements ManagedVm.Registry {
+        @Override
+        public void rename(ManagedVm vm, String name, Runnable store) {
+            String old = vm.record().name();
+            try (Undo undo = new Undo()) {
+                claimName(Names.requireValid(name), undo);
+                store.run();
+                undo.keep();
+            }
+            byName.put(name, vm);
+            byName.remove(old);
+            names.remove(old);
+            events.add(Event.Kind.RENAME, vm.record(), old);
+        }
+
+        @Override
+        public void forget(ManagedVm vm) {
+            if (byName.remove(vm.record().name(), vm)) {
+                names.remove(vm.record().name());
+                networks.planner().store().forget(vm.record().id());
+                events.add(Event.Kind.REMOVE, vm.record(), "");
+                removalListener.accept(vm.record());
+            }
+        }
     }
 
     /** Says how to restore a clone that was made apart from its start. */
@@ -330,8 +358,11 @@ public final class VmRegistry implements Vms {
         networks.hostPorts().requireFree(ports);
     }
 
-    public void requireFree(NetworkSpec network) {
-        networks.planner().requireFree(network);
+    private void claimName(String name, Undo undo) {
+        if (!names.add(name)) {
+            throw nameTaken(name);
+        }
+        undo.add(() -> names.remove(name));
     }
 
     private static RametException nameTaken(String name) {
@@ -363,7 +394,9 @@ public final class VmRegistry implements Vms {
     }
 
     public List<ManagedVm> all() {
+        // One that is being renamed has two entries.
         return byName.values().stream()
+                .distinct()
                 .sorted(Comparator.comparing(vm -> vm.record().created()))
                 .toList();
     }

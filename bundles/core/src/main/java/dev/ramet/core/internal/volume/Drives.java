@@ -12,6 +12,7 @@ import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -35,7 +36,7 @@ public record Drives(Path folder, List<Mount> mounts) {
     /** Larger than any image. A guest remembers a drive's size, and so can read a smaller one that takes its place. */
     public static final long PLACEHOLDER_BYTES = 1L << 40;
 
-    static final int MAX_COUNT = 8;
+    static final int MAX_COUNT = 12;
     private static final String PREFIX = "drive-";
 
     public static boolean isDrive(Mount mount) {
@@ -116,6 +117,14 @@ public record Drives(Path folder, List<Mount> mounts) {
         for (int number : numbers().toArray()) {
             if (mounts.get(number).readOnly()) {
                 Folders.linkOrCopy(base(number), new Drives(clone, mounts).base(number));
+                continue;
+            }
+            Path own = new Drives(clone, mounts).base(number);
+            if (mounts.get(number).makesVolume() && Files.isSymbolicLink(own)) {
+                // A VM that starts from a startup snapshot has a new volume, which must get the snapshot's files.
+                Path copy = clone.resolve("volume-copy");
+                Reflinks.copy(base(number), copy);
+                Files.move(copy, own.toRealPath(), StandardCopyOption.ATOMIC_MOVE);
                 continue;
             }
             // A storage names its layers as if they were the VM's only disk.

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.volume;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
 import dev.ramet.core.internal.host.Backends;
@@ -17,7 +18,10 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Takes a VM's mounts from the user's words to the container. */
@@ -25,15 +29,14 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
     private static final int MAX_COUNT = 32;
     private static final int MAX_TARGET_BYTES = 2048;
 
-    /** Refuses what could not be mounted. Returns the rest with their paths in full, and outer ones before inner ones. */
+    /** Deleted files give their room back to the host, and no idle guest fills the inode tables with zeros. */
+    private static final String OWN_DRIVE_OPTIONS = "discard,noinit_itable";
+
+    /** Refuses what could not be mounted, and returns the rest with their paths in full. */
     public List<Mount> check(List<Mount> asked) {
-        if (asked.size() > MAX_COUNT || asked.stream().filter(Drives::isDrive).count() > Drives.MAX_COUNT) {
-            throw new RametException("a VM has at most %d mounts, of which %d may be disks or named volumes"
-                    .formatted(MAX_COUNT, Drives.MAX_COUNT));
-        }
+        requireFew(asked);
         List<Mount> mounts = asked.stream()
                 .map(mount -> mount.at(source(mount), target(mount)))
-                .sorted(Comparator.comparing(Mount::target))
                 .toList();
         for (int index = 0; index < mounts.size(); index++) {
             Mount mount = mounts.get(index);
@@ -41,6 +44,35 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
             checkSource(mount);
         }
         return mounts;
+    }
+
+    /**
+     * Adds an anonymous volume for each path that the image declares and no checked mount is at. New volumes come first,
+     * so that they have the same numbers in a pool, whatever else a run mounts.
+     */
+    public static List<Mount> withImageVolumes(List<Mount> checked, ImageConfig image) {
+        Map<String, Mount> byTarget = new TreeMap<>();
+        for (String path : image.volumes()) {
+            // As in Docker, a relative path starts at the root, and the root itself cannot be a volume.
+            String target = Path.of("/", path).normalize().toString();
+            if (!target.equals("/")) {
+                byTarget.put(target(Mount.anonymousVolume(target)), Mount.anonymousVolume(target));
+            }
+        }
+        checked.forEach(mount -> byTarget.put(mount.target(), mount));
+        List<Mount> all = byTarget.values().stream()
+                .sorted(Comparator.comparing(mount -> !mount.makesVolume()))
+                .toList();
+        requireFew(all);
+        return all;
+    }
+
+    private static void requireFew(List<Mount> mounts) {
+        if (mounts.size() > MAX_COUNT || mounts.stream().filter(Drives::isDrive).count() > Drives.MAX_COUNT) {
+            throw new RametException(
+                    "a VM has at most %d mounts, of which %d may be disks or volumes, the image's included"
+                            .formatted(MAX_COUNT, Drives.MAX_COUNT));
+        }
     }
 
     /** Gives a new VM's folder its drives. */
@@ -51,33 +83,55 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
             if (mount.kind() == Mount.Kind.PACKED_FOLDER) {
                 Ext4Images.pack(
                         Path.of(mount.source()), drives.base(number), mount.readOnly() ? 0 : volumes.defaultBytes());
+            } else if (mount.makesVolume()) {
+                volumes.copyBlank(drives.base(number));
             } else if (mount.kind() == Mount.Kind.VOLUME) {
                 volumes.create(mount.source(), volumes.defaultBytes());
-                // Relative, so that a home can be moved.
-                Files.createSymbolicLink(drives.base(number), folder.relativize(volumes.diskOf(mount.source())));
+                Files.createSymbolicLink(drives.base(number), volumes.linkTo(mount.source(), drives.base(number)));
             } else {
                 Files.createSymbolicLink(drives.base(number), Path.of(mount.source()));
             }
         }
     }
 
-    /** Mounts them in a container that has been made, and has not started. */
-    public void attach(Path folder, Blueprint blueprint, Agent agent) {
+    /**
+     * Mounts them in a container that has been made, and has not started.
+     *
+     * @param firstStart whether a volume that is empty is filled from the image
+     */
+    public void attach(Path folder, Blueprint blueprint, boolean firstStart, Agent agent) {
         List<Mount> mounts = blueprint.mounts();
         Drives drives = new Drives(folder, mounts);
         shares.serve(folder, mounts, agent);
         Set<String> loaded = new HashSet<>(Set.of("", "ext4", "squashfs"));
-        for (int number = 0; number < mounts.size(); number++) {
+        List<Integer> outerFirst = IntStream.range(0, mounts.size())
+                .boxed()
+                .sorted(Comparator.comparing(number -> mounts.get(number).target()))
+                .toList();
+        for (int number : outerFirst) {
             Mount mount = mounts.get(number);
             Share.InGuest how = Drives.isDrive(mount)
-                    ? new Share.InGuest(DiskImages.typeOf(drives.base(number)), drives.device(number), "", false)
+                    ? new Share.InGuest(
+                            DiskImages.typeOf(drives.base(number)),
+                            drives.device(number),
+                            mount.kind() == Mount.Kind.DISK || mount.readOnly() ? "" : OWN_DRIVE_OPTIONS,
+                            false)
                     : shares.inGuest(folder, number);
             if (loaded.add(how.type())) {
                 Guest guest = backends.profileFor(blueprint.backends()).prepare(Progress.SILENT);
                 guest.modules().getOrDefault(how.type(), List.of()).forEach(agent::loadModule);
             }
-            agent.mount(number, mount, how, blueprint.process().user());
+            agent.mount(number, mount, how, blueprint.process().user(), firstStart);
         }
+    }
+
+    /** Whether it is a read-only mount of a volume that has yet to be filled from the image. */
+    public boolean awaitsFilling(Mount mount) {
+        return mount.kind() == Mount.Kind.VOLUME
+                && mount.readOnly()
+                && !mount.noCopy()
+                && volumes.exists(mount.source())
+                && volumes.isUnused(mount.source());
     }
 
     /** Refuses to start a VM whose mounts have gone, or are another VM's just now. */
@@ -102,20 +156,13 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
         Path source = Path.of(mount.source());
         switch (mount.kind()) {
             case SHARE -> backends.volumeDrivers().choose(mount.driver()).check(mount);
-            case DISK -> {
-                DiskImages.check(mount);
-                DiskImages.requireUnlocked(source, mount);
-            }
+            case DISK -> DiskImages.check(mount);
             case PACKED_FOLDER -> {
                 if (!Files.isDirectory(source)) {
                     throw new RametException(source + " is not a folder; --disk takes an image file");
                 }
             }
-            case VOLUME -> {
-                if (volumes.exists(mount.source())) {
-                    DiskImages.requireUnlocked(volumes.diskOf(mount.source()), mount);
-                }
-            }
+            case VOLUME -> {}
         }
     }
 
@@ -125,6 +172,7 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
         }
         boolean inPlace = one.kind() == Mount.Kind.DISK || one.kind() == Mount.Kind.VOLUME;
         if (inPlace
+                && !one.makesVolume()
                 && one.kind() == other.kind()
                 && one.source().equals(other.source())
                 && !(one.readOnly() && other.readOnly())) {
@@ -134,7 +182,11 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
 
     private static String source(Mount mount) {
         if (mount.kind() == Mount.Kind.VOLUME) {
-            VolumeStore.requireValid(mount.source());
+            if (!mount.makesVolume()) {
+                VolumeStore.requireValid(mount.source());
+            } else if (mount.readOnly()) {
+                throw new RametException("the anonymous volume at " + mount.target() + " cannot be read-only");
+            }
             return mount.source();
         }
         try {

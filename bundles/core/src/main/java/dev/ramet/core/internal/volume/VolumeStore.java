@@ -1,9 +1,12 @@
 package dev.ramet.core.internal.volume;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.volume.VolumeInfo;
 import dev.ramet.linux.Ext4Images;
+import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
@@ -24,7 +27,7 @@ import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.metatype.annotations.Designate;
 
-/** The named volumes on disk. Each is a folder with a record and an ext4 image, which appears and goes by one rename. */
+/** The volumes on disk. Each is a folder with a record and an ext4 image, which appears and goes by one rename. */
 @Component(service = VolumeStore.class, configurationPid = "ramet.volume")
 @Designate(ocd = VolumeSettings.class)
 public final class VolumeStore {
@@ -34,7 +37,7 @@ public final class VolumeStore {
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}");
     private static final long MIN_BYTES = 16L << 20;
 
-    record Stored(Instant created) {}
+    record Stored(Instant created, boolean anonymous) {}
 
     private final Path root;
     private final Path scratch;
@@ -65,15 +68,15 @@ public final class VolumeStore {
         }
     }
 
-    boolean exists(String name) {
+    public boolean exists(String name) {
         return NAME.matcher(name).matches() && Files.isDirectory(root.resolve(name));
     }
 
-    Path diskOf(String name) {
+    private Path diskOf(String name) {
         return root.resolve(name).resolve(DISK_FILE);
     }
 
-    /** Returns false if there is one of that name. Its files go into {@code data}; {@code fresh} has the agent fill it. */
+    /** Returns false if there is one of that name. */
     synchronized boolean create(String name, long bytes) {
         requireValid(name);
         if (bytes < MIN_BYTES || bytes > Drives.PLACEHOLDER_BYTES) {
@@ -84,21 +87,80 @@ public final class VolumeStore {
         }
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> Folders.delete(scratch));
-            Path content = Files.createDirectories(scratch.resolve("content"));
-            Files.setPosixFilePermissions(
-                    Files.createDirectory(content.resolve("data")), PosixFilePermissions.fromString("rwxr-xr-x"));
-            Files.createFile(content.resolve("fresh"));
-            Path draft = Files.createDirectory(scratch.resolve("draft"));
-            Ext4Images.make(
-                    draft.resolve(DISK_FILE),
-                    bytes / SparseFiles.PAGE_BYTES * SparseFiles.PAGE_BYTES,
-                    "-d",
-                    content.toString());
-            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now()));
+            Path draft = Files.createDirectories(scratch.resolve("draft"));
+            format(draft.resolve(DISK_FILE), bytes);
+            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now(), false));
             Folders.publish(draft, root.resolve(name));
             return true;
         } catch (IOException e) {
             throw RametException.cannot("create the volume " + name, e);
+        }
+    }
+
+    /** Makes the file of a new volume by copying an empty one, which is much quicker than formatting it. */
+    void copyBlank(Path file) throws IOException {
+        Reflinks.copy(blank(), file);
+    }
+
+    private synchronized Path blank() throws IOException {
+        Path blank = root.resolve(".blank-v1-" + defaultBytes + ".raw");
+        if (!Files.exists(blank)) {
+            try (Undo cleanUp = new Undo()) {
+                cleanUp.add(() -> Folders.delete(scratch));
+                format(Files.createDirectories(scratch).resolve(DISK_FILE), defaultBytes);
+                Folders.publish(scratch.resolve(DISK_FILE), blank);
+            }
+        }
+        return blank;
+    }
+
+    /** Its files go into {@code data}, and {@code fresh} has the agent fill that. */
+    private void format(Path file, long bytes) throws IOException {
+        Path content = Files.createDirectories(scratch.resolve("content"));
+        Files.setPosixFilePermissions(
+                Files.createDirectory(content.resolve("data")), PosixFilePermissions.fromString("rwxr-xr-x"));
+        Files.createFile(content.resolve("fresh"));
+        Ext4Images.make(file, bytes / SparseFiles.PAGE_BYTES * SparseFiles.PAGE_BYTES, "-d", content.toString());
+    }
+
+    /** Makes a volume of a VM's drive, which may be in use, and leaves a link in its place. It may be repeated. */
+    public synchronized void adoptAnonymous(String name, Path drive) {
+        if (Files.isSymbolicLink(drive)) {
+            return;
+        }
+        try {
+            if (!exists(name)) {
+                Folders.delete(scratch);
+                Files.createLink(Files.createDirectories(scratch).resolve(DISK_FILE), drive);
+                FORMAT.writeVolatile(scratch.resolve(RECORD_FILE), new Stored(Instant.now(), true));
+                Files.move(scratch, root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+            }
+            Files.createSymbolicLink(scratch, linkTo(name, drive));
+            Files.move(scratch, drive, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw RametException.cannot("create the volume " + name, e);
+        }
+    }
+
+    /** What a symbolic link at that place holds. It is relative, so that a home can be moved. */
+    Path linkTo(String name, Path place) {
+        return requireNonNull(place.getParent()).relativize(diskOf(name));
+    }
+
+    /** Whether no VM has ever had it writable. */
+    boolean isUnused(String name) {
+        return describeIfWhole(name, List.of())
+                .filter(volume -> !volume.modified().isAfter(volume.created()))
+                .isPresent();
+    }
+
+    public void sync(String name) {
+        try {
+            for (Path path : List.of(diskOf(name), root.resolve(name).resolve(RECORD_FILE), root.resolve(name), root)) {
+                Folders.sync(path);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("write the volume " + name, e);
         }
     }
 
@@ -107,10 +169,16 @@ public final class VolumeStore {
             throw new RametException("no volume has the name \"" + name + "\"; \"ramet volume ls\" lists them");
         }
         try {
-            Instant created =
-                    FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).created();
+            Stored stored = FORMAT.read(root.resolve(name).resolve(RECORD_FILE));
+            Path disk = diskOf(name);
             return new VolumeInfo(
-                    name, created, Files.size(diskOf(name)), SparseFiles.allocatedBytes(diskOf(name)), vms);
+                    name,
+                    stored.created(),
+                    Files.getLastModifiedTime(disk).toInstant(),
+                    Files.size(disk),
+                    SparseFiles.allocatedBytes(disk),
+                    stored.anonymous(),
+                    vms);
         } catch (IOException e) {
             throw RametException.cannot("read the volume " + name, e);
         }
@@ -131,7 +199,7 @@ public final class VolumeStore {
         }
     }
 
-    synchronized void remove(String name) {
+    public synchronized void remove(String name) {
         try {
             Files.move(root.resolve(name), scratch, StandardCopyOption.ATOMIC_MOVE);
             Folders.delete(scratch);

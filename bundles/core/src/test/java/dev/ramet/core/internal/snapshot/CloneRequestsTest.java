@@ -47,7 +47,8 @@ class CloneRequestsTest {
                 VmSpec.Caching.BOOT,
                 List.of(),
                 List.of("hook"),
-                Tuning.NONE);
+                Tuning.NONE,
+                VmSpec.Stopping.DEFAULTS);
         String refusal = assertThrows(RametException.class, () -> CloneRequests.apply(other, SNAPSHOT))
                 .getMessage();
         assertEquals(

@@ -38,7 +38,7 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
         List<String> warnings = new ArrayList<>(services.settings().refresh());
         VmSpec spec = DockerError.as(400, () -> read(request, DockerImage.shorten(reference), name, image, warnings));
         request.refuseTheRest();
-        requireFree(name);
+        new Containers(services.vms()).requireFree(name);
         String snapshot = image.snapshot();
         Vm vm = DockerError.as(
                 400,
@@ -73,6 +73,7 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
         NetworkOptions network = NetworkOptions.read(request, host, networks);
         Fields check = request.object("Healthcheck");
         String hostname = request.text("Hostname");
+        boolean autoRemove = host.flag("AutoRemove");
         return new VmSpec(
                 reference,
                 name.isEmpty() ? null : name,
@@ -86,11 +87,12 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
                 new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network.mode(), VmSpec.Backends.AUTO),
                 network.spec(),
                 NetworkOptions.ports(host, exposed),
-                host.flag("AutoRemove"),
+                autoRemove,
                 VmSpec.Caching.BOOT,
-                MountOptions.read(request, host, warnings),
+                MountOptions.read(request, host, autoRemove, services.vms()),
                 List.of(),
-                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls")));
+                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls")),
+                extras.stopping());
     }
 
     /** A variable with no value is one that the client did not have. */
@@ -109,18 +111,6 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
 
     private static String stopSignal(String name) {
         return name.isEmpty() ? "" : Integer.toString(Signals.parse(name));
-    }
-
-    private void requireFree(String name) {
-        services.vms().list().stream()
-                .map(Vm::info)
-                .filter(vm -> vm.name().equals(name))
-                .findFirst()
-                .ifPresent(vm -> {
-                    throw DockerError.conflict(
-                            "Conflict. The container name \"/%s\" is already in use by container \"%s\""
-                                    .formatted(name, vm.id()));
-                });
     }
 
     private static Progress collectingInto(List<String> warnings) {

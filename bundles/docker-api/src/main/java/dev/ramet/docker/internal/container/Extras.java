@@ -3,6 +3,8 @@ package dev.ramet.docker.internal.container;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Json;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,12 @@ public record Extras(
     public Extras {
         exposedPorts = List.copyOf(exposedPorts);
         requireNonNull(stopSignal);
+    }
+
+    VmSpec.Stopping stopping() {
+        return new VmSpec.Stopping(
+                stopSignal.isEmpty() ? 0 : Signals.parse(stopSignal),
+                stopTimeout == null ? null : LifeRoutes.grace(stopTimeout));
     }
 
     static Extras in(Map<String, String> labels) {

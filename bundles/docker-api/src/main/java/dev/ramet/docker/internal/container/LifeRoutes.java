@@ -6,7 +6,7 @@ import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starting, stopping, awaiting and removing containers. */
 public record LifeRoutes(Containers containers, Events events) {
-    private static final int DEFAULT_GRACE_SECONDS = 10;
+
     private static final Duration FOREVER = Duration.ofDays(36_500);
 
     private record Problem(String message) {}
@@ -50,7 +49,7 @@ public record LifeRoutes(Containers containers, Events events) {
             exchange.reply(200);
         });
         router.add("DELETE /containers/*", this::remove);
-        router.refuse("POST /containers/*/rename", "a VM keeps the name that it was made with");
+        router.add("POST /containers/*/rename", this::rename);
     }
 
     private Router.Handler change(BiConsumer<Vm, Query> action) {
@@ -94,20 +93,34 @@ public record LifeRoutes(Containers containers, Events events) {
         if (container.isStopped()) {
             return 304;
         }
-        Extras extras = container.extras();
-        int seconds = query.number("t", Objects.requireNonNullElse(extras.stopTimeout(), DEFAULT_GRACE_SECONDS));
-        Duration grace = seconds < 0 ? FOREVER : Duration.ofSeconds(seconds);
-        String signal = query.text("signal").isEmpty() ? extras.stopSignal() : query.text("signal");
-        if (signal.isEmpty() || container.info().status() == VmInfo.Status.PAUSED) {
-            container.vm().stop(grace);
-            return 204;
-        }
-        try (Events.Feed feed = events.since(Instant.MAX)) {
-            container.vm().signal(DockerError.as(400, () -> Signals.parse(signal)));
-            awaitEvent(feed, container, Set.of(Event.Kind.EXIT), grace);
-        }
-        container.vm().stop(Duration.ZERO);
+        VmSpec.Stopping own = container.spec().stopping();
+        container
+                .vm()
+                .stop(
+                        query.text("signal").isEmpty()
+                                ? own.signal()
+                                : DockerError.as(400, () -> Signals.parse(query.text("signal"))),
+                        query.text("t").isEmpty() ? own.grace() : grace(query.number("t", 0)));
         return 204;
+    }
+
+    /** A negative number is Docker's word for no limit. */
+    static Duration grace(int seconds) {
+        return seconds < 0 ? FOREVER : Duration.ofSeconds(seconds);
+    }
+
+    private void rename(Exchange exchange, String name) throws IOException {
+        Container container = containers.get(name);
+        String wanted = exchange.query().text("name").replaceFirst("^/", "");
+        if (wanted.equals(container.info().name())) {
+            throw DockerError.invalid("Renaming a container with the same name as its current name");
+        }
+        containers.requireFree(wanted);
+        DockerError.as(400, () -> {
+            container.vm().rename(wanted);
+            return wanted;
+        });
+        exchange.reply(204);
     }
 
     private void restart(Exchange exchange, String name) throws IOException {
@@ -161,9 +174,9 @@ public record LifeRoutes(Containers containers, Events events) {
         if (exchange.query().flag("link")) {
             throw DockerError.invalid("Ramet has no links");
         } else if (exchange.query().flag("force")) {
-            container.vm().forceRemove(Duration.ZERO);
+            container.vm().forceRemove(Duration.ZERO, exchange.query().flag("v"));
         } else if (container.isStopped()) {
-            container.vm().remove();
+            container.vm().remove(exchange.query().flag("v"));
         } else {
             throw DockerError.conflict("cannot remove container \"" + name
                     + "\": container is running: stop the container before removing or force remove");

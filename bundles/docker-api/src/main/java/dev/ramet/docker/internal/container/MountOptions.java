@@ -1,6 +1,7 @@
 package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Fields;
@@ -10,62 +11,78 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 
 /** The binds and volumes of a request. */
 final class MountOptions {
-    /** Labels for SELinux, hints for macOS, and the default propagation. */
-    private static final Set<String> WITHOUT_EFFECT =
-            Set.of("rw", "z", "Z", "consistent", "cached", "delegated", "rprivate", "private");
-
     private MountOptions() {}
 
-    static List<Mount> read(Fields request, Fields host, List<String> warnings) {
+    /** The other VMs are those that may hand an anonymous volume on. */
+    static List<Mount> read(Fields request, Fields host, boolean autoRemove, Vms others) {
         List<Mount> mounts = new ArrayList<>();
-        Set<String> anonymous = new TreeSet<>(request.keys("Volumes"));
         host.texts("Binds").forEach(bind -> mounts.add(bind(bind)));
-        for (Fields mount : host.objects("Mounts")) {
-            String type = mount.text("Type");
-            String source = mount.text("Source");
-            String target = mount.text("Target");
-            mount.ignore("Consistency");
-            mount.object("VolumeOptions");
-            Fields options = mount.object("BindOptions");
-            options.allow("Propagation", "rprivate", "private");
-            if (type.equals("volume") && source.isEmpty()) {
-                anonymous.add(target);
-            } else if (type.equals(source.startsWith("/") ? "bind" : "volume")) {
-                mounts.add(mount(source, target, mount.flag("ReadOnly"), options.flag("CreateMountpoint")));
-            } else {
-                throw DockerError.invalid("cannot mount " + target
-                        + ": Ramet mounts volumes by name, and binds by absolute path, but no " + type);
+        host.objects("Mounts").forEach(mount -> mounts.add(mount(mount)));
+        for (String target : request.keys("Volumes")) {
+            if (mounts.stream().noneMatch(mount -> isAt(mount, target))) {
+                mounts.add(Mount.anonymousVolume(target));
             }
         }
-        mounts.forEach(mount -> anonymous.remove(mount.target()));
-        anonymous.forEach(target ->
-                warnings.add(target + " is on the VM's own disk, and goes with it; give the volume a name to keep it"));
-        return mounts;
+        return autoRemove
+                ? mounts
+                : mounts.stream().map(mount -> handedOn(mount, others)).toList();
+    }
+
+    /** Compose names the old container's anonymous volumes in its successor, and {@code down -v} must still find them. */
+    private static Mount handedOn(Mount asked, Vms others) {
+        return asked.kind() != Mount.Kind.VOLUME || asked.anonymous()
+                ? asked
+                : others.list().stream()
+                        .flatMap(vm -> vm.info().mounts().stream())
+                        .filter(had ->
+                                had.anonymous() && had.source().equals(asked.source()) && isAt(had, asked.target()))
+                        .findFirst()
+                        .map(had -> had.withReadOnly(asked.readOnly()))
+                        .orElse(asked);
+    }
+
+    private static boolean isAt(Mount mount, String target) {
+        return Path.of(mount.target()).normalize().equals(Path.of(target).normalize());
     }
 
     private static Mount bind(String text) {
         String[] parts = text.split(":", -1);
-        if (parts.length < 2 || parts.length > 3) {
+        if (parts.length == 1) {
+            return Mount.anonymousVolume(text);
+        }
+        if (parts.length > 3) {
             throw DockerError.invalid("\"" + text + "\" is not SOURCE:TARGET[:OPTIONS]");
         }
-        List<String> options = parts.length > 2 ? List.of(parts[2].split(",")) : List.of();
-        for (String option : options) {
-            if (!option.equals("ro") && !WITHOUT_EFFECT.contains(option)) {
-                throw DockerError.invalid("Ramet does not support the option " + option + " of " + text);
-            }
-        }
-        return mount(parts[0], parts[1], options.contains("ro"), true);
+        return (parts[0].startsWith("/") ? share(parts[0], parts[1], true) : volume(parts[0], parts[1]))
+                .withOptions(parts.length > 2 ? List.of(parts[2].split(",")) : List.of());
     }
 
-    private static Mount mount(String source, String target, boolean readOnly, boolean create) {
-        if (!source.startsWith("/")) {
-            return new Mount(Mount.Kind.VOLUME, "", source, target, readOnly, false, false);
+    private static Mount mount(Fields mount) {
+        String type = mount.text("Type");
+        String source = mount.text("Source");
+        String target = mount.text("Target");
+        mount.ignore("Consistency");
+        Fields bindOptions = mount.object("BindOptions");
+        bindOptions.allow("Propagation", "rprivate", "private");
+        if (!type.equals(source.startsWith("/") ? "bind" : "volume")) {
+            throw DockerError.invalid("cannot mount " + target
+                    + ": Ramet mounts volumes by name, and binds by absolute path, but no " + type);
         }
+        return (type.equals("bind")
+                        ? share(source, target, bindOptions.flag("CreateMountpoint"))
+                        : volume(source, target))
+                .withReadOnly(mount.flag("ReadOnly"))
+                .withOptions(mount.object("VolumeOptions").flag("NoCopy") ? List.of("nocopy") : List.of());
+    }
+
+    private static Mount volume(String name, String target) {
+        return name.isEmpty() ? Mount.anonymousVolume(target) : Mount.of(Mount.Kind.VOLUME, name, target);
+    }
+
+    private static Mount share(String source, String target, boolean create) {
         if (target.endsWith("/docker.sock")) {
             throw DockerError.invalid(
                     "a VM is never given Docker's socket, which would let it out; for Testcontainers, set TESTCONTAINERS_RYUK_DISABLED=true");
@@ -79,6 +96,6 @@ final class MountOptions {
         } catch (IOException e) {
             throw RametException.cannot("create " + source, e);
         }
-        return new Mount(Mount.Kind.SHARE, "fuse", source, target, readOnly, false, false);
+        return Mount.of(Mount.Kind.SHARE, source, target);
     }
 }

@@ -28,7 +28,7 @@ public record DockerImage(
         @Nullable String snapshot) {
     public static final String SNAPSHOTS = "ramet.snapshot/";
     private static final ImageConfig UNKNOWN =
-            new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of());
+            new ImageConfig(List.of(), List.of(), List.of(), "", "", "", Map.of(), null, List.of(), List.of());
 
     static DockerImage of(Image image) {
         // The other names are paths of archives.

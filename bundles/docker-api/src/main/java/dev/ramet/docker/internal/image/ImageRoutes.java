@@ -28,6 +28,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Pulling, loading, naming, listing and removing images. */
 public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scratch) {
@@ -49,7 +50,8 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
             String workingDir,
             String user,
             Map<String, String> labels,
-            Map<String, Map<String, String>> exposedPorts) {}
+            Map<String, Map<String, String>> exposedPorts,
+            @Nullable Map<String, Map<String, String>> volumes) {}
 
     private record Details(
             String id,
@@ -195,7 +197,8 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                                 config.workingDirectory(),
                                 config.user(),
                                 config.labels(),
-                                asKeys(config.exposedPorts()))));
+                                asKeys(config.exposedPorts()),
+                                config.volumes().isEmpty() ? null : asKeys(config.volumes()))));
     }
 
     /** Go's form of a set. */

@@ -143,7 +143,7 @@ public final class VolumeRoutes {
                 LOCAL,
                 "",
                 volume.created(),
-                stored.getOrDefault(key(volume), Map.of()),
+                volume.anonymous() ? Map.of(ANONYMOUS, "") : stored.getOrDefault(key(volume), Map.of()),
                 LOCAL,
                 Map.of());
     }

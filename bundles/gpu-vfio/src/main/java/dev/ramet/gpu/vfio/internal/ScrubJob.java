@@ -51,7 +51,8 @@ record ScrubJob(VmSpec spec, Duration limit, Scrubber scrubber) {
                 VmSpec.Caching.BOOT,
                 List.of(),
                 List.of(),
-                Tuning.NONE);
+                Tuning.NONE,
+                VmSpec.Stopping.DEFAULTS);
         return new ScrubJob(spec, Patience.seconds(settings.scrub_timeout()), scrubber);
     }
 

@@ -30,6 +30,7 @@ final class GuestMaker {
                 "cryptomgr.notests",
                 "nowatchdog",
                 "psi=0",
+                "init_on_alloc=1",
                 "sysctl.vm.compaction_proactiveness=0",
                 "sysctl.vm.stat_interval=30");
 

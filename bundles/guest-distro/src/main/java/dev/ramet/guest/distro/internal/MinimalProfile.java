@@ -7,6 +7,7 @@ import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
@@ -64,6 +65,10 @@ public final class MinimalProfile implements GuestProfile {
                         GuestMaker.path(home, settings.source()),
                         home.libexec().resolveSibling(OWN_FRAGMENT),
                         GuestMaker.path(home, settings.fragment()));
-        return GuestMaker.Choice.of(source, settings.boot_arguments());
+        // This kernel has no type information by which an export could find freed memory, so it zeroes that itself.
+        return GuestMaker.Choice.of(
+                source,
+                Stream.concat(Stream.of("init_on_free=1"), Stream.of(settings.boot_arguments()))
+                        .toArray(String[]::new));
     }
 }

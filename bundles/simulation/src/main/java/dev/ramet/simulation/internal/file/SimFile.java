@@ -64,10 +64,10 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
             return Optional.empty();
         }
         if (mount.kind() == Mount.Kind.SHARE && Files.isDirectory(Path.of(mount.source()))) {
-            return Optional.of(new Mount(
-                    Mount.Kind.PACKED_FOLDER, "", mount.source(), mount.target(), mount.readOnly(), false, false));
+            return Optional.of(Mount.of(Mount.Kind.PACKED_FOLDER, mount.source(), mount.target())
+                    .withReadOnly(mount.readOnly()));
         }
-        if (!mount.readOnly()) {
+        if (!mount.readOnly() && !mount.anonymous()) {
             throw new RametException("every seed would write to " + mount.source() + "; mount it with :ro");
         }
         return Optional.of(mount);

@@ -39,7 +39,7 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     private long unique;
 
     ForgedGuest(Path source, Path folder, boolean readOnly, Owners owners) throws IOException {
-        mount = new Mount(Mount.Kind.SHARE, "fuse", source.toRealPath().toString(), "/s", readOnly, false, false);
+        mount = Mount.of(Mount.Kind.SHARE, source.toRealPath().toString(), "/s").withReadOnly(readOnly);
         this.folder = Files.createDirectories(folder);
         this.owners = owners;
         server = new Server(this, watches, owners);

@@ -1,0 +1,8 @@
+/* Fills a volume with what the image has at its place. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Runs in a child that has entered the container's mount namespace. `disk` is the top of the volume's file system, and
+ * `volume` its folder of files. The flags are those of a mount. */
+bool volume_fill(int disk, int volume, const char *target, char *user, unsigned flags);

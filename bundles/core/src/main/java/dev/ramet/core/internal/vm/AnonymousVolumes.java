@@ -1,0 +1,65 @@
+package dev.ramet.core.internal.vm;
+
+import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.VolumeStore;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The volumes that Ramet makes for a VM. Each begins as a file in the VM's folder, so that a pool can make it ahead, and
+ * becomes one of the home's volumes when the VM is created.
+ *
+ * @param vms all of this home
+ */
+record AnonymousVolumes(VolumeStore store, Supplier<Stream<VmRecord>> vms) {
+
+    /** Returns whether the VM has any. It may be repeated after a crash. */
+    boolean publish(VmCell cell) {
+        VmRecord vm = cell.record();
+        List<Mount> mounts = vm.blueprint().mounts();
+        Drives drives = new Drives(cell.folder(), mounts);
+        int[] made = drives.numbers()
+                .filter(number -> vm.origin() == null && mounts.get(number).makesVolume())
+                .toArray();
+        for (int number : made) {
+            store.adoptAnonymous(vm.namedMounts().get(number).source(), drives.base(number));
+        }
+        return made.length > 0;
+    }
+
+    /** A start does not wait for the disk. */
+    void sync(VmCell cell) {
+        namesOf(cell.record()).forEach(store::sync);
+    }
+
+    /** Those that another VM mounts stay. */
+    void remove(VmRecord vm) {
+        namesOf(vm)
+                .filter(name -> store.exists(name) && !isMountedByAnother(name, vm))
+                .forEach(store::remove);
+    }
+
+    /** The mounts whose files are still there once this VM has gone, and so must be flushed when it exits. */
+    List<Mount> outlivingMounts(VmRecord vm) {
+        return vm.namedMounts().stream()
+                .filter(mount -> !mount.anonymous()
+                        || (vm.origin() == null && (!vm.removeOnExit() || isMountedByAnother(mount.source(), vm))))
+                .toList();
+    }
+
+    private boolean isMountedByAnother(String volume, VmRecord vm) {
+        return vms.get()
+                .filter(other -> other.origin() == null && !other.id().equals(vm.id()))
+                .flatMap(other -> other.namedMounts().stream())
+                .anyMatch(mount ->
+                        mount.kind() == Mount.Kind.VOLUME && mount.source().equals(volume));
+    }
+
+    private static Stream<String> namesOf(VmRecord vm) {
+        return vm.namedMounts().stream()
+                .filter(mount -> mount.anonymous() && vm.origin() == null)
+                .map(Mount::source);
+    }
+}

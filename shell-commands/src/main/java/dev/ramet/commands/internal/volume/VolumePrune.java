@@ -1,0 +1,35 @@
+package dev.ramet.commands.internal.volume;
+
+import dev.ramet.api.volume.VolumeInfo;
+import dev.ramet.api.volume.Volumes;
+import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.Listing;
+import dev.ramet.commands.internal.Verb;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Delete the anonymous volumes that no VM mounts.", footer = "  ramet volume prune")
+public final class VolumePrune implements Verb {
+    @Option(
+            names = {"-a", "--all"},
+            description = "Delete named ones too.")
+    private boolean all;
+
+    @Option(
+            names = {"-f", "--force"},
+            description = "Accepted as in Podman; prune never asks.")
+    @SuppressWarnings("unused") // Accepted, and changes nothing.
+    private boolean force;
+
+    @Override
+    public Listing<String> call(Invocation invocation) {
+        Volumes volumes = invocation.services().volumes();
+        List<String> unused = volumes.list().stream()
+                .filter(volume -> (all || volume.anonymous()) && volume.vms().isEmpty())
+                .map(VolumeInfo::name)
+                .toList();
+        unused.forEach(name -> volumes.remove(name, false));
+        return Listing.lines(unused);
+    }
+}
