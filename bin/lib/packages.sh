@@ -104,4 +104,5 @@ TEST_PACKAGES=(
   "xfsprogs mkfs.xfs"
   "openssh-client ssh-keygen"
   "prometheus promtool"
+  "python3-docker /usr/lib/python3/dist-packages/docker"
 )

@@ -66,13 +66,16 @@ void dns_send(const struct sockaddr_in *client, const void *bytes, size_t length
 void dns_fail(const struct query *query, int code) { reply(query, question_of(query).end, code, NULL, 0); }
 
 static bool is_called(DIR *network, const char *member, const char *line) {
-    char path[64], names[8192];
+    char path[64], names[32768];
     snprintf(path, sizeof path, "%.15s/names", member);
     int file = openat(dirfd(network), path, O_RDONLY);
     if (file < 0) return false;
     ssize_t length = read(file, names, sizeof names);
     close(file);
-    return length > 0 && memmem(names, length, line, strlen(line));
+    /* An alias that holds on one network is listed with the member's address there. */
+    char scoped[MAX_NAME_BYTES + 32];
+    snprintf(scoped, sizeof scoped, "%.*s@%.15s\n", (int)strlen(line) - 1, line, member);
+    return length > 0 && (memmem(names, length, line, strlen(line)) || memmem(names, length, scoped, strlen(scoped)));
 }
 
 /* The first network that knows the name answers, with every member that has it. */

@@ -52,6 +52,8 @@ public interface Snapshots {
 
     SnapshotInfo get(String name);
 
+    SnapshotWorkload workload(String name);
+
     /** Reads every file again, and throws if one differs from its digest. */
     void verify(String name);
 

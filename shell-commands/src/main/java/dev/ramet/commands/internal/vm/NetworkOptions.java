@@ -165,7 +165,7 @@ final class NetworkOptions {
             if (option.startsWith("ip=")) {
                 fixed = Subnet.parse(option.substring("ip=".length()));
             } else if (option.startsWith("alias=")) {
-                names.add(option.substring("alias=".length()));
+                names.add(NetworkSpec.aliasOn(network, option.substring("alias=".length())));
             } else {
                 throw new RametException(
                         "--network " + network + " takes ip=ADDR and alias=NAME, not \"" + option + "\"");

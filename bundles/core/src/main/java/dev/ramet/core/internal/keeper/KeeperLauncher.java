@@ -100,7 +100,7 @@ public record KeeperLauncher(Home home, Confinement confinement) {
         return new Vmm(vmm.program(), grants, vmm.tap(), vmm.sockets(), vmm.files());
     }
 
-    private static void addNetwork(List<String> plan, Wiring wiring) {
+    public static void addNetwork(List<String> plan, Wiring wiring) {
         if (wiring.inVmm()) {
             plan.add("host-network");
             return;
@@ -133,7 +133,7 @@ public record KeeperLauncher(Home home, Confinement confinement) {
                 List.of(home.libexec().resolveSibling("bin/ramet").toString(), "daemon", "start"), environment);
     }
 
-    private static void addProgram(List<String> plan, String role, Program program) {
+    public static void addProgram(List<String> plan, String role, Program program) {
         plan.addAll(List.of(role, "" + program.command().size()));
         plan.addAll(program.command());
         plan.add("" + program.environment().size());

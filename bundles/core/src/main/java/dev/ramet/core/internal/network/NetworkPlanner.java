@@ -201,7 +201,10 @@ public final class NetworkPlanner {
         if (spec.aliases().size() > MAX_ALIASES) {
             throw new RametException("a VM has at most " + MAX_ALIASES + " aliases");
         }
-        spec.aliases().forEach(Names::requireValid);
+        for (String alias : spec.aliases()) {
+            boolean scoped = spec.joins().stream().anyMatch(join -> alias.endsWith("@" + join.network()));
+            Names.requireValid(scoped ? alias.substring(0, alias.lastIndexOf('@')) : alias);
+        }
         List<Subnet> earlier = new ArrayList<>(spec.ownCard() ? List.of(Card.OWN.subnet()) : List.of());
         boolean leadsOut = spec.ownCard();
         for (NetworkSpec.Join join : spec.joins()) {

@@ -14,11 +14,13 @@ import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.snapshot.SnapshotWorkload;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
+import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.ManagedVm;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.Recipe;
@@ -153,6 +155,13 @@ public final class SnapshotService implements Snapshots {
     @Override
     public SnapshotInfo get(String name) {
         return store.get(name).info();
+    }
+
+    @Override
+    public SnapshotWorkload workload(String name) {
+        Manifest manifest = store.get(name);
+        Blueprint had = manifest.blueprint();
+        return new SnapshotWorkload(had.imageId(), had.process(), had.health(), had.labels(), manifest.ports());
     }
 
     @Override

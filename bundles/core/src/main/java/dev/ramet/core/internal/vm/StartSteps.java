@@ -129,7 +129,7 @@ final class StartSteps {
         Wiring wiring = networks.plan(cell, hypervisor(cell), reservations);
         cell.intend(state -> state.starting(planned.connected(wiring, logStart), health), false);
         if (role == Keeper.Role.WANTED) {
-            networks.announce(vm, cell.folder());
+            networks.announce(cell.record(), cell.folder());
         }
         Trace.mark("plan the network");
         Optional<Duration> pageWait = Optional.of(

@@ -66,9 +66,16 @@ record VmNetworks(NetworkPlanner planner, HostPorts hostPorts, Wardens wardens, 
     void announce(VmRecord vm, Path folder) {
         NetworkSpec spec = vm.blueprint().network();
         if (!spec.joins().isEmpty()) {
+            // The gate finds an alias of one network by the VM's address there.
+            Stream<String> aliases = spec.aliases().stream()
+                    .flatMap(alias -> !alias.contains("@")
+                            ? Stream.of(alias)
+                            : vm.state().boot().addresses().stream()
+                                    .filter(own -> alias.endsWith("@" + own.network()))
+                                    .map(own -> alias.split("@", 2)[0] + "@" + own.address()));
             NetworkStore.announce(
                     folder,
-                    Stream.concat(Stream.of(vm.name(), vm.hostname(), Names.shortId(vm.id())), spec.aliases().stream())
+                    Stream.concat(Stream.of(vm.name(), vm.hostname(), Names.shortId(vm.id())), aliases)
                             .toList());
         }
     }
