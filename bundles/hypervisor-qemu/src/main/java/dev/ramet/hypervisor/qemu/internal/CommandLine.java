@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** QEMU's arguments. A snapshot restores only on the same devices in the same order, so changing them breaks old ones. */
 final class CommandLine {
@@ -27,6 +29,7 @@ final class CommandLine {
     static final String MEMORY_PLACEHOLDER = "ram";
     static final String DISK_DEVICE = "disk";
 
+    private static final Pattern NUMBERED_LAYER = Pattern.compile("disk-([0-9]{1,9})[.]qcow2");
     private static final int FIRST_SLOT_ADDRESS = 0x1c;
 
     private final List<String> arguments = new ArrayList<>();
@@ -128,8 +131,10 @@ final class CommandLine {
         return List.copyOf(arguments);
     }
 
-    static String nodeName(int layer) {
-        return "layer" + layer;
+    /** A layer's index changes when those below it are merged, and the number in its file's name does not. */
+    static String nodeName(Disk disk, int index) {
+        Matcher file = NUMBERED_LAYER.matcher(disk.layers().get(index).file());
+        return "layer" + (file.matches() ? file.group(1) : index);
     }
 
     static ObjectNode node(String name, String file, DiskFormat format, boolean readOnly) {
@@ -149,16 +154,16 @@ final class CommandLine {
         for (int index = 0; index <= top; index++) {
             Disk.Layer layer = disk.layers().get(index);
             ObjectNode node = node(
-                    nodeName(index),
+                    nodeName(disk, index),
                     index < top ? layer.file() : OwnFolder.name(layer.file()),
                     layer.format(),
                     index < top);
             if (index > 0) {
-                node.put("backing", nodeName(index - 1));
+                node.put("backing", nodeName(disk, index - 1));
             }
             add("-blockdev", node.toString());
         }
-        addVirtio("blk", "id=" + DISK_DEVICE + ",drive=" + nodeName(top));
+        addVirtio("blk", "id=" + DISK_DEVICE + ",drive=" + nodeName(disk, top));
     }
 
     private void addDrive(String name, Drive drive) {
@@ -166,14 +171,17 @@ final class CommandLine {
         int top = layers.size() - 1;
         for (int index = 0; index <= top; index++) {
             Disk.Layer layer = layers.get(index);
-            ObjectNode node =
-                    node(name + nodeName(index), layer.file(), layer.format(), index < top || drive.readOnly());
+            ObjectNode node = node(
+                    name + nodeName(drive.disk(), index),
+                    layer.file(),
+                    layer.format(),
+                    index < top || drive.readOnly());
             if (index > 0) {
-                node.put("backing", name + nodeName(index - 1));
+                node.put("backing", name + nodeName(drive.disk(), index - 1));
             }
             add("-blockdev", node.toString());
         }
-        addVirtio("blk", "drive=" + name + nodeName(top));
+        addVirtio("blk", "drive=" + name + nodeName(drive.disk(), top));
     }
 
     static String slotName(int slot) {

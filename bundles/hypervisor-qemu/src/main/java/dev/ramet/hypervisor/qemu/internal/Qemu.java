@@ -11,6 +11,7 @@ import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.LayerStreaming;
 import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciDevice;
@@ -63,6 +64,7 @@ public final class Qemu
                 Snapshotting,
                 Diffing,
                 LayerSwitching,
+                LayerStreaming,
                 Ballooning,
                 HugePaging,
                 HotPlugging,
@@ -236,6 +238,11 @@ public final class Qemu
     @Override
     public void switchToTopLayer(MachineSpec spec) {
         new QemuMachine(spec.folder(), timeout()).switchTo(spec.disk());
+    }
+
+    @Override
+    public boolean streamIntoTopLayer(MachineSpec spec, int lowest) {
+        return new QemuMachine(spec.folder(), timeout()).streamIntoTop(spec.disk(), lowest);
     }
 
     /** The top layer is not granted but lent, so that it can be taken back once a snapshot has sealed it. */

@@ -1,6 +1,5 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -21,7 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -30,7 +29,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String DEVICES_FILE = "devices";
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
-    private static final String PERIPHERALS = "/machine/peripheral";
+    static final String PERIPHERALS = "/machine/peripheral";
 
     @Override
     public ByteChannel openLink() throws IOException {
@@ -149,47 +148,21 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     }
 
     void switchTo(Disk disk) {
-        int top = disk.layers().size() - 1;
-        String wanted = CommandLine.nodeName(top);
-        operate("give the VM a new disk layer", monitor -> {
-            OwnFolder own = new OwnFolder(folder);
-            String current = currentTop(monitor);
-            if (!current.equals(wanted)) {
-                own.lend(disk.top().file());
-                addLayer(monitor, wanted, disk.top());
-                monitor.execute(
-                        "blockdev-snapshot",
-                        Monitor.arguments().put("node", current).put("overlay", wanted));
-            }
-            if (top > 0) {
-                own.delete(disk.layers().get(top - 1).file());
-            }
-        });
+        operate(
+                "give the VM a new disk layer",
+                monitor -> new DiskLayers(monitor, new OwnFolder(folder), disk).switchToTop());
     }
 
-    private static void addLayer(Monitor monitor, String node, Disk.Layer layer) throws IOException {
-        if (!monitor.execute("query-named-block-nodes", Monitor.arguments().put("flat", true))
-                .findValuesAsText("node-name")
-                .contains(node)) {
-            monitor.execute(
-                    "blockdev-add",
-                    CommandLine.node(node, OwnFolder.name(layer.file()), layer.format(), false)
-                            .putNull("backing"));
-        }
+    boolean streamIntoTop(Disk disk, int lowest) {
+        AtomicBoolean done = new AtomicBoolean();
+        operate(
+                "merge the disk's layers",
+                monitor -> done.set(new DiskLayers(monitor, new OwnFolder(folder), disk).streamIntoTop(lowest)));
+        return done.get();
     }
 
     private static String status(Monitor monitor) throws IOException {
         return monitor.execute("query-status").path("status").asText();
-    }
-
-    private static String currentTop(Monitor monitor) throws IOException {
-        for (JsonNode device : monitor.execute("query-block")) {
-            if (Set.of(CommandLine.DISK_DEVICE, PERIPHERALS + "/" + CommandLine.DISK_DEVICE + "/virtio-backend")
-                    .contains(device.path("qdev").asText())) {
-                return device.path("inserted").path("node-name").asText();
-            }
-        }
-        throw new IOException("QEMU lists no disk");
     }
 
     /** Memory stays out of the stream: QEMU takes it for shared, and the preloaded library maps it. */

@@ -6,16 +6,21 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.api.storage.LayerMerging;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.linux.EmptyFileSystems;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
@@ -29,9 +34,11 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 /** A disk is an empty file system, shared by all, under qcow2 layers. Sealed layers are shared by hard link. For a hypervisor that takes only raw files, each disk is a sparse copy. */
 @Component(service = Storage.class, configurationPid = "ramet.storage.overlay")
 @Designate(ocd = OverlayStorage.Settings.class)
-public final class OverlayStorage implements Storage, Adjustable {
+public final class OverlayStorage implements Storage, LayerMerging, Adjustable {
     /** Up to here a snapshot copies the top layer, so that a VM that is forked often keeps a short chain. */
     private static final long COPY_LIMIT_BYTES = 32L << 20;
+
+    private static final Pattern NUMBERED = Pattern.compile("disk-([0-9]{1,9})[.]qcow2");
 
     @ObjectClassDefinition(name = "Overlay storage")
     public @interface Settings {
@@ -138,6 +145,22 @@ public final class OverlayStorage implements Storage, Adjustable {
         }
     }
 
+    @Override
+    public void merge(Disk disk, Path folder, int lowest) {
+        List<Path> layers = disk.layers().stream()
+                .skip(lowest)
+                .map(layer -> folder.resolve(layer.file()))
+                .toList();
+        Path draft = folder.resolve("merging");
+        try (Undo cleanUp = new Undo()) {
+            cleanUp.add(() -> Files.deleteIfExists(draft));
+            Qcow2.merge(layers, draft, disk.bytes());
+            Folders.publish(draft, layers.getFirst());
+        } catch (IOException e) {
+            throw RametException.cannot("merge the disk's layers", e);
+        }
+    }
+
     private static Disk flatten(Disk disk, Path from, Path to) throws IOException {
         Disk.Layer base = disk.layers().getFirst();
         SparseFiles.copy(from.resolve(base.file()), to.resolve(base.file()));
@@ -158,7 +181,12 @@ public final class OverlayStorage implements Storage, Adjustable {
     }
 
     private static Disk withNewLayer(Disk disk, Path folder) throws IOException {
-        Disk.Layer layer = new Disk.Layer("disk-" + disk.layers().size() + ".qcow2", DiskFormat.QCOW2);
+        // Merging leaves gaps in the numbers.
+        Matcher top = NUMBERED.matcher(disk.top().file());
+        int number = top.matches()
+                ? Integer.parseInt(top.group(1)) + 1
+                : disk.layers().size();
+        Disk.Layer layer = new Disk.Layer("disk-" + number + ".qcow2", DiskFormat.QCOW2);
         Qcow2.createEmpty(folder.resolve(layer.file()), disk.bytes());
         return new Disk(
                 disk.bytes(),

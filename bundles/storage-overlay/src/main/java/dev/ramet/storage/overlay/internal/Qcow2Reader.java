@@ -6,20 +6,46 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** Lays a qcow2 layer over a raw file. A layer may have come from anywhere, so only plain ones like Ramet's are taken. */
+/** Reads a qcow2 layer. A layer may have come from anywhere, so only plain ones like Ramet's are taken. */
 final class Qcow2Reader {
     private static final long OFFSET = 0x00FF_FFFF_FFFF_FE00L;
     private static final long COMPRESSED = 1L << 62;
-    private static final long READS_AS_ZEROS = 1;
-    private static final int ENTRIES = Qcow2.CLUSTER / Long.BYTES;
 
     private Qcow2Reader() {}
 
+    /** What a layer has for one cluster of the disk. */
+    record Content(FileChannel layer, long entry) {
+        boolean isZeros() {
+            return (entry & Qcow2.READS_AS_ZEROS) != 0;
+        }
+
+        ByteBuffer read() throws IOException {
+            return Qcow2Reader.read(layer, entry & OFFSET, Qcow2.CLUSTER);
+        }
+    }
+
+    interface ClusterVisitor {
+        void visit(int index, Content content) throws IOException;
+    }
+
+    /** Lays a layer over a raw file. */
     static void apply(Path layer, Path raw, long diskBytes) throws IOException {
-        try (FileChannel in = FileChannel.open(layer);
-                PageUpdates out = new PageUpdates(raw)) {
+        try (PageUpdates out = new PageUpdates(raw)) {
+            forEachCluster(layer, diskBytes, (index, content) -> {
+                if (content.isZeros()) {
+                    out.zero((long) index * Qcow2.CLUSTER, Qcow2.CLUSTER);
+                } else {
+                    out.write((long) index * Qcow2.CLUSTER, content.read());
+                }
+            });
+        }
+    }
+
+    /** Passes over the clusters that the layer leaves to those below it. */
+    static void forEachCluster(Path layer, long diskBytes, ClusterVisitor visitor) throws IOException {
+        try (FileChannel in = FileChannel.open(layer)) {
             ByteBuffer header = read(in, 0, Qcow2.HEADER_BYTES);
-            int tables = Math.toIntExact(Math.ceilDiv(diskBytes, (long) ENTRIES * Qcow2.CLUSTER));
+            int tables = Qcow2.l1Entries(diskBytes);
             if (header.getInt(0) != Qcow2.MAGIC
                     || header.getInt(20) != Qcow2.CLUSTER_BITS
                     || header.getLong(24) != diskBytes
@@ -34,16 +60,14 @@ final class Qcow2Reader {
             for (int table = 0; table < tables; table++) {
                 long place = directory.getLong(table * Long.BYTES) & OFFSET;
                 ByteBuffer entries = read(in, place, place == 0 ? 0 : Qcow2.CLUSTER);
-                for (long at = (long) table * ENTRIES * Qcow2.CLUSTER;
-                        entries.hasRemaining() && at < diskBytes;
-                        at += Qcow2.CLUSTER) {
+                for (int index = table * Qcow2.TABLE_ENTRIES;
+                        entries.hasRemaining() && (long) index * Qcow2.CLUSTER < diskBytes;
+                        index++) {
                     long entry = entries.getLong();
                     if ((entry & COMPRESSED) != 0 || ((entry & OFFSET) != 0 && --clustersLeft < 0)) {
                         throw new IOException(layer.getFileName() + " is compressed or damaged");
-                    } else if ((entry & READS_AS_ZEROS) != 0) {
-                        out.zero(at, Qcow2.CLUSTER);
-                    } else if ((entry & OFFSET) != 0) {
-                        out.write(at, read(in, entry & OFFSET, Qcow2.CLUSTER));
+                    } else if ((entry & (OFFSET | Qcow2.READS_AS_ZEROS)) != 0) {
+                        visitor.visit(index, new Content(in, entry));
                     }
                 }
             }

@@ -35,13 +35,16 @@ class Qcow2Test {
 
     /** The layers are written by QEMU's own tool, and the model is a plain array. */
     @Test
-    void layersFlattenToWhatQemuWroteIntoThem(@TempDir Path folder) throws IOException {
+    void layersFlattenAndMergeToWhatQemuWroteIntoThem(@TempDir Path folder) throws IOException {
         Random random = new Random(3);
         byte[] model = new byte[64 * Qcow2.CLUSTER];
         random.nextBytes(model);
         Path raw = Files.write(folder.resolve("raw"), model);
+        Path base = Files.copy(raw, folder.resolve("base"));
+        List<Path> layers = new ArrayList<>();
         for (int number = 1; number <= 3; number++) {
             Path layer = folder.resolve("layer" + number);
+            layers.add(layer);
             Qcow2.createEmpty(layer, model.length);
             List<String> arguments = new ArrayList<>();
             for (int write = 0; write < 20; write++) {
@@ -59,6 +62,15 @@ class Qcow2Test {
             Qcow2Reader.apply(layer, raw, model.length);
             assertArrayEquals(model, Files.readAllBytes(raw));
         }
+        Path merged = folder.resolve("merged");
+        Qcow2.merge(layers, merged, model.length);
+        assertTrue(run("qemu-img", "check", merged.toString()).contains("No errors"));
+        run(
+                "qemu-img",
+                "compare",
+                "--image-opts",
+                "driver=raw,file.filename=" + raw,
+                "driver=qcow2,file.filename=%s,backing.driver=raw,backing.file.filename=%s".formatted(merged, base));
         assertThrows(IOException.class, () -> Qcow2Reader.apply(raw, folder.resolve("layer1"), model.length));
     }
 
