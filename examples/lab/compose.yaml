@@ -9,6 +9,8 @@ x-node: &node
   healthcheck:
     test: [CMD, systemctl, is-system-running, --wait]
     interval: 1h
+    start_period: 10m
+    start_interval: 1s
     timeout: 5m
 
 services:

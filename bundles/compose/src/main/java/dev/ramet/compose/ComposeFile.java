@@ -6,11 +6,10 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.support.RawText;
 import dev.ramet.support.Words;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,43 +18,34 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** A Compose file, with the {@code .env} beside it. */
+/** A Compose project: its files, merged into one, with their variables filled in. */
 public final class ComposeFile {
     static final String DEFAULT_NETWORK = "default";
-    private static final List<String> USUAL_NAMES =
-            List.of("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml");
+    private static final String NAME_VARIABLE = "COMPOSE_PROJECT_NAME";
 
     final Map<String, String> variables;
     final Progress progress;
     private final Path directory;
-    private final Document document;
+    private final String name;
+    private final UnsupportedKeys unsupported = new UnsupportedKeys();
     private final Value root;
 
-    /** A null directory stands for the file's own. */
-    public ComposeFile(Path file, @Nullable Path projectDirectory, Caller caller) {
-        directory = Objects.requireNonNullElse(projectDirectory, file.resolveSibling(""))
-                .normalize();
+    public ComposeFile(ProjectOptions options, Caller caller) {
+        ProjectFiles project = ProjectFiles.find(options, caller);
+        directory = project.directory();
+        variables = project.variables();
         progress = caller.progress();
-        Path dotEnv = directory.resolve(".env");
-        Map<String, String> known = new HashMap<>(
-                Files.isRegularFile(dotEnv) ? EnvFile.read(dotEnv, caller.environment(), progress) : Map.of());
-        known.putAll(caller.environment());
-        variables = known;
-        document = new Document(
-                String.valueOf(file.getFileName()),
-                new Interpolation(name -> Optional.ofNullable(known.get(name)), progress));
-        root = document.read(file);
-    }
-
-    /** The file that Compose would take in this folder. */
-    public static Path findIn(Path folder) {
-        return USUAL_NAMES.stream()
-                .map(folder::resolve)
-                .filter(Files::exists)
-                .findFirst()
-                .orElseThrow(() -> new RametException("there is no compose.yaml here; name a file with -f"));
+        List<Tree.Mapping> documents = project.files().stream()
+                .flatMap(file -> YamlFile.read(file, shown(file)).stream())
+                .toList();
+        if (documents.isEmpty()) {
+            throw new RametException(shown(project.files().getFirst()) + " is empty");
+        }
+        Interpolation interpolation = new Interpolation(key -> Optional.ofNullable(variables.get(key)), progress);
+        name = options.name() != null ? options.name() : chooseName(documents, interpolation);
+        variables.put(NAME_VARIABLE, name);
+        root = new Value(new Merger(interpolation).merge(documents), unsupported);
     }
 
     public Path directory() {
@@ -67,13 +57,12 @@ public final class ComposeFile {
         return root.get(key);
     }
 
-    /** Its {@code name}, or else its folder's. */
+    /** From the options, {@code COMPOSE_PROJECT_NAME}, the last {@code name} key, or the folder: the first that gives one. */
     public String name() {
-        return root.get("name")
-                .textOr(String.valueOf(directory.getFileName())
-                        .toLowerCase(Locale.ROOT)
-                        .replaceAll("[^a-z0-9_-]", "")
-                        .replaceFirst("^[_-]+", ""));
+        if (name.isEmpty()) {
+            throw new RametException("the folder " + directory + " gives the project no name; set name in the file");
+        }
+        return name;
     }
 
     public GroupSpec group(String name) {
@@ -110,7 +99,7 @@ public final class ComposeFile {
 
     /** Names all the keys so far that nothing has read, each with its line. */
     public void refuseUnsupported() {
-        document.refuseUnsupported();
+        unsupported.refuse();
     }
 
     /** A list of arguments, or a line that is split into words. */
@@ -136,6 +125,38 @@ public final class ComposeFile {
         if (!value.textOr(usual).equalsIgnoreCase(usual)) {
             value.unsupported("it can only be " + usual);
         }
+    }
+
+    private String shown(Path file) {
+        return (file.startsWith(directory) ? directory.relativize(file) : file).toString();
+    }
+
+    private String chooseName(List<Tree.Mapping> documents, Interpolation interpolation) {
+        String fromVariable = variables.getOrDefault(NAME_VARIABLE, "");
+        if (!fromVariable.equals(normalised(fromVariable))) {
+            throw new RametException(RawText.tame(NAME_VARIABLE + " is \"" + fromVariable
+                    + "\", but may have only small letters, digits, '-' and '_', and starts with a letter or digit"));
+        }
+        if (!fromVariable.isEmpty()) {
+            return fromVariable;
+        }
+        for (Tree.Mapping document : documents.reversed()) {
+            Tree given = document.entries().get("name");
+            if ((given instanceof Tree.Replacement tagged ? tagged.value() : given) instanceof Tree.Scalar key) {
+                String chosen = normalised(key.place().check(() -> interpolation.apply(key.text())));
+                if (chosen.isEmpty() && !key.text().isEmpty()) {
+                    throw key.place().error("it comes to no letter or digit");
+                }
+                if (!chosen.isEmpty()) {
+                    return chosen;
+                }
+            }
+        }
+        return normalised(Objects.toString(directory.getFileName(), ""));
+    }
+
+    private static String normalised(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_-]", "").replaceFirst("^[_-]+", "");
     }
 
     private static GroupSpec.Network network(String name, Value value) {

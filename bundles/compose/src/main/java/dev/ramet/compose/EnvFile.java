@@ -4,7 +4,6 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.support.TextFiles;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -14,24 +13,27 @@ import java.util.regex.Pattern;
 final class EnvFile {
     private static final int MAX_BYTES = 1 << 20;
     private static final Pattern KEY =
-            Pattern.compile("(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*(?:([=:])[ \\t]*|(?=\\n))");
+            Pattern.compile("(?:export[ \\t]+)?([\\p{L}\\p{N}_.\\[\\]-]+)[ \\t]*(?:([=:])[ \\t]*|(?=\\n))");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:([abfnrtv\\\\$])|0([0-3][0-7]{2}))");
 
     private final String text;
-    private final Map<String, String> values = new LinkedHashMap<>();
+    private final Map<String, String> values;
     private final Map<String, String> outer;
     private final Interpolation variables;
     private int at;
 
-    private EnvFile(String text, Map<String, String> outer, Progress progress) {
+    private EnvFile(String text, Map<String, String> outer, Map<String, String> values, Progress progress) {
+        this.values = values;
         this.text = text + "\n";
         this.outer = outer;
         variables =
                 new Interpolation(name -> Optional.ofNullable(outer.getOrDefault(name, values.get(name))), progress);
     }
 
-    /** Its values may use the outer variables, and its own earlier ones. */
-    static Map<String, String> read(Path file, Map<String, String> outer, Progress progress) {
-        EnvFile reader = new EnvFile(TextFiles.read(file, MAX_BYTES), outer, progress);
+    /** Adds its entries to the values, and returns those. Entries may use the outer variables, which win, and the values so far. */
+    static Map<String, String> read(
+            Path file, Map<String, String> outer, Map<String, String> values, Progress progress) {
+        EnvFile reader = new EnvFile(TextFiles.read(file, MAX_BYTES), outer, values, progress);
         while (reader.skipToEntry()) {
             int start = reader.at;
             try {
@@ -51,7 +53,7 @@ final class EnvFile {
                         e);
             }
         }
-        return reader.values;
+        return values;
     }
 
     private boolean skipToEntry() {
@@ -78,9 +80,9 @@ final class EnvFile {
                     key.group(1),
                     switch (text.charAt(at)) {
                         case '\'' -> quoted('\'');
-                        case '"' -> variables.apply(quoted('"'));
+                        case '"' -> variables.apply(unescaped(quoted('"')));
                         default ->
-                            variables.apply(restOfLine().split("[ \\t]#", 2)[0].strip());
+                            variables.apply(restOfLine().split(" #", 2)[0].strip());
                     });
         }
     }
@@ -88,20 +90,10 @@ final class EnvFile {
     private String quoted(char quote) {
         StringBuilder value = new StringBuilder();
         for (at++; at < text.length() - 1 && text.charAt(at) != quote; at++) {
-            char next = text.charAt(at + 1);
-            if (text.charAt(at) == '\\' && (next == quote || (quote == '"' && "nrt\\$".indexOf(next) >= 0))) {
-                at++;
-                value.append(
-                        switch (next) {
-                            case 'n' -> "\n";
-                            case 'r' -> "\r";
-                            case 't' -> "\t";
-                            case '$' -> "$$";
-                            default -> "" + next;
-                        });
-            } else {
-                value.append(text.charAt(at));
+            if (text.charAt(at) == '\\' && text.charAt(++at) != quote) {
+                value.append('\\');
             }
+            value.append(text.charAt(at));
         }
         if (at >= text.length() - 1) {
             throw new RametException("its quote is not closed");
@@ -111,6 +103,19 @@ final class EnvFile {
             throw new RametException("something follows its closing quote");
         }
         return value.toString();
+    }
+
+    private static String unescaped(String value) {
+        return ESCAPE.matcher(value)
+                .replaceAll(escape -> Matcher.quoteReplacement(
+                        escape.group(1) == null
+                                ? Character.toString(Integer.parseInt(escape.group(2), 8))
+                                : switch (escape.group(1)) {
+                                    case "$" -> "$$";
+                                    case "a" -> "\007";
+                                    case "v" -> "\013";
+                                    default -> escape.group().translateEscapes();
+                                }));
     }
 
     private String restOfLine() {

@@ -61,6 +61,7 @@ record ServiceReader(ComposeFile file, String name, Value service) {
                 network(networks),
                 service.get("ports").items().stream()
                         .flatMap(ServicePorts::read)
+                        .distinct()
                         .toList(),
                 false,
                 VmSpec.Caching.BOOT,
@@ -68,7 +69,8 @@ record ServiceReader(ComposeFile file, String name, Value service) {
                 ComposeFile.command(own.get("restore_hook")),
                 tuning(),
                 stopping);
-        GroupSpec.Service read = new GroupSpec.Service(name, vm, dependencies(others), stopping.grace());
+        GroupSpec.Service read =
+                new GroupSpec.Service(name, vm, dependencies(others), restartsWith(), stopping.grace());
         own.noOtherKeys();
         service.noOtherKeys();
         return read;
@@ -84,21 +86,9 @@ record ServiceReader(ComposeFile file, String name, Value service) {
     }
 
     private ProcessSpec process() {
-        Map<String, String> environment = new LinkedHashMap<>();
-        for (Value item : service.get("env_file").items()) {
-            Path path = (item.isMapping() ? item.get("path") : item).as(file::resolve);
-            boolean required = !item.isMapping() || item.get("required").flagOr(true);
-            if (item.isMapping()) {
-                item.noOtherKeys();
-            }
-            if (required || Files.exists(path)) {
-                environment.putAll(item.check(() -> EnvFile.read(path, file.variables, file.progress)));
-            }
-        }
-        environment.putAll(pairs(service.get("environment"), key -> Optional.ofNullable(file.variables.get(key))));
         return new ProcessSpec(
                 ComposeFile.command(service.get("command")),
-                environment.entrySet().stream()
+                environment().entrySet().stream()
                         .map(entry -> entry.getKey() + "=" + entry.getValue())
                         .toList(),
                 service.get("working_dir").textOr(""),
@@ -108,24 +98,35 @@ record ServiceReader(ComposeFile file, String name, Value service) {
                 service.get("privileged").flagOr(false));
     }
 
-    /** A mapping, or a list of {@code KEY=VALUE}. */
+    /** An {@code env_file} may use the project's variables, then the service's own, and then those of the files so far. */
+    private Map<String, String> environment() {
+        Value listed = service.get("environment");
+        Map<String, String> own = pairs(listed, key -> Optional.ofNullable(file.variables.get(key)));
+        Map<String, String> usable = new HashMap<>(own);
+        usable.putAll(file.variables);
+        Map<String, String> environment = new LinkedHashMap<>();
+        for (Value item : service.get("env_file").items()) {
+            Path path = (item.isMapping() ? item.get("path") : item).as(file::resolve);
+            boolean required = !item.isMapping() || item.get("required").flagOr(true);
+            if (item.isMapping()) {
+                item.noOtherKeys();
+            }
+            if (required || Files.exists(path)) {
+                item.check(() -> EnvFile.read(path, usable, environment, file.progress));
+            }
+        }
+        // A name that is listed with no value, and has none outside, is unset.
+        environment.keySet().removeIf(key -> listed.entries().containsKey(key) && !own.containsKey(key));
+        environment.putAll(own);
+        return environment;
+    }
+
     private static Map<String, String> pairs(Value value, Function<String, Optional<String>> ifBare) {
         Map<String, String> pairs = new LinkedHashMap<>();
-        if (value.isMapping()) {
-            value.entries()
-                    .forEach((key, given) -> given.optional(text -> text)
-                            .or(() -> ifBare.apply(key))
-                            .ifPresent(text -> pairs.put(key, text)));
-            return pairs;
-        }
-        for (Value item : value.items()) {
-            String[] parts = item.text().split("=", 2);
-            if (!parts[0].matches("\\S+")) {
-                throw item.error("it is not KEY=VALUE, with no spaces before the =");
-            }
-            (parts.length > 1 ? Optional.of(parts[1]) : ifBare.apply(parts[0]))
-                    .ifPresent(text -> pairs.put(parts[0], text));
-        }
+        value.entries()
+                .forEach((key, given) -> given.optional(text -> text)
+                        .or(() -> ifBare.apply(key))
+                        .ifPresent(text -> pairs.put(key, text)));
         return pairs;
     }
 
@@ -136,22 +137,23 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         Value test = check.get("test");
         List<String> words = check.get("disable").flagOr(false)
                 ? List.of("NONE")
-                : test.isList() ? test.texts() : List.of("CMD-SHELL", test.text());
+                : test.isList() || !test.isPresent() ? test.texts() : List.of("CMD-SHELL", test.text());
         String form = words.isEmpty() ? "" : words.getFirst().toUpperCase(Locale.ROOT);
         List<String> rest = words.stream().skip(1).toList();
-        // Until it first passes, a check runs as often as it can anyway.
-        check.get("start_interval");
         HealthSpec spec = new HealthSpec(
-                form.equals("NONE") ? HealthSpec.Kind.NONE : HealthSpec.Kind.COMMAND,
-                switch (form) {
+                words.isEmpty()
+                        ? HealthSpec.Kind.IMAGE
+                        : form.equals("NONE") ? HealthSpec.Kind.NONE : HealthSpec.Kind.COMMAND,
+                switch (words.isEmpty() ? "NONE" : form) {
                     case "NONE", "CMD" -> rest;
                     case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", rest));
                     default -> throw test.error("as a list, it starts with CMD, CMD-SHELL or NONE");
                 },
-                check.get("interval").durationOr(HealthSpec.DEFAULT_INTERVAL),
-                check.get("timeout").durationOr(HealthSpec.DEFAULT_TIMEOUT),
+                check.get("interval").durationOr(Duration.ZERO),
+                check.get("timeout").durationOr(Duration.ZERO),
                 check.get("start_period").durationOr(Duration.ZERO),
-                check.get("retries").numberOr(HealthSpec.DEFAULT_RETRIES, 1, 1_000_000));
+                check.get("start_interval").durationOr(Duration.ZERO),
+                check.get("retries").numberOr(0, 0, 1_000_000));
         check.noOtherKeys();
         return spec;
     }
@@ -180,39 +182,40 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         List<String> added = capabilities
                 .check(() -> new Tuning(capabilities.texts(), Map.of()))
                 .capabilities();
-        return sysctls.check(() -> new Tuning(added, pairs(sysctls, key -> {
-            throw new RametException(key + " needs a value");
-        })));
+        long shmBytes = service.get("shm_size").optional(Quantities::bytes).orElse(0L);
+        return sysctls.check(() -> new Tuning(
+                added,
+                pairs(sysctls, key -> {
+                    throw new RametException(key + " needs a value");
+                }),
+                shmBytes));
     }
 
     private NetworkSpec network(Map<String, GroupSpec.Network> declared) {
         Value listed = service.get("networks");
         List<String> aliases = new ArrayList<>(service.get("container_name").texts());
         List<NetworkSpec.Join> joins = new ArrayList<>();
-        named(listed).forEach((network, value) -> {
+        listed.entries().forEach((network, value) -> {
             if (!declared.containsKey(network)) {
                 throw value.error("the network " + network + " is not declared under networks");
             }
-            Subnet address = null;
-            if (listed.isMapping()) {
-                aliases.addAll(value.get("aliases").texts());
-                address = value.get("ipv4_address").optional(Subnet::parse).orElse(null);
-                Subnet subnet = declared.get(network).subnet();
-                if (address != null && (subnet == null || !subnet.contains(address))) {
-                    throw value.get("ipv4_address")
-                            .error(
-                                    subnet == null
-                                            ? "a fixed address needs a subnet, under the network's ipam"
-                                            : address + " is not in " + subnet);
-                }
-                value.noOtherKeys();
+            value.get("aliases").texts().forEach(alias -> aliases.add(NetworkSpec.aliasOn(network, alias)));
+            Subnet address = value.get("ipv4_address").optional(Subnet::parse).orElse(null);
+            Subnet subnet = declared.get(network).subnet();
+            if (address != null && (subnet == null || !subnet.contains(address))) {
+                throw value.get("ipv4_address")
+                        .error(
+                                subnet == null
+                                        ? "a fixed address needs a subnet, under the network's ipam"
+                                        : address + " is not in " + subnet);
             }
+            value.noOtherKeys();
             joins.add(new NetworkSpec.Join(network, address));
         });
         return listed.check(() -> new NetworkSpec(
                 false,
                 joins.isEmpty() ? List.of(new NetworkSpec.Join(ComposeFile.DEFAULT_NETWORK, null)) : joins,
-                aliases,
+                aliases.stream().distinct().toList(),
                 NetworkSpec.Ipv6.NONE,
                 List.of(),
                 Egress.OPEN));
@@ -221,18 +224,24 @@ record ServiceReader(ComposeFile file, String name, Value service) {
     private Map<String, GroupSpec.Condition> dependencies(Set<String> others) {
         Value listed = service.get("depends_on");
         Map<String, GroupSpec.Condition> conditions = new HashMap<>();
-        named(listed).forEach((other, value) -> {
+        listed.entries().forEach((other, value) -> {
             if (!others.contains(other)) {
                 throw value.error("there is no service " + other);
             }
-            conditions.put(other, listed.isMapping() ? condition(value) : GroupSpec.Condition.STARTED);
+            conditions.put(other, condition(value));
         });
         return conditions;
     }
 
+    private List<String> restartsWith() {
+        return service.get("depends_on").entries().entrySet().stream()
+                .filter(other -> other.getValue().get("restart").flagOr(false))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     private static GroupSpec.Condition condition(Value dependency) {
         ComposeFile.onlyAs(dependency.get("required"), "true");
-        // It says what to do when Compose restarts the other service, which Ramet never does.
         dependency.get("restart");
         Value condition = dependency.get("condition");
         dependency.noOtherKeys();
@@ -243,15 +252,5 @@ record ServiceReader(ComposeFile file, String name, Value service) {
             default ->
                 throw condition.error("it is service_started, service_healthy or service_completed_successfully");
         };
-    }
-
-    /** A mapping's entries, or a list's items by their texts. */
-    private static Map<String, Value> named(Value value) {
-        if (value.isMapping()) {
-            return value.entries();
-        }
-        Map<String, Value> items = new LinkedHashMap<>();
-        value.items().forEach(item -> items.put(item.text(), item));
-        return items;
     }
 }

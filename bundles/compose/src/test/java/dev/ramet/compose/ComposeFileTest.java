@@ -67,7 +67,9 @@ class ComposeFileTest {
 
     private GroupSpec read(byte[] content) throws IOException {
         Path file = Files.write(folder.resolve("compose.yaml"), content);
-        return new ComposeFile(file, null, new Caller(folder, Map.of("FROM_CALLER", "caller"), Progress.SILENT))
+        return new ComposeFile(
+                        new ProjectOptions(List.of(file), null, List.of(), null),
+                        new Caller(folder, Map.of("FROM_CALLER", "caller"), Progress.SILENT))
                 .group("shop");
     }
 
@@ -99,7 +101,7 @@ class ComposeFileTest {
                         .map(port -> port.hostSide() + ">" + port.guestPort())
                         .toList());
         assertEquals(
-                List.of(folder + " true", "shop_data false"),
+                List.of(folder + " true", "shop_data false", " false"),
                 web.mounts().stream()
                         .map(mount -> mount.source() + " " + mount.readOnly())
                         .toList());
@@ -163,7 +165,7 @@ class ComposeFileTest {
         depends_on: [db]              | there is no service db
         networks: [back]              | is not declared
         volumes: ["data:/d"]          | is not declared
-        volumes: ["./absent:/d"]      | absent does not exist
+        volumes: [{type: bind, source: ./absent, target: /d}] | absent does not exist
         env_file: absent.env          | absent.env does not exist
         privileged: maybe             | neither true nor false
         user: [a]                     | must be a single value

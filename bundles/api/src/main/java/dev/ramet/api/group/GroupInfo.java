@@ -26,6 +26,8 @@ public record GroupInfo(
         UP,
         /** Its VMs are being replaced, or that has failed. */
         RESETTING,
-        REMOVING
+        REMOVING,
+        /** Its changed services are being replaced, or that was cut short. */
+        UPDATING
     }
 }

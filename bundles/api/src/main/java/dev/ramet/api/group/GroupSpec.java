@@ -30,10 +30,13 @@ public record GroupSpec(
      *
      * @param vm whose networks are given by their names within the group
      * @param dependsOn what each of these other services must have reached before it starts
+     * @param restartsWith it is started again when one of these services is replaced
      */
-    public record Service(String name, VmSpec vm, Map<String, Condition> dependsOn, Duration stopGrace) {
+    public record Service(
+            String name, VmSpec vm, Map<String, Condition> dependsOn, List<String> restartsWith, Duration stopGrace) {
         public Service {
             dependsOn = Map.copyOf(dependsOn);
+            restartsWith = List.copyOf(restartsWith);
         }
     }
 
@@ -54,8 +57,12 @@ public record GroupSpec(
                 name,
                 directory,
                 services.stream()
-                        .map(service ->
-                                new Service(service.name, change.apply(service), service.dependsOn, service.stopGrace))
+                        .map(service -> new Service(
+                                service.name,
+                                change.apply(service),
+                                service.dependsOn,
+                                service.restartsWith,
+                                service.stopGrace))
                         .toList(),
                 networks,
                 volumes);

@@ -11,7 +11,8 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Groups {
     /**
-     * Starts every service, or none.
+     * Starts every service, or none. Of a group that is up already, it replaces the VMs whose spec or image has changed,
+     * with their volumes handed on, and starts those that do not run; a failure then leaves the group in place.
      *
      * @param awaitHealth whether to return only once all are healthy
      * @param patience for each condition

@@ -7,12 +7,14 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** Fixes every member's addresses, so that it has the same after a restart and in every copy. */
 final class Addresses {
     private Addresses() {}
 
-    static Layout assign(Layout layout) {
+    /** A member keeps the addresses that it had in the earlier layout, unless another asks for one by name. */
+    static Layout assign(Layout layout, Layout earlier) {
         Set<NetworkSpec.Join> taken = new HashSet<>();
         layout.networks().forEach(network -> taken.add(new NetworkSpec.Join(network.name(), network.gateway())));
         for (Layout.Member member : layout.members()) {
@@ -24,25 +26,26 @@ final class Addresses {
                 }
             }
         }
+        Layout kept = fill(
+                layout,
+                (member, open) -> earlier.member(member.service()).stream()
+                        .flatMap(before -> before.joins().stream())
+                        .filter(before -> before.network().equals(open.network()) && taken.add(before))
+                        .findFirst()
+                        .orElse(open));
+        return fill(kept, (_, open) -> firstFree(layout, open.network(), taken));
+    }
+
+    private static Layout fill(Layout layout, BiFunction<Layout.Member, NetworkSpec.Join, NetworkSpec.Join> choose) {
         return layout.withMembers(layout.members().stream()
-                .map(member -> new Layout.Member(
-                        member.service(),
-                        member.hostname(),
-                        member.joins().stream()
-                                .map(join -> join.address() != null ? join : firstFree(layout, join.network(), taken))
-                                .toList(),
-                        member.aliases(),
-                        member.ports(),
-                        member.stopGrace()))
+                .map(member -> member.at(member.joins().stream()
+                        .map(join -> join.address() != null ? join : choose.apply(member, join))
+                        .toList()))
                 .toList());
     }
 
     private static NetworkSpec.Join firstFree(Layout layout, String network, Set<NetworkSpec.Join> taken) {
-        Subnet subnet = requireNonNull(layout.networks().stream()
-                .filter(one -> one.name().equals(network))
-                .findFirst()
-                .orElseThrow()
-                .subnet());
+        Subnet subnet = requireNonNull(layout.network(network).orElseThrow().subnet());
         for (long offset = 1; offset < subnet.size().longValue() - 1; offset++) {
             NetworkSpec.Join join = new NetworkSpec.Join(network, subnet.at(offset));
             if (taken.add(join)) {

@@ -94,7 +94,8 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                 List.of(),
                 List.of(),
                 new GroupRecord.Origin(cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed()),
-                Terms.of(spec.lease()));
+                Terms.of(spec.lease()),
+                null);
     }
 
     private GroupRecord start(GroupRecord group, CutRecord cut, CopySpec spec) {
@@ -119,7 +120,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                                         member.hostname(),
                                         new MemberClone.Place(
                                                 member.joinsIn(group.name()),
-                                                member.aliases(),
+                                                member.aliasesIn(group.name()),
                                                 origin.closed(),
                                                 standIns.getOrDefault(member.service(), List.of())),
                                         member.ports(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.vm.Term;
 import dev.ramet.support.StoredFormat;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param id its VMs bear it as a label, so that no other VM of the same name is ever taken for one
  * @param madeVolumes those of its volumes that did not exist before it
  * @param origin null unless it is a copy
+ * @param directory the project's; null for a copy, and in records of 0.1.0
  */
 record GroupRecord(
         String name,
@@ -26,7 +28,8 @@ record GroupRecord(
         List<String> volumes,
         List<String> madeVolumes,
         @Nullable Origin origin,
-        Term term) {
+        Term term,
+        @Nullable Path directory) {
     static final StoredFormat<GroupRecord> FORMAT = new StoredFormat<>("group's record", GroupRecord.class, 1);
     static final String ID_LABEL = "ramet.group-id";
 
@@ -44,11 +47,16 @@ record GroupRecord(
     }
 
     GroupRecord with(GroupInfo.Status newStatus, Layout newLayout) {
-        return new GroupRecord(name, id, newStatus, created, newLayout, volumes, madeVolumes, origin, term);
+        return new GroupRecord(name, id, newStatus, created, newLayout, volumes, madeVolumes, origin, term, directory);
     }
 
     GroupRecord with(GroupInfo.Status newStatus) {
         return with(newStatus, layout);
+    }
+
+    /** What a service's new VM is named until its old one has gone. */
+    String successorName(String service) {
+        return id.substring(0, 8) + "_" + service;
     }
 
     Map<String, String> labelsOf(String service) {

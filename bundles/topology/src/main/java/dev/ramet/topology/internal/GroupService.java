@@ -70,8 +70,14 @@ public final class GroupService implements Groups {
 
     @Override
     public GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller) {
-        GroupRecord group = parts.records()
-                .holding(spec.name(), () -> new Launch(parts, spec, patience, caller).run(awaitHealth, lease));
+        GroupRecord group = parts.records().holding(spec.name(), () -> {
+            Project project = new Project(spec, parts, images, caller);
+            Startup startup = new Startup(project.services(), awaitHealth, patience, caller.progress());
+            return parts.records()
+                    .find(spec.name())
+                    .map(earlier -> new Update(parts, project, earlier).run(startup, lease))
+                    .orElseGet(() -> new Launch(parts, project).run(startup, lease));
+        });
         reaper.wake();
         return parts.describe(group);
     }
@@ -80,6 +86,7 @@ public final class GroupService implements Groups {
     public void down(String name, @Nullable Duration grace, boolean withVolumes) {
         parts.records().hold(name, () -> {
             GroupRecord group = parts.get(name);
+            parts.settleSuccessors(group);
             parts.requireAlone(group);
             parts.remove(
                     parts.save(group.with(GroupInfo.Status.REMOVING)),

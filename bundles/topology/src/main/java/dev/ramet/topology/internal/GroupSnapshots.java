@@ -1,6 +1,7 @@
 package dev.ramet.topology.internal;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
@@ -24,6 +25,9 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
     }
 
     CutRecord take(GroupRecord group, String tag, Parts parts) {
+        if (group.status() == GroupInfo.Status.UPDATING) {
+            throw new RametException("the last \"ramet up\" of " + group.name() + " was cut short; run it again");
+        }
         Map<Layout.Member, Vm> running = new LinkedHashMap<>();
         for (Layout.Member member : group.layout().members()) {
             String name = Layout.vmName(group.name(), member.service());

@@ -10,6 +10,7 @@ import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -19,7 +20,7 @@ record Layout(List<GroupSpec.Network> networks, List<Member> members) {
     private static final Pattern GROUP = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,47}");
     private static final Pattern PART = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}");
 
-    /** The joins name the networks within the group. */
+    /** The joins and aliases name the networks within the group. */
     record Member(
             String service,
             String hostname,
@@ -34,12 +35,25 @@ record Layout(List<GroupSpec.Network> networks, List<Member> members) {
             joins = List.copyOf(joins);
             aliases = List.copyOf(aliases);
             aliases.forEach(alias -> require(
-                    alias.matches("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}"), alias + " cannot be a name on a network"));
+                    alias.matches("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}(@" + PART + ")?"),
+                    alias + " cannot be a name on a network"));
             ports = List.copyOf(ports);
         }
 
         Member with(List<PublishedPort> changed) {
             return new Member(service, hostname, joins, aliases, changed, stopGrace);
+        }
+
+        Member at(List<NetworkSpec.Join> places) {
+            return new Member(service, hostname, places, aliases, ports, stopGrace);
+        }
+
+        List<String> aliasesIn(String group) {
+            return aliases.stream()
+                    .map(alias -> alias.split("@", 2))
+                    .map(parts ->
+                            parts.length == 1 ? parts[0] : NetworkSpec.aliasOn(networkName(group, parts[1]), parts[0]))
+                    .toList();
         }
 
         List<NetworkSpec.Join> joinsIn(String group) {
@@ -61,6 +75,16 @@ record Layout(List<GroupSpec.Network> networks, List<Member> members) {
         members.stream()
                 .flatMap(member -> member.joins().stream())
                 .forEach(join -> require(names.contains(join.network()), "the group has no network " + join.network()));
+    }
+
+    Optional<Member> member(String service) {
+        return members.stream()
+                .filter(member -> member.service().equals(service))
+                .findFirst();
+    }
+
+    Optional<GroupSpec.Network> network(String name) {
+        return networks.stream().filter(network -> network.name().equals(name)).findFirst();
     }
 
     Layout withMembers(List<Member> changed) {

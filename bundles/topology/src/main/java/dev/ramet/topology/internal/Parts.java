@@ -40,8 +40,25 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
     }
 
     Optional<Vm> vmOf(GroupRecord group, Layout.Member member) {
-        return named(Layout.vmName(group.name(), member.service()))
-                .filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
+        return own(group, Layout.vmName(group.name(), member.service()));
+    }
+
+    /** There is one only during an update, or after one that was cut short. */
+    Optional<Vm> successorOf(GroupRecord group, Layout.Member member) {
+        return own(group, group.successorName(member.service()));
+    }
+
+    /** Ends what an interrupted update began: a new VM goes if the old one is still there, and else takes its name. */
+    void settleSuccessors(GroupRecord group) {
+        for (Layout.Member member : group.layout().members()) {
+            successorOf(group, member).ifPresent(vm -> {
+                if (vmOf(group, member).isPresent()) {
+                    vm.remove(true);
+                } else {
+                    vm.rename(Layout.vmName(group.name(), member.service()));
+                }
+            });
+        }
     }
 
     GroupInfo describe(GroupRecord group) {
@@ -65,28 +82,37 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
             throw new RametException(
                     "the group %1$s exists; choose another --name, or \"ramet down %1$s\"".formatted(name));
         }
-        for (Layout.Member member : group.layout().members()) {
-            if (named(Layout.vmName(name, member.service())).isPresent()) {
-                throw new RametException(
-                        "a VM is already named " + Layout.vmName(name, member.service()) + "; choose another --name");
-            }
-        }
-        for (String network : networksOf(group)) {
-            if (networks.exists(network)) {
-                throw new RametException("a network is already named " + network + "; choose another --name");
-            }
-        }
+        requireFree(name, group.layout().members(), group.layout().networks());
         save(group);
         undo.add(() -> remove(group, Duration.ZERO, Doomed.MADE_VOLUMES));
+        return makeNetworks(name, group.layout().networks());
+    }
+
+    void requireFree(String group, List<Layout.Member> members, List<GroupSpec.Network> wanted) {
+        for (Layout.Member member : members) {
+            if (named(Layout.vmName(group, member.service())).isPresent()) {
+                throw new RametException(
+                        "a VM is already named " + Layout.vmName(group, member.service()) + "; choose another --name");
+            }
+        }
+        for (GroupSpec.Network network : wanted) {
+            if (networks.exists(Layout.networkName(group, network.name()))) {
+                throw new RametException("a network is already named " + Layout.networkName(group, network.name())
+                        + "; choose another --name");
+            }
+        }
+    }
+
+    /** Makes those that are missing. Returns all, with nothing left to choose. */
+    List<GroupSpec.Network> makeNetworks(String name, List<GroupSpec.Network> wanted) {
         // Those that choose their subnets come last, and so keep clear of the others.
-        return group.layout().networks().stream()
+        return wanted.stream()
                 .sorted(Comparator.comparing(network -> network.subnet() == null))
                 .map(network -> {
-                    NetworkInfo made = networks.create(
-                            Layout.networkName(name, network.name()),
-                            network.subnet(),
-                            network.gateway(),
-                            network.internal());
+                    String full = Layout.networkName(name, network.name());
+                    NetworkInfo made = networks.exists(full)
+                            ? networks.get(full)
+                            : networks.create(full, network.subnet(), network.gateway(), network.internal());
                     return new GroupSpec.Network(
                             network.name(),
                             Subnet.parse(made.subnet()),
@@ -116,6 +142,7 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
 
     /** A network or volume that someone else's VM uses by now stays, as an ordinary one. */
     void remove(GroupRecord group, @Nullable Duration grace, Doomed doomed) {
+        settleSuccessors(group);
         removeVms(group, grace, doomed != Doomed.NO_VOLUMES);
         for (String network :
                 networksOf(group).stream().filter(networks::exists).toList()) {
@@ -160,6 +187,10 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
         return group.layout().networks().stream()
                 .map(network -> Layout.networkName(group.name(), network.name()))
                 .toList();
+    }
+
+    private Optional<Vm> own(GroupRecord group, String name) {
+        return named(name).filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
     }
 
     private Optional<Vm> named(String name) {

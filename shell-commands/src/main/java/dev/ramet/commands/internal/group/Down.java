@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,12 +27,16 @@ public final class Down implements Verb {
             description = "Remove their volumes too, named and anonymous.")
     private boolean volumes;
 
-    @Parameters(arity = "1..*", paramLabel = "GROUP", description = "The groups.")
+    @Mixin
+    private FileOptions project = new FileOptions();
+
+    @Parameters(paramLabel = "GROUP", description = "The groups (default: the project's, as up names it).")
     private List<String> names = new ArrayList<>();
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
+        List<String> chosen = names.isEmpty() ? List.of(project.groupName(invocation)) : names;
+        return Listing.lines(invocation.forEach(chosen, name -> {
             invocation.services().groups().down(name, grace, volumes);
             return name;
         }));

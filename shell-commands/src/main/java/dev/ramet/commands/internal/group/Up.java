@@ -10,7 +10,6 @@ import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.commands.internal.vm.Values;
 import dev.ramet.compose.ComposeFile;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,12 +20,6 @@ import picocli.CommandLine.Option;
 public final class Up implements Verb {
     @Mixin
     private FileOptions file = new FileOptions();
-
-    @Option(
-            names = {"--name", "--project-name"},
-            paramLabel = "GROUP",
-            description = "The group's name (default: the file's name key, or its folder's name).")
-    private @Nullable String name;
 
     @Option(names = "--wait", description = "Return once every service is healthy.")
     private boolean awaitHealth;
@@ -56,7 +49,7 @@ public final class Up implements Verb {
     @Override
     public Object call(Invocation invocation) {
         ComposeFile compose = file.read(invocation);
-        GroupSpec spec = compose.group(name == null ? compose.name() : name);
+        GroupSpec spec = compose.group(compose.name());
         GroupInfo group = invocation
                 .services()
                 .groups()

@@ -11,6 +11,7 @@ import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.compose.ComposeFile;
+import dev.ramet.compose.ProjectOptions;
 import dev.ramet.compose.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +26,13 @@ import java.util.Optional;
  * @param setupText the parts of it that shape the snapshot
  */
 public record SimFile(Path path, GroupSpec system, Scenario scenario, String text, String setupText) {
+    /** A folder stands for the project that Compose finds from there. */
     public static SimFile read(Path file, List<FaultFamily> families, Caller caller) {
-        ComposeFile compose = new ComposeFile(file, null, caller);
+        ComposeFile compose = Files.isDirectory(file)
+                ? new ComposeFile(
+                        new ProjectOptions(List.of(), null, List.of(), null),
+                        new Caller(file.normalize(), caller.environment(), caller.progress()))
+                : new ComposeFile(new ProjectOptions(List.of(file), null, List.of(), null), caller);
         GroupSpec group = compose.group(compose.name());
         Value section = compose.extension("x-ramet-sim");
         Scenario scenario = new ScenarioReader(group, families).read(section);

@@ -40,7 +40,8 @@ final class Refusals implements AutoCloseable {
                                     service.name(),
                                     "localhost",
                                     service.vm().hostname()),
-                            service.vm().network().aliases().stream())
+                            service.vm().network().joins().stream()
+                                    .flatMap(join -> service.vm().network().aliasesOn(join.network()).stream()))
                     .filter(Objects::nonNull)
                     .forEach(name -> harmless.add("dns " + name.toLowerCase(Locale.ROOT)));
         }

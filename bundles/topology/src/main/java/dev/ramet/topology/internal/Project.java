@@ -1,0 +1,201 @@
+package dev.ramet.topology.internal;
+
+import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.image.Images;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Mount;
+import dev.ramet.support.Cancellation;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A group's spec, as one {@code up} turns it into members and VMs. */
+final class Project {
+    /** Of a VM's spec and image. A later {@code up} leaves the VM alone if it comes to the same. */
+    private static final String DIGEST_LABEL = "ramet.spec-digest";
+
+    private final GroupSpec spec;
+    private final List<GroupSpec.Service> services;
+    private final Parts parts;
+    private final Images images;
+    private final Caller caller;
+    private final Map<String, Image> resolved = new HashMap<>();
+
+    Project(GroupSpec spec, Parts parts, Images images, Caller caller) {
+        this.spec = spec;
+        this.parts = parts;
+        this.images = images;
+        this.caller = new Caller(spec.directory(), caller.environment(), caller.progress());
+        services = inStartingOrder();
+    }
+
+    GroupSpec spec() {
+        return spec;
+    }
+
+    /** Each comes after those that it depends on. */
+    List<GroupSpec.Service> services() {
+        return services;
+    }
+
+    List<Layout.Member> members() {
+        return services.stream().map(this::member).toList();
+    }
+
+    List<String> missingVolumes() {
+        return spec.volumes().stream()
+                .filter(volume -> !parts.volumes().exists(volume))
+                .toList();
+    }
+
+    void notice(String line) {
+        caller.progress().notice(line);
+    }
+
+    boolean isCurrent(Vm vm, GroupRecord group, GroupSpec.Service service) {
+        return about(service, () -> digest(vmSpec(group, service)))
+                .equals(vm.info().labels().get(DIGEST_LABEL));
+    }
+
+    /** A VM that is to replace another gets that one's anonymous volumes, and a name for the meantime. */
+    Vm create(GroupRecord group, GroupSpec.Service service, @Nullable Vm replaced) {
+        return about(service, () -> {
+            VmSpec vm = vmSpec(group, service);
+            vm.mounts().forEach(this::provide);
+            Map<String, String> labels = new HashMap<>(vm.labels());
+            labels.put(DIGEST_LABEL, digest(vm));
+            return parts.vms()
+                    .create(
+                            replaced == null
+                                    ? vm.named(Layout.vmName(group.name(), service.name()), labels)
+                                    : vm.named(group.successorName(service.name()), labels)
+                                            .with(mountsAfter(replaced, vm)),
+                            caller);
+        });
+    }
+
+    private Layout.Member member(GroupSpec.Service service) {
+        NetworkSpec network = service.vm().network();
+        return new Layout.Member(
+                service.name(),
+                Objects.requireNonNullElse(service.vm().hostname(), service.name()),
+                network.joins(),
+                Stream.concat(
+                                Stream.of(service.name(), Layout.vmName(spec.name(), service.name())),
+                                network.aliases().stream())
+                        .distinct()
+                        .toList(),
+                service.vm().ports(),
+                service.stopGrace());
+    }
+
+    private List<GroupSpec.Service> inStartingOrder() {
+        Map<String, GroupSpec.Service> ordered = new LinkedHashMap<>();
+        for (List<GroupSpec.Service> left = new ArrayList<>(spec.services()); !left.isEmpty(); ) {
+            GroupSpec.Service next = left.stream()
+                    .filter(service ->
+                            ordered.keySet().containsAll(service.dependsOn().keySet()))
+                    .findFirst()
+                    .orElseThrow(() -> new RametException("depends_on goes in a circle, or names no service, among "
+                            + left.stream().map(GroupSpec.Service::name).collect(Collectors.joining(", "))));
+            left.remove(next);
+            ordered.put(next.name(), next);
+        }
+        if (ordered.isEmpty() || ordered.size() < spec.services().size()) {
+            throw new RametException("a group has one or more services, each with a name of its own");
+        }
+        return List.copyOf(ordered.values());
+    }
+
+    private VmSpec vmSpec(GroupRecord group, GroupSpec.Service service) {
+        Layout.Member member = group.layout().member(service.name()).orElseThrow();
+        VmSpec asked = service.vm();
+        NetworkSpec network = asked.network();
+        Map<String, String> labels = new HashMap<>(asked.labels());
+        labels.putAll(group.labelsOf(service.name()));
+        return asked.named(Layout.vmName(spec.name(), service.name()), labels)
+                .with(
+                        new NetworkSpec(
+                                network.ownCard(),
+                                member.joinsIn(spec.name()),
+                                member.aliasesIn(spec.name()),
+                                network.ipv6(),
+                                network.forwardLocalhost(),
+                                network.egress(),
+                                network.standIns()),
+                        asked.ports());
+    }
+
+    /** How a VM was booted makes no difference to it. */
+    private String digest(VmSpec vm) {
+        return Digests.of(RawText.encode(imageOf(vm).id() + Json.MAPPER.valueToTree(vm.with(VmSpec.Caching.BOOT))));
+    }
+
+    private Image imageOf(VmSpec vm) {
+        return resolved.computeIfAbsent(vm.image(), image -> images.resolve(image, caller));
+    }
+
+    /** As in Compose, a folder that is missing is made, and an external volume is not. */
+    private void provide(Mount mount) {
+        if (mount.kind() == Mount.Kind.SHARE && !Files.exists(Path.of(mount.source()))) {
+            try {
+                Files.createDirectories(Path.of(mount.source()));
+            } catch (IOException e) {
+                throw RametException.cannot("make the folder " + mount.source(), e);
+            }
+        } else if (mount.kind() == Mount.Kind.VOLUME
+                && !mount.anonymous()
+                && !spec.volumes().contains(mount.source())
+                && !parts.volumes().exists(mount.source())) {
+            throw new RametException("there is no external volume %1$s; \"ramet volume create %1$s\" makes it"
+                    .formatted(mount.source()));
+        }
+    }
+
+    /** An anonymous volume is handed on if the new spec or its image still asks for one at that path. */
+    private List<Mount> mountsAfter(Vm replaced, VmSpec vm) {
+        Map<Path, Mount> mounts = new LinkedHashMap<>();
+        vm.mounts().forEach(mount -> mounts.put(pathOf(mount.target()), mount));
+        List<Path> ofImage =
+                imageOf(vm).config().volumes().stream().map(Project::pathOf).toList();
+        for (Mount old : replaced.info().mounts()) {
+            Path target = pathOf(old.target());
+            Mount asked = mounts.get(target);
+            if (old.anonymous() && (asked == null ? ofImage.contains(target) : asked.makesVolume())) {
+                mounts.put(target, asked == null ? old : asked.at(old.source(), old.target()));
+            }
+        }
+        return List.copyOf(mounts.values());
+    }
+
+    private static Path pathOf(String target) {
+        return Path.of("/", target).normalize();
+    }
+
+    private static <T> T about(GroupSpec.Service service, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RametException e) {
+            Cancellation.rethrowIfCancelled(e);
+            throw new RametException("the service " + service.name() + ": " + e.getMessage(), e);
+        }
+    }
+}
