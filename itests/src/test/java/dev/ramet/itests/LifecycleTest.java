@@ -152,8 +152,8 @@ class LifecycleTest {
         assertEquals("2000000\nbounded\n2000000", HOST.text("""
                 printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"
                 ramet run --name a builtin/busybox seq 2000000 | (sleep 4; wc -l)
-                [ $(ramet logs a | wc -c) -lt 5000000 ] && echo bounded
-                ramet logs a | tail -1
+                not ramet logs a > kept 2> /dev/null; [ $(wc -c < kept) -lt 5000000 ]; echo bounded
+                tail -1 kept
                 """));
     }
 

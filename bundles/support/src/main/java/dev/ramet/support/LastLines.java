@@ -11,11 +11,15 @@ import java.util.function.Predicate;
 public final class LastLines implements OutputReader {
     private final OutputReader log;
     private final Predicate<Output> counted;
+    /** Whether the log still has all the lines that are wanted. */
+    private final boolean isWhole;
+
     private long toSkip;
     /** With no lines wanted, an unfinished one is left out too. */
     private long bytesToSkip;
 
-    private LastLines(OutputReader log, Predicate<Output> counted, long toSkip, long bytesToSkip) {
+    private LastLines(OutputReader log, Predicate<Output> counted, long toSkip, long bytesToSkip, boolean isWhole) {
+        this.isWhole = isWhole;
         this.log = log;
         this.counted = counted;
         this.toSkip = toSkip;
@@ -23,19 +27,36 @@ public final class LastLines implements OutputReader {
     }
 
     public static OutputReader of(Vm vm, int lines, boolean follow, Predicate<Output> counted) {
-        long ends = 0;
-        long unfinished = 0;
-        try (OutputReader log = vm.logs(false)) {
-            for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
-                for (ByteBuffer bytes = output.get().bytes(); counted.test(output.get()) && bytes.hasRemaining(); ) {
-                    boolean isEnd = bytes.get() == '\n';
-                    ends += isEnd ? 1 : 0;
-                    unfinished = isEnd ? 0 : unfinished + 1;
+        while (true) {
+            long ends = 0;
+            long unfinished = 0;
+            try (OutputReader first = vm.logs(false);
+                    Undo undo = new Undo()) {
+                OutputReader second = vm.logs(follow);
+                undo.add(second);
+                // A count is of no use unless both start at the same place, which a rotation in between would move.
+                if (first.droppedBytes() != second.droppedBytes()) {
+                    continue;
                 }
+                for (Optional<Output> output = first.next(); output.isPresent(); output = first.next()) {
+                    for (ByteBuffer bytes = output.get().bytes();
+                            counted.test(output.get()) && bytes.hasRemaining(); ) {
+                        boolean isEnd = bytes.get() == '\n';
+                        ends += isEnd ? 1 : 0;
+                        unfinished = isEnd ? 0 : unfinished + 1;
+                    }
+                }
+                long whole = lines == 0 || unfinished == 0 ? lines : lines - 1;
+                undo.keep();
+                return new LastLines(
+                        second, counted, ends - whole, lines == 0 ? unfinished : 0, lines == 0 || ends > whole);
             }
         }
-        long whole = lines == 0 || unfinished == 0 ? lines : lines - 1;
-        return new LastLines(vm.logs(follow), counted, ends - whole, lines == 0 ? unfinished : 0);
+    }
+
+    @Override
+    public long droppedBytes() {
+        return isWhole ? 0 : log.droppedBytes();
     }
 
     @Override
@@ -49,7 +70,7 @@ public final class LastLines implements OutputReader {
                 int skipped = (int) Math.min(bytesToSkip, bytes.remaining());
                 bytesToSkip -= skipped;
                 if (bytes.position(bytes.position() + skipped).hasRemaining()) {
-                    return Optional.of(new Output(output.get().stream(), bytes));
+                    return Optional.of(output.get().with(bytes));
                 }
             }
         }

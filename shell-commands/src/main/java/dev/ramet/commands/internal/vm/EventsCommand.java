@@ -142,7 +142,7 @@ public final class EventsCommand implements Verb {
     }
 
     /** A bare number is a Unix time, as it is to Podman. */
-    private static Instant time(String text, Instant now) {
+    static Instant time(String text, Instant now) {
         try {
             if (text.matches("[0-9]{1,11}")) {
                 return Instant.ofEpochSecond(Long.parseLong(text));

@@ -5,17 +5,41 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Verb;
+import dev.ramet.support.LogQuery;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Print a workload's output.", footer = "  ramet logs -f db")
+@Command(
+        description = "Print a workload's output.",
+        footer = {"  ramet logs -f db", "  ramet logs --tail 20 --timestamps db"})
 public final class Logs implements Verb {
     @Option(
             names = {"-f", "--follow"},
             description = "Keep printing until the VM exits.")
     private boolean follow;
+
+    @Option(
+            names = {"-n", "--tail"},
+            paramLabel = "N",
+            description = "Only the last N lines.")
+    private int tail = -1;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "Only from then on: 10m ago, or 2026-01-31T12:00:00Z.")
+    private @Nullable String since;
+
+    @Option(names = "--until", paramLabel = "TIME", description = "Only up to then, written likewise.")
+    private @Nullable String until;
+
+    @Option(
+            names = {"-t", "--timestamps"},
+            description = "Begin each line with its time.")
+    private boolean timestamps;
 
     @Option(names = "--console", description = "Print the guest kernel's console instead.")
     private boolean console;
@@ -29,11 +53,26 @@ public final class Logs implements Verb {
         if (console && follow) {
             throw new RametException("the console cannot be followed; drop -f");
         }
+        if (console && (tail >= 0 || since != null || until != null || timestamps)) {
+            throw new RametException("the console has no times, and is printed whole; give --console alone");
+        }
         if (console) {
             return vm.console();
         }
-        try (OutputReader reader = vm.logs(follow)) {
-            Relay.copy(reader, invocation.client());
+        Instant now = Instant.now();
+        LogQuery query = new LogQuery(
+                follow,
+                tail,
+                since == null ? Instant.MIN : EventsCommand.time(since, now),
+                until == null ? Instant.MAX : EventsCommand.time(until, now),
+                timestamps);
+        try (OutputReader log = query.open(vm, _ -> true)) {
+            // One who follows may never see the end, where this becomes an error.
+            if (follow && since == null && log.droppedBytes() > 0) {
+                invocation.client().notify("ramet: the log no longer has the beginning of the output\n");
+            }
+            Relay.copy(log, invocation.client());
+            log.requireWhole();
         }
         return null;
     }

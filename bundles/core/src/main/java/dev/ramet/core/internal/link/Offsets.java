@@ -16,6 +16,11 @@ public record Offsets(long stdout, long stderr) {
                 : new Offsets(stdout, stderr + bytes);
     }
 
+    /** How many bytes lie between the other position and this one, in the streams where this one is further. */
+    public long beyond(Offsets other) {
+        return Math.max(0, stdout - other.stdout) + Math.max(0, stderr - other.stderr);
+    }
+
     public long total() {
         return stdout + stderr;
     }

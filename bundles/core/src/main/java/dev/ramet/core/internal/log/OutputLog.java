@@ -1,8 +1,7 @@
 package dev.ramet.core.internal.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.LogGap;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.core.internal.link.Offsets;
@@ -11,6 +10,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -45,34 +47,44 @@ public final class OutputLog {
     /** Starts writing, if it has not, and returns how much has been written so far. */
     public synchronized Offsets open() {
         try {
-            if (writing == null) {
-                if (!Files.exists(current)) {
-                    Segment.create(current, Files.exists(older) ? endOf(older) : Offsets.START);
-                }
-                writing = new Segment(current, true);
-                writing.seekToEnd();
-                changes.announce();
-            }
-            return writing.offsets();
+            return segmentToWrite().offsets();
         } catch (IOException e) {
             throw RametException.cannot("open the VM's log", e);
         }
     }
 
+    private Segment segmentToWrite() throws IOException {
+        if (writing == null) {
+            if (!Files.exists(current)) {
+                Segment.create(current, Files.exists(older) ? Segment.endOf(older) : Offsets.START);
+            }
+            writing = Segment.forAppending(current);
+            changes.announce();
+        }
+        return writing;
+    }
+
     /** Waits first for an attached client that has fallen behind. */
     public synchronized void append(Output output, long segmentBytes) throws IOException {
-        Offsets end = open();
-        long oldest = end.total() - MAX_LEAD_BYTES;
+        Instant received = Instant.now();
+        long oldest = segmentToWrite().offsets().total() - MAX_LEAD_BYTES;
         changes.await(() ->
                 pace.orElse(Long.MAX_VALUE) > oldest && followers.stream().allMatch(reader -> reader.reached > oldest));
-        if (requireNonNull(writing).position() >= segmentBytes) {
-            Files.move(current, older, StandardCopyOption.ATOMIC_MOVE);
-            generation++;
-            closeSegment();
-            open();
+        if (segmentToWrite().position() >= segmentBytes) {
+            rotate(segmentToWrite().offsets());
         }
-        requireNonNull(writing).append(output);
+        segmentToWrite().append(output, received);
         changes.announce();
+    }
+
+    /** The new file is made first, so that a full disk leaves all as it was. */
+    private void rotate(Offsets end) throws IOException {
+        Path next = current.resolveSibling("output.log.next");
+        Segment.create(next, end);
+        Files.move(current, older, StandardCopyOption.ATOMIC_MOVE);
+        generation++;
+        closeSegment();
+        Files.move(next, current, StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** Stops writing, which ends the readers that follow. */
@@ -111,10 +123,12 @@ public final class OutputLog {
     public synchronized Reader follow() {
         try {
             Reader reader = read(
-                    writing != null ? writing.offsets() : Files.exists(current) ? endOf(current) : Offsets.START, true);
+                    writing != null
+                            ? writing.offsets()
+                            : Files.exists(current) ? Segment.endOf(current) : Offsets.START,
+                    true);
             reader.awaitedEnding = endings + 1;
-            followers.add(reader);
-            return reader;
+            return reader.holdsBack();
         } catch (IOException e) {
             throw RametException.cannot("read the VM's log", e);
         }
@@ -127,22 +141,19 @@ public final class OutputLog {
         }
     }
 
-    private static Offsets endOf(Path path) throws IOException {
-        try (Segment segment = new Segment(path, true)) {
-            segment.seekToEnd();
-            return segment.offsets();
-        }
-    }
-
-    /** Reads on across rotations. It keeps its file open, so it can finish after the VM is removed. */
+    /**
+     * Reads on across rotations, and fails where they have overtaken it. It opens both files at its first use, and
+     * keeps them, so one that does not follow gets all that was there, even after the VM is removed.
+     */
     public final class Reader implements OutputReader {
         private final Offsets from;
         private final boolean follow;
+        private final Deque<Segment> segments = new ArrayDeque<>();
+        private long newestGeneration = Long.MIN_VALUE;
+        private long dropped;
         private boolean pacing;
         private long reached;
         private long awaitedEnding;
-        private @Nullable Segment segment;
-        private long segmentGeneration = Long.MIN_VALUE;
 
         private Reader(Offsets from, boolean follow) {
             this.from = from;
@@ -163,12 +174,38 @@ public final class OutputLog {
             return this;
         }
 
+        /** From now on the workload waits for this reader, so that no rotation overtakes it. */
+        public Reader holdsBack() {
+            synchronized (OutputLog.this) {
+                followers.add(this);
+                return this;
+            }
+        }
+
+        @Override
+        public long droppedBytes() {
+            synchronized (OutputLog.this) {
+                try {
+                    if (unopened.contains(this)) {
+                        openLater();
+                    }
+                    return dropped;
+                } catch (IOException e) {
+                    throw RametException.cannot("read the VM's log", e);
+                }
+            }
+        }
+
         @Override
         public Optional<Output> next() {
             synchronized (OutputLog.this) {
                 try {
                     while (true) {
-                        Optional<Output> output = segment == null ? Optional.empty() : readFrom(segment);
+                        // An attached client has asked for a place in the log, and not for whatever is kept.
+                        if (pacing || awaitedEnding > 0) {
+                            requireWhole();
+                        }
+                        Optional<Output> output = segments.isEmpty() ? Optional.empty() : readFrom(segments.element());
                         if (output.isPresent() || !advance()) {
                             return output;
                         }
@@ -194,7 +231,11 @@ public final class OutputLog {
 
         /** Moves to a later file, or waits for more. Returns false at the end. */
         private boolean advance() throws IOException {
-            if (openLater()) {
+            if (segments.size() > 1) {
+                leaveSegment();
+                return true;
+            }
+            if ((follow || segments.isEmpty()) && openLater()) {
                 return true;
             }
             if (!follow || (awaitedEnding > 0 ? endings >= awaitedEnding : writing == null)) {
@@ -204,16 +245,32 @@ public final class OutputLog {
             return true;
         }
 
+        private void leaveSegment() throws IOException {
+            Segment finished = segments.remove();
+            long missing = segments.element().offsets().beyond(from)
+                    - finished.offsets().beyond(from);
+            if (missing > 0) {
+                segments.addFirst(finished);
+                throw new LogGap(missing);
+            }
+            finished.close();
+        }
+
+        /** Returns whether there was a file that it had not opened. */
         private boolean openLater() throws IOException {
-            boolean behind = segmentGeneration < generation - 1 && Files.exists(older);
-            if (segmentGeneration == generation || !(behind || Files.exists(current))) {
+            boolean openedOlder = openIfLater(older, generation - 1);
+            return openIfLater(current, generation) || openedOlder;
+        }
+
+        private boolean openIfLater(Path path, long itsGeneration) throws IOException {
+            if (itsGeneration <= newestGeneration || !Files.exists(path)) {
                 return false;
             }
-            try (Segment _ = segment) {
-                segment = new Segment(behind ? older : current, false);
+            segments.add(Segment.forReading(path));
+            newestGeneration = itsGeneration;
+            if (unopened.remove(this)) {
+                dropped = segments.element().offsets().beyond(from);
             }
-            segmentGeneration = behind ? generation - 1 : generation;
-            unopened.remove(this);
             return true;
         }
 
@@ -223,11 +280,13 @@ public final class OutputLog {
                 unopened.remove(this);
                 followers.remove(this);
                 changes.announce();
-            }
-            try (Segment _ = segment) {
-                segment = null;
-            } catch (IOException e) {
-                throw RametException.cannot("close the VM's log", e);
+                try {
+                    while (!segments.isEmpty()) {
+                        segments.remove().close();
+                    }
+                } catch (IOException e) {
+                    throw RametException.cannot("close the VM's log", e);
+                }
             }
         }
     }

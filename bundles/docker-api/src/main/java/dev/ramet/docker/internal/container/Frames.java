@@ -1,9 +1,14 @@
 package dev.ramet.docker.internal.container;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.LogGap;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.docker.internal.http.Query;
+import dev.ramet.support.Lines;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +22,9 @@ import java.util.function.Consumer;
 record Frames(boolean terminal, boolean stdout, boolean stderr) {
     private static final int HEAD_BYTES = 8;
     private static final int INPUT_BYTES = 128 * 1024;
+
+    /** The kind of frame that Docker's clients turn into an error. */
+    private static final int DAEMON_ERROR = 3;
 
     static Frames askedBy(Query query, Container container) {
         return new Frames(container.hasTerminal(), query.flag("stdout"), query.flag("stderr"));
@@ -36,17 +44,47 @@ record Frames(boolean terminal, boolean stdout, boolean stderr) {
         }
     }
 
-    void write(Output output, OutputStream to) throws IOException {
-        int length = output.bytes().remaining();
-        if (wants(output) && length > 0) {
-            ByteBuffer frame = ByteBuffer.allocate(terminal ? length : HEAD_BYTES + length);
-            if (!terminal) {
-                frame.putInt((output.stream() == Output.Stream.STDOUT ? 1 : 2) << 24)
-                        .putInt(length);
+    /**
+     * Sends a log, with a frame for each line, which clients take for one message. If some of it is missing, the client
+     * is told why, and the caller gets the {@link LogGap}, so that it cuts the stream off.
+     */
+    void copyLog(OutputReader log, OutputStream to) throws IOException {
+        try {
+            for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
+                if (wants(output.get())) {
+                    int kind = kindOf(output.get());
+                    ByteArrayOutputStream frames = new ByteArrayOutputStream();
+                    Lines.of(output.get().bytes())
+                            .forEach(line -> frames.writeBytes(frame(kind, ByteBuffer.wrap(line))));
+                    frames.writeTo(to);
+                    to.flush();
+                }
             }
-            to.write(frame.put(output.bytes()).array());
+            log.requireWhole();
+        } catch (LogGap gap) {
+            to.write(frame(DAEMON_ERROR, UTF_8.encode((terminal ? "\r\n" : "") + gap.getMessage() + "\n")));
+            to.flush();
+            throw gap;
+        }
+    }
+
+    void write(Output output, OutputStream to) throws IOException {
+        if (wants(output) && output.bytes().hasRemaining()) {
+            to.write(frame(kindOf(output), output.bytes()));
             to.flush();
         }
+    }
+
+    private static int kindOf(Output output) {
+        return output.stream() == Output.Stream.STDOUT ? 1 : 2;
+    }
+
+    private byte[] frame(int kind, ByteBuffer bytes) {
+        ByteBuffer frame = ByteBuffer.allocate((terminal ? 0 : HEAD_BYTES) + bytes.remaining());
+        if (!terminal) {
+            frame.putInt(kind << 24).putInt(bytes.remaining());
+        }
+        return frame.put(bytes).array();
     }
 
     /** Passes the client's input on, on a thread of its own, until the result is closed. */
