@@ -10,7 +10,7 @@ $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*)
 # Every guest holds it, and every emulated clone translates the part that it runs.
 $(OUT)/libexec/ramet-agent: CFLAGS += -Os
-$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/faults.h
+$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/faults.h shared/needs_daemon.h ../agent/protocol.h
 $(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*)
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
@@ -24,7 +24,7 @@ $(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile
 	gcc -shared -fPIC $(CFLAGS) -o $@ $<
 
 # "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
-FUZZERS = $(addprefix fuzz-,agent requests tar gate console)
+FUZZERS = $(addprefix fuzz-,agent requests tar gate console stand-in)
 # Not OUT, all of which is shipped.
 FUZZ_OUT ?= ../distribution/target/fuzz
 SANITIZED = gcc $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -35,6 +35,7 @@ fuzz-requests: tests/fuzz.c tests/guest-kernel.c $(filter-out %/main.c,$(wildcar
 fuzz-tar: tests/fuzz.c tests/guest-kernel.c ../agent/util.c
 fuzz-gate: tests/fuzz.c shared/relay.c $(filter-out %/main.c %/switch.c %/confine.c,$(wildcard gate/*.c))
 fuzz-console: tests/fuzz.c $(filter-out %/main.c,$(wildcard keeper/*.c))
+fuzz-stand-in: tests/fuzz.c
 
 .PHONY: all fuzz $(FUZZERS)
 fuzz: $(FUZZERS)

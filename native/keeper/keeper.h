@@ -4,6 +4,8 @@
  *   keeper.sock  the daemon connects and reads "vmm PID", then "ready" once the helpers are; end of file means that
  *                everything has ended. It sends 'K' to kill the VM, and 'B' before it hangs up on purpose.
  *                A spare VM ends when the daemon hangs up, until 'T' says that it is taken. 'N' ends its low priority.
+ *                A number and 'm', and then a number and 'l', give the keeper its duties as the daemon's stand-in.
+ *   output.log   the workload's output, which the keeper writes only while no daemon is connected
  *   console.log  the VMM's standard output, which is the guest's console; the older part moves to console.log.1
  *   vmm.log      standard error of the VMM, the helpers and the keeper
  *   exit         how the VMM ended: "status N" or "signal N"
@@ -14,6 +16,8 @@
 #include <poll.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 enum {
@@ -104,6 +108,25 @@ enum { VMM_LISTENER, FROM_VMM, SERVER_LISTENER, SERVER, FAULTS, PAGE_SLOTS };
 enum pages_news { PAGES_QUIET, PAGES_SERVED, PAGES_WANTED, PAGES_FAILED };
 void pages_listen(struct pollfd watched[PAGE_SLOTS]);
 enum pages_news pages_attend(struct pollfd watched[PAGE_SLOTS], int log);
+
+struct duties {
+    unsigned mounts;         /* how many the VM has; any of them may be a shared folder */
+    uint64_t log_file_bytes; /* where the log is rotated; zero if the keeper is not to stand in */
+};
+
+/* Standing in for the daemon. Those that return false have ended it, since the guest needs a real one. */
+bool stand_in_begin(struct pollfd *link, struct duties duties);
+bool stand_in_attend(void);
+bool stand_in_retry(void);
+/* Whether to call stand_in_retry after a pause. */
+bool stand_in_must_retry(void);
+void stand_in_end(void);
+
+bool output_log_open(void);
+void output_log_close(void);
+/* How much of a stream has been logged. */
+uint64_t output_log_offset(int stream);
+bool output_log_append(int stream, const void *bytes, size_t count, uint64_t file_bytes);
 
 /* Returns once the VMM's program runs, or its process has failed. */
 pid_t start_vmm(const struct plan *plan, int console);

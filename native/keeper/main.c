@@ -12,10 +12,11 @@
 #include <unistd.h>
 
 #include "../shared/faults.h"
+#include "../shared/needs_daemon.h"
 #include "keeper.h"
 
-enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000, RESTART_PAUSE_MS = 2000 };
-enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, PAGES, WATCHED = PAGES + PAGE_SLOTS };
+enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000, RESTART_PAUSE_MS = 2000, MAX_CALLS = 10 };
+enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, LINK, PAGES, WATCHED = PAGES + PAGE_SLOTS };
 
 /* A guest decides how much goes into these, so each is kept to two parts of a fixed size. */
 struct log {
@@ -27,7 +28,9 @@ static struct log console = {"console.log", "console.log.1", -1}, diagnostics = 
 static struct pollfd watched[WATCHED];
 static struct plan plan;
 static pid_t vmm, helpers[MAX_HELPERS];
-static int ready_helpers;
+static struct duties duties;
+static int ready_helpers, calls;
+static bool daemon_wanted;
 static bool pages_wanted, guest_finished, contacted, daemon_said_goodbye, killing;
 
 void die(const char *step) {
@@ -60,6 +63,14 @@ static int watch_pipe(int index) {
 
 static void log_open(struct log *log) { log->file = open(log->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600); }
 
+/* The calls are counted, since a daemon that cannot adopt this VM must still be able to stop. */
+static void want_daemon(void) {
+    if (daemon_wanted || !contacted || plan.spare || watched[DAEMON].fd >= 0) return;
+    daemon_wanted = true;
+    calls = 1;
+    start_detached(&plan.restart);
+}
+
 /* Some VMMs stay when their guest halts, or boot it again. So the kernel's last line ends the VM. */
 static void listen_for_last_words(const char *bytes, ssize_t count) {
     static char line[256];
@@ -83,6 +94,8 @@ static bool log_pump(struct log *log, int index) {
     ssize_t count = read(watched[index].fd, bytes, sizeof bytes);
     if (count == 0) unwatch(index);
     if (index == CONSOLE) listen_for_last_words(bytes, count);
+    if (index == DIAGNOSTICS && vmm > 0 && count > 0 && memmem(bytes, count, NEEDS_DAEMON, strlen(NEEDS_DAEMON)))
+        want_daemon();
     if (count > 0 && write(log->file, bytes, count) > 0 && lseek(log->file, 0, SEEK_CUR) >= LOG_PART_BYTES) {
         close(log->file);
         rename(log->name, log->older);
@@ -168,7 +181,9 @@ static void accept_daemon(void) {
     unwatch(DAEMON);
     watched[DAEMON].fd = connection;
     contacted = true;
-    daemon_said_goodbye = false;
+    daemon_said_goodbye = daemon_wanted = false;
+    /* Before the greeting, after which the daemon opens the log and the link. */
+    stand_in_end();
     dprintf(connection, "vmm %d\n", vmm);
     announce_if_ready();
 }
@@ -183,15 +198,23 @@ static void kill_all(void) {
     priority_restore(&plan, vmm, helpers);
 }
 
-static void read_daemon(void) {
-    char order;
-    if (read(watched[DAEMON].fd, &order, 1) <= 0) {
-        unwatch(DAEMON);
-        if (plan.spare) {
-            kill_all();
-        } else if (!daemon_said_goodbye) {
-            start_detached(&plan.restart);
-        }
+static void daemon_has_gone(void) {
+    unwatch(DAEMON);
+    if (plan.spare) return kill_all();
+    if (!daemon_said_goodbye) want_daemon();
+    if (duties.log_file_bytes && !killing && !stand_in_begin(&watched[LINK], duties)) want_daemon();
+}
+
+static void obey(char order) {
+    static uint64_t number;
+    if (order >= '0' && order <= '9') {
+        number = 10 * number + order - '0';
+        return;
+    }
+    if (order == 'm') {
+        duties.mounts = number;
+    } else if (order == 'l') {
+        duties.log_file_bytes = number;
     } else if (order == 'K') {
         kill_all();
     } else if (order == 'B') {
@@ -202,6 +225,14 @@ static void read_daemon(void) {
         plan.spare = false;
         if (pages_wanted) alarm(plan.page_wait_seconds);
     }
+    number = 0;
+}
+
+static void read_daemon(void) {
+    char orders[64];
+    ssize_t count = read(watched[DAEMON].fd, orders, sizeof orders);
+    if (count <= 0) daemon_has_gone();
+    for (ssize_t i = 0; i < count; i++) obey(orders[i]);
 }
 
 /* A guest that waits for a page gets a daemon, even after an orderly stop, and is ended if no server comes. */
@@ -210,7 +241,7 @@ static void attend_to_pages(void) {
     case PAGES_WANTED:
         pages_wanted = true;
         if (plan.spare) break;
-        if (contacted && watched[DAEMON].fd < 0) start_detached(&plan.restart);
+        want_daemon();
         alarm(plan.page_wait_seconds);
         break;
     case PAGES_SERVED:
@@ -277,18 +308,25 @@ int main(int count, char **arguments) {
     start();
     close(started[1]);
     for (;;) {
-        bool calling = contacted && pages_wanted && !plan.spare && watched[DAEMON].fd < 0;
-        if (poll(watched, WATCHED, calling ? RESTART_PAUSE_MS : contacted ? -1 : FIRST_CONTACT_MS) == 0) {
+        bool calling = contacted && !plan.spare && watched[DAEMON].fd < 0 &&
+                       (pages_wanted || (daemon_wanted && calls < MAX_CALLS));
+        if (poll(watched, WATCHED,
+                 calling || stand_in_must_retry() ? RESTART_PAUSE_MS
+                 : contacted                      ? -1
+                                                  : FIRST_CONTACT_MS) == 0) {
             /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
             if (!contacted) kill(vmm, SIGKILL);
             /* The last call may have reached a daemon that was on its way out. */
             if (calling) start_detached(&plan.restart);
+            calls += calling;
+            if (stand_in_must_retry() && !stand_in_retry()) want_daemon();
         }
         if (watched[CONSOLE].revents) log_pump(&console, CONSOLE);
         if (watched[DIAGNOSTICS].revents) log_pump(&diagnostics, DIAGNOSTICS);
         if (watched[DAEMON].revents) read_daemon();
         if (watched[LISTENER].revents) accept_daemon();
         if (watched[HELPER_OUTPUT].revents) read_helper_output();
+        if (!stand_in_attend()) want_daemon();
         attend_to_pages();
         if (watched[SIGNALS].revents) take_signal();
     }

@@ -12,7 +12,6 @@ import dev.ramet.support.Patience;
 import dev.ramet.support.Uninterruptible;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
@@ -100,17 +99,25 @@ public final class Keeper {
     }
 
     public void restorePriority() {
-        send('N');
+        send("N");
     }
 
     /** A spare VM is wanted from now on. */
     public void take() {
-        send('T');
+        send("T");
+    }
+
+    /**
+     * Has the keeper log the workload's output whenever no daemon is connected, and start one for anything else that the
+     * guest waits for. The keeper of 0.1.0 ignores this.
+     */
+    public void standInWhileAway(int mounts, long logFileBytes) {
+        send(mounts + "m" + logFileBytes + "l");
     }
 
     /** Returns once the VMM and its helpers have ended. */
     public void killAndWait() {
-        send('K');
+        send("K");
         awaitGone(DEADLINE);
     }
 
@@ -125,7 +132,7 @@ public final class Keeper {
     /** Hangs up, leaving the VM running, without the keeper taking that for a crash. */
     public void leave() {
         leaving = true;
-        send('B');
+        send("B");
         try {
             socket.close();
         } catch (IOException e) {
@@ -134,10 +141,10 @@ public final class Keeper {
     }
 
     /** An interrupt of the caller must not close the socket. */
-    private void send(char order) {
+    private void send(String orders) {
         Uninterruptible.run(() -> {
             try {
-                socket.write(ByteBuffer.wrap(new byte[] {(byte) order}));
+                socket.write(UTF_8.encode(orders));
             } catch (IOException e) {
                 // The keeper has already gone.
             }
