@@ -16,6 +16,16 @@ class DaemonTest {
 
     private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
 
+    /** A workload that prints megabytes between two connections to its port, which need no daemon. */
+    private static final String PRINTING = """
+            printing() {
+                quietly ramet run -d --name a -p 80 builtin/busybox sh -c "echo 0; nc -l -p 80 -e echo begin
+                    seq 100000 >&2; seq ${1:-200000}; nc -l -p 80 -e echo printed; exit 6"
+                eventually logged a 0; at=$(ramet port a 80)
+            }
+            prints() { eventually eval 'socat -u TCP:$at - | grep printed'; }
+            """;
+
     @ParameterizedTest
     @ValueSource(strings = {"kill -9 $(daemon_pid)", "ramet daemon stop"})
     void theNextCommandFindsVmsWithTheirLogsAndPorts(String end) {
@@ -65,6 +75,58 @@ class DaemonTest {
                 ramet daemon stop; kill -9 $vmm; sleep 3
                 status=$(ramet wait b); ramet logs b; echo $status; echo $(field a status) $(field a exit_code)
                 """));
+    }
+
+    @Test
+    void aWorkloadPrintsOnWithoutADaemonAndItsLogIsWhole() {
+        assertEquals("6\nwhole", HOST.text(PRINTING + """
+                printing; ramet daemon stop; prints
+                fails 'no daemon is running' ramet daemon status
+                ramet wait a; ramet logs a > out 2> err; seq 0 200000 | cmp - out; seq 100000 | cmp - err; echo whole
+                """));
+    }
+
+    @Test
+    void theLogIsBoundedWithoutADaemonEvenAfterACrash() {
+        Checkout.assumeFull();
+        assertEquals("6\nbounded\nno gap", HOST.text(PRINTING + """
+                printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"; trap 'rm "$RAMET_HOME/config.toml"' EXIT
+                printing 900000; id=$(field a id)
+                # Whoever holds the lock keeps a new daemon from starting.
+                pid=$(daemon_pid); exec 8< "$RAMET_HOME/daemon.lock"; flock 8 & locker=$!; eventually grep -q -- "-> FLOCK .* $locker " /proc/locks
+                kill -9 $pid; wait $locker; prints; exec 8<&-
+                ramet wait a; [ $(cat "$RAMET_HOME"/vms/$id/output.log* | wc -c) -lt 4400000 ]; echo bounded
+                ramet logs --tail 200000 a > out 2> err; seq $(head -1 out) 900000 | cmp - out; echo no gap
+                """));
+    }
+
+    @Test
+    void aSharedFolderGetsADaemonWhenItIsUsed() {
+        assertEquals("written", HOST.text("""
+                mkdir -p folder
+                quietly ramet run -d --name a -p 80 -v ./folder:/f builtin/busybox sh -c 'echo up; nc -l -p 80 -e echo hello; echo written > /f/late; sleep 1000'
+                eventually logged a up; at=$(ramet port a 80); ramet daemon stop
+                eventually eval 'socat -u TCP:$at - | grep hello'; eventually test -s folder/late; cat folder/late
+                """));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kill -9 $(daemon_pid)", "ramet daemon stop"})
+    void whatDockersClientsCannotComeBackToIsEnded(String end) {
+        HOST.assumeDocker();
+        Checkout.assumeFullUnless(end.startsWith("kill"));
+        assertEquals("input ended\n5", HOST.text("""
+                printf '[vm]\\nreattach_timeout = 3000' > "$RAMET_HOME/config.toml"; trap 'rm "$RAMET_HOME/config.toml"' EXIT
+                export DOCKER_HOST=unix://$(docker_socket); rm -f open; mkfifo open; exec 8<> open
+                docker run -i --name b builtin/busybox sh -c 'cat; echo input ended; tail -f /dev/null' <&8 &> /dev/null &
+                eventually is b status running
+                docker exec -i b sh -c 'sleep 777; true' <&8 &> /dev/null &
+                ramet exec b sh -c 'sleep 778; exit 5' 2> /dev/null & resumed=$!
+                eventually runs b 'sleep 777'; eventually runs b 'sleep 778'
+                %s
+                eventually ended b 'sleep 777'; eventually logged b 'input ended'; ramet logs b
+                ramet exec b killall sleep; wait $resumed || echo $?
+                """.formatted(end)));
     }
 
     @Test

@@ -13,4 +13,7 @@ public interface Follower extends OutputReader {
 
     /** Ends the workload's input, for every follower. */
     void closeInput();
+
+    /** Waits for the workload to start, and then has its input end if this daemon does, as this follower will. */
+    void closeInputWithDaemon();
 }

@@ -51,6 +51,7 @@ public final class GuestChannel implements Attachment {
     private int pid;
     private List<Trace.Phase> startPhases = List.of();
     private boolean draining;
+    private volatile boolean resumable;
     private @Nullable TerminalSize size;
     private @Nullable Ending ending;
 
@@ -69,8 +70,15 @@ public final class GuestChannel implements Attachment {
         return id;
     }
 
+    boolean isResumable() {
+        return resumable;
+    }
+
     @Override
     public String token() {
+        // Only a client that has been given this can come back.
+        resumable = true;
+        link.marks().ifPresent(marks -> marks.noteReturningClient(id));
         return Long.toHexString(id);
     }
 
@@ -188,18 +196,31 @@ public final class GuestChannel implements Attachment {
     @Override
     public void release() {
         synchronized (link) {
-            link.remove(this);
-            fail("the command was let go of");
+            link.spare(id);
+            letGo();
         }
+    }
+
+    private void letGo() {
+        link.remove(this);
+        fail("the command was let go of");
     }
 
     @Override
     public void close() {
         synchronized (link) {
-            if (!(ending instanceof Ending.Lost)) {
-                send(FrameType.CLOSE, new Fields());
+            if (ending instanceof Ending.Lost) {
+                letGo();
+                return;
             }
-            release();
+            if (ending == null) {
+                link.noteCutShort();
+            }
+            send(FrameType.CLOSE, new Fields());
+            letGo();
+        }
+        if (resumable) {
+            link.marks().ifPresent(marks -> marks.forget(id));
         }
     }
 

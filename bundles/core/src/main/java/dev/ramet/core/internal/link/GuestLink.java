@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -56,7 +57,13 @@ public final class GuestLink implements AutoCloseable {
     private final CompletableFuture<Set<Long>> welcome = new CompletableFuture<>();
     private final Map<Long, ShareLink.Listener> shares = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    /** Channels that the agent may keep though nobody is attached: an earlier daemon's, and those that were released. */
+    private final Set<Long> spared = new HashSet<>(Set.of(GuestChannel.MAIN));
+
     private final Thread reader;
+    private volatile @Nullable ClientMarks marks;
+    private boolean cutShort;
     private @Nullable Outbox outbox;
     private long lastRequest;
     private volatile boolean greeted;
@@ -121,6 +128,35 @@ public final class GuestLink implements AutoCloseable {
 
     void remove(GuestChannel channel) {
         channels.remove(channel.id(), channel);
+    }
+
+    synchronized void spare(long channel) {
+        spared.add(channel);
+    }
+
+    /** From now on, each command whose client can come back is marked there. */
+    public void keepMarksIn(ClientMarks kept) {
+        kept.begin();
+        marks = kept;
+    }
+
+    Optional<ClientMarks> marks() {
+        return Optional.ofNullable(marks);
+    }
+
+    synchronized void noteCutShort() {
+        cutShort = true;
+    }
+
+    /**
+     * Ends the commands in the container whose clients cannot come back. Returns whether this link has ever ended a
+     * running command, in which case the agent may not have heard of it yet.
+     */
+    public synchronized boolean closeUnresumable() {
+        channels().stream()
+                .filter(channel -> channel.id() < 0 && !channel.isResumable())
+                .forEach(GuestChannel::close);
+        return cutShort;
     }
 
     List<GuestChannel> channels() {
@@ -212,6 +248,7 @@ public final class GuestLink implements AutoCloseable {
         }
         frames.expectBlocks();
         greeted = true;
+        repeatCloses(existing);
         welcome.complete(existing);
         shares.values().forEach(ShareLink.Listener::connected);
         while (true) {
@@ -222,6 +259,16 @@ public final class GuestLink implements AutoCloseable {
                 dispatch(frame);
             }
         }
+    }
+
+    /** A close that was sent as the stream broke, or while it was down, has not arrived. */
+    private synchronized void repeatCloses(Set<Long> existing) {
+        if (!welcome.isDone()) {
+            spared.addAll(existing);
+        }
+        existing.stream()
+                .filter(id -> !spared.contains(id) && !channels.containsKey(id))
+                .forEach(id -> send(new Frame(FrameType.CLOSE, id, new Fields())));
     }
 
     /** Outside the lock, since a share that is behind holds the reader up. */

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.link.ClientMarks;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Undo;
@@ -30,8 +31,14 @@ record Adoption(VmCell cell, OutputLog log, Starter starter, Lifecycle lifecycle
                 VmFolder.dropMachine(cell);
             }
         } else if (keeper.isPresent()) {
+            ClientMarks marks = new ClientMarks(cell.folder());
+            boolean marked = marks.areKept();
+            boolean inputLost = marks.isInputTiedToDaemon();
             Run run = adoptRun(keeper.get());
-            lifecycle.inBackground(() -> settle(run));
+            if (inputLost) {
+                run.workload().closeInput();
+            }
+            lifecycle.inBackground(() -> settle(run, marks, marked));
         } else {
             Supervisor.conclude(cell, false, lifecycle::ended);
         }
@@ -52,12 +59,15 @@ record Adoption(VmCell cell, OutputLog log, Starter starter, Lifecycle lifecycle
     }
 
     /** A crash during a snapshot or a pause leaves the VM stopped and frozen. Its hypervisor's bundle may be late. */
-    private void settle(Run run) {
+    private void settle(Run run, ClientMarks marks, boolean marked) {
         try {
             while (!trySettle(run) && !run.keeper().isGone()) {
                 Thread.sleep(SETTLE_PAUSE);
             }
             Set<Long> inherited = run.agent().link().awaitWelcome(Duration.ofDays(3650));
+            if (marked) {
+                run.agent().closeUnclaimed(marks.withoutReturningClient(inherited));
+            }
             Thread.sleep(Patience.seconds(starter.backends().settings().reattach_timeout()));
             run.agent().closeUnclaimed(inherited);
         } catch (InterruptedException e) {

@@ -2,9 +2,11 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.host.VmSettings;
 import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.link.ClientMarks;
 import dev.ramet.core.internal.link.Ending;
 import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.volume.Drives;
@@ -30,6 +32,7 @@ final class Supervisor {
     private final VmCell cell;
     private final Run run;
     private final OutputLog log;
+    private final ClientMarks marks;
     private final long segmentBytes;
 
     private final Supplier<List<Mount>> outlivingMounts;
@@ -52,6 +55,7 @@ final class Supervisor {
         this.cell = cell;
         this.run = run;
         this.log = log;
+        marks = new ClientMarks(cell.folder());
         segmentBytes = (long) settings.log_mib() << 20;
         pump = Thread.ofVirtual().name("supervisor " + cell.record().name()).unstarted(() -> supervise(listener));
         health = Thread.ofVirtual()
@@ -60,6 +64,7 @@ final class Supervisor {
     }
 
     void start() {
+        run.agent().link().keepMarksIn(marks);
         health.start();
         pump.start();
     }
@@ -77,17 +82,40 @@ final class Supervisor {
     void leave() {
         left = true;
         health.interrupt();
+        dismissClients();
         pump.interrupt();
-        run.keeper().leave();
         run.agent().link().close();
         try {
             pump.join(Patience.seconds(10));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        // Last, since the keeper takes over the log and the link.
+        run.keeper().leave();
+    }
+
+    /** Ends what cannot outlast this daemon. What the guest misses of that, the next daemon ends. */
+    private void dismissClients() {
+        boolean endsInput = marks.isInputTiedToDaemon();
+        if (endsInput) {
+            run.workload().closeInput();
+        }
+        try {
+            if ((run.agent().link().closeUnresumable() || endsInput)
+                    && cell.state().status() != VmInfo.Status.PAUSED) {
+                // Signal 0 does nothing, but its answer shows that all before it has arrived.
+                run.workload().signalAndAsk(0, Patience.seconds(2));
+            }
+        } catch (RametException e) {
+            LOG.log(Level.DEBUG, "the guest did not confirm the end of its commands", e);
+        }
     }
 
     private void supervise(Listener listener) {
+        // An attached client sets its workload's pace, and starts a daemon by itself.
+        if (!cell.state().foreground()) {
+            run.keeper().standInWhileAway(cell.record().blueprint().mounts().size(), segmentBytes);
+        }
         Ending ending;
         try {
             logOutput();
@@ -115,6 +143,7 @@ final class Supervisor {
             run.agent().link().closeWhenDrained(Patience.seconds(2));
         }
         if (ending instanceof Ending.Lost(String reason) && !vmmEndedFirst) {
+            marks.clear();
             listener.ended(new VmState.Outcome(null, reason), false);
         } else {
             conclude(cell, ending instanceof Ending.Reboot, listener);
@@ -123,6 +152,7 @@ final class Supervisor {
 
     /** Reports the end of a VM whose VMM is gone, from its record and its keeper's files. */
     static void conclude(VmCell cell, boolean rebootAsked, Listener listener) {
+        new ClientMarks(cell.folder()).clear();
         VmState.Outcome reported = cell.state().outcome();
         if (reported != null) {
             listener.ended(reported, false);

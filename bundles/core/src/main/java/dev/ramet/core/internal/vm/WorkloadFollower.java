@@ -2,6 +2,7 @@ package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.vm.Follower;
 import dev.ramet.api.vm.Output;
+import dev.ramet.core.internal.link.ClientMarks;
 import dev.ramet.core.internal.link.GuestChannel;
 import dev.ramet.core.internal.log.OutputLog;
 import java.util.Optional;
@@ -21,6 +22,11 @@ record WorkloadFollower(OutputLog.Reader output, VmCell cell, Lifecycle lifecycl
     @Override
     public void closeInput() {
         workload().ifPresent(GuestChannel::closeInput);
+    }
+
+    @Override
+    public void closeInputWithDaemon() {
+        workload().ifPresent(_ -> new ClientMarks(cell.folder()).tieInputToDaemon());
     }
 
     @Override

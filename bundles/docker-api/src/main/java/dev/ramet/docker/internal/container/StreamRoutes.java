@@ -1,15 +1,17 @@
 package dev.ramet.docker.internal.container;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Follower;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
-import dev.ramet.support.LastLines;
+import dev.ramet.support.LogQuery;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 
 /** A container's output and input. */
 public record StreamRoutes(Containers containers) {
@@ -31,7 +33,7 @@ public record StreamRoutes(Containers containers) {
             try (OutputReader log = container.vm().logs(query.flag("stream"))) {
                 OutputStream out = exchange.hijack(frames.contentType()).out();
                 if (query.flag("logs")) {
-                    frames.copy(log, out);
+                    frames.copyLog(log, out);
                 }
             }
             return;
@@ -40,16 +42,28 @@ public record StreamRoutes(Containers containers) {
             Exchange.Duplex client = exchange.hijack(frames.contentType());
             if (query.flag("logs")) {
                 try (OutputReader log = container.vm().logs(false)) {
-                    frames.copy(log, client.out());
+                    frames.copyLog(log, client.out());
                 }
             }
             boolean endsInput = container.extras().inputOnce() && !container.hasTerminal();
             try (Closeable _ = input
-                    ? Frames.pumpInput(client.in(), follower::send, endsInput ? follower::closeInput : () -> {})
-                    : null) {
+                            ? Frames.pumpInput(client.in(), follower::send, endsInput ? follower::closeInput : () -> {})
+                            : null;
+                    Closeable _ = input && endsInput ? tieInput(follower) : null) {
                 frames.copy(follower, client.out());
             }
         }
+    }
+
+    /** On a thread of its own, since it waits for the start, which the client asks for only now. */
+    private static Closeable tieInput(Follower follower) {
+        return Thread.startVirtualThread(() -> {
+            try {
+                follower.closeInputWithDaemon();
+            } catch (RametException e) {
+                // The client has gone before the start.
+            }
+        })::interrupt;
     }
 
     private void logs(Exchange exchange, String name) throws IOException {
@@ -59,18 +73,14 @@ public record StreamRoutes(Containers containers) {
         if (!frames.stdout() && !frames.stderr()) {
             throw DockerError.invalid("you must choose at least one stream");
         }
-        if (query.flag("timestamps")
-                || query.time("until").isPresent()
-                || query.time("since")
-                        .filter(container.info().created()::isBefore)
-                        .isPresent()) {
-            throw DockerError.invalid("Ramet's logs hold no times, so timestamps, since and until are not supported");
-        }
-        int tail = query.text("tail").equals("all") ? -1 : query.number("tail", -1);
-        try (OutputReader log = tail < 0
-                ? container.vm().logs(query.flag("follow"))
-                : LastLines.of(container.vm(), tail, query.flag("follow"), frames::wants)) {
-            frames.copy(log, exchange.stream(frames.contentType()));
+        LogQuery wanted = new LogQuery(
+                query.flag("follow"),
+                query.text("tail").equals("all") ? -1 : query.number("tail", -1),
+                query.time("since").orElse(Instant.MIN),
+                query.time("until").orElse(Instant.MAX),
+                query.flag("timestamps"));
+        try (OutputReader log = wanted.open(container.vm(), frames::wants)) {
+            frames.copyLog(log, exchange.stream(frames.contentType()));
         }
     }
 }
