@@ -117,6 +117,10 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return later(set_sysctls, payload);
     case EXPOSE:
         return later(mounts_expose, payload);
+    case FORGET:
+        channels_start_epoch();
+        link_wipe();
+        return true;
     case BOOT_SYSTEM:
         return system_boot();
     default:
