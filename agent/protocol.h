@@ -34,6 +34,8 @@ enum frame_type {
     BOOT_SYSTEM = 33,
     SET_SYSCTLS = 34,
     EXPOSE = 35,
+    PREPARE_CLONES = 36,
+    KEEP_CONNECTIONS = 37,
     FORGET = 48,
     /* To a channel. */
     OPEN = 16,

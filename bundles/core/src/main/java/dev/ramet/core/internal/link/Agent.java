@@ -2,6 +2,7 @@ package dev.ramet.core.internal.link;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
+import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Tuning;
@@ -197,6 +198,21 @@ public final class Agent {
         link.request(FrameType.FREEZE, new Fields(), timeout);
     }
 
+    /**
+     * Has the frozen guest find what each clone must renew: random generators, and connections to the outside. It reads
+     * all the memory that the workload has written.
+     */
+    public void prepareClones() {
+        requestIfKnown(FrameType.PREPARE_CLONES, new Fields(), timeout.multipliedBy(10));
+    }
+
+    /** Tells a guest, ahead of {@link #restore}, which of its peers are restored together with it. */
+    public void keepConnectionsTo(List<Subnet> addresses) {
+        Fields fields = new Fields();
+        addresses.forEach(address -> fields.bytes(address.bytes()));
+        requestIfKnown(FrameType.KEEP_CONNECTIONS, fields, timeout);
+    }
+
     /** Sets the clock, which stood still with the VM, and lets the workload run. */
     public void thaw() {
         thaw(Duration.ZERO);
@@ -316,6 +332,17 @@ public final class Agent {
     /** Once the container has ended: collects the last output and the status of the commands that died with it. */
     public void drainExecs() {
         link.channels().stream().filter(channel -> channel.id() < 0).forEach(channel -> channel.drain(timeout));
+    }
+
+    /** A snapshot holds the agent that it was taken with, and an older one does without. */
+    private void requestIfKnown(FrameType type, Fields fields, Duration limit) {
+        try {
+            link.request(type, fields, limit);
+        } catch (RametException e) {
+            if (!String.valueOf(e.getMessage()).contains("agent is too old for request " + type.code)) {
+                throw e;
+            }
+        }
     }
 
     private int traced(String phase, FrameType type, Fields fields) {

@@ -36,6 +36,8 @@ enum FrameType {
     BOOT_SYSTEM(33),
     SET_SYSCTLS(34),
     EXPOSE(35),
+    PREPARE_CLONES(36),
+    KEEP_CONNECTIONS(37),
     FORGET(48),
     WELCOME(64),
     REPLY(65),

@@ -1,13 +1,24 @@
 package dev.ramet.core.internal.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.core.internal.link.Agent;
 import dev.ramet.support.Rendezvous;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +35,7 @@ public record Recipe(
         Snapshotting hypervisor,
         MemorySource memory,
         Source source,
-        Runnable beforeThaw) {
+        Consumer<Agent> beforeThaw) {
     public Recipe(
             Blueprint blueprint,
             VmState.Boot planned,
@@ -32,7 +43,7 @@ public record Recipe(
             Snapshotting hypervisor,
             MemorySource memory,
             Source source) {
-        this(blueprint, planned, health, hypervisor, memory, source, () -> {});
+        this(blueprint, planned, health, hypervisor, memory, source, _ -> {});
     }
     /** The snapshot's files. */
     public interface Source {
@@ -47,7 +58,23 @@ public record Recipe(
     }
 
     public Recipe waitingAt(Rendezvous others) {
-        return new Recipe(blueprint, planned, health, hypervisor, memory, source, others::arriveAndWait);
+        return new Recipe(blueprint, planned, health, hypervisor, memory, source, _ -> others.arriveAndWait());
+    }
+
+    /** Its connections to the other members stay open, where both ends keep their addresses. */
+    public Recipe as(MemberClone member, List<MemberClone> all) {
+        Set<String> networks = fixedJoins(member).map(NetworkSpec.Join::network).collect(Collectors.toSet());
+        List<Subnet> peers = all.stream()
+                .flatMap(Recipe::fixedJoins)
+                .filter(join -> networks.contains(join.network()))
+                .map(join -> requireNonNull(join.address()))
+                .toList();
+        Consumer<Agent> keep = agent -> agent.keepConnectionsTo(peers);
+        return new Recipe(blueprint, planned, health, hypervisor, memory, source, keep.andThen(beforeThaw));
+    }
+
+    private static Stream<NetworkSpec.Join> fixedJoins(MemberClone member) {
+        return member.network().joins().stream().filter(join -> join.address() != null);
     }
 
     Way way(Path folder) {

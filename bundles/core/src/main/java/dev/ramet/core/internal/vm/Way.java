@@ -10,9 +10,11 @@ import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.core.internal.device.GuestDriver;
+import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.volume.Drives;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /** One way for a VM to start, in the order of its steps. */
 sealed interface Way {
@@ -74,14 +76,14 @@ sealed interface Way {
             CloneMemory memory,
             MemoryBacking backing,
             boolean hasWorkload,
-            Runnable beforeThaw)
+            Consumer<Agent> beforeThaw)
             implements Way {
         Restore(
                 Snapshotting hypervisor,
                 MemorySource source,
                 CloneMemory memory,
                 boolean hasWorkload,
-                Runnable beforeThaw) {
+                Consumer<Agent> beforeThaw) {
             this(hypervisor, source, memory, source.open(memory), hasWorkload, beforeThaw);
         }
 
@@ -107,7 +109,7 @@ sealed interface Way {
         public void identify(VmGpus gpus, Identity identity) {
             RunningVm vm = gpus.vm();
             HugePages.takeFor(vm);
-            beforeThaw.run();
+            beforeThaw.accept(vm.agent());
             if (hasWorkload && vm.record().blueprint().wantsGpus()) {
                 // A restore in two halves, between which the agent can run commands and the workload cannot.
                 vm.agent().readdress(identity.wiring().orElseThrow());
