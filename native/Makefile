@@ -4,7 +4,7 @@ CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
 # musl keeps the static programs small; it ships no kernel headers, so the system's come last.
 STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
 
-all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate tsc-khz fault-probe guest-memory.so lighten-pasta.so user-network.so)
+all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate tsc-khz fault-probe guest-scrub.tar guest-memory.so lighten-pasta.so user-network.so)
 
 $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*)
@@ -18,6 +18,12 @@ $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
 $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate tsc-khz fault-probe): Makefile
 	@mkdir -p $(@D)
 	$(STATIC) -o $@ $(filter %.c,$^)
+
+# An archive, as the agent takes files.
+$(OUT)/libexec/guest-scrub.tar: tools/guest-scrub.c Makefile
+	@mkdir -p $(@D)
+	$(STATIC) -o $(@D)/guest-scrub $<
+	tar -cf $@ -C $(@D) --format=ustar --owner=0 --group=0 --numeric-owner --mode=755 --mtime=@0 --remove-files guest-scrub
 
 $(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile
 	@mkdir -p $(@D)

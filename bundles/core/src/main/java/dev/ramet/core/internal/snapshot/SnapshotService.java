@@ -257,7 +257,7 @@ public final class SnapshotService implements Snapshots {
     public void exportTo(String name, Path file, Caller caller) {
         Manifest manifest = store.get(name);
         manifest.requireWorkload();
-        transfers.exportTo(manifest, caller.directory().resolve(file), caller.progress());
+        transfers.exportTo(manifest, (same, _) -> same, caller.directory().resolve(file), caller.progress());
     }
 
     @Override

@@ -18,6 +18,7 @@ import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.Suspension;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.core.internal.volume.Chain;
 import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.linux.SparseFiles;
@@ -151,6 +152,11 @@ final class SnapshotTaker {
 
     private Manifest describe(Suspension.Captured<Saved> captured, Path draft, Request request) throws IOException {
         Saved saved = captured.result();
+        Blueprint blueprint = saved.vm().blueprint();
+        Disk disk = Chain.shorten(
+                backends.storageOf(blueprint.backends()),
+                saved.disk(),
+                new Drives(draft, blueprint.hasWorkload() ? blueprint.mounts() : List.of()));
         Map<String, String> fileDigests = new TreeMap<>();
         long diskBytes = -saved.sharedBytes();
         for (Path file : Folders.list(draft)) {
@@ -184,7 +190,7 @@ final class SnapshotTaker {
                 request.cacheKey() != null && vm.blueprint().hasWorkload()
                         ? VmInfo.Health.HEALTHY
                         : vm.state().health(),
-                saved.disk(),
+                disk,
                 saved.machineFiles(),
                 Math.max(0, diskBytes),
                 fileDigests,

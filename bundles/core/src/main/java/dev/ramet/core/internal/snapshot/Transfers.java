@@ -36,20 +36,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves snapshots between homes, through files. */
 record Transfers(SnapshotStore store, Backends backends) {
+    /** Replaces some of the links to a snapshot's files in a folder, and describes the result. */
+    interface Filter {
+        Manifest apply(Manifest manifest, Path folder) throws IOException;
+    }
+
     /** The archive appears by a rename, so a file of that name is either whole or as it was. */
-    void exportTo(Manifest manifest, Path file, Progress progress) {
+    void exportTo(Manifest stored, Filter filter, Path file, Progress progress) {
         try (Undo cleanUp = new Undo()) {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException(file + " is not a plain file");
             }
-            requireNoShares(manifest);
+            requireNoShares(stored);
             Path folder = store.newDraft(cleanUp);
-            store.use(manifest, snapshot -> {
-                for (String name : manifest.digests().keySet()) {
+            store.use(stored, snapshot -> {
+                for (String name : stored.digests().keySet()) {
                     Folders.linkOrCopy(snapshot.resolve(name), folder.resolve(name));
                 }
                 return folder;
             });
+            Manifest manifest = filter.apply(stored, folder);
             Map<String, String> digests = new TreeMap<>(manifest.digests());
             if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
                 CarriedGuest.put(
@@ -71,7 +77,7 @@ record Transfers(SnapshotStore store, Backends backends) {
             SnapshotArchive.write(folder, draft, "Exporting " + manifest.name(), progress);
             Folders.publish(draft, file);
         } catch (IOException e) {
-            throw RametException.cannot("export the snapshot " + manifest.name(), e);
+            throw RametException.cannot("export the snapshot " + stored.name(), e);
         }
     }
 

@@ -98,6 +98,10 @@ public final class ManagedVm implements Vm, Suspension {
         cell.intend(UnaryOperator.identity(), false);
     }
 
+    public LayerMerger layers() {
+        return new LayerMerger(cell, lifecycle, starter.backends());
+    }
+
     /** Starts a clone. */
     public void restore(Recipe recipe) {
         lifecycle.restore(recipe);
