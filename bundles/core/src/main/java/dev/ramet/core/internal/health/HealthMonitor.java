@@ -5,42 +5,19 @@ import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.support.RawText;
 import java.net.URL;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Runs a VM's health check, on the calling thread, until that is interrupted. */
+/** Makes the checks that specs describe. */
 public final class HealthMonitor {
-    /** The VM that is watched. */
-    public interface Subject {
-        Agent agent();
-
-        /** The command as it would be run by {@code exec}. */
-        ProcessSpec inContainer(List<String> arguments);
-
-        /** Follows the output of this boot. */
-        OutputReader output();
-
-        boolean isPaused();
-
-        void report(Health health, String detail);
-    }
-
-    private final HealthSpec spec;
-    private final Subject subject;
-
-    public HealthMonitor(HealthSpec spec, Subject subject) {
-        this.spec = spec;
-        this.subject = subject;
-    }
+    private HealthMonitor() {}
 
     /** Refuses a check that could never run. */
     public static void validate(HealthSpec spec) {
@@ -97,18 +74,5 @@ public final class HealthMonitor {
         return spec.kind() == HealthSpec.Kind.URL
                 ? new UrlCheck(agent, spec.check().getFirst(), timeout)
                 : new CommandCheck(agent, inContainer.apply(spec.check()), timeout);
-    }
-
-    public void run(Health initial) throws InterruptedException {
-        Check check = check(spec, subject.agent(), subject::inContainer, subject::output);
-        HealthSchedule schedule = new HealthSchedule(spec, Instant.now(), initial, HealthLog.EMPTY);
-        while (spec.kind() != HealthSpec.Kind.LOG || schedule.health() != Health.HEALTHY) {
-            Thread.sleep(schedule.pause(Instant.now()));
-            if (!subject.isPaused()) {
-                HealthLog.Probe probe = check.run();
-                schedule.add(probe);
-                subject.report(schedule.health(), describe(probe));
-            }
-        }
     }
 }
