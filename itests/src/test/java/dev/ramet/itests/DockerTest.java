@@ -205,7 +205,7 @@ class DockerTest {
                     volumes: ["./site:/site:ro"]
                     ports: ["80"]
                     stop_grace_period: 0s
-                    healthcheck: {test: "wget -qO- http://127.0.0.1", interval: 5s}
+                    healthcheck: {test: "wget -qO- http://127.0.0.1", interval: 1s}
                   client:
                     image: builtin/busybox
                     command: sh -c "trap exit TERM; wget -qO /data/page http://server; echo fetched; sleep 999 & wait"
@@ -219,6 +219,81 @@ class DockerTest {
                 before=$(docker ps -q); docker compose up --wait; [ "$(docker ps -q)" = "$before" ]
                 docker compose down -v
                 echo nothing is left $(docker ps -aq; docker volume ls -q; docker network ls -q -f type=custom)
+                """));
+    }
+
+    @Test
+    void composeRecreatesAServiceAndHandsOnItsVolumes() {
+        assertEquals("""
+                1 seed 1 1 1
+                2 seed 1 2 1 2 1 2
+                2 seed 1 2 1 2 1 2
+                shop-web-1 3
+                nothing is left""", run("""
+                mkdir -p shop/root/{bin,data,tmp}; cd shop; echo seed > root/data/log
+                cp /bin/busybox root/bin; for name in sh cat httpd; do ln -sf busybox root/bin/$name; done; tar -C root -cf root.tar .
+                umoci init --layout image; umoci new --image image:1; umoci raw add-layer --image image:1 root.tar
+                umoci config --image image:1 --config.volume /data/; docker tag $(ramet image pull oci:image:1 | tail -n 1) stateful
+                cat > compose.yaml <<'END'
+                services:
+                  web:
+                    image: stateful
+                    environment: {V: "${V}"}
+                    command: sh -c 'for d in data named own; do echo $$V >> /$$d/log; done; echo $$V $$(cat /data/log /named/log /own/log) > /tmp/index.html; httpd -f -h /tmp'
+                    ports: ["18080:80"]
+                    volumes: ["named:/named", "/own"]
+                    networks: {default: {aliases: [front]}}
+                    stop_signal: KILL
+                volumes: {named: {}}
+                END
+                for V in 1 2; do export V; docker compose up -d; eventually curl -f 127.0.0.1:18080; curl -s 127.0.0.1:18080; done
+                docker run --rm --network shop_default $box wget -qO- http://front
+                echo $(docker ps -a --format '{{.Names}}' -f name=shop) $(docker volume ls -q | wc -l)
+                docker compose down -v; quietly docker rmi stateful
+                echo nothing is left $(docker ps -aq -f name=shop; docker volume ls -q)
+                """));
+    }
+
+    @Test
+    void onlyAnonymousVolumesGoWithTheirContainer() {
+        Checkout.assumeFull();
+        assertEquals("""
+                covered
+                named
+                ANONYMOUS named
+                ANONYMOUS named
+                ANONYMOUS named
+                named
+                named
+                none""", run("""
+                left() { echo $(docker volume ls -q | sed -E 's/^[0-9a-f]{32,}$/ANONYMOUS/' | LC_ALL=C sort); }
+                mkdir -p project/keep; echo covered > project/keep/f
+                docker run --rm -v $PWD/project:/app -v /app/keep -v named:/named $box rm -f /app/keep/f; cat project/keep/f; left
+                quietly docker create --name gone -v /data -v named:/named $box true; quietly docker rm -v gone
+                quietly docker create --name first -l role=first -v /data $box true; left
+                volume=$(docker inspect -f '{{range .Mounts}}{{.Name}}{{end}}' first)
+                quietly docker create --name rescuer -v $volume:/data $box true
+                quietly docker volume prune -f; quietly docker container prune -f --filter label=role=first; refused 'No such' docker inspect --type container first; left
+                quietly docker rm -v rescuer; left
+                quietly docker volume prune -f; left
+                quietly docker volume create --label spare labelled; quietly docker volume prune -af --filter label=spare; left
+                quietly docker volume prune -af; echo none $(left)
+                """));
+    }
+
+    @Test
+    void aTakenPortIsRefusedAndTheStopSignalHoldsOnEveryFrontEnd() {
+        Checkout.assumeFull();
+        assertEquals("""
+                INT 7
+                created
+                2
+                running""", run("""
+                quietly docker run -d --name holder -p 18081:80 --stop-signal INT --stop-timeout 7 $box sh -c 'trap "exit 2" INT; echo up; while sleep 0.1; do :; done'
+                docker inspect -f '{{.Config.StopSignal}} {{.Config.StopTimeout}}' holder; eventually logged holder up
+                refused 18081 docker run -d --name second -p 18081:80 $box sleep 999; docker inspect -f '{{.State.Status}}' second
+                quietly ramet stop holder; docker wait holder
+                quietly docker start second; docker inspect -f '{{.State.Status}}' second; refused 18081 docker start holder
                 """));
     }
 

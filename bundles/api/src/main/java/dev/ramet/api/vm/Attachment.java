@@ -9,6 +9,11 @@ public interface Attachment extends OutputReader {
     /** For {@link Vm#reattach}. */
     String token();
 
+    /** The command's number among the processes of its VM; zero if that is not known. */
+    default int pid() {
+        return 0;
+    }
+
     /** Sends input that starts at this offset in the stream, and blocks until the command has taken it or ended. */
     void write(long offset, byte[] bytes);
 

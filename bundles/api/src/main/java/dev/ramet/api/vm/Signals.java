@@ -21,6 +21,11 @@ public final class Signals {
 
     private Signals() {}
 
+    /** As in {@code SIGTERM}; one with no name of its own is given as its number. */
+    public static String name(int signal) {
+        return signal >= 1 && signal <= NAMES.size() ? "SIG" + NAMES.get(signal - 1) : Integer.toString(signal);
+    }
+
     /** The number of a signal given as {@code 15}, {@code TERM}, {@code sigterm} or {@code SIGRTMIN+3}. */
     public static int parse(String text) {
         String name = text.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");

@@ -1,5 +1,6 @@
 package dev.ramet.api.volume;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -12,6 +13,9 @@ public interface Volumes {
     boolean exists(String name);
 
     VolumeInfo get(String name);
+
+    /** The file on the host that holds a volume of this name. */
+    Path diskOf(String name);
 
     /** In name order. */
     List<VolumeInfo> list();

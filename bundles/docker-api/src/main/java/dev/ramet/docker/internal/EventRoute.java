@@ -4,25 +4,27 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Events;
-import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.container.Container;
 import dev.ramet.docker.internal.container.Extras;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.image.ImageCatalog;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Ramet's events as those of containers. */
-record EventRoute(Services services) {
+record EventRoute(Services services, ImageCatalog images) {
     private static final Duration POLL = Duration.ofMillis(200);
+    private static final String TYPE = "container";
 
     private record Actor(@JsonProperty("ID") String id, Map<String, String> attributes) {}
 
@@ -32,6 +34,7 @@ record EventRoute(Services services) {
             Actor actor,
             @JsonProperty("status") String status,
             @JsonProperty("id") String id,
+            @JsonProperty("from") String image,
             @JsonProperty("scope") String scope,
             @JsonProperty("time") long time,
             @JsonProperty("timeNano") long timeNano) {}
@@ -42,7 +45,14 @@ record EventRoute(Services services) {
 
     private void stream(Exchange exchange, String nothing) throws IOException {
         Query query = exchange.query();
+        List<String> actions =
+                Stream.of(Event.Kind.values()).map(EventRoute::action).toList();
         Predicate<Message> wanted = query.<Message>filters()
+                .requireAny("type", TYPE::equals, "Ramet reports the events of containers alone")
+                .requireAny(
+                        "event",
+                        action -> actions.contains(action.split(":", 2)[0]),
+                        "Ramet reports " + String.join(", ", actions))
                 .equal("type", Message::type)
                 .any(
                         "event",
@@ -52,22 +62,23 @@ record EventRoute(Services services) {
                         "container",
                         (event, vm) -> event.id().startsWith(vm)
                                 || vm.equals(event.actor().attributes().get("name")))
-                .equal("image", event -> event.actor().attributes().getOrDefault("image", ""))
+                .any(
+                        "image",
+                        (event, image) ->
+                                event.image().equals(image) || event.image().startsWith(image + ":"))
                 .labels(event -> event.actor().attributes())
                 .test();
         Instant until = query.time("until").orElse(Instant.MAX);
-        try (Events.Feed feed = services.events().since(query.time("since").orElse(Instant.MAX))) {
-            // A VM's labels are gone by the time that its removal is reported.
-            Map<String, Map<String, String>> known = new HashMap<>();
-            services.vms().list().forEach(vm -> known.put(vm.info().id(), attributes(vm.info())));
+        // As in Docker, an end with no beginning asks for all that is kept.
+        Instant since = query.time("since").orElse(until.equals(Instant.MAX) ? Instant.MAX : Instant.EPOCH);
+        try (Events.Feed feed = services.events().since(since)) {
             exchange.stream(Exchange.JSON);
             while (true) {
                 Optional<Event> event = feed.next(POLL);
                 if (event.map(Event::time).orElseGet(Instant::now).isAfter(until)) {
                     return;
                 }
-                Optional<Message> message =
-                        event.map(found -> describe(found, known)).filter(wanted);
+                Optional<Message> message = event.map(this::describe).filter(wanted);
                 if (message.isPresent()) {
                     exchange.emit(message.get());
                 }
@@ -75,49 +86,48 @@ record EventRoute(Services services) {
         }
     }
 
-    private Message describe(Event event, Map<String, Map<String, String>> known) {
-        Map<String, String> attributes = new TreeMap<>(known.computeIfAbsent(event.id(), this::lookUp));
+    private Message describe(Event event) {
+        Optional<Event.Subject> vm = Optional.ofNullable(event.subject()).or(() -> lookUp(event.id()));
+        Map<String, String> attributes = new TreeMap<>();
+        vm.ifPresent(known -> {
+            attributes.putAll(Extras.without(known.labels()));
+            attributes.put("image", images.originOf(known, event.time()));
+        });
         attributes.put("name", event.name());
         switch (event.kind()) {
-            case REMOVE -> known.remove(event.id());
             case EXIT ->
-                attributes.put(
-                        "exitCode",
-                        event.detail().matches("status [0-9]+")
-                                ? event.detail().replace("status ", "")
-                                : "" + Container.LOST_STATUS);
+                attributes.put("exitCode", "" + Container.exitCode(event).orElse(Container.LOST_STATUS));
             case RENAME -> attributes.put("oldName", "/" + event.detail());
             case EGRESS_REFUSED -> attributes.put("destination", event.detail());
             default -> {}
         }
-        String action = switch (event.kind()) {
-            case EXIT -> "die";
-            case REMOVE -> "destroy";
-            case HEALTH -> "health_status: " + event.detail();
-            default -> event.kind().name().toLowerCase(Locale.ROOT);
-        };
+        String action = action(event.kind()) + (event.kind() == Event.Kind.HEALTH ? ": " + event.detail() : "");
         return new Message(
-                "container",
+                TYPE,
                 action,
                 new Actor(event.id(), attributes),
                 action,
                 event.id(),
+                attributes.getOrDefault("image", ""),
                 "local",
                 event.time().getEpochSecond(),
                 Duration.between(Instant.EPOCH, event.time()).toNanos());
     }
 
-    private Map<String, String> lookUp(String id) {
-        try {
-            return attributes(services.vms().get(id).info());
-        } catch (RametException gone) {
-            return Map.of();
-        }
+    private static String action(Event.Kind kind) {
+        return switch (kind) {
+            case EXIT -> "die";
+            case REMOVE -> "destroy";
+            case HEALTH -> "health_status";
+            default -> kind.name().toLowerCase(Locale.ROOT);
+        };
     }
 
-    private static Map<String, String> attributes(VmInfo vm) {
-        Map<String, String> attributes = new TreeMap<>(Extras.without(vm.labels()));
-        attributes.put("image", Container.imageOf(vm));
-        return attributes;
+    private Optional<Event.Subject> lookUp(String id) {
+        try {
+            return Optional.of(Event.Subject.of(services.vms().get(id).info()));
+        } catch (RametException gone) {
+            return Optional.empty();
+        }
     }
 }

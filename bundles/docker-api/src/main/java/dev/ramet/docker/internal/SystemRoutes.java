@@ -5,18 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.docker.internal.container.Container;
+import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.image.ImageCatalog;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Digests;
 import dev.ramet.support.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 
 /** What clients ask first. */
-record SystemRoutes(Services services, String version) {
+record SystemRoutes(Services services, ImageCatalog images, String version) {
     /** Clients compare the version with Docker's releases, so this is the one whose API is served. */
     private static final String ENGINE_VERSION = "25.0.0";
 
@@ -34,7 +38,9 @@ record SystemRoutes(Services services, String version) {
             String arch,
             String kernelVersion) {}
 
-    private record Swarm(String localNodeState) {}
+    private record Swarm(String localNodeState, boolean controlAvailable) {}
+
+    private record Plugins(List<String> volume, List<String> network, List<String> log) {}
 
     private record Info(
             @JsonProperty("ID") String id,
@@ -54,7 +60,14 @@ record SystemRoutes(Services services, String version) {
             String driver,
             Path dockerRootDir,
             String indexServerAddress,
+            String loggingDriver,
+            Plugins plugins,
+            Instant systemTime,
             boolean memoryLimit,
+            boolean swapLimit,
+            @JsonProperty("CPUShares") boolean cpuShares,
+            @JsonProperty("IPv4Forwarding") boolean forwarding,
+            boolean experimentalBuild,
             boolean liveRestoreEnabled,
             List<String> labels,
             List<String> securityOptions,
@@ -65,9 +78,19 @@ record SystemRoutes(Services services, String version) {
         router.add("HEAD /_ping", SystemRoutes::ping);
         router.add("GET /version", (exchange, _) -> exchange.reply(200, versions()));
         router.add("GET /info", (exchange, _) -> exchange.reply(200, info()));
+        // "docker inspect" asks for a plug-in too, and suites leave the swarm as they end.
+        router.add("GET /plugins", (exchange, _) -> exchange.reply(200, List.of()));
+        router.add("GET /plugins/*/json", (_, name) -> {
+            throw DockerError.missing("plugin \"" + name + "\" not found");
+        });
+        router.add("POST /swarm/leave", (_, _) -> {
+            throw new DockerError(503, "This node is not part of a swarm");
+        });
     }
 
     private static void ping(Exchange exchange, String nothing) throws IOException {
+        exchange.setHeader("Cache-Control", "no-cache, no-store, must-revalidate");
+        exchange.setHeader("Swarm", "inactive");
         exchange.reply(200, "text/plain; charset=utf-8", "OK".getBytes(UTF_8));
     }
 
@@ -104,14 +127,22 @@ record SystemRoutes(Services services, String version) {
                 running,
                 paused,
                 vms.size() - running - paused,
-                services.images().list().size(),
+                images.list().size(),
                 "ramet",
                 home,
                 "https://index.docker.io/v1/",
+                Container.DEFAULT_LOG_DRIVER,
+                new Plugins(
+                        List.of("local"), List.of("bridge", "null"), List.of(Container.DEFAULT_LOG_DRIVER, "local")),
+                Instant.now(),
                 true,
+                false,
+                false,
+                true,
+                false,
                 true,
                 List.of(),
                 List.of(),
-                new Swarm("inactive"));
+                new Swarm("inactive", false));
     }
 }

@@ -83,6 +83,7 @@ public final class GuestChannel implements Attachment {
     }
 
     /** The command's pid in the VM, outside the container. It is 0 until the start, or if the agent is too old to say. */
+    @Override
     public int pid() {
         synchronized (link) {
             return pid;

@@ -7,6 +7,7 @@ import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.VolumeInfo;
 import dev.ramet.api.volume.Volumes;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.osgi.service.component.annotations.Activate;
@@ -41,6 +42,12 @@ public final class VolumeService implements Volumes {
     @Override
     public VolumeInfo get(String name) {
         return store.describe(name, usersOf(name));
+    }
+
+    @Override
+    public Path diskOf(String name) {
+        VolumeStore.requireValid(name);
+        return store.diskOf(name);
     }
 
     @Override

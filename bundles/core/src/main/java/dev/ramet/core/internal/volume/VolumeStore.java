@@ -72,7 +72,7 @@ public final class VolumeStore {
         return NAME.matcher(name).matches() && Files.isDirectory(root.resolve(name));
     }
 
-    private Path diskOf(String name) {
+    Path diskOf(String name) {
         return root.resolve(name).resolve(DISK_FILE);
     }
 

@@ -1,29 +1,36 @@
 package dev.ramet.docker.internal.container;
 
-import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.DockerError;
-import dev.ramet.docker.internal.image.DockerImage;
-import dev.ramet.docker.internal.resource.NetworkRoutes;
+import dev.ramet.docker.internal.resource.Endpoint;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** A VM at one moment, in Docker's words. */
 public record Container(Vm vm, VmInfo info, VmSpec spec) {
     /** Stands for the exit status of a VM that ended without one. */
     public static final int LOST_STATUS = 255;
 
+    /** Clients read back the log of no other driver. */
+    public static final String DEFAULT_LOG_DRIVER = "json-file";
+
+    static final String NO_HEALTH = "none";
+
     static Container of(Vm vm) {
         return new Container(vm, vm.info(), vm.spec());
     }
 
-    public static String imageOf(VmInfo vm) {
-        return vm.snapshot() == null ? vm.image() : DockerImage.SNAPSHOTS + vm.snapshot();
+    /** From the event of an exit; empty if the VM ended without one. */
+    public static Optional<Integer> exitCode(Event exit) {
+        return Optional.of(exit.detail())
+                .filter(detail -> detail.matches("status [0-9]{1,3}"))
+                .map(detail -> Integer.valueOf(detail.substring("status ".length())));
     }
 
     Extras extras() {
@@ -32,6 +39,14 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
 
     Map<String, String> labels() {
         return Extras.without(info.labels());
+    }
+
+    /** What a client of 0.1.0 asked for is in the label alone. */
+    VmSpec.Stopping stopping() {
+        VmSpec.Stopping asked = extras().stopping();
+        return new VmSpec.Stopping(
+                asked.signal() == 0 ? spec.stopping().signal() : asked.signal(),
+                asked.timeout() == null ? spec.stopping().timeout() : asked.timeout());
     }
 
     boolean hasTerminal() {
@@ -47,32 +62,28 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
         return !isRunning() && info.status() != VmInfo.Status.STARTING;
     }
 
+    /** As in Docker, one that is starting, or has failed to, is still what it was before. */
     String state() {
-        return info.status() == VmInfo.Status.STARTING
-                ? "created"
-                : info.status().name().toLowerCase(Locale.ROOT);
+        return isRunning()
+                ? info.status().name().toLowerCase(Locale.ROOT)
+                : vm.lastExit().isPresent() ? "exited" : "created";
     }
 
     int exitCode() {
         return Objects.requireNonNullElse(info.exitCode(), info.status() == VmInfo.Status.EXITED ? LOST_STATUS : 0);
     }
 
+    /** As in Docker, there is none before the first start, and one that has stopped is unhealthy. */
     String health() {
         VmInfo.Health health = info.health();
-        if (health == null) {
-            return spec.health() == null ? "none" : info.status() == VmInfo.Status.EXITED ? "unhealthy" : "starting";
+        if (health != null && isRunning()) {
+            return health.name().toLowerCase(Locale.ROOT);
         }
-        return health.name().toLowerCase(Locale.ROOT);
+        return spec.health() != null && state().equals("exited") ? "unhealthy" : NO_HEALTH;
     }
 
-    /** Its own card comes first, under one of Docker's fixed names. */
     List<String> networks() {
-        NetworkSpec network = spec.network();
-        String own = spec.backends().network().equals(NetworkRoutes.NONE) ? NetworkRoutes.NONE : NetworkRoutes.BRIDGE;
-        return Stream.concat(
-                        network.ownCard() ? Stream.of(own) : Stream.empty(),
-                        network.joins().stream().map(NetworkSpec.Join::network))
-                .toList();
+        return Endpoint.networksOf(spec);
     }
 
     Container requireRunning() {

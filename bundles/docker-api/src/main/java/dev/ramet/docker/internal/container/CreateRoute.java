@@ -2,7 +2,6 @@ package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
@@ -19,6 +18,7 @@ import dev.ramet.docker.internal.resource.NetworkRoutes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Reads a request for a container. Whatever is not read here, or by the readers that it calls, is refused. */
@@ -64,53 +64,56 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
                 exposed,
                 request.flag("AttachStdin"),
                 request.flag("StdinOnce"),
-                stopSignal(request.text("StopSignal")),
+                request.text("StopSignal"),
                 request.has("StopTimeout")
                         ? Integer.valueOf(Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE))
-                        : null);
-        request.ignore("AttachStdout", "AttachStderr", "ArgsEscaped", "name", "platform", "authConfig");
+                        : null,
+                Wishes.read(request, host));
+        request.ignore("ArgsEscaped", "name", "platform", "authConfig");
         HostOptions.checkTheUnchangeable(host, warnings);
         NetworkOptions network = NetworkOptions.read(request, host, networks);
         Fields check = request.object("Healthcheck");
         String hostname = request.text("Hostname");
-        boolean autoRemove = host.flag("AutoRemove");
+        Map<String, String> labels = request.textsByKey("Labels");
         return new VmSpec(
                 reference,
                 name.isEmpty() ? null : name,
                 hostname.isEmpty() ? null : hostname,
-                extras.addTo(request.textsByKey("Labels")),
+                extras.addTo(labels),
                 entrypoint,
-                process(request, request.flag("OpenStdin"), host.size("ConsoleSize"), host.flag("Privileged")),
-                HealthOptions.read(check, check.texts("Test"))
-                        .over(image.config().healthcheck()),
+                process(
+                        request,
+                        image.config().environment(),
+                        request.flag("OpenStdin"),
+                        host.size("ConsoleSize"),
+                        host.flag("Privileged")),
+                HealthOptions.read(check, check.texts("Test")),
                 HostOptions.resources(host, warnings),
                 new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network.mode(), VmSpec.Backends.AUTO),
                 network.spec(),
-                NetworkOptions.ports(host, exposed),
-                autoRemove,
+                NetworkOptions.ports(host, extras.wishes().publishAll() ? exposed : List.of()),
+                host.flag("AutoRemove"),
                 VmSpec.Caching.BOOT,
-                MountOptions.read(request, host, autoRemove, services.vms()),
+                MountOptions.read(request, host, labels, services.vms()),
                 List.of(),
-                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls")),
+                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls"), host.number("ShmSize")),
                 extras.stopping());
     }
 
-    /** A variable with no value is one that the client did not have. */
-    static ProcessSpec process(Fields request, boolean input, TerminalSize size, boolean privileged) {
+    /** A variable with no value is one that the client did not have, and removes one that would be inherited. */
+    static ProcessSpec process(
+            Fields request, List<String> inherited, boolean input, TerminalSize size, boolean privileged) {
         return new ProcessSpec(
                 request.texts("Cmd"),
                 request.texts("Env").stream()
-                        .filter(entry -> entry.indexOf('=') > 0)
+                        .filter(entry -> entry.indexOf('=') > 0
+                                || inherited.stream().anyMatch(had -> had.startsWith(entry + "=")))
                         .toList(),
                 request.text("WorkingDir"),
                 request.text("User"),
                 request.flag("Tty") ? size : null,
                 input,
                 privileged);
-    }
-
-    private static String stopSignal(String name) {
-        return name.isEmpty() ? "" : Integer.toString(Signals.parse(name));
     }
 
     private static Progress collectingInto(List<String> warnings) {

@@ -1,23 +1,27 @@
 package dev.ramet.docker.internal.container;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.ramet.api.network.Protocol;
-import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.network.VmAddress;
-import dev.ramet.api.vm.HealthSpec;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
+import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.http.DockerJson;
-import dev.ramet.docker.internal.image.ImageRoutes;
+import dev.ramet.docker.internal.image.DockerImage;
+import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.image.WorkloadConfig;
 import dev.ramet.docker.internal.resource.NetworkRoutes;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +39,9 @@ final class Descriptions {
             Map<String, String> labels,
             String state,
             String status,
-            NetworkSettings networkSettings,
+            NetworkMode hostConfig,
+            @JsonUnwrapped Sizes sizes,
+            Networks networkSettings,
             List<MountPoint> mounts) {}
 
     record Details(
@@ -49,112 +55,112 @@ final class Descriptions {
             int restartCount,
             String driver,
             String platform,
+            @JsonProperty("ExecIDs") @Nullable List<String> execIds,
+            @JsonUnwrapped Sizes sizes,
             Config config,
             HostConfig hostConfig,
             NetworkSettings networkSettings,
             List<MountPoint> mounts) {}
 
-    private record Port(@JsonProperty("IP") String ip, int privatePort, int publicPort, Protocol type) {}
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Port(
+            @JsonProperty("IP") @Nullable String ip,
+            int privatePort,
+            @Nullable Integer publicPort,
+            String type) {}
 
-    private record State(
-            String status,
-            boolean running,
-            boolean paused,
-            boolean restarting,
-            @JsonProperty("OOMKilled") boolean oomKilled,
-            boolean dead,
-            long pid,
-            int exitCode,
-            String error,
-            Instant startedAt,
-            Instant finishedAt,
-            @Nullable Health health) {}
+    /** The VM's own layer, and that with its image. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Sizes(@Nullable Long sizeRw, @Nullable Long sizeRootFs) {}
 
-    private record Health(String status, List<String> log) {}
+    private record NetworkMode(String networkMode) {}
 
-    private record Healthcheck(List<String> test, long interval, long timeout, long startPeriod, int retries) {}
+    private record Networks(Map<String, NetworkSettings.Membership> networks) {}
 
     private record Config(
             String hostname,
-            String user,
             boolean attachStdin,
             boolean attachStdout,
             boolean attachStderr,
             boolean tty,
             boolean openStdin,
             boolean stdinOnce,
-            List<String> env,
-            List<String> entrypoint,
-            List<String> cmd,
             String image,
-            String workingDir,
-            Map<String, String> labels,
-            Map<String, Map<String, String>> exposedPorts,
-            @Nullable Healthcheck healthcheck,
-            @Nullable Integer stopTimeout) {}
+            @JsonUnwrapped WorkloadConfig workload,
+            @Nullable Map<String, Map<String, String>> volumes,
 
-    private record RestartPolicy(String name) {}
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String stopSignal,
 
-    private record LogConfig(String type) {}
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Long stopTimeout) {}
+
+    private record RestartPolicy(String name, int maximumRetryCount) {}
+
+    private record LogConfig(String type, Map<String, String> config) {}
 
     private record HostConfig(
+            @Nullable List<String> binds,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JsonNode> mounts,
             String networkMode,
-            Map<String, List<Binding>> portBindings,
+            Map<String, List<NetworkSettings.Binding>> portBindings,
+            boolean publishAllPorts,
             boolean autoRemove,
             boolean privileged,
-            List<String> capAdd,
+            @Nullable List<String> capAdd,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> sysctls,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long shmSize,
             long memory,
+            long memorySwap,
             long nanoCpus,
             RestartPolicy restartPolicy,
             LogConfig logConfig) {}
-
-    private record Binding(String hostIp, String hostPort) {}
-
-    private record Endpoint(
-            @JsonProperty("NetworkID") String networkId,
-            @JsonProperty("IPAddress") String address,
-            List<String> aliases) {}
-
-    private record NetworkSettings(Map<String, List<Binding>> ports, Map<String, Endpoint> networks) {}
-
-    private record MountPoint(
-            String type,
-            String name,
-            String source,
-            String destination,
-            @JsonProperty("RW") boolean writable) {}
 
     private final Container container;
     private final VmInfo vm;
     private final VmSpec spec;
     private final NetworkRoutes networks;
+    private final ImageCatalog images;
+    private final Volumes volumes;
+    private final ImageCatalog.Origin origin;
+    private final List<String> exposed;
 
-    Descriptions(Container container, NetworkRoutes networks) {
+    Descriptions(Container container, ImageCatalog images, NetworkRoutes networks, Volumes volumes) {
+        this.volumes = volumes;
+        this.images = images;
         this.container = container;
         this.networks = networks;
         vm = container.info();
         spec = container.spec();
+        origin = images.originOf(vm);
+        exposed = Stream.concat(
+                        container.extras().exposedPorts().stream(),
+                        images.exposedPorts(vm.imageId(), spec.ports()).stream())
+                .toList();
     }
 
-    Summary summary() {
+    Summary summary(boolean withSizes) {
         return new Summary(
                 vm.id(),
                 List.of("/" + vm.name()),
-                Container.imageOf(vm),
-                vm.imageId(),
-                String.join(" ", vm.command()),
+                origin.name(),
+                origin.id(),
+                vm.command().stream()
+                        .map(word -> word.contains(" ") ? "'" + word + "'" : word)
+                        .collect(Collectors.joining(" ")),
                 vm.created().getEpochSecond(),
-                vm.ports().stream()
-                        .map(port -> new Port(port.hostIp(), port.guestPort(), port.hostPort(), port.protocol()))
-                        .toList(),
+                ports(),
                 container.labels(),
                 container.state(),
-                status(),
-                networkSettings(),
+                State.inWords(container),
+                new NetworkMode(container.networks().getFirst()),
+                sizes(withSizes),
+                new Networks(networkSettings().networks()),
                 mounts());
     }
 
-    Details details() {
+    Details details(boolean withSizes, List<String> execIds) {
+
         List<String> command = vm.command();
         return new Details(
                 vm.id(),
@@ -162,137 +168,140 @@ final class Descriptions {
                 vm.created(),
                 command.getFirst(),
                 command.subList(1, command.size()),
-                state(),
-                vm.imageId(),
+                State.of(container),
+                origin.id(),
                 0,
                 "ramet",
                 "linux",
+                DockerJson.nullIfEmpty(execIds),
+                sizes(withSizes),
                 config(),
-                new HostConfig(
-                        container.networks().getFirst(),
-                        bindings(spec.ports()),
-                        spec.removeOnExit(),
-                        spec.process().privileged(),
-                        spec.tuning().capabilities(),
-                        (long) vm.memoryMib() << 20,
-                        vm.cpus() * 1_000_000_000L,
-                        new RestartPolicy("no"),
-                        new LogConfig("local")),
+                hostConfig(),
                 networkSettings(),
                 mounts());
     }
 
-    private State state() {
-        return new State(
-                container.state(),
-                container.isRunning(),
-                vm.status() == VmInfo.Status.PAUSED,
-                false,
-                false,
-                false,
-                Objects.requireNonNullElse(vm.pid(), 0L),
-                container.exitCode(),
-                Objects.requireNonNullElse(vm.error(), ""),
-                Objects.requireNonNullElse(vm.started(), DockerJson.NEVER),
-                Objects.requireNonNullElse(vm.finished(), DockerJson.NEVER),
-                spec.health() == null ? null : new Health(container.health(), List.of()));
+    private HostConfig hostConfig() {
+        Wishes wishes = container.extras().wishes();
+        long memory = (long) vm.memoryMib() << 20;
+        // A clone has its source's label, and not its mounts.
+        boolean asSent = vm.snapshot() == null
+                && !(wishes.binds().isEmpty() && wishes.mounts().isEmpty());
+        return new HostConfig(
+                DockerJson.nullIfEmpty(
+                        asSent
+                                ? wishes.binds()
+                                : vm.mounts().stream()
+                                        .filter(mount -> !mount.anonymous())
+                                        .flatMap(mount -> describe(mount).asBind().stream())
+                                        .toList()),
+                asSent ? wishes.mounts() : List.of(),
+                container.networks().getFirst(),
+                NetworkSettings.bindings(spec.ports()),
+                wishes.publishAll(),
+                spec.removeOnExit(),
+                spec.process().privileged(),
+                DockerJson.nullIfEmpty(spec.tuning().capabilities()),
+                spec.tuning().sysctls(),
+                spec.tuning().shmBytes(),
+                memory,
+                memory,
+                vm.cpus() * 1_000_000_000L,
+                new RestartPolicy("no", 0),
+                new LogConfig(wishes.logDriver(), Map.of()));
     }
 
     private Config config() {
         Extras extras = container.extras();
         ProcessSpec process = spec.process();
-        List<String> command = process.arguments();
-        int split = Math.clamp(extras.entrypointWords(), 0, command.size());
-        HealthSpec check = spec.health();
+        VmSpec.Stopping stopping = container.stopping();
+        Duration grace = stopping.timeout();
+        int entrypointWords = extras.entrypointWords() > 0
+                ? extras.entrypointWords()
+                : images.entrypointWords(vm.imageId(), vm.command());
         return new Config(
                 Objects.requireNonNullElse(spec.hostname(), ""),
-                process.user(),
                 extras.attachInput(),
-                true,
-                true,
+                extras.wishes().attachOutput(),
+                extras.wishes().attachErrors(),
                 container.hasTerminal(),
                 process.input(),
                 extras.inputOnce(),
-                process.environment(),
-                command.subList(0, split),
-                command.subList(split, command.size()),
-                Container.imageOf(vm),
-                process.workingDirectory(),
-                container.labels(),
-                ImageRoutes.asKeys(Stream.concat(
-                                extras.exposedPorts().stream(),
-                                spec.ports().stream().map(NetworkOptions::guestSide))
-                        .toList()),
-                check == null
+                origin.name(),
+                WorkloadConfig.of(process, entrypointWords, container.labels(), exposed, spec.health()),
+                volumePlaces(),
+                stopSignal(stopping.signal()),
+                grace == null
                         ? null
-                        : new Healthcheck(
-                                Stream.concat(
-                                                Stream.of(
-                                                        check.kind() == HealthSpec.Kind.COMMAND
-                                                                ? "CMD"
-                                                                : check.kind().name()),
-                                                check.check().stream())
-                                        .toList(),
-                                check.interval().toNanos(),
-                                check.timeout().toNanos(),
-                                check.startPeriod().toNanos(),
-                                check.retries()),
-                extras.stopTimeout());
+                        : grace.equals(LifeRoutes.grace(-1)) ? Long.valueOf(-1) : Long.valueOf(grace.toSeconds()));
+    }
+
+    /** As the request or the image spelled it; null if nothing chose one. */
+    private @Nullable String stopSignal(int signal) {
+        return Stream.concat(
+                        Stream.of(container.extras().stopSignal()),
+                        images.stored(vm.imageId()).map(image -> image.config().stopSignal()).stream())
+                .filter(name -> !name.isEmpty())
+                .findFirst()
+                .filter(name -> names(name, signal))
+                .orElse(signal == Signals.TERM ? null : Signals.name(signal));
+    }
+
+    private static boolean names(String name, int signal) {
+        try {
+            return Signals.parse(name) == signal;
+        } catch (RametException unknown) {
+            return false;
+        }
     }
 
     private NetworkSettings networkSettings() {
-        Map<String, Endpoint> endpoints = new TreeMap<>();
-        for (String name : container.networks()) {
-            String address = vm.addresses().stream()
-                    .filter(one -> one.network().equals(name))
-                    .map(VmAddress::address)
-                    .findFirst()
-                    .orElse("");
-            endpoints.put(
-                    name,
-                    new Endpoint(networks.idOf(name), address, spec.network().aliases()));
-        }
-        return new NetworkSettings(bindings(vm.ports()), endpoints);
+        return NetworkSettings.of(container, exposed, networks);
     }
 
-    private static Map<String, List<Binding>> bindings(List<PublishedPort> ports) {
-        return ports.stream()
-                .collect(Collectors.groupingBy(
-                        NetworkOptions::guestSide,
-                        Collectors.mapping(
-                                port -> new Binding(
-                                        port.hostIp(), port.hostPort() == 0 ? "" : Integer.toString(port.hostPort())),
-                                Collectors.toList())));
+    private List<Port> ports() {
+        List<Port> ports = new ArrayList<>();
+        networkSettings().ports().forEach((guest, bindings) -> {
+            String[] parts = guest.split("/", 2);
+            // An image may expose a range, which is no one port.
+            if (parts[0].matches("[0-9]{1,5}")) {
+                int number = Integer.parseInt(parts[0]);
+                if (bindings == null) {
+                    ports.add(new Port(null, number, null, parts[1]));
+                } else {
+                    bindings.forEach(one ->
+                            ports.add(new Port(one.hostIp(), number, Integer.valueOf(one.hostPort()), parts[1])));
+                }
+            }
+        });
+        return ports;
+    }
+
+    private Sizes sizes(boolean wanted) {
+        if (!wanted) {
+            return new Sizes(null, null);
+        }
+        long own = container.vm().diskBytes();
+        return new Sizes(
+                own,
+                images.stored(vm.imageId()).map(image -> own + image.bytes()).orElse(null));
     }
 
     private List<MountPoint> mounts() {
-        return vm.mounts().stream()
-                .map(mount -> mount.kind() == Mount.Kind.VOLUME
-                        ? new MountPoint("volume", mount.source(), "", mount.target(), !mount.readOnly())
-                        : new MountPoint("bind", "", mount.source(), mount.target(), !mount.readOnly()))
+        return vm.mounts().stream().map(this::describe).toList();
+    }
+
+    private MountPoint describe(Mount mount) {
+        return MountPoint.of(mount, vm.snapshot() != null, volumes);
+    }
+
+    /** The places that ask for a volume without naming one. */
+    private @Nullable Map<String, Map<String, String>> volumePlaces() {
+        List<String> places = Stream.concat(
+                        images.stored(vm.imageId()).stream()
+                                .flatMap(image -> DockerImage.volumePaths(image.config()).stream()),
+                        vm.mounts().stream().filter(Mount::anonymous).map(Mount::target))
                 .toList();
-    }
-
-    private String status() {
-        return switch (vm.status()) {
-            case CREATED, STARTING -> "Created";
-            case EXITED -> "Exited (" + container.exitCode() + ") " + since(vm.finished()) + " ago";
-            case PAUSED -> "Up " + since(vm.started()) + " (Paused)";
-            case RUNNING ->
-                "Up " + since(vm.started())
-                        + (vm.health() == null
-                                ? ""
-                                : " (" + container.health().replace("starting", "health: starting") + ")");
-        };
-    }
-
-    private String since(@Nullable Instant time) {
-        Duration age = Duration.between(Objects.requireNonNullElse(time, vm.created()), Instant.now());
-        if (age.toSeconds() < 120) {
-            return age.toSeconds() + " seconds";
-        }
-        return age.toMinutes() < 120
-                ? age.toMinutes() + " minutes"
-                : age.toHours() < 48 ? age.toHours() + " hours" : age.toDays() + " days";
+        return places.isEmpty() ? null : DockerJson.asKeys(places);
     }
 }

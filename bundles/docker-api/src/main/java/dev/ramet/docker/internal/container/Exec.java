@@ -39,12 +39,13 @@ final class Exec {
             @JsonProperty("privileged") boolean privileged,
             @JsonProperty("user") @Nullable String user) {}
 
-    /** It has no {@code Pid}, since the command is no process of the host. */
+    /** The {@code Pid} is that in the VM. */
     record Details(
             @JsonProperty("ID") String id,
             @JsonProperty("ContainerID") String containerId,
             boolean running,
             @Nullable Integer exitCode,
+            int pid,
             ProcessConfig processConfig,
             boolean openStdin,
             boolean openStdout,
@@ -58,6 +59,7 @@ final class Exec {
     private final boolean stdout;
     private final boolean stderr;
     private boolean started;
+    private int pid;
     private @Nullable Attachment command;
     private @Nullable TerminalSize size;
     private @Nullable Integer exitCode;
@@ -94,6 +96,7 @@ final class Exec {
                 containerId,
                 isRunning(),
                 exitCode,
+                pid,
                 new ProcessConfig(
                         hasTerminal(),
                         words.getFirst(),
@@ -159,6 +162,7 @@ final class Exec {
             Attachment running = start.apply(asked);
             synchronized (this) {
                 command = running;
+                pid = running.pid();
                 // A client resizes as soon as it has the head.
                 if (size != null && !size.equals(asked.terminal())) {
                     resize(size);

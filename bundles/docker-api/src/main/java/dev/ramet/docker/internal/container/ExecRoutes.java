@@ -49,7 +49,11 @@ public final class ExecRoutes {
         Fields request = exchange.fields();
         Container container = reachable(name);
         ProcessSpec process = CreateRoute.process(
-                request, request.flag("AttachStdin"), request.size("ConsoleSize"), request.flag("Privileged"));
+                request,
+                container.spec().process().environment(),
+                request.flag("AttachStdin"),
+                request.size("ConsoleSize"),
+                request.flag("Privileged"));
         Exec exec = new Exec(container, process, request.flag("AttachStdout"), request.flag("AttachStderr"));
         request.ignore("DetachKeys", "Detach", "Container", "containerId");
         request.refuseTheRest();

@@ -25,13 +25,16 @@ public record Extras(
         boolean attachInput,
         boolean inputOnce,
         String stopSignal,
-        @Nullable Integer stopTimeout) {
+        @Nullable Integer stopTimeout,
+        Wishes wishes) {
     /** The name carries the format's version. */
     private static final String LABEL = "ramet.docker.v1";
 
-    private static final Extras NONE = new Extras(0, List.of(), false, false, "", null);
+    private static final Extras NONE = new Extras(0, List.of(), false, false, "", null, Wishes.NONE);
 
     public Extras {
+        // Absent from older labels.
+        wishes = Objects.requireNonNullElse(wishes, Wishes.NONE);
         exposedPorts = List.copyOf(exposedPorts);
         requireNonNull(stopSignal);
     }

@@ -7,7 +7,6 @@ import java.util.List;
 /** The parts of a request that are about the machine. */
 final class HostOptions {
     private static final long NANOS_PER_CPU = 1_000_000_000;
-    private static final long DEFAULT_SHM_BYTES = 64 << 20;
 
     private HostOptions() {}
 
@@ -17,8 +16,12 @@ final class HostOptions {
         if (nanos % NANOS_PER_CPU != 0) {
             warnings.add("A VM has whole processors, and this one gets " + cpus);
         }
-        return new VmSpec.Resources(
-                cpus, Math.clamp(Math.ceilDiv(host.number("Memory"), 1 << 20), -1, Integer.MAX_VALUE));
+        long memory = host.number("Memory");
+        // The limit counts the memory too. Docker warns in the same way on a host that has no swap accounting.
+        if (host.number("MemorySwap") > memory) {
+            warnings.add("A VM has no swap, so its memory is limited without swap");
+        }
+        return new VmSpec.Resources(cpus, Math.clamp(Math.ceilDiv(memory, 1 << 20), -1, Integer.MAX_VALUE));
     }
 
     static void checkTheUnchangeable(Fields host, List<String> warnings) {
@@ -29,7 +32,6 @@ final class HostOptions {
         host.allow("IpcMode", "private", "shareable");
         host.allow("Isolation", "default");
         host.allow("VolumeDriver", "local");
-        host.object("LogConfig").allow("Type", "json-file", "local");
         Fields restart = host.object("RestartPolicy");
         restart.allow("Name", "no");
         restart.refuse("Name", "Ramet never restarts a workload by itself");
@@ -38,15 +40,8 @@ final class HostOptions {
         }
         host.refuse("Devices", "a VM sees no device of the host");
         host.refuse("DeviceRequests", "GPUs are given by \"ramet run --gpu\"");
-        if (host.number("MemorySwap") > 0) {
-            warnings.add("A VM has no swap");
-        }
         if (host.number("CpuShares") != 0) {
             warnings.add("CPU shares have no effect on a VM");
-        }
-        long shared = host.number("ShmSize");
-        if (shared != 0 && shared != DEFAULT_SHM_BYTES) {
-            warnings.add("The size of /dev/shm cannot be set");
         }
     }
 }

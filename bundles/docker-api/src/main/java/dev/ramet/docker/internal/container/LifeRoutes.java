@@ -1,13 +1,16 @@
 package dev.ramet.docker.internal.container;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.ramet.api.Progress;
 import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
@@ -29,9 +32,24 @@ public record LifeRoutes(Containers containers, Events events) {
 
     private record Problem(String message) {}
 
-    private record Exit(int statusCode, @Nullable Problem error) {}
+    private record Exit(
+            int statusCode,
 
-    private record Pruned(List<String> containersDeleted, long spaceReclaimed) {}
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Problem error) {
+        static Exit of(Container ended) {
+            String error = ended.info().exitCode() == null ? ended.info().error() : null;
+            return new Exit(ended.exitCode(), error == null ? null : new Problem(error));
+        }
+
+        static Exit of(Event exit) {
+            return Container.exitCode(exit)
+                    .map(status -> new Exit(status, null))
+                    .orElseGet(() -> new Exit(Container.LOST_STATUS, new Problem(exit.detail())));
+        }
+    }
+
+    private record Pruned(@Nullable List<String> containersDeleted, long spaceReclaimed) {}
 
     public void addTo(Router router) {
         router.add("POST /containers/prune", this::prune);
@@ -64,6 +82,9 @@ public record LifeRoutes(Containers containers, Events events) {
     }
 
     private static int start(Container container) {
+        if (container.info().status() == VmInfo.Status.PAUSED) {
+            throw DockerError.conflict("cannot start a paused container, try unpause instead");
+        }
         if (container.isRunning()) {
             return 304;
         }
@@ -93,7 +114,7 @@ public record LifeRoutes(Containers containers, Events events) {
         if (container.isStopped()) {
             return 304;
         }
-        VmSpec.Stopping own = container.spec().stopping();
+        VmSpec.Stopping own = container.stopping();
         container
                 .vm()
                 .stop(
@@ -148,18 +169,24 @@ public record LifeRoutes(Containers containers, Events events) {
         try (Events.Feed feed = events.since(Instant.MAX)) {
             Container container = containers.get(name);
             exchange.stream(Exchange.JSON);
+            Optional<Event> end = Optional.empty();
             if (condition.equals("removed")) {
                 awaitEvent(feed, container, Set.of(Event.Kind.REMOVE), FOREVER);
             } else if (condition.equals("next-exit") || !container.isStopped()) {
-                awaitEvent(feed, container, Set.of(Event.Kind.EXIT, Event.Kind.REMOVE), FOREVER);
+                end = awaitEvent(feed, container, Set.of(Event.Kind.EXIT, Event.Kind.REMOVE), FOREVER);
+            } else {
+                exchange.emit(Exit.of(container));
+                return;
             }
-            Container ended = Container.of(container.vm());
-            String error = ended.info().exitCode() == null ? ended.info().error() : null;
-            exchange.emit(new Exit(ended.exitCode(), error == null ? null : new Problem(error)));
+            // The event still has the status if the container has been started again by now.
+            exchange.emit(end.filter(event -> event.kind() == Event.Kind.EXIT)
+                    .map(Exit::of)
+                    .orElseGet(() -> Exit.of(Container.of(container.vm()))));
         }
     }
 
-    private static void awaitEvent(Events.Feed feed, Container container, Set<Event.Kind> kinds, Duration limit) {
+    private static Optional<Event> awaitEvent(
+            Events.Feed feed, Container container, Set<Event.Kind> kinds, Duration limit) {
         Instant end = Instant.now().plus(limit);
         Optional<Event> event;
         do {
@@ -167,6 +194,7 @@ public record LifeRoutes(Containers containers, Events events) {
         } while (event.isPresent()
                 && !(event.get().id().equals(container.info().id())
                         && kinds.contains(event.get().kind())));
+        return event;
     }
 
     private void remove(Exchange exchange, String name) throws IOException {
@@ -185,13 +213,21 @@ public record LifeRoutes(Containers containers, Events events) {
     }
 
     private void prune(Exchange exchange, String nothing) throws IOException {
-        Predicate<Container> wanted =
-                exchange.query().<Container>filters().labels(Container::labels).test();
+        Predicate<Container> wanted = exchange.query()
+                .<Container>filters()
+                .labels(Container::labels)
+                .until(one -> one.info().created())
+                .test();
         List<Container> stopped = containers.list().stream()
                 .filter(one -> one.isStopped() && wanted.test(one))
                 .toList();
+        long bytes = stopped.stream().mapToLong(one -> one.vm().diskBytes()).sum();
         stopped.forEach(one -> one.vm().remove());
         exchange.reply(
-                200, new Pruned(stopped.stream().map(one -> one.info().id()).toList(), 0));
+                200,
+                new Pruned(
+                        DockerJson.nullIfEmpty(
+                                stopped.stream().map(one -> one.info().id()).toList()),
+                        bytes));
     }
 }

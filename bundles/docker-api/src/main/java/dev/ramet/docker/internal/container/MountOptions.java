@@ -1,6 +1,7 @@
 package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.Vms;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.docker.internal.http.DockerError;
@@ -11,13 +12,18 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** The binds and volumes of a request. */
 final class MountOptions {
+    private static final List<String> SERVICE_LABELS =
+            List.of("com.docker.compose.project", "com.docker.compose.service");
+
     private MountOptions() {}
 
     /** The other VMs are those that may hand an anonymous volume on. */
-    static List<Mount> read(Fields request, Fields host, boolean autoRemove, Vms others) {
+    static List<Mount> read(Fields request, Fields host, Map<String, String> labels, Vms others) {
         List<Mount> mounts = new ArrayList<>();
         host.texts("Binds").forEach(bind -> mounts.add(bind(bind)));
         host.objects("Mounts").forEach(mount -> mounts.add(mount(mount)));
@@ -26,19 +32,31 @@ final class MountOptions {
                 mounts.add(Mount.anonymousVolume(target));
             }
         }
-        return autoRemove
-                ? mounts
-                : mounts.stream().map(mount -> handedOn(mount, others)).toList();
+        List<Mount> inheritable = anonymousVolumesOfService(labels, others);
+        return mounts.stream().map(mount -> handedOn(mount, inheritable)).toList();
+    }
+
+    /** Empty for a container that is no Compose service's: a volume that a user names is never removed with it. */
+    private static List<Mount> anonymousVolumesOfService(Map<String, String> labels, Vms vms) {
+        if (!labels.keySet().containsAll(SERVICE_LABELS)) {
+            return List.of();
+        }
+        return vms.list().stream()
+                .map(Vm::info)
+                .filter(vm -> SERVICE_LABELS.stream()
+                        .allMatch(key ->
+                                Objects.equals(labels.get(key), vm.labels().get(key))))
+                .flatMap(vm -> vm.mounts().stream())
+                .filter(Mount::anonymous)
+                .toList();
     }
 
     /** Compose names the old container's anonymous volumes in its successor, and {@code down -v} must still find them. */
-    private static Mount handedOn(Mount asked, Vms others) {
+    private static Mount handedOn(Mount asked, List<Mount> inheritable) {
         return asked.kind() != Mount.Kind.VOLUME || asked.anonymous()
                 ? asked
-                : others.list().stream()
-                        .flatMap(vm -> vm.info().mounts().stream())
-                        .filter(had ->
-                                had.anonymous() && had.source().equals(asked.source()) && isAt(had, asked.target()))
+                : inheritable.stream()
+                        .filter(had -> had.source().equals(asked.source()) && isAt(had, asked.target()))
                         .findFirst()
                         .map(had -> had.withReadOnly(asked.readOnly()))
                         .orElse(asked);

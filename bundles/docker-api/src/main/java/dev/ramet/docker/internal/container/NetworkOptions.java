@@ -7,12 +7,12 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Fields;
+import dev.ramet.docker.internal.image.WorkloadConfig;
 import dev.ramet.docker.internal.resource.NetworkRoutes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -45,7 +45,7 @@ record NetworkOptions(String mode, NetworkSpec spec) {
             Fields endpoint = endpoints.get(name);
             String address = "";
             if (endpoint != null) {
-                aliases.addAll(endpoint.texts("Aliases"));
+                endpoint.texts("Aliases").forEach(alias -> aliases.add(NetworkSpec.aliasOn(name, alias)));
                 address = endpoint.object("IPAMConfig").text("IPv4Address");
                 // Compose repeats the address in a field that Docker only writes.
                 endpoint.allow("IPAddress", address);
@@ -58,20 +58,15 @@ record NetworkOptions(String mode, NetworkSpec spec) {
                 new NetworkSpec(ownCard, joins, List.copyOf(aliases), NetworkSpec.Ipv6.NONE, List.of(), Egress.OPEN));
     }
 
-    static List<PublishedPort> ports(Fields host, List<String> exposed) {
+    /** Those that it binds, and on free ports of the host the rest of those that are wanted. */
+    static List<PublishedPort> ports(Fields host, List<String> wanted) {
         List<PublishedPort> ports = new ArrayList<>();
         host.objectsByKey("PortBindings")
                 .forEach((guest, bindings) -> bindings.forEach(
                         binding -> ports.add(port(guest, binding.text("HostIp"), binding.text("HostPort")))));
-        if (host.flag("PublishAllPorts")) {
-            Set<String> bound = ports.stream().map(NetworkOptions::guestSide).collect(Collectors.toSet());
-            exposed.stream().filter(guest -> !bound.contains(guest)).forEach(guest -> ports.add(port(guest, "", "")));
-        }
+        Set<String> bound = ports.stream().map(WorkloadConfig::guestSide).collect(Collectors.toSet());
+        wanted.stream().filter(guest -> !bound.contains(guest)).forEach(guest -> ports.add(port(guest, "", "")));
         return ports;
-    }
-
-    static String guestSide(PublishedPort port) {
-        return port.guestPort() + "/" + port.protocol().name().toLowerCase(Locale.ROOT);
     }
 
     private static PublishedPort port(String guest, String hostIp, String hostPort) {

@@ -1,6 +1,6 @@
 package dev.ramet.docker.internal.container;
 
-import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
 import dev.ramet.docker.internal.http.Query;
@@ -12,12 +12,20 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Listing and inspecting containers. */
-public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRoutes networks) {
+public record QueryRoutes(
+        Containers containers, ImageCatalog images, NetworkRoutes networks, Volumes volumes, ExecRoutes execs) {
+    private static final List<String> STATES =
+            List.of("created", "restarting", "running", "removing", "paused", "exited", "dead");
+
     public void addTo(Router router) {
         router.add("GET /containers/json", this::list);
-        router.add(
-                "GET /containers/*/json",
-                (exchange, name) -> exchange.reply(200, new Descriptions(containers.get(name), networks).details()));
+        router.add("GET /containers/*/json", (exchange, name) -> {
+            Container container = containers.get(name);
+            exchange.reply(
+                    200,
+                    new Descriptions(container, images, networks, volumes)
+                            .details(exchange.query().flag("size"), execs.idsIn(container)));
+        });
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {
@@ -25,12 +33,12 @@ public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRou
         Filters<Container> filters = query.filters();
         int limit = query.number("limit", 0);
         boolean all = query.flag("all") || limit > 0 || filters.has("status");
-        Predicate<Container> wanted = filters.labels(Container::labels)
+        Predicate<Container> wanted = filters.requireAny(
+                        "status", STATES::contains, "a status is one of " + String.join(", ", STATES))
+                .labels(Container::labels)
                 .equal("status", Container::state)
                 .equal("health", Container::health)
-                .equal(
-                        "exited",
-                        one -> one.info().status() == VmInfo.Status.EXITED ? Integer.toString(one.exitCode()) : "")
+                .equal("exited", one -> one.state().equals("exited") ? Integer.toString(one.exitCode()) : "")
                 .found(
                         "name",
                         one -> List.of(one.info().name(), "/" + one.info().name()))
@@ -62,7 +70,7 @@ public record QueryRoutes(Containers containers, ImageCatalog images, NetworkRou
                 containers.list().stream()
                         .filter(one -> (all || one.isRunning()) && wanted.test(one))
                         .limit(limit > 0 ? limit : Long.MAX_VALUE)
-                        .map(one -> new Descriptions(one, networks).summary())
+                        .map(one -> new Descriptions(one, images, networks, volumes).summary(query.flag("size")))
                         .toList());
     }
 

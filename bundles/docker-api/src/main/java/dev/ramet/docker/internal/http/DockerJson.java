@@ -30,7 +30,7 @@ public final class DockerJson {
         return keys.stream().distinct().collect(Collectors.toMap(key -> key, _ -> Map.of()));
     }
 
-    static JsonNode parse(byte[] text, String what) {
+    public static JsonNode parse(byte[] text, String what) {
         try {
             return MAPPER.readTree(text);
         } catch (IOException e) {

@@ -35,6 +35,11 @@ public final class Fields {
         return !isAbsent(unread.getOrDefault(key, MissingNode.getInstance()));
     }
 
+    /** As it was sent. It still has to be read. */
+    public JsonNode peek(String key) {
+        return unread.getOrDefault(key, MissingNode.getInstance());
+    }
+
     public String text(String key) {
         return asText(key, take(key));
     }

@@ -3,10 +3,11 @@ package dev.ramet.docker.internal.image;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.ImageConfig;
 import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
 import dev.ramet.docker.internal.http.Query;
@@ -19,9 +20,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -32,36 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Pulling, loading, naming, listing and removing images. */
 public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scratch) {
-    private record Summary(
-            String id,
-            String parentId,
-            List<String> repoTags,
-            List<String> repoDigests,
-            long created,
-            long size,
-            long sharedSize,
-            Map<String, String> labels,
-            long containers) {}
-
-    private record Config(
-            List<String> entrypoint,
-            List<String> cmd,
-            List<String> env,
-            String workingDir,
-            String user,
-            Map<String, String> labels,
-            Map<String, Map<String, String>> exposedPorts,
-            @Nullable Map<String, Map<String, String>> volumes) {}
-
-    private record Details(
-            String id,
-            List<String> repoTags,
-            List<String> repoDigests,
-            Instant created,
-            long size,
-            String os,
-            String architecture,
-            Config config) {}
+    private static final Pattern ABSENT = Pattern.compile("no such image|not found|log in with|no image source");
 
     private record Loaded(@JsonProperty("stream") String stream) {}
 
@@ -69,7 +39,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
 
     private record Deleted(String deleted) {}
 
-    private record Pruned(List<Deleted> imagesDeleted, long spaceReclaimed) {}
+    private record Pruned(@Nullable List<Record> imagesDeleted, long spaceReclaimed) {}
 
     public void addTo(Router router) {
         router.add("POST /images/create", this::pull);
@@ -77,7 +47,9 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         router.add("POST /images/prune", this::prune);
         router.add("POST /images/*/tag", this::tag);
         router.add("GET /images/json", this::list);
-        router.add("GET /images/*/json", this::inspect);
+        router.add(
+                "GET /images/*/json",
+                (exchange, name) -> exchange.reply(200, ImageDescriptions.details(catalog.get(name))));
         router.add("DELETE /images/*", this::remove);
     }
 
@@ -119,7 +91,11 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                     full.registry(),
                     scratch,
                     afterwards);
-            return DockerError.as(404, () -> services.images().pull(name, caller));
+            return services.images().pull(name, caller);
+        } catch (RametException e) {
+            // A registry that cannot be reached says nothing about the image.
+            String reason = String.valueOf(e.getMessage());
+            throw ABSENT.matcher(reason).find() ? DockerError.missing(reason) : e;
         }
     }
 
@@ -130,7 +106,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                 exchange.body().transferTo(out);
             }
             for (Image image : services.images().load(archive, services.caller(Progress.SILENT))) {
-                List<String> tags = DockerImage.of(image).tags();
+                List<String> tags = catalog.describe(image).tags();
                 for (String line : tags.isEmpty()
                         ? List.of(" ID: " + image.id())
                         : tags.stream().map(tag -> ": " + tag).toList()) {
@@ -158,52 +134,26 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
     private void list(Exchange exchange, String nothing) throws IOException {
         Predicate<DockerImage> wanted = filters(exchange)
                 .any("reference", (image, glob) -> image.tags().stream().anyMatch(tag -> matches(glob, tag)))
+                .any(
+                        "before",
+                        (image, other) ->
+                                image.created().isBefore(catalog.get(other).created()))
+                .any(
+                        "since",
+                        (image, other) ->
+                                image.created().isAfter(catalog.get(other).created()))
                 .flag("dangling", ImageRoutes::isNameless)
                 .test();
+        Query query = exchange.query();
+        // Clients of API 1.40 and older may give the name outside the filters.
+        String name = query.text("filter");
         exchange.reply(
                 200,
                 catalog.list().stream()
                         .filter(wanted)
-                        .map(image -> new Summary(
-                                image.id(),
-                                "",
-                                image.tags(),
-                                image.digests(),
-                                image.created().getEpochSecond(),
-                                image.bytes(),
-                                -1,
-                                image.config().labels(),
-                                -1))
+                        .filter(image -> name.isEmpty() || image.tags().stream().anyMatch(tag -> matches(name, tag)))
+                        .map(image -> ImageDescriptions.summary(image, query.flag("shared-size")))
                         .toList());
-    }
-
-    private void inspect(Exchange exchange, String reference) throws IOException {
-        DockerImage image = catalog.get(reference);
-        ImageConfig config = image.config();
-        exchange.reply(
-                200,
-                new Details(
-                        image.id(),
-                        image.tags(),
-                        image.digests(),
-                        image.created(),
-                        image.bytes(),
-                        "linux",
-                        Architecture.OCI,
-                        new Config(
-                                config.entrypoint(),
-                                config.command(),
-                                config.environment(),
-                                config.workingDirectory(),
-                                config.user(),
-                                config.labels(),
-                                asKeys(config.exposedPorts()),
-                                config.volumes().isEmpty() ? null : asKeys(config.volumes()))));
-    }
-
-    /** Go's form of a set. */
-    public static Map<String, Map<String, String>> asKeys(List<String> keys) {
-        return keys.stream().distinct().collect(Collectors.toMap(key -> key, _ -> Map.of()));
     }
 
     private void remove(Exchange exchange, String reference) throws IOException {
@@ -212,7 +162,10 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
             throw DockerError.conflict("a snapshot cannot be pulled again, so only \"ramet snapshot rm "
                     + image.snapshot() + "\" removes it");
         }
-        boolean byId = Digests.hex(image.id()).startsWith(reference.replaceFirst("^sha256:", ""));
+        String name = DockerImage.shorten(reference);
+        // A digest that a registry served is no name of the store's, so it stands for the whole image.
+        boolean byId = Digests.hex(image.id()).startsWith(reference.replaceFirst("^sha256:", ""))
+                || catalog.stored(name).isEmpty();
         boolean goes = byId || services.images().get(image.id()).names().size() <= 1;
         if (!exchange.query().flag("force")
                 && goes
@@ -220,16 +173,16 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
             throw DockerError.conflict("conflict: unable to delete %s (must be forced) - %s"
                     .formatted(reference, isUsed(image) ? "a container uses it" : "it has several names"));
         }
-        services.images().remove(DockerImage.shorten(reference));
+        services.images().remove(byId ? image.id() : name);
         List<String> left = catalog.find(image.id()).map(DockerImage::tags).orElse(List.of());
-        exchange.reply(
-                200,
-                Stream.concat(
-                                image.tags().stream()
-                                        .filter(tag -> !left.contains(tag))
-                                        .map(Untagged::new),
-                                goes ? Stream.of(new Deleted(image.id())) : Stream.empty())
-                        .toList());
+        exchange.reply(200, removal(image, left, goes).toList());
+    }
+
+    /** What became of an image, given the names that it still has. */
+    private static Stream<Record> removal(DockerImage image, List<String> left, boolean gone) {
+        return Stream.concat(
+                image.tags().stream().filter(tag -> !left.contains(tag)).map(Untagged::new),
+                gone ? Stream.of(new Deleted(image.id())) : Stream.empty());
     }
 
     private void prune(Exchange exchange, String nothing) throws IOException {
@@ -247,7 +200,9 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         exchange.reply(
                 200,
                 new Pruned(
-                        unused.stream().map(image -> new Deleted(image.id())).toList(),
+                        DockerJson.nullIfEmpty(unused.stream()
+                                .flatMap(image -> removal(image, List.of(), true))
+                                .toList()),
                         unused.stream().mapToLong(DockerImage::bytes).sum()));
     }
 
@@ -258,7 +213,8 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
     private static Filters<DockerImage> filters(Exchange exchange) {
         return exchange.query()
                 .<DockerImage>filters()
-                .labels(image -> image.config().labels());
+                .labels(image -> image.config().labels())
+                .until(DockerImage::created);
     }
 
     private static boolean isNameless(DockerImage image) {

@@ -2,20 +2,23 @@ package dev.ramet.docker.internal.resource;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.network.NetworkInfo;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Undo;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +32,10 @@ public final class NetworkRoutes {
     public static final String BRIDGE = "bridge";
     public static final String NONE = "none";
 
+    /** Kept among a network's labels, where clients do not see it. Only a swarm would give it a meaning. */
+    private static final String ATTACHABLE = "ramet.attachable";
+
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
     private record Range(String subnet, String gateway) {}
 
     /** Testcontainers, when it runs in a container itself, looks for published ports at the gateway of "bridge". */
@@ -37,7 +44,24 @@ public final class NetworkRoutes {
     private record Addressing(String driver, List<Range> config) {}
 
     private record Member(
-            String name, @JsonProperty("IPv4Address") String address) {}
+            String name,
+            @JsonProperty("EndpointID") String endpointId,
+            String macAddress,
+            @JsonProperty("IPv4Address") String address,
+            @JsonProperty("IPv6Address") String ipv6Address) {
+        static Member of(String name, Endpoint endpoint) {
+            return new Member(
+                    name,
+                    endpoint.endpointId(),
+                    endpoint.macAddress(),
+                    withLength(endpoint.address(), endpoint.prefixLength()),
+                    withLength(endpoint.ipv6Address(), endpoint.ipv6PrefixLength()));
+        }
+
+        private static String withLength(String address, int prefixLength) {
+            return address.isEmpty() ? "" : address + "/" + prefixLength;
+        }
+    }
 
     private record Network(
             String name,
@@ -45,26 +69,32 @@ public final class NetworkRoutes {
             Instant created,
             String scope,
             String driver,
+            @JsonProperty("EnableIPv6") boolean ipv6,
             @JsonProperty("IPAM") Addressing addressing,
             boolean internal,
+            boolean attachable,
             Map<String, Member> containers,
             Map<String, String> options,
             Map<String, String> labels) {
         boolean isFixed() {
-            return created.equals(Instant.EPOCH);
+            return name.equals(BRIDGE) || name.equals(NONE);
         }
     }
 
     private record Created(String id, String warning) {}
 
-    private record Pruned(List<String> networksDeleted) {}
+    private record Pruned(@Nullable List<String> networksDeleted) {}
 
     private final Services services;
     private final LabelFile labels;
+    private final Instant homeCreated;
 
-    public NetworkRoutes(Services services) {
+    public NetworkRoutes(Services services) throws IOException {
         this.services = services;
         labels = new LabelFile(services.folder().resolve("networks.json"));
+        homeCreated = Files.readAttributes(services.home().state(), BasicFileAttributes.class)
+                .creationTime()
+                .toInstant();
     }
 
     public void addTo(Router router) {
@@ -101,44 +131,56 @@ public final class NetworkRoutes {
 
     private List<Network> all() {
         Map<String, Map<String, String>> stored = labels.read();
-        List<VmInfo> vms = services.vms().list().stream().map(Vm::info).toList();
         return Stream.concat(
-                        services.networks().list().stream().map(network -> describe(network, stored, vms)),
+                        services.networks().list().stream().map(network -> describe(network, stored)),
                         Stream.of(fixed(BRIDGE, BRIDGE, List.of(PUBLISHED)), fixed(NONE, "null", List.of())))
                 .toList();
     }
 
-    private static Network describe(NetworkInfo network, Map<String, Map<String, String>> labels, List<VmInfo> vms) {
-        Map<String, Member> members = new TreeMap<>();
-        int length = Subnet.parse(network.subnet()).prefixLength();
-        vms.forEach(vm -> vm.addresses().stream()
-                .filter(address -> address.network().equals(network.name()))
-                .forEach(address -> members.put(vm.id(), new Member(vm.name(), address.address() + "/" + length))));
+    private Network describe(NetworkInfo network, Map<String, Map<String, String>> stored) {
+        Map<String, String> given = new TreeMap<>(stored.getOrDefault(key(network), Map.of()));
+        boolean attachable = given.remove(ATTACHABLE) != null;
         return new Network(
                 network.name(),
                 id(network.name(), network.created()),
                 network.created(),
                 "local",
                 BRIDGE,
+                false,
                 new Addressing("default", List.of(new Range(network.subnet(), network.gateway()))),
                 network.internal(),
-                members,
+                attachable,
+                members(network.name()),
                 Map.of(),
-                labels.getOrDefault(key(network), Map.of()));
+                given);
     }
 
-    private static Network fixed(String name, String driver, List<Range> ranges) {
+    private Network fixed(String name, String driver, List<Range> ranges) {
         return new Network(
                 name,
                 id(name, Instant.EPOCH),
-                Instant.EPOCH,
+                homeCreated,
                 "local",
                 driver,
+                false,
                 new Addressing("default", ranges),
                 false,
-                Map.of(),
+                false,
+                members(name),
                 Map.of(),
                 Map.of());
+    }
+
+    /** Those that run, by id. */
+    private Map<String, Member> members(String network) {
+        Map<String, Member> members = new TreeMap<>();
+        for (Vm vm : services.vms().list()) {
+            Endpoint endpoint = Endpoint.of(vm, network);
+            if (!endpoint.equals(Endpoint.NONE)) {
+                members.put(vm.info().id(), Member.of(vm.info().name(), endpoint));
+            }
+        }
+        return members;
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {
@@ -148,6 +190,9 @@ public final class NetworkRoutes {
                 .found("name", network -> List.of(network.name()))
                 .any("id", (network, start) -> network.id().startsWith(start))
                 .equal("driver", Network::driver)
+                .flag(
+                        "dangling",
+                        network -> !network.isFixed() && network.containers().isEmpty())
                 .equal("scope", Network::scope)
                 .equal("type", network -> network.isFixed() ? "builtin" : "custom")
                 .test();
@@ -158,8 +203,11 @@ public final class NetworkRoutes {
         Fields request = exchange.fields();
         String name = request.text("Name");
         boolean internal = request.flag("Internal");
-        Map<String, String> given = request.textsByKey("Labels");
-        request.ignore("CheckDuplicate", "Attachable");
+        Map<String, String> given = new TreeMap<>(request.textsByKey("Labels"));
+        if (request.flag("Attachable")) {
+            given.put(ATTACHABLE, "");
+        }
+        request.ignore("CheckDuplicate");
         request.allow("Driver", BRIDGE);
         request.allow("Scope", "local");
         if (request.has("EnableIPv4") && !request.flag("EnableIPv4")) {
@@ -202,15 +250,18 @@ public final class NetworkRoutes {
     }
 
     private void prune(Exchange exchange, String nothing) throws IOException {
-        Predicate<Network> wanted =
-                exchange.query().<Network>filters().labels(Network::labels).test();
+        Predicate<Network> wanted = exchange.query()
+                .<Network>filters()
+                .labels(Network::labels)
+                .until(Network::created)
+                .test();
         List<String> unused = all().stream()
                 .filter(network -> !network.isFixed() && wanted.test(network))
                 .map(Network::name)
                 .filter(name -> services.networks().get(name).members().isEmpty())
                 .toList();
         unused.forEach(name -> services.networks().remove(name, false));
-        exchange.reply(200, new Pruned(unused));
+        exchange.reply(200, new Pruned(DockerJson.nullIfEmpty(unused)));
     }
 
     public static @Nullable Subnet subnet(String text) {

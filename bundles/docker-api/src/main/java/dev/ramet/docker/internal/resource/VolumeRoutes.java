@@ -4,6 +4,7 @@ import dev.ramet.api.volume.VolumeInfo;
 import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Filters;
@@ -17,13 +18,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Named volumes. */
 public final class VolumeRoutes {
     private static final String LOCAL = "local";
     private static final String ANONYMOUS = "com.docker.volume.anonymous";
 
-    /** A volume is a disk, so it has no mount point on the host. */
+    /** A volume is a disk, so what stands for its mount point is that file. */
     private record Volume(
             String name,
             String driver,
@@ -35,7 +37,7 @@ public final class VolumeRoutes {
 
     private record Listed(List<Volume> volumes, List<String> warnings) {}
 
-    private record Pruned(List<String> volumesDeleted, long spaceReclaimed) {}
+    private record Pruned(@Nullable List<String> volumesDeleted, long spaceReclaimed) {}
 
     private final Volumes volumes;
     private final LabelFile labels;
@@ -120,7 +122,8 @@ public final class VolumeRoutes {
         exchange.reply(
                 200,
                 new Pruned(
-                        unused.stream().map(VolumeInfo::name).toList(),
+                        DockerJson.nullIfEmpty(
+                                unused.stream().map(VolumeInfo::name).toList()),
                         unused.stream().mapToLong(VolumeInfo::diskBytes).sum()));
     }
 
@@ -131,17 +134,17 @@ public final class VolumeRoutes {
         return volumes.get(name);
     }
 
-    private static Filters<VolumeInfo> filters(Exchange exchange, Map<String, Map<String, String>> stored) {
+    private Filters<VolumeInfo> filters(Exchange exchange, Map<String, Map<String, String>> stored) {
         return exchange.query()
                 .<VolumeInfo>filters()
                 .labels(volume -> describe(volume, stored).labels());
     }
 
-    private static Volume describe(VolumeInfo volume, Map<String, Map<String, String>> stored) {
+    private Volume describe(VolumeInfo volume, Map<String, Map<String, String>> stored) {
         return new Volume(
                 volume.name(),
                 LOCAL,
-                "",
+                volumes.diskOf(volume.name()).toString(),
                 volume.created(),
                 volume.anonymous() ? Map.of(ANONYMOUS, "") : stored.getOrDefault(key(volume), Map.of()),
                 LOCAL,
