@@ -45,6 +45,26 @@ class ConsoleTest {
     }
 
     @Test
+    void aDeletedOrReplacedTokenIsDeadInEveryServerAndSocket() {
+        assertEquals("200 200\n401 401\n401 401 200 200\n401 200", HOST.text("""
+                printf '[web]\\nlisten = "9477"' > "$RAMET_HOME/config.toml"
+                quietly ramet run -d --name a builtin/busybox sleep 999
+                """ + SERVE + """
+                both() { echo $(code $site/metrics?token=$1) $(code 127.0.0.1:9477/metrics?token=$1); }
+                socket() { curl -s -m 100 -H 'Connection: Upgrade' -H 'Upgrade: websocket' -H 'Sec-WebSocket-Version: 13' \\
+                    -H 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==' -N -D $1.head "$site/api/$1?vm=a&token=$token" > $1.frames; }
+                both $token; socket terminal & socket logs & eventually runs a sh; eventually grep -q ' 101 ' logs.head
+                rm "$RAMET_HOME/web.token"; both $token; eventually ended a sh
+                for kind in terminal logs; do eventually grep -q 'token has been deleted' $kind.frames; done
+                ramet serve > second & trap "kill $serving $!" EXIT; eventually grep -q token second; new=$(sed 's/.*=//' second)
+                echo $(both $token) $(both $new)
+                own=$(printf 'x%.0s' {1..40}); rm "$RAMET_HOME/web.token"; echo $own > "$RAMET_HOME/web.token"
+                echo $(code $site/metrics?token=$new) $(code $site/metrics?token=$own)
+                rm "$RAMET_HOME/web.token"
+                """));
+    }
+
+    @Test
     void theSettingsKeepMetricsThatPromtoolAccepts() {
         HOST.assumeUserfaultfd();
         String metrics = HOST.text("""

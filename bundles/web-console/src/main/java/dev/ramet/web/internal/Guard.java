@@ -51,7 +51,7 @@ final class Guard extends Handler.Wrapper {
         return true;
     }
 
-    private static @Nullable String shownToken(Request request) {
+    static @Nullable String shownToken(Request request) {
         String header = request.getHeaders().get(HttpHeader.AUTHORIZATION);
         return header != null
                 ? header.replaceFirst("(?i)^Bearer +", "")

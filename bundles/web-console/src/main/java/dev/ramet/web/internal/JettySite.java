@@ -28,6 +28,7 @@ final class JettySite implements WebConsole.Site {
     private final URI url;
 
     JettySite(InetSocketAddress address, Token token, Services services) {
+        String secret = token.text();
         JETTY_LOG.setLevel(java.util.logging.Level.WARNING);
         Thread thread = Thread.currentThread();
         ClassLoader usual = thread.getContextClassLoader();
@@ -43,7 +44,7 @@ final class JettySite implements WebConsole.Site {
             server.addConnector(connector);
             ServerWebSocketContainer sockets = ServerWebSocketContainer.ensure(server);
             sockets.setIdleTimeout(Duration.ZERO);
-            server.setHandler(new Guard(token, new Routes(services, sockets)));
+            server.setHandler(new Guard(token, new Routes(services, token, sockets)));
             undo.add(server::stop);
             server.start();
             url = new URI(
@@ -52,7 +53,7 @@ final class JettySite implements WebConsole.Site {
                     address.getAddress().getAddress().length > 4 ? "::1" : connector.getHost(),
                     connector.getLocalPort(),
                     "/",
-                    "token=" + token.text(),
+                    "token=" + secret,
                     null);
             undo.keep();
         } catch (Exception e) {

@@ -11,6 +11,7 @@ import dev.ramet.support.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
@@ -27,9 +29,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A terminal or a log on a WebSocket. Bytes go as binary messages. Text messages are receipts, {@code {"taken":BYTES}},
  * and the terminal's size. Neither side sends more than a window ahead of the other's receipts, so a flood waits in the guest.
+ * Nothing passes in either direction once the token that opened it is dead.
  */
 public final class OutputSocket implements Session.Listener.AutoDemanding {
     private static final int WINDOW_BYTES = 256 * 1024;
+    private static final Duration TOKEN_POLL = Duration.ofMillis(250);
+    private static final String TOKEN_DEAD = "the token has been deleted or replaced";
 
     private record Control(
             @Nullable Integer taken, @Nullable TerminalSize size) {}
@@ -37,6 +42,7 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
     private record Ending(String ended) {}
 
     private final Supplier<OutputReader> source;
+    private final BooleanSupplier tokenHolds;
     private final Changes changes = new Changes(this);
     private final Deque<byte[]> typed = new ArrayDeque<>();
     private final List<Thread> pumps = new CopyOnWriteArrayList<>();
@@ -45,12 +51,14 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
     private @Nullable TerminalSize size;
     private volatile @Nullable Attachment command;
 
-    OutputSocket(Supplier<OutputReader> source) {
+    OutputSocket(Supplier<OutputReader> source, BooleanSupplier tokenHolds) {
+        this.tokenHolds = tokenHolds;
         this.source = source;
     }
 
     @Override
     public void onWebSocketOpen(Session session) {
+        pumps.add(Thread.ofVirtual().name("console token").start(() -> watchToken(session)));
         pumps.add(Thread.ofVirtual().name("console output").start(() -> serve(session)));
     }
 
@@ -77,7 +85,7 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
                 size = control.size() == null ? size : control.size();
                 changes.announce();
             }
-            if (control.size() != null) {
+            if (control.size() != null && tokenHolds.getAsBoolean()) {
                 passSizeOn();
             }
         } catch (JsonProcessingException e) {
@@ -111,10 +119,31 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
         } catch (RametException e) {
             ending = String.valueOf(e.getMessage());
         } finally {
-            session.sendText(Json.MAPPER.valueToTree(new Ending(ending)).toString(), Callback.NOOP);
-            session.close(StatusCode.NORMAL, "", Callback.NOOP);
-            pumps.forEach(Thread::interrupt);
+            end(session, ending);
         }
+    }
+
+    private void watchToken(Session session) {
+        try {
+            while (tokenHolds.getAsBoolean()) {
+                Thread.sleep(TOKEN_POLL);
+            }
+            end(session, TOKEN_DEAD);
+        } catch (InterruptedException e) {
+            // The socket has closed.
+        }
+    }
+
+    private void requireToken() {
+        if (!tokenHolds.getAsBoolean()) {
+            throw new RametException(TOKEN_DEAD);
+        }
+    }
+
+    private void end(Session session, String why) {
+        session.sendText(Json.MAPPER.valueToTree(new Ending(why)).toString(), Callback.NOOP);
+        session.close(StatusCode.NORMAL, "", Callback.NOOP);
+        pumps.forEach(Thread::interrupt);
     }
 
     private void send(ByteBuffer bytes, Session session) {
@@ -122,6 +151,7 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
             changes.await(() -> unconfirmedOutput < WINDOW_BYTES);
             unconfirmedOutput += bytes.remaining();
         }
+        requireToken();
         try {
             Callback.Completable.with(sent -> session.sendBinary(bytes, sent)).get();
         } catch (ExecutionException e) {
@@ -135,6 +165,7 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
         try {
             for (long offset = 0; session.isOpen(); ) {
                 byte[] bytes = takeTyped();
+                requireToken();
                 shell.write(offset, bytes);
                 offset += bytes.length;
                 synchronized (this) {
@@ -144,7 +175,7 @@ public final class OutputSocket implements Session.Listener.AutoDemanding {
                         Json.MAPPER.valueToTree(new Control(bytes.length, null)).toString(), Callback.NOOP);
             }
         } catch (RametException e) {
-            // The shell or the page has ended.
+            // The shell, the page or the token has ended.
         }
     }
 

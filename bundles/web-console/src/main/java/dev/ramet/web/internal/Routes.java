@@ -42,10 +42,12 @@ final class Routes extends Handler.Abstract {
             List<String> images) {}
 
     private final Services services;
+    private final Token token;
     private final ServerWebSocketContainer sockets;
 
-    Routes(Services services, ServerWebSocketContainer sockets) {
+    Routes(Services services, Token token, ServerWebSocketContainer sockets) {
         this.services = services;
+        this.token = token;
         this.sockets = sockets;
     }
 
@@ -88,7 +90,9 @@ final class Routes extends Handler.Abstract {
         Supplier<OutputReader> source = path.endsWith("logs")
                 ? () -> LastLines.of(vm, LOG_LINES, true, _ -> true)
                 : () -> vm.exec(shell, Vm.Place.CONTAINER);
-        return sockets.upgrade((_, _, _) -> new OutputSocket(source), request, response, callback);
+        String shown = Guard.shownToken(request);
+        return sockets.upgrade(
+                (_, _, _) -> new OutputSocket(source, () -> token.is(shown)), request, response, callback);
     }
 
     private State state() {

@@ -14,8 +14,11 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The secret that every request for data must show. It is kept in the home, so that a scraper's copy stays good. */
-record Token(String text) {
+/**
+ * The secret that every request for data must show. It is kept in the home, so that a scraper's copy stays good. The file is
+ * read for each use, so a token that was deleted or replaced is dead at once, in every server.
+ */
+record Token(Path file) {
     private static final int BYTES = 24;
 
     static Token of(Home home) {
@@ -30,14 +33,22 @@ record Token(String text) {
         } catch (IOException e) {
             throw RametException.cannot("write the console's token", e);
         }
+        return new Token(file);
+    }
+
+    String text() {
         String text = TextFiles.read(file, 1024).strip();
         if (!text.matches("[A-Za-z0-9_-]{32,}")) {
             throw new RametException(file + " is damaged; delete it to get a new token");
         }
-        return new Token(text);
+        return text;
     }
 
     boolean is(@Nullable String shown) {
-        return shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), text.getBytes(UTF_8));
+        try {
+            return shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), text().getBytes(UTF_8));
+        } catch (RametException e) {
+            return false;
+        }
     }
 }
