@@ -110,6 +110,43 @@ class SimulationTest {
         """));
     }
 
+    /** The driver makes up its own operation, and starts long after the fault's planned end. */
+    @Test
+    void aFaultWaitsForAnOperationAndASeedThatTestedNothingDoesNotPass() {
+        assertEquals("""
+        pass 0
+        Connection refused
+        no driver invoked an operation
+        inconclusive 125
+        skipped="1"
+        no operation succeeded
+        no fault met an operation""", HOST.text(SYSTEM + """
+        sim <<'END'
+          duration: 500ms
+          faults: {count: '${FAULTS:-1}', length: 500ms, families: {reset: }}
+          drivers:
+            late:
+              timeout: 60s
+              command: |
+                [ -z "$$IDLE" ] || exit 0
+                sleep ${WAIT:-0}; echo '{"id": 1, "type": "invoke"}'
+                echo '{"id": 1, "type": "${TYPE:-ok}", "value": "'$$(ramet exec $$RAMET_GROUP-client wget -q http://server/page 2>&1 | grep -o 'Conn.*')'"}'
+        END
+        verdict() { local status=0; ramet sim "$@" > table 2> progress || status=$?; echo $(awk 'NR == 2 { print $2 }' table) $status; }
+        WAIT=1.5 verdict run sim.yaml --seeds 1; seen
+        IDLE=1 verdict run sim.yaml --seeds 1 > said; grep -o 'no driver.*' table; cat said; grep -o 'skipped="."' sim-results/junit.xml
+        FAULTS=0 TYPE=fail quietly verdict run sim.yaml --seeds 1; grep -o 'no operation succeeded' table
+        sim <<'END'
+          duration: 1s
+          faults: {count: 1, length: 10ms, families: {reset: }}
+          drivers: {quick: {count: 1, operations: {get: }, command: "read line; echo '{\\"id\\": 1, \\"type\\": \\"ok\\"}'"}}
+        END
+        quietly verdict run sim.yaml --seeds 1
+        sed -i 's/"at_ms" : [0-9]*/"at_ms" : 990/; s/"start_ms" : [0-9]*/"start_ms" : 0/; /"untested"/d' sim-results/seed-1/manifest.json
+        quietly verdict replay sim-results/seed-1/manifest.json; grep -o 'no fault met.*' table
+        """));
+    }
+
     /** The driver on the host answers its first operation, and never its second. */
     @Test
     void aSweepIsShardedResumedAndReported() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a run of one seed came to.
  *
- * @param error why the harness failed, if it did
+ * @param error why the harness failed, or why the run is inconclusive
  * @param freshMs how long its system took to clone
  */
 public record SeedResult(
@@ -22,6 +22,8 @@ public record SeedResult(
     /** From the best to the worst. */
     public enum Verdict {
         PASS,
+        /** Nothing was violated, but the run put nothing to the test. */
+        INCONCLUSIVE,
         VIOLATED,
         ERROR
     }

@@ -36,8 +36,8 @@ record ShrinkRun(Runner runner, RunManifest original, Path manifest, int tries) 
     private boolean fails(List<Fault> faults, RunFolder attempt, RunFolder best) {
         for (int left = tries; left > 0; left--) {
             SeedResult result = runner.run(original.plan().with(faults), attempt);
-            if (result.error() != null) {
-                throw new RametException(result.error());
+            if (result.verdict() == SeedResult.Verdict.ERROR) {
+                throw new RametException(String.valueOf(result.error()));
             }
             boolean again = result.violations().stream()
                     .anyMatch(violation -> violation.property().equals(property()));

@@ -71,6 +71,7 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
                                         seed,
                                         switch (result.verdict()) {
                                             case PASS -> "pass";
+                                            case INCONCLUSIVE -> "inconclusive: " + result.error();
                                             case VIOLATED ->
                                                 "violated "
                                                         + result.violations()

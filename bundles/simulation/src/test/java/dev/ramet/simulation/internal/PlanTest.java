@@ -100,10 +100,26 @@ class PlanTest {
     }
 
     @Test
-    void anotherDriverChangesNoFault() throws IOException {
+    void inEverySeedAFaultMeetsAnOperationAndEachOnAnEdgeDoes() throws IOException {
+        Scenario scenario = read(FILE.replace("count: 3", "count: 1").replace("1s..2s", "50ms..100ms"));
+        for (long seed = 0; seed < 500; seed++) {
+            Plan plan = Plan.of(scenario, seed);
+            long at = plan.operations().getFirst().atMs();
+            Map<Boolean, List<Fault>> meeting = plan.faults().stream()
+                    .collect(Collectors.partitioningBy(
+                            fault -> fault.startMs() <= at && at < fault.startMs() + fault.lengthMs()));
+            assertTrue(
+                    !meeting.get(true).isEmpty()
+                            && meeting.get(false).stream().allMatch(fault -> fault.dependency() == null),
+                    plan::toString);
+        }
+    }
+
+    @Test
+    void anotherDriverChangesNoFaultThatMeetsAnOperation() throws IOException {
         assertEquals(
-                Plan.of(read(FILE), 3).faults(),
-                Plan.of(read(FILE + "    other: {command: x, operations: {read: }}\n"), 3)
+                Plan.of(read(FILE), 7).faults(),
+                Plan.of(read(FILE + "    other: {command: x, operations: {read: }}\n"), 7)
                         .faults());
     }
 

@@ -28,6 +28,7 @@ final class Results {
                         new Listing.Column<>("WHY", Results::why)));
     }
 
+    /** A sweep may have inconclusive seeds among those that pass, but not those alone. */
     static void setStatus(List<SeedResult> results, Invocation invocation) {
         invocation.exitWith(
                 switch (results.stream()
@@ -35,6 +36,10 @@ final class Results {
                         .max(Comparator.naturalOrder())
                         .orElse(SeedResult.Verdict.PASS)) {
                     case PASS -> 0;
+                    case INCONCLUSIVE ->
+                        results.stream().anyMatch(result -> result.verdict() == SeedResult.Verdict.PASS)
+                                ? 0
+                                : Invocation.FAILED;
                     case VIOLATED -> 1;
                     case ERROR -> Invocation.FAILED;
                 });

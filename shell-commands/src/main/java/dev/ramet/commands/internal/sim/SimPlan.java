@@ -13,7 +13,7 @@ public final class SimPlan implements Verb {
     @Option(names = "--seed", paramLabel = "N", required = true, description = "The seed.")
     private long seed;
 
-    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section, or a project's folder.")
     private String file = "";
 
     @Override

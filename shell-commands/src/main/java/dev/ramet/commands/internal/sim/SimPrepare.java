@@ -7,7 +7,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Boot, set up and snapshot a simulation's system.", footer = "  ramet sim prepare compose.yaml")
 public final class SimPrepare implements Verb {
-    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section, or a project's folder.")
     private String file = "";
 
     @Override

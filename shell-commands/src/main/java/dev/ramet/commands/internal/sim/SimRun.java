@@ -50,7 +50,7 @@ public final class SimRun implements Verb {
     @Mixin
     private JsonOption json = new JsonOption();
 
-    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section.")
+    @Parameters(paramLabel = "FILE", description = "A Compose file with an x-ramet-sim section, or a project's folder.")
     private String file = "";
 
     @Override

@@ -31,18 +31,23 @@ public record Plan(long seed, long durationMs, List<Fault> faults, List<Operatio
 
     public static Plan of(Scenario scenario, long seed) {
         long duration = scenario.duration().toMillis();
+        List<Operation> operations = scenario.drivers().stream()
+                .flatMap(driver ->
+                        operations(
+                                driver,
+                                duration,
+                                new Dice(seed, "driver " + driver.step().name()))
+                                .stream())
+                .toList();
         return new Plan(
                 seed,
                 duration,
-                faults(scenario.faults(), duration, new Dice(seed, "faults")),
-                scenario.drivers().stream()
-                        .flatMap(driver ->
-                                operations(
-                                        driver,
-                                        duration,
-                                        new Dice(seed, "driver " + driver.step().name()))
-                                        .stream())
-                        .toList(),
+                aimed(
+                        faults(scenario.faults(), duration, new Dice(seed, "faults")),
+                        operations,
+                        duration,
+                        new Dice(seed, "aim")),
+                operations,
                 scenario.world().stream()
                         .map(route -> replies(route, new Dice(seed, "route " + route.key())))
                         .toList());
@@ -71,6 +76,38 @@ public record Plan(long seed, long durationMs, List<Fault> faults, List<Operatio
         }
         faults.sort(Comparator.comparingLong(Fault::startMs));
         return faults;
+    }
+
+    /** A fault that would meet no operation is moved over one, unless its service's other faults leave no room. */
+    private static List<Fault> aimed(List<Fault> drawn, List<Operation> operations, long duration, Dice dice) {
+        List<Fault> faults = new ArrayList<>(drawn);
+        for (int index = 0; index < faults.size() && !operations.isEmpty(); index++) {
+            Fault fault = faults.remove(index);
+            for (int tries = TRIES_TO_FIT; tries > 0 && !meets(fault, operations); tries--) {
+                long length = fault.lengthMs();
+                // Near the middle, since neither happens at quite its planned time.
+                long start = dice.pick(operations).atMs() - dice.roll(new Bounds(length / 4, length * 3 / 4));
+                Fault moved = new Fault(
+                        fault.family(),
+                        fault.service(),
+                        fault.dependency(),
+                        Math.clamp(start, 0, duration - length),
+                        length,
+                        fault.parameters());
+                if (faults.stream().noneMatch(other -> collide(moved, other))) {
+                    fault = moved;
+                }
+            }
+            faults.add(index, fault);
+        }
+        faults.sort(Comparator.comparingLong(Fault::startMs));
+        return faults;
+    }
+
+    private static boolean meets(Fault fault, List<Operation> operations) {
+        return operations.stream()
+                .anyMatch(operation ->
+                        operation.atMs() >= fault.startMs() && operation.atMs() < fault.startMs() + fault.lengthMs());
     }
 
     private static Fault fault(Scenario.Family family, long duration, Dice dice) {

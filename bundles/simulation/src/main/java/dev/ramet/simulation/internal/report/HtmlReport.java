@@ -19,7 +19,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto
 details { border-top: 1px solid #8884; padding: .4em 0; } summary { cursor: pointer; }
 li { white-space: pre-wrap; overflow-wrap: anywhere; } code { overflow-wrap: anywhere; }
 svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884; } .phase { fill: #8883; }
-.ok, .pass { color: var(--ok); } .fail { color: var(--fail); } .info, .error { color: var(--info); }
+.ok, .pass { color: var(--ok); } .fail { color: var(--fail); } .info, .error, .inconclusive { color: var(--info); }
 .fault, .violated { color: var(--fault); } .call { color: var(--call); } rect[class]:not(.phase) { fill: currentColor; }
 """;
 
@@ -31,7 +31,8 @@ svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884;
 <title>%1$s: simulation</title><style>
 %2$s</style></head><body>
 <h1>%1$s</h1>
-<p><b class="pass">%3$d passed</b>, <b class="violated">%4$d violated a property</b>, <b class="error">%5$d could not be run</b>.%6$s</p>
+<p><b class="pass">%3$d passed</b>, <b class="violated">%4$d violated a property</b>, <b class="error">%5$d could not be run</b>,
+<b class="inconclusive">%8$d tested nothing</b>.%6$s</p>
 <p>Operations: <span class="ok">■ ok</span> <span class="fail">■ fail</span> <span class="info">■ info</span>. <span class="fault">■ Faults</span>.
 <span class="call">■ Calls to the fake world</span>. Point at a bar for its details.</p>
 %7$s</body></html>
@@ -46,7 +47,8 @@ svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884;
                         .sorted(Comparator.comparing(SeedResult::verdict).reversed())
                         .limit(MAX_SHOWN)
                         .map(result -> section(result, results.size() == 1))
-                        .collect(Collectors.joining()));
+                        .collect(Collectors.joining()),
+                JunitXml.count(results, SeedResult.Verdict.INCONCLUSIVE));
     }
 
     private String section(SeedResult result, boolean alone) {

@@ -11,13 +11,14 @@ final class JunitXml {
     static String of(String name, List<SeedResult> results) {
         return """
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuite name="%s" tests="%d" failures="%d" errors="%d" time="%s">
+<testsuite name="%s" tests="%d" failures="%d" errors="%d" skipped="%d" time="%s">
 %s</testsuite>
 """.formatted(
                 Markup.escape(name),
                 results.size(),
                 count(results, SeedResult.Verdict.VIOLATED),
                 count(results, SeedResult.Verdict.ERROR),
+                count(results, SeedResult.Verdict.INCONCLUSIVE),
                 Markup.seconds(results.stream().mapToLong(SeedResult::tookMs).sum()),
                 results.stream().map(result -> testCase(name, result)).collect(Collectors.joining()));
     }
@@ -33,6 +34,7 @@ final class JunitXml {
                 + "ramet sim replay " + result.manifest();
         String outcome = switch (result.verdict()) {
             case PASS -> "";
+            case INCONCLUSIVE -> "<skipped message=\"%s\"/>".formatted(Markup.escape(String.valueOf(result.error())));
             case VIOLATED ->
                 "<failure type=\"%s\" message=\"%s\">%s</failure>"
                         .formatted(

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * All that it takes to run a seed again, and what came of this run.
  *
  * @param error why the harness failed, if it did
+ * @param untested why the run put nothing to the test, if it did not
  * @param faults when each really held
  */
 public record RunManifest(
@@ -22,6 +23,7 @@ public record RunManifest(
         Plan plan,
         List<SeedResult.Violation> violations,
         @Nullable String error,
+        @Nullable String untested,
         List<Span> faults,
         List<Span> phases,
         long freshMs,
@@ -53,9 +55,16 @@ public record RunManifest(
     }
 
     public SeedResult result(Path file) {
-        SeedResult.Verdict verdict = error != null
-                ? SeedResult.Verdict.ERROR
-                : violations.isEmpty() ? SeedResult.Verdict.PASS : SeedResult.Verdict.VIOLATED;
-        return new SeedResult(plan.seed(), verdict, violations, error, plan.faults(), freshMs, tookMs, file);
+        SeedResult.Verdict verdict = SeedResult.Verdict.PASS;
+        String why = error;
+        if (error != null) {
+            verdict = SeedResult.Verdict.ERROR;
+        } else if (!violations.isEmpty()) {
+            verdict = SeedResult.Verdict.VIOLATED;
+        } else if (untested != null) {
+            verdict = SeedResult.Verdict.INCONCLUSIVE;
+            why = untested;
+        }
+        return new SeedResult(plan.seed(), verdict, violations, why, plan.faults(), freshMs, tookMs, file);
     }
 }

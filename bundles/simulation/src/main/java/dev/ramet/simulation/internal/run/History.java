@@ -17,20 +17,22 @@ import java.util.concurrent.CountDownLatch;
 final class History {
     private record Key(String driver, JsonNode id) {}
 
-    private record Open(String operation, long sinceMs, CountDownLatch ended) {}
+    private record Open(String operation, long sinceMs, long faultsEndedBefore, CountDownLatch ended) {}
 
     final Lines lines = new Lines("history");
     private final Clock clock;
+    private final Coverage coverage;
     private final Map<Key, Open> open = new LinkedHashMap<>();
     private final Set<Key> timedOut = new HashSet<>();
 
-    History(Clock clock) {
+    History(Clock clock, Coverage coverage) {
+        this.coverage = coverage;
         this.clock = clock;
     }
 
     /** The result opens once the operation has ended. */
     synchronized CountDownLatch invoke(String driver, JsonNode id, String operation, JsonNode value) {
-        Open begun = new Open(operation, clock.nowMs(), new CountDownLatch(1));
+        Open begun = new Open(operation, clock.nowMs(), coverage.operationBegan(), new CountDownLatch(1));
         if (open.putIfAbsent(keyOf(driver, id), begun) != null) {
             throw new RametException("it invoked the operation " + id + " while that was under way");
         }
@@ -43,6 +45,7 @@ final class History {
         Open begun = open.remove(keyOf(driver, id));
         if (begun != null) {
             lines.add(new HistoryEntry(clock.nowMs(), driver, id, type, begun.operation(), value));
+            coverage.operationEnded(begun.faultsEndedBefore(), type == Driver.Type.OK);
             begun.ended().countDown();
         } else if (!timedOut.remove(keyOf(driver, id))) {
             throw new RametException("it completed the operation " + id + ", which is not under way");

@@ -41,7 +41,8 @@ public final class SeedRun {
     private final SimFile file;
     private final Plan plan;
     private final Clock clock = new Clock();
-    private final History history = new History(clock);
+    private final Coverage coverage;
+    private final History history;
     private final List<SeedResult.Violation> violations = new CopyOnWriteArrayList<>();
     private final List<RunManifest.Span> faults = new CopyOnWriteArrayList<>();
     private final List<RunManifest.Span> phases = new ArrayList<>();
@@ -51,6 +52,8 @@ public final class SeedRun {
         this.harness = harness;
         this.file = file;
         this.plan = plan;
+        coverage = new Coverage(file.scenario().drivers().size());
+        history = new History(clock, coverage);
     }
 
     /** The manifest is written last, so a folder that has one is whole. Only a cancellation, or a folder that cannot be written, throws. */
@@ -81,6 +84,7 @@ public final class SeedRun {
                 plan,
                 List.copyOf(violations),
                 error,
+                file.scenario().drivers().isEmpty() ? null : coverage.gap().orElse(null),
                 List.copyOf(faults),
                 phases,
                 freshMs,
@@ -153,8 +157,10 @@ public final class SeedRun {
         List<Runnable> lanes = new ArrayList<>();
         file.scenario()
                 .drivers()
-                .forEach(driver ->
-                        lanes.add(() -> new DriverRun(driver, plan, history, clock).run(setting, harness.plugins())));
+                .forEach(driver -> lanes.add(() -> {
+                    new DriverRun(driver, plan, history, clock).run(setting, harness.plugins());
+                    coverage.driverEnded();
+                }));
         plan.faults().stream()
                 .filter(fault -> fault.dependency() != null)
                 .forEach(fault -> lanes.add(() -> strike(fault, system)));
@@ -170,10 +176,15 @@ public final class SeedRun {
     private void strike(Fault fault, LiveSystem system) {
         clock.sleepUntil(fault.startMs());
         long began = clock.nowMs();
+        long operationsBefore = coverage.faultBegan();
         try {
             FaultFamily.Healing healing =
                     harness.plugins().family(fault.family()).inject(fault, system);
             clock.sleepUntil(began + fault.lengthMs());
+            // No plan can aim at the operations of drivers that make up their own, so the fault waits for one.
+            if (plan.operations().isEmpty() && coverage.awaitOperation(operationsBefore)) {
+                Clock.sleep(fault.lengthMs());
+            }
             healing.heal();
         } catch (RametException e) {
             // A service that has crashed is reported as that.
@@ -181,6 +192,7 @@ public final class SeedRun {
                 throw new RametException("the fault " + fault.label() + ": " + e.getMessage(), e);
             }
         }
+        coverage.faultEnded();
         faults.add(new RunManifest.Span(
                 fault.label(),
                 fault.parameters().isEmpty() ? "" : new TreeMap<>(fault.parameters()).toString(),
