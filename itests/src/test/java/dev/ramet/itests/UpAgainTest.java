@@ -47,6 +47,43 @@ class UpAgainTest {
     }
 
     @Test
+    void anUpThatCannotStartIsRefusedBeforeAnythingStopsAndARenamedMemberStaysOne() {
+        Checkout.assumeFull();
+        assertEquals("anonymous\np-db p-web\np_named", HOST.text(PROJECT + """
+        quietly ramet up; fill anonymous; pid=$(field p-db pid)
+        quietly ramet run -d --name other -m 128m -p 18081:80 -v taken:/taken builtin/busybox sleep 999
+        refused() { echo "$2" > compose.override.yaml; fails "$1" ramet up; is p-db pid $pid; }
+        refused 'cannot publish on 127.0.0.1:18081' '{services: {db: {ports: ["18081:81"], volumes: ["new:/new"]}}, volumes: {new: }}'
+        refused 'cannot publish on 127.0.0.1:18080' 'services: {db: {hostname: x}, web: {ports: ["18080:80"]}}'
+        refused 'in use by the VM other' '{services: {db: {volumes: ["taken:/taken"]}}, volumes: {taken: {external: true}}}'
+        quietly ramet rename p-db mine; quietly ramet rename other p-db; echo 'services: {db: {hostname: x}}' > compose.override.yaml
+        fails 'needs the name p-db' ramet up; is mine pid $pid; quietly ramet rm -f -t 0 p-db; quietly ramet volume rm taken
+        quietly ramet group snapshot p; quietly ramet group clone p --name c; quietly ramet rename c-web moved; quietly ramet group reset c
+        quietly ramet down -t 0 c; quietly ramet snapshot rm p; quietly ramet up; ramet exec p-db cat /anonymous/note
+        ramet ls -a | awk 'NR > 1 { print $2 }' | sort | xargs
+        quietly ramet rm -f -v -t 0 p-db; quietly ramet rename p-web site; quietly ramet down -t 0; ramet ls -aq
+        ramet down -v 2> /dev/null; ramet volume ls -q
+        """));
+    }
+
+    @Test
+    void aTestsGroupLeavesTheProjectAloneAndTakesItsForksAlong() {
+        Checkout.assumeFull();
+        assertEquals("shared named\nmine\nprecious", HOST.text(PROJECT + """
+        echo '{services: {db: {volumes: ["named:/named"]}}, volumes: {named: {name: precious}, unused: {name: unused}}}' > compose.override.yaml
+        quietly ramet volume create unused; empty=$(ramet group digest); quietly ramet up; [ $(ramet group digest) = $empty ]
+        fill shared named; digest=$(ramet group digest); [ $digest != $empty ]
+
+        quietly ramet up -p test --isolated --ttl 1h; ramet exec test-db sh -ec 'cat /shared/note; [ ! -e /named/note ]; echo x | tee /shared/note /named/note' > /dev/null
+        fork=$(ramet fork test-web); [ $(field $fork expires) = $(field test-web expires) ]; quietly ramet rm -f -t 0 $fork
+        quietly ramet down -t 0 -v test; [ $(ramet group digest) = $digest ]; ramet exec p-db cat /shared/note /named/note | xargs
+        quietly ramet rm -f -v -t 0 p-db; quietly ramet down -t 0; quietly ramet up --own-address --ttl 1h; not quietly grep 127.0.0.1: <(ramet port p-db 80)
+        ramet exec p-db sh -c 'echo mine > /named/note; cat /named/note'; quietly ramet down -t 0 -v; ramet volume ls -q | grep -v unused
+        quietly ramet down -v 2> /dev/null; ramet volume rm unused > /dev/null; ramet volume ls -q
+        """));
+    }
+
+    @Test
     void servicesComeAndGoAndAnImagesVolumeIsHandedOn() {
         Checkout.assumeFull();
         TestImages.toolbox(HOST);

@@ -31,8 +31,11 @@ final class ServiceMounts {
         });
     }
 
+    /** Of the services read so far. As in Compose, a volume that none mounts is no part of the project. */
     List<String> ownVolumes() {
-        return declared.values().stream()
+        return declared.entrySet().stream()
+                .filter(entry -> users.containsKey(entry.getKey()))
+                .map(Map.Entry::getValue)
                 .filter(volume -> !volume.external())
                 .map(Volume::name)
                 .toList();

@@ -103,8 +103,18 @@ public final class Ramet {
     /** Boots the system, and returns once it is healthy. It is removed when it is closed, or when this JVM ends. */
     public Clone start(Template template) {
         String name = "java-" + UUID.randomUUID().toString().substring(0, 13);
-        template.withFile((file, directory) ->
-                run("up", "-f", file, "--project-directory", directory, "--name", name, "--wait", "--owner", ownPid()));
+        template.withFile((file, directory) -> run(
+                "up",
+                "-f",
+                file,
+                "--project-directory",
+                directory,
+                "--name",
+                name,
+                "--isolated",
+                "--wait",
+                "--owner",
+                ownPid()));
         return new Clone(this, name, template.onlyService());
     }
 

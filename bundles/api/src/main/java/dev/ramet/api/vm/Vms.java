@@ -2,6 +2,7 @@ package dev.ramet.api.vm;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.PublishedPort;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -13,6 +14,9 @@ public interface Vms {
 
     /** The VM with this name, id or unambiguous id prefix. */
     Vm get(String nameOrId);
+
+    /** Refuses the fixed host ports among these that a start would refuse just now. */
+    void requireFree(List<PublishedPort> ports);
 
     /** Oldest first. */
     List<Vm> list();

@@ -72,6 +72,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                     "the snapshot " + cut.name() + " is no longer the one that " + group.name() + " was copied from");
         }
         cuts.requireRestorable(cut, origin.memoryMode());
+        group.layout().members().forEach(member -> parts.requireUsualName(group, member.service()));
         parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO, true);
         return restore(group, cut, Map.of());
     }

@@ -35,7 +35,11 @@ record CutRecord(String name, String id, String group, Instant created, Layout l
     }
 
     String partOf(String service) {
-        return name + "." + service;
+        return partOf(name, service);
+    }
+
+    static String partOf(String tag, String service) {
+        return tag + "." + service;
     }
 
     List<String> parts() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.vm.Term;
+import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.StoredFormat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,14 @@ record GroupRecord(
     /** What a service's new VM is named until its old one has gone. */
     String successorName(String service) {
         return id.substring(0, 8) + "_" + service;
+    }
+
+    /** A member's forks and clones bear its labels too, but come from another snapshot. */
+    boolean isMember(VmInfo vm, String service) {
+        return id.equals(vm.labels().get(ID_LABEL))
+                && service.equals(vm.labels().get(GroupInfo.SERVICE_LABEL))
+                && Objects.equals(vm.snapshot(), origin == null ? null : CutRecord.partOf(origin.snapshot(), service))
+                && !vm.name().equals(successorName(service));
     }
 
     Map<String, String> labelsOf(String service) {

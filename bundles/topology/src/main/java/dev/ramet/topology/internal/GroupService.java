@@ -88,10 +88,12 @@ public final class GroupService implements Groups {
             GroupRecord group = parts.get(name);
             parts.settleSuccessors(group);
             parts.requireAlone(group);
+            // A group that was only ever to be temporary, such as a test's, has borrowed the volumes that it found.
+            Parts.Doomed ownVolumes = group.term().isLimited() ? Parts.Doomed.MADE_VOLUMES : Parts.Doomed.ALL_VOLUMES;
             parts.remove(
                     parts.save(group.with(GroupInfo.Status.REMOVING)),
                     grace,
-                    withVolumes ? Parts.Doomed.ALL_VOLUMES : Parts.Doomed.NO_VOLUMES);
+                    withVolumes ? ownVolumes : Parts.Doomed.NO_VOLUMES);
         });
     }
 
@@ -107,7 +109,7 @@ public final class GroupService implements Groups {
 
     @Override
     public String digest(GroupSpec spec, Caller caller) {
-        return SpecDigest.of(spec, images, caller);
+        return SpecDigest.of(spec, images, parts.volumes(), caller);
     }
 
     @Override

@@ -40,7 +40,7 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
             } else if (!Objects.equals(info.exitCode(), 0)) {
                 throw new RametException(
                         "the VM %1$s is not running, and did not end with status 0; \"ramet start %1$s\" boots it"
-                                .formatted(name));
+                                .formatted(info.name()));
             }
         }
         CutRecord cut = CutRecord.begin(tag, group.name(), group.layout().withMembers(List.copyOf(running.keySet())));

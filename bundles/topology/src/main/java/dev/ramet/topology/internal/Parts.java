@@ -39,13 +39,28 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
         return records.put(group.name(), group);
     }
 
+    /** One that has been renamed is found by its labels. */
     Optional<Vm> vmOf(GroupRecord group, Layout.Member member) {
-        return own(group, Layout.vmName(group.name(), member.service()));
+        return named(Layout.vmName(group.name(), member.service()))
+                .filter(vm -> group.isMember(vm.info(), member.service()))
+                .or(() -> vms.list().stream()
+                        .filter(vm -> group.isMember(vm.info(), member.service()))
+                        .findFirst());
+    }
+
+    /** A member that is made again gets its usual name, which a VM may have taken since the member was renamed. */
+    void requireUsualName(GroupRecord group, String service) {
+        String name = Layout.vmName(group.name(), service);
+        if (named(name).filter(vm -> !group.isMember(vm.info(), service)).isPresent()) {
+            throw new RametException("the service %s needs the name %s, which another VM has; rename or remove that one"
+                    .formatted(service, name));
+        }
     }
 
     /** There is one only during an update, or after one that was cut short. */
     Optional<Vm> successorOf(GroupRecord group, Layout.Member member) {
-        return own(group, group.successorName(member.service()));
+        return named(group.successorName(member.service()))
+                .filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
     }
 
     /** Ends what an interrupted update began: a new VM goes if the old one is still there, and else takes its name. */
@@ -155,16 +170,20 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
                 networks.remove(network, false);
             }
         }
-        List<String> doomedVolumes = switch (doomed) {
-            case NO_VOLUMES -> List.of();
-            case MADE_VOLUMES -> group.madeVolumes();
-            case ALL_VOLUMES -> group.volumes();
-        };
-        doomedVolumes.stream()
+        removeUnmounted(
+                switch (doomed) {
+                    case NO_VOLUMES -> List.of();
+                    case MADE_VOLUMES -> group.madeVolumes();
+                    case ALL_VOLUMES -> group.volumes();
+                });
+        records.delete(group.name());
+    }
+
+    void removeUnmounted(List<String> names) {
+        names.stream()
                 .filter(volume ->
                         volumes.exists(volume) && volumes.get(volume).vms().isEmpty())
                 .forEach(volume -> volumes.remove(volume, false));
-        records.delete(group.name());
     }
 
     /** Refuses a group on whose networks other VMs have been put. */
@@ -187,10 +206,6 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
         return group.layout().networks().stream()
                 .map(network -> Layout.networkName(group.name(), network.name()))
                 .toList();
-    }
-
-    private Optional<Vm> own(GroupRecord group, String name) {
-        return named(name).filter(vm -> group.id().equals(vm.info().labels().get(GroupRecord.ID_LABEL)));
     }
 
     private Optional<Vm> named(String name) {

@@ -79,9 +79,10 @@ final class Project {
     Vm create(GroupRecord group, GroupSpec.Service service, @Nullable Vm replaced) {
         return about(service, () -> {
             VmSpec vm = vmSpec(group, service);
-            vm.mounts().forEach(this::provide);
+
             Map<String, String> labels = new HashMap<>(vm.labels());
             labels.put(DIGEST_LABEL, digest(vm));
+            vm.mounts().forEach(this::provide);
             return parts.vms()
                     .create(
                             replaced == null

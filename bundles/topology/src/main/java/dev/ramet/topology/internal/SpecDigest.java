@@ -9,6 +9,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.image.Images;
 import dev.ramet.api.volume.Mount;
+import dev.ramet.api.volume.Volumes;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
@@ -26,12 +27,12 @@ import java.util.stream.Stream;
 final class SpecDigest {
     private SpecDigest() {}
 
-    static String of(GroupSpec spec, Images images, Caller caller) {
+    static String of(GroupSpec spec, Images images, Volumes volumes, Caller caller) {
         Caller inProject = new Caller(spec.directory(), caller.environment(), caller.progress());
         Map<String, String> ids = new HashMap<>();
         GroupSpec portable = spec.map(service -> service.vm()
                 .with(service.vm().mounts().stream()
-                        .map(mount -> mount.at(sourceOf(mount, spec), mount.target()))
+                        .map(mount -> mount.at(sourceOf(mount, spec, volumes), mount.target()))
                         .toList()));
         ObjectNode tree = Json.MAPPER.valueToTree(portable);
         tree.remove(List.of("name", "directory", "volumes"));
@@ -46,12 +47,19 @@ final class SpecDigest {
         return Digests.hex(Digests.of(RawText.encode(tree.toString())));
     }
 
-    /** A share stays where it is in every copy, so its path counts too. */
-    private static String sourceOf(Mount mount, GroupSpec spec) {
+    /** A share may stay where it is in every copy, so its path counts too. */
+    private static String sourceOf(Mount mount, GroupSpec spec, Volumes volumes) {
+        String source = mount.source();
         return switch (mount.kind()) {
-            case VOLUME ->
-                spec.volumes().contains(mount.source()) ? "" + spec.volumes().indexOf(mount.source()) : mount.source();
-            case SHARE -> mount.source() + (mount.readOnly() ? contentOf(Path.of(mount.source())) : "");
+            case VOLUME -> {
+                if (spec.volumes().contains(source)) {
+                    yield "" + spec.volumes().indexOf(source);
+                }
+                yield !mount.anonymous() && volumes.exists(source)
+                        ? source + " " + volumes.get(source).modified()
+                        : source;
+            }
+            case SHARE -> source + contentOf(Path.of(source));
             case DISK, PACKED_FOLDER -> contentOf(Path.of(mount.source()));
         };
     }
@@ -59,8 +67,10 @@ final class SpecDigest {
     private static String contentOf(Path source) {
         MessageDigest digest = Digests.sha256();
         try {
-            Path top = source.toRealPath();
-            try (Stream<Path> tree = Files.walk(top)) {
+            // One that is missing will be made, as an empty folder.
+            boolean exists = Files.exists(source);
+            Path top = exists ? source.toRealPath() : source;
+            try (Stream<Path> tree = exists ? Files.walk(top) : Stream.of(top)) {
                 for (Path file : tree.sorted().toList()) {
                     String content = Files.isSymbolicLink(file)
                             ? Files.readSymbolicLink(file).toString()

@@ -39,11 +39,20 @@ record Update(Parts parts, Project project, GroupRecord earlier) {
             for (GroupSpec.Service service : project.services()) {
                 Vm old = vms.get(service.name());
                 if (old == null || !project.isCurrent(old, group, service)) {
+                    parts.requireUsualName(group, service.name());
                     Vm vm = project.create(group, service, old);
                     undo.add(() -> vm.remove(true));
                     made.put(service.name(), vm);
                 }
             }
+            new Handover(
+                            parts,
+                            made.keySet().stream()
+                                    .filter(vms::containsKey)
+                                    .map(vms::get)
+                                    .map(Vm::info)
+                                    .toList())
+                    .requirePossible(made.values());
             stopAffected(vms, made.keySet());
             undo.keep();
         }
@@ -124,7 +133,9 @@ record Update(Parts parts, Project project, GroupRecord earlier) {
                 null,
                 term,
                 spec.directory()));
+        List<String> newVolumes = project.missingVolumes();
         undo.add(() -> {
+            parts.removeUnmounted(newVolumes);
             added.stream()
                     .map(network -> Layout.networkName(spec.name(), network.name()))
                     .filter(parts.networks()::exists)

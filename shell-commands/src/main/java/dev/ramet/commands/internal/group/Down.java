@@ -1,9 +1,11 @@
 package dev.ramet.commands.internal.group;
 
+import dev.ramet.api.volume.Volumes;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.Listing;
 import dev.ramet.commands.internal.Verb;
 import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.compose.ComposeFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,10 +37,34 @@ public final class Down implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
+        if (names.isEmpty() && !isUp(project.groupName(invocation), invocation)) {
+            return clearUpAfterProject(invocation);
+        }
         List<String> chosen = names.isEmpty() ? List.of(project.groupName(invocation)) : names;
         return Listing.lines(invocation.forEach(chosen, name -> {
             invocation.services().groups().down(name, grace, volumes);
             return name;
+        }));
+    }
+
+    private static boolean isUp(String name, Invocation invocation) {
+        return invocation.services().groups().list().stream()
+                .anyMatch(group -> group.name().equals(name));
+    }
+
+    /** As in Compose, a project that is down already is no error, and may still have its named volumes. */
+    private Listing<String> clearUpAfterProject(Invocation invocation) {
+        ComposeFile compose = project.read(invocation);
+        invocation.progress().notice("The group " + compose.name() + " is not up.");
+        Volumes all = invocation.services().volumes();
+        List<String> left = volumes
+                ? compose.group(compose.name()).volumes().stream()
+                        .filter(all::exists)
+                        .toList()
+                : List.of();
+        return Listing.lines(invocation.forEach(left, volume -> {
+            all.remove(volume, false);
+            return volume;
         }));
     }
 }

@@ -2,13 +2,14 @@ package dev.ramet.commands.internal.group;
 
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import dev.ramet.commands.internal.JsonOption;
 import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.commands.internal.vm.Values;
 import dev.ramet.compose.ComposeFile;
+import dev.ramet.compose.Isolation;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,6 +41,15 @@ public final class Up implements Verb {
     @Option(names = "--no-cache", description = "Boot each VM afresh.")
     private boolean noCache;
 
+    @Option(names = "--own-address", description = "Publish each VM's ports on a loopback address of its own.")
+    private boolean ownAddress;
+
+    @Option(
+            names = "--isolated",
+            description =
+                    "Leave the project's data and ports alone: use copies of its writable folders, new volumes and free ports.")
+    private boolean isolated;
+
     @Mixin
     private LeaseOptions lease = new LeaseOptions();
 
@@ -49,21 +59,26 @@ public final class Up implements Verb {
     @Override
     public Object call(Invocation invocation) {
         ComposeFile compose = file.read(invocation);
-        GroupSpec spec = compose.group(compose.name());
+        GroupSpec written = compose.group(compose.name());
+        GroupSpec spec = isolated ? Isolation.of(written) : written;
         GroupInfo group = invocation
                 .services()
                 .groups()
                 .up(
-                        noCache ? spec.map(service -> service.vm().with(VmSpec.Caching.NONE)) : spec,
+                        spec.map(service -> withOptions(service.vm())),
                         awaitHealth,
                         patience,
                         lease.toLease(),
                         invocation.caller());
-        for (GroupSpec.Service service : spec.services()) {
-            group.vms().stream()
-                    .filter(vm -> service.name().equals(vm.labels().get(GroupInfo.SERVICE_LABEL)))
-                    .forEach(vm -> Port.noteOwnAddress(service.vm().ports(), vm, invocation.progress()));
-        }
         return json.choose(group, group.name());
+    }
+
+    private VmSpec withOptions(VmSpec asked) {
+        VmSpec vm = noCache ? asked.with(VmSpec.Caching.NONE) : asked;
+        return ownAddress
+                ? vm.with(
+                        vm.network(),
+                        vm.ports().stream().map(PublishedPort::onOwnAddress).toList())
+                : vm;
     }
 }

@@ -354,6 +354,7 @@ public final class VmRegistry implements Vms {
         }
     }
 
+    @Override
     public void requireFree(List<PublishedPort> ports) {
         networks.hostPorts().requireFree(ports);
     }

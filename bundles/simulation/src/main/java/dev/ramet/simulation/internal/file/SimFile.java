@@ -6,17 +6,16 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.compose.ComposeFile;
+import dev.ramet.compose.Isolation;
 import dev.ramet.compose.ProjectOptions;
 import dev.ramet.compose.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A file that has been read.
@@ -40,13 +39,13 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
         JsonNode all = section.json();
         return new SimFile(
                 file.normalize(),
-                group.map(service -> sealed(service.vm(), group)),
+                Isolation.of(group).map(service -> sealed(service.vm())),
                 scenario,
                 all.toString(),
                 all.path("setup") + " " + all.path("world"));
     }
 
-    private static VmSpec sealed(VmSpec vm, GroupSpec group) {
+    private static VmSpec sealed(VmSpec vm) {
         NetworkSpec network = vm.network();
         return vm.with(
                         new NetworkSpec(
@@ -56,26 +55,19 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
                                 network.ipv6(),
                                 List.of(),
                                 Egress.CLOSED),
-                        vm.ports().stream()
-                                .map(port -> port.at(PublishedPort.LOOPBACK, 0))
-                                .toList())
-                .with(vm.mounts().stream()
-                        .flatMap(mount -> sealed(mount, group).stream())
-                        .toList());
+                        vm.ports())
+                .with(vm.mounts().stream().map(SimFile::sealed).toList());
     }
 
-    /** The VM's own disk serves for a named volume. */
-    private static Optional<Mount> sealed(Mount mount, GroupSpec group) {
-        if (mount.kind() == Mount.Kind.VOLUME && group.volumes().contains(mount.source())) {
-            return Optional.empty();
-        }
+    /** Folders that are only read are copied too, so that an edit changes no sweep, and the snapshot serves on any host. */
+    private static Mount sealed(Mount mount) {
         if (mount.kind() == Mount.Kind.SHARE && Files.isDirectory(Path.of(mount.source()))) {
-            return Optional.of(Mount.of(Mount.Kind.PACKED_FOLDER, mount.source(), mount.target())
-                    .withReadOnly(mount.readOnly()));
+            return Mount.of(Mount.Kind.PACKED_FOLDER, mount.source(), mount.target())
+                    .withReadOnly(mount.readOnly());
         }
-        if (!mount.readOnly() && !mount.anonymous()) {
-            throw new RametException("every seed would write to " + mount.source() + "; mount it with :ro");
+        if (!mount.readOnly() && !mount.anonymous() && mount.kind() != Mount.Kind.PACKED_FOLDER) {
+            throw new RametException("the simulation would write to " + mount.source() + "; mount it with :ro");
         }
-        return Optional.of(mount);
+        return mount;
     }
 }

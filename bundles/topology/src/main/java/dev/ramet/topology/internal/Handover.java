@@ -1,0 +1,54 @@
+package dev.ramet.topology.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.volume.Mount;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Whether an update's new VMs will get their ports and volumes. They take those as they start, when the old VMs have gone.
+ *
+ * @param leaving the VMs that are replaced, and so let go of theirs
+ */
+record Handover(Parts parts, List<VmInfo> leaving) {
+    void requirePossible(Collection<Vm> coming) {
+        Set<String> handedOn = new HashSet<>();
+        parts.vms()
+                .requireFree(coming.stream()
+                        .flatMap(vm -> vm.spec().ports().stream())
+                        .filter(port -> !(isLeft(port) && handedOn.add(port.hostSide() + port.protocol())))
+                        .toList());
+        coming.stream()
+                .flatMap(vm -> vm.info().mounts().stream())
+                .filter(mount -> mount.kind() == Mount.Kind.VOLUME)
+                .forEach(this::requireFree);
+    }
+
+    private boolean isLeft(PublishedPort wanted) {
+        return leaving.stream()
+                .filter(vm -> vm.pid() != null)
+                .flatMap(vm -> vm.ports().stream())
+                .anyMatch(held -> held.hostPort() == wanted.hostPort() && held.protocol() == wanted.protocol());
+    }
+
+    private void requireFree(Mount volume) {
+        for (String name : parts.volumes().get(volume.source()).vms()) {
+            VmInfo user = parts.vms().get(name).info();
+            boolean onlyRead = volume.readOnly()
+                    && user.mounts().stream()
+                            .filter(mount -> mount.source().equals(volume.source()))
+                            .allMatch(Mount::readOnly);
+            if (user.pid() != null
+                    && !onlyRead
+                    && leaving.stream().noneMatch(vm -> vm.id().equals(user.id()))) {
+                throw new RametException(
+                        "the volume %s is in use by the VM %s; stop that one first".formatted(volume.source(), name));
+            }
+        }
+    }
+}
