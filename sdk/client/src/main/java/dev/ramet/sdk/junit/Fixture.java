@@ -51,11 +51,7 @@ record Fixture(Class<?> owner, FreshClone declared) {
                 .withInputs(Stream.of(declared.inputs())
                         .map(input -> Path.of(filled(input)))
                         .toList())
-                .withVersion(setUp.stream()
-                        .map(Method::getDeclaringClass)
-                        .distinct()
-                        .map(Fixture::codeOf)
-                        .collect(Collectors.joining()));
+                .withVersion(SetUpCode.describe(setUp.stream().map(Method::getDeclaringClass).distinct().toList()));
         return Ramet.find()
                 .prepare(namesake.getName(), template, clone -> invoke(setUp, clone))
                 .pool(declared.ready(), clone -> invoke(warm, clone));
@@ -120,14 +116,5 @@ record Fixture(Class<?> owner, FreshClone declared) {
                                 "@FreshClone needs the system property " + name.group(1)))));
     }
 
-    private static String codeOf(Class<?> type) {
-        try (InputStream code = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            // A class whose code cannot be read is never taken for unchanged.
-            return code == null
-                    ? UUID.randomUUID().toString()
-                    : Base64.getEncoder().encodeToString(code.readAllBytes());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+    
 }
