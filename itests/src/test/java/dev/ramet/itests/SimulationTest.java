@@ -1,5 +1,6 @@
 package dev.ramet.itests;
 
+import dev.ramet.itests.rig.Checkout;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -107,6 +108,24 @@ class SimulationTest {
         [ $(seen) = $(ramet sim plan sim.yaml --seed 1 | grep -o 'rates/\\*","choices":.\\{16\\}' | tr -cd 01 | sed 's/0/one/g; s/1/two/g') ] && echo as planned
         head -1 sim-results/seed-1/ledger.jsonl | grep -o '"service.*/lost"\\|"body".*true'
         grep -o 'client called[^"]*' sim-results/seed-1/manifest.json; echo $status
+        """));
+    }
+
+    @Test
+    void theSnapshotFollowsWhatItsSetUpReadsAndTheSetUpLeavesTheHostsFolderAlone() {
+        Checkout.assumeFull();
+        assertEquals("3 tags\nmine\ntwo", HOST.text("""
+        rm -rf own; mkdir -p own/data own/sql; cd own; echo mine > data/note; echo one > sql/1.sql
+        cat > compose.yaml <<'END'
+        services: {db: {image: builtin/busybox, mem_limit: 128m, command: sleep 999, volumes: [./data:/data, ./absent:/absent]}}
+        x-ramet-sim:
+          setup: [{command: cat sql/*.sql | ramet exec -i $$RAMET_GROUP-db tee /data/note}]
+          checks: {safety: {any: {command: 'true'}}}
+        END
+        prepare() { ramet sim prepare . 2> /dev/null; }
+        { prepare; prepare; touch data/more; prepare; echo two > sql/1.sql; prepare; } > tags; echo $(uniq tags | wc -l) tags
+        cat data/note; [ ! -e absent ]; quietly ramet group clone $(tail -1 tags) --name c; ramet exec c-db cat /data/note
+        quietly ramet down -t 0 c; quietly ramet snapshot rm $(tail -1 tags)
         """));
     }
 

@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.run;
 
+import dev.ramet.api.volume.Mount;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
@@ -11,6 +14,7 @@ import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
+import java.io.File;
 import java.time.Duration;
 import java.util.List;
 
@@ -23,7 +27,7 @@ public record Preparation(Harness harness, SimFile file) {
         String name = file.system().name().replaceAll("[^a-zA-Z0-9_-]", "-");
         String stem = "sim-" + name.substring(0, Math.min(name.length(), 30)) + "-";
         String digest =
-                Digests.of(RawText.encode(harness.groups().digest(file.system(), harness.caller()) + file.setupText()));
+                Digests.of(RawText.encode(harness.groups().digest(withInputs(), harness.caller()) + file.setupText()));
         String tag = stem + Digests.hex(digest).substring(0, DIGITS);
         List<String> earlier = harness.groups().snapshots().stream()
                 .map(GroupSnapshotInfo::name)
@@ -36,6 +40,22 @@ public record Preparation(Harness harness, SimFile file) {
         harness.caller().progress().notice("Preparing " + tag);
         make(tag);
         return tag;
+    }
+
+    /** For the digest alone: the project's files that a step on the host names count as if they were mounted. */
+    private GroupSpec withInputs() {
+        Path project = file.system().directory();
+        List<Mount> inputs = file.scenario().setup().stream()
+                .map(step -> (Scenario.Code.Command) step.code())
+                .filter(command -> command.service() == null)
+                .flatMap(command -> command.arguments().stream())
+                .flatMap(argument -> Stream.concat(Stream.of(argument), Stream.of(argument.split("[\\s<>|;&()'\"=@*]+"))))
+                .filter(word -> !word.startsWith("/") && new File(project.toFile(), word).exists())
+                .map(word -> project.resolve(word).normalize())
+                .filter(path -> !project.startsWith(path))
+                .map(path -> Mount.of(Mount.Kind.PACKED_FOLDER, path.toString(), ""))
+                .toList();
+        return file.system().map(service -> service.vm().with(Stream.concat(service.vm().mounts().stream(), inputs.stream()).toList()));
     }
 
     private boolean isRestorable(String tag) {
