@@ -1,9 +1,9 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.Checkout;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;

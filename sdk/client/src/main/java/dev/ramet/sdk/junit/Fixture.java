@@ -4,22 +4,16 @@ import dev.ramet.sdk.Clone;
 import dev.ramet.sdk.ClonePool;
 import dev.ramet.sdk.Ramet;
 import dev.ramet.sdk.Template;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.platform.commons.support.AnnotationSupport;
@@ -51,7 +45,8 @@ record Fixture(Class<?> owner, FreshClone declared) {
                 .withInputs(Stream.of(declared.inputs())
                         .map(input -> Path.of(filled(input)))
                         .toList())
-                .withVersion(SetUpCode.describe(setUp.stream().map(Method::getDeclaringClass).distinct().toList()));
+                .withVersion(SetUpCode.describe(
+                        setUp.stream().map(Method::getDeclaringClass).distinct().toList()));
         return Ramet.find()
                 .prepare(namesake.getName(), template, clone -> invoke(setUp, clone))
                 .pool(declared.ready(), clone -> invoke(warm, clone));
@@ -115,6 +110,4 @@ record Fixture(Class<?> owner, FreshClone declared) {
                         .orElseThrow(() -> new ExtensionConfigurationException(
                                 "@FreshClone needs the system property " + name.group(1)))));
     }
-
-    
 }

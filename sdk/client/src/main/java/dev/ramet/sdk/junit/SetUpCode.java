@@ -1,25 +1,25 @@
 package dev.ramet.sdk.junit;
 
-import java.util.ArrayDeque;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
-import java.util.Deque;
-import java.nio.file.Files;
-import java.util.HashSet;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.UUID;
 import java.io.UncheckedIOException;
 import java.net.URL;
-import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -75,10 +75,12 @@ final class SetUpCode {
         code.skipNBytes(8);
         for (int left = code.readUnsignedShort() - 1; left > 0; left--) {
             switch (code.readUnsignedByte()) {
-                case 1 -> NAME.matcher(code.readUTF()).results()
-                        .map(found -> found.group(1) == null ? found.group() : found.group(1))
-                        .filter(name -> name.matches("[\\p{javaJavaIdentifierPart}/]+"))
-                        .forEach(waiting::add);
+                case 1 ->
+                    NAME.matcher(code.readUTF())
+                            .results()
+                            .map(found -> found.group(1) == null ? found.group() : found.group(1))
+                            .filter(name -> name.matches("[\\p{javaJavaIdentifierPart}/]+"))
+                            .forEach(waiting::add);
                 case 5, 6 -> {
                     code.skipNBytes(8);
                     left--;
@@ -92,13 +94,18 @@ final class SetUpCode {
 
     /** Migration tools find their scripts among the resources, by a search that no class shows. */
     private void addClassPath() throws IOException {
-        String paths = System.getProperty("java.class.path", "") + File.pathSeparator + System.getProperty("jdk.module.path", "");
-        for (File entry : Stream.of(paths.split(File.pathSeparator)).map(File::new).toList()) {
+        String paths = System.getProperty("java.class.path", "")
+                + File.pathSeparator
+                + System.getProperty("jdk.module.path", "");
+        for (File entry :
+                Stream.of(paths.split(File.pathSeparator)).map(File::new).toList()) {
             if (entry.isFile()) {
                 parts.put(entry.getPath(), entry.length() + " " + entry.lastModified());
             } else if (entry.isDirectory() && !entry.getPath().isEmpty()) {
                 try (Stream<Path> tree = Files.walk(entry.toPath())) {
-                    for (Path file : tree.filter(Files::isRegularFile).filter(SetUpCode::isResource).toList()) {
+                    for (Path file : tree.filter(Files::isRegularFile)
+                            .filter(SetUpCode::isResource)
+                            .toList()) {
                         try (InputStream in = Files.newInputStream(file)) {
                             add(file.toString(), in);
                         }

@@ -1,13 +1,11 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.volume.Mount;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.volume.Mount;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
@@ -15,8 +13,10 @@ import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Makes the snapshot from which every seed starts. Its tag follows from its content, on any host. */
 public record Preparation(Harness harness, SimFile file) {
@@ -49,13 +49,17 @@ public record Preparation(Harness harness, SimFile file) {
                 .map(step -> (Scenario.Code.Command) step.code())
                 .filter(command -> command.service() == null)
                 .flatMap(command -> command.arguments().stream())
-                .flatMap(argument -> Stream.concat(Stream.of(argument), Stream.of(argument.split("[\\s<>|;&()'\"=@*]+"))))
+                .flatMap(argument ->
+                        Stream.concat(Stream.of(argument), Stream.of(argument.split("[\\s<>|;&()'\"=@*]+"))))
                 .filter(word -> !word.startsWith("/") && new File(project.toFile(), word).exists())
                 .map(word -> project.resolve(word).normalize())
                 .filter(path -> !project.startsWith(path))
                 .map(path -> Mount.of(Mount.Kind.PACKED_FOLDER, path.toString(), ""))
                 .toList();
-        return file.system().map(service -> service.vm().with(Stream.concat(service.vm().mounts().stream(), inputs.stream()).toList()));
+        return file.system()
+                .map(service -> service.vm()
+                        .with(Stream.concat(service.vm().mounts().stream(), inputs.stream())
+                                .toList()));
     }
 
     private boolean isRestorable(String tag) {
