@@ -5,7 +5,10 @@
  *   ports GUEST (tcp|udp ADDRESS PORT GUEST_PORT)...    published ports
  *   switch TAP MEMBERS ADDRESS SOCKET                           one card's frames to and from a named network
  *   services open|sealed|guarded WORD...                DNS, and the following:
- *       members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST
+ *       members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST ROUTER
+ *       | outgoing ADDRESS PORT
+ *   uplink TAP PROGRAM...                               becomes the program that makes the uplink
+ *   trial-host KEEPER... | trial-vmm | trial-guest TAP ADDRESS GATEWAY SECONDS     the trial of a network mode
  *
  * A network's folder MEMBERS has a link to each member's folder, named by the member's address.
  */
@@ -22,12 +25,15 @@ enum { MAX_DNS_BYTES = 4096, DNS_HEADER_BYTES = 12, SERVER_FAILURE = 2, NO_SUCH_
 _Noreturn void die(const char *step);
 char *next_word(void);
 bool has_word(void);
+char **other_words(void);
 /* Of family AF_UNSPEC if the text is no address. */
 union address address_of(const char *text, int port);
 /* Binds the socket, and has it listen if it is a stream. */
 int bound(int socket, union address address);
 int bound_in_folder(int type, const char *name);
+int open_tap(const char *name);
 
+void join_users(void);
 void join_router(void);
 /* Has a child do it there, with this process's descriptors, and returns its result: from 0 to 254. */
 int in_router(int (*work)(const void *), const void *argument);
@@ -39,6 +45,12 @@ void announce_ready(void);
 _Noreturn void serve_ports(void);
 _Noreturn void serve_switch(void);
 _Noreturn void serve_services(void);
+_Noreturn void start_uplink(void);
+_Noreturn void play_host(void);
+_Noreturn void play_guest(void);
+
+/* The rules lead the guest's outgoing connections to this address of the router. */
+void outgoing_init(union address entrance);
 
 void relay_udp(int listener, union address target);
 

@@ -1,10 +1,13 @@
 #include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/if_tun.h>
 #include <net/if.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -25,6 +28,8 @@ char *next_word(void) {
     if (!*rest) die("read the arguments");
     return *rest++;
 }
+
+char **other_words(void) { return rest; }
 
 union address address_of(const char *text, int port) {
     char plain[INET6_ADDRSTRLEN];
@@ -61,6 +66,14 @@ int bound_in_folder(int type, const char *name) {
     return own;
 }
 
+int open_tap(const char *name) {
+    struct ifreq request = {.ifr_flags = IFF_TAP | IFF_NO_PI};
+    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", name);
+    int tap = open("/dev/net/tun", O_RDWR);
+    if (tap < 0 || ioctl(tap, TUNSETIFF, &request) < 0) die("open a tap");
+    return tap;
+}
+
 void announce_ready(void) {
     if (write(STDOUT_FILENO, "ready\n", 6) < 0) die("report to the keeper");
 }
@@ -76,5 +89,9 @@ int main(int count, char **arguments) {
     if (strcmp(role, "ports") == 0) serve_ports();
     if (strcmp(role, "switch") == 0) serve_switch();
     if (strcmp(role, "services") == 0) serve_services();
+    if (strcmp(role, "uplink") == 0) start_uplink();
+    if (strcmp(role, "trial-host") == 0) play_host();
+    if (strcmp(role, "trial-guest") == 0) play_guest();
+    if (strcmp(role, "trial-vmm") == 0) pause();
     die(role);
 }

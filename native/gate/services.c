@@ -13,23 +13,28 @@ enum { DNS_PORT = 53 };
 
 static int tcp_listener(int port) { return bound(router_socket(AF_INET, SOCK_STREAM, 0), address_of("0.0.0.0", port)); }
 
-/* Only now that the rules drop the kernel's multicast reports, which would wake the guest. */
-static int route_ipv6(const void *argument) {
-    const char *const *words = argument;
-    int control = socket(AF_INET6, SOCK_DGRAM, 0), tap = if_nametoindex(words[0]);
+static void add_ipv6(int control, int tap, const char *address, uint32_t prefix) {
     struct {
         struct in6_addr address;
         uint32_t prefix;
         int interface;
-    } own = {address_of("fe80::1", 0).v6.sin6_addr, 64, tap};
+    } own = {address_of(address, 0).v6.sin6_addr, prefix, tap};
+    if (ioctl(control, SIOCSIFADDR, &own) < 0) die("give the router an IPv6 address");
+}
+
+/* Only now that the rules drop the kernel's multicast reports, which would wake the guest. */
+static int route_ipv6(const void *argument) {
+    const char *const *words = argument;
+    int control = socket(AF_INET6, SOCK_DGRAM, 0), tap = if_nametoindex(words[0]);
+    add_ipv6(control, tap, "fe80::1", 64);
+    add_ipv6(control, tap, words[2], 128);
     struct in6_rtmsg route = {.rtmsg_dst = address_of(words[1], 0).v6.sin6_addr,
                               .rtmsg_dst_len = 128,
                               .rtmsg_flags = RTF_UP,
                               .rtmsg_ifindex = tap};
     /* The uplink, which is made later, gets a link-local address as usual. */
     int setting = open("/proc/sys/net/ipv6/conf/default/addr_gen_mode", O_WRONLY);
-    if (ioctl(control, SIOCSIFADDR, &own) < 0 || ioctl(control, SIOCADDRT, &route) < 0 || write(setting, "0", 1) < 0)
-        die("route IPv6 to the guest");
+    if (ioctl(control, SIOCADDRT, &route) < 0 || write(setting, "0", 1) < 0) die("route IPv6 to the guest");
     close(setting);
     return close(control);
 }
@@ -62,7 +67,10 @@ void serve_services(void) {
         } else if (strcmp(word, "name") == 0) {
             dns_add_name(value, next_word());
         } else if (strcmp(word, "ipv6") == 0) {
-            in_router(route_ipv6, (const char *[]){value, next_word()});
+            const char *guest = next_word();
+            in_router(route_ipv6, (const char *[]){value, guest, next_word()});
+        } else if (strcmp(word, "outgoing") == 0) {
+            outgoing_init(address_of(value, atoi(next_word())));
         } else {
             die(word);
         }

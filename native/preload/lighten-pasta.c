@@ -1,16 +1,13 @@
 /*
  * Preloaded into pasta, which writes zeros over some 20 MiB of static buffers as it starts. Whole pages of those are
  * given back instead of written, and so are all that hold only zeros just before it locks itself down with seccomp.
- * They read as zeros again, so it cannot tell. Its tap is also left to go with the namespace, so that its exit does not
- * wait some 30 ms for the kernel.
+ * They read as zeros again, so it cannot tell.
  */
 #include <link.h>
-#include <linux/if_tun.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -75,14 +72,4 @@ int prctl(int option, ...) {
     }
     locked |= option == PR_SET_SECCOMP;
     return syscall(SYS_prctl, option, arguments[0], arguments[1], arguments[2], arguments[3]);
-}
-
-int ioctl(int descriptor, unsigned long request, ...) {
-    va_list list;
-    va_start(list, request);
-    void *argument = va_arg(list, void *);
-    va_end(list);
-    int result = syscall(SYS_ioctl, descriptor, request, argument);
-    if (request == TUNSETIFF && result == 0) syscall(SYS_ioctl, descriptor, TUNSETPERSIST, 1);
-    return result;
 }

@@ -98,26 +98,39 @@ static void attend(struct handler *self) {
     if (broken || (flows[CLIENT] == ENDED && flows[SERVER] == ENDED)) finish(connection, broken);
 }
 
-static bool has_room(void) {
+bool relay_has_room(void) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     return open_connections < MAX_CONNECTIONS && 2UL * open_connections + SPARE_DESCRIPTORS < files.rlim_cur;
 }
 
+/* Closes both ends if there is no room. */
+static void begin(struct connection begun) {
+    struct connection *connection = relay_has_room() ? malloc(sizeof *connection) : NULL;
+    if (!connection) {
+        close(begun.ends[CLIENT]);
+        if (begun.connected) close(begun.ends[SERVER]);
+        return;
+    }
+    open_connections++;
+    *connection = begun;
+    connection->handler.ready = attend;
+    watch_end(connection, CLIENT);
+    if (begun.connected) watch_end(connection, SERVER);
+    attend(&connection->handler);
+}
+
 static void admit(struct handler *self) {
     struct entrance *entrance = (struct entrance *)self;
     for (int client; (client = accept4(entrance->listener, NULL, NULL, SOCK_NONBLOCK)) >= 0;) {
-        struct connection *connection = has_room() ? malloc(sizeof *connection) : NULL;
-        if (!connection) {
-            close(client);
-            continue;
-        }
-        open_connections++;
-        *connection = (struct connection){.handler = {attend}, .ends = {client, -1}, .targets = entrance->targets};
-        if (entrance->refresh) entrance->refresh(&connection->targets);
-        watch_end(connection, CLIENT);
-        attend(&connection->handler);
+        struct connection begun = {.ends = {client, -1}, .targets = entrance->targets};
+        if (entrance->refresh) entrance->refresh(&begun.targets);
+        begin(begun);
     }
+}
+
+void relay_between(int client, int server) {
+    begin((struct connection){.ends = {client, server}, .connected = server >= 0});
 }
 
 void relay_tcp(int listener, struct targets targets, void (*refresh)(struct targets *)) {

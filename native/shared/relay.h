@@ -3,6 +3,7 @@
 #pragma once
 
 #include <netinet/in.h>
+#include <stdbool.h>
 
 union address {
     struct sockaddr any;
@@ -20,3 +21,6 @@ struct targets {
 
 /* `refresh`, unless it is NULL, finds the targets anew for each connection. */
 void relay_tcp(int listener, struct targets targets, void (*refresh)(struct targets *));
+/* Takes over two connected sockets that do not block. With -1 for the server, the client is reset. */
+void relay_between(int client, int server);
+bool relay_has_room(void);

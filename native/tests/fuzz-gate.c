@@ -27,6 +27,7 @@ static int frames_left;
 void loop_watch(int descriptor, struct handler *handler, uint32_t events) { handlers[descriptor] = handler; }
 void loop_unwatch(int descriptor) { handlers[descriptor] = NULL; }
 void loop_run(void) { really_exit(1); }
+void join_users(void) {}
 void join_router(void) {}
 void confine(void) {}
 int in_router(int (*work)(const void *), const void *argument) { return 0; }

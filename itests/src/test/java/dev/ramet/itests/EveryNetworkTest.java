@@ -45,6 +45,19 @@ class EveryNetworkTest {
                 """.formatted(mode)));
     }
 
+    /** The second answer is far more than one window, and all of it comes after the guest's end of file. */
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed", "user"})
+    void anOutgoingConnectionKeepsItsHalfCloseAndItsRefusal(String mode) {
+        Checkout.assumeFullUnless(mode.equals("rootless"));
+        assertEquals("3\nsame\nConnection refused", WORLD.text("""
+                socat -t 60 TCP-LISTEN:9000,fork,reuseaddr SYSTEM:'wc -c; sleep 1; seq 300000' &> /dev/null & trap "kill $!" EXIT
+                serve a --network %s
+                echo hi | ramet exec -i a timeout 60 nc 192.0.2.2 9000 > answer; head -1 answer; sed 1d answer | cmp - <(seq 300000); echo same
+                ramet exec a nc 203.0.113.10 9 2>&1 | grep -o 'Connection refused'
+                """.formatted(mode)));
+    }
+
     /** A neighbour on the guest's own link can address its loopback, which no client of a published port can. */
     @Test
     void nothingElseOfTheGuestsLoopbackIsExposed() {

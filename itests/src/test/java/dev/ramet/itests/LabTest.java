@@ -83,6 +83,24 @@ class LabTest {
         assertEquals("whole after a cut", boot.apply("").text());
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"bookworm", "trixie"})
+    void theMainJobRunsUnderDebiansAppArmorProfiles(String release) {
+        Checkout.assumeFull();
+        assertEquals(
+                """
+                rootless, (enforce)
+                source served, REACHED 1
+                copy served, REACHED 1
+                policy KEPT
+                0 outlive their keepers
+                0 denials""",
+                Result.of(
+                                new ProcessBuilder(Checkout.ROOT + "/itests/lab/check-apparmor", release),
+                                Duration.ofMinutes(65))
+                        .text());
+    }
+
     @Test
     void nfsWorks() {
         Checkout.assumeFull();

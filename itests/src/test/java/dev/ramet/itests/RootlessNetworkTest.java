@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rootless mode and its fallback, as an ordinary user. */
@@ -29,6 +30,26 @@ class RootlessNetworkTest {
                 try a tcp 2001:db8:f::10 80; try a udp 2001:db8:f::10 80; try $(ramet fork a) tcp 2001:db8:f::10 80
                 net-probe tcp "$(ramet port a 7/tcp)"; net-probe udp "$(ramet port a 7/udp)"
                 """));
+    }
+
+    @Test
+    void carriesACrowdOfOutgoingConnections() {
+        assertEquals("500\n500", WORLD.text("""
+                serve a --forward-localhost 1024; try a crowd 203.0.113.10 80 500; try a crowd 2001:db8:f::10 80 500
+                """));
+    }
+
+    /** One stand-in for pasta is denied something, and the other says that it is ready but carries nothing. */
+    @ParameterizedTest
+    @CsvSource({"echo denied >&2; exit 1, denied", "echo $$; exec sleep 1000, send UDP through the router"})
+    void aModeThatCarriesNoPacketIsPassedOver(String pasta, String cause) {
+        Checkout.assumeFullUnless(cause.equals("denied"));
+        assertEquals("user\n192.0.2.2\n1", WORLD.text("""
+                mkdir -p broken; printf '#!/bin/sh\\n%%s\\n' '%s' > broken/pasta; chmod +x broken/pasta
+                ramet daemon stop; trap 'ramet rm -af -t 0 > /dev/null; ramet daemon stop' EXIT; PATH=$PWD/broken:$PATH ramet daemon start
+                serve a; field a network; try a tcp only4.test 80
+                ramet plugins | grep -c 'rootless carried no packet.*%s'
+                """.formatted(pasta, cause)));
     }
 
     @Test

@@ -32,6 +32,36 @@ class VethNetworkTest {
                 """));
     }
 
+    /** A second network hangs on the host, and the world has a route to it. Datagrams that arrive there are counted. */
+    @Test
+    void theHostForwardsForVmsAloneAndOnlyWhileThereAreAny() {
+        assertEquals("192.0.2.2\nown\n0\n192.0.2.2\n0\n2\n2\n1 1", WORLD.text("""
+                unshare --net sleep 1000 &> /dev/null & behind=$!; eventually test ! /proc/$behind/ns/net -ef /proc/self/ns/net
+                within() { nsenter --target $behind --net "$@"; }
+                all='/proc/sys/net/ipv4/ip_forward /proc/sys/net/ipv6/conf/all/forwarding'
+                trap 'ip link delete side; kill $behind; echo 0 | tee $all > /dev/null; echo 1 | tee /proc/sys/net/ipv6/conf/*/accept_ra > /dev/null' EXIT
+                ip link add side type veth peer name eth0 netns $behind; ip link set side up; within ip link set eth0 up
+                ip address add 10.7.0.1/24 dev side; ip address add 2001:db8:7::1/64 dev side nodad
+                within ip address add 10.7.0.2/24 dev eth0; within ip address add 2001:db8:7::2/64 dev eth0 nodad
+                within nft 'add table inet watch; add counter inet watch seen; add chain inet watch in { type filter hook input priority 0; }
+                  add rule inet watch in udp dport 9 counter name seen'
+                outside ip route replace 10.7.0.0/24 via 192.0.2.2; outside ip route replace 2001:db8:7::/64 via 2001:db8:1::2
+                crossing() { for to in 10.7.0.2 2001:db8:7::2; do outside bash -c "echo > /dev/udp/$to/9"; done; sleep 1
+                  within nft reset counter inet watch seen | sed -n 's/.*packets \\([0-9]*\\).*/\\1/p'; }
+                switches() { grep . /proc/sys/net/ipv?/conf/*/forwarding; nft list ruleset; }; before=$(switches)
+
+                serve a --network bridged; serve b --network routed
+                try a tcp 203.0.113.10 80; [ "$(try b tcp 2001:db8:f::10 80)" = "$(address b)" ]; echo own; crossing
+                ramet rm -f -t 0 b > /dev/null; try a tcp 203.0.113.10 80
+                vmm=$(field a pid); ramet daemon stop; kill -9 $vmm; eventually test ! -e /proc/$vmm; eventually is a state exited
+                eventually eval '[ "$(switches)" = "$before" ]'; crossing
+
+                # Whoever has the host forward meanwhile is not overruled.
+                serve c --network routed; echo 1 | tee $all > /dev/null; serve d --network routed; crossing
+                ramet rm -f -t 0 c d > /dev/null; crossing; echo $(cat $all)
+                """));
+    }
+
     @Test
     void subnetsThatTheHostRoutesAreAvoided() {
         assertEquals("172.30.1.2\n10.213.0.2\n192.0.2.2", WORLD.text("""

@@ -107,6 +107,7 @@ public final class World implements BeforeAllCallback, AfterEachCallback, AfterA
     private String footprint() {
         return host.runAsOwner("""
                 ip -brief link | cut -d' ' -f1; ip route show table all | grep -vE 'fe80::|^anycast'; ip -6 neighbour show proxy; nft list ruleset
+                (cd /proc/sys/net; grep . ipv?/conf/*/{forwarding,accept_redirects} ipv6/conf/*/{accept_ra,proxy_ndp} ipv6/neigh/*/proxy_delay)
                 ls /run/ramet/leases 2> /dev/null || true; find "$RAMET_HOME/networks" -type l 2> /dev/null || true
                 """).text();
     }

@@ -1,17 +1,16 @@
 package dev.ramet.network.kit;
 
 import dev.ramet.api.Availability;
-import dev.ramet.api.RametException;
+import dev.ramet.api.Home;
 import dev.ramet.api.process.Program;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.ProcFiles;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** The tools and the switches of the host's own network namespace. */
@@ -21,7 +20,6 @@ public final class HostNetwork {
     static final HostTool CONNTRACK = new HostTool("conntrack", "conntrack");
 
     private static final int CAP_NET_ADMIN = 12;
-    private static final Path SETTINGS = Path.of("/proc/sys/net");
 
     private HostNetwork() {}
 
@@ -37,41 +35,17 @@ public final class HostNetwork {
         return new Program(tool.command(arguments).command(), Map.of());
     }
 
-    /** A host that forwards ignores router advertisements, and would lose its own route, unless it is told otherwise. */
-    public static void forwardIpv6() {
-        if (!get("ipv6/conf/all/forwarding").equals("0")) {
-            return;
-        }
-        try {
-            for (Path device : Folders.list(SETTINGS.resolve("ipv6/conf"))) {
-                String acceptance = "ipv6/conf/" + device.getFileName() + "/accept_ra";
-                if (get(acceptance).equals("1")) {
-                    set(acceptance, "2");
-                }
-            }
-        } catch (IOException e) {
-            throw RametException.cannot("list the host's interfaces", e);
-        }
-        set("ipv6/conf/all/forwarding", "1");
-    }
-
-    /** Sets a value below {@code /proc/sys/net}, unless it has it. */
-    public static void set(String setting, String value) {
-        try {
-            if (!get(setting).equals(value)) {
-                Files.writeString(SETTINGS.resolve(setting), value, StandardOpenOption.WRITE);
-            }
-        } catch (IOException e) {
-            throw RametException.cannot("set net." + setting.replace('/', '.'), e);
-        }
-    }
-
-    private static String get(String setting) {
-        try (BufferedReader reader = Files.newBufferedReader(SETTINGS.resolve(setting))) {
-            return String.valueOf(reader.readLine());
-        } catch (IOException e) {
-            throw RametException.cannot("read net." + setting.replace('/', '.'), e);
-        }
+    /** The script that has the host forward for VMs, and puts its switches back after the last. */
+    static Program forwarding(Home home, List<String> arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(home.libexec().resolve("host-forwarding").toString()));
+        command.addAll(arguments);
+        return new Program(
+                command,
+                Map.of(
+                        "PATH",
+                        "%s:%s:/usr/bin:/bin"
+                                .formatted(IP.path().getParent(), NFT.path().getParent())));
     }
 
     /** Root of a user namespace has it over a network namespace of its own, but cannot take leases. */

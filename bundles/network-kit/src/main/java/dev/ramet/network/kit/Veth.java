@@ -1,5 +1,6 @@
 package dev.ramet.network.kit;
 
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
@@ -10,6 +11,7 @@ import dev.ramet.support.HostRoutes;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,6 +30,7 @@ public record Veth(Site site, Subnet link, @Nullable Subnet ipv6) {
 
     private static final int LINK_LENGTH = 30;
     private static final int LINK_SIZE = 4;
+    private static final Subnet TRIAL_LINK = Subnet.parse("172.30.0.0/30");
 
     /** Leases the first /30 of these ranges that neither the host nor the guest routes. */
     public static Veth lease(Site site, List<String> ranges, @Nullable Subnet ipv6) {
@@ -60,39 +63,52 @@ public record Veth(Site site, Subnet link, @Nullable Subnet ipv6) {
                 + "; give the mode other subnets in config.toml");
     }
 
+    /** One with a fixed link, which holds nothing of the real host and has it forward nothing. */
+    public static Uplink forTrial(Site site) {
+        Veth veth = new Veth(site, TRIAL_LINK, null);
+        return new Uplink(new Uplink.Ipv6.None(), List.of(), List.of(), veth.helpers(List.of(), List.of(), List.of()));
+    }
+
     /**
      * Registers its removal, and describes its making.
      *
-     * @param moreOnHost further lines for {@code ip -batch}
+     * @param neighbourhood the host's interfaces on which it answers solicitations for the IPv6 address
      * @param peers other VMs' addresses that this one may reach
      */
-    public Uplink uplink(List<String> moreOnHost, List<Subnet> peers) {
-        HostNetwork.set("ipv4/ip_forward", "1");
+    public Uplink uplink(Home home, List<String> neighbourhood, List<Subnet> peers) {
         List<PublishedPort> inbound = site.ports().stream()
                 .filter(port -> port.hostIp().equals("::")
                         || !(port.hostIp().contains(":") || port.hostIp().startsWith("127.")))
                 .toList();
-        site.undoWith(HostNetwork.program(HostNetwork.IP, "link", "delete", device()));
+        site.undoWith(HostNetwork.forwarding(home, List.of("close", device())));
+        neighbourhood.forEach(outer -> site.undoWith(
+                HostNetwork.program(HostNetwork.IP, "neighbour", "delete", "proxy", "" + ipv6, "dev", outer)));
         site.undoWith(HostNetwork.program(HostNetwork.NFT, "delete", "table", "inet", table()));
         if (inbound.stream().anyMatch(port -> port.protocol() == Protocol.UDP)) {
             // A client that keeps sending would otherwise be sent to this address for ever.
             site.undoWith(HostNetwork.program(HostNetwork.CONNTRACK, "--delete", "--reply-src", "" + inner()));
         }
+        List<String> opening = new ArrayList<>(List.of("open", device(), ipv6 == null ? "4" : "6"));
+        opening.addAll(neighbourhood);
+        List<Uplink.Helper> helpers = new ArrayList<>(helpers(inbound, neighbourhood, peers));
+        helpers.add(new Uplink.Helper(HostNetwork.forwarding(home, opening), false));
         return new Uplink(
                 ipv6 == null ? new Uplink.Ipv6.None() : new Uplink.Ipv6.Routed(ipv6),
                 Stream.concat(Stream.ofNullable(ipv6), Stream.of(inner()))
                         .map(Subnet::toString)
                         .toList(),
                 inbound,
-                List.of(
-                        helper(HostNetwork.NFT, "-f", "host.nft", rules(inbound, peers), false),
-                        helper(
-                                HostNetwork.IP,
-                                "-batch",
-                                "host.ip",
-                                onHost() + String.join("\n", moreOnHost) + "\n",
-                                false),
-                        helper(HostNetwork.IP, "-batch", "router.ip", inRouter(), true)));
+                helpers);
+    }
+
+    private List<Uplink.Helper> helpers(List<PublishedPort> inbound, List<String> neighbourhood, List<Subnet> peers) {
+        String proxies = neighbourhood.stream()
+                .map(outer -> "neighbour replace proxy " + ipv6 + " dev " + outer + "\n")
+                .collect(Collectors.joining());
+        return List.of(
+                helper(HostNetwork.NFT, "-f", "host.nft", rules(inbound, peers), false),
+                helper(HostNetwork.IP, "-batch", "host.ip", onHost() + proxies, false),
+                helper(HostNetwork.IP, "-batch", "router.ip", inRouter(), true));
     }
 
     private String device() {
@@ -162,6 +178,7 @@ public record Veth(Site site, Subnet link, @Nullable Subnet ipv6) {
                   }
                   chain forward {
                     type filter hook forward priority 0
+                    oifname "%4$s" meta nfproto ipv4 ct state new ct status ! dnat reject with icmpx type admin-prohibited
                     iifname != "%4$s" accept
                     tcp flags syn tcp option maxseg size set rt mtu
                     oifname != "%5$s*" accept

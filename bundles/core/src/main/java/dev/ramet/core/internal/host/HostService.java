@@ -64,6 +64,7 @@ public final class HostService implements Host {
     @Override
     public List<Finding> examine(Progress progress) {
         List<Finding> findings = new ArrayList<>();
+        planner.forgetTrials();
         backends.all().forEach(choice -> findings.addAll(examine(choice)));
         folder.faults()
                 .forEach(jar -> findings.add(new Finding(

@@ -41,6 +41,7 @@ public final class NetworkPlanner {
     private final Backends backends;
     private final NetworkStore store;
     private final Confinement confinement;
+    private final Trials trials;
 
     @Activate
     public NetworkPlanner(
@@ -52,16 +53,25 @@ public final class NetworkPlanner {
         this.backends = backends;
         this.store = store;
         this.confinement = confinement;
+        trials = new Trials(home, store);
     }
 
     public NetworkStore store() {
         return store;
     }
 
-    /** What the mode needs, and what its router does. */
+    /** Has each mode carry a packet again before it next counts as available. */
+    public void forgetTrials() {
+        trials.forget();
+    }
+
+    /** What the mode needs, what its router does, and whether the two have carried a packet. */
     public Availability availability(NetworkMode mode) {
         return mode instanceof Uplinking
-                ? mode.availability().and(Router.NFT::availability).and(confinement::taps)
+                ? mode.availability()
+                        .and(Router.NFT::availability)
+                        .and(confinement::taps)
+                        .and(() -> trials.verdict(mode))
                 : mode.availability();
     }
 
@@ -119,7 +129,13 @@ public final class NetworkPlanner {
         List<Card> cards = new ArrayList<>(spec.ownCard() ? List.of(Card.OWN) : List.of());
         spec.joins().forEach(join -> cards.add(store.join(join, earlier, holdings)));
         VmSite site = new VmSite(id.substring(0, TAG_LENGTH), folder, spec, ports, List.copyOf(cards), holdings);
-        return new Router(home, store, site, Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site)).wire(mode.name());
+        return new Router(
+                        home,
+                        store,
+                        site,
+                        Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site),
+                        uplinking.leavesTcpToRamet())
+                .wire(mode.name());
     }
 
     private static Wiring inVmm(NetworkSpec spec, List<PublishedPort> ports) {

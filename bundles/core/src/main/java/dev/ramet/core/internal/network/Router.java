@@ -28,17 +28,22 @@ record Router(
         Home home,
         NetworkStore store,
         VmSite site,
-        @Nullable Uplink uplink) {
+        @Nullable Uplink uplink,
+        boolean relaysTcp) {
     static final HostTool NFT = new HostTool("nft", "nftables");
 
     private static final String RULES_FILE = "router.nft";
     private static final Subnet PRIVATE_IPV6 = Subnet.parse("fd72:616d:6574::15");
+    private static final Subnet OWN_IPV6 = Subnet.parse("fd72:616d:6574::1");
 
     Wiring wire(String mode) {
         List<Card> cards = site.cards();
         NetworkSpec spec = site.spec();
         try {
-            Files.writeString(site.folder().resolve(RULES_FILE), new RouterRules(cards, spec, uplink, ipv6()).text());
+            Files.writeString(
+                    site.folder().resolve(RULES_FILE),
+                    new RouterRules(cards, spec, uplink, ipv6()).text()
+                            + relay().map(TcpRelay::rules).orElse(""));
         } catch (IOException e) {
             throw RametException.cannot("write the network's rules", e);
         }
@@ -105,6 +110,12 @@ record Router(
         };
     }
 
+    private Optional<TcpRelay> relay() {
+        return Optional.ofNullable(uplink)
+                .filter(_ -> relaysTcp)
+                .map(_ -> TcpRelay.of(site, ipv6() == null ? null : OWN_IPV6));
+    }
+
     private Map<String, String> sysctls() {
         return ipv6() == null
                 ? Map.of("ipv4/ip_forward", "1", "ipv6/conf/default/disable_ipv6", "1")
@@ -139,8 +150,9 @@ record Router(
                 .collect(Collectors.toMap(StandIn::port, StandIn::hostPort, (first, _) -> first))
                 .forEach((port, hostPort) -> words.addAll(List.of("relay", "" + port, "" + hostPort)));
         Optional.ofNullable(ipv6())
-                .ifPresent(
-                        own -> words.addAll(List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString())));
+                .ifPresent(own -> words.addAll(
+                        List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString(), OWN_IPV6.toString())));
+        relay().ifPresent(relay -> words.addAll(relay.gateWords()));
         return words;
     }
 
@@ -154,15 +166,13 @@ record Router(
     }
 
     private Uplink.Helper gate(List<String> words) {
-        return new Uplink.Helper(
-                new Program(
-                        Stream.concat(
-                                        Stream.of(home.libexec()
-                                                .resolve("ramet-gate")
-                                                .toString()),
-                                        words.stream())
-                                .toList(),
-                        Map.of()),
-                false);
+        return new Uplink.Helper(gate(home, words), false);
+    }
+
+    static Program gate(Home home, List<String> words) {
+        return new Program(
+                Stream.concat(Stream.of(home.libexec().resolve("ramet-gate").toString()), words.stream())
+                        .toList(),
+                Map.of());
     }
 }

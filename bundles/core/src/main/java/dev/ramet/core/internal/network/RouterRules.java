@@ -22,7 +22,7 @@ public record RouterRules(
     public static final String TABLE = "ramet";
     public static final int LOG_GROUP = 1;
 
-    /** Addresses that lead to the host itself, which pasta would connect to as they stand. */
+    /** Addresses that lead to the host itself, which pasta and the gate would connect to as they stand. */
     private static final List<Subnet> HOST_ITSELF = ranges("0.0.0.0/8", "127.0.0.0/8", "::/96", "::ffff:0:0/96");
 
     /** Where clouds keep their metadata services. */

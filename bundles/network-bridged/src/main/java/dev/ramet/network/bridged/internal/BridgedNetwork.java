@@ -1,6 +1,7 @@
 package dev.ramet.network.bridged.internal;
 
 import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
 import dev.ramet.api.host.Examining;
 import dev.ramet.api.host.Finding;
 import dev.ramet.api.network.NetworkMode;
@@ -11,10 +12,12 @@ import dev.ramet.network.kit.Firewall;
 import dev.ramet.network.kit.HostNetwork;
 import dev.ramet.network.kit.Veth;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.propertytypes.ServiceRanking;
 import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.Designate;
@@ -31,10 +34,12 @@ public final class BridgedNetwork implements NetworkMode, Uplinking, Examining {
         String[] subnets() default {"172.30.0.0/16", "10.213.0.0/16", "198.19.0.0/16"};
     }
 
+    private final Home home;
     private volatile Settings settings;
 
     @Activate
-    public BridgedNetwork(Settings settings) {
+    public BridgedNetwork(@Reference Home home, Settings settings) {
+        this.home = home;
         this.settings = settings;
     }
 
@@ -59,7 +64,12 @@ public final class BridgedNetwork implements NetworkMode, Uplinking, Examining {
     }
 
     @Override
+    public Optional<Uplink> planTrial(Site site) {
+        return Optional.of(Veth.forTrial(site));
+    }
+
+    @Override
     public Uplink plan(Site site) {
-        return Veth.lease(site, List.of(settings.subnets()), null).uplink(List.of(), List.of());
+        return Veth.lease(site, List.of(settings.subnets()), null).uplink(home, List.of(), List.of());
     }
 }

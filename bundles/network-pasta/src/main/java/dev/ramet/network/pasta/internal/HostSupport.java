@@ -37,8 +37,8 @@ final class HostSupport {
                         .and(() -> unless("kernel.apparmor_restrict_unprivileged_userns", "1", "0"));
     }
 
-    static String ownIds() {
-        return id("unix:uid") + ":" + id("unix:gid");
+    static boolean hasAppArmor() {
+        return reads(Path.of("/sys/module/apparmor/parameters/enabled"), "Y");
     }
 
     /** Empty unless the host has an IPv6 address that is good beyond its link. Old pasta needs such an interface named. */
@@ -62,16 +62,19 @@ final class HostSupport {
     }
 
     private static Availability unless(String sysctl, String forbidding, String allowing) {
-        Path file = Path.of("/proc/sys", sysctl.replace('.', '/'));
-        try (BufferedReader reader = Files.newBufferedReader(file)) {
-            if (forbidding.equals(reader.readLine())) {
-                return new Availability.Unavailable(
+        return reads(Path.of("/proc/sys", sysctl.replace('.', '/')), forbidding)
+                ? new Availability.Unavailable(
                         "the rootless network needs user namespaces, which " + sysctl + " forbids",
-                        "sudo sysctl -w " + sysctl + "=" + allowing);
-            }
+                        "sudo sysctl -w " + sysctl + "=" + allowing)
+                : new Availability.Available();
+    }
+
+    private static boolean reads(Path setting, String value) {
+        try (BufferedReader reader = Files.newBufferedReader(setting)) {
+            return value.equals(reader.readLine());
         } catch (IOException e) {
             // This kernel has no such switch.
+            return false;
         }
-        return new Availability.Available();
     }
 }

@@ -11,6 +11,7 @@ import dev.ramet.api.process.Program;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,27 +57,38 @@ public final class RootlessNetwork implements NetworkMode, Uplinking {
         return Optional.of("user");
     }
 
+    /** Debian 12's pasta loses the answer to a connection that the guest has half-closed. */
+    @Override
+    public boolean leavesTcpToRamet() {
+        return true;
+    }
+
     @Override
     public Uplink plan(Site site) {
-        try {
-            Folders.placeLibrary(
-                    home.libexec().resolve(PASTA_LIBRARY), site.folder().resolve(PASTA_LIBRARY));
-        } catch (IOException e) {
-            throw RametException.cannot("prepare the network", e);
-        }
-        Optional<String> ipv6Interface = HostSupport.ipv6Interface();
+        return uplink(site, HostSupport.ipv6Interface());
+    }
+
+    @Override
+    public Optional<Uplink> planTrial(Site site) {
+        return Optional.of(uplink(site, Optional.empty()));
+    }
+
+    private Uplink uplink(Site site, Optional<String> ipv6Interface) {
         return new Uplink(
                 ipv6Interface.isPresent() ? new Uplink.Ipv6.Translated() : new Uplink.Ipv6.None(),
                 List.of(),
                 List.of(),
-                List.of(new Uplink.Helper(pasta(ipv6Interface), false)));
+                List.of(new Uplink.Helper(new Program(pasta(ipv6Interface), lightening(site)), false)));
     }
 
-    private static Program pasta(Optional<String> ipv6Interface) {
-        List<String> command = new ArrayList<>(List.of(PASTA.path().toString(), "--foreground", "--quiet"));
-        command.addAll(List.of("--userns", "./userns", "--netns", "./netns", "--no-netns-quit"));
-        // Started by root it would become nobody, who cannot enter the namespaces.
-        command.addAll(List.of("--runas", HostSupport.ownIds()));
+    private List<String> pasta(Optional<String> ipv6Interface) {
+        // The gate hands it the router's namespaces in the one way that its AppArmor profiles allow.
+        List<String> command =
+                new ArrayList<>(List.of(home.libexec().resolve("ramet-gate").toString(), "uplink", Uplink.INTERFACE));
+        command.addAll(List.of(PASTA.path().toString(), "--foreground", "--quiet", "--no-tcp"));
+        command.addAll(List.of("--netns", "/run/user/0/netns/router", "--no-netns-quit"));
+        // As root of the user namespace it would otherwise become nobody, whom that namespace has not.
+        command.addAll(List.of("--runas", "0:0"));
         // It writes its pid once it is set up, which is the sign of a ready helper.
         command.addAll(List.of("--pid", "/proc/self/fd/1"));
         // Naming an interface and every address keeps it from needing a default route on the host.
@@ -91,6 +103,20 @@ public final class RootlessNetwork implements NetworkMode, Uplinking {
         // Its defaults would forward every port, and open the host's loopback to the guest.
         command.addAll(List.of(
                 "--no-map-gw", "--tcp-ns", "none", "--udp-ns", "none", "--tcp-ports", "none", "--udp-ports", "none"));
-        return new Program(command, Map.of("LD_PRELOAD", "./" + PASTA_LIBRARY));
+        return command;
+    }
+
+    /** The library only saves memory, so it is left out where pasta's profile would deny it. */
+    private Map<String, String> lightening(Site site) {
+        try {
+            Path library = home.libexec().resolve(PASTA_LIBRARY).toRealPath();
+            if (HostSupport.hasAppArmor()) {
+                return library.startsWith("/usr/lib") ? Map.of("LD_PRELOAD", library.toString()) : Map.of();
+            }
+            Folders.placeLibrary(library, site.folder().resolve(PASTA_LIBRARY));
+            return Map.of("LD_PRELOAD", "./" + PASTA_LIBRARY);
+        } catch (IOException e) {
+            throw RametException.cannot("prepare the network", e);
+        }
     }
 }

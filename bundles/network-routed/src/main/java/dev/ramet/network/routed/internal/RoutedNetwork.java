@@ -3,6 +3,7 @@ package dev.ramet.network.routed.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Availability;
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.Examining;
 import dev.ramet.api.host.Finding;
@@ -20,7 +21,6 @@ import dev.ramet.support.Digests;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.propertytypes.ServiceRanking;
 import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.Designate;
@@ -50,10 +51,12 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
         String[] subnets() default {"172.30.0.0/16", "10.213.0.0/16", "198.19.0.0/16"};
     }
 
+    private final Home home;
     private volatile Settings settings;
 
     @Activate
-    public RoutedNetwork(Settings settings) {
+    public RoutedNetwork(@Reference Home home, Settings settings) {
+        this.home = home;
         this.settings = settings;
     }
 
@@ -91,26 +94,21 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
     }
 
     @Override
+    public Optional<Uplink> planTrial(Site site) {
+        return Optional.of(Veth.forTrial(site));
+    }
+
+    @Override
     public Uplink plan(Site site) {
         HostIpv6 host = HostIpv6.read();
         NetworkSpec.Ipv6 asked = site.spec().ipv6();
         Subnet prefix = prefixOf(asked, host);
         Subnet address = lease(site, prefix, asked.address(), host);
-        HostNetwork.forwardIpv6();
-        List<String> proxies = new ArrayList<>();
-        for (String device : host.linksFor(address)) {
-            HostNetwork.set("ipv6/conf/" + device + "/proxy_ndp", "1");
-            // By default the host waits up to 0.8 s before it answers for another.
-            HostNetwork.set("ipv6/neigh/" + device + "/proxy_delay", "0");
-            site.undoWith(
-                    HostNetwork.program(HostNetwork.IP, "neighbour", "delete", "proxy", "" + address, "dev", device));
-            proxies.add("neighbour replace proxy " + address + " dev " + device);
-        }
         List<Subnet> peers = site.spec().egress().allowed().stream()
                 .flatMap(rule -> rule.range().stream())
                 .filter(range -> range.hasIpv6() && range.prefixLength() >= Math.min(64, prefix.prefixLength()))
                 .toList();
-        return Veth.lease(site, List.of(settings.subnets()), address).uplink(proxies, peers);
+        return Veth.lease(site, List.of(settings.subnets()), address).uplink(home, host.linksFor(address), peers);
     }
 
     private Subnet prefixOf(NetworkSpec.Ipv6 asked, HostIpv6 host) {
