@@ -17,11 +17,14 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Picks host addresses and ports, and keeps this daemon's other starts off them until the network holds them. */
 final class HostPorts {
+    private static final String LOOPBACK_IPV6 = "::1";
+
     private final Set<PublishedPort> reserved = new HashSet<>();
 
     /** Refuses what {@link #reserve} would refuse just now. */
@@ -74,11 +77,16 @@ final class HostPorts {
         for (int candidate = preferred; ; candidate = 0) {
             try {
                 PublishedPort bound = tryBind(port.at(port.hostIp(), candidate));
-                if (!isReserved(bound, siblings)) {
+                boolean taken = isReserved(bound, siblings);
+                Optional<PublishedPort> rival = otherLocalhost(bound).filter(this::isHeld);
+                if (!taken && rival.isEmpty()) {
                     return bound;
                 }
                 if (port.hostPort() != 0) {
-                    throw new BindException("Address already in use");
+                    throw new BindException("Address already in use"
+                            + rival.filter(_ -> !taken)
+                                    .map(other -> " at " + other.hostSide() + ", which is localhost too")
+                                    .orElse(""));
                 }
             } catch (IOException e) {
                 if (port.hostPort() != 0 || candidate == 0) {
@@ -88,6 +96,29 @@ final class HostPorts {
                             e);
                 }
             }
+        }
+    }
+
+    /** A client of "localhost" tries both families, in either order. */
+    private static Optional<PublishedPort> otherLocalhost(PublishedPort port) {
+        return switch (port.hostIp()) {
+            case PublishedPort.LOOPBACK, "0.0.0.0" -> Optional.of(port.at(LOOPBACK_IPV6, port.hostPort()));
+            case LOOPBACK_IPV6 -> Optional.of(port.at(PublishedPort.LOOPBACK, port.hostPort()));
+            default -> Optional.empty();
+        };
+    }
+
+    /** On a host without that address, no port of it can be bound. */
+    private boolean isHeld(PublishedPort port) {
+        return isReserved(port, List.of()) || (!canBind(port) && canBind(port.at(port.hostIp(), 0)));
+    }
+
+    private static boolean canBind(PublishedPort port) {
+        try {
+            tryBind(port);
+            return true;
+        } catch (IOException e) {
+            return false;
         }
     }
 
