@@ -6,7 +6,7 @@
  *   switch TAP MEMBERS ADDRESS SOCKET                           one card's frames to and from a named network
  *   services open|sealed|guarded WORD...                DNS, and the following:
  *       members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST ROUTER
- *       | outgoing ADDRESS PORT
+ *       | outgoing ADDRESS PORT | logins FILE
  *   uplink TAP PROGRAM...                               becomes the program that makes the uplink
  *   trial-host KEEPER... | trial-vmm | trial-guest TAP ADDRESS GATEWAY SECONDS     the trial of a network mode
  *
@@ -28,6 +28,7 @@ bool has_word(void);
 char **other_words(void);
 /* Of family AF_UNSPEC if the text is no address. */
 union address address_of(const char *text, int port);
+bool same_address(const union address *one, const union address *other);
 /* Binds the socket, and has it listen if it is a stream. */
 int bound(int socket, union address address);
 int bound_in_folder(int type, const char *name);
@@ -51,6 +52,8 @@ _Noreturn void play_guest(void);
 
 /* The rules lead the guest's outgoing connections to this address of the router. */
 void outgoing_init(union address entrance);
+/* Reads lines of ADDRESS PORT TOKEN, and deletes the file. */
+void proxy_logins_init(const char *path);
 
 void relay_udp(int listener, union address target);
 

@@ -45,6 +45,12 @@ union address address_of(const char *text, int port) {
     return address;
 }
 
+bool same_address(const union address *one, const union address *other) {
+    if (one->any.sa_family != other->any.sa_family || one->v4.sin_port != other->v4.sin_port) return false;
+    return one->any.sa_family == AF_INET ? one->v4.sin_addr.s_addr == other->v4.sin_addr.s_addr
+                                         : IN6_ARE_ADDR_EQUAL(&one->v6.sin6_addr, &other->v6.sin6_addr);
+}
+
 int bound(int socket, union address address) {
     int type;
     if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) die("make a socket");

@@ -64,12 +64,6 @@ static void give_up(struct attempt *attempt) {
     free(attempt);
 }
 
-static bool same(const union address *one, const union address *other) {
-    if (one->any.sa_family != other->any.sa_family || one->v4.sin_port != other->v4.sin_port) return false;
-    return one->any.sa_family == AF_INET ? one->v4.sin_addr.s_addr == other->v4.sin_addr.s_addr
-                                         : IN6_ARE_ADDR_EQUAL(&one->v6.sin6_addr, &other->v6.sin6_addr);
-}
-
 static void send_again(const unsigned char *syn, size_t length, union address target, int mark) {
     int raw = target.any.sa_family == AF_INET ? raw4 : raw6;
     target.v4.sin_port = 0;
@@ -119,7 +113,8 @@ static void dial(const unsigned char *syn, size_t length) {
     struct attempt begun = {.handler = {conclude}, .length = length};
     if (!parse(syn, length, &begun.target, &begun.source_port)) return;
     for (const struct attempt *other = attempts; other; other = other->next) {
-        if (!other->connected && other->source_port == begun.source_port && same(&other->target, &begun.target)) return;
+        if (!other->connected && other->source_port == begun.source_port && same_address(&other->target, &begun.target))
+            return;
     }
     /* The guest sends it again. */
     struct attempt *attempt = attempt_count < MAX_ATTEMPTS && relay_has_room() ? malloc(sizeof begun + length) : NULL;
@@ -156,7 +151,7 @@ static struct attempt *attempt_of(int client, const union address *peer) {
     getsockopt(client, six ? IPPROTO_IPV6 : IPPROTO_IP, ORIGINAL_DESTINATION, &target, &(socklen_t){sizeof target});
     struct attempt *found = NULL;
     for (struct attempt *attempt = attempts; attempt; attempt = attempt->next) {
-        if (!attempt->connected || !same(&attempt->target, &target)) continue;
+        if (!attempt->connected || !same_address(&attempt->target, &target)) continue;
         if (attempt->source_port == peer->v4.sin_port) return attempt;
         if (!found) found = attempt;
     }

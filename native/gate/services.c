@@ -69,6 +69,8 @@ void serve_services(void) {
         } else if (strcmp(word, "ipv6") == 0) {
             const char *guest = next_word();
             in_router(route_ipv6, (const char *[]){value, guest, next_word()});
+        } else if (strcmp(word, "logins") == 0) {
+            proxy_logins_init(value);
         } else if (strcmp(word, "outgoing") == 0) {
             outgoing_init(address_of(value, atoi(next_word())));
         } else {

@@ -27,10 +27,13 @@ struct connection {
     enum flow flows[2];
     struct targets targets;
     int attempt;
-    bool connected;
+    bool connected, opened;
 };
 
 static int open_connections;
+static bool (*open_up)(int client, int server);
+
+void relay_open_with(bool (*opener)(int, int)) { open_up = opener; }
 
 static void finish(struct connection *connection, bool reset) {
     for (int end = CLIENT; end <= SERVER; end++) {
@@ -90,12 +93,15 @@ static void attend(struct handler *self) {
     if (!connection->connected && !dial(connection)) return finish(connection, true);
     if (!connection->connected) return;
     enum flow *flows = connection->flows;
-    for (int end = CLIENT; end <= SERVER; end++) {
+    if (!connection->opened)
+        connection->opened = !open_up || open_up(connection->ends[CLIENT], connection->ends[SERVER]);
+    for (int end = connection->opened ? CLIENT : SERVER; end <= SERVER; end++) {
         if (flows[end] != ENDED) flows[end] = pump(connection->ends[end], connection->ends[!end]);
         if (flows[end] == MORE) loop_watch(connection->ends[end], self, BOTH_WAYS);
     }
     bool broken = flows[CLIENT] == BROKEN || flows[SERVER] == BROKEN;
-    if (broken || (flows[CLIENT] == ENDED && flows[SERVER] == ENDED)) finish(connection, broken);
+    if (broken || ((flows[CLIENT] == ENDED || !connection->opened) && flows[SERVER] == ENDED))
+        finish(connection, broken);
 }
 
 bool relay_has_room(void) {

@@ -24,3 +24,5 @@ void relay_tcp(int listener, struct targets targets, void (*refresh)(struct targ
 /* Takes over two connected sockets that do not block. With -1 for the server, the client is reset. */
 void relay_between(int client, int server);
 bool relay_has_room(void);
+/* No byte of a client is passed on until `opener`, which may itself pass some, has returned true. */
+void relay_open_with(bool (*opener)(int client, int server));

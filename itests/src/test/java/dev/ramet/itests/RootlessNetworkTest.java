@@ -54,10 +54,11 @@ class RootlessNetworkTest {
 
     @Test
     void manyVmsPublishOnePort() {
-        assertEquals("127.0.0.1:18080\n1\n4\n4\nkept", WORLD.text("""
+        assertEquals("127.0.0.1:18080\n4\n4\nkept", WORLD.text("""
                 web='-p 18080:80 builtin/busybox httpd -f -h /etc'
                 ramet run -d --name a $web > /dev/null; ramet port a 80
-                ramet run -d --name b $web 2>&1 | grep -c "its 80/tcp is at 127\\\\."
+                fails 'already in use' ramet run -d $web; fails 'already in use' ramet fork a -p 18080:80
+                ramet run -d --name b --own-address $web > /dev/null
                 ramet fork a -n 2 -p 18080:80 > clones 2> /dev/null
                 for vm in a b $(cat clones); do ramet port $vm 80; done | sort -u | grep -c ':18080$'
                 for vm in a b $(cat clones); do eventually curl -f $(ramet port $vm 80)/hostname; curl -s $(ramet port $vm 80)/hostname; done | sort -u | wc -l
@@ -65,6 +66,23 @@ class RootlessNetworkTest {
                 """));
         WORLD.text("serve c -p 18081:7");
         WORLD.run("ramet run -p 127.0.0.1:18081:7 oci:probe true").assertRefused("already in use");
+    }
+
+    @Test
+    void aPortThatLocalhostWouldFindElsewhereIsRefused() {
+        assertEquals("10.0.2.2\n10.0.2.2", WORLD.text("""
+                ramet create --name tcp -p 18082:7 oci:probe net-probe serve :: 7 > /dev/null
+                ramet create --name udp -p 18082:7/udp oci:probe net-probe serve :: 7 > /dev/null
+                for kind in tcp:LISTEN udp:RECV; do
+                  vm=${kind%:*}
+                  for at in '4 127.0.0.1' '4 0.0.0.0' '6 [::1]' '6 [::],ipv6only=1' '6 [::],ipv6only=0'; do
+                    timeout 600 socat -u "$vm${at% *}-${kind#*:}:18082,reuseaddr,bind=${at#* }" /dev/null &> /dev/null &
+                    eventually eval "ss -Hln --$vm | grep :18082"
+                    fails 'already in use' ramet start $vm; kill $!; wait $! || true
+                  done
+                  ramet start $vm > /dev/null; eventually logged $vm up; net-probe $vm 127.0.0.1:18082
+                done
+                """));
     }
 
     @Test
@@ -86,6 +104,29 @@ class RootlessNetworkTest {
                 ramet run --rm -e NO_PROXY=own oci:probe sh -c 'echo $http_proxy $NO_PROXY'
                 HTTPS_PROXY=http://u:p@localhost:3128/ ramet run --rm oci:probe true 2>&1 | grep -c 'with --forward-localhost 3128'
                 ramet run --rm --http-proxy=false oci:probe sh -c 'echo ${http_proxy:-none}'
+                """));
+    }
+
+    @Test
+    void aProxysPasswordStaysOnTheHost() {
+        assertEquals("""
+                http://127.0.0.1:3128 socks5://127.0.0.1:1080
+                u:hunter@2 close
+                u:hunter@2
+                own:x
+                none
+                u:hunter@2
+                none""", WORLD.text(World.PROXY + """
+                proxy 127.0.0.1; export https_proxy=http://u:hunter%402@127.0.0.1:3128 ftp_proxy=socks5://u:hunter2@127.0.0.1:1080
+                ramet run -d --name a --forward-localhost 3128 oci:probe sh -c 'echo $https_proxy $ftp_proxy; sleep 1000' > /dev/null 2> notices
+                grep -q -e '-e ftp_proxy' notices; eventually logged a socks5; ramet logs a
+                ask a 127.0.0.1 'GET http://good.test/' 'Connection: keep-alive'; ask a 127.0.0.1 'CONNECT good.test:443'
+                ask a 127.0.0.1 'CONNECT good.test:443' "Proxy-Authorization: Basic $(printf own:x | base64)"
+                ask a 127.0.0.1 'TRACE http://good.test/'
+                ramet snapshot create a --tag proxied > /dev/null
+                not grep -rqD skip -e hunter%402 -e hunter2 -e "$(printf u:hunter@2 | base64)" "$RAMET_HOME"
+                ramet daemon stop; ask $(ramet clone proxied) 127.0.0.1 'CONNECT good.test:443'
+                serve b --http-proxy=false --forward-localhost 3128; ask b 127.0.0.1 'CONNECT good.test:443'
                 """));
     }
 

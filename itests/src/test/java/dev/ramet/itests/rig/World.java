@@ -30,6 +30,16 @@ public final class World implements BeforeAllCallback, AfterEachCallback, AfterA
             address() { ramet inspect "$1" | sed -n 's/.*"address": "\\(.*\\)"/\\1/p' | sed -n "${2:-1}p"; }
             """;
 
+    /** For scripts: {@code proxy} answers each request at that address with its login, and {@code ask} sends one. */
+    public static final String PROXY = """
+            cat > answer <<'END'
+            head=$(sed '/^.$/q' | tr -d '\\r'); login=$(echo "$head" | sed -n 's/^Proxy-Authorization: Basic //p' | base64 -d)
+            echo ${login:-none} $(echo "$head" | sed -n 's/^Connection: //p')
+            END
+            proxy() { socat -t 60 TCP-LISTEN:3128,bind=$1,fork,reuseaddr EXEC:'sh answer' &> /dev/null & trap "kill $!" EXIT; }
+            ask() { printf '%s\\r\\n' "$3 HTTP/1.1" "${4:-Host: good.test}" '' | ramet exec -i $1 nc $2 3128; }
+            """;
+
     private static final String SETUP = """
             keep() { "$@" > /dev/null 2>&1 & echo $! >> world.pids; }
             mount -t tmpfs -o mode=755 tmpfs /run

@@ -8,6 +8,7 @@ import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.commands.internal.vm.ProxyVariable;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.RawText;
 import java.io.PrintWriter;
@@ -71,6 +72,7 @@ public final class Dispatcher {
         ClientProgress bars = new ClientProgress(client);
         Invocation invocation = new Invocation(services, client, common.showsProgress() ? bars : Progress.SILENT);
         try {
+            offerProxyLogins(client);
             Verb verb = parser.getCommand();
             boolean traced = parser.getMixins().values().stream()
                     .anyMatch(mixin -> mixin instanceof TraceOption option && option.wanted);
@@ -88,6 +90,17 @@ public final class Dispatcher {
             throw e;
         } finally {
             bars.clear();
+        }
+    }
+
+    /** No record holds them, so a new daemon learns them from whichever command comes first. */
+    private void offerProxyLogins(Client client) {
+        try {
+            ProxyVariable.allOf(client.environment()).stream()
+                    .flatMap(variable -> variable.login().stream())
+                    .forEach(login -> services.networks().rememberProxyLogin(login));
+        } catch (RametException e) {
+            // The bundle core is stopped, and this may be the command that starts it.
         }
     }
 

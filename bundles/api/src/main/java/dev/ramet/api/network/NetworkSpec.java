@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     holds on that network alone
  * @param forwardLocalhost TCP ports of the host's loopback that appear on the guest's
  * @param standIns which its clones do not inherit
+ * @param proxies HTTP proxies to which its router logs in for it
  */
 public record NetworkSpec(
         boolean ownCard,
@@ -26,7 +27,8 @@ public record NetworkSpec(
         Ipv6 ipv6,
         List<Integer> forwardLocalhost,
         Egress egress,
-        List<StandIn> standIns) {
+        List<StandIn> standIns,
+        List<Destination> proxies) {
     private static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN =
             new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
@@ -41,8 +43,20 @@ public record NetworkSpec(
         this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, List.of());
     }
 
+    public NetworkSpec(
+            boolean ownCard,
+            List<Join> joins,
+            List<String> aliases,
+            Ipv6 ipv6,
+            List<Integer> forwardLocalhost,
+            Egress egress,
+            List<StandIn> standIns) {
+        this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, standIns, List.of());
+    }
+
     public NetworkSpec {
         // Absent from older files.
+        proxies = List.copyOf(Objects.requireNonNullElse(proxies, List.of()));
         standIns = List.copyOf(Objects.requireNonNullElse(standIns, List.of()));
         if (standIns.size() > StandIn.MAX_COUNT) {
             throw new RametException("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
@@ -111,11 +125,18 @@ public record NetworkSpec(
     /** What a clone inherits: all but the addresses and names that are one VM's. */
     public NetworkSpec forClones() {
         return new NetworkSpec(
-                ownCard,
-                joins.stream().map(join -> new Join(join.network(), null)).toList(),
-                List.of(),
-                new Ipv6(ipv6.range().orElse(null), null),
-                forwardLocalhost,
-                egress);
+                        ownCard,
+                        joins.stream()
+                                .map(join -> new Join(join.network(), null))
+                                .toList(),
+                        List.of(),
+                        new Ipv6(ipv6.range().orElse(null), null),
+                        forwardLocalhost,
+                        egress)
+                .withProxies(proxies);
+    }
+
+    public NetworkSpec withProxies(List<Destination> changed) {
+        return new NetworkSpec(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, standIns, changed);
     }
 }

@@ -29,4 +29,7 @@ public interface Networks {
 
     /** Holds until it is changed or the receiver stops. Both must be running, and have a network in common. */
     void setCondition(Vm sender, Vm receiver, LinkCondition condition);
+
+    /** Keeps it in memory alone, for the starts of VMs that name its proxy in {@link NetworkSpec#proxies}. */
+    void rememberProxyLogin(ProxyLogin login);
 }

@@ -5,28 +5,26 @@ import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Networks;
+import dev.ramet.api.network.ProxyLogin;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.Invocation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code run} and {@code prepare} that are about the network, apart from ports. */
 final class NetworkOptions {
-    private static final List<String> PROXY_VARIABLES = Stream.of("http_proxy", "https_proxy", "ftp_proxy", "no_proxy")
-            .flatMap(name -> Stream.of(name, name.toUpperCase(Locale.ROOT)))
-            .toList();
+
     private static final Pattern LOCAL_PROXY =
-            Pattern.compile("(?i)(?:\\w+://)?(?:.*@)?(?:localhost|127\\.0\\.0\\.1|\\[::1]):([0-9]{1,5})/?");
+            Pattern.compile("(?i)(?:\\w+://)?(?:localhost|127\\.0\\.0\\.1|\\[::1]):([0-9]{1,5})/?");
 
     /** What {@code --egress} takes. */
     enum Policy {
@@ -140,14 +138,11 @@ final class NetworkOptions {
                         new Egress(egress == null ? !allowed.isEmpty() : egress == Policy.DENY, allowed)));
     }
 
-    /** The names of those that the caller has. */
+    /** The caller's, without their credentials. */
     List<String> proxyVariables(Invocation invocation) {
-        Map<String, String> own = invocation.client().environment();
-        List<String> passed = PROXY_VARIABLES.stream()
-                .filter(name -> passProxies && own.containsKey(name))
-                .toList();
+        List<ProxyVariable> passed = passed(invocation);
         passed.stream()
-                .map(name -> LOCAL_PROXY.matcher(own.getOrDefault(name, "")))
+                .map(variable -> LOCAL_PROXY.matcher(variable.value()))
                 .filter(Matcher::matches)
                 .map(proxy -> Integer.valueOf(proxy.group(1)))
                 .filter(port -> !forwards.contains(port) && !networks.contains("none"))
@@ -156,7 +151,32 @@ final class NetworkOptions {
                         .progress()
                         .notice("Your proxy is on the host's loopback; the guest reaches it with --forward-localhost "
                                 + port));
-        return passed;
+        return passed.stream().map(ProxyVariable::entry).toList();
+    }
+
+    /** Those that need a login, unless the user has given their variable another value. */
+    List<Destination> proxies(List<String> entries, Invocation invocation) {
+        Map<String, String> given = new HashMap<>();
+        entries.forEach(entry -> given.put(entry.split("=", 2)[0], entry));
+        List<ProxyVariable> locked = passed(invocation).stream()
+                .filter(variable ->
+                        !variable.credentials().isEmpty() && variable.entry().equals(given.get(variable.name())))
+                .toList();
+        locked.stream()
+                .filter(variable -> variable.login().isEmpty())
+                .forEach(variable -> invocation
+                        .progress()
+                        .notice("Ramet logs in only to http:// proxies; -e " + variable.name()
+                                + " gives the guest your password"));
+        return locked.stream()
+                .flatMap(variable -> variable.login().stream())
+                .map(ProxyLogin::proxy)
+                .distinct()
+                .toList();
+    }
+
+    private List<ProxyVariable> passed(Invocation invocation) {
+        return passProxies ? ProxyVariable.allOf(invocation.client().environment()) : List.of();
     }
 
     private static NetworkSpec.Join join(String network, String options, List<String> names) {

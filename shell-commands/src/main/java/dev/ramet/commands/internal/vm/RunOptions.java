@@ -5,6 +5,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.PluginOption;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
@@ -172,13 +173,14 @@ public final class RunOptions {
             labelValues.put(parts[0], parts.length > 1 ? parts[1] : "");
         }
         NetworkOptions.Chosen chosen = network.choose(invocation.services().networks());
+        ProcessSpec workload = process.toSpec(network.proxyVariables(invocation), arguments, invocation);
         return new VmSpec(
                 image,
                 name,
                 hostname,
                 labelValues,
                 entrypoint == null ? null : words(entrypoint),
-                process.toSpec(network.proxyVariables(invocation), arguments, invocation),
+                workload,
                 health.toSpec(),
                 new VmSpec.Resources(
                         cpus,
@@ -197,7 +199,7 @@ public final class RunOptions {
                         chosen.mode(),
                         profile,
                         pluginOptions.stream().map(PluginOption::parse).toList()),
-                chosen.spec(),
+                chosen.spec().withProxies(network.proxies(workload.environment(), invocation)),
                 ownAddress ? ports.stream().map(PublishedPort::onOwnAddress).toList() : ports,
                 removeOnExit,
                 noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT,

@@ -45,7 +45,7 @@ public final class Holdings {
     }
 
     public static boolean existIn(Path folder) {
-        return Files.exists(folder.resolve(FILE));
+        return Files.exists(folder.resolve(FILE)) || Files.exists(folder.resolve(ProxyLogins.FILE));
     }
 
     /** The folder of the VM that has the lease. */
@@ -85,6 +85,8 @@ public final class Holdings {
 
     /** For a VM whose processes have ended. */
     public static void release(Path folder) throws IOException {
+        // Left by a start that failed before its gate ran.
+        Files.deleteIfExists(folder.resolve(ProxyLogins.FILE));
         if (!existIn(folder)) {
             return;
         }

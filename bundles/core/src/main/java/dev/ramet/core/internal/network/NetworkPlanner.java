@@ -11,6 +11,7 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.network.Uplink;
 import dev.ramet.api.network.Uplinking;
 import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.vm.VmSpec;
@@ -42,6 +43,7 @@ public final class NetworkPlanner {
     private final NetworkStore store;
     private final Confinement confinement;
     private final Trials trials;
+    private final ProxyLogins logins = new ProxyLogins();
 
     @Activate
     public NetworkPlanner(
@@ -58,6 +60,10 @@ public final class NetworkPlanner {
 
     public NetworkStore store() {
         return store;
+    }
+
+    ProxyLogins logins() {
+        return logins;
     }
 
     /** Has each mode carry a packet again before it next counts as available. */
@@ -101,6 +107,10 @@ public final class NetworkPlanner {
                                     + ". \"ramet doctor\" has the fix.");
         }
         check(mode, spec, ports);
+        if (mode instanceof InVmm && !spec.proxies().isEmpty()) {
+            progress.notice("The network mode " + mode.name()
+                    + " cannot log in to your proxy; -e https_proxy gives the guest your password");
+        }
         return mode;
     }
 
@@ -129,12 +139,14 @@ public final class NetworkPlanner {
         List<Card> cards = new ArrayList<>(spec.ownCard() ? List.of(Card.OWN) : List.of());
         spec.joins().forEach(join -> cards.add(store.join(join, earlier, holdings)));
         VmSite site = new VmSite(id.substring(0, TAG_LENGTH), folder, spec, ports, List.copyOf(cards), holdings);
+        Uplink uplink = Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site);
         return new Router(
                         home,
                         store,
                         site,
-                        Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site),
-                        uplinking.leavesTcpToRamet())
+                        uplink,
+                        uplinking.leavesTcpToRamet(),
+                        logins.handOver(spec.proxies(), folder))
                 .wire(mode.name());
     }
 

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.network.NetworkInfo;
 import dev.ramet.api.network.Networks;
+import dev.ramet.api.network.ProxyLogin;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.vm.Vm;
@@ -39,13 +40,24 @@ public final class NetworkService implements Networks {
     private final NetworkStore store;
     private final VmRegistry vms;
     private final Backends backends;
+    private final ProxyLogins logins;
     private final Turns changing = new Turns();
 
     @Activate
-    public NetworkService(@Reference NetworkStore store, @Reference VmRegistry vms, @Reference Backends backends) {
+    public NetworkService(
+            @Reference NetworkStore store,
+            @Reference VmRegistry vms,
+            @Reference Backends backends,
+            @Reference NetworkPlanner planner) {
+        logins = planner.logins();
         this.store = store;
         this.vms = vms;
         this.backends = backends;
+    }
+
+    @Override
+    public void rememberProxyLogin(ProxyLogin login) {
+        logins.remember(login);
     }
 
     @Override

@@ -29,7 +29,8 @@ record Router(
         NetworkStore store,
         VmSite site,
         @Nullable Uplink uplink,
-        boolean relaysTcp) {
+        boolean relaysTcp,
+        List<ProxyLogins.Endpoint> proxies) {
     static final HostTool NFT = new HostTool("nft", "nftables");
 
     private static final String RULES_FILE = "router.nft";
@@ -112,8 +113,8 @@ record Router(
 
     private Optional<TcpRelay> relay() {
         return Optional.ofNullable(uplink)
-                .filter(_ -> relaysTcp)
-                .map(_ -> TcpRelay.of(site, ipv6() == null ? null : OWN_IPV6));
+                .filter(_ -> relaysTcp || !proxies.isEmpty())
+                .map(_ -> TcpRelay.of(site, ipv6() == null ? null : OWN_IPV6, relaysTcp ? List.of() : proxies));
     }
 
     private Map<String, String> sysctls() {
@@ -153,6 +154,9 @@ record Router(
                 .ifPresent(own -> words.addAll(
                         List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString(), OWN_IPV6.toString())));
         relay().ifPresent(relay -> words.addAll(relay.gateWords()));
+        if (!proxies.isEmpty()) {
+            words.addAll(List.of("logins", ProxyLogins.FILE));
+        }
         return words;
     }
 

@@ -185,7 +185,7 @@ public record RouterRules(
         return family(range) + " daddr " + range + " goto refuse";
     }
 
-    private static String family(Subnet range) {
+    static String family(Subnet range) {
         return range.hasIpv6() ? "ip6" : "ip";
     }
 

@@ -13,12 +13,13 @@ import org.jspecify.annotations.Nullable;
  * The router's part in having the gate carry outgoing TCP; {@code native/gate/outgoing.c} describes the whole.
  *
  * @param ipv4 with the port, where in the router the gate listens
+ * @param only where the connections lead that it carries; empty for all
  */
-record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port) {
+record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, List<ProxyLogins.Endpoint> only) {
     private static final int LOG_GROUP = 2;
     private static final int REFUSED_MARK = 1;
 
-    static TcpRelay of(VmSite site, @Nullable Subnet ipv6) {
+    static TcpRelay of(VmSite site, @Nullable Subnet ipv6, List<ProxyLogins.Endpoint> only) {
         Set<Integer> taken = Stream.concat(
                         site.spec().forwardLocalhost().stream(),
                         site.spec().standIns().stream().map(StandIn::port))
@@ -28,7 +29,7 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port) {
         while (taken.contains(port)) {
             port++;
         }
-        return new TcpRelay(site.cards().get(Wiring.wayOut(site.cards())).gateway(), ipv6, port);
+        return new TcpRelay(site.cards().get(Wiring.wayOut(site.cards())).gateway(), ipv6, port, only);
     }
 
     List<String> gateWords() {
@@ -40,8 +41,11 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port) {
         String leaving = "oifname \"" + Uplink.INTERFACE + "\" meta l4proto tcp";
         return """
                 table inet %1$s {
-                  chain hold {
+                  chain choose {
                     type filter hook forward priority 10
+                    %8$s
+                  }
+                  chain hold {
                     tcp flags & (syn | ack | rst | fin) == syn log group %2$d queue-threshold 1 drop
                     meta l4proto tcp reject with tcp reset
                   }
@@ -63,6 +67,16 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port) {
                         leaving,
                         ipv4,
                         port,
-                        ipv6 == null ? "" : "%s dnat ip6 to [%s]:%d".formatted(leaving, ipv6, port));
+                        ipv6 == null ? "" : "%s dnat ip6 to [%s]:%d".formatted(leaving, ipv6, port),
+                        choice());
+    }
+
+    private String choice() {
+        return only.isEmpty()
+                ? "goto hold"
+                : only.stream()
+                        .map(to -> "%s daddr %s tcp dport %d goto hold"
+                                .formatted(RouterRules.family(to.address()), to.address(), to.port()))
+                        .collect(Collectors.joining("; "));
     }
 }

@@ -98,12 +98,13 @@ final class CloneRequests {
         return asked.joins().isEmpty()
                 ? had
                 : new NetworkSpec(
-                        asked.ownCard(),
-                        asked.joins(),
-                        asked.aliases(),
-                        had.ipv6(),
-                        had.forwardLocalhost(),
-                        had.egress());
+                                asked.ownCard(),
+                                asked.joins(),
+                                asked.aliases(),
+                                had.ipv6(),
+                                had.forwardLocalhost(),
+                                had.egress())
+                        .withProxies(had.proxies());
     }
 
     private static boolean allows(VmSpec spec, Blueprint had, Function<VmSpec.Backends, String> plugin) {
