@@ -228,8 +228,8 @@ static bool start_process(struct reader whole, struct spawned *spawned) {
     struct launch launch = read_launch(&payload, &size);
 
     int report[2] = {-1, -1}, reaper[2] = {-1, -1};
-    /* A detached command is never killed, and outside the container an orphan goes to an init that expects it. */
-    bool has_reaper = launch.kind == KIND_EXEC && !(launch.flags & FLAG_DETACHED);
+    /* Outside the container an orphan goes to an init that expects it. */
+    bool has_reaper = launch.kind == KIND_EXEC;
     if (launch.kind == KIND_MAIN) is_privileged = launch.flags & FLAG_PRIVILEGED;
     errno = 0;
     bool ready = ((!payload.bad && launch.arguments[0]) || fail("the command is malformed")) &&

@@ -44,6 +44,15 @@ class OrphanTest {
     }
 
     @Test
+    void aDetachedCommandsOrphansAreNotTheWorkloads() {
+        assertEquals("", HOST.text(WATCHING + """
+                watching
+                ramet exec -d a sh -c '(sleep 71 &); sleep 72; true'; eventually leaves a 'sleep 71 sleep 72'
+                ramet exec a killall sleep; eventually leaves a ''; ramet logs a
+                """));
+    }
+
+    @Test
     void postgresOutlastsChecksThatTimeOut() throws IOException {
         Checkout.assumeFull();
         assertEquals("unhealthy\n0", HOST.text("""
