@@ -9,11 +9,13 @@ import dev.ramet.api.image.Image;
 import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -221,6 +223,32 @@ class MergeTest extends StoreFixture {
         assertEquals(
                 Map.of("user.kept", "z"), new Contents(image).metadata.get("d").xattrs());
         assertTrue(reports.stream().anyMatch(line -> line.contains("access control lists")));
+    }
+
+    @Test
+    void nobodyGainsByTheLossOfAnAccessList() throws IOException {
+        // Only user 1000 may use the first. All but that user may read the second. The third lets a group read too.
+        TestLayer layer = new TestLayer()
+                .add("granted", folderWithList(0770, "02000700e8030000", "04000000ffffffff"), "")
+                .add("denied", folderWithList(0755, "02000000e8030000", "04000500ffffffff"), "")
+                .add("journal", folderWithList(02755, "04000500ffffffff", "0800050004000000"), "");
+
+        assertEquals(Map.of("granted", "/700", "denied", "/700", "journal", "/2755"), merge(layer).summary);
+    }
+
+    private static Metadata folderWithList(int mode, String... entries) {
+        byte[] list = HexFormat.of().parseHex("02000000" + String.join("", entries));
+        return new Metadata(
+                FileType.FOLDER,
+                mode,
+                0,
+                0,
+                0,
+                0,
+                "",
+                0,
+                0,
+                Map.of("system.posix_acl_access", new String(list, StandardCharsets.ISO_8859_1)));
     }
 
     @Test

@@ -37,7 +37,7 @@ final class MetadataFilter {
         }
         return new Metadata(
                 given.type(),
-                given.mode(),
+                AccessList.modeWithout(given.xattrs().getOrDefault(AccessList.ATTRIBUTE, ""), given.mode()),
                 given.uid(),
                 given.gid(),
                 Math.clamp(given.modified(), 0, MAX_UNSIGNED_INT),
