@@ -1,11 +1,13 @@
 package dev.ramet.core.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.confinement.CgroupMemory;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.support.Descriptors;
 import dev.ramet.support.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Guests take memory only as they use it, so more may be promised than there is. New ones are refused before it runs out. */
 record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
@@ -15,7 +17,7 @@ record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
     private static final Path MEMINFO = Path.of("/proc/meminfo");
 
     boolean isKept() {
-        return availableMib() >= backends.settings().reserve_mib();
+        return shortage().isEmpty();
     }
 
     /** What was made unasked gives way to a request. */
@@ -27,20 +29,34 @@ record MemoryReserve(Backends backends, Runnable dropAutomaticSpares) {
 
     void require() {
         Descriptors.require(DESCRIPTORS);
-        long available = availableMib();
-        int reserve = backends.settings().reserve_mib();
-        if (available < reserve) {
+        shortage().ifPresent(cause -> {
             throw new RametException(
-                    "the host has %d MiB of memory available, which is under the reserve of %d MiB\nFix: remove some VMs or pools, or lower reserve_mib under [vm] in config.toml"
-                            .formatted(available, reserve));
-        }
+                    cause + "\nFix: remove some VMs or pools, or lower reserve_mib under [vm] in config.toml");
+        });
     }
 
-    private static long availableMib() {
+    private Optional<String> shortage() {
+        int reserve = backends.settings().reserve_mib();
         try {
-            return ProcFiles.number(MEMINFO, "MemAvailable:") >> 10;
+            long available = ProcFiles.number(MEMINFO, "MemAvailable:") >> 10;
+            if (available < reserve) {
+                return Optional.of(describe("the host", available, reserve));
+            }
+            for (CgroupMemory limited : CgroupMemory.ofDaemon()) {
+                // The whole reserve would leave no room for a VM in a small container.
+                long part = Math.min(reserve, limited.limitMib() / 4);
+                if (limited.availableMib() < part) {
+                    return Optional.of(describe("the cgroup " + limited.cgroup(), limited.availableMib(), part));
+                }
+            }
+            return Optional.empty();
         } catch (IOException e) {
             throw RametException.cannot("read how much memory is available", e);
         }
+    }
+
+    private static String describe(String place, long availableMib, long reserveMib) {
+        return "%s has %d MiB of memory available, which is under the reserve of %d MiB"
+                .formatted(place, availableMib, reserveMib);
     }
 }

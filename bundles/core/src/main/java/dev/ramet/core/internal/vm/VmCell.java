@@ -26,11 +26,15 @@ final class VmCell {
     private final Changes changes = new Changes(this);
     private volatile VmRecord record;
     private boolean stored = true;
+    /** A record that a power cut would have spared is never replaced by one that it could damage. */
+    private boolean onDisk;
+
     private BiConsumer<VmState, VmRecord> observer = (_, _) -> {};
 
     VmCell(Path folder, VmRecord record) {
         this.folder = folder;
         this.record = record;
+        onDisk = Files.exists(folder.resolve(VmRecord.FILE));
     }
 
     /** For a VM that is nobody's yet. */
@@ -105,6 +109,9 @@ final class VmCell {
     void syncSoon() {
         try {
             if (await(state -> !state.hasVmm(), SYNC_DELAY).isEmpty()) {
+                synchronized (this) {
+                    onDisk = true;
+                }
                 Folders.sync(folder.resolve(VmRecord.FILE));
                 Folders.sync(folder);
                 Folders.sync(requireNonNull(folder.getParent()));
@@ -143,8 +150,9 @@ final class VmCell {
     }
 
     private void write(VmRecord changed, boolean durable) {
-        if (stored && durable) {
+        if (stored && (durable || (onDisk && !changed.removeOnExit()))) {
             VmRecord.FORMAT.write(folder.resolve(VmRecord.FILE), changed);
+            onDisk = true;
         } else if (stored) {
             VmRecord.FORMAT.writeVolatile(folder.resolve(VmRecord.FILE), changed);
         }
