@@ -29,8 +29,10 @@ bool errand_start(struct errand *errand, errand_work *work, int device, const ch
         uint8_t bytes[MESSAGE_BYTES];
         keep_descriptors(ends[1], device);
         write_file("/proc/self/oom_score_adj", "-1000");
-        for (ssize_t length; (length = read(ends[1], bytes, sizeof bytes)) > 0;)
+        for (ssize_t length; (length = read(ends[1], bytes, sizeof bytes)) > 0;) {
             work(device, mount, &(struct reader){.at = bytes, .left = length});
+            explicit_bzero(bytes, length);
+        }
         _exit(0);
     }
     close(ends[1]);
@@ -55,6 +57,7 @@ bool errand_pump(struct errand *errand) {
         return errand->socket.writable = false;
     errand->first = queued->next;
     errand->waiting--;
+    explicit_bzero(queued->bytes, queued->length);
     free(queued);
     return true;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -27,6 +28,8 @@ struct request {
     size_t length;
     _Alignas(8) uint8_t bytes[];
 };
+
+enum { BUFFER_BYTES = sizeof(struct request) + REQUEST_BYTES };
 
 struct share {
     struct share *next;
@@ -58,6 +61,28 @@ static const struct request *awaited;
 
 /* A large request keeps the buffer that it was read into. One more is kept, since fresh pages are slow. */
 static struct request *buffer, *spare_buffer;
+
+/* A child would keep a copy of what was last written to a file. */
+static struct request *new_buffer(void) {
+    struct request *made = mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (made == MAP_FAILED) die("allocate");
+    madvise(made, BUFFER_BYTES, MADV_DONTFORK);
+    return made;
+}
+
+static void free_buffer(struct request **large) {
+    if (*large) munmap(*large, BUFFER_BYTES);
+    *large = NULL;
+}
+
+static void free_request(struct request *request) {
+    if (request->length >= LARGE_BYTES) {
+        free_buffer(&request);
+    } else {
+        explicit_bzero(request->bytes, request->length);
+        free(request);
+    }
+}
 
 /* An invalidation waits for locks that a process may hold while it waits for an answer, so the agent cannot send it. */
 static void notify_kernel(int device, const char *mount UNUSED, struct reader *message) {
@@ -124,7 +149,7 @@ static int64_t now_nanos(void) {
 }
 
 static void forget_absence(struct share *share) {
-    free(share->absent);
+    if (share->absent) free_request(share->absent);
     share->absent = NULL;
 }
 
@@ -205,7 +230,7 @@ static bool settle_here(struct share *share, const struct fuse_in_header *reques
 static bool take_request(struct share *share) {
     if (!share->device.readable || !share->attached || share->in_flight >= MAX_IN_FLIGHT) return false;
     if (share->in_flight > 0 && bytes_in_flight > MAX_BYTES_IN_FLIGHT) return false;
-    if (!buffer && !(buffer = malloc(sizeof *buffer + REQUEST_BYTES))) die("allocate");
+    if (!buffer) buffer = new_buffer();
     ssize_t length = read(share->device.descriptor, buffer->bytes, REQUEST_BYTES);
     if (length < (ssize_t)sizeof(struct fuse_in_header)) return share->device.readable = false;
     const struct fuse_in_header *header = header_of(buffer);
@@ -272,7 +297,7 @@ static void release(struct share *share, uint64_t unique, int32_t status) {
         } else if (request->length >= LARGE_BYTES && !spare_buffer) {
             spare_buffer = request;
         } else {
-            free(request);
+            free_request(request);
         }
     }
 }
@@ -339,6 +364,12 @@ bool shares_await_answer(frame_handler *handle) {
     }
     awaited = NULL;
     return true;
+}
+
+void shares_wipe(void) {
+    free_buffer(&buffer);
+    free_buffer(&spare_buffer);
+    for (struct share *share = shares; share; share = share->next) forget_absence(share);
 }
 
 void shares_detach(void) {

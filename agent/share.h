@@ -16,5 +16,8 @@ bool shares_pump(void);
  */
 bool shares_await_answer(frame_handler *handle);
 
+/* Lets go of what is left of answered requests, such as the bytes last written to a file. */
+void shares_wipe(void);
+
 /* A new host connection: every share falls silent until it is attached. */
 void shares_detach(void);

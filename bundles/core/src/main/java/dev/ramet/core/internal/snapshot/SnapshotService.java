@@ -43,6 +43,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
@@ -60,6 +61,7 @@ public final class SnapshotService implements Snapshots {
     private final ClonePools pools;
     private final Transfers transfers;
     private final SnapshotFiles files;
+    private final LayerCollector layers;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable PageServers pageServers;
@@ -93,12 +95,18 @@ public final class SnapshotService implements Snapshots {
         vms.findRecipesWith(this::recipeOf);
         vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
+        layers = new LayerCollector(vms);
+    }
+
+    @Deactivate
+    void deactivate() {
+        layers.close();
     }
 
     @Override
     public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm) {
         Manifest manifest = taker.take(
-                managed(source),
+                aboutToSnapshot(source),
                 new SnapshotTaker.Request(
                         tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER, null, gpuWarm));
         cloner.expectFirst(manifest);
@@ -108,7 +116,7 @@ public final class SnapshotService implements Snapshots {
     @Override
     public List<SnapshotInfo> createTogether(Map<String, Vm> sources) {
         Map<String, ManagedVm> managed = new TreeMap<>();
-        sources.forEach((tag, vm) -> managed.put(tag, managed(vm)));
+        sources.forEach((tag, vm) -> managed.put(tag, aboutToSnapshot(vm)));
         if (managed.isEmpty() || Set.copyOf(managed.values()).size() < managed.size()) {
             throw new RametException("a cut is of one or more VMs, each once");
         }
@@ -178,6 +186,7 @@ public final class SnapshotService implements Snapshots {
                             .formatted(name, String.join(", ", clones)));
         }
         store.remove(name);
+        layers.collectNow();
     }
 
     @Override
@@ -190,6 +199,7 @@ public final class SnapshotService implements Snapshots {
                 .map(Manifest::name)
                 .toList();
         unused.forEach(store::remove);
+        layers.collectNow();
         return unused;
     }
 
@@ -225,7 +235,7 @@ public final class SnapshotService implements Snapshots {
             forking.add(name);
             return cloner.start(
                     taker.take(
-                            managed(source),
+                            aboutToSnapshot(source),
                             new SnapshotTaker.Request(name, SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.SYSTEM)),
                     spec.inheriting(source.term()));
         }
@@ -257,7 +267,11 @@ public final class SnapshotService implements Snapshots {
     public void exportTo(String name, Path file, Caller caller) {
         Manifest manifest = store.get(name);
         manifest.requireWorkload();
-        transfers.exportTo(manifest, (same, _) -> same, caller.directory().resolve(file), caller.progress());
+        transfers.exportTo(
+                manifest,
+                new Scrubber(files, vms.spareMaker())::scrub,
+                caller.directory().resolve(file),
+                caller.progress());
     }
 
     @Override
@@ -329,8 +343,10 @@ public final class SnapshotService implements Snapshots {
                 .toList();
     }
 
-    private ManagedVm managed(Vm vm) {
-        return vms.get(vm.info().id());
+    private ManagedVm aboutToSnapshot(Vm vm) {
+        ManagedVm source = vms.get(vm.info().id());
+        layers.postpone(source);
+        return source;
     }
 
     private static String generatedName(Vm source) {
