@@ -2,16 +2,18 @@
 
 #include <fcntl.h>
 #include <linux/random.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "own_lines.h"
 #include "phases.h"
 #include "util.h"
 
-enum { SEED_BYTES = 64, BOOT_ID = IDENTITY_FILES - 1 };
+enum { SEED_BYTES = 64, HOSTS = 1, BOOT_ID = IDENTITY_FILES - 1 };
 
 /* In the order that the host sends their content. */
 const struct identity_file identity_files[IDENTITY_FILES] = {
@@ -25,11 +27,13 @@ const struct identity_file identity_files[IDENTITY_FILES] = {
 /* Opened ahead, since every kernel path that a clone takes before it thaws delays it. */
 static int files[IDENTITY_FILES];
 static int generator;
+/* What the host last sent for each. */
+static char *given[IDENTITY_FILES];
 
 void identity_init(void) {
     if ((generator = open("/dev/urandom", O_WRONLY | O_CLOEXEC)) < 0) die("open /dev/urandom");
     for (int i = 0; i < IDENTITY_FILES; i++) {
-        if ((files[i] = open(identity_files[i].source, O_WRONLY | O_CREAT | O_CLOEXEC, 0644)) < 0)
+        if ((files[i] = open(identity_files[i].source, O_RDWR | O_CREAT | O_CLOEXEC, 0644)) < 0)
             die(identity_files[i].source);
     }
     /* The kernel's boot id cannot be written. */
@@ -55,11 +59,45 @@ static bool reseed(const void *seed) {
            fail("reseed the kernel's generator");
 }
 
-static bool rewrite(int index, const char *content) {
-    off_t length = strlen(content);
+static bool overwrite(int index, const char *content, off_t length) {
     return (pwrite(files[index], content, length, 0) == length &&
             (lseek(files[index], 0, SEEK_END) == length || ftruncate(files[index], length) == 0)) ||
            fail("write %s", identity_files[index].target);
+}
+
+static bool is_as_given(int index) {
+    char found[1024];
+    size_t length = strlen(given[index]);
+    return length < sizeof found && pread(files[index], found, length + 1, 0) == (ssize_t)length &&
+           memcmp(found, given[index], length) == 0;
+}
+
+static bool merge(int index, const char *content) {
+    char *merged = NULL;
+    size_t length = 0;
+    FILE *in = fopen(identity_files[index].source, "re"), *out = open_memstream(&merged, &length);
+    /* Many programs fail if the host's own name does not resolve. */
+    if (in && out) own_lines_replace(in, out, given[index], content, index == HOSTS);
+    bool whole = in && out && feof(in) && fflush(out) == 0 && !ferror(out);
+    if (!whole) fail("read %s", identity_files[index].target);
+    if (in) fclose(in);
+    if (out) fclose(out);
+    whole = whole && overwrite(index, merged, length);
+    free(merged);
+    return whole;
+}
+
+static bool rewrite(int index, const char *content) {
+    if (given[index] && strcmp(given[index], content) == 0) return true;
+    bool untouched = !given[index] || index == BOOT_ID || is_as_given(index);
+    if (!(untouched ? overwrite(index, content, strlen(content)) : merge(index, content))) return false;
+    /* Mostly as long as the last, and then no clone needs the allocator. */
+    if (!given[index] || strlen(given[index]) < strlen(content)) {
+        free(given[index]);
+        if (!(given[index] = malloc(strlen(content) + 1))) die("allocate");
+    }
+    strcpy(given[index], content);
+    return true;
 }
 
 bool identity_apply(struct reader *payload) {

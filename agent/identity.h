@@ -5,7 +5,7 @@
 
 enum { IDENTITY_FILES = 5 };
 
-/* Files that are mounted over the container's, and rewritten in place. */
+/* Files that are mounted over the container's, and rewritten in place. What the workload has changed in them stays. */
 extern const struct identity_file {
     const char *source, *target;
 } identity_files[IDENTITY_FILES];

@@ -11,6 +11,15 @@
 enum { MAX_PORTS = 64 };
 
 static pid_t relay;
+static uint16_t ports[MAX_PORTS];
+static uint32_t port_count;
+
+bool localhost_forwards(uint16_t port) {
+    for (uint32_t i = 0; i < port_count; i++) {
+        if (ports[i] == port) return true;
+    }
+    return false;
+}
 
 static int listen_at(union address address) {
     int listener = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -20,10 +29,10 @@ static int listen_at(union address address) {
 }
 
 /* In a child, which must not keep the agent's pipes open. It closes `ready` once it listens. */
-static _Noreturn void serve(struct in_addr gateway, struct reader *payload, uint32_t count, int ready) {
+static _Noreturn void serve(struct in_addr gateway, int ready) {
     keep_descriptors(ready, -1);
-    for (uint32_t i = 0; i < count; i++) {
-        in_port_t port = htons(read_u32(payload));
+    for (uint32_t i = 0; i < port_count; i++) {
+        in_port_t port = htons(ports[i]);
         struct targets host = {{{.v4 = {AF_INET, port, gateway, {0}}}}, 1};
         int v4 = listen_at((union address){.v4 = {AF_INET, port, {htonl(INADDR_LOOPBACK)}, {0}}});
         int v6 = listen_at((union address){.v6 = {AF_INET6, port, .sin6_addr = IN6ADDR_LOOPBACK_INIT}});
@@ -38,12 +47,13 @@ static _Noreturn void serve(struct in_addr gateway, struct reader *payload, uint
 
 bool localhost_forward(struct in_addr gateway, struct reader *payload) {
     if (relay > 0 && waitpid(relay, NULL, WNOHANG) == 0 && kill(relay, SIGKILL) == 0) waitpid(relay, NULL, 0);
-    relay = 0;
+    relay = port_count = 0;
     uint32_t count = read_u32(payload);
     if (count == 0) return true;
     int ready[2];
     if (count > MAX_PORTS || pipe(ready) < 0) return fail("forward the host's ports");
-    if ((relay = fork()) == 0) serve(gateway, payload, count, ready[1]);
+    while (port_count < count) ports[port_count++] = read_u32(payload);
+    if ((relay = fork()) == 0) serve(gateway, ready[1]);
     close(ready[1]);
     bool listening = read(ready[0], &(char){0}, 1) == 1;
     close(ready[0]);

@@ -7,3 +7,5 @@
 
 /* Reads a count and that many ports, which replace the earlier ones. */
 bool localhost_forward(struct in_addr gateway, struct reader *payload);
+
+bool localhost_forwards(uint16_t port);

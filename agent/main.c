@@ -10,9 +10,11 @@
 
 #include "boot.h"
 #include "channel.h"
+#include "connections.h"
 #include "container.h"
 #include "disk.h"
 #include "events.h"
+#include "generators.h"
 #include "heirlooms.h"
 #include "identity.h"
 #include "later.h"
@@ -47,8 +49,10 @@ static bool send_signal(struct reader *payload) {
 /* A workload with its source's host keys stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
     last_value = heirlooms();
-    return identity_apply(payload) && network_apply(payload) && disk_thaw() && heirlooms_renew_id() &&
-           (last_value & HOST_KEYS || workload_thaw()) && phase_end(&phases, "thaw the workload");
+    if (!identity_apply(payload) || !network_apply(payload)) return false;
+    connections_reset();
+    return generators_renew() && disk_thaw() && heirlooms_renew_id() && (last_value & HOST_KEYS || workload_thaw()) &&
+           phase_end(&phases, "thaw the workload");
 }
 
 static bool sync_all(struct reader *unused UNUSED) {
@@ -95,7 +99,13 @@ static bool perform(enum frame_type type, struct reader *payload) {
         network_settle();
         heirlooms_find();
         return workload_freeze() && later_if_shared(await_frozen);
+    case PREPARE_CLONES:
+        return connections_find() && generators_find();
+    case KEEP_CONNECTIONS:
+        return connections_keep(payload);
     case THAW:
+        connections_forget();
+        generators_forget();
         return identity_set_clock(payload) && disk_thaw() && workload_thaw();
     case SIGNAL:
         return send_signal(payload);

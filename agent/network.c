@@ -105,6 +105,15 @@ static bool set_card(int index, const struct card *card) {
     return true;
 }
 
+bool network_has_address(const struct in6_addr *address) {
+    for (const struct card *card = cards; card < cards + MAX_CARDS; card++) {
+        if (IN6_IS_ADDR_V4MAPPED(address) ? card->address.s_addr == address->s6_addr32[3]
+                                          : IN6_ARE_ADDR_EQUAL(&card->ipv6, address))
+            return true;
+    }
+    return false;
+}
+
 void network_settle(void) {
     static int patience_ms = 1200;
     struct ifreq first = {.ifr_name = "eth0"};

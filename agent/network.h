@@ -1,5 +1,7 @@
 #pragma once
 
+#include <netinet/in.h>
+
 #include "wire.h"
 
 /* Once, at boot. */
@@ -11,3 +13,6 @@ void network_settle(void);
 
 /* Changes only what differs from the last plan, which for most clones is nothing. */
 bool network_apply(struct reader *payload);
+
+/* Whether a card has it now. An IPv4 address is given in its mapped form. */
+bool network_has_address(const struct in6_addr *address);

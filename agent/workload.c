@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -36,6 +37,25 @@ int workload_cgroup_of(pid_t pid) {
     line[strcspn(line, "\n")] = '\0';
     snprintf(path, sizeof path, "/sys/fs/cgroup%s", line + strlen("0::"));
     return *line ? open(path, O_DIRECTORY | O_CLOEXEC) : -1;
+}
+
+/* Closes the folder. A system such as systemd makes cgroups below the workload's. */
+static bool visit_cgroup(int descriptor, bool (*visit)(pid_t pid)) {
+    DIR *folder = fdopendir(descriptor);
+    FILE *members = folder ? fdopen(openat(descriptor, "cgroup.procs", O_RDONLY | O_CLOEXEC), "r") : NULL;
+    bool well = members || fail("list the workload's processes");
+    for (char line[16]; well && fgets(line, sizeof line, members);) well = visit(atoi(line));
+    if (members) fclose(members);
+    for (struct dirent *entry; well && (entry = readdir(folder));) {
+        if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            well = visit_cgroup(openat(descriptor, entry->d_name, O_DIRECTORY | O_CLOEXEC), visit);
+    }
+    if (folder) closedir(folder);
+    return well;
+}
+
+bool workload_each_process(bool (*visit)(pid_t pid)) {
+    return visit_cgroup(openat(cgroup, ".", O_DIRECTORY | O_CLOEXEC), visit);
 }
 
 bool workload_freeze(void) { return pwrite(freezer, "1", 1, 0) == 1 || fail("freeze the workload"); }

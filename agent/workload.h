@@ -10,6 +10,9 @@ int workload_cgroup(void);
 /* Opens the cgroup that a process is in just now. */
 int workload_cgroup_of(pid_t pid);
 
+/* Visits each of its processes, and stops at the first for which that fails. */
+bool workload_each_process(bool (*visit)(pid_t pid));
+
 bool workload_freeze(void);
 /* Returns once every process stands still; on failure they all run on. */
 bool workload_await_frozen(void);

@@ -13,7 +13,7 @@ enum { BOOTS = 24, ROUNDS = 500, SHARES = 2, NODES = 3, MODULE_PIECE_BYTES = 64 
 
 /* Shared with the boots, each of which is a process. */
 static struct {
-    unsigned long frames, succeeded[EXPOSE + 1];
+    unsigned long frames, succeeded[FORGET + 1];
 } *totals;
 
 static uint64_t last_unique;
@@ -175,7 +175,7 @@ static void live(void) {
     for (int round = 0; round < ROUNDS; round++) {
         faulty = one_in(4);
         enum frame_type type = one_in(3) ? ANY_NUMBER(OPEN, CLOSE, SHARE_ATTACH, SHARE_ANSWER, SHARE_ANSWER, SHARE_HINT)
-                                         : 1u + rand() % EXPOSE;
+                               : one_in(40) ? FORGET : 1u + rand() % KEEP_CONNECTIONS;
         /* Half of a life is spent without a system. */
         if (type != BOOT_SYSTEM || round > ROUNDS / 2) send_frame(type);
         events_collect(0);
@@ -191,8 +191,8 @@ int main(void) {
     totals = mmap(NULL, sizeof *totals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     read_fuse = fuse_request;
     for (int boot = 0; boot < BOOTS; boot++) in_child(live);
-    /* Otherwise the samples no longer follow the protocol. */
-    for (int type = HELLO; type <= EXPOSE; type++)
-        CHECK(totals->succeeded[type] > 10 || (type > SHARE_REPLAY && type < REPLACE_HOST_KEYS));
+    /* Otherwise the samples no longer follow the protocol. This kernel has no processes to prepare. */
+    for (int type = HELLO; type <= KEEP_CONNECTIONS; type++)
+        CHECK(totals->succeeded[type] > 10 || type == PREPARE_CLONES || (type > SHARE_REPLAY && type < REPLACE_HOST_KEYS));
     fuzz_end(totals->frames);
 }

@@ -62,13 +62,15 @@ record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Suspension 
                 if (parks) {
                     gpus.detach();
                 }
-            } else if (freezeDisk) {
-                // Only the kernel runs. The disk stays frozen until the workload is thawed.
+            } else {
+                // Only the kernel runs. A frozen disk stays so until the workload is thawed.
                 afterwards.add(machine::pause);
                 machine.resume();
             }
             if (freezeDisk) {
                 agent.freezeDisk();
+            } else {
+                agent.prepareClones();
             }
             machine.pause();
             Consumer<Disk> moveOn = hypervisor instanceof LayerSwitching switching ? switcher(switching) : null;
