@@ -14,9 +14,21 @@
 #include "../shared/faults.h"
 #include "../shared/needs_daemon.h"
 #include "keeper.h"
+#include "locks.h"
 
 enum { LOG_PART_BYTES = 512 * 1024, FIRST_CONTACT_MS = 60000, RESTART_PAUSE_MS = 2000, MAX_CALLS = 10 };
-enum { SIGNALS, LISTENER, DAEMON, CONSOLE, DIAGNOSTICS, HELPER_OUTPUT, LINK, PAGES, WATCHED = PAGES + PAGE_SLOTS };
+enum {
+    SIGNALS,
+    LISTENER,
+    DAEMON,
+    CONSOLE,
+    DIAGNOSTICS,
+    HELPER_OUTPUT,
+    LINK,
+    LOCKS,
+    PAGES,
+    WATCHED = PAGES + PAGE_SLOTS
+};
 
 /* A guest decides how much goes into these, so each is kept to two parts of a fixed size. */
 struct log {
@@ -267,6 +279,7 @@ static void start(void) {
     for (int i = 0; i < WATCHED; i++) watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
     watch_signals();
     watched[LISTENER].fd = listen_at("keeper.sock");
+    watched[LOCKS].fd = locks_listen();
     if (plan.page_wait_seconds) pages_listen(watched + PAGES);
     unlink("exit");
     unlink(console.older);
@@ -325,6 +338,7 @@ int main(int count, char **arguments) {
         if (watched[DIAGNOSTICS].revents) log_pump(&diagnostics, DIAGNOSTICS);
         if (watched[DAEMON].revents) read_daemon();
         if (watched[LISTENER].revents) accept_daemon();
+        if (watched[LOCKS].revents) locks_attend(watched[LOCKS].fd);
         if (watched[HELPER_OUTPUT].revents) read_helper_output();
         if (!stand_in_attend()) want_daemon();
         attend_to_pages();

@@ -93,7 +93,7 @@ class ShareTest {
     }
 
     @Test
-    void openFilesAndLocksOutliveADaemonAndClonesGetOnlyTheFiles() {
+    void openFilesAndLocksOutliveADaemonAndLiveClonesWriteTheHostsFolder() {
         assertEquals("""
                 held
                 held still
@@ -102,7 +102,7 @@ class ShareTest {
                 a
                 c
                 free
-                none lost or repeated""", HOST.text(SHARED + """
+                none lost or repeated""", HOST.text(SHARED.replace(":/s", ":/s:live") + """
                 on a 'mkfifo /go; : > locked'
                 ramet exec -d -w /s a sh -c 'exec 3>> log 4> gone 5< gone; rm gone; printf "before " >&4; touch /ready
                     read name < /go; echo $name >&3; echo $name >&4; echo "$name: $(cat <&5)" > /result'
@@ -132,7 +132,7 @@ class ShareTest {
                 eventually test -s "$s/copy"
                 for crash in 1 2 3; do kill -9 $(daemon_pid); on a 'sleep 0.3' 2> /dev/null || true; done
                 ramet snapshot create a --tag s > /dev/null; ramet clone s --name c > /dev/null
-                for vm in a c; do on $vm 'touch /enough'; eventually on $vm 'test -e /done'; on $vm 'test ! -e /failed'; cmp "$s/noise" "$s/copy"; echo intact; done
+                for vm in a c; do on $vm 'touch /enough'; eventually on $vm 'test -e /done'; on $vm 'test ! -e /failed; cat copy' | cmp "$s/noise"; echo intact; done
                 """));
     }
 
@@ -161,8 +161,7 @@ class ShareTest {
                         Map.entry("-v 'no name:/x'", "is not a volume's name"),
                         Map.entry("--disk text:/x", "holds no ext2/3/4"),
                         Map.entry("--disk /tmp:/x", "is not a plain file"),
-                        Map.entry("--disk-dir text:/x", "is not a folder"),
-                        Map.entry("-v /tmp:/x --startup-snapshot --health-cmd true", "does not go with volumes"))
+                        Map.entry("--disk-dir text:/x", "is not a folder"))
                 .forEach((flags, cause) ->
                         HOST.run("ramet run " + flags + " builtin/busybox true").assertRefused(cause));
         assertEquals("", HOST.text("ramet ls -aq; ramet volume ls -q"));

@@ -50,6 +50,15 @@ public record FileStatus(
         return mode & TYPE;
     }
 
+    /** Stands for the content: it is another after any change that moves the file's times. It is never zero. */
+    public long stamp() {
+        long stamp = inode;
+        for (long part : new long[] {size, modified.seconds, modified.nanos, changed.seconds, changed.nanos}) {
+            stamp = Long.rotateLeft(stamp * 0x9E3779B97F4A7C15L, 29) ^ part;
+        }
+        return stamp == 0 ? 1 : stamp;
+    }
+
     static FileStatus read(MemorySegment raw) {
         int major = raw.get(JAVA_INT, 128);
         int minor = raw.get(JAVA_INT, 132);

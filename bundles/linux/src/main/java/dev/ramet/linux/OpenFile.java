@@ -17,13 +17,20 @@ import java.util.stream.Stream;
  * A descriptor, and the calls that work from one. Apart from {@link #open}, none follows a symbolic link. Names are
  * {@link RawText}; where one is taken, the caller sees to it that it has no slash and is not {@code ..}.
  */
-public final class OpenFile implements AutoCloseable {
+public final class OpenFile implements FileHandle {
     public static final int READ = 0;
     public static final int WRITE = 1;
     public static final int READ_WRITE = 2;
+    public static final int CREATE = 0100;
+    public static final int TRUNCATE = 01000;
     public static final int CREATE_NEW = 0300;
     /** Only to name the file, which is not opened: safe for devices, pipes and links. */
     public static final int PATH = Libc.O_PATH;
+
+    public static final int SEEK_DATA = 3;
+    public static final int SEEK_HOLE = 4;
+    public static final int RENAME_NO_REPLACE = 1;
+    public static final int RENAME_EXCHANGE = 2;
 
     private static final int CLOSE_ON_EXEC = 0x80000;
     private static final int NON_BLOCKING = 04000;
@@ -66,7 +73,28 @@ public final class OpenFile implements AutoCloseable {
     }
 
     /** Both ends are included. */
-    public record Range(Lock lock, long first, long last) {}
+    public record Range(Lock lock, long first, long last) {
+        /** The parts of this that lie outside the other. */
+        public Stream<Range> without(Range cut) {
+            Stream.Builder<Range> rest = Stream.builder();
+            if (first < cut.first) {
+                rest.add(new Range(lock, first, Math.min(last, cut.first - 1)));
+            }
+            if (last > cut.last) {
+                rest.add(new Range(lock, Math.max(first, cut.last + 1), last));
+            }
+            return rest.build();
+        }
+
+        /** Whether two owners cannot have these at once. */
+        public boolean excludes(Range other) {
+            return first <= other.last
+                    && other.first <= last
+                    && lock != Lock.NONE
+                    && other.lock != Lock.NONE
+                    && (lock == Lock.EXCLUSIVE || other.lock == Lock.EXCLUSIVE);
+        }
+    }
 
     /**
      * One of a folder's.
@@ -87,7 +115,7 @@ public final class OpenFile implements AutoCloseable {
             long freeInodes,
             long maxName) {}
 
-    private OpenFile(long number) {
+    OpenFile(long number) {
         this.number = (int) number;
     }
 
@@ -96,7 +124,7 @@ public final class OpenFile implements AutoCloseable {
                 Libc.call(Calls.OPENAT, CURRENT_FOLDER, path.toString(), flags | CLOSE_ON_EXEC | NON_BLOCKING, 0));
     }
 
-    /** Opens a path that stays below this folder. With {@link #PATH}, its last name may be a link, which is not followed. */
+    @Override
     public OpenFile below(String path, int flags, int mode) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment how =
@@ -105,7 +133,7 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
-    /** The same file again, whatever has become of its name. */
+    @Override
     public OpenFile reopen(int flags) throws SystemError {
         return open(path(), flags);
     }
@@ -115,10 +143,12 @@ public final class OpenFile implements AutoCloseable {
         return Path.of(self());
     }
 
+    @Override
     public FileStatus status() throws SystemError {
         return status("");
     }
 
+    @Override
     public FileStatus status(String name) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment raw = arena.allocate(FileStatus.BYTES, Long.BYTES);
@@ -127,6 +157,7 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
+    @Override
     public Space space() throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment raw = arena.allocate(JAVA_LONG, 15);
@@ -136,31 +167,37 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
+    @Override
     public void makeFolder(String name, int mode) throws SystemError {
         Libc.call(Calls.MKDIRAT, number, name, mode);
     }
 
+    @Override
     public void makeNode(String name, int mode, int device) throws SystemError {
         Libc.call(Calls.MKNODAT, number, name, mode, Integer.toUnsignedLong(device));
     }
 
+    @Override
     public void makeSymbolicLink(String name, String target) throws SystemError {
         Libc.call(Calls.SYMLINKAT, target, number, name);
     }
 
-    public void makeHardLink(String name, OpenFile file) throws SystemError {
-        Libc.call(Calls.LINKAT, CURRENT_FOLDER, file.self(), number, name, FOLLOW);
+    @Override
+    public void makeHardLink(String name, FileHandle file) throws SystemError {
+        Libc.call(Calls.LINKAT, CURRENT_FOLDER, ((OpenFile) file).self(), number, name, FOLLOW);
     }
 
+    @Override
     public void remove(String name, boolean isFolder) throws SystemError {
         Libc.call(Calls.UNLINKAT, number, name, isFolder ? REMOVE_FOLDER : 0);
     }
 
-    public void rename(String name, OpenFile folder, String newName, int flags) throws SystemError {
-        Libc.call(Calls.RENAMEAT2, number, name, folder.number, newName, flags);
+    @Override
+    public void rename(String name, FileHandle folder, String newName, int flags) throws SystemError {
+        Libc.call(Calls.RENAMEAT2, number, name, ((OpenFile) folder).number, newName, flags);
     }
 
-    /** Those from this position on that fit about so many bytes; none at the end. */
+    @Override
     public List<Entry> entries(long position, int bytes) throws SystemError {
         seek(position, 0);
         ByteBuffer raw = ByteBuffer.wrap(fill(bytes, buffer -> Libc.call(Calls.GETDENTS64, number, buffer, bytes)))
@@ -176,19 +213,22 @@ public final class OpenFile implements AutoCloseable {
         return entries;
     }
 
+    @Override
     public byte[] linkTarget() throws SystemError {
         return fill(MAX_PATH_BYTES, buffer -> Libc.call(Calls.READLINKAT, number, "", buffer, MAX_PATH_BYTES));
     }
 
+    @Override
     public void setMode(int mode) throws SystemError {
         Libc.call(Calls.FCHMODAT, CURRENT_FOLDER, self(), mode);
     }
 
-    /** Minus one leaves either as it is. */
+    @Override
     public void setOwner(int user, int group) throws SystemError {
         Libc.call(Calls.FCHOWNAT, number, "", user, group, EMPTY_PATH | NO_FOLLOW);
     }
 
+    @Override
     public void setTimes(FileStatus.Time accessed, FileStatus.Time modified) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment times = arena.allocateFrom(
@@ -197,11 +237,13 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
+    @Override
     public byte[] attribute(String name, int maxBytes) throws SystemError {
         int size = Math.min(maxBytes, MAX_ATTRIBUTE_BYTES);
         return fill(size, buffer -> Libc.call(Calls.GETXATTR, self(), name, buffer, size));
     }
 
+    @Override
     public List<String> attributeNames() throws SystemError {
         ByteBuffer raw = ByteBuffer.wrap(
                 fill(MAX_ATTRIBUTE_BYTES, buffer -> Libc.call(Calls.LISTXATTR, self(), buffer, MAX_ATTRIBUTE_BYTES)));
@@ -212,21 +254,24 @@ public final class OpenFile implements AutoCloseable {
         return names;
     }
 
+    @Override
     public void setAttribute(String name, byte[] value, int flags) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             Libc.call(Calls.SETXATTR, self(), name, arena.allocateFrom(JAVA_BYTE, value), value.length, flags);
         }
     }
 
+    @Override
     public void removeAttribute(String name) throws SystemError {
         Libc.call(Calls.REMOVEXATTR, self(), name);
     }
 
+    @Override
     public byte[] read(long position, int bytes) throws SystemError {
         return fill(bytes, buffer -> Libc.call(Calls.PREAD, number, buffer, bytes, position));
     }
 
-    /** Returns how much it took, which is less than all only if an error will follow. */
+    @Override
     public int write(ByteBuffer bytes, long position, boolean atEnd) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment copy =
@@ -236,34 +281,39 @@ public final class OpenFile implements AutoCloseable {
         }
     }
 
+    @Override
     public long seek(long position, int whence) throws SystemError {
         return Libc.call(Calls.LSEEK, number, position, whence);
     }
 
+    @Override
     public void truncate(long size) throws SystemError {
         Libc.call(Calls.FTRUNCATE, number, size);
     }
 
+    @Override
     public void allocate(int mode, long position, long bytes) throws SystemError {
         Libc.call(Libc.SYS_FALLOCATE, number, mode, position, bytes);
     }
 
+    @Override
     public void sync(boolean dataOnly) throws SystemError {
         Libc.call(dataOnly ? Calls.FDATASYNC : Calls.FSYNC, number);
     }
 
+    @Override
     public boolean tryFlock(Lock lock) throws SystemError {
         return granted(() -> Libc.call(Calls.FLOCK, number, lock.operation | Calls.LOCK_NB));
     }
 
-    /** The lock belongs to this descriptor, not to the process. */
+    @Override
     public boolean tryLock(Range range) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             return granted(() -> Libc.call(Libc.SYS_FCNTL, number, Calls.F_OFD_SETLK, describe(range, arena)));
         }
     }
 
-    /** What stands in the way of such a lock; its kind is {@link Lock#NONE} if nothing does. */
+    @Override
     public Range obstacleTo(Range range) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment raw = describe(range, arena);
@@ -280,6 +330,10 @@ public final class OpenFile implements AutoCloseable {
             closed = true;
             new Libc.Descriptor(number).close();
         }
+    }
+
+    int number() {
+        return number;
     }
 
     String self() {

@@ -16,6 +16,11 @@ public interface Share extends AutoCloseable {
 
     InGuest inGuest();
 
+    /** Whether it is certain that, since the share was opened, no one else has changed anything that the guest could have read. */
+    default boolean isChangedOnlyByGuest() {
+        return false;
+    }
+
     /** While the VM is paused: writes the plain files with which a clone's site will start. They get short names. */
     void save(Path target) throws IOException;
 

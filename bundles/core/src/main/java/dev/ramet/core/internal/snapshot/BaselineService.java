@@ -78,7 +78,7 @@ public final class BaselineService implements Baselines {
                     blueprint.cpus(),
                     blueprint.memoryMib(),
                     VmRecord.IMAGE_FILE,
-                    files.furnish(manifest, hypervisor, folder),
+                    files.sourceOnHostFolders(manifest, hypervisor).furnish(folder),
                     new Cards(
                             manifest.mac() == null ? 0 : blueprint.network().cardCount(),
                             backends.networks().named(blueprint.backends().network()) instanceof InVmm

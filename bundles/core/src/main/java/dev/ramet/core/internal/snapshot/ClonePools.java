@@ -112,8 +112,8 @@ public final class ClonePools implements Pools {
                                         .memory()
                                         .name())))
                 .filter(_ -> ports.equals(manifest.ports()))
-                .flatMap(_ -> spares.take(pool))
-                .or(() -> spares.take(new VmmKey(manifest.id(), recipe.memory().name(), ports)));
+                .flatMap(_ -> takeCurrent(pool))
+                .or(() -> takeCurrent(new VmmKey(manifest.id(), recipe.memory().name(), ports)));
     }
 
     /** A clone like this is likely to be asked for. */
@@ -131,6 +131,16 @@ public final class ClonePools implements Pools {
                 1,
                 VMM_MIB,
                 lowPriority -> vms.spareMaker().waitingVmm(recipe, ports, lowPriority)));
+    }
+
+    /** Those that share a folder which has been replaced are ended, and so made anew. */
+    private Optional<SpareVm> takeCurrent(Object key) {
+        Optional<SpareVm> spare = spares.take(key);
+        while (spare.isPresent() && !spare.get().isCurrent()) {
+            spare.get().discard();
+            spare = spares.take(key);
+        }
+        return spare;
     }
 
     private void fill(Manifest manifest, PoolSpec spec) {

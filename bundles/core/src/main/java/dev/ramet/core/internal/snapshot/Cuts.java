@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Snapshots and clones VMs that talk to each other. What is on the wire at the cut is lost, and TCP sends it again. */
@@ -35,16 +36,19 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
     List<Manifest> take(Map<String, ManagedVm> sources) {
         sources.keySet().forEach(store::requireFree);
         Rendezvous stopped = new Rendezvous(sources.size());
+        Map<String, Suspension> waiting = new TreeMap<>();
+        sources.forEach((name, vm) -> {
+            SnapshotTaker.requireParkable(vm.record(), request(name));
+            waiting.put(name, new Waiting(vm, stopped));
+        });
         Queue<Manifest> taken = new ConcurrentLinkedQueue<>();
-        try (Undo undo = new Undo()) {
+        try (ShareCut cut = taker.beginCut(List.copyOf(waiting.values()), SnapshotInfo.Kind.DIFF);
+                Undo undo = new Undo()) {
             undo.add(() -> taken.forEach(manifest -> store.remove(manifest.name())));
             Parallel.forEach(
-                    List.copyOf(sources.entrySet()),
+                    List.copyOf(waiting.entrySet()),
                     sources.size(),
-                    source -> taken.add(taker.take(
-                            new Waiting(source.getValue(), stopped),
-                            new SnapshotTaker.Request(
-                                    source.getKey(), SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.USER))));
+                    source -> taken.add(taker.take(source.getValue(), request(source.getKey()), cut)));
             undo.keep();
             return List.copyOf(taken);
         }
@@ -56,11 +60,13 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
         vms.requireFree(
                 members.stream().flatMap(member -> member.ports().stream()).toList());
         try (Undo undo = new Undo()) {
-            List<Vm> clones = new ArrayList<>();
+            List<ManagedVm> clones = new ArrayList<>();
+            List<Manifest> manifests = new ArrayList<>();
             List<Runnable> starts = new ArrayList<>();
             for (MemberClone member : members) {
                 Manifest manifest = store.get(member.snapshot());
-                Recipe recipe = recipe(manifest, memoryMode).waitingAt(connected);
+                Recipe recipe =
+                        recipe(manifest, memoryMode).waitingAt(connected).as(member, members);
                 Names.requireValidHostname(member.hostname());
                 ManagedVm clone = vms.createClone(
                         Names.requireValid(member.name()),
@@ -75,14 +81,19 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                                 VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
                 undo.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
+                manifests.add(manifest);
                 starts.add(() -> {
                     clone.restore(recipe);
                     vms.cloneClock().note(asked);
                 });
             }
+            files.views()
+                    .share(manifests, clones.stream().map(ManagedVm::folder).toList());
             Parallel.forEach(starts, starts.size(), Runnable::run);
             undo.keep();
-            return clones;
+            return List.copyOf(clones);
+        } catch (IOException e) {
+            throw RametException.cannot("give the copy its shared folders", e);
         }
     }
 
@@ -94,6 +105,10 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                     "the snapshot " + manifest.name() + " holds only a disk, and so cannot be restored");
         }
         return files.recipe(manifest, VmSpec.Backends.AUTO, memoryMode);
+    }
+
+    private static SnapshotTaker.Request request(String name) {
+        return new SnapshotTaker.Request(name, SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.USER);
     }
 
     private static Blueprint blueprint(Manifest manifest, MemberClone member) {

@@ -7,7 +7,7 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
-import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.vm.Blueprint;
 import dev.ramet.core.internal.vm.Names;
@@ -49,7 +49,7 @@ record Manifest(
         String guest,
         @Nullable String mac,
         List<PublishedPort> ports,
-        VmInfo.@Nullable Health health,
+        @Nullable Health health,
         Disk disk,
         List<String> machineFiles,
         long diskBytes,

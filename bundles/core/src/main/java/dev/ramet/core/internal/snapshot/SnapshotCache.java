@@ -117,7 +117,7 @@ public final class SnapshotCache implements StartCache {
 
             @Override
             public Recipe.Source source() {
-                return files.source(manifest, hypervisor);
+                return files.sourceOnHostFolders(manifest, hypervisor);
             }
 
             @Override
@@ -129,6 +129,10 @@ public final class SnapshotCache implements StartCache {
 
     private void add(String key, Suspension source) {
         try {
+            if (store.exists(nameOf(key)) && !key.equals(store.get(nameOf(key)).cacheKey())) {
+                // It is of the same run with other content in its mounts.
+                remove(nameOf(key));
+            }
             if (!store.exists(nameOf(key))) {
                 Manifest stored = taker.take(
                         source,

@@ -36,11 +36,21 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
                 source(manifest, hypervisor));
     }
 
+    /** For a clone, which gets a private view of the snapshot's shares. */
     Recipe.Source source(Manifest manifest, Hypervisor hypervisor) {
+        return source(manifest, hypervisor, true);
+    }
+
+    /** For a run that starts from the cache, and so writes to the host as it would after a boot. */
+    Recipe.Source sourceOnHostFolders(Manifest manifest, Hypervisor hypervisor) {
+        return source(manifest, hypervisor, false);
+    }
+
+    private Recipe.Source source(Manifest manifest, Hypervisor hypervisor, boolean withViews) {
         return new Recipe.Source() {
             @Override
             public Disk furnish(Path folder) {
-                return SnapshotFiles.this.furnish(manifest, hypervisor, folder);
+                return SnapshotFiles.this.furnish(manifest, hypervisor, folder, withViews);
             }
 
             @Override
@@ -50,7 +60,7 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
         };
     }
 
-    Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder) {
+    private Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder, boolean withViews) {
         Storage storage = backends.storageOf(manifest.blueprint().backends());
         return store.use(manifest, snapshot -> {
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
@@ -60,6 +70,9 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
                 Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
                 drives.branch(storage, hypervisor.diskFormats(), folder);
                 ShareFolders.furnish(snapshot, manifest.digests().keySet(), folder);
+                if (withViews) {
+                    views().furnish(manifest, snapshot, folder);
+                }
             }
             CarriedGuest.passOn(snapshot, folder);
             for (String file : manifest.machineFiles()) {
@@ -73,6 +86,10 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
             store.requireUnedited(manifest, snapshot);
             return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
         });
+    }
+
+    CloneViews views() {
+        return new CloneViews(store, backends);
     }
 
     /** Its memory, as it lies in this folder. */

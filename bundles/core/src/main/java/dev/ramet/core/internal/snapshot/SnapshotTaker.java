@@ -69,10 +69,23 @@ final class SnapshotTaker {
     Manifest take(Suspension source, Request request) {
         store.requireFree(request.name());
         requireParkable(source.record(), request);
+        // A run that starts from the cache is served the host's folders, so they need no copy.
+        List<Suspension> captured = request.cacheKey() == null ? List.of(source) : List.of();
+        try (ShareCut cut = beginCut(captured, request.kind())) {
+            return take(source, request, cut);
+        }
+    }
+
+    ShareCut beginCut(List<Suspension> sources, SnapshotInfo.Kind kind) {
+        return new ShareCut(store, backends, shares, sources, kind != SnapshotInfo.Kind.DISK_ONLY);
+    }
+
+    /** For one of the sources that the cut was begun with. */
+    Manifest take(Suspension source, Request request, ShareCut cut) {
         try (Undo cleanUp = new Undo()) {
             Path draft = store.newDraft(cleanUp);
-            Suspension.Captured<Saved> captured = capture(source, request.kind(), draft);
-            Manifest manifest = describe(captured, draft, request);
+            Suspension.Captured<Saved> captured = capture(source, request.kind(), cut, draft);
+            Manifest manifest = describe(captured, draft, cut.finish(source, draft), request);
             store.publish(draft, manifest);
             RametException aftermath = captured.aftermath();
             if (aftermath != null) {
@@ -86,7 +99,7 @@ final class SnapshotTaker {
         }
     }
 
-    private static void requireParkable(VmRecord vm, Request request) {
+    static void requireParkable(VmRecord vm, Request request) {
         GpuPlan gpus = vm.blueprint().gpus();
         if (gpus != null
                 && vm.state().hasVmm()
@@ -100,7 +113,7 @@ final class SnapshotTaker {
         }
     }
 
-    private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, Path draft)
+    private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, ShareCut cut, Path draft)
             throws IOException {
         VmSpec.Backends used = source.record().blueprint().backends();
         Hypervisor hypervisor = backends.hypervisorOf(used);
@@ -123,10 +136,11 @@ final class SnapshotTaker {
             // The disk comes first: a hypervisor may give up its disks when it saves its devices.
             Disk disk = storage.capture(machine.disk(), machine.folder(), draft, moveOn);
             drives.capture(false, storage, draft);
+            cut.complete(source, draft);
             if (saver.isEmpty()) {
                 return new Saved(vm, kind, List.of(), disk, 0);
             }
-            shares.save(machine.folder(), draft);
+
             List<Path> others = Folders.list(draft).stream()
                     .filter(file -> !file.endsWith(Snapshotting.MEMORY_FILE))
                     .toList();
@@ -150,7 +164,8 @@ final class SnapshotTaker {
                 .toList();
     }
 
-    private Manifest describe(Suspension.Captured<Saved> captured, Path draft, Request request) throws IOException {
+    private Manifest describe(Suspension.Captured<Saved> captured, Path draft, List<String> inherited, Request request)
+            throws IOException {
         Saved saved = captured.result();
         Blueprint blueprint = saved.vm().blueprint();
         Disk disk = Chain.shorten(
@@ -161,7 +176,9 @@ final class SnapshotTaker {
         long diskBytes = -saved.sharedBytes();
         for (Path file : Folders.list(draft)) {
             fileDigests.put(String.valueOf(file.getFileName()), store.digests.ofUnchanging(file));
-            diskBytes += Manifest.isBorrowed(file) ? 0 : SparseFiles.allocatedBytes(file);
+            diskBytes += Manifest.isBorrowed(file) || inherited.contains(String.valueOf(file.getFileName()))
+                    ? 0
+                    : SparseFiles.allocatedBytes(file);
         }
         VmRecord vm = saved.vm();
         VmRecord.Origin parent = vm.origin();

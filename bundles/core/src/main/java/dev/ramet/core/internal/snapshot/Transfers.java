@@ -10,7 +10,6 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.network.RouterRules;
 import dev.ramet.core.internal.vm.Blueprint;
@@ -19,9 +18,9 @@ import dev.ramet.core.internal.vm.CarriedGuest;
 import dev.ramet.core.internal.vm.Names;
 import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.ShareFolders;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
-import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +46,6 @@ record Transfers(SnapshotStore store, Backends backends) {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new IOException(file + " is not a plain file");
             }
-            requireNoShares(stored);
             Path folder = store.newDraft(cleanUp);
             store.use(stored, snapshot -> {
                 for (String name : stored.digests().keySet()) {
@@ -55,8 +53,10 @@ record Transfers(SnapshotStore store, Backends backends) {
                 }
                 return folder;
             });
+            TravellingShares.requireAllCaptured(stored.blueprint(), folder);
             Manifest manifest = filter.apply(stored, folder);
             Map<String, String> digests = new TreeMap<>(manifest.digests());
+            new TravellingShares(backends).repack(folder, store.newDraft(cleanUp), digests);
             if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
                 CarriedGuest.put(
                         backends.profileFor(manifest.blueprint().backends()).prepare(progress), folder);
@@ -69,7 +69,7 @@ record Transfers(SnapshotStore store, Backends backends) {
                     manifest.copyAs(
                             manifest.name(),
                             SnapshotInfo.Origin.USER,
-                            manifest.blueprint(),
+                            TravellingShares.withoutPaths(manifest.blueprint()),
                             manifest.diskBytes(),
                             digests));
             Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
@@ -103,7 +103,6 @@ record Transfers(SnapshotStore store, Backends backends) {
         }
         Manifest sent = Manifest.FORMAT.read(manifestFile);
         Files.delete(manifestFile);
-        requireNoShares(sent);
         Map<String, String> found = new TreeMap<>();
         long bytes = 0;
         for (Path file : Folders.list(draft)) {
@@ -115,6 +114,7 @@ record Transfers(SnapshotStore store, Backends backends) {
                         List.of(VmRecord.IMAGE_FILE),
                         CarriedGuest.FILES,
                         sent.machineFiles(),
+                        new TravellingShares(backends).admit(sent.blueprint(), draft, found.keySet()),
                         new Drives(draft, sent.blueprint().mounts())
                                 .all().stream()
                                         .flatMap(drive -> drive.disk().layers().stream())
@@ -124,7 +124,10 @@ record Transfers(SnapshotStore store, Backends backends) {
                 .flatMap(List::stream)
                 .sorted()
                 .toList();
+        // A share's file that is called the machine's would be given to the clone all the same.
         if (!found.equals(sent.digests())
+                || Stream.concat(sent.machineFiles().stream(), layers.stream().map(Disk.Layer::file))
+                        .anyMatch(ShareFolders::concerns)
                 || !needed.equals(List.copyOf(found.keySet()))
                 || layers.isEmpty()
                 || Files.size(draft.resolve(layers.getFirst().file()))
@@ -136,7 +139,7 @@ record Transfers(SnapshotStore store, Backends backends) {
             Files.setPosixFilePermissions(draft.resolve(name), PosixFilePermissions.fromString("r--r--r--"));
         }
         // Whoever made it does not get to pick this host's GPUs either.
-        Blueprint blueprint = sent.blueprint().withoutWantedGpus();
+        Blueprint blueprint = TravellingShares.withoutPaths(sent.blueprint()).withoutWantedGpus();
         Blueprints.resources(blueprint.resources(), backends.settings());
         VmSpec.Backends used = blueprint.backends();
         // Any storage can take a single raw layer. Options are dropped, since a plug-in trusts them as the user's own.
@@ -151,16 +154,6 @@ record Transfers(SnapshotStore store, Backends backends) {
                         .with(withoutWaysIntoTheHost(blueprint.network())),
                 bytes,
                 found);
-    }
-
-    /** On another host, its clones would be given whatever lies at the same path. */
-    private static void requireNoShares(Manifest manifest) throws IOException {
-        for (Mount mount : manifest.blueprint().mounts()) {
-            if (!Drives.isDrive(mount)) {
-                throw new IOException("it shares the host's " + RawText.tame(mount.source())
-                        + ", which cannot travel; use --disk-dir for a copy");
-            }
-        }
     }
 
     /** Whoever made the file does not get to open this host's loopback or its metadata service. */

@@ -115,7 +115,7 @@ public record Blueprint(
         });
     }
 
-    Blueprint withMounts(List<Mount> changed) {
+    public Blueprint withMounts(List<Mount> changed) {
         return change(draft -> draft.mounts = changed);
     }
 

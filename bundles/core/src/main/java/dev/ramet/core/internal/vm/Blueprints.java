@@ -8,7 +8,6 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.host.VmSettings;
 import java.util.HashMap;
@@ -63,10 +62,7 @@ public final class Blueprints {
                             ? "--startup-snapshot needs a health check, which says when to take it"
                             : "--startup-snapshot does not go with -i, since the input would reach later runs");
         }
-        if (spec.caching() == VmSpec.Caching.STARTUP && !spec.mounts().stream().allMatch(Mount::makesVolume)) {
-            throw new RametException(
-                    "--startup-snapshot does not go with volumes or disks, whose content a later run may find changed");
-        }
+
         if (spec.caching() == VmSpec.Caching.STARTUP && gpus != null) {
             throw new RametException("--startup-snapshot does not go with --gpu; use \"ramet prepare --gpu-warm\"");
         }

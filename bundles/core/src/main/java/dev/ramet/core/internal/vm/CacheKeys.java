@@ -50,6 +50,7 @@ record CacheKeys(VmRecord vm, Starter.Plan plan, long diskBytes, int cards) {
                 blueprint.imageId(),
                 blueprint.process(),
                 blueprint.makeDirectory(),
+                blueprint.mounts(),
                 blueprint.network(),
                 blueprint.tuning(),
                 blueprint.memory(),

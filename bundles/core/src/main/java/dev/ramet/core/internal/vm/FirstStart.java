@@ -30,11 +30,13 @@ record FirstStart(Starter starter, VmCell cell, OutputLog log, Starter.Plan plan
         if (vm.blueprint().caching() != VmSpec.Caching.STARTUP) {
             return fromBooted(keys.booted());
         }
-        String healthy = keys.healthy();
-        return starter.cache()
-                .find(healthy)
+        Optional<StartupKey> healthy = StartupKey.of(keys.healthy(), cell);
+        return healthy.flatMap(key -> starter.cache().find(key.text()))
                 .flatMap(entry -> tryRestore(entry, recipe(entry, vm.blueprint(), Health.HEALTHY)))
-                .orElseGet(() -> fromBooted(keys.booted()).toBeCachedAs(healthy));
+                .orElseGet(() -> {
+                    Run run = fromBooted(keys.booted());
+                    return healthy.map(run::toBeCachedAs).orElse(run);
+                });
     }
 
     private Run fromBooted(String key) {

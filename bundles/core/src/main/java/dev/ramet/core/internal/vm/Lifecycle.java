@@ -167,15 +167,19 @@ final class Lifecycle {
 
     /** Whatever a user has run in it by now may be secret, and would reach the next run. */
     private void cacheStartup(Run run) {
-        Optional.ofNullable(run.startupKey()).flatMap(starter.cache()::claim).ifPresent(claim -> {
-            try (claim) {
-                turns.run(() -> {
-                    if (!entered) {
-                        claim.store(running(run));
+        Optional.ofNullable(run.startupKey())
+                .flatMap(key -> key.now(cell, starter.steps().mounts.shares()))
+                .map(StartupKey::text)
+                .flatMap(starter.cache()::claim)
+                .ifPresent(claim -> {
+                    try (claim) {
+                        turns.run(() -> {
+                            if (!entered) {
+                                claim.store(running(run));
+                            }
+                        });
                     }
                 });
-            }
-        });
     }
 
     /** Called before a user's command is started. It waits for a startup snapshot that is being taken. */

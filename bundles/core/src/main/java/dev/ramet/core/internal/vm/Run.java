@@ -18,7 +18,7 @@ record Run(
         Agent agent,
         GuestChannel workload,
         long loadedAt,
-        @Nullable String startupKey) {
+        @Nullable StartupKey startupKey) {
     private static final Duration LOADING = Duration.ofMillis(200);
 
     /** With a workload that was running already. */
@@ -39,7 +39,7 @@ record Run(
         }
     }
 
-    Run toBeCachedAs(String key) {
+    Run toBeCachedAs(StartupKey key) {
         return new Run(keeper, agent, workload, loadedAt, key);
     }
 }

@@ -147,6 +147,7 @@ public final class SpareMaker {
                 VmCell cell = newCell(recipe.blueprint(), ports, recipe.planned(), undo);
                 Disk disk = recipe.source().furnish(cell.folder());
                 cell.intend(state -> state.with(disk), false);
+                HostFolders folders = HostFolders.of(cell);
                 StartSteps.Spawned spawned = steps.spawn(
                         cell,
                         recipe.planned(),
@@ -159,7 +160,7 @@ public final class SpareMaker {
                 Agent warmed = preparation.prepare(cell, spawned, undo);
                 spawned.keeper().restorePriority();
                 undo.keep();
-                return new SpareVm(cell, spawned, warmed);
+                return new SpareVm(cell, spawned, warmed, folders);
             }
         });
     }

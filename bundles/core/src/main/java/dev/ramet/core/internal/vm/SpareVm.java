@@ -18,10 +18,18 @@ public final class SpareVm implements Spare {
     /** That of a guest that has run and is paused; null while the VMM has loaded nothing. */
     final @Nullable Agent warmed;
 
-    SpareVm(VmCell cell, StartSteps.Spawned spawned, @Nullable Agent warmed) {
+    private final HostFolders folders;
+
+    SpareVm(VmCell cell, StartSteps.Spawned spawned, @Nullable Agent warmed, HostFolders folders) {
+        this.folders = folders;
         this.cell = cell;
         this.spawned = spawned;
         this.warmed = warmed;
+    }
+
+    /** Whether it has the host's folders as a VM would get them now. */
+    public boolean isCurrent() {
+        return folders.areCurrent();
     }
 
     String id() {

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.volume.ShareViews;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -30,6 +31,8 @@ final class VmFolder {
                         && !name.equals(VmRecord.IMAGE_FILE)
                         && !name.startsWith("output.log")
                         && !name.equals(StagedCopies.FOLDER)
+                        // Without its view, a clone would be served the host's folders.
+                        && !ShareViews.isViewFile(name)
                         && !(Drives.isLayer(name) && cell.record().origin() == null)) {
                     Folders.delete(file);
                 }

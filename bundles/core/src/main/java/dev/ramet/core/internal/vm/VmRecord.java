@@ -41,7 +41,7 @@ public record VmRecord(
         VmState state) {
 
     public static final String IMAGE_FILE = "image.squashfs";
-    static final String FILE = "vm.json";
+    public static final String FILE = "vm.json";
     static final StoredFormat<VmRecord> FORMAT = new StoredFormat<>("VM record", VmRecord.class, 1, true);
 
     public VmRecord {

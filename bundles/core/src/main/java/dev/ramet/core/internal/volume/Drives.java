@@ -115,11 +115,18 @@ public record Drives(Path folder, List<Mount> mounts) {
     /** Gives a clone's folder the drives of this snapshot. */
     public void branch(Storage storage, Set<DiskFormat> formats, Path clone) throws IOException {
         for (int number : numbers().toArray()) {
+            Path own = new Drives(clone, mounts).base(number);
+            // Only a VM that starts from a startup snapshot has drives already. Its guest has cached blocks of the
+            // snapshot's.
+            if (mounts.get(number).kind() == Mount.Kind.PACKED_FOLDER) {
+                Files.deleteIfExists(own);
+            }
             if (mounts.get(number).readOnly()) {
-                Folders.linkOrCopy(base(number), new Drives(clone, mounts).base(number));
+                if (!Files.isSymbolicLink(own)) {
+                    Folders.linkOrCopy(base(number), own);
+                }
                 continue;
             }
-            Path own = new Drives(clone, mounts).base(number);
             if (mounts.get(number).makesVolume() && Files.isSymbolicLink(own)) {
                 // A VM that starts from a startup snapshot has a new volume, which must get the snapshot's files.
                 Path copy = clone.resolve("volume-copy");

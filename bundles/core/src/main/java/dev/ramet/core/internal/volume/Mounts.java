@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -116,7 +117,7 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
                             drives.device(number),
                             mount.kind() == Mount.Kind.DISK || mount.readOnly() ? "" : OWN_DRIVE_OPTIONS,
                             false)
-                    : shares.inGuest(folder, number);
+                    : shares.require(folder, number).inGuest();
             if (loaded.add(how.type())) {
                 Guest guest = backends.profileFor(blueprint.backends()).prepare(Progress.SILENT);
                 guest.modules().getOrDefault(how.type(), List.of()).forEach(agent::loadModule);
@@ -138,18 +139,27 @@ public record Mounts(VolumeStore volumes, Shares shares, Backends backends) {
     public static void requireUsable(Path folder, List<Mount> mounts) {
         Drives drives = new Drives(folder, mounts);
         drives.requirePresent();
-        // A guest that shares the folder above could have put a link in a source's place.
-        for (int number = 0; number < mounts.size(); number++) {
-            Mount mount = mounts.get(number);
-            boolean inPlace = !Drives.isDrive(mount)
-                    || (mount.kind() == Mount.Kind.DISK && Files.isSymbolicLink(drives.base(number)));
-            if (inPlace && !source(mount).equals(mount.source())) {
-                throw new RametException(mount.source() + " now leads elsewhere, through a symbolic link");
-            }
-        }
+        Set<Integer> inView = mounts.stream().allMatch(Drives::isDrive)
+                ? Set.of()
+                : ShareViews.of(folder).keySet();
+        requireInPlace(IntStream.range(0, mounts.size())
+                .filter(number -> Drives.isDrive(mounts.get(number))
+                        ? mounts.get(number).kind() == Mount.Kind.DISK && Files.isSymbolicLink(drives.base(number))
+                        : !inView.contains(number))
+                .mapToObj(mounts::get)
+                .toList());
         drives.numbers()
                 .filter(number -> Files.isSymbolicLink(drives.base(number)))
                 .forEach(number -> DiskImages.requireUnlocked(drives.base(number), mounts.get(number)));
+    }
+
+    /** A guest that shares the folder above could have put a link in a source's place. */
+    public static void requireInPlace(Collection<Mount> mounts) {
+        for (Mount mount : mounts) {
+            if (!source(mount).equals(mount.source())) {
+                throw new RametException(mount.source() + " now leads elsewhere, through a symbolic link");
+            }
+        }
     }
 
     private void checkSource(Mount mount) {

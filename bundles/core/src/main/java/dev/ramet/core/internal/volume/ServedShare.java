@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.process.Program;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
+import dev.ramet.api.volume.ShareCapturing;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.api.volume.VolumeDriver;
@@ -11,6 +12,7 @@ import dev.ramet.core.internal.network.Holdings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.ServiceReference;
 
@@ -18,14 +20,17 @@ import org.osgi.framework.ServiceReference;
 final class ServedShare implements ShareSite {
     private final int number;
     private final Mount mount;
+    private final Optional<View> view;
     private final Path folder;
     private final ShareLink link;
     private final Holdings holdings;
     private @Nullable Share share;
     private @Nullable ServiceReference<VolumeDriver> servedBy;
     private boolean ended;
+    private int timesOpened;
 
-    ServedShare(int number, Mount mount, Path folder, ShareLink link) {
+    ServedShare(int number, Mount mount, Optional<View> view, Path folder, ShareLink link) {
+        this.view = view;
         this.number = number;
         this.mount = mount;
         this.folder = folder;
@@ -36,6 +41,11 @@ final class ServedShare implements ShareSite {
     @Override
     public Mount mount() {
         return mount;
+    }
+
+    @Override
+    public Optional<View> view() {
+        return view;
     }
 
     @Override
@@ -54,6 +64,11 @@ final class ServedShare implements ShareSite {
     }
 
     @Override
+    public Path lockSocket() {
+        return folder.resolveSibling("locks.sock");
+    }
+
+    @Override
     public void undoWith(Program program) {
         holdings.undoWith(program);
     }
@@ -69,7 +84,12 @@ final class ServedShare implements ShareSite {
         } catch (IOException e) {
             throw RametException.cannot("share " + mount.source(), e);
         }
+        if (view.isPresent() && !(driver instanceof ShareCapturing)) {
+            throw new RametException(
+                    "the volume plug-in \"" + driver.name() + "\" cannot serve a clone's copy of a folder");
+        }
         share = driver.open(this);
+        timesOpened++;
         servedBy = reference;
     }
 
@@ -98,5 +118,10 @@ final class ServedShare implements ShareSite {
         }
         share = null;
         servedBy = null;
+    }
+
+    /** A share that was opened again knows nothing of the time before. */
+    synchronized boolean isChangedOnlyByGuest() {
+        return timesOpened == 1 && share != null && share.isChangedOnlyByGuest();
     }
 }

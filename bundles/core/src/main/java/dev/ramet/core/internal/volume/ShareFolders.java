@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.volume;
 
 import dev.ramet.core.internal.network.Holdings;
+import dev.ramet.core.internal.vm.VmRecord;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,6 +19,16 @@ public final class ShareFolders {
 
     static Path of(Path vmFolder, int number) {
         return vmFolder.resolve("share-" + number);
+    }
+
+    /** The one file of a share's state that a snapshot may have when it is imported. */
+    public static String journalOf(int number) {
+        return "share-" + number + "-journal";
+    }
+
+    /** Whether a file of this name in a snapshot or in a VM's folder means something to its shares. */
+    public static boolean concerns(String name) {
+        return name.startsWith("share-") || ShareViews.isViewFile(name);
     }
 
     static void flatten(Path saved, int number, Path snapshot) throws IOException {
@@ -39,13 +50,16 @@ public final class ShareFolders {
         }
     }
 
-    /** For a VM whose processes have ended. */
+    /** For a VM whose processes have ended. Its view stays for as long as its record. */
     public static void release(Path vmFolder) throws IOException {
         for (Path folder : Folders.list(vmFolder)) {
             if (FOLDER.matcher(String.valueOf(folder.getFileName())).matches()) {
                 Holdings.release(folder);
                 Folders.delete(folder);
             }
+        }
+        if (!Files.exists(vmFolder.resolve(VmRecord.FILE))) {
+            ShareViews.remove(vmFolder);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.volume;
 import dev.ramet.api.RametException;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
+import dev.ramet.api.volume.ShareSite;
 import dev.ramet.api.volume.VolumeDriver;
 import dev.ramet.core.internal.link.Agent;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -62,13 +64,17 @@ public final class Shares {
         register(vmFolder, mounts, agent).forEach(this::tryOpen);
     }
 
-    Share.InGuest inGuest(Path vmFolder, int number) {
+    public Share require(Path vmFolder, int number) {
         return of(vmFolder).stream()
                 .filter(share -> share.number() == number)
                 .findFirst()
-                .orElseThrow(() -> new RametException("the VM has ended"))
-                .require()
-                .inGuest();
+                .orElseThrow(() -> new RametException("the VM is not running"))
+                .require();
+    }
+
+    /** As {@link Share#isChangedOnlyByGuest}; false if the share is not being served. */
+    public boolean isChangedOnlyByGuest(Path vmFolder, int number) {
+        return of(vmFolder).stream().anyMatch(share -> share.number() == number && share.isChangedOnlyByGuest());
     }
 
     public void save(Path vmFolder, Path snapshot) throws IOException {
@@ -80,18 +86,24 @@ public final class Shares {
     }
 
     private List<ServedShare> register(Path vmFolder, List<Mount> mounts, Agent agent) {
+        if (mounts.stream().allMatch(Drives::isDrive)) {
+            return List.of();
+        }
+        Map<Integer, ShareSite.View> views = ShareViews.of(vmFolder);
         List<ServedShare> shares = IntStream.range(0, mounts.size())
                 .filter(number -> !Drives.isDrive(mounts.get(number)))
                 .mapToObj(number -> new ServedShare(
-                        number, mounts.get(number), ShareFolders.of(vmFolder, number), agent.share(number)))
+                        number,
+                        mounts.get(number),
+                        Optional.ofNullable(views.get(number)),
+                        ShareFolders.of(vmFolder, number),
+                        agent.share(number)))
                 .toList();
-        if (!shares.isEmpty()) {
-            byVm.put(vmFolder, shares);
-            agent.link().whenClosed(() -> {
-                byVm.remove(vmFolder, shares);
-                shares.forEach(ServedShare::end);
-            });
-        }
+        byVm.put(vmFolder, shares);
+        agent.link().whenClosed(() -> {
+            byVm.remove(vmFolder, shares);
+            shares.forEach(ServedShare::end);
+        });
         return shares;
     }
 

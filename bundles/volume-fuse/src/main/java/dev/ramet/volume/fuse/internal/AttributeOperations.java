@@ -1,5 +1,6 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
@@ -35,7 +36,7 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
         int group = request.u32();
         Node node = nodes.get(request.node);
         try (Nodes.Found found = nodes.find(node)) {
-            OpenFile file = found.file();
+            FileHandle file = found.file();
             if ((given & MODE) != 0) {
                 guard.requireAllowed(node.type | mode);
             }
@@ -49,9 +50,10 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
             }
             if ((given & SIZE) != 0) {
                 require(node.type == FileStatus.REGULAR, SystemError.EINVAL);
-                try (OpenFile writable = file.reopen(OpenFile.WRITE)) {
+                try (FileHandle writable = file.reopen(OpenFile.WRITE)) {
                     guard.dropPrivileges(file, (given & DROP_PRIVILEGES) != 0);
                     writable.truncate(size);
+                    nodes.loseTrail(node);
                 }
             }
             if ((given & (ACCESSED | MODIFIED)) != 0) {
@@ -60,8 +62,8 @@ record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Gu
                         time(given, MODIFIED, MODIFIED_NOW, modified, modifiedNanos));
             }
             FileStatus status = file.status();
-            if (node.stamp == Node.stampOf(found.status())) {
-                nodes.stamp(node, Node.stampOf(status));
+            if (node.stamp == found.status().stamp()) {
+                nodes.stamp(node, status.stamp());
             }
             return describe.attributes(node, file, status);
         }

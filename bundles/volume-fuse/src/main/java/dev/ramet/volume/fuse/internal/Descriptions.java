@@ -1,8 +1,9 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
-import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.volume.fuse.internal.view.Ownership;
 
 /** Describes files to the guest. It may keep that until it is told of a change, or for a moment where none is reported. */
 record Descriptions(Nodes nodes, Owners owners) {
@@ -25,7 +26,7 @@ record Descriptions(Nodes nodes, Owners owners) {
     }
 
     /** A {@code fuse_attr_out}. */
-    Struct attributes(Node node, OpenFile file, FileStatus status) {
+    Struct attributes(Node node, FileHandle file, FileStatus status) {
         return new Struct()
                 .u64(node.isWatched() ? LONG_SECONDS : 0)
                 .u32(BRIEF_NANOS)
@@ -38,8 +39,8 @@ record Descriptions(Nodes nodes, Owners owners) {
         return device == nodes.device ? inode : inode ^ (device * 0x9E3779B97F4A7C15L & 0x7FFF_0000_0000_0000L);
     }
 
-    private Struct fields(Node node, OpenFile file, FileStatus status) {
-        Owners.Ownership ownership = owners.of(file, status);
+    private Struct fields(Node node, FileHandle file, FileStatus status) {
+        Ownership ownership = owners.of(file, status);
         return new Struct()
                 .u64(inode(status.device(), status.inode()))
                 .u64(status.size())

@@ -12,8 +12,6 @@ record FileOperations(
     private static final int FROM_CACHE = 1;
     private static final int DROP_PRIVILEGES = 4;
     private static final int APPEND = 02000;
-    private static final int SEEK_DATA = 3;
-    private static final int SEEK_HOLE = 4;
 
     /** Of an open's flags, only these reach the host. */
     static int accessOf(int flags) {
@@ -29,7 +27,7 @@ record FileOperations(
         Node node = nodes.get(request.node);
         try (Nodes.Found found = nodes.find(node)) {
             files.open(request.unique, node, found, access);
-            long stamp = Node.stampOf(found.status());
+            long stamp = found.status().stamp();
             boolean unchanged = stamp == node.stamp;
             if (!unchanged) {
                 nodes.stamp(node, stamp);
@@ -60,7 +58,7 @@ record FileOperations(
             notices.staleAttributes(handle.node);
         }
         boolean done = atEnd && request.repeated && handle.file.status().size() >= position + size;
-        int written = done ? size : handle.file.write(data, position, atEnd);
+        int written = done ? size : nodes.write(handle.file, data, position, atEnd);
         // Another writer has moved the end, so the guest has cached these bytes in the wrong place.
         FileStatus status = restamp(handle);
         if (status.size() != position + written && atEnd) {
@@ -77,6 +75,7 @@ record FileOperations(
         long bytes = request.u64();
         guard.dropPrivileges(handle.file, false);
         handle.file.allocate(request.u32(), position, bytes);
+        nodes.loseTrail(handle.node);
         restamp(handle);
         return new Struct();
     }
@@ -85,7 +84,7 @@ record FileOperations(
         OpenFiles.Handle handle = files.get(request.u64());
         long position = request.u64();
         int whence = request.u32();
-        if (whence != SEEK_DATA && whence != SEEK_HOLE) {
+        if (whence != OpenFile.SEEK_DATA && whence != OpenFile.SEEK_HOLE) {
             throw new SystemError(SystemError.EINVAL);
         }
         return new Struct().u64(handle.file.seek(position, whence));
@@ -99,7 +98,7 @@ record FileOperations(
     private FileStatus restamp(OpenFiles.Handle handle) throws SystemError {
         FileStatus status = handle.file.status();
         if (handle.node.stamp != 0) {
-            nodes.stamp(handle.node, Node.stampOf(status));
+            nodes.stamp(handle.node, status.stamp());
         }
         return status;
     }

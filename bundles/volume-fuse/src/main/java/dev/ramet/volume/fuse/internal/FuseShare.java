@@ -5,6 +5,7 @@ import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.support.Patience;
 import dev.ramet.support.Uninterruptible;
+import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -15,6 +16,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** A share's thread. Its calls block in the kernel, so it is a platform thread. */
 final class FuseShare implements Share, ShareLink.Listener {
@@ -25,10 +27,19 @@ final class FuseShare implements Share, ShareLink.Listener {
     private static final Duration LOCK_RETRY = Duration.ofMillis(10);
 
     private final Server server;
+    private final ReentrantLock turn = new ReentrantLock(true);
     private final Thread thread;
     private final BlockingQueue<byte[]> requests = new LinkedBlockingQueue<>(MAX_WAITING);
     private final AtomicBoolean newlyConnected = new AtomicBoolean();
     private volatile boolean closed;
+
+    /** The server, which serves no request until the same thread closes this. */
+    record Hold(Server server, ReentrantLock turn) implements AutoCloseable {
+        @Override
+        public void close() {
+            turn.unlock();
+        }
+    }
 
     private FuseShare(Server server) {
         this.server = server;
@@ -46,6 +57,15 @@ final class FuseShare implements Share, ShareLink.Listener {
     @Override
     public InGuest inGuest() {
         return new InGuest("", "", "", server.isFile());
+    }
+
+    @Override
+    public boolean isChangedOnlyByGuest() {
+        try (Hold hold = hold()) {
+            return hold.server().isChangedOnlyByGuest();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     @Override
@@ -68,9 +88,24 @@ final class FuseShare implements Share, ShareLink.Listener {
 
     @Override
     public void save(Path target) throws IOException {
-        synchronized (server) {
-            server.save(target);
+        // Only a capture holds it already.
+        boolean captured = turn.isHeldByCurrentThread();
+        try (Hold hold = hold()) {
+            hold.server().save(target, captured);
         }
+    }
+
+    Hold hold() throws IOException {
+        turn.lock();
+        if (closed) {
+            turn.unlock();
+            throw new IOException("a shared folder is no longer being served");
+        }
+        return new Hold(server, turn);
+    }
+
+    AutoCloseable followWrites(WriteTrails trails) {
+        return server.followWrites(trails);
     }
 
     @Override
@@ -93,7 +128,7 @@ final class FuseShare implements Share, ShareLink.Listener {
     }
 
     private void serve() {
-        try (server) {
+        try {
             while (!closed) {
                 if (step()) {
                     continue;
@@ -107,13 +142,20 @@ final class FuseShare implements Share, ShareLink.Listener {
         } finally {
             closed = true;
             requests.clear();
+            turn.lock();
+            try {
+                server.close();
+            } finally {
+                turn.unlock();
+            }
         }
     }
 
     /** A lock that had to be waited for may have used up a wake-up, so everything is looked at again last. */
     private boolean step() {
         byte[] request = requests.poll();
-        synchronized (server) {
+        turn.lock();
+        try {
             if (newlyConnected.getAndSet(false)) {
                 server.attach();
             }
@@ -121,6 +163,8 @@ final class FuseShare implements Share, ShareLink.Listener {
                 server.handle(request);
             }
             server.catchUp();
+        } finally {
+            turn.unlock();
         }
         return request != null || !requests.isEmpty() || newlyConnected.get() || server.hasNews() || closed;
     }

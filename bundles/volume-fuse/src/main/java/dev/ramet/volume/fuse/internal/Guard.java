@@ -1,8 +1,8 @@
 package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.api.volume.Mount;
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
-import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 
 /** What a guest may not do to the host, whatever its own kernel lets through. */
@@ -29,7 +29,7 @@ record Guard(Mount mount) {
      *
      * @param asked whether the guest wants what a local disk does for an ordinary user
      */
-    boolean dropPrivileges(OpenFile file, boolean asked) throws SystemError {
+    boolean dropPrivileges(FileHandle file, boolean asked) throws SystemError {
         int mode = mount.setuid() && !asked ? 0 : file.status().mode();
         if (!isPrivileged(mode)) {
             return false;
@@ -39,10 +39,14 @@ record Guard(Mount mount) {
         return true;
     }
 
-    /** Other kinds would change what the host allows: ACLs, labels, overlay markers. */
     boolean showsAttribute(String name) {
+        return showsAttribute(name, mount.setuid());
+    }
+
+    /** Other kinds would change what the host allows: ACLs, labels, overlay markers. */
+    static boolean showsAttribute(String name, boolean setuid) {
         return (name.startsWith("user.") && !name.equals(Owners.InAttribute.NAME))
-                || (mount.setuid() && name.equals("security.capability"));
+                || (setuid && name.equals("security.capability"));
     }
 
     private static boolean isPrivileged(int mode) {

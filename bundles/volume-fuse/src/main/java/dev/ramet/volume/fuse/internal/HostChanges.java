@@ -29,9 +29,10 @@ final class HostChanges {
     private final Nodes nodes;
     private final OpenFiles files;
     private final Notices notices;
-    private final Watches.Subscriber watcher;
+    private final Watcher watcher;
+    private boolean sawOthers;
 
-    HostChanges(Nodes nodes, OpenFiles files, Notices notices, Watches.Subscriber watcher) {
+    HostChanges(Nodes nodes, OpenFiles files, Notices notices, Watcher watcher) {
         this.nodes = nodes;
         this.files = files;
         this.notices = notices;
@@ -39,20 +40,17 @@ final class HostChanges {
     }
 
     /** Passes on all that has happened so far, except what the guest has just done itself. */
-    void passOn(Predicate<Watches.Change> own) {
-        List<Watches.Change> merged = new ArrayList<>();
+    void passOn(Predicate<Watcher.Change> own) {
+        List<Watcher.Change> merged = new ArrayList<>();
         Map<Node.Name, Integer> latest = new HashMap<>();
-        for (Watches.Change change : watcher.take()) {
-            if (own.test(change)) {
-                continue;
-            }
+        for (Watcher.Change change : watcher.take(nodes, own)) {
             Integer index = latest.get(change.name());
             if (index != null
                     && (change.kinds() & (CAME | WENT)) == 0
                     && (merged.get(index).kinds() & WENT) == 0) {
                 merged.set(
                         index,
-                        new Watches.Change(change.name(), merged.get(index).kinds() | change.kinds()));
+                        new Watcher.Change(change.name(), merged.get(index).kinds() | change.kinds()));
             } else {
                 latest.put(change.name(), merged.size());
                 merged.add(change);
@@ -62,9 +60,16 @@ final class HostChanges {
         Set<Node> bereft = new HashSet<>();
         merged.forEach(change -> passOn(change.name(), change.kinds(), bereft));
         bereft.forEach(files::keepIfNameless);
+        sawOthers |= !merged.isEmpty();
         if (watcher.takeOverflow()) {
+            sawOthers = true;
             compareAll();
         }
+    }
+
+    /** Whether another has changed a folder that the guest knows, or could have done so unseen. */
+    boolean mayHaveSeenOthers() {
+        return sawOthers || !nodes.all().stream().allMatch(Node::isWatched);
     }
 
     /** For when changes may have been missed: drops what the guest has cached of every file that is not as it was. */
@@ -79,7 +84,7 @@ final class HostChanges {
                 }
                 files.keepIfNameless(node);
                 try (Nodes.Found found = nodes.find(node)) {
-                    if (Node.stampOf(found.status()) != node.stamp) {
+                    if (found.status().stamp() != node.stamp) {
                         stale(node);
                     }
                 }
@@ -91,6 +96,7 @@ final class HostChanges {
 
     /** The stamp stays unknown until the file is opened, in case this notice is lost with the link. */
     void stale(Node node) {
+        nodes.loseTrail(node);
         nodes.stamp(node, 0);
         notices.staleContent(node);
     }

@@ -31,6 +31,7 @@ final class Journal implements AutoCloseable {
     private record Key(int table, long id) {}
 
     private final Path file;
+    private final boolean isNew;
     private Map<Key, byte[]> found;
     private Struct pending = new Struct();
     private OpenFile log;
@@ -39,8 +40,14 @@ final class Journal implements AutoCloseable {
 
     Journal(Path folder) throws IOException {
         file = folder.resolve(FILE);
+        isNew = !Files.exists(file);
         found = read(file);
         log = rewrite(found);
+    }
+
+    /** Whether no server has been here before. */
+    boolean isNew() {
+        return isNew;
     }
 
     /** What an earlier server left in a table. Once all are taken, they are let go of. */
@@ -83,12 +90,9 @@ final class Journal implements AutoCloseable {
         }
     }
 
-    /** A clone inherits no locks. */
     void saveForClones(Path folder) throws IOException {
         flush();
-        Map<Key, byte[]> entries = read(file);
-        entries.keySet().removeIf(key -> key.table() == LOCKS);
-        Files.write(folder.resolve(FILE), encode(entries));
+        Files.write(folder.resolve(FILE), encode(read(file)));
     }
 
     @Override

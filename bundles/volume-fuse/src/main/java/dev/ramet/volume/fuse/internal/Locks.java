@@ -1,69 +1,122 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.api.volume.ShareSite;
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** The guest's locks, taken on the host so that they hold against its processes and other VMs. Each owner has a descriptor. */
+/**
+ * The guest's locks, taken on the host or in the view so that they hold against everyone else there. Each owner has a descriptor.
+ * For {@link SharedMemory}, the guest as a whole holds the presence byte exclusively, and its processes lock a stand-in.
+ */
 final class Locks implements AutoCloseable {
     private static final Logger LOG = System.getLogger(Locks.class.getName());
     private static final int MAX_HOLDERS = 4096;
     private static final int MAX_RANGES = 1024;
     private static final int MAX_WAITING = 1024;
     private static final int IS_FLOCK = 1;
+    private static final long STAND_IN_BYTE = Long.MAX_VALUE - 1;
+    private static final OpenFile.Range UNLOCK_ALL = new OpenFile.Range(OpenFile.Lock.NONE, 0, Long.MAX_VALUE);
 
-    private record Owner(Node node, long id, boolean isFlock) {}
+    /** The kinds of owner, by their stored numbers. */
+    private static final int PROCESS = 0;
 
-    private record Wish(OpenFiles.Handle handle, Owner owner, OpenFile.Range range) {}
+    private static final int FLOCK = 1;
+    private static final int WHOLE_GUEST = 2;
 
-    private record Holder(long number, long handle, OpenFile file, List<OpenFile.Range> ranges) {}
+    private record Owner(Node node, long id, int kind) {
+        Owner wholeGuest() {
+            return new Owner(node, 0, WHOLE_GUEST);
+        }
+    }
+
+    private record Wish(OpenFiles.Handle handle, Owner owner, OpenFile.Range range, boolean waits) {}
+
+    private record Holder(long number, long handle, FileHandle file, List<OpenFile.Range> ranges) {}
 
     private final Map<Owner, Holder> holders = new HashMap<>();
     private final Map<Long, Wish> waiting = new LinkedHashMap<>();
     private final OpenFiles files;
     private final Journal journal;
+    private final Backing backing;
+    private final HostChanges changes;
+    private final LockKeeper keeper;
     private final boolean readOnly;
     private long lastNumber;
 
-    Locks(OpenFiles files, Journal journal, boolean readOnly) {
+    Locks(ShareSite site, OpenFiles files, Journal journal, Backing backing, HostChanges changes) {
         this.files = files;
         this.journal = journal;
-        this.readOnly = readOnly;
+        this.backing = backing;
+        this.changes = changes;
+        keeper = new LockKeeper(site);
+        readOnly = site.mount().readOnly();
     }
 
-    /** Takes again what an earlier server held. */
+    /** Takes over what an earlier server held. A file whose lock is someone else's by now can no longer be used. */
     void load() {
         Map<Long, ByteBuffer> stored = journal.take(Journal.LOCKS);
-        stored.keySet().forEach(number -> journal.remove(Journal.LOCKS, number));
-        for (ByteBuffer value : stored.values()) {
+        Map<Long, FileHandle> kept = journal.isNew() ? new HashMap<>() : keeper.fetch();
+        lastNumber =
+                Stream.concat(stored.keySet().stream(), kept.keySet().stream()).reduce(0L, Math::max);
+        Map<Owner, List<Wish>> wishes = new LinkedHashMap<>();
+        stored.forEach((number, value) -> {
+            journal.remove(Journal.LOCKS, number);
             try {
                 OpenFiles.Handle handle = files.get(value.getLong());
-                Owner owner = new Owner(handle.node, value.getLong(), value.get() != 0);
+                Owner owner = new Owner(handle.node, value.getLong(), value.get());
+                Optional.ofNullable(kept.remove(number))
+                        .ifPresent(file -> holders.put(owner, new Holder(number, handle.number, file, List.of())));
+                List<Wish> held = wishes.computeIfAbsent(owner, _ -> new ArrayList<>());
                 while (value.hasRemaining()) {
-                    if (!tryGrant(new Wish(
+                    held.add(new Wish(
                             handle,
                             owner,
-                            new OpenFile.Range(OpenFile.Lock.ofType(value.get()), value.getLong(), value.getLong())))) {
-                        throw new SystemError(SystemError.EAGAIN);
-                    }
+                            new OpenFile.Range(OpenFile.Lock.ofType(value.get()), value.getLong(), value.getLong()),
+                            false));
                 }
             } catch (SystemError e) {
-                LOG.log(Level.WARNING, "a guest's lock was lost while the daemon was away: " + e.getMessage());
+                LOG.log(Level.DEBUG, "a locked file has gone", e);
             }
-        }
+        });
+        kept.forEach(this::letGo);
+        wishes.values().stream()
+                .flatMap(List::stream)
+                .sorted(Comparator.comparing(wish -> wish.owner().kind() != WHOLE_GUEST))
+                .forEach(this::takeAgain);
+        List.copyOf(holders.keySet()).forEach(this::leaveSharedMemoryIfUnused);
     }
 
     Struct test(Request request) throws SystemError {
         Wish wish = read(request);
         Holder holder = holders.get(wish.owner());
-        OpenFile.Range obstacle = (holder == null ? wish.handle().file : holder.file()).obstacleTo(wish.range());
+        FileHandle file = holder == null ? wish.handle().file : holder.file();
+        boolean presence = isPresence(wish.owner(), wish.range());
+        OpenFile.Range obstacle;
+        if (!presence) {
+            obstacle = file.obstacleTo(wish.range());
+        } else if (holders.containsKey(wish.owner().wholeGuest())) {
+            obstacle = at(
+                    wish.range().first(),
+                    file.obstacleTo(at(STAND_IN_BYTE, wish.range().lock())).lock());
+        } else {
+            boolean free = file.obstacleTo(at(wish.range().first(), OpenFile.Lock.EXCLUSIVE))
+                            .lock()
+                    == OpenFile.Lock.NONE;
+            obstacle = at(wish.range().first(), free ? OpenFile.Lock.NONE : OpenFile.Lock.EXCLUSIVE);
+        }
         return new Struct()
                 .u64(obstacle.first())
                 .u64(obstacle.last())
@@ -75,11 +128,11 @@ final class Locks implements AutoCloseable {
     boolean set(Request request) throws SystemError {
         Wish wish = read(request);
         waiting.remove(request.unique);
-        if (tryGrant(wish)) {
+        if (settle(wish)) {
             return true;
         }
-        if (request.opcode == Opcode.SETLK || waiting.size() >= MAX_WAITING) {
-            throw new SystemError(request.opcode == Opcode.SETLK ? SystemError.EAGAIN : SystemError.ENOLCK);
+        if (waiting.size() >= MAX_WAITING) {
+            throw new SystemError(SystemError.ENOLCK);
         }
         waiting.put(request.unique, wish);
         return false;
@@ -94,7 +147,8 @@ final class Locks implements AutoCloseable {
         Map<Long, Integer> settled = new LinkedHashMap<>();
         waiting.forEach((unique, wish) -> {
             try {
-                if (tryGrant(new Wish(files.get(wish.handle().number), wish.owner(), wish.range()))) {
+                files.get(wish.handle().number);
+                if (settle(wish)) {
                     settled.put(unique, 0);
                 }
             } catch (SystemError e) {
@@ -111,20 +165,40 @@ final class Locks implements AutoCloseable {
 
     /** A process has closed one of its descriptors of the file. */
     void flush(Node node, long owner) {
-        drop(new Owner(node, owner, false));
+        drop(new Owner(node, owner, PROCESS));
     }
 
     void release(long handle) {
         holders.entrySet().stream()
-                .filter(held -> held.getValue().handle() == handle)
+                .filter(held ->
+                        held.getValue().handle() == handle && held.getKey().kind() != WHOLE_GUEST)
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(this::drop);
     }
 
+    /** What the keeper has a descriptor of stays locked. */
     @Override
     public void close() {
         holders.values().forEach(holder -> holder.file().close());
+        keeper.close();
+    }
+
+    private void takeAgain(Wish wish) {
+        try {
+            files.get(wish.handle().number);
+            if (!tryGrant(wish)) {
+                throw new SystemError(SystemError.EAGAIN);
+            }
+        } catch (SystemError e) {
+            LOG.log(Level.WARNING, "a guest has lost a lock, and with it the file: " + e.getMessage());
+            Node node = wish.owner().node();
+            for (OpenFiles.Handle handle : List.copyOf(node.handles)) {
+                release(handle.number);
+                files.release(handle.number);
+            }
+            changes.stale(node);
+        }
     }
 
     private Wish read(Request request) throws SystemError {
@@ -138,36 +212,104 @@ final class Locks implements AutoCloseable {
         }
         return new Wish(
                 handle,
-                new Owner(handle.node, owner, (request.skip(4).u32() & IS_FLOCK) != 0),
-                new OpenFile.Range(lock, first, last));
+                new Owner(handle.node, owner, (request.skip(4).u32() & IS_FLOCK) != 0 ? FLOCK : PROCESS),
+                new OpenFile.Range(lock, first, last),
+                request.opcode == Opcode.SETLKW);
+    }
+
+    /** Returns false if it has to wait: for its holder, or for the other guests of a view to take again what they held. */
+    private boolean settle(Wish wish) throws SystemError {
+        if (wish.range().lock() != OpenFile.Lock.NONE && !journal.isNew() && backing.awaitsLockHolders()) {
+            return false;
+        }
+        try {
+            boolean granted = tryGrant(wish);
+            if (!granted && !wish.waits()) {
+                throw new SystemError(SystemError.EAGAIN);
+            }
+            return granted;
+        } finally {
+            leaveSharedMemoryIfUnused(wish.owner());
+        }
     }
 
     private boolean tryGrant(Wish wish) throws SystemError {
         OpenFile.Range range = wish.range();
-        if (range.lock() == OpenFile.Lock.NONE && !holders.containsKey(wish.owner())) {
+        Owner owner = wish.owner();
+        if (range.lock() == OpenFile.Lock.NONE && !holders.containsKey(owner)) {
             return true;
+        }
+        boolean presence = isPresence(owner, range);
+        if (presence && range.lock() != OpenFile.Lock.NONE && !enterSharedMemory(wish)) {
+            return false;
         }
         Holder holder = holderFor(wish);
         List<OpenFile.Range> after = Stream.concat(
-                        holder.ranges().stream().flatMap(held -> without(held, range)), Stream.of(range))
+                        holder.ranges().stream().flatMap(held -> held.without(range)), Stream.of(range))
                 .filter(held -> held.lock() != OpenFile.Lock.NONE)
                 .toList();
         if (after.size() > MAX_RANGES) {
             throw new SystemError(SystemError.ENOLCK);
         }
-        if (!(wish.owner().isFlock()
+        if (!(owner.kind() == FLOCK
                 ? holder.file().tryFlock(range.lock())
-                : holder.file().tryLock(range))) {
+                : holder.file().tryLock(presence ? at(STAND_IN_BYTE, range.lock()) : range))) {
             return false;
         }
-        holders.put(wish.owner(), new Holder(holder.number(), holder.handle(), holder.file(), after));
-        Struct value = new Struct()
-                .u64(holder.handle())
-                .u64(wish.owner().id())
-                .u8(wish.owner().isFlock() ? 1 : 0);
-        after.forEach(held -> value.u8(held.lock().type).u64(held.first()).u64(held.last()));
-        journal.put(Journal.LOCKS, holder.number(), value);
+        note(owner, new Holder(holder.number(), holder.handle(), holder.file(), after));
         return true;
+    }
+
+    private void note(Owner owner, Holder holder) {
+        holders.put(owner, holder);
+        Struct value = new Struct().u64(holder.handle()).u64(owner.id()).u8(owner.kind());
+        holder.ranges()
+                .forEach(held -> value.u8(held.lock().type).u64(held.first()).u64(held.last()));
+        journal.put(Journal.LOCKS, holder.number(), value);
+    }
+
+    private boolean isPresence(Owner owner, OpenFile.Range range) {
+        if (owner.kind() != PROCESS || range.first() != range.last()) {
+            return false;
+        }
+        // The file may have lost its name since the guest came in.
+        Holder guest = holders.get(owner.wholeGuest());
+        return (guest != null && !guest.ranges().isEmpty())
+                ? guest.ranges().getFirst().first() == range.first()
+                : SharedMemory.presenceByte(owner.node()).equals(OptionalLong.of(range.first()));
+    }
+
+    /** What the last party wrote through its mapping was reported to no one. */
+    private boolean enterSharedMemory(Wish wish) throws SystemError {
+        Owner guest = wish.owner().wholeGuest();
+        if (holders.containsKey(guest)) {
+            return true;
+        }
+        if (!tryGrant(new Wish(wish.handle(), guest, at(wish.range().first(), OpenFile.Lock.EXCLUSIVE), false))) {
+            forget(guest);
+            return false;
+        }
+        changes.stale(guest.node());
+        return true;
+    }
+
+    /** The journal finds a holder's file by a handle, so that of the whole guest is moved to one that is still in use. */
+    private void leaveSharedMemoryIfUnused(Owner changed) {
+        Owner guest = changed.wholeGuest();
+        Holder entered = holders.get(guest);
+        if (entered == null) {
+            return;
+        }
+        Optional<Holder> user = holders.entrySet().stream()
+                .filter(held -> held.getKey().node().equals(guest.node())
+                        && held.getValue().ranges().stream().anyMatch(range -> isPresence(held.getKey(), range)))
+                .map(Map.Entry::getValue)
+                .findFirst();
+        if (user.isEmpty()) {
+            forget(guest);
+        } else if (user.get().handle() != entered.handle()) {
+            note(guest, new Holder(entered.number(), user.get().handle(), entered.file(), entered.ranges()));
+        }
     }
 
     private Holder holderFor(Wish wish) throws SystemError {
@@ -178,36 +320,47 @@ final class Locks implements AutoCloseable {
             }
             holder = new Holder(++lastNumber, wish.handle().number, descriptorFor(wish), List.of());
             holders.put(wish.owner(), holder);
+            keeper.keep(holder.number(), holder.file());
         }
         return holder;
     }
 
     /** It must be writable if its owner may ever want an exclusive range. */
-    private OpenFile descriptorFor(Wish wish) throws SystemError {
-        OpenFile file = wish.handle().file;
+    private FileHandle descriptorFor(Wish wish) throws SystemError {
+        FileHandle file = wish.handle().file;
+        int kind = wish.owner().kind();
         try {
-            return file.reopen(readOnly || wish.owner().isFlock() ? OpenFile.READ : OpenFile.READ_WRITE);
+            return file.reopen(kind == FLOCK || (readOnly && kind == PROCESS) ? OpenFile.READ : OpenFile.READ_WRITE);
         } catch (SystemError e) {
             return file.reopen(wish.handle().access);
         }
     }
 
     private void drop(Owner owner) {
+        forget(owner);
+        leaveSharedMemoryIfUnused(owner);
+    }
+
+    private void forget(Owner owner) {
         Holder holder = holders.remove(owner);
         if (holder != null) {
-            holder.file().close();
+            letGo(holder.number(), holder.file());
             journal.remove(Journal.LOCKS, holder.number());
         }
     }
 
-    private static Stream<OpenFile.Range> without(OpenFile.Range held, OpenFile.Range cut) {
-        Stream.Builder<OpenFile.Range> rest = Stream.builder();
-        if (held.first() < cut.first()) {
-            rest.add(new OpenFile.Range(held.lock(), held.first(), Math.min(held.last(), cut.first() - 1)));
+    /** The keeper closes its descriptor a moment later, and the lock must be free now. */
+    private void letGo(long number, FileHandle file) {
+        try (file) {
+            keeper.drop(number);
+            file.tryLock(UNLOCK_ALL);
+            file.tryFlock(OpenFile.Lock.NONE);
+        } catch (SystemError e) {
+            LOG.log(Level.DEBUG, "a lock goes only with its descriptor", e);
         }
-        if (held.last() > cut.last()) {
-            rest.add(new OpenFile.Range(held.lock(), Math.max(held.first(), cut.last() + 1), held.last()));
-        }
-        return rest.build();
+    }
+
+    private static OpenFile.Range at(long position, OpenFile.Lock lock) {
+        return new OpenFile.Range(lock, position, position);
     }
 }

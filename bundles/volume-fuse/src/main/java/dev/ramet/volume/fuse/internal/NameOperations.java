@@ -2,10 +2,12 @@ package dev.ramet.volume.fuse.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.RawText;
+import dev.ramet.volume.fuse.internal.view.Ownership;
 import java.util.Optional;
 
 /** The requests that read or change a folder. */
@@ -13,13 +15,11 @@ record NameOperations(
         Nodes nodes, OpenFiles files, Descriptions describe, Owners owners, Guard guard, Notices notices) {
     private static final int EXCLUSIVE = 0200;
 
-    private static final int NO_REPLACE = 1;
-    private static final int EXCHANGE = 2;
     private static final int DIRENT_BYTES = 24;
     private static final int MIN_LISTING_BYTES = 512;
 
     private interface Step {
-        void take(OpenFile folder) throws SystemError;
+        void take(FileHandle folder) throws SystemError;
     }
 
     Struct lookup(Request request) throws SystemError {
@@ -109,7 +109,7 @@ record NameOperations(
         long newFolder = request.u64();
         int flags = request.opcode == Opcode.RENAME2 ? (int) request.u64() : 0;
         // The third flag would leave a device node behind.
-        if ((flags & ~(NO_REPLACE | EXCHANGE)) != 0) {
+        if ((flags & ~(OpenFile.RENAME_NO_REPLACE | OpenFile.RENAME_EXCHANGE)) != 0) {
             throw new SystemError(SystemError.EINVAL);
         }
         Node.Name from = nameIn(request.node, request);
@@ -129,7 +129,7 @@ record NameOperations(
             nodes.unname(from);
             nodes.unname(to);
             moved.ifPresent(node -> nodes.name(node, to));
-            other.ifPresent(flags == EXCHANGE ? node -> nodes.name(node, from) : nodes::retireIfGone);
+            other.ifPresent(flags == OpenFile.RENAME_EXCHANGE ? node -> nodes.name(node, from) : nodes::retireIfGone);
             changed(from.folder(), source);
             changed(to.folder(), target);
         } finally {
@@ -146,7 +146,7 @@ record NameOperations(
         Node node = nodes.get(request.node);
         Struct listing = new Struct();
         try (Nodes.Found folder = nodes.findFolder(node);
-                OpenFile reader = folder.file().reopen(OpenFile.READ)) {
+                FileHandle reader = folder.file().reopen(OpenFile.READ)) {
             for (OpenFile.Entry entry : reader.entries(position, Math.max(size, MIN_LISTING_BYTES))) {
                 byte[] name = RawText.encode(entry.name());
                 int padding = -name.length & 7;
@@ -170,7 +170,7 @@ record NameOperations(
 
     Struct sync(Request request) throws SystemError {
         try (Nodes.Found folder = nodes.findFolder(nodes.get(request.node));
-                OpenFile opened = folder.file().reopen(OpenFile.READ)) {
+                FileHandle opened = folder.file().reopen(OpenFile.READ)) {
             opened.sync(false);
         }
         return new Struct();
@@ -198,7 +198,7 @@ record NameOperations(
                 if (made.status().type() != (mode & FileStatus.TYPE)) {
                     throw new SystemError(SystemError.EEXIST);
                 }
-                Owners.Ownership parent = owners.of(folder.file(), folder.status());
+                Ownership parent = owners.of(folder.file(), folder.status());
                 boolean inherits = (parent.mode() & FileStatus.SETGID) != 0;
                 setOwner(made, request.user, inherits ? parent.group() : request.group);
                 if (made.status().type() != FileStatus.LINK) {
@@ -237,7 +237,7 @@ record NameOperations(
     private void changed(Node node, Nodes.Found folder) throws SystemError {
         FileStatus status = folder.file().status();
         if (node.stamp != 0) {
-            nodes.stamp(node, Node.stampOf(status));
+            nodes.stamp(node, status.stamp());
         }
         if (node.isWatched()) {
             notices.hint(node, describe.attributes(node, folder.file(), status));

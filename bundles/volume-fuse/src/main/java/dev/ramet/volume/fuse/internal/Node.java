@@ -1,6 +1,7 @@
 package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.linux.FileStatus;
+import dev.ramet.volume.fuse.internal.view.Ownership;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,29 +38,16 @@ final class Node {
     long stamp;
 
     /** Null unless it is a folder whose changes are reported. */
-    Watches.@Nullable Watch watch;
+    Watcher.@Nullable Watch watch;
 
     /** Null unless it is open, has lost its last name, and is kept in the share's own folder. */
-    Owners.@Nullable Ownership orphan;
+    @Nullable
+    Ownership orphan;
 
     Node(long id, int type) {
         this.id = id;
         this.type = type;
         children = type == FileStatus.FOLDER ? new HashMap<>() : Collections.emptyMap();
-    }
-
-    static long stampOf(FileStatus status) {
-        long stamp = status.inode();
-        for (long part : new long[] {
-            status.size(),
-            status.modified().seconds(),
-            status.modified().nanos(),
-            status.changed().seconds(),
-            status.changed().nanos()
-        }) {
-            stamp = Long.rotateLeft(stamp * 0x9E3779B97F4A7C15L, 29) ^ part;
-        }
-        return stamp == 0 ? 1 : stamp;
     }
 
     /** Whether a change to it would be reported. */

@@ -2,14 +2,14 @@ package dev.ramet.volume.fuse.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.RawText;
-import java.io.IOException;
+import dev.ramet.volume.fuse.internal.view.Ownership;
+import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** The guest's nodes. Every path is opened from the shared folder down, by the kernel, through no link. */
-final class Nodes implements AutoCloseable {
+/** The guest's nodes. Every path is opened from the shared folder down, through no link. */
+final class Nodes {
     static final long ROOT = 1;
     private static final int MAX_COUNT = 1_000_000;
     private static final int MAX_NAMES = 16;
@@ -30,8 +32,8 @@ final class Nodes implements AutoCloseable {
     private static final int PATH_CHARACTERS = 900;
 
     /** A node's file, open as a path only. */
-    record Found(OpenFile file, FileStatus status) implements AutoCloseable {
-        static Found of(OpenFile file) throws SystemError {
+    record Found(FileHandle file, FileStatus status) implements AutoCloseable {
+        static Found of(FileHandle file) throws SystemError {
             try {
                 return new Found(file, file.status());
             } catch (SystemError e) {
@@ -52,22 +54,22 @@ final class Nodes implements AutoCloseable {
     final Node root;
     final long device;
 
-    private final OpenFile base;
+    /** Those of a capture that is under way. */
+    final AtomicReference<@Nullable WriteTrails> trails = new AtomicReference<>();
+
+    private final FileHandle base;
     private final Journal journal;
-    private final Watches.Subscriber watcher;
+    private final Watcher watcher;
     private final Map<Long, Node> byId = new LinkedHashMap<>();
     private final Map<Node.Identity, Node> byIdentity = new HashMap<>();
     private final Set<Node> dirty = new HashSet<>();
     private long lastId = ROOT;
 
-    Nodes(Path source, Journal journal, Watches.Subscriber watcher) throws IOException {
+    Nodes(Backing backing, Journal journal) throws SystemError {
         this.journal = journal;
-        this.watcher = watcher;
-        boolean isFolder = Files.isDirectory(source);
-        // Another guest may have put a link into the path since it was checked.
-        try (OpenFile slash = OpenFile.open(Path.of("/"), OpenFile.PATH)) {
-            base = slash.below("." + (isFolder ? source : source.getParent()) + "/.", OpenFile.PATH, 0);
-        }
+        watcher = backing.watcher();
+        base = backing.folder();
+        boolean isFolder = backing.singleFile().isEmpty();
         FileStatus status = base.status();
         device = status.device();
         root = new Node(ROOT, isFolder ? FileStatus.FOLDER : FileStatus.REGULAR);
@@ -75,7 +77,7 @@ final class Nodes implements AutoCloseable {
         byId.put(ROOT, root);
         identify(top, base, status);
         if (!isFolder) {
-            name(root, new Node.Name(top, String.valueOf(source.getFileName())));
+            name(root, new Node.Name(top, backing.singleFile().orElseThrow()));
         }
         load();
     }
@@ -104,13 +106,17 @@ final class Nodes implements AutoCloseable {
         if (node.equals(top)) {
             return Found.of(base.reopen(OpenFile.PATH));
         }
+        return findByName(node).orElseThrow(() -> new SystemError(SystemError.ESTALE));
+    }
+
+    Optional<Found> findByName(Node node) throws SystemError {
         for (Node.Name name : node.names) {
             Optional<Found> found = findAs(node, name);
             if (found.isPresent()) {
-                return found.get();
+                return found;
             }
         }
-        throw new SystemError(SystemError.ESTALE);
+        return Optional.empty();
     }
 
     Found findFolder(Node node) throws SystemError {
@@ -155,7 +161,7 @@ final class Nodes implements AutoCloseable {
                 throw new SystemError(SystemError.ENOMEM);
             }
             node = new Node(++lastId, found.status().type());
-            node.stamp = Node.stampOf(found.status());
+            node.stamp = found.status().stamp();
             byId.put(node.id, node);
             identify(node, found.file(), found.status());
         }
@@ -195,7 +201,7 @@ final class Nodes implements AutoCloseable {
         }
     }
 
-    void identify(Node node, OpenFile file, FileStatus status) {
+    void identify(Node node, FileHandle file, FileStatus status) {
         byIdentity.remove(node.identity, node);
         node.identity = Node.Identity.of(status);
         byIdentity.putIfAbsent(node.identity, node);
@@ -227,7 +233,7 @@ final class Nodes implements AutoCloseable {
             byIdentity.remove(node.identity, node);
             List.copyOf(node.names).forEach(this::unname);
             List.copyOf(node.children.keySet()).forEach(child -> unname(new Node.Name(node, child)));
-            Optional.ofNullable(node.watch).ifPresent(Watches.Watch::cancel);
+            Optional.ofNullable(node.watch).ifPresent(Watcher.Watch::cancel);
             node.watch = null;
         }
     }
@@ -260,9 +266,17 @@ final class Nodes implements AutoCloseable {
         dirty.clear();
     }
 
-    @Override
-    public void close() {
-        base.close();
+    int write(FileHandle file, ByteBuffer bytes, long position, boolean atEnd) throws SystemError {
+        WriteTrails following = trails.get();
+        return following == null ? file.write(bytes, position, atEnd) : following.write(file, bytes, position, atEnd);
+    }
+
+    /** Its content has changed otherwise than by {@link #write}. */
+    void loseTrail(Node node) {
+        WriteTrails following = trails.get();
+        if (following != null && node.identity != null) {
+            following.lose(node.identity.device(), node.identity.inode());
+        }
     }
 
     private void load() {
@@ -272,8 +286,7 @@ final class Nodes implements AutoCloseable {
             Node node = byId.computeIfAbsent(id, _ -> new Node(id, type));
             node.lookups = value.getLong();
             node.stamp = value.getLong();
-            node.orphan =
-                    value.get() == 0 ? null : new Owners.Ownership(value.getInt(), value.getInt(), value.getInt());
+            node.orphan = value.get() == 0 ? null : new Ownership(value.getInt(), value.getInt(), value.getInt());
             lastId = Math.max(lastId, id);
         });
         stored.forEach((id, value) -> {
@@ -302,14 +315,14 @@ final class Nodes implements AutoCloseable {
         return names.reversed();
     }
 
-    private OpenFile walk(List<String> names) throws SystemError {
-        OpenFile reached = null;
+    private FileHandle walk(List<String> names) throws SystemError {
+        FileHandle reached = null;
         for (Iterator<String> rest = names.iterator(); rest.hasNext(); ) {
             StringBuilder path = new StringBuilder(rest.next());
             while (rest.hasNext() && path.length() < PATH_CHARACTERS) {
                 path.append('/').append(rest.next());
             }
-            try (OpenFile from = reached) {
+            try (FileHandle from = reached) {
                 reached = (from == null ? base : from).below(path.toString(), OpenFile.PATH, 0);
             }
         }

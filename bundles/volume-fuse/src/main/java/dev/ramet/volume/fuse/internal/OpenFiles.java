@@ -1,31 +1,37 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.Undo;
+import dev.ramet.volume.fuse.internal.view.Ownership;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
-/** The files that the guest has open. One that loses its last name gets one in the share's own folder, for the next server. */
+/** The files that the guest has open. One that loses its last name gets one among the orphans, for the next server. */
 final class OpenFiles implements AutoCloseable {
     private static final Logger LOG = System.getLogger(OpenFiles.class.getName());
     private static final int MAX_COUNT = 16384;
+    private static final int LISTING_BYTES = 4096;
+    private static final String ORPHAN = "orphan-";
 
     /** One open file. Its number is that of the request that opened it. */
     static final class Handle {
         final long number;
         final Node node;
         final int access;
-        OpenFile file;
+        FileHandle file;
 
-        private Handle(long number, Node node, int access, OpenFile file) {
+        private Handle(long number, Node node, int access, FileHandle file) {
             this.number = number;
             this.node = node;
             this.access = access;
@@ -36,23 +42,28 @@ final class OpenFiles implements AutoCloseable {
     private final Map<Long, Handle> handles = new HashMap<>();
     private final Path folder;
     private final Nodes nodes;
+    private final Backing backing;
     private final Owners owners;
     private final Journal journal;
 
-    OpenFiles(Path folder, Nodes nodes, Owners owners, Journal journal) {
+    OpenFiles(Path folder, Nodes nodes, Backing backing, Journal journal) {
         this.folder = folder;
         this.nodes = nodes;
-        this.owners = owners;
+        this.backing = backing;
+        owners = backing.owners();
         this.journal = journal;
     }
 
     /** Opens again what an earlier server had open. A file that has gone meanwhile answers ESTALE. */
-    void load() {
+    void load() throws SystemError {
+        if (journal.isNew()) {
+            deleteOrphans();
+        }
         journal.take(Journal.HANDLES).forEach((number, value) -> {
             try {
                 Node node = nodes.get(value.getLong());
                 int access = value.getInt();
-                try (Nodes.Found found = node.orphan == null ? nodes.find(node) : findOrphan(node, node.orphan)) {
+                try (Nodes.Found found = findAgain(node)) {
                     open(number, node, found, access);
                 }
             } catch (IOException e) {
@@ -109,15 +120,8 @@ final class OpenFiles implements AutoCloseable {
         if (node == null || node.handles.isEmpty() || node.names.size() > 1 || node.orphan != null) {
             return;
         }
-        OpenFile file = node.handles.getFirst().file;
-        try (OpenFile own = OpenFile.open(folder, OpenFile.PATH)) {
-            Owners.Ownership ownership = owners.of(file, file.status());
-            own.makeHardLink(orphanName(node), file);
-            node.orphan = ownership;
-            nodes.changed(node);
-        } catch (SystemError e) {
-            // It is copied once it has no name.
-        }
+        // If not, it is copied once it has no name.
+        tryLinkAsOrphan(node);
     }
 
     /** After a name has gone, or has stayed after all. */
@@ -126,16 +130,19 @@ final class OpenFiles implements AutoCloseable {
             return;
         }
         try {
-            OpenFile file = node.handles.getFirst().file;
+            FileHandle file = node.handles.getFirst().file;
             FileStatus status = file.status();
             if (node.orphan != null && !node.names.isEmpty() && status.links() > 1) {
                 dropOrphan(node);
-            } else if (node.orphan == null && status.links() == 0) {
-                Owners.Ownership ownership = owners.of(file, status);
-                try (Nodes.Found copy = copyToOrphan(file.path(), node, ownership)) {
+            } else if (node.orphan == null
+                    && status.links() == 0
+                    && !tryLinkAsOrphan(node)
+                    && file instanceof OpenFile onHost) {
+                Ownership ownership = owners.of(file, status);
+                try (Nodes.Found copy = copyToOrphan(onHost.path(), node, ownership)) {
                     copy.file().setTimes(status.accessed(), status.modified());
                     for (Handle handle : node.handles) {
-                        OpenFile moved = copy.file().reopen(handle.access);
+                        FileHandle moved = copy.file().reopen(handle.access);
                         handle.file.close();
                         handle.file = moved;
                     }
@@ -148,7 +155,18 @@ final class OpenFiles implements AutoCloseable {
         }
     }
 
-    /** Each clone gets its own copy of a file that has no name. */
+    /** The open files that no name in the share leads to, by the names that a clone looks for among its orphans. */
+    Map<String, FileHandle> nameless() {
+        Map<String, FileHandle> found = new TreeMap<>();
+        for (Handle handle : handles.values()) {
+            if (handle.node.id != Nodes.ROOT && (handle.node.orphan != null || !hasName(handle.node))) {
+                found.put(orphanName(handle.node), handle.file);
+            }
+        }
+        return found;
+    }
+
+    /** For a share that stays live in clones: each gets its own copy of a file that has no name. */
     void saveOrphans(Path target) throws IOException {
         for (Node node :
                 handles.values().stream().map(handle -> handle.node).distinct().toList()) {
@@ -164,24 +182,88 @@ final class OpenFiles implements AutoCloseable {
         handles.values().forEach(handle -> handle.file.close());
     }
 
-    private Nodes.Found findOrphan(Node node, Owners.Ownership ownership) throws IOException {
+    private boolean hasName(Node node) {
+        try {
+            return nodes.findByName(node)
+                    .map(found -> {
+                        found.close();
+                        return true;
+                    })
+                    .orElse(false);
+        } catch (SystemError e) {
+            return false;
+        }
+    }
+
+    private boolean tryLinkAsOrphan(Node node) {
+        FileHandle file = node.handles.getFirst().file;
+        try (FileHandle orphans = backing.openOrphans()) {
+            Ownership ownership = owners.of(file, file.status());
+            orphans.makeHardLink(orphanName(node), file);
+            node.orphan = ownership;
+            nodes.changed(node);
+            return true;
+        } catch (SystemError e) {
+            return false;
+        }
+    }
+
+    /** A capture makes an orphan of a file that the host has moved out of the share, too. */
+    private Nodes.Found findAgain(Node node) throws IOException {
         Path saved = folder.resolve(savedName(node));
-        if (Files.exists(saved)) {
-            copyToOrphan(saved, node, ownership).close();
+        if (node.orphan != null && Files.exists(saved)) {
+            copyToOrphan(saved, node, node.orphan).close();
             Files.delete(saved);
         }
-        Nodes.Found found = Nodes.Found.of(OpenFile.open(folder.resolve(orphanName(node)), OpenFile.PATH));
+        Nodes.Found found;
+        try {
+            found = findOrphan(node);
+        } catch (SystemError e) {
+            node.orphan = null;
+            return nodes.find(node);
+        }
+        node.orphan = owners.of(found.file(), found.status());
         nodes.identify(node, found.file(), found.status());
         return found;
     }
 
-    private Nodes.Found copyToOrphan(Path source, Node node, Owners.Ownership ownership) throws IOException {
-        Path orphan = folder.resolve(orphanName(node));
+    private Nodes.Found findOrphan(Node node) throws SystemError {
+        try (FileHandle orphans = backing.openOrphans()) {
+            return Nodes.Found.of(orphans.below(orphanName(node), OpenFile.PATH, 0));
+        }
+    }
+
+    /** Those of a view's last run. */
+    private void deleteOrphans() throws SystemError {
+        try (FileHandle orphans = backing.openOrphans();
+                FileHandle reader = orphans.reopen(OpenFile.READ)) {
+            for (List<OpenFile.Entry> entries = reader.entries(0, LISTING_BYTES);
+                    !entries.isEmpty();
+                    entries = reader.entries(entries.getLast().next(), LISTING_BYTES)) {
+                entries.stream()
+                        .map(OpenFile.Entry::name)
+                        .filter(name -> name.startsWith(ORPHAN))
+                        .forEach(this::deleteOrphan);
+            }
+        }
+    }
+
+    private void deleteOrphan(String name) {
+        try (FileHandle orphans = backing.openOrphans()) {
+            orphans.remove(name, false);
+        } catch (SystemError e) {
+            if (e.number() != SystemError.ENOENT) {
+                LOG.log(Level.WARNING, "a deleted file stays until its VM ends: " + e.getMessage());
+            }
+        }
+    }
+
+    private Nodes.Found copyToOrphan(Path source, Node node, Ownership ownership) throws IOException {
         try (Undo undo = new Undo()) {
-            Files.deleteIfExists(orphan);
-            undo.add(() -> Files.deleteIfExists(orphan));
-            Reflinks.copy(source, orphan);
-            Nodes.Found copy = Nodes.Found.of(OpenFile.open(orphan, OpenFile.PATH));
+            deleteOrphan(orphanName(node));
+            undo.add(() -> deleteOrphan(orphanName(node)));
+            backing.copyToOrphans(source, orphanName(node));
+            Nodes.Found copy = findOrphan(node);
             undo.add(copy);
             owners.setOwner(copy.file(), ownership.user(), ownership.group());
             owners.setMode(copy.file(), ownership.mode() & 0777);
@@ -197,15 +279,11 @@ final class OpenFiles implements AutoCloseable {
         }
         node.orphan = null;
         nodes.changed(node);
-        try {
-            Files.deleteIfExists(folder.resolve(orphanName(node)));
-        } catch (IOException e) {
-            LOG.log(Level.WARNING, "a deleted file stays until its VM ends: " + e.getMessage());
-        }
+        deleteOrphan(orphanName(node));
     }
 
     private static String orphanName(Node node) {
-        return "orphan-" + node.id;
+        return ORPHAN + node.id;
     }
 
     private static String savedName(Node node) {

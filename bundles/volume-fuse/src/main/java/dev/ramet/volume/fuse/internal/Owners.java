@@ -2,9 +2,11 @@ package dev.ramet.volume.fuse.internal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.volume.fuse.internal.view.Ownership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -12,37 +14,34 @@ import java.util.regex.Pattern;
 
 /** How owners and modes are kept on the host. */
 sealed interface Owners {
-    /** As the guest sees them. The mode has no type. */
-    record Ownership(int user, int group, int mode) {}
-
     static Owners forThisProcess() throws IOException {
-        try (OpenFile process = OpenFile.open(Path.of("/proc/self"), OpenFile.PATH)) {
+        try (FileHandle process = OpenFile.open(Path.of("/proc/self"), OpenFile.PATH)) {
             FileStatus own = process.status();
             return own.user() == 0 ? new AsTheyAre() : new InAttribute(own.user(), own.group());
         }
     }
 
-    Ownership of(OpenFile file, FileStatus status);
+    Ownership of(FileHandle file, FileStatus status);
 
     /** Minus one leaves either as it is. As on a local disk, the setuid bits go. */
-    void setOwner(OpenFile file, int user, int group) throws SystemError;
+    void setOwner(FileHandle file, int user, int group) throws SystemError;
 
-    void setMode(OpenFile file, int mode) throws SystemError;
+    void setMode(FileHandle file, int mode) throws SystemError;
 
     /** Root's way. */
     record AsTheyAre() implements Owners {
         @Override
-        public Ownership of(OpenFile file, FileStatus status) {
+        public Ownership of(FileHandle file, FileStatus status) {
             return new Ownership(status.user(), status.group(), status.mode() & ~FileStatus.TYPE);
         }
 
         @Override
-        public void setOwner(OpenFile file, int user, int group) throws SystemError {
+        public void setOwner(FileHandle file, int user, int group) throws SystemError {
             file.setOwner(user, group);
         }
 
         @Override
-        public void setMode(OpenFile file, int mode) throws SystemError {
+        public void setMode(FileHandle file, int mode) throws SystemError {
             file.setMode(mode);
         }
     }
@@ -57,7 +56,7 @@ sealed interface Owners {
         private static final Pattern VALUE = Pattern.compile("1:(\\d{1,10}):(\\d{1,10}):([0-7]00|0)");
 
         @Override
-        public Ownership of(OpenFile file, FileStatus status) {
+        public Ownership of(FileHandle file, FileStatus status) {
             int mode = status.mode() & ~FileStatus.TYPE;
             if (status.user() != user) {
                 return new Ownership(NOBODY, status.group() == group ? 0 : NOBODY, mode);
@@ -77,7 +76,7 @@ sealed interface Owners {
         }
 
         @Override
-        public void setOwner(OpenFile file, int newUser, int newGroup) throws SystemError {
+        public void setOwner(FileHandle file, int newUser, int newGroup) throws SystemError {
             file.setOwner(-1, -1);
             FileStatus status = file.status();
             Ownership now = of(file, status);
@@ -89,14 +88,14 @@ sealed interface Owners {
         }
 
         @Override
-        public void setMode(OpenFile file, int mode) throws SystemError {
+        public void setMode(FileHandle file, int mode) throws SystemError {
             FileStatus status = file.status();
             Ownership now = of(file, status);
             set(file, status, new Ownership(now.user(), now.group(), mode));
         }
 
         /** Only files and folders have attributes; the rest stay root's. */
-        private void set(OpenFile file, FileStatus status, Ownership wanted) throws SystemError {
+        private void set(FileHandle file, FileStatus status, Ownership wanted) throws SystemError {
             int needed = status.type() == FileStatus.FOLDER ? 0700 : status.type() == FileStatus.REGULAR ? 0600 : 0;
             if (status.type() != FileStatus.LINK) {
                 file.setMode(wanted.mode() | needed);

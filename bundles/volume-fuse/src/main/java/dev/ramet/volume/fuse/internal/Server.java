@@ -2,15 +2,18 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.Inotify;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.Undo;
+import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 
 /** Answers one guest's requests for one share. */
@@ -31,8 +34,9 @@ final class Server implements AutoCloseable {
     private final Undo resources;
     private final ShareLink link;
     private final Guard guard;
+    private final Backing backing;
     private final Journal journal;
-    private final Watches.Subscriber watcher;
+    private final Watcher watcher;
     private final Nodes nodes;
     private final OpenFiles files;
     private final Locks locks;
@@ -43,27 +47,31 @@ final class Server implements AutoCloseable {
     private final FileOperations content;
     private final AttributeOperations attributes;
 
-    Server(ShareSite site, Watches watches, Owners owners) throws IOException {
+    /** The backing is closed with it. */
+    Server(ShareSite site, Backing backing) throws IOException {
+        this.backing = backing;
+        watcher = backing.watcher();
         link = site.link();
         guard = new Guard(site.mount());
         notices = new Notices(link);
         try (Undo undo = new Undo()) {
+            undo.add(backing);
             journal = new Journal(site.folder());
             undo.add(journal);
-            watcher = watches.subscribe();
-            undo.add(watcher);
-            nodes = new Nodes(Path.of(site.mount().source()), journal, watcher);
-            undo.add(nodes);
-            files = new OpenFiles(site.folder(), nodes, owners, journal);
+            nodes = new Nodes(backing, journal);
+            files = new OpenFiles(site.folder(), nodes, backing, journal);
             undo.add(files);
             files.load();
-            locks = new Locks(files, journal, site.mount().readOnly());
+            changes = new HostChanges(nodes, files, notices, watcher);
+            locks = new Locks(site, files, journal, backing, changes);
             undo.add(locks);
             locks.load();
+            record();
             resources = undo.handOver();
         }
         replies = new Replies(journal);
-        changes = new HostChanges(nodes, files, notices, watcher);
+
+        Owners owners = backing.owners();
         Descriptions describe = new Descriptions(nodes, owners);
         names = new NameOperations(nodes, files, describe, owners, guard, notices);
         content = new FileOperations(nodes, files, describe, guard, notices, changes);
@@ -131,9 +139,33 @@ final class Server implements AutoCloseable {
         record();
     }
 
-    void save(Path target) throws IOException {
+    boolean isChangedOnlyByGuest() {
         changes.passOn(_ -> false);
-        files.saveOrphans(target);
+        return !changes.mayHaveSeenOthers();
+    }
+
+    Backing backing() {
+        return backing;
+    }
+
+    /** Until the result is closed. Only one capture at a time is told. */
+    AutoCloseable followWrites(WriteTrails trails) {
+        nodes.trails.compareAndSet(null, trails);
+        return () -> nodes.trails.compareAndSet(trails, null);
+    }
+
+    /** Returns the open files that a capture would not find by name. */
+    Map<String, FileHandle> prepareForCapture() {
+        changes.passOn(_ -> false);
+        return files.nameless();
+    }
+
+    /** What a capture has just seen must stay as it is. */
+    void save(Path target, boolean captured) throws IOException {
+        if (!captured) {
+            changes.passOn(_ -> false);
+            files.saveOrphans(target);
+        }
         nodes.record();
         journal.saveForClones(target);
     }
@@ -253,7 +285,7 @@ final class Server implements AutoCloseable {
         notices.grant(Struct.message(unique, -error, new Struct()));
     }
 
-    private static boolean isOwn(Watches.Change change, Request request) {
+    private static boolean isOwn(Watcher.Change change, Request request) {
         Node.Name name = change.name();
         Node subject =
                 name.name().isEmpty() ? name.folder() : name.folder().children.get(name.name());

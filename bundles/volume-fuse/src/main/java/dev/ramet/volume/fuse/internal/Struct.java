@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Builds little-endian fields: a reply, a notice or a record of the journal. */
-final class Struct {
+/** Builds little-endian fields: a reply, a notice or a stored record. */
+public final class Struct {
     private ByteBuffer bytes = ByteBuffer.allocate(160).order(ByteOrder.LITTLE_ENDIAN);
 
     /** A reply has the negated error as its code; a notice has its kind, and no request. */
@@ -28,49 +28,49 @@ final class Struct {
         return struct;
     }
 
-    Struct u8(int value) {
+    public Struct u8(int value) {
         room(1).put((byte) value);
         return this;
     }
 
-    Struct u16(int value) {
+    public Struct u16(int value) {
         room(2).putShort((short) value);
         return this;
     }
 
-    Struct u32(int value) {
+    public Struct u32(int value) {
         room(4).putInt(value);
         return this;
     }
 
-    Struct u64(long value) {
+    public Struct u64(long value) {
         room(8).putLong(value);
         return this;
     }
 
-    Struct bytes(byte[] more) {
+    public Struct bytes(byte[] more) {
         room(more.length).put(more);
         return this;
     }
 
-    Struct zeros(int count) {
+    public Struct zeros(int count) {
         return bytes(new byte[count]);
     }
 
-    Struct text(String text) {
+    public Struct text(String text) {
         return bytes(RawText.encode(text)).u8(0);
     }
 
-    Struct then(Struct more) {
+    public Struct then(Struct more) {
         room(more.size()).put(more.bytes.array(), 0, more.size());
         return this;
     }
 
-    int size() {
+    public int size() {
         return bytes.position();
     }
 
-    byte[] toBytes() {
+    public byte[] toBytes() {
         return Arrays.copyOf(bytes.array(), size());
     }
 

@@ -1,5 +1,6 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.Inotify;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One inotify instance for all shares, since a user may have only 128. It is made for the first folder. */
@@ -25,29 +27,28 @@ final class Watches implements AutoCloseable {
     private static final Set<Long> REMOTE =
             Set.of(0x6969L, 0x517BL, 0xFE534D42L, 0xFF534D42L, 0x65735546L, 0x01021997L, 0xC36400L);
 
-    record Change(Node.Name name, int kinds) {}
-
-    private final Map<Integer, Set<Watch>> byNumber = new HashMap<>();
+    private final Map<Integer, Set<FolderWatch>> byNumber = new HashMap<>();
     private final Set<Subscriber> subscribers = new HashSet<>();
     private @Nullable Inotify inotify;
     private boolean warned;
 
     /** One folder of one share. */
-    final class Watch {
+    final class FolderWatch implements Watcher.Watch {
         private final Subscriber subscriber;
         private final Node folder;
         private final int number;
 
-        private Watch(Subscriber subscriber, Node folder, int number) {
+        private FolderWatch(Subscriber subscriber, Node folder, int number) {
             this.subscriber = subscriber;
             this.folder = folder;
             this.number = number;
         }
 
-        void cancel() {
+        @Override
+        public void cancel() {
             synchronized (Watches.this) {
                 subscriber.watches.remove(this);
-                Set<Watch> all = byNumber.get(number);
+                Set<FolderWatch> all = byNumber.get(number);
                 if (all != null && all.remove(this) && all.isEmpty() && inotify != null) {
                     byNumber.remove(number);
                     inotify.unwatch(number);
@@ -57,44 +58,49 @@ final class Watches implements AutoCloseable {
     }
 
     /** One share. */
-    final class Subscriber implements AutoCloseable {
-        private final Set<Watch> watches = new HashSet<>();
+    final class Subscriber implements Watcher {
+        private final Set<FolderWatch> watches = new HashSet<>();
         private List<Change> waiting = new ArrayList<>();
         private boolean overflowed;
         private volatile boolean hasNews;
         private volatile Runnable wake = () -> {};
 
-        void onChange(Runnable action) {
+        @Override
+        public void onChange(Runnable action) {
             wake = action;
         }
 
-        /** Empty if the folder's changes cannot be known. */
-        Optional<Watch> watch(Node folder, OpenFile file) {
+        @Override
+        public Optional<Watch> watch(Node folder, FileHandle file) {
             try {
-                return REMOTE.contains(file.space().type()) ? Optional.empty() : Optional.of(add(this, folder, file));
+                return REMOTE.contains(file.space().type())
+                        ? Optional.empty()
+                        : Optional.of(add(this, folder, (OpenFile) file));
             } catch (SystemError e) {
                 warnOnce(e);
                 return Optional.empty();
             }
         }
 
-        boolean hasNews() {
+        @Override
+        public boolean hasNews() {
             return hasNews;
         }
 
-        /** All that has happened up to this moment, and has not been taken. */
-        List<Change> take() {
+        @Override
+        public List<Change> take(Nodes nodes, Predicate<Change> own) {
             synchronized (Watches.this) {
                 distribute();
                 List<Change> taken = waiting;
                 waiting = new ArrayList<>();
                 hasNews = overflowed;
+                taken.removeIf(own);
                 return taken;
             }
         }
 
-        /** Whether changes have been lost since the last call. */
-        boolean takeOverflow() {
+        @Override
+        public boolean takeOverflow() {
             synchronized (Watches.this) {
                 boolean lost = overflowed;
                 overflowed = false;
@@ -105,7 +111,7 @@ final class Watches implements AutoCloseable {
         @Override
         public void close() {
             synchronized (Watches.this) {
-                List.copyOf(watches).forEach(Watch::cancel);
+                List.copyOf(watches).forEach(FolderWatch::cancel);
                 subscribers.remove(this);
             }
         }
@@ -133,13 +139,13 @@ final class Watches implements AutoCloseable {
         inotify = null;
     }
 
-    private synchronized Watch add(Subscriber subscriber, Node folder, OpenFile file) throws SystemError {
+    private synchronized FolderWatch add(Subscriber subscriber, Node folder, OpenFile file) throws SystemError {
         if (inotify == null) {
             Inotify made = new Inotify();
             inotify = made;
             Thread.ofPlatform().daemon().name("share watches").start(() -> listen(made));
         }
-        Watch watch = new Watch(subscriber, folder, inotify.watch(file));
+        FolderWatch watch = new FolderWatch(subscriber, folder, inotify.watch(file));
         byNumber.computeIfAbsent(watch.number, _ -> new HashSet<>()).add(watch);
         subscriber.watches.add(watch);
         return watch;
@@ -165,8 +171,9 @@ final class Watches implements AutoCloseable {
             if ((change.kinds() & Inotify.OVERFLOWED) != 0) {
                 subscribers.forEach(subscriber -> subscriber.tell(null));
             } else if ((change.kinds() & Inotify.ALL) != 0) {
-                for (Watch watch : byNumber.getOrDefault(change.watch(), Set.of())) {
-                    watch.subscriber.tell(new Change(new Node.Name(watch.folder, change.name()), change.kinds()));
+                for (FolderWatch watch : byNumber.getOrDefault(change.watch(), Set.of())) {
+                    watch.subscriber.tell(
+                            new Watcher.Change(new Node.Name(watch.folder, change.name()), change.kinds()));
                 }
             }
         });

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** Sends a real server the requests that no kernel would. */
 final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
@@ -42,7 +43,7 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
         mount = Mount.of(Mount.Kind.SHARE, source.toRealPath().toString(), "/s").withReadOnly(readOnly);
         this.folder = Files.createDirectories(folder);
         this.owners = owners;
-        server = new Server(this, watches, owners);
+        server = new Server(this, HostBacking.open(Path.of(mount.source()), this.folder, owners, watches));
     }
 
     Reply ask(Opcode opcode, long node, Struct body) {
@@ -112,7 +113,7 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
 
     void replaceServer() throws IOException {
         server.close();
-        server = new Server(this, watches, owners);
+        server = new Server(this, HostBacking.open(Path.of(mount.source()), this.folder, owners, watches));
         server.attach();
     }
 
@@ -167,5 +168,15 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     public void close() {
         server.close();
         watches.close();
+    }
+
+    @Override
+    public Optional<ShareSite.View> view() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Path lockSocket() {
+        return folder.resolve("no keeper");
     }
 }

@@ -35,7 +35,7 @@ public final class NfsDriver implements VolumeDriver {
     private static final Path THREADS = Path.of("/proc/fs/nfsd/threads");
     private static final String RECORD_FILE = "export.json";
     private static final StoredFormat<Export> FORMAT = new StoredFormat<>("NFS export's record", Export.class, 1);
-    private static final int NFS_PROGRAM = 100003;
+
     private static final int MOUNT_PROGRAM = 100005;
     private static final int FIRST_GUEST_PORT = 20000;
 
@@ -64,7 +64,7 @@ public final class NfsDriver implements VolumeDriver {
             throw new RametException(mount.source() + " is not a folder; -v shares a single file");
         }
         String programs = programs();
-        portOf(NFS_PROGRAM, programs);
+        portOf(NfsGuard.PROGRAM, programs);
         portOf(MOUNT_PROGRAM, programs);
     }
 
@@ -82,8 +82,8 @@ public final class NfsDriver implements VolumeDriver {
         int port = FIRST_GUEST_PORT + 2 * site.number();
         InetAddress from = InetAddress.ofLiteral(client);
         List<Relay> relays = List.of(
-                new Relay(site.link(), port, from, portOf(NFS_PROGRAM, programs)),
-                new Relay(site.link(), port + 1, from, portOf(MOUNT_PROGRAM, programs)));
+                new Relay(site, port, from, portOf(NfsGuard.PROGRAM, programs)),
+                new Relay(site, port + 1, from, portOf(MOUNT_PROGRAM, programs)));
         String inGuest =
                 "vers=3,proto=tcp,mountproto=tcp,nolock,hard,timeo=100,addr=%1$s,mountaddr=%1$s,port=%2$d,mountport=%3$d"
                         .formatted(ShareLink.RELAY_ADDRESS, port, port + 1);
