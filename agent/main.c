@@ -129,6 +129,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return later(mounts_expose, payload);
     case FORGET:
         channels_start_epoch();
+        shares_wipe();
         link_wipe();
         return true;
     case BOOT_SYSTEM:

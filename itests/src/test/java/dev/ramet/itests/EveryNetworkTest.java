@@ -54,7 +54,7 @@ class EveryNetworkTest {
                 socat -t 60 TCP-LISTEN:9000,fork,reuseaddr SYSTEM:'wc -c; sleep 1; seq 300000' &> /dev/null & trap "kill $!" EXIT
                 serve a --network %s
                 echo hi | ramet exec -i a timeout 60 nc 192.0.2.2 9000 > answer; head -1 answer; sed 1d answer | cmp - <(seq 300000); echo same
-                ramet exec a nc 203.0.113.10 9 2>&1 | grep -o 'Connection refused'
+                not ramet exec a nc 203.0.113.10 9 2> error; grep -o 'Connection refused' error
                 """.formatted(mode)));
     }
 

@@ -12,7 +12,7 @@ class LayerTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
-    /** A file of 38 MiB makes a snapshot seal the top layer. */
+    /** A file of 38 MiB makes a snapshot seal the top layer. The two lowest layers are the cached boot's. */
     private static final String PRELUDE = """
             quietly ramet run -d --name a -m 256m --storage overlay -v data:/v builtin/busybox sleep 9999
             overwrite() { ramet exec a sh -c "cat \\$(yes /bin/busybox | head -40) | head -c 39845888 > $1; echo $2 >> $1"; }
@@ -22,7 +22,7 @@ class LayerTest {
 
     @Test
     void layersThatNoSnapshotNeedsAreMerged() {
-        assertEquals("3\n3\n2 2\n3", HOST.text(PRELUDE + """
+        assertEquals("4\n3\n3 3\n3", HOST.text(PRELUDE + """
                 for n in 1 2; do
                     overwrite /big $n; quietly ramet snapshot create a --disk-only --tag s; quietly ramet snapshot rm s
                 done
@@ -37,7 +37,7 @@ class LayerTest {
     @Test
     void aStoppedVmsLayersAreMergedToo() {
         Checkout.assumeFull();
-        assertEquals("4\n2\n2", HOST.text(PRELUDE + """
+        assertEquals("5\n3\n2", HOST.text(PRELUDE + """
                 for n in 1 2; do overwrite /big $n; quietly ramet snapshot create a --tag s$n; done
                 quietly ramet stop -t 0 a; layers a disk-; quietly ramet snapshot rm s1 s2; layers a disk-
                 takes_under 50 'disk-*.qcow2'; quietly ramet start a; ramet exec a tail -c 2 /big

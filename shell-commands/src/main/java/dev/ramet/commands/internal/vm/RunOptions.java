@@ -172,6 +172,10 @@ public final class RunOptions {
             }
             labelValues.put(parts[0], parts.length > 1 ? parts[1] : "");
         }
+        List<PublishedPort> published =
+                ownAddress ? ports.stream().map(PublishedPort::onOwnAddress).toList() : ports;
+        // The start would refuse them too, but only after the image has been fetched.
+        invocation.services().vms().requireFree(published);
         NetworkOptions.Chosen chosen = network.choose(invocation.services().networks());
         ProcessSpec workload = process.toSpec(network.proxyVariables(invocation), arguments, invocation);
         return new VmSpec(
@@ -200,7 +204,7 @@ public final class RunOptions {
                         profile,
                         pluginOptions.stream().map(PluginOption::parse).toList()),
                 chosen.spec().withProxies(network.proxies(workload.environment(), invocation)),
-                ownAddress ? ports.stream().map(PublishedPort::onOwnAddress).toList() : ports,
+                published,
                 removeOnExit,
                 noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT,
                 mounts.toMounts(invocation::resolve),

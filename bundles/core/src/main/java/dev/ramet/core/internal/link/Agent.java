@@ -52,6 +52,7 @@ public final class Agent {
     private final GuestLink link;
     private final Duration timeout;
     private volatile boolean hasRestoreHooks;
+    private volatile boolean preparedForClones;
 
     public Agent(GuestLink link, Duration timeout) {
         this.link = link;
@@ -195,6 +196,7 @@ public final class Agent {
     }
 
     public void freeze() {
+        preparedForClones = false;
         link.request(FrameType.FREEZE, new Fields(), timeout);
     }
 
@@ -204,6 +206,12 @@ public final class Agent {
      */
     public void prepareClones() {
         requestIfKnown(FrameType.PREPARE_CLONES, new Fields(), timeout.multipliedBy(10));
+        preparedForClones = true;
+    }
+
+    /** Whether {@link #prepareClones} has been called since the workload was last frozen. */
+    public boolean isPreparedForClones() {
+        return preparedForClones;
     }
 
     /** Tells a guest, ahead of {@link #restore}, which of its peers are restored together with it. */
@@ -232,15 +240,13 @@ public final class Agent {
         link.request(FrameType.RENEW_KEYS, new Fields().text(machineId), timeout.multipliedBy(5));
     }
 
-    /** Has the agent wipe its buffers, for a guest that is about to be exported. The zeros overwrite those on the way to it. */
+    /**
+     * Has the agent wipe its buffers, for a guest that is about to be exported. The guest's kernel receives into a ring of
+     * up to 4 MiB, where a short read leaves the rest of a page as it was. So zeros are sent around that ring three times.
+     */
     public void forget() {
-        try {
-            link.request(FrameType.FORGET, new Fields().bytes(new byte[3 << 20]), timeout);
-        } catch (RametException e) {
-            // An older agent has taken the zeros all the same.
-            if (!String.valueOf(e.getMessage()).contains("too old")) {
-                throw e;
-            }
+        for (int request = 0; request < 4; request++) {
+            requestIfKnown(FrameType.FORGET, new Fields().bytes(new byte[3 << 20]), timeout);
         }
     }
 

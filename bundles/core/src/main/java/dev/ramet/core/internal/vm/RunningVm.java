@@ -62,14 +62,14 @@ record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Suspension 
                 if (parks) {
                     gpus.detach();
                 }
-            } else {
+            } else if (freezeDisk || !agent.isPreparedForClones()) {
                 // Only the kernel runs. A frozen disk stays so until the workload is thawed.
                 afterwards.add(machine::pause);
                 machine.resume();
             }
             if (freezeDisk) {
                 agent.freezeDisk();
-            } else {
+            } else if (!agent.isPreparedForClones()) {
                 agent.prepareClones();
             }
             machine.pause();

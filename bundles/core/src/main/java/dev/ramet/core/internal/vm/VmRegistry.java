@@ -147,7 +147,10 @@ public final class VmRegistry implements Vms {
                             () -> VmRecord.FORMAT.read(file))
                     .ifPresent(record -> {
                         names.add(record.name());
-                        register(new VmCell(folder, record), null).adopt();
+                        ManagedVm vm = register(new VmCell(folder, record), null);
+                        vm.adopt();
+                        // Only now, since a removal would not find a run that is still being adopted.
+                        vm.watchTerm();
                     });
         } catch (IOException | RametException e) {
             LOG.log(Level.ERROR, "passing over " + folder + ": " + e.getMessage());
@@ -291,7 +294,9 @@ public final class VmRegistry implements Vms {
             undo.keep();
             events.add(
                     Event.Kind.CREATE, cell.record(), cell.record().blueprint().image());
-            return register(cell, spare.orElse(null));
+            ManagedVm vm = register(cell, spare.orElse(null));
+            vm.watchTerm();
+            return vm;
         } catch (IOException e) {
             throw RametException.cannot("create the VM " + name, e);
         }
@@ -304,7 +309,6 @@ public final class VmRegistry implements Vms {
                 .store()
                 .promise(cell.record().id(), cell.record().blueprint().network().joins());
         byName.put(cell.record().name(), vm);
-        vm.watchTerm();
         return vm;
     }
 

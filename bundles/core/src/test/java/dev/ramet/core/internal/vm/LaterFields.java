@@ -15,7 +15,7 @@ public final class LaterFields {
     private LaterFields() {}
 
     public static void addTo(ObjectNode blueprint) throws IOException {
-        blueprint.putNull("gpus");
+        blueprint.putNull("gpus").putNull("stop_timeout");
         blueprint.withObjectProperty("health").put("interval", "PT0S").put("start_interval", "PT0S");
         blueprint.withObjectProperty("backends").putArray("options");
         blueprint.setAll((ObjectNode) Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Map.of(

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.HealthLog;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.device.Plugged;
 import dev.ramet.support.Json;
@@ -32,6 +33,7 @@ class StoredRecordTest {
         VmRecord.FORMAT.write(folder.resolve("vm.json"), vm);
         ObjectNode expected = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
         LaterFields.addTo(expected.withObjectProperty("blueprint"));
+        expected.set("term", Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(Term.UNLIMITED)));
         expected.withObjectProperty("origin").put("disk_only", false);
         expected.withObjectProperty("state").withObjectProperty("boot").putArray("addresses");
         expected.withObjectProperty("state").withObjectProperty("boot").putNull("started");
