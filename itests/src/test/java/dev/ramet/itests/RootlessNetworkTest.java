@@ -71,16 +71,15 @@ class RootlessNetworkTest {
     @Test
     void aPortThatLocalhostWouldFindElsewhereIsRefused() {
         assertEquals("10.0.2.2\n10.0.2.2", WORLD.text("""
-                ramet create --name tcp -p 18082:7 oci:probe net-probe serve :: 7 > /dev/null
-                ramet create --name udp -p 18082:7/udp oci:probe net-probe serve :: 7 > /dev/null
                 for kind in tcp:LISTEN udp:RECV; do
                   vm=${kind%:*}
+                  quietly ramet run -d --name $vm -p 18082:7/$vm oci:probe net-probe serve :: 7; quietly ramet stop -t 0 $vm
                   for at in '4 127.0.0.1' '4 0.0.0.0' '6 [::1]' '6 [::],ipv6only=1' '6 [::],ipv6only=0'; do
                     timeout 600 socat -u "$vm${at% *}-${kind#*:}:18082,reuseaddr,bind=${at#* }" /dev/null &> /dev/null &
                     eventually eval "ss -Hln --$vm | grep :18082"
                     fails 'already in use' ramet start $vm; kill $!; wait $! || true
                   done
-                  ramet start $vm > /dev/null; eventually logged $vm up; net-probe $vm 127.0.0.1:18082
+                  ramet start $vm > /dev/null; eventually net-probe $vm 127.0.0.1:18082; net-probe $vm 127.0.0.1:18082
                 done
                 """));
     }

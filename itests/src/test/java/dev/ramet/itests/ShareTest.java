@@ -151,7 +151,7 @@ class ShareTest {
         HOST.text("rm -f pipe; mkfifo pipe; echo text > text");
         Map.ofEntries(
                         Map.entry("-v ./absent:/x", "absent does not exist"),
-                        Map.entry("-v /tmp", "is not SOURCE:GUEST"),
+                        Map.entry("-v ./text", "is not SOURCE:GUEST"),
                         Map.entry("-v /tmp:relative", "give an absolute path"),
                         Map.entry("-v /tmp:/", "give an absolute path"),
                         Map.entry("-v /tmp:/x:ro,rw", "cannot be both"),
