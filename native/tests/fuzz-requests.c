@@ -175,7 +175,8 @@ static void live(void) {
     for (int round = 0; round < ROUNDS; round++) {
         faulty = one_in(4);
         enum frame_type type = one_in(3) ? ANY_NUMBER(OPEN, CLOSE, SHARE_ATTACH, SHARE_ANSWER, SHARE_ANSWER, SHARE_HINT)
-                               : one_in(40) ? FORGET : 1u + rand() % KEEP_CONNECTIONS;
+                               : one_in(40) ? FORGET
+                                            : 1u + rand() % KEEP_CONNECTIONS;
         /* Half of a life is spent without a system. */
         if (type != BOOT_SYSTEM || round > ROUNDS / 2) send_frame(type);
         events_collect(0);
@@ -193,6 +194,7 @@ int main(void) {
     for (int boot = 0; boot < BOOTS; boot++) in_child(live);
     /* Otherwise the samples no longer follow the protocol. This kernel has no processes to prepare. */
     for (int type = HELLO; type <= KEEP_CONNECTIONS; type++)
-        CHECK(totals->succeeded[type] > 10 || type == PREPARE_CLONES || (type > SHARE_REPLAY && type < REPLACE_HOST_KEYS));
+        CHECK(totals->succeeded[type] > 10 || type == PREPARE_CLONES ||
+              (type > SHARE_REPLAY && type < REPLACE_HOST_KEYS));
     fuzz_end(totals->frames);
 }
