@@ -53,7 +53,7 @@ class VethNetworkTest {
                 serve a --network bridged; serve b --network routed
                 try a tcp 203.0.113.10 80; [ "$(try b tcp 2001:db8:f::10 80)" = "$(address b)" ]; echo own; crossing
                 ramet rm -f -t 0 b > /dev/null; try a tcp 203.0.113.10 80
-                vmm=$(field a pid); ramet daemon stop; kill -9 $vmm; eventually test ! -e /proc/$vmm; eventually is a state exited
+                vmm=$(field a pid); ramet daemon stop; kill -9 $vmm; eventually test ! -e /proc/$vmm; eventually is a status exited
                 eventually eval '[ "$(switches)" = "$before" ]'; crossing
 
                 # Whoever has the host forward meanwhile is not overruled.
