@@ -64,7 +64,7 @@ class CapturedShareTest {
     void aSecondSnapshotStoresOnlyWhatChangedAndACloneOnlyWhatItWrites() {
         Checkout.assumeFull();
         assertEquals("same\nsame\nsame", HOST.text(START + """
-                stored() { du -ck $(find "$RAMET_HOME" -name 'captured-*' -o -name 'data-*') | tail -1 | cut -f1; }
+                stored() { (cd "$RAMET_HOME"; du -ck $(find . -name 'captured-*' -o -name 'data-*') | tail -1 | cut -f1); }
                 poke() { on $1 "echo $1 | dd of=large bs=1 seek=$2 conv=notrunc 2> /dev/null"; }
                 same() { [ "$(on $1 'md5sum large')" = "$(on $2 'md5sum large')" ]; echo same; }
                 head -c 20000000 /dev/urandom > s/large; start -v ./s:/s
@@ -209,8 +209,8 @@ class CapturedShareTest {
                 END
                 sql() { ramet exec $1 psql -qAtF ' ' -c "$2"; }
                 write() { seq 100 | sed "s/.*/insert into t values ('$2', &);/" | ramet exec -i $1 psql -q -v ON_ERROR_STOP=1; }
-                EDITION=1 quietly ramet up --name g; sql g-db 'create table t (who text, n int, primary key (who, n))'; write g-db cut
-                EDITION=2 quietly ramet up --name g; [ $(ramet exec g-db printenv EDITION) = 2 ]
+                EDITION=1 quietly ramet up --name g --wait; sql g-db 'create table t (who text, n int, primary key (who, n))'; write g-db cut
+                EDITION=2 quietly ramet up --name g --wait; [ $(ramet exec g-db printenv EDITION) = 2 ]
                 quietly ramet snapshot create g-db --tag s; quietly ramet clone s --count 4 --name c
                 for vm in c-{1..4} g-db; do write $vm $vm; done
                 quietly ramet kill c-1; quietly ramet stop g-db; eventually ramet start c-1; quietly ramet start g-db
