@@ -58,7 +58,7 @@ class ExportTest {
                 ramet exec a sh -c 'yes GONE_balloon_ | head -c 60000000 | tee /dev/shm/big > /big; echo KEPT_file_ > /kept'
                 quietly ramet snapshot create a --tag parent; quietly ramet clone parent --name c
                 ramet exec c rm /big /dev/shm/big; quietly ramet balloon c 140; quietly ramet snapshot create c --tag diff
-                markers "$RAMET_HOME"/snapshots/diff/{memory,disk-*.qcow2}; exported diff
+                markers "$RAMET_HOME"/snapshots/diff/{memory,disk-*.qcow2} | grep -oE 'GONE_balloon_|KEPT_file_' | xargs; exported diff
                 quietly ramet snapshot import file --tag moved; ramet snapshot run --snapshot moved --exec 'cat /kept'
                 """));
     }
@@ -85,7 +85,7 @@ class ExportTest {
                 quietly ramet group snapshot pair --tag cut; quietly ramet down pair; quietly ramet group export cut file
                 for part in 0 1; do busybox unzip -p file $part > part; unpacked part; done | markers
                 quietly ramet group import file --tag moved; quietly ramet group clone moved --name copy
-                ramet exec copy-client wget -qO- web/page; quietly ramet down copy; quietly ramet group rm cut moved
+                ramet exec copy-client wget -qO- web/page; quietly ramet down copy; quietly ramet snapshot rm cut moved
                 """));
     }
 

@@ -22,6 +22,7 @@ public record KernelReport(String text) {
             "pipeanon_fops",
             "anon_pipe_buf_ops",
             "tty_fops",
+            "ptmx_fops",
             "n_tty_ops");
 
     private static final Pattern MEMORY = Pattern.compile("(?m)^(\\p{XDigit}{1,13})-(\\p{XDigit}{1,13}) : System RAM$");

@@ -14,7 +14,7 @@ final class ProcessBuffers {
     private final KernelTypes types;
     private final Set<Long> pipeOperations = new HashSet<>();
     private final long pipePageOperations;
-    private final long terminalOperations;
+    private final Set<Long> terminalOperations;
     private final long lineDiscipline;
     private final Set<Long> seen = new HashSet<>(Set.of(0L));
 
@@ -28,7 +28,8 @@ final class ProcessBuffers {
             pipeOperations.add(report.symbol("pipeanon_fops"));
         }
         pipePageOperations = report.symbol("anon_pipe_buf_ops");
-        terminalOperations = report.symbol("tty_fops");
+        // The master of a pseudo-terminal has operations of its own.
+        terminalOperations = Set.of(report.symbol("tty_fops"), report.symbol("ptmx_fops"));
         lineDiscipline = report.symbol("n_tty_ops");
     }
 
@@ -69,7 +70,7 @@ final class ProcessBuffers {
             long operations = file == 0 ? 0 : kernel.word(file, "file", "f_op");
             if (pipeOperations.contains(operations)) {
                 scrubPipe(kernel.word(file, "file", "private_data"));
-            } else if (operations == terminalOperations) {
+            } else if (terminalOperations.contains(operations)) {
                 scrubTerminal(kernel.word(kernel.word(file, "file", "private_data"), "tty_file_private", "tty"));
             }
         }
