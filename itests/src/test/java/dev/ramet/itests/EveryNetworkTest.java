@@ -65,7 +65,7 @@ class EveryNetworkTest {
         assertEquals("u:pw\n192.0.2.2", WORLD.text(World.PROXY + """
                 proxy 192.0.2.2; export http_proxy=u:pw@192.0.2.2:3128
                 serve a --network %1$s; ask a 192.0.2.2 'CONNECT good.test:443'; try a tcp 203.0.113.10 80
-                serve b --network %1$s --egress deny; fails refused ask b 192.0.2.2 'CONNECT good.test:443'
+                serve b --network %1$s --egress deny; not ask b 192.0.2.2 'CONNECT good.test:443' 2> error; grep -q refused error
                 """.formatted(mode)));
     }
 

@@ -46,7 +46,7 @@ class GeneratorTest {
     @Test
     void aWipeOnForkPageIsEmptyInEveryKindOfCloneAndOnlyThere() {
         assertEquals("source 1\nclone 0\nof a clone 0\nof a paused VM 0\npooled 0\nsource 1", HOST.text("""
-                mkdir built; musl-gcc -static -o built/flag -x c - <<'C'
+                mkdir -p built; musl-gcc -static -o built/flag -x c - <<'C'
                 #include <stdio.h>
                 #include <sys/mman.h>
                 int main(void) {
@@ -94,7 +94,7 @@ class GeneratorTest {
                         client.sendall(f"RAND_bytes {ssl.RAND_bytes(8).hex()}\\nkept {kept.hex()}\\n".encode())'
                 image='%s'
                 for name in a b c; do
-                    ramet run --wait --name $name --startup-snapshot --health-cmd 'busybox nc 127.0.0.1 7000' -e PROGRAM $image \\
+                    ramet run --wait --name $name --startup-snapshot --health-cmd '["busybox", "nc", "127.0.0.1", "7000"]' -e PROGRAM $image \\
                         python3 -c 'import os; exec(os.environ["PROGRAM"])' > /dev/null
                 done
                 distinct a b c; ramet rm -f -t 0 a b c > /dev/null
@@ -103,11 +103,11 @@ class GeneratorTest {
                 services:
                   a: {image: '$image', environment: [PROGRAM], command: [python3, -c, 'import os; exec(os.environ["PROGRAM"])']}
                 X
-                ramet up > /dev/null 2>&1; eventually draw g-a
+                ramet up > /dev/null; eventually draw g-a
                 ramet group snapshot g --tag cut > /dev/null
                 for name in h i; do ramet group clone cut --name $name > /dev/null; done
                 distinct g-a h-a i-a
-                for name in g h i; do ramet down -t 0 $name > /dev/null 2>&1; done; ramet snapshot rm cut > /dev/null
+                for name in g h i; do ramet down -t 0 $name > /dev/null; done; ramet snapshot rm cut > /dev/null
                 """.formatted(runtimes())));
     }
 

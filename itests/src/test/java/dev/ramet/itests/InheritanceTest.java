@@ -53,7 +53,7 @@ class InheritanceTest {
                   server: {image: builtin/busybox, volumes: ['./built:/built:ro'], command: sh -c 'mkdir /held; /built/hold client accept :: 8000'}
                   client: {image: builtin/busybox, volumes: ['./built:/built:ro'], command: sh -c 'mkdir /held; sleep 9999'}
                 X
-                ramet up > /dev/null 2>&1
+                ramet up > /dev/null
                 network=$(ramet network ls | awk '/^g/ { print $1 }')
                 ramet run -d --name stranger --network $network -v ./built:/built:ro builtin/busybox sh -c 'mkdir /held; /built/hold client accept 0.0.0.0 8000' > /dev/null
                 eventually holds g-server client=waiting; eventually holds stranger client=waiting
@@ -62,7 +62,7 @@ class InheritanceTest {
                 ramet group snapshot g --tag cut > /dev/null; ramet group clone cut --name copy > /dev/null; held copy-client
                 alone=$(ramet fork g-client); held $alone
                 held g-client; held g-server; held stranger
-                ramet rm -f -t 0 stranger $alone > /dev/null; ramet down -t 0 copy > /dev/null 2>&1; ramet snapshot rm cut > /dev/null
+                ramet rm -f -t 0 stranger $alone > /dev/null; ramet down -t 0 copy > /dev/null; ramet snapshot rm cut > /dev/null
                 """));
     }
 
