@@ -48,21 +48,23 @@ static bool declares(struct process *process, uint64_t scope, size_t slots, cons
     return false;
 }
 
-/* Versions differ in where an object has these: its size in bytes, and soon after it the address of the bytes. */
-static uint64_t bytes_of(struct process *process, uint64_t object, uint64_t size) {
-    for (size_t i = 3, size_at = 0; i < OBJECT_WORDS; i++) {
-        uint64_t word = field(process, object, i);
-        if (word == size) size_at = i;
-        if (size_at && i == size_at + 1 && word % 8 == 0 && mapping_at(process, word)) return word;
+/* Versions differ in where an object has these: its size in bytes, and right after it the address of the bytes. */
+static bool has_bytes(struct process *process, uint64_t object, uint64_t size, uint64_t bytes) {
+    for (size_t i = 3; i + 1 < OBJECT_WORDS; i++) {
+        if (field(process, object, i) == size && field(process, object, i + 1) == bytes) return true;
     }
-    return 0;
+    return false;
 }
 
-/* A typed array and its ArrayBuffer must agree. */
+/* A typed array and its ArrayBuffer must agree. The array's padding can look like an address, so each is tried. */
 static bool refill_if_sized(struct process *process, uint64_t array, uint32_t size) {
-    uint64_t bytes = bytes_of(process, array, size);
-    for (size_t i = 3; bytes && i < OBJECT_WORDS / 2; i++) {
-        if (bytes_of(process, field(process, array, i), size) == bytes) return refill_in_clones(process, bytes, size);
+    for (size_t at = 3; at + 1 < OBJECT_WORDS; at++) {
+        uint64_t bytes = field(process, array, at + 1);
+        if (field(process, array, at) != size || bytes % 8 != 0 || !mapping_at(process, bytes)) continue;
+        for (size_t i = 3; i < OBJECT_WORDS / 2; i++) {
+            if (has_bytes(process, field(process, array, i), size, bytes))
+                return refill_in_clones(process, bytes, size);
+        }
     }
     return true;
 }

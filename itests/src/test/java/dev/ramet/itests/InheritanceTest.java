@@ -50,7 +50,7 @@ class InheritanceTest {
                 cat > compose.yaml <<'X'
                 name: g
                 services:
-                  server: {image: builtin/busybox, volumes: ['./built:/built:ro'], command: sh -c 'mkdir /held; /built/hold client accept :: 8000'}
+                  server: {image: builtin/busybox, volumes: ['./built:/built:ro'], command: [sh, -c, 'mkdir /held; /built/hold client accept :: 8000']}
                   client: {image: builtin/busybox, volumes: ['./built:/built:ro'], command: sh -c 'mkdir /held; sleep 9999'}
                 X
                 ramet up > /dev/null
