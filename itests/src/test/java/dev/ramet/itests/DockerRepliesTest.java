@@ -149,7 +149,7 @@ class DockerRepliesTest {
                 True
                 ['create', 'start', 'die', 'start', 'die', 'destroy'] 400 True""", python("""
                 began = time.time()
-                greedy = run(BOX, ['tail', '/dev/zero'], mem_limit='128m', detach=True)
+                greedy = run(BOX, ['sh', '-c', 'yes | sort'], mem_limit='128m', detach=True)
                 print(greedy.wait()['StatusCode'], inspect(greedy)['State']['OOMKilled'])
                 box = run(BOX, ['sh', '-c', 'trap "exit 7" TERM; echo up; sleep 999 & wait'], labels={'role': 'again'}, detach=True)
                 until(box.logs)
@@ -214,7 +214,7 @@ class DockerRepliesTest {
                     umoci config --image dated:1 --created 2001-02-03T04:05:06Z --author ada --config.stopsignal SIGUSR1 \\\\
                         --config.entrypoint sh --config.entrypoint=-c --config.cmd 'sleep 999' --config.exposedports 90/tcp
                     ramet run -d --name source oci:dated:1; ramet snapshot create source --tag warm
-                    ramet clone warm --name cloned; ramet fork source --name forked\""")
+                    ramet clone warm --name cloned; ramet rename $(ramet fork source) forked\""")
                 image = api.inspect_image(inspect('source')['Image'])
                 print(image['Created'], next(one['Created'] for one in api.images() if one['Id'] == image['Id']),
                       image['Author'], image['Config']['StopSignal'], len(image['RootFS']['Layers']))
