@@ -149,7 +149,10 @@ class DockerRepliesTest {
                 True
                 ['create', 'start', 'die', 'start', 'die', 'destroy'] 400 True""", python("""
                 began = time.time()
-                greedy = run(BOX, ['sh', '-c', 'yes | sort'], mem_limit='128m', detach=True)
+                greedy = run(BOX, ['sh', '-c', 'held=$(yes | head -c 9000000); echo up; sleep 999; true'], detach=True)
+                until(greedy.logs)
+                # This key has the kernel kill its largest process, as it does when memory runs out.
+                subprocess.run(['ramet', 'exec', '--vm', greedy.id, 'sh', '-c', 'echo f > /proc/sysrq-trigger'])
                 print(greedy.wait()['StatusCode'], inspect(greedy)['State']['OOMKilled'])
                 box = run(BOX, ['sh', '-c', 'trap "exit 7" TERM; echo up; sleep 999 & wait'], labels={'role': 'again'}, detach=True)
                 until(box.logs)
