@@ -5,11 +5,13 @@
  * the guest's connect succeeds exactly if the host's does, and both ends speak to a kernel's TCP.
  */
 #include <errno.h>
+#include <net/if.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -216,6 +218,9 @@ static int make_sockets(const void *argument) {
         if (dup2(made, kinds[i][0]) < 0) die("make a socket in the VM's namespace");
         close(made);
     }
+    /* The SYN that is sent again reaches the listener through the router's loopback. */
+    struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
+    if (ioctl(listener, SIOCSIFFLAGS, &loopback) < 0) die("bring the router's loopback up");
     return 0;
 }
 
