@@ -43,6 +43,7 @@
     <module>bundles/docker-api</module>
     <module>bundles/web-console</module>
     <module>sdk/client</module>
+    <module>bundles/benchmark</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>
@@ -56,6 +57,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <jackson.version>2.23.0</jackson.version>
     <junit.version>5.14.5</junit.version>
+    <record-builder.version>52</record-builder.version>
     <!-- The API is baselined against this release. With the first, set it, and set ramet.unreleased to false. -->
     <ramet.released>0.0.0</ramet.released>
     <ramet.unreleased>true</ramet.unreleased>
@@ -131,6 +133,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>osgi.core</artifactId>
       <version>8.0.0</version>
@@ -191,7 +199,13 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <proc>none</proc>
+            <annotationProcessorPaths>
+              <path>
+                <groupId>io.soabase.record-builder</groupId>
+                <artifactId>record-builder-processor</artifactId>
+                <version>${record-builder.version}</version>
+              </path>
+            </annotationProcessorPaths>
           </configuration>
         </plugin>
         <plugin>
@@ -285,9 +299,8 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <proc combine.self="override"/>
               <showWarnings>true</showWarnings>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
@@ -311,7 +324,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

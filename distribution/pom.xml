@@ -216,6 +216,13 @@
       <artifactId>org.osgi.service.log</artifactId>
       <version>1.5.0</version>
     </dependency>
+    <!-- It goes into the installation's folder "optional". -->
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>benchmark</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- No bundles: these go into the installation's sdk folder, and must be built before it. -->
     <dependency>
       <groupId>dev.ramet</groupId>

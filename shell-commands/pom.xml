@@ -31,12 +31,6 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
-      <artifactId>client</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.ramet</groupId>
       <artifactId>image-oci</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -54,7 +54,7 @@ class PlatformTest {
         assertEquals("007 1.10 true", HOST.text("ramet shell 'exec a echo 007 1.10 true'"));
         assertEquals("PIPED", HOST.text("printf 'echo piped | exec -i a tr a-z A-Z\\r\\n' | ramet shell"));
         assertEquals(3, HOST.run("ramet shell \"exec a sh -c 'exit 3'\"").status());
-        assertTrue(HOST.text("ramet shell scr:list").contains("dev.ramet.core.internal.vm.VmRegistry"));
+        assertTrue(HOST.text("ramet shell scr:list").contains("dev.ramet.core.internal.lifecycle.VmRegistry"));
         HOST.run("ramet shell 'inspect absent'").assertRefused("no VM has");
     }
 

@@ -23,7 +23,7 @@ public sealed interface Availability {
     /** Throws a {@link RametException} with the reason and the fix, unless available. */
     default void require() {
         if (this instanceof Unavailable(String reason, String fix)) {
-            throw new RametException(reason + "\nFix: " + fix);
+            throw RametException.unavailable(reason + "\nFix: " + fix);
         }
     }
 }

@@ -40,7 +40,7 @@ public final class ComposeFile {
                 .flatMap(file -> YamlFile.read(file, shown(file)).stream())
                 .toList();
         if (documents.isEmpty()) {
-            throw new RametException(shown(project.files().getFirst()) + " is empty");
+            throw RametException.invalid(shown(project.files().getFirst()) + " is empty");
         }
         Interpolation interpolation = new Interpolation(key -> Optional.ofNullable(variables.get(key)), progress);
         name = options.name() != null ? options.name() : chooseName(documents, interpolation);
@@ -60,7 +60,8 @@ public final class ComposeFile {
     /** From the options, {@code COMPOSE_PROJECT_NAME}, the last {@code name} key, or the folder: the first that gives one. */
     public String name() {
         if (name.isEmpty()) {
-            throw new RametException("the folder " + directory + " gives the project no name; set name in the file");
+            throw RametException.invalid(
+                    "the folder " + directory + " gives the project no name; set name in the file");
         }
         return name;
     }
@@ -116,7 +117,7 @@ public final class ComposeFile {
                                     : path)
                     .normalize();
         } catch (InvalidPathException e) {
-            throw new RametException("it is not a path: " + e.getReason(), e);
+            throw new RametException(RametException.Kind.INVALID, "it is not a path: " + e.getReason(), e);
         }
     }
 
@@ -134,7 +135,7 @@ public final class ComposeFile {
     private String chooseName(List<Tree.Mapping> documents, Interpolation interpolation) {
         String fromVariable = variables.getOrDefault(NAME_VARIABLE, "");
         if (!fromVariable.equals(normalised(fromVariable))) {
-            throw new RametException(RawText.tame(NAME_VARIABLE + " is \"" + fromVariable
+            throw RametException.invalid(RawText.tame(NAME_VARIABLE + " is \"" + fromVariable
                     + "\", but may have only small letters, digits, '-' and '_', and starts with a letter or digit"));
         }
         if (!fromVariable.isEmpty()) {

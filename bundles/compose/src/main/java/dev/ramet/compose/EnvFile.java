@@ -40,6 +40,7 @@ final class EnvFile {
                 reader.readEntry();
             } catch (RametException e) {
                 throw new RametException(
+                        RametException.Kind.INVALID,
                         "%s, line %d: %s"
                                 .formatted(
                                         file,
@@ -70,7 +71,7 @@ final class EnvFile {
     private void readEntry() {
         Matcher key = KEY.matcher(text).region(at, text.length());
         if (!key.lookingAt()) {
-            throw new RametException("it is not NAME=VALUE");
+            throw RametException.invalid("it is not NAME=VALUE");
         }
         at = key.end();
         if (key.group(2) == null) {
@@ -96,11 +97,11 @@ final class EnvFile {
             value.append(text.charAt(at));
         }
         if (at >= text.length() - 1) {
-            throw new RametException("its quote is not closed");
+            throw RametException.invalid("its quote is not closed");
         }
         at++;
         if (!restOfLine().matches("\\s*(#.*)?")) {
-            throw new RametException("something follows its closing quote");
+            throw RametException.invalid("something follows its closing quote");
         }
         return value.toString();
     }

@@ -34,7 +34,7 @@ final class Interpolation {
 
     private String apply(String text, int depth) {
         if (depth > MAX_DEPTH) {
-            throw new RametException("variables are nested more than " + MAX_DEPTH + " deep");
+            throw RametException.invalid("variables are nested more than " + MAX_DEPTH + " deep");
         }
         StringBuilder filled = new StringBuilder();
         Matcher name = NAME.matcher(text);
@@ -58,7 +58,7 @@ final class Interpolation {
     private String braced(String inside, int depth) {
         Matcher parts = BRACED.matcher(inside);
         if (!parts.matches()) {
-            throw new RametException("${" + inside + "} is no variable; write $$ for a dollar sign");
+            throw RametException.invalid("${" + inside + "} is no variable; write $$ for a dollar sign");
         }
         if (parts.group(3) == null) {
             return plain(inside);
@@ -70,7 +70,7 @@ final class Interpolation {
             case "-" -> value.orElseGet(word);
             case "+" -> value.isPresent() ? word.get() : "";
             default ->
-                value.orElseThrow(() -> new RametException("the variable " + parts.group(1) + " needs a value"
+                value.orElseThrow(() -> RametException.invalid("the variable " + parts.group(1) + " needs a value"
                         + (parts.group(4).isEmpty() ? "" : ": " + word.get())));
         };
     }
@@ -88,7 +88,7 @@ final class Interpolation {
     private String counted(String text) {
         written += text.length();
         if (written > MAX_TOTAL_CHARACTERS) {
-            throw new RametException("with its variables filled in, the file is over 16 MiB");
+            throw RametException.invalid("with its variables filled in, the file is over 16 MiB");
         }
         return text;
     }
@@ -101,6 +101,6 @@ final class Interpolation {
                 return at + 1;
             }
         }
-        throw new RametException("a ${ is not closed; write $$ for a dollar sign");
+        throw RametException.invalid("a ${ is not closed; write $$ for a dollar sign");
     }
 }

@@ -68,7 +68,7 @@ record ProjectFiles(List<Path> files, Path directory, Map<String, String> variab
                         .toList();
             }
         }
-        throw new RametException("there is no compose.yaml in " + start + " or above it; name a file with -f");
+        throw RametException.notFound("there is no compose.yaml in " + start + " or above it; name a file with -f");
     }
 
     private static Optional<Path> firstOf(List<String> names, Path folder, Caller caller) {
@@ -103,13 +103,14 @@ record ProjectFiles(List<Path> files, Path directory, Map<String, String> variab
                     .map(Path::of)
                     .toList();
         } catch (InvalidPathException e) {
-            throw new RametException(name + " is not a list of paths: " + e.getReason(), e);
+            throw new RametException(
+                    RametException.Kind.INVALID, name + " is not a list of paths: " + e.getReason(), e);
         }
     }
 
     private static List<Path> within(Path folder, List<Path> paths) {
         if (paths.contains(Path.of("-"))) {
-            throw new RametException("a project is not read from standard input; save it, and name that file");
+            throw RametException.unsupported("a project is not read from standard input; save it, and name that file");
         }
         return paths.stream().map(path -> folder.resolve(path).normalize()).toList();
     }

@@ -1,7 +1,8 @@
 package dev.ramet.compose;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.volume.Mount;
+import dev.ramet.api.vm.MountSpec;
+import dev.ramet.support.syntax.MountSyntax;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +42,7 @@ final class ServiceMounts {
                 .toList();
     }
 
-    List<Mount> read(String service, Value listed) {
+    List<MountSpec> read(String service, Value listed) {
         return listed.items().stream()
                 .flatMap(item -> item
                         .check(() -> item.isMapping()
@@ -51,22 +52,18 @@ final class ServiceMounts {
                 .toList();
     }
 
-    private Mount shortForm(String service, String text) {
-        List<String> parts = List.of(text.split(":", -1));
-        if (parts.size() > 3 || parts.contains("")) {
-            throw new RametException("\"" + text + "\" is not [SOURCE:]TARGET[:OPTIONS]");
-        }
-        return parts.size() == 1
-                ? Mount.anonymousVolume(text)
-                : mount(
-                        service,
-                        parts.get(0).matches("[./~].*"),
-                        parts.get(0),
-                        parts.get(1),
-                        parts.size() == 3 ? List.of(parts.get(2).split(",")) : List.of());
+    private MountSpec shortForm(String service, String text) {
+        return used(
+                service,
+                MountSyntax.shareOrVolume(
+                        text,
+                        (source, target) -> source.matches("(?s)[./~].*")
+                                ? share(source, target)
+                                : MountSpec.Volume.named(source, target),
+                        MountSpec.Volume::named));
     }
 
-    private Optional<Mount> longForm(String service, Value item) {
+    private Optional<MountSpec> longForm(String service, Value item) {
         String type = item.get("type").text();
         Value source = item.get("source");
         String target = item.get("target").text();
@@ -91,31 +88,34 @@ final class ServiceMounts {
             return Optional.empty();
         }
         if (type.equals("bind") && !create && !Files.exists(file.resolve(source.text()))) {
-            throw new RametException(file.resolve(source.text()) + " does not exist");
+            throw RametException.invalid(file.resolve(source.text()) + " does not exist");
         }
-        return Optional.of(
-                type.equals("volume") && !source.isPresent()
-                        ? Mount.anonymousVolume(target).withOptions(options)
-                        : mount(service, type.equals("bind"), source.text(), target, options));
+        MountSpec mount = type.equals("bind")
+                ? share(source.text(), target)
+                : source.isPresent() ? MountSpec.Volume.named(source.text(), target) : MountSpec.Volume.unnamed(target);
+        return Optional.of(used(service, MountSyntax.withOptions(mount, options)));
     }
 
-    private Mount mount(String service, boolean isPath, String source, String target, List<String> options) {
-        if (isPath) {
-            return Mount.of(Mount.Kind.SHARE, file.resolve(source).toString(), target)
-                    .withOptions(options);
+    private MountSpec share(String source, String target) {
+        return MountSpec.Share.of(file.resolve(source).toString(), target);
+    }
+
+    /** Notes who mounts a named volume, and gives it its full name. */
+    private MountSpec used(String service, MountSpec mount) {
+        if (!(mount instanceof MountSpec.Volume) || mount.anonymous()) {
+            return mount;
         }
-        Volume volume = declared.get(source);
+        Volume volume = declared.get(mount.source());
         if (volume == null) {
-            throw new RametException(
-                    "the volume " + source + " is not declared under volumes; a path starts with . or /");
+            throw RametException.invalid(
+                    "the volume " + mount.source() + " is not declared under volumes; a path starts with . or /");
         }
-        boolean readOnly = options.contains("ro");
-        User other = users.putIfAbsent(source, new User(service, readOnly));
-        if (other != null && !(other.readOnly() && readOnly)) {
-            throw new RametException(
+        User other = users.putIfAbsent(mount.source(), new User(service, mount.readOnly()));
+        if (other != null && !(other.readOnly() && mount.readOnly())) {
+            throw RametException.unsupported(
                     "the volume %s is a disk, which %s mounts too; only readers can share one, so share a folder instead"
-                            .formatted(source, other.service()));
+                            .formatted(mount.source(), other.service()));
         }
-        return Mount.of(Mount.Kind.VOLUME, volume.name(), target).withOptions(options);
+        return mount.at(volume.name(), mount.target());
     }
 }

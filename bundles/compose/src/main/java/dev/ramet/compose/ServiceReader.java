@@ -2,16 +2,16 @@ package dev.ramet.compose;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
-import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.support.Quantities;
+import dev.ramet.support.syntax.HealthSyntax;
+import dev.ramet.support.syntax.Quantities;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,36 +41,36 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         ComposeFile.onlyAs(service.get("restart"), "no");
         // Members reach each other's ports whether or not they are exposed.
         service.get("expose");
-        VmSpec.Stopping stopping = new VmSpec.Stopping(
-                service.get("stop_signal").optional(Signals::parse).orElse(0),
-                service.get("stop_grace_period").optional(Quantities::duration).orElse(null));
-        VmSpec vm = new VmSpec(
-                image(),
-                null,
-                service.get("hostname").textOr(name),
-                pairs(service.get("labels"), _ -> Optional.of("")),
-                entrypoint.isPresent() ? ComposeFile.command(entrypoint) : null,
-                process(),
-                health(service.get("healthcheck")),
-                resources(),
-                new VmSpec.Backends(
-                        own.get("hypervisor").textOr(VmSpec.Backends.AUTO),
-                        VmSpec.Backends.AUTO,
-                        own.get("network").textOr(VmSpec.Backends.AUTO),
-                        own.get("profile").textOr(VmSpec.Backends.AUTO)),
-                network(networks),
-                service.get("ports").items().stream()
+        VmSpec.Lifecycle lifecycle = VmSpec.Lifecycle.DEFAULTS
+                .withStopSignal(
+                        service.get("stop_signal").optional(Signals::parse).orElse(0))
+                .withStopTimeout(service.get("stop_grace_period")
+                        .optional(Quantities::duration)
+                        .orElse(null));
+        VmSpec plain = VmSpec.of(image(), process());
+        VmSpec vm = plain.with()
+                .hostname(service.get("hostname").textOr(name))
+                .labels(pairs(service.get("labels"), _ -> Optional.of("")))
+                .workload(plain.workload()
+                        .withEntrypoint(entrypoint.isPresent() ? ComposeFile.command(entrypoint) : null)
+                        .withHealth(health(service.get("healthcheck")))
+                        .withRestoreHook(ComposeFile.command(own.get("restore_hook"))))
+                .machine(resources()
+                        .withBackends(VmSpec.Backends.DEFAULTS
+                                .withHypervisor(own.get("hypervisor").textOr(VmSpec.Backends.AUTO))
+                                .withNetwork(own.get("network").textOr(VmSpec.Backends.AUTO))
+                                .withProfile(own.get("profile").textOr(VmSpec.Backends.AUTO))))
+                .network(network(networks))
+                .ports(service.get("ports").items().stream()
                         .flatMap(ServicePorts::read)
                         .distinct()
-                        .toList(),
-                false,
-                VmSpec.Caching.BOOT,
-                mounts.read(name, service.get("volumes")),
-                ComposeFile.command(own.get("restore_hook")),
-                tuning(),
-                stopping);
+                        .toList())
+                .mounts(mounts.read(name, service.get("volumes")))
+                .security(security())
+                .lifecycle(lifecycle)
+                .build();
         GroupSpec.Service read =
-                new GroupSpec.Service(name, vm, dependencies(others), restartsWith(), stopping.grace());
+                new GroupSpec.Service(name, vm, dependencies(others), restartsWith(), lifecycle.grace());
         own.noOtherKeys();
         service.noOtherKeys();
         return read;
@@ -138,33 +138,23 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         List<String> words = check.get("disable").flagOr(false)
                 ? List.of("NONE")
                 : test.isList() || !test.isPresent() ? test.texts() : List.of("CMD-SHELL", test.text());
-        String form = words.isEmpty() ? "" : words.getFirst().toUpperCase(Locale.ROOT);
-        List<String> rest = words.stream().skip(1).toList();
-        HealthSpec spec = new HealthSpec(
-                words.isEmpty()
-                        ? HealthSpec.Kind.IMAGE
-                        : form.equals("NONE") ? HealthSpec.Kind.NONE : HealthSpec.Kind.COMMAND,
-                switch (words.isEmpty() ? "NONE" : form) {
-                    case "NONE", "CMD" -> rest;
-                    case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", rest));
-                    default -> throw test.error("as a list, it starts with CMD, CMD-SHELL or NONE");
-                },
-                check.get("interval").durationOr(Duration.ZERO),
-                check.get("timeout").durationOr(Duration.ZERO),
-                check.get("start_period").durationOr(Duration.ZERO),
-                check.get("start_interval").durationOr(Duration.ZERO),
-                check.get("retries").numberOr(0, 0, 1_000_000));
+        HealthSpec spec = test.check(() -> HealthSyntax.test(words))
+                .withInterval(check.get("interval").durationOr(Duration.ZERO))
+                .withTimeout(check.get("timeout").durationOr(Duration.ZERO))
+                .withStartPeriod(check.get("start_period").durationOr(Duration.ZERO))
+                .withStartInterval(check.get("start_interval").durationOr(Duration.ZERO))
+                .withRetries(check.get("retries").numberOr(0, 0, 1_000_000));
         check.noOtherKeys();
         return spec;
     }
 
-    private VmSpec.Resources resources() {
+    private VmSpec.Machine resources() {
         Value deploy = service.get("deploy");
         Value limits = deploy.get("resources").get("limits");
         ComposeFile.onlyAs(deploy.get("replicas"), "1");
-        VmSpec.Resources resources = new VmSpec.Resources(
-                either(service.get("cpus"), limits.get("cpus"), Quantities::processors),
-                either(service.get("mem_limit"), limits.get("memory"), Quantities::mebibytes));
+        VmSpec.Machine resources = VmSpec.Machine.DEFAULTS
+                .withCpus(either(service.get("cpus"), limits.get("cpus"), Quantities::processors))
+                .withMemoryMib(either(service.get("mem_limit"), limits.get("memory"), Quantities::mebibytes));
         Stream.of(limits, deploy.get("resources"), deploy).forEach(Value::noOtherKeys);
         return resources;
     }
@@ -176,19 +166,16 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         return one.optional(parse).or(() -> other.optional(parse)).orElse(0);
     }
 
-    private Tuning tuning() {
+    private SecuritySpec security() {
         Value capabilities = service.get("cap_add");
         Value sysctls = service.get("sysctls");
-        List<String> added = capabilities
-                .check(() -> new Tuning(capabilities.texts(), Map.of()))
-                .capabilities();
-        long shmBytes = service.get("shm_size").optional(Quantities::bytes).orElse(0L);
-        return sysctls.check(() -> new Tuning(
-                added,
-                pairs(sysctls, key -> {
-                    throw new RametException(key + " needs a value");
-                }),
-                shmBytes));
+        SecuritySpec security = capabilities
+                .check(() -> SecuritySpec.DEFAULTS.withCapabilities(capabilities.texts()))
+                .withShmBytes(
+                        service.get("shm_size").optional(Quantities::bytes).orElse(0L));
+        return sysctls.check(() -> security.withSysctls(pairs(sysctls, key -> {
+            throw RametException.invalid(key + " needs a value");
+        })));
     }
 
     private NetworkSpec network(Map<String, GroupSpec.Network> declared) {
@@ -212,13 +199,10 @@ record ServiceReader(ComposeFile file, String name, Value service) {
             value.noOtherKeys();
             joins.add(new NetworkSpec.Join(network, address));
         });
-        return listed.check(() -> new NetworkSpec(
-                false,
-                joins.isEmpty() ? List.of(new NetworkSpec.Join(ComposeFile.DEFAULT_NETWORK, null)) : joins,
-                aliases.stream().distinct().toList(),
-                NetworkSpec.Ipv6.NONE,
-                List.of(),
-                Egress.OPEN));
+        return listed.check(() -> NetworkSpec.PLAIN
+                .withJoins(joins.isEmpty() ? List.of(new NetworkSpec.Join(ComposeFile.DEFAULT_NETWORK, null)) : joins)
+                .withOwnCard(false)
+                .withAliases(aliases.stream().distinct().toList()));
     }
 
     private Map<String, GroupSpec.Condition> dependencies(Set<String> others) {

@@ -23,7 +23,7 @@ final class UnsupportedKeys {
 
     void refuse() {
         if (!keys.isEmpty()) {
-            throw new RametException(keys.stream()
+            throw RametException.unsupported(keys.stream()
                     .limit(SHOWN)
                     .map(key -> RawText.tame(key.message()))
                     .collect(Collectors.joining("\n")));

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
-import dev.ramet.support.Quantities;
+import dev.ramet.support.syntax.Quantities;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;

@@ -55,11 +55,13 @@ final class YamlFile {
             return documents;
         } catch (MarkedYAMLException e) {
             throw new RametException(
+                    RametException.Kind.INVALID,
                     RawText.tame(
                             "%s, line %d: %s".formatted(name, e.getProblemMark().getLine() + 1, e.getProblem())),
                     e);
         } catch (YAMLException e) {
-            throw new RametException(RawText.tame(name + " cannot be read as YAML: " + e.getMessage()), e);
+            throw new RametException(
+                    RametException.Kind.INVALID, RawText.tame(name + " cannot be read as YAML: " + e.getMessage()), e);
         }
     }
 
@@ -76,7 +78,8 @@ final class YamlFile {
             throw place.error("it is nested more than " + MAX_DEPTH + " deep");
         }
         if (++values > MAX_VALUES) {
-            throw new RametException(name + " has more than " + MAX_VALUES + " values, with its aliases written out");
+            throw RametException.invalid(
+                    name + " has more than " + MAX_VALUES + " values, with its aliases written out");
         }
         Tag tag = node.getTag();
         if (tag.equals(RESET)) {

@@ -11,7 +11,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
-import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.VmSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -83,9 +83,10 @@ class ComposeFileTest {
         GroupSpec group = read(SHOP.getBytes(UTF_8));
         VmSpec web = group.services().getFirst().vm();
         assertEquals("app:latest", web.image());
-        assertEquals("1000", web.process().user());
+        assertEquals("1000", web.workload().process().user());
         assertEquals(
-                List.of("serve", "--title", "a b", "c $d", "e f"), web.process().arguments());
+                List.of("serve", "--title", "a b", "c $d", "e f"),
+                web.workload().process().arguments());
         assertEquals(
                 List.of(
                         "A=$PORT \"x\"",
@@ -94,7 +95,7 @@ class ComposeFileTest {
                         "PORT=80",
                         "FROM_CALLER=caller",
                         "OPTIONAL=yes"),
-                web.process().environment());
+                web.workload().process().environment());
         assertEquals(
                 List.of(":8080>80", "127.0.0.2:0>53", "127.0.0.1:0>22", ":8443>443", ":9000>90", ":9001>91"),
                 web.ports().stream()
@@ -108,13 +109,18 @@ class ComposeFileTest {
         assertEquals(
                 List.of(new NetworkSpec.Join("front", Subnet.parse("10.1.0.5")), new NetworkSpec.Join("default", null)),
                 web.network().joins());
-        assertEquals(new VmSpec.Resources(2, 1024), web.resources());
-        assertEquals(new Tuning(List.of("NET_ADMIN"), Map.of("net.core.somaxconn", "1024")), web.tuning());
+        assertEquals(VmSpec.Machine.DEFAULTS.withCpus(2).withMemoryMib(1024), web.machine());
+        assertEquals(
+                SecuritySpec.DEFAULTS
+                        .withCapabilities(List.of("NET_ADMIN"))
+                        .withSysctls(Map.of("net.core.somaxconn", "1024")),
+                web.security());
         assertEquals(
                 Map.of("db", GroupSpec.Condition.HEALTHY),
                 group.services().getFirst().dependsOn());
         assertEquals(
-                Duration.ofSeconds(90), group.services().getLast().vm().health().interval());
+                Duration.ofSeconds(90),
+                group.services().getLast().vm().workload().health().interval());
         assertEquals(
                 List.of("front true", "default false"),
                 group.networks().stream()

@@ -68,7 +68,7 @@ class ProjectTest {
                 from, variables, new ProjectOptions(words(named).map(Path::of).toList(), null, List.of(), null));
         assertEquals(
                 words(used).map(name -> name + "=").toList(),
-                first(file).process().environment());
+                first(file).workload().process().environment());
         assertEquals("myshop", file.name());
     }
 
@@ -148,11 +148,11 @@ class ProjectTest {
                 "%s %s %s %s %s %s %s"
                         .formatted(
                                 web.image(),
-                                web.process().user(),
-                                web.process().arguments(),
-                                web.entrypoint(),
-                                web.process().environment(),
-                                web.tuning().capabilities(),
+                                web.workload().process().user(),
+                                web.workload().process().arguments(),
+                                web.workload().entrypoint(),
+                                web.workload().process().environment(),
+                                web.security().capabilities(),
                                 web.network().aliases()));
         assertEquals(
                 List.of(80, 81, 82),
@@ -175,7 +175,7 @@ class ProjectTest {
                         Duration.ZERO,
                         Duration.ZERO,
                         0),
-                web.health());
+                web.workload().health());
         assertEquals(List.of(), db.ports());
         assertEquals(Map.of("a", "b", "c", "d"), db.labels());
     }
@@ -203,7 +203,7 @@ class ProjectTest {
                         "V=1.1",
                         "Q=1.10",
                         "S=010"),
-                first(read("", "OUTER=outer", USUAL)).process().environment());
+                first(read("", "OUTER=outer", USUAL)).workload().process().environment());
     }
 
     @ParameterizedTest

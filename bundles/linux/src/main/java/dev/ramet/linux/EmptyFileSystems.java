@@ -47,7 +47,8 @@ public final class EmptyFileSystems {
         String gib = options.getOrDefault(SIZE_OPTION, "");
         int size = gib.matches("\\d{1,4}") ? Integer.parseInt(gib) : 0;
         if (size < 1 || size > MAX_GIB) {
-            throw new RametException("%s is a number from 1 to %d, not \"%s\"".formatted(SIZE_OPTION, MAX_GIB, gib));
+            throw RametException.invalid(
+                    "%s is a number from 1 to %d, not \"%s\"".formatted(SIZE_OPTION, MAX_GIB, gib));
         }
         return (long) size << 30;
     }

@@ -3,7 +3,7 @@ package dev.ramet.linux;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ public final class Ext4Images {
         arguments.addAll(List.of("-E", "lazy_itable_init=1,lazy_journal_init=1,nodiscard,root_owner=0:0"));
         arguments.addAll(List.of(options));
         arguments.add(file.toString());
-        MKE2FS.run(Patience.seconds(3600), arguments.toArray(String[]::new));
+        MKE2FS.run(Timeouts.seconds(3600), arguments.toArray(String[]::new));
     }
 
     /** Makes one that holds a copy of the folder, and has about this much room besides. */

@@ -14,7 +14,9 @@ public final class Descriptors {
             open(count);
         } catch (IOException e) {
             throw new RametException(
-                    "the daemon is out of file descriptors\nFix: remove some VMs, or raise its limit of open files", e);
+                    RametException.Kind.EXHAUSTED,
+                    "the daemon is out of file descriptors\nFix: remove some VMs, or raise its limit of open files",
+                    e);
         }
     }
 

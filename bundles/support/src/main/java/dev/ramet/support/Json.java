@@ -29,6 +29,7 @@ public final class Json {
             .addModule(asText(Instant.class, Instant::parse))
             .addModule(asText(Duration.class, Duration::parse))
             .addModule(asText(Path.class, Path::of))
+            .addModule(MountJson.module())
             .build();
 
     private Json() {}

@@ -31,7 +31,7 @@ public record LogQuery(boolean follow, int tail, Instant since, Instant until, b
     private static void requireTimes(Vm vm) {
         try (OutputReader log = vm.logs(false)) {
             if (log.next().filter(oldest -> oldest.time().isEmpty()).isPresent()) {
-                throw new RametException(
+                throw RametException.unsupported(
                         "the log of " + vm.info().name()
                                 + " was begun by Ramet 0.1.0, which kept no times; ask for it without timestamps, since or until");
             }

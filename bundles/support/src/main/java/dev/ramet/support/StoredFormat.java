@@ -7,6 +7,8 @@ import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
 /**
@@ -14,8 +16,9 @@ import java.util.zip.CRC32;
  *
  * @param checked whether files carry a checksum under {@code check}, by which an edit is told; one without it is trusted
  * @param what names the kind in messages, such as "VM record"
+ * @param upgrades the first turns format 1 into format 2, and so on; a file is upgraded as it is read
  */
-public record StoredFormat<T>(String what, Class<T> type, int version, boolean checked) {
+public record StoredFormat<T>(String what, Class<T> type, boolean checked, List<Consumer<ObjectNode>> upgrades) {
     private static final String VERSION_KEY = "format";
 
     private static final String CHECK_KEY = "check";
@@ -23,21 +26,26 @@ public record StoredFormat<T>(String what, Class<T> type, int version, boolean c
     /** A later release wrote the file, which must be left as it is. */
     public static final class TooNew extends RametException {
         TooNew(String message) {
-            super(message);
+            super(Kind.UNSUPPORTED, message, null);
         }
     }
 
-    public StoredFormat(String what, Class<T> type, int version) {
-        this(what, type, version, false);
+    /** One that is still in format 1. */
+    public static <T> StoredFormat<T> first(String what, Class<T> type) {
+        return new StoredFormat<>(what, type, false, List.of());
+    }
+
+    public int version() {
+        return upgrades.size() + 1;
     }
 
     public T read(Path file) {
         try {
             JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
             int found = tree.path(VERSION_KEY).asInt(0);
-            if (found > version) {
+            if (found > version()) {
                 throw new TooNew("the %s %s has format %d, but this Ramet reads up to %d; upgrade Ramet"
-                        .formatted(what, file, found, version));
+                        .formatted(what, file, found, version()));
             }
             if (found < 1) {
                 throw new RametException("the %s %s is damaged: it has no format version".formatted(what, file));
@@ -46,7 +54,11 @@ public record StoredFormat<T>(String what, Class<T> type, int version, boolean c
             if (check != null && !check.asText().equals(checksum(tree))) {
                 throw new RametException("the %s %s is damaged: it was edited".formatted(what, file));
             }
+            upgrades.subList(found - 1, upgrades.size()).forEach(upgrade -> upgrade.accept((ObjectNode) tree));
             return Json.MAPPER.treeToValue(tree, type);
+        } catch (UnsupportedOperationException e) {
+            // An upgrade has met a value where it expects an object.
+            throw new RametException("the %s %s is damaged: %s".formatted(what, file, e.getMessage()), e);
         } catch (JsonProcessingException e) {
             throw new RametException("the %s %s is damaged: %s".formatted(what, file, e.getOriginalMessage()), e);
         } catch (IOException e) {
@@ -65,7 +77,7 @@ public record StoredFormat<T>(String what, Class<T> type, int version, boolean c
     }
 
     private void write(Path file, T value, boolean durable) {
-        ObjectNode tree = Json.MAPPER.createObjectNode().put(VERSION_KEY, version);
+        ObjectNode tree = Json.MAPPER.createObjectNode().put(VERSION_KEY, version());
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
         try {
             if (checked) {

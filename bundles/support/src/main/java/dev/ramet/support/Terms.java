@@ -22,7 +22,7 @@ public final class Terms {
     public static Term of(Lease lease) {
         Duration time = lease.timeToLive();
         if (time != null && !time.isPositive()) {
-            throw new RametException("a time to live must be more than zero");
+            throw RametException.invalid("a time to live must be more than zero");
         }
         return new Term(
                 time == null ? null : Instant.now().plus(time),
@@ -30,8 +30,8 @@ public final class Terms {
                 lease.ownerPid() == 0
                         ? 0
                         : startOf(lease.ownerPid())
-                                .orElseThrow(() ->
-                                        new RametException("there is no process " + lease.ownerPid() + " to own it")));
+                                .orElseThrow(() -> RametException.notFound(
+                                        "there is no process " + lease.ownerPid() + " to own it")));
     }
 
     public static boolean isOver(Term term) {

@@ -26,14 +26,14 @@ public final class TextFiles {
     /** As {@link #read}, for content that came another way. */
     public static String decode(String name, byte[] bytes, int maxBytes) {
         if (bytes.length > maxBytes) {
-            throw new RametException(name + " is over the limit of " + maxBytes / 1024 + " KiB");
+            throw RametException.invalid(name + " is over the limit of " + maxBytes / 1024 + " KiB");
         }
         int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
         String text = mark == BYTE_ORDER_MARK || mark == Character.reverseBytes(BYTE_ORDER_MARK)
                 ? new String(bytes, StandardCharsets.UTF_16)
                 : RawText.decode(ByteBuffer.wrap(bytes));
         if (text.indexOf(0) >= 0) {
-            throw new RametException(name + " is not text; save it as UTF-8");
+            throw RametException.invalid(name + " is not text; save it as UTF-8");
         }
         return (text.indexOf(BYTE_ORDER_MARK) == 0 ? text.substring(1) : text).replaceAll("\r\n?", "\n");
     }

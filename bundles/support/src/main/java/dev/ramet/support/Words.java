@@ -35,7 +35,7 @@ public final class Words {
             }
         }
         if (quote != 0) {
-            throw new RametException("a quote is not closed");
+            throw RametException.invalid("a quote is not closed");
         }
         if (inWord) {
             words.add(word.toString());

@@ -39,7 +39,7 @@ public record DownloadableVmm(
     }
 
     public Path path() {
-        return find().orElseThrow(() -> new RametException(name + " is no longer installed"));
+        return find().orElseThrow(() -> RametException.unavailable(name + " is no longer installed"));
     }
 
     public VmmVersion version() {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ public final class HybridVsock {
     /** A guest that is paused, booting or resetting its transport may never answer, so the caller has to try again. */
     public static ByteChannel connect(Path folder) throws IOException {
         SocketChannel socket = UnixSockets.connect(folder.resolve(PATH));
-        try (Deadline _ = new Deadline(Patience.seconds(1), socket)) {
+        try (Deadline _ = new Deadline(Timeouts.seconds(1), socket)) {
             socket.write(US_ASCII.encode("CONNECT " + AGENT_PORT + "\n"));
             if (!readLine(socket).startsWith("OK ")) {
                 throw new ProtocolException("the VMM refused the link");

@@ -8,7 +8,7 @@ import dev.ramet.support.Digests;
 import dev.ramet.support.DownloadMeter;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +53,7 @@ public record Release(String url, String sha256, @Nullable String member, long a
             }
             if (member != null) {
                 TAR.run(
-                        Patience.seconds(120),
+                        Timeouts.seconds(120),
                         "--extract",
                         "--gzip",
                         "--no-same-owner",
@@ -99,10 +99,11 @@ public record Release(String url, String sha256, @Nullable String member, long a
         });
         String task = "Downloading " + url.substring(url.lastIndexOf('/') + 1);
         try (DownloadMeter _ = new DownloadMeter(folder, task, approximateBytes, caller.progress())) {
-            CURL.run(command, Patience.seconds(3600));
+            CURL.run(command, Timeouts.seconds(3600));
             return file;
         } catch (RametException e) {
             throw new RametException(
+                    RametException.Kind.UNAVAILABLE,
                     "cannot download " + shownUrl() + ": "
                             + String.valueOf(e.getMessage()).replaceFirst("(?s).*curl: \\(\\d+\\) ", "")
                             + "\nFix: check the network, set https_proxy, or set mirror in the hypervisor's table in config.toml",
@@ -124,7 +125,7 @@ public record Release(String url, String sha256, @Nullable String member, long a
     private String digest() {
         String digest = sha256.strip().toLowerCase(Locale.ROOT);
         if (!digest.matches("[0-9a-f]{64}")) {
-            throw new RametException("sha256 = \"" + sha256 + "\" in config.toml is not 64 hexadecimal digits");
+            throw RametException.invalid("sha256 = \"" + sha256 + "\" in config.toml is not 64 hexadecimal digits");
         }
         return digest;
     }

@@ -2,7 +2,7 @@ package dev.ramet.vmm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,10 +28,10 @@ public final class VmmProgram {
         String fingerprint = fingerprint(binary);
         Seen last = seen;
         if (last == null || !last.fingerprint().equals(fingerprint)) {
-            String printed = new HostTool(binary.toString(), product).run(Patience.seconds(60), "--version");
+            String printed = new HostTool(binary.toString(), product).run(Timeouts.seconds(60), "--version");
             Matcher number = versionPattern.matcher(printed);
             if (!number.find()) {
-                throw new RametException(binary + " is not " + product + ": --version printed "
+                throw RametException.unavailable(binary + " is not " + product + ": --version printed "
                         + printed.lines().findFirst().orElse("nothing"));
             }
             last = new Seen(fingerprint, VmmVersion.parse(number.group(1)));

@@ -7,20 +7,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
-import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Mount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -28,7 +26,6 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -39,7 +36,7 @@ record Guests(Platform platform, VmSpec.Backends backends) {
     static final Duration PATIENCE = Duration.ofSeconds(60)
             .multipliedBy(Long.parseLong(Objects.requireNonNullElse(System.getenv("RAMET_TIMEOUT_SCALE"), "1")));
     static final Caller CALLER = new Caller(Path.of("").toAbsolutePath(), System.getenv(), Progress.SILENT);
-    static final VmSpec.Resources SMALL = new VmSpec.Resources(1, 256);
+    static final VmSpec.Machine SMALL = VmSpec.Machine.DEFAULTS.withCpus(1).withMemoryMib(256);
     static final String IDLE = "sleep 100000";
 
     /** Serves the guest's root folder on port 80. */
@@ -51,31 +48,17 @@ record Guests(Platform platform, VmSpec.Backends backends) {
         return start(script, SMALL, List.of());
     }
 
-    Vm start(String script, VmSpec.Resources resources, List<PublishedPort> ports) {
+    Vm start(String script, VmSpec.Machine resources, List<PublishedPort> ports) {
         return start(script, resources, ports, List.of());
     }
 
-    Vm start(String script, VmSpec.Resources resources, List<PublishedPort> ports, List<Mount> mounts) {
+    Vm start(String script, VmSpec.Machine resources, List<PublishedPort> ports, List<MountSpec> mounts) {
         Vm vm = platform.service(Vms.class)
                 .create(
-                        new VmSpec(
-                                "builtin/busybox",
-                                null,
-                                null,
-                                Map.of(),
-                                null,
-                                shell(script),
-                                null,
-                                resources,
-                                backends,
-                                NetworkSpec.PLAIN,
-                                ports,
-                                false,
-                                VmSpec.Caching.BOOT,
-                                mounts,
-                                List.of(),
-                                Tuning.NONE,
-                                VmSpec.Stopping.DEFAULTS),
+                        VmSpec.of("builtin/busybox", shell(script))
+                                .withMachine(resources.withBackends(backends))
+                                .withPorts(ports)
+                                .withMounts(mounts),
                         CALLER);
         vm.start(Progress.SILENT);
         return vm;

@@ -34,13 +34,13 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,10 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
 
     @Test
     final void givesTheGuestItsSizeATerminalAndAPort() {
-        Vm vm = guests().start("seq 100000 > /page; " + Guests.SERVE, new VmSpec.Resources(2, 384), Guests.WEB);
+        Vm vm = guests().start(
+                        "seq 100000 > /page; " + Guests.SERVE,
+                        Guests.SMALL.withCpus(2).withMemoryMib(384),
+                        Guests.WEB);
         assertEquals("2", Guests.run(vm, "nproc"));
         int mebibytes = Integer.parseInt(Guests.run(vm, "free -m | awk '/Mem/ { print $2 }'"));
         assertTrue(mebibytes > 256 && mebibytes <= 384, "MiB: " + mebibytes);
@@ -205,11 +208,10 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
                         Guests.SMALL,
                         List.of(),
                         List.of(
-                                Mount.of(Mount.Kind.SHARE, folder.toString(), "/shared")
-                                        .withOptions(List.of("live")),
-                                Mount.of(Mount.Kind.PACKED_FOLDER, folder.toString(), "/fixed")
+                                new MountSpec.Share(folder.toString(), "/shared", MountSpec.Access.WRITE, "fuse", true),
+                                new MountSpec.PackedFolder(folder.toString(), "/fixed", MountSpec.Access.WRITE)
                                         .withReadOnly(true),
-                                Mount.of(Mount.Kind.PACKED_FOLDER, folder.toString(), "/own")));
+                                new MountSpec.PackedFolder(folder.toString(), "/own", MountSpec.Access.WRITE)));
         Guests.run(
                 source, "until [ -p /lines ]; do sleep 0.1; done; cp /bin/busybox /shared; echo before >> /own/file");
         Vm clone = guests().cloneOf(guests().snapshot(source));
@@ -279,10 +281,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
     @Test
     final void itsBalloonMovesInAVmAndInItsClone() {
         assumeTrue(plugin() instanceof Ballooning, "it has no balloon");
-        Vm source = guests().start(
-                        Guests.IDLE,
-                        new VmSpec.Resources(1, 256, Limits.NONE, new MemoryOptions(false, 16, true)),
-                        List.of());
+        Vm source = guests().start(Guests.IDLE, Guests.SMALL.withMemory(new MemoryOptions(false, 16, true)), List.of());
         assertEquals(new Balloon(16, 16), source.balloon());
         Guests.run(source, "cd /dev/shm; cp /bin/busybox data; md5sum data > sum");
         Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
@@ -298,7 +297,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
         assumeTrue(free >= 128, "the host has not 128 huge pages free");
         Vm source = guests().start(
                         Guests.IDLE,
-                        new VmSpec.Resources(1, 128, Limits.NONE, new MemoryOptions(true, null, false)),
+                        Guests.SMALL.withMemoryMib(128).withMemory(new MemoryOptions(true, null, false)),
                         List.of());
         assertEquals(free - 64, freeHugePages());
         assumeSnapshots();
@@ -325,7 +324,7 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
         Limits limits = new Limits(List.of(), new RateLimits(128 << 10, 0, 128 << 10));
         Vm source = guests().start(
                         "head -c 2m /dev/zero > /dev/shm/page; " + Guests.SERVE,
-                        new VmSpec.Resources(1, 256, limits, MemoryOptions.PLAIN),
+                        Guests.SMALL.withLimits(limits),
                         Guests.WEB);
         Vm vm = plugin() instanceof Snapshotting ? guests().cloneOf(guests().snapshot(source)) : source;
         // A VMM may let one frame through each time that it stops a guest, so the frames are kept small.
@@ -359,8 +358,6 @@ public abstract class HypervisorConformance extends PluginConformance<Hypervisor
     }
 
     private Guests guests() {
-        return new Guests(
-                platform(),
-                new VmSpec.Backends(plugin().name(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO));
+        return new Guests(platform(), VmSpec.Backends.DEFAULTS.withHypervisor(plugin().name()));
     }
 }

@@ -81,8 +81,6 @@ public abstract class NetworkConformance extends PluginConformance<NetworkMode> 
     }
 
     private Guests guests() {
-        return new Guests(
-                platform(),
-                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, plugin().name(), VmSpec.Backends.AUTO));
+        return new Guests(platform(), VmSpec.Backends.DEFAULTS.withNetwork(plugin().name()));
     }
 }

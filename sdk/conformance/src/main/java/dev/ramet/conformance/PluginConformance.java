@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.api.Plugin;
-import dev.ramet.api.host.Host;
+import dev.ramet.api.service.Host;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.vm.Vms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -39,9 +39,7 @@ public abstract class ProfileConformance extends PluginConformance<GuestProfile>
 
     @Test
     final void itsGuestRunsAContainerWithADiskAndAPortAndCanBeCloned() {
-        Guests guests = new Guests(
-                platform(),
-                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, plugin().name()));
+        Guests guests = new Guests(platform(), VmSpec.Backends.DEFAULTS.withProfile(plugin().name()));
         Vm source = guests.start(Guests.SERVE, Guests.SMALL, Guests.WEB);
         Guests.run(source, "uname -r > /release");
         Vm clone = guests.cloneOf(guests.snapshot(source));

@@ -78,8 +78,6 @@ public abstract class StorageConformance extends PluginConformance<Storage> {
     }
 
     private Guests guests() {
-        return new Guests(
-                platform(),
-                new VmSpec.Backends(VmSpec.Backends.AUTO, plugin().name(), VmSpec.Backends.AUTO, VmSpec.Backends.AUTO));
+        return new Guests(platform(), VmSpec.Backends.DEFAULTS.withStorage(plugin().name()));
     }
 }

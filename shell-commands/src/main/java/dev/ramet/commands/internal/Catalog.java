@@ -1,7 +1,6 @@
 package dev.ramet.commands.internal;
 
 import dev.ramet.api.RametException;
-import dev.ramet.commands.internal.bench.Bench;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
 import dev.ramet.commands.internal.group.Down;
@@ -25,7 +24,7 @@ import dev.ramet.commands.internal.network.NetworkCreate;
 import dev.ramet.commands.internal.network.NetworkInspect;
 import dev.ramet.commands.internal.network.NetworkLs;
 import dev.ramet.commands.internal.network.NetworkRm;
-import dev.ramet.commands.internal.platform.Completion;
+import dev.ramet.commands.internal.platform.Bench;
 import dev.ramet.commands.internal.platform.DaemonRun;
 import dev.ramet.commands.internal.platform.DaemonStart;
 import dev.ramet.commands.internal.platform.DaemonStatus;
@@ -39,7 +38,6 @@ import dev.ramet.commands.internal.platform.Version;
 import dev.ramet.commands.internal.pool.PoolLs;
 import dev.ramet.commands.internal.pool.PoolPrune;
 import dev.ramet.commands.internal.pool.PoolSet;
-import dev.ramet.commands.internal.shell.Shell;
 import dev.ramet.commands.internal.sim.SimPlan;
 import dev.ramet.commands.internal.sim.SimPrepare;
 import dev.ramet.commands.internal.sim.SimReplay;
@@ -61,6 +59,7 @@ import dev.ramet.commands.internal.snapshot.SnapshotRun;
 import dev.ramet.commands.internal.snapshot.SnapshotServe;
 import dev.ramet.commands.internal.snapshot.SnapshotServers;
 import dev.ramet.commands.internal.snapshot.SnapshotVerify;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.BalloonCommand;
 import dev.ramet.commands.internal.vm.EventsCommand;
 import dev.ramet.commands.internal.vm.Exec;
@@ -226,7 +225,7 @@ public final class Catalog {
     private static String extend(String group, String word) {
         String name = (group + " " + ALIASES.getOrDefault(word, word)).strip();
         if (!VERBS.containsKey(name) && wordsAfter(name).isEmpty()) {
-            throw new RametException("unknown command \"%s\"; \"%s --help\" lists them"
+            throw RametException.invalid("unknown command \"%s\"; \"%s --help\" lists them"
                     .formatted((group + " " + word).strip(), ("ramet " + group).strip()));
         }
         return name;

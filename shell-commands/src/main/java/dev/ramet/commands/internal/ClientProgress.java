@@ -2,6 +2,7 @@ package dev.ramet.commands.internal;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.client.Client;
+import dev.ramet.commands.internal.verb.Rendering;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

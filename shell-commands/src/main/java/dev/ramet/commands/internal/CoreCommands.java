@@ -3,15 +3,16 @@ package dev.ramet.commands.internal;
 import dev.ramet.api.Home;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
-import dev.ramet.api.host.Host;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.network.Networks;
+import dev.ramet.api.service.Events;
+import dev.ramet.api.service.Host;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.Events;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Volumes;
-import dev.ramet.support.service.Baselines;
+import dev.ramet.commands.internal.verb.LateServices;
+import dev.ramet.commands.internal.verb.Services;
 import java.util.List;
 import org.apache.felix.service.command.CommandProcessor;
 import org.osgi.framework.BundleContext;
@@ -38,13 +39,12 @@ public final class CoreCommands implements CommandHandler {
             @Reference Volumes volumes,
             @Reference Events events,
             @Reference Host host,
-            @Reference Baselines baselines,
+            @Reference LateServices late,
             @Reference Home home,
             @Reference CommandProcessor gogo) {
-        Services.Core services =
-                new Services.Core(vms, snapshots, pools, images, networks, volumes, events, host, baselines);
+        Services.Core services = new Services.Core(vms, snapshots, pools, images, networks, volumes, events, host);
         core = services;
-        dispatcher = new Dispatcher(new Services(() -> services, home, context, gogo));
+        dispatcher = new Dispatcher(new Services(() -> services, home, context, late, gogo));
     }
 
     Services.Core core() {

@@ -8,6 +8,11 @@ import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.StartFailure;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Rendering;
+import dev.ramet.commands.internal.verb.Services;
+import dev.ramet.commands.internal.verb.TraceOption;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.ProxyVariable;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.RawText;
@@ -64,7 +69,10 @@ public final class Dispatcher {
         try {
             parser.parseArgs(selection.arguments().toArray(String[]::new));
         } catch (CommandLine.ParameterException e) {
-            throw new RametException(e.getMessage() + "; see \"" + parser.getCommandName() + " --help\"", e);
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    e.getMessage() + "; see \"" + parser.getCommandName() + " --help\"",
+                    e);
         }
         if (common.help) {
             return new Result(parser.getUsageMessage(CommandLine.Help.Ansi.OFF), 0);

@@ -4,6 +4,8 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.client.CommandHandler;
+import dev.ramet.commands.internal.verb.LateServices;
+import dev.ramet.commands.internal.verb.Services;
 import java.util.List;
 import java.util.Set;
 import org.apache.felix.service.command.CommandProcessor;
@@ -26,8 +28,12 @@ public final class PlatformCommands implements CommandHandler {
     private volatile @Nullable CoreCommands coreCommands;
 
     @Activate
-    public PlatformCommands(BundleContext context, @Reference Home home, @Reference CommandProcessor gogo) {
-        dispatcher = new Dispatcher(new Services(this::core, home, context, gogo));
+    public PlatformCommands(
+            BundleContext context,
+            @Reference Home home,
+            @Reference LateServices late,
+            @Reference CommandProcessor gogo) {
+        dispatcher = new Dispatcher(new Services(this::core, home, context, late, gogo));
     }
 
     static boolean serves(List<String> arguments) {
@@ -51,7 +57,7 @@ public final class PlatformCommands implements CommandHandler {
     private Services.Core core() {
         CoreCommands current = coreCommands;
         if (current == null) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "the bundle dev.ramet.core, or one that it needs, is not running; \"lb\" lists them");
         }
         return current.core();

@@ -1,5 +1,6 @@
 package dev.ramet.api.hypervisor;
 
+import dev.ramet.api.network.NetworkSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param inVmm null unless the hypervisor is {@link UserNetworking}, and is to serve the one card itself
  */
 public record Cards(int count, UserNetworking.@Nullable Settings inVmm) {
-    public static final int MAX = 8;
+    public static final int MAX = NetworkSpec.MAX_INTERFACES;
     public static final Cards NONE = new Cards(0, null);
 
     public static String mac(int card) {

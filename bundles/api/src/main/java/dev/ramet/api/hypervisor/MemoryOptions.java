@@ -17,7 +17,7 @@ public record MemoryOptions(boolean hugePages, @Nullable Integer balloonMib, boo
             balloonMib = 0;
         }
         if (hugePages && balloonMib != null) {
-            throw new RametException(
+            throw RametException.invalid(
                     "huge pages cannot be given back, so --hugepages goes with neither --balloon nor --free-page-reporting");
         }
     }

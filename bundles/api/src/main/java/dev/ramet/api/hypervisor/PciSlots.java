@@ -13,7 +13,8 @@ public record PciSlots(int count, int windowMib) {
 
     public PciSlots {
         if (count < 0 || count > MAX || (count > 0 && (windowMib < 1 || Integer.bitCount(windowMib) != 1))) {
-            throw new RametException("a VM has at most " + MAX + " slots for GPUs, each with a power of two of MiB");
+            throw RametException.invalid(
+                    "a VM has at most " + MAX + " slots for GPUs, each with a power of two of MiB");
         }
     }
 }

@@ -13,7 +13,7 @@ public record RateLimits(long diskBytes, long diskOperations, long networkBytes)
 
     public RateLimits {
         if (diskBytes < 0 || diskOperations < 0 || networkBytes < 0) {
-            throw new RametException("a rate limit cannot be negative");
+            throw RametException.invalid("a rate limit cannot be negative");
         }
     }
 }

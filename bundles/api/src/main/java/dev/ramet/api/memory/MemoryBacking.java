@@ -1,6 +1,5 @@
 package dev.ramet.api.memory;
 
-import dev.ramet.api.hypervisor.Vmm;
 import java.nio.file.Path;
 
 /** What a hypervisor maps as a clone's memory. Later releases add kinds; a hypervisor gets only those that it declares. */
@@ -11,7 +10,7 @@ public interface MemoryBacking {
     /** Memory whose faults a page server handles. The VMM sends it the userfaultfd, with Firecracker's handshake. */
     interface Served extends MemoryBacking {
         /** Where the VMM sends them, relative to the VM's folder. */
-        String SOCKET = Vmm.OWN_FOLDER + "/pages.sock";
+        String SOCKET = "vmm/pages.sock";
     }
 
     /** Anonymous memory, registered for missing pages. */

@@ -23,10 +23,10 @@ public record ServeOptions(
                 && (Long.bitCount(faultAroundBytes) != 1
                         || faultAroundBytes < 4096
                         || faultAroundBytes > MAX_FAULT_AROUND)) {
-            throw new RametException("the fault-around size must be 0, or a power of two from 4k to 2m");
+            throw RametException.invalid("the fault-around size must be 0, or a power of two from 4k to 2m");
         }
         if (replayThreads < 1 || replayThreads > MAX_THREADS) {
-            throw new RametException("there can be from 1 to " + MAX_THREADS + " replay threads");
+            throw RametException.invalid("there can be from 1 to " + MAX_THREADS + " replay threads");
         }
     }
 }

@@ -25,7 +25,7 @@ public record Destination(String target, int port) {
         if (NUMERIC.matcher(target).matches()) {
             target = Subnet.parse(target).toString();
         } else if (target.length() > MAX_NAME_LENGTH || !HOST.matcher(target).matches()) {
-            throw new RametException("\"" + target + "\" is not a host name, *.DOMAIN, address or range");
+            throw RametException.invalid("\"" + target + "\" is not a host name, *.DOMAIN, address or range");
         }
         if (port != 0) {
             PublishedPort.requirePort(port);
@@ -35,7 +35,7 @@ public record Destination(String target, int port) {
     /** Reads {@code TARGET[:PORT]}. An IPv6 address before a port stands in brackets. */
     public static Destination parse(String text) {
         if (text.contains("://")) {
-            throw new RametException("\"" + text + "\" is a URL; give its host name, as in example.com:443");
+            throw RametException.invalid("\"" + text + "\" is a URL; give its host name, as in example.com:443");
         }
         Matcher parts = WITH_PORT.matcher(text.strip());
         if (!parts.matches()) {

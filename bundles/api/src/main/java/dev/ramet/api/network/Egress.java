@@ -16,10 +16,11 @@ public record Egress(boolean deny, List<Destination> allowed) {
     public Egress {
         allowed = List.copyOf(allowed);
         if (allowed.size() > MAX_RULES) {
-            throw new RametException("a VM has at most " + MAX_RULES + " --allow rules");
+            throw RametException.invalid("a VM has at most " + MAX_RULES + " --allow rules");
         }
         if (!deny && allowed.stream().anyMatch(rule -> rule.range().isEmpty())) {
-            throw new RametException("--allow with a host name does nothing under --egress allow; use --egress deny");
+            throw RametException.invalid(
+                    "--allow with a host name does nothing under --egress allow; use --egress deny");
         }
     }
 }

@@ -25,7 +25,7 @@ public record LinkCondition(Duration delay, int bytesPerSecond, Break breakage) 
 
     public LinkCondition {
         if (delay.isNegative() || delay.toHours() > 0 || bytesPerSecond < 0) {
-            throw new RametException("a link's delay is from zero to an hour, and its rate is not negative");
+            throw RametException.invalid("a link's delay is from zero to an hour, and its rate is not negative");
         }
     }
 

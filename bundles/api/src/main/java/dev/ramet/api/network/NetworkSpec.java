@@ -3,9 +3,8 @@ package dev.ramet.api.network;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.Cards;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param standIns which its clones do not inherit
  * @param proxies HTTP proxies to which its router logs in for it
  */
+@RecordBuilder
 public record NetworkSpec(
         boolean ownCard,
         List<Join> joins,
@@ -28,38 +28,18 @@ public record NetworkSpec(
         List<Integer> forwardLocalhost,
         Egress egress,
         List<StandIn> standIns,
-        List<Destination> proxies) {
+        List<Destination> proxies)
+        implements NetworkSpecBuilder.With {
+    public static final int MAX_INTERFACES = 8;
     private static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN =
-            new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN);
-
-    public NetworkSpec(
-            boolean ownCard,
-            List<Join> joins,
-            List<String> aliases,
-            Ipv6 ipv6,
-            List<Integer> forwardLocalhost,
-            Egress egress) {
-        this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, List.of());
-    }
-
-    public NetworkSpec(
-            boolean ownCard,
-            List<Join> joins,
-            List<String> aliases,
-            Ipv6 ipv6,
-            List<Integer> forwardLocalhost,
-            Egress egress,
-            List<StandIn> standIns) {
-        this(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, standIns, List.of());
-    }
+            new NetworkSpec(true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN, List.of(), List.of());
 
     public NetworkSpec {
-        // Absent from older files.
-        proxies = List.copyOf(Objects.requireNonNullElse(proxies, List.of()));
-        standIns = List.copyOf(Objects.requireNonNullElse(standIns, List.of()));
+        proxies = List.copyOf(proxies);
+        standIns = List.copyOf(standIns);
         if (standIns.size() > StandIn.MAX_COUNT) {
-            throw new RametException("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
+            throw RametException.invalid("a VM has at most " + StandIn.MAX_COUNT + " stand-ins");
         }
         ownCard |= joins.isEmpty();
         joins = List.copyOf(joins);
@@ -70,11 +50,11 @@ public record NetworkSpec(
                 .toList();
         requireNonNull(ipv6);
         requireNonNull(egress);
-        if (joins.size() + (ownCard ? 1 : 0) > Cards.MAX) {
-            throw new RametException("a VM is on at most " + Cards.MAX + " networks");
+        if (joins.size() + (ownCard ? 1 : 0) > MAX_INTERFACES) {
+            throw RametException.invalid("a VM is on at most " + MAX_INTERFACES + " networks");
         }
         if (forwardLocalhost.size() > MAX_FORWARDS) {
-            throw new RametException("--forward-localhost takes at most " + MAX_FORWARDS + " ports");
+            throw RametException.invalid("--forward-localhost takes at most " + MAX_FORWARDS + " ports");
         }
     }
 
@@ -87,13 +67,13 @@ public record NetworkSpec(
 
         public Ipv6 {
             if (prefix != null && (!prefix.hasIpv6() || prefix.prefixLength() > 126)) {
-                throw new RametException("--ipv6-prefix takes a range such as 2001:db8:1::/64, not " + prefix);
+                throw RametException.invalid("--ipv6-prefix takes a range such as 2001:db8:1::/64, not " + prefix);
             }
             if (address != null && address.prefixLength() != 128) {
-                throw new RametException("--ipv6-address takes one IPv6 address, not " + address);
+                throw RametException.invalid("--ipv6-address takes one IPv6 address, not " + address);
             }
             if (prefix != null && address != null && !prefix.contains(address)) {
-                throw new RametException("the address " + address + " is not in the prefix " + prefix);
+                throw RametException.invalid("the address " + address + " is not in the prefix " + prefix);
             }
         }
 
@@ -124,19 +104,11 @@ public record NetworkSpec(
 
     /** What a clone inherits: all but the addresses and names that are one VM's. */
     public NetworkSpec forClones() {
-        return new NetworkSpec(
-                        ownCard,
-                        joins.stream()
-                                .map(join -> new Join(join.network(), null))
-                                .toList(),
-                        List.of(),
-                        new Ipv6(ipv6.range().orElse(null), null),
-                        forwardLocalhost,
-                        egress)
-                .withProxies(proxies);
-    }
-
-    public NetworkSpec withProxies(List<Destination> changed) {
-        return new NetworkSpec(ownCard, joins, aliases, ipv6, forwardLocalhost, egress, standIns, changed);
+        return withJoins(joins.stream()
+                        .map(join -> new Join(join.network(), null))
+                        .toList())
+                .withAliases(List.of())
+                .withIpv6(new Ipv6(ipv6.range().orElse(null), null))
+                .withStandIns(List.of());
     }
 }

@@ -49,7 +49,7 @@ public record PublishedPort(String hostIp, int hostPort, int guestPort, Protocol
 
     static int requirePort(int port) {
         if (port < 1 || port > MAX_PORT) {
-            throw new RametException("a port must be between 1 and " + MAX_PORT);
+            throw RametException.invalid("a port must be between 1 and " + MAX_PORT);
         }
         return port;
     }

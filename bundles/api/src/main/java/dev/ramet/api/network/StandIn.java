@@ -13,7 +13,7 @@ public record StandIn(String host, int port, int hostPort) {
     public StandIn {
         Destination name = new Destination(host, PublishedPort.requirePort(port));
         if (name.range().isPresent() || name.target().startsWith("*") || port == DNS_PORT) {
-            throw new RametException("a stand-in has one host name, and any port but 53; not " + name);
+            throw RametException.invalid("a stand-in has one host name, and any port but 53; not " + name);
         }
         host = name.target();
         PublishedPort.requirePort(hostPort);

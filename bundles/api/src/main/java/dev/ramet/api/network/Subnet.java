@@ -23,7 +23,7 @@ public record Subnet(String address, int prefixLength) {
         byte[] bytes = bytesOf(address);
         int bits = bytes.length * Byte.SIZE;
         if (prefixLength < 0 || prefixLength > bits) {
-            throw new RametException("the prefix length of " + address + " must be from 0 to " + bits);
+            throw RametException.invalid("the prefix length of " + address + " must be from 0 to " + bits);
         }
         int hostBits = bits - prefixLength;
         address = text(new BigInteger(1, bytes).shiftRight(hostBits).shiftLeft(hostBits), bytes.length);
@@ -33,7 +33,7 @@ public record Subnet(String address, int prefixLength) {
     public static Subnet parse(String text) {
         String[] parts = text.strip().split("/", 2);
         if (parts.length > 1 && !parts[1].matches("[0-9]{1,3}")) {
-            throw new RametException("\"" + text + "\" is not a range such as 10.1.0.0/24");
+            throw RametException.invalid("\"" + text + "\" is not a range such as 10.1.0.0/24");
         }
         return parts.length > 1 ? new Subnet(parts[0], Integer.parseInt(parts[1])) : of(bytesOf(parts[0]));
     }
@@ -103,7 +103,7 @@ public record Subnet(String address, int prefixLength) {
         } catch (IllegalArgumentException e) {
             // Refused below.
         }
-        throw new RametException("\"" + literal + "\" is not an IP address");
+        throw RametException.invalid("\"" + literal + "\" is not an IP address");
     }
 
     private static String text(BigInteger number, int bytes) {

@@ -28,7 +28,7 @@ public record Fault(
 
     public long parameter(String name) {
         return Optional.ofNullable(parameters.get(name))
-                .orElseThrow(() -> new RametException("the fault " + family + " lacks its " + name));
+                .orElseThrow(() -> RametException.invalid("the fault " + family + " lacks its " + name));
     }
 
     /** Such as {@code stall api>db}. */

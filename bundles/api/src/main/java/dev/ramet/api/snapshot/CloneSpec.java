@@ -4,6 +4,7 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmSpec;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param gpus for each clone, as {@link GpuSpec#devices}; if empty, as many as the snapshot holds the state of
  * @param ownAddress whether each publishes on a loopback address of its own, as several clones do for a fixed host port
  */
+@RecordBuilder
 public record CloneSpec(
         int count,
         @Nullable String name,
@@ -24,7 +26,8 @@ public record CloneSpec(
         String hypervisor,
         List<String> gpus,
         boolean ownAddress,
-        Term term) {
+        Term term)
+        implements CloneSpecBuilder.With {
     public CloneSpec {
         ports = List.copyOf(ports);
         gpus = new GpuSpec(gpus, false, false).devices();
@@ -41,6 +44,6 @@ public record CloneSpec(
 
     /** The same, with this term's time and owner where it names none. */
     public CloneSpec inheriting(Term source) {
-        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus, ownAddress, term.or(source));
+        return withTerm(term.or(source));
     }
 }

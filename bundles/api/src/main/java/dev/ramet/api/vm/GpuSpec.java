@@ -28,7 +28,7 @@ public record GpuSpec(List<String> devices, boolean ready, boolean warm) {
         ready |= warm || !devices.isEmpty();
         for (String device : devices) {
             if (!device.equals(ANY) && Collections.frequency(devices, device) > 1) {
-                throw new RametException("the GPU " + device + " is asked for twice");
+                throw RametException.invalid("the GPU " + device + " is asked for twice");
             }
         }
     }
@@ -37,7 +37,7 @@ public record GpuSpec(List<String> devices, boolean ready, boolean warm) {
     public static String address(String text) {
         Matcher parts = ADDRESS.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!parts.matches()) {
-            throw new RametException("\"" + text + "\" is not a PCI address, such as 0000:01:00.0");
+            throw RametException.invalid("\"" + text + "\" is not a PCI address, such as 0000:01:00.0");
         }
         return (parts.group(1) == null ? "0000:" : "") + parts.group();
     }

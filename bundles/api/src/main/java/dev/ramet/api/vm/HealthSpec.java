@@ -1,6 +1,7 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.image.ImageHealthcheck;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URL;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param startInterval takes the interval's place for that time
  * @param retries how many failures in a row make it unhealthy
  */
+@RecordBuilder
 public record HealthSpec(
         Kind kind,
         List<String> check,
@@ -23,7 +25,8 @@ public record HealthSpec(
         Duration timeout,
         Duration startPeriod,
         Duration startInterval,
-        int retries) {
+        int retries)
+        implements HealthSpecBuilder.With {
     public static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(30);
     public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     public static final Duration DEFAULT_START_INTERVAL = Duration.ofSeconds(5);
@@ -44,21 +47,15 @@ public record HealthSpec(
     }
 
     /** All is left to the image. */
-    public static final HealthSpec OF_IMAGE =
-            new HealthSpec(Kind.IMAGE, List.of(), Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO, 0);
+    public static final HealthSpec OF_IMAGE = of(Kind.IMAGE, List.of());
 
     public HealthSpec {
         check = List.copyOf(check);
-        // Files of 0.1.0 have no start interval, and hold the default interval where none was given.
-        if (startInterval == null) {
-            startInterval = Duration.ZERO;
-            interval = interval.equals(DEFAULT_INTERVAL) ? Duration.ZERO : interval;
-        }
     }
 
-    public HealthSpec(
-            Kind kind, List<String> check, Duration interval, Duration timeout, Duration startPeriod, int retries) {
-        this(kind, check, interval, timeout, startPeriod, Duration.ZERO, retries);
+    /** With no times set. */
+    public static HealthSpec of(Kind kind, List<String> check) {
+        return new HealthSpec(kind, check, Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO, 0);
     }
 
     /** The check that runs in a VM of an image with this check, or null if none does. */

@@ -18,7 +18,7 @@ public record PluginOption(String plugin, String key, String value) {
         int equals = text.indexOf('=');
         int dot = text.lastIndexOf('.', equals);
         if (dot < 1 || equals < dot + 2) {
-            throw new RametException("\"" + text + "\" is not PLUGIN.KEY=VALUE, such as overlay.disk_gib=4");
+            throw RametException.invalid("\"" + text + "\" is not PLUGIN.KEY=VALUE, such as overlay.disk_gib=4");
         }
         return new PluginOption(text.substring(0, dot), text.substring(dot + 1, equals), text.substring(equals + 1));
     }

@@ -1,5 +1,6 @@
 package dev.ramet.api.vm;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param terminal the terminal's first size, or null for pipes
  * @param input whether standard input stays open
  */
+@RecordBuilder
 public record ProcessSpec(
         List<String> arguments,
         List<String> environment,
@@ -19,7 +21,8 @@ public record ProcessSpec(
         String user,
         @Nullable TerminalSize terminal,
         boolean input,
-        boolean privileged) {
+        boolean privileged)
+        implements ProcessSpecBuilder.With {
     public ProcessSpec {
         arguments = List.copyOf(arguments);
         environment = List.copyOf(environment);

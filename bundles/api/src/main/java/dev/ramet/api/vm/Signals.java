@@ -38,7 +38,7 @@ public final class Signals {
                             + (numbered.group(2) == null ? 0 : Integer.parseInt(numbered.group(2)));
         }
         if (number < 1 || number > RTMAX) {
-            throw new RametException(
+            throw RametException.invalid(
                     "\"" + text + "\" is not a signal; give a name such as TERM, or a number up to 64");
         }
         return number;

@@ -3,7 +3,6 @@ package dev.ramet.api.vm;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.VmAddress;
-import dev.ramet.api.volume.Mount;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ public record VmInfo(
         List<VmAddress> addresses,
         String egress,
         List<String> allow,
-        List<Mount> mounts,
+        List<MountSpec> mounts,
         List<String> gpus) {
     /** Where a VM is in its life. */
     public enum Status {

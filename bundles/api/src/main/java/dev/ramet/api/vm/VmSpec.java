@@ -3,74 +3,112 @@ package dev.ramet.api.vm;
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.volume.Mount;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to run, and on what.
+ * What to run, and on what. Begin with {@link #of} or a section's {@code DEFAULTS}, and change it with the generated
+ * {@code with} methods, so that a new field breaks no caller.
  *
- * @param name null for a generated one
- * @param hostname null for the short id
- * @param entrypoint null for the image's
- * @param health null for the image's check
- * @param removeOnExit whether the VM is deleted once its workload has ended
- * @param restoreHook a command that runs in the container after each restore; empty for none
+ * <p>A field that is not set is empty: null, zero, false, or a text or collection with nothing in it. The image or the
+ * settings then decide.
+ *
+ * @param name by default a generated one
+ * @param hostname by default the short id
+ * @param annotations what a front end keeps with the VM for its own use, and users do not see
  */
+@RecordBuilder
 public record VmSpec(
         String image,
-        @Nullable String name,
-        @Nullable String hostname,
+        String name,
+        String hostname,
         Map<String, String> labels,
-        @Nullable List<String> entrypoint,
-        ProcessSpec process,
-        @Nullable HealthSpec health,
-        Resources resources,
-        Backends backends,
-        NetworkSpec network,
+        Map<String, String> annotations,
         List<PublishedPort> ports,
-        boolean removeOnExit,
-        Caching caching,
-        List<Mount> mounts,
-        List<String> restoreHook,
-        Tuning tuning,
-        Stopping stopping) {
+        Machine machine,
+        Workload workload,
+        SecuritySpec security,
+        List<MountSpec> mounts,
+        NetworkSpec network,
+        Lifecycle lifecycle)
+        implements VmSpecBuilder.With {
     public VmSpec {
         labels = Map.copyOf(labels);
-        entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
+        annotations = Map.copyOf(annotations);
         ports = List.copyOf(ports);
         mounts = List.copyOf(mounts);
-        restoreHook = List.copyOf(restoreHook);
+        Stream.of(image, name, hostname, machine, workload, security, network, lifecycle)
+                .forEach(Objects::requireNonNull);
     }
 
-    /** The machine's size. Zero stands for the configured default. */
-    public record Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus) {
-        public static final Resources DEFAULTS = new Resources(0, 0);
+    /** Runs an image with every default. */
+    public static VmSpec of(String image, ProcessSpec process) {
+        return new VmSpec(
+                image,
+                "",
+                "",
+                Map.of(),
+                Map.of(),
+                List.of(),
+                Machine.DEFAULTS,
+                Workload.DEFAULTS.withProcess(process),
+                SecuritySpec.DEFAULTS,
+                List.of(),
+                NetworkSpec.PLAIN,
+                Lifecycle.DEFAULTS);
+    }
 
-        public Resources(int cpus, int memoryMib, Limits limits, MemoryOptions memory) {
-            this(cpus, memoryMib, limits, memory, GpuSpec.NONE);
-        }
+    /** The virtual hardware, and the plug-ins that provide it. VMs whose machines are alike share a cached boot. */
+    @RecordBuilder
+    public record Machine(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus, Backends backends)
+            implements VmSpecMachineBuilder.With {
+        public static final Machine DEFAULTS =
+                new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS);
+    }
 
-        public Resources(int cpus, int memoryMib) {
-            this(cpus, memoryMib, Limits.NONE, MemoryOptions.PLAIN);
+    /**
+     * What runs in the container.
+     *
+     * @param entrypoint an empty one drops the image's
+     * @param restoreHook a command that runs in the container after each restore
+     */
+    @RecordBuilder
+    public record Workload(
+            @Nullable List<String> entrypoint,
+            ProcessSpec process,
+            @Nullable HealthSpec health,
+            List<String> restoreHook)
+            implements VmSpecWorkloadBuilder.With {
+        public static final Workload DEFAULTS = new Workload(null, ProcessSpec.of(List.of()), null, List.of());
+
+        public Workload {
+            entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
+            restoreHook = List.copyOf(restoreHook);
         }
     }
 
     /**
-     * How the workload is stopped when the caller does not say.
+     * How the VM starts and ends. Nothing here reaches the guest, so a clone may differ in it from its source.
      *
-     * @param signal zero for the image's
-     * @param timeout the grace period; null for {@link #DEFAULT_GRACE}
+     * @param removeOnExit whether the VM is deleted once its workload has ended
      */
-    public record Stopping(int signal, @Nullable Duration timeout) {
-        public static final Stopping DEFAULTS = new Stopping(0, null);
+    @RecordBuilder
+    public record Lifecycle(
+            Caching caching,
+            boolean removeOnExit,
+            int stopSignal,
+            @Nullable Duration stopTimeout) implements VmSpecLifecycleBuilder.With {
+        public static final Lifecycle DEFAULTS = new Lifecycle(Caching.BOOT, false, 0, null);
         public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
+        /** How long the workload has to stop. */
         public Duration grace() {
-            return Objects.requireNonNullElse(timeout, DEFAULT_GRACE);
+            return Objects.requireNonNullElse(stopTimeout, DEFAULT_GRACE);
         }
     }
 
@@ -84,133 +122,17 @@ public record VmSpec(
     }
 
     /** Plug-ins by name, and this VM's options for them. */
+    @RecordBuilder
     public record Backends(
-            String hypervisor, String storage, String network, String profile, List<PluginOption> options) {
-        /** Stands for the configured default, or else the best that works. */
+            String hypervisor, String storage, String network, String profile, List<PluginOption> options)
+            implements VmSpecBackendsBuilder.With {
+        /** The name by which users choose the configured default, or else the best that works. */
         public static final String AUTO = "auto";
 
-        public static final Backends DEFAULTS = new Backends(AUTO, AUTO, AUTO, AUTO);
+        public static final Backends DEFAULTS = new Backends(AUTO, AUTO, AUTO, AUTO, List.of());
 
         public Backends {
-            options = List.copyOf(Objects.requireNonNullElse(options, List.of()));
+            options = List.copyOf(options);
         }
-
-        public Backends(String hypervisor, String storage, String network, String profile) {
-            this(hypervisor, storage, network, profile, List.of());
-        }
-
-        public Backends withHypervisor(String name) {
-            return new Backends(name, storage, network, profile, options);
-        }
-
-        public Backends withNetwork(String name) {
-            return new Backends(hypervisor, storage, name, profile, options);
-        }
-    }
-
-    /** Runs an image with every default. */
-    public static VmSpec of(String image, ProcessSpec process) {
-        return new VmSpec(
-                image,
-                null,
-                null,
-                Map.of(),
-                null,
-                process,
-                null,
-                Resources.DEFAULTS,
-                Backends.DEFAULTS,
-                NetworkSpec.PLAIN,
-                List.of(),
-                false,
-                Caching.BOOT,
-                List.of(),
-                List.of(),
-                Tuning.NONE,
-                Stopping.DEFAULTS);
-    }
-
-    public VmSpec named(String newName, Map<String, String> newLabels) {
-        return new VmSpec(
-                image,
-                newName,
-                hostname,
-                newLabels,
-                entrypoint,
-                process,
-                health,
-                resources,
-                backends,
-                network,
-                ports,
-                removeOnExit,
-                caching,
-                mounts,
-                restoreHook,
-                tuning,
-                stopping);
-    }
-
-    public VmSpec with(NetworkSpec newNetwork, List<PublishedPort> newPorts) {
-        return new VmSpec(
-                image,
-                name,
-                hostname,
-                labels,
-                entrypoint,
-                process,
-                health,
-                resources,
-                backends,
-                newNetwork,
-                newPorts,
-                removeOnExit,
-                caching,
-                mounts,
-                restoreHook,
-                tuning,
-                stopping);
-    }
-
-    public VmSpec with(Caching changed) {
-        return new VmSpec(
-                image,
-                name,
-                hostname,
-                labels,
-                entrypoint,
-                process,
-                health,
-                resources,
-                backends,
-                network,
-                ports,
-                removeOnExit,
-                changed,
-                mounts,
-                restoreHook,
-                tuning,
-                stopping);
-    }
-
-    public VmSpec with(List<Mount> changed) {
-        return new VmSpec(
-                image,
-                name,
-                hostname,
-                labels,
-                entrypoint,
-                process,
-                health,
-                resources,
-                backends,
-                network,
-                ports,
-                removeOnExit,
-                caching,
-                changed,
-                restoreHook,
-                tuning,
-                stopping);
     }
 }

@@ -7,8 +7,8 @@ import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.Changes;
 import dev.ramet.support.Descriptors;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -39,7 +39,7 @@ import org.osgi.service.condition.Condition;
 @Component(service = {})
 public final class ClientServer {
     private static final Logger LOG = System.getLogger(ClientServer.class.getName());
-    private static final Duration HANDLER_PATIENCE = Patience.seconds(10);
+    private static final Duration HANDLER_PATIENCE = Timeouts.seconds(10);
     private static final int FAILED = 125;
 
     /** A handler, and the commands that it is running. */
@@ -129,7 +129,7 @@ public final class ClientServer {
             }
             Optional<Binding> binding = enter(start.arguments());
             if (binding.isEmpty() && !start.resumed()) {
-                throw new RametException(
+                throw RametException.unavailable(
                         "the bundle dev.ramet.core, or another that this command needs, is not running; see \"ramet shell lb\", and daemon.log in "
                                 + path.getParent());
             }
@@ -144,7 +144,7 @@ public final class ClientServer {
     /** A client that resumes its command has outlived an upgrade, and must be let back to its VM. */
     private void requireSameBuild(Start start) {
         if (!start.resumed() && !start.build().equals(build)) {
-            throw new RametException("""
+            throw RametException.unavailable("""
                     this client is of build %s, but the running daemon is of build %s
                     Fix: run "ramet daemon stop", or restart the service; VMs keep running""".formatted(start.build(), build));
         }

@@ -29,7 +29,7 @@ record Schema(BundleContext context, MetaTypeService metatypes) {
         tables.forEach((table, values) -> {
             Map<String, AttributeDefinition> keys = known.get(table);
             if (table.isEmpty()) {
-                throw new RametException("%s: %s must stand under a table, one of: %s"
+                throw RametException.invalid("%s: %s must stand under a table, one of: %s"
                         .formatted(file, String.join(", ", values.keySet()), String.join(", ", known.keySet())));
             } else if (keys == null) {
                 warn.accept("%s: no bundle reads the table [%s]; the tables are: %s"
@@ -47,11 +47,11 @@ record Schema(BundleContext context, MetaTypeService metatypes) {
         values.forEach((key, value) -> {
             AttributeDefinition definition = keys.get(key);
             if (definition == null) {
-                throw new RametException(
+                throw RametException.invalid(
                         place + "has no key " + key + "; its keys are: " + String.join(", ", keys.keySet()));
             }
             if (value.isArray() != (definition.getCardinality() != 0)) {
-                throw new RametException(place
+                throw RametException.invalid(place
                         + key
                         + (value.isArray() ? " takes one value, not a list" : " takes a list, such as [\"a\", \"b\"]"));
             }
@@ -75,11 +75,11 @@ record Schema(BundleContext context, MetaTypeService metatypes) {
             default -> "";
         };
         if (!expected.isEmpty()) {
-            throw new RametException(place + " must be " + expected + ", not " + value);
+            throw RametException.invalid(place + " must be " + expected + ", not " + value);
         }
         String complaint = value.isNumber() ? definition.validate(value.asText()) : null;
         if (complaint != null && !complaint.isEmpty()) {
-            throw new RametException(place + " = " + value + " is out of range");
+            throw RametException.invalid(place + " = " + value + " is out of range");
         }
         return value.asText();
     }

@@ -31,7 +31,7 @@ final class SettingsFile {
         } catch (JsonProcessingException e) {
             String line =
                     e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
-            throw new RametException(file + line + ": " + e.getOriginalMessage(), e);
+            throw new RametException(RametException.Kind.INVALID, file + line + ": " + e.getOriginalMessage(), e);
         }
         return tables;
     }
@@ -40,11 +40,11 @@ final class SettingsFile {
         for (Map.Entry<String, JsonNode> entry : node.properties()) {
             String key = entry.getKey().toLowerCase(Locale.ROOT);
             if (entry.getValue().isObject() && table.length() > MAX_TABLE_NAME) {
-                throw new RametException(file + ": its tables are nested too deeply");
+                throw RametException.invalid(file + ": its tables are nested too deeply");
             } else if (entry.getValue().isObject()) {
                 collect(file, table.isEmpty() ? key : table + "." + key, entry.getValue(), tables);
             } else if (tables.computeIfAbsent(table, _ -> new TreeMap<>()).put(key, entry.getValue()) != null) {
-                throw new RametException(file + ": " + key + " is set twice under [" + table + "]");
+                throw RametException.invalid(file + ": " + key + " is set twice under [" + table + "]");
             }
         }
     }

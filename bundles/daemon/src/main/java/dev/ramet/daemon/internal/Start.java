@@ -29,7 +29,7 @@ record Start(
 
     static Start parse(ByteBuffer body) {
         if (body.getInt() != VERSION) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "this client and the running daemon are of different releases; end the daemon with the client that started it");
         }
         return new Start(

@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.client.SettingsFiles;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.network.Networks;
+import dev.ramet.api.service.Events;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.Events;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.http.Connection;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.services.Services;
 import dev.ramet.linux.OwnerSocket;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.DockerSocket;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -68,7 +69,7 @@ public final class DockerServer implements DockerSocket {
         socket.close();
         clients.forEach(Thread::interrupt);
         for (Thread client : clients) {
-            client.join(Patience.seconds(10));
+            client.join(Timeouts.seconds(10));
         }
     }
 

@@ -2,14 +2,14 @@ package dev.ramet.docker.internal;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.RametException;
-import dev.ramet.api.vm.Event;
-import dev.ramet.api.vm.Events;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Events;
 import dev.ramet.docker.internal.container.Container;
-import dev.ramet.docker.internal.container.Extras;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.services.Services;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +90,7 @@ record EventRoute(Services services, ImageCatalog images) {
         Optional<Event.Subject> vm = Optional.ofNullable(event.subject()).or(() -> lookUp(event.id()));
         Map<String, String> attributes = new TreeMap<>();
         vm.ifPresent(known -> {
-            attributes.putAll(Extras.without(known.labels()));
+            attributes.putAll(known.labels());
             attributes.put("image", images.originOf(known, event.time()));
         });
         attributes.put("name", event.name());

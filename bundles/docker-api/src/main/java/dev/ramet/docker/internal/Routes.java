@@ -14,6 +14,7 @@ import dev.ramet.docker.internal.image.ImageRoutes;
 import dev.ramet.docker.internal.image.Scratch;
 import dev.ramet.docker.internal.resource.NetworkRoutes;
 import dev.ramet.docker.internal.resource.VolumeRoutes;
+import dev.ramet.docker.internal.services.Services;
 import java.io.IOException;
 
 /** Every route that is served. */

@@ -3,13 +3,14 @@ package dev.ramet.docker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.docker.internal.container.Container;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.docker.internal.image.ImageCatalog;
+import dev.ramet.docker.internal.services.Services;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Digests;
 import dev.ramet.support.ProcFiles;
@@ -81,10 +82,10 @@ record SystemRoutes(Services services, ImageCatalog images, String version) {
         // "docker inspect" asks for a plug-in too, and suites leave the swarm as they end.
         router.add("GET /plugins", (exchange, _) -> exchange.reply(200, List.of()));
         router.add("GET /plugins/*/json", (_, name) -> {
-            throw DockerError.missing("plugin \"" + name + "\" not found");
+            throw RametException.notFound("plugin \"" + name + "\" not found");
         });
         router.add("POST /swarm/leave", (_, _) -> {
-            throw new DockerError(503, "This node is not part of a swarm");
+            throw RametException.unavailable("This node is not part of a swarm");
         });
     }
 

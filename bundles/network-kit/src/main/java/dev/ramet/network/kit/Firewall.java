@@ -5,7 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.host.Finding;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Json;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Finds the host's forward chains that drop by default. No table of Ramet's own can overrule them. */
 public final class Firewall {
-    private static final Duration DEADLINE = Patience.seconds(30);
+    private static final Duration DEADLINE = Timeouts.seconds(30);
     private static final Set<String> IPTABLES_FAMILIES = Set.of("ip", "ip6");
 
     private Firewall() {}

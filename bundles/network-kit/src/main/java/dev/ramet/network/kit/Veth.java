@@ -39,7 +39,7 @@ public record Veth(Site site, Subnet link, @Nullable Subnet ipv6) {
         for (String text : ranges) {
             Subnet range = Subnet.parse(text);
             if (range.hasIpv6() || range.prefixLength() < 8 || range.prefixLength() > LINK_LENGTH) {
-                throw new RametException("subnets in config.toml takes IPv4 ranges from /8 to /30, not " + text);
+                throw RametException.invalid("subnets in config.toml takes IPv4 ranges from /8 to /30, not " + text);
             }
             if (routed.stream().anyMatch(route -> route.contains(range))) {
                 continue;
@@ -59,7 +59,7 @@ public record Veth(Site site, Subnet link, @Nullable Subnet ipv6) {
                 }
             }
         }
-        throw new RametException("the host routes, or other VMs have, every /30 of " + String.join(", ", ranges)
+        throw RametException.exhausted("the host routes, or other VMs have, every /30 of " + String.join(", ", ranges)
                 + "; give the mode other subnets in config.toml");
     }
 

@@ -7,7 +7,7 @@ import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.linux.FaultQueue;
 import dev.ramet.linux.MappedFile;
 import dev.ramet.linux.SparseFiles;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -65,7 +65,7 @@ final class CloneSession {
 
     void awaitEnd() {
         try {
-            thread.join(Patience.seconds(10));
+            thread.join(Timeouts.seconds(10));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

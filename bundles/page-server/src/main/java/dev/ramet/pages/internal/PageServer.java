@@ -10,8 +10,8 @@ import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.linux.FaultQueue;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -42,10 +42,10 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = PageServers.class, immediate = true)
 public final class PageServer implements PageServers {
     private static final Logger LOG = System.getLogger(PageServer.class.getName());
-    private static final StoredFormat<Served> FORMAT = new StoredFormat<>("page server's record", Served.class, 1);
+    private static final StoredFormat<Served> FORMAT = StoredFormat.first("page server's record", Served.class);
 
     /** How long a snapshot's state outlasts its last user: the next clone often comes at once. */
-    private static final Duration LINGER = Patience.seconds(10);
+    private static final Duration LINGER = Timeouts.seconds(10);
 
     /** Below {@code file}. Among equals the first to register ranks highest. */
     private static final int RANKING = -1;
@@ -220,7 +220,7 @@ public final class PageServer implements PageServers {
 
     private void requireStaying() {
         if (leaving) {
-            throw new RametException("the page server's bundle is stopping; try again");
+            throw RametException.unavailable("the page server's bundle is stopping; try again");
         }
     }
 

@@ -57,7 +57,7 @@ final class ServedSnapshot {
     void keep(ServeOptions wanted, long pid) {
         Long other = keeper.compareAndExchange(null, pid);
         if (other != null) {
-            throw new RametException("the snapshot " + name + " is already served, by process " + other);
+            throw RametException.conflict("the snapshot " + name + " is already served, by process " + other);
         }
         options = wanted;
         mode = wanted.shared() ? Mode.SHARED : Mode.LAZY;

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 /** The pages that a snapshot's clones have needed soon after their start. It is only a hint, so a bad file is dropped. */
 final class WorkingSet {
     private static final Logger LOG = System.getLogger(WorkingSet.class.getName());
-    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("working set", Stored.class, 1);
+    private static final StoredFormat<Stored> FORMAT = StoredFormat.first("working set", Stored.class);
 
     /** The bitmap is in Base64: page N is bit N % 8 of byte N / 8. */
     record Stored(String snapshot, String pages) {

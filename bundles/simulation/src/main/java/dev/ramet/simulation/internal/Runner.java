@@ -1,6 +1,6 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunFolder;

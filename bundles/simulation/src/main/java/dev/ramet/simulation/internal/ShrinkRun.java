@@ -1,8 +1,8 @@
 package dev.ramet.simulation.internal;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.sim.Fault;
-import dev.ramet.api.sim.SeedResult;
 import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.support.Folders;

@@ -6,15 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.Groups;
-import dev.ramet.api.network.Networks;
+import dev.ramet.api.service.Events;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.sim.Check;
 import dev.ramet.api.sim.Driver;
 import dev.ramet.api.sim.FaultFamily;
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.api.sim.Simulations;
-import dev.ramet.api.vm.Events;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.vm.Vms;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunFolder;
@@ -23,7 +23,7 @@ import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.Plugins;
 import dev.ramet.simulation.internal.run.Preparation;
 import dev.ramet.support.Json;
-import dev.ramet.support.Turns;
+import dev.ramet.support.Mutex;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ public final class SimulationService implements Simulations {
     private final Vms vms;
     private final Networks networks;
     private final Events events;
-    private final Turns preparing = new Turns();
+    private final Mutex preparing = new Mutex();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private final List<FaultFamily> families = new CopyOnWriteArrayList<>();
@@ -95,7 +95,7 @@ public final class SimulationService implements Simulations {
     @Override
     public List<SeedResult> run(Sweep sweep, Caller caller) {
         if (sweep.jobs() < 1) {
-            throw new RametException("-j must be at least 1");
+            throw RametException.invalid("-j must be at least 1");
         }
         Sweep placed = new Sweep(
                 sweep.file(),
@@ -120,7 +120,7 @@ public final class SimulationService implements Simulations {
         Path path = caller.directory().resolve(manifest).normalize();
         RunManifest earlier = RunFolder.read(path);
         if (earlier.violations().isEmpty() || tries < 1) {
-            throw new RametException(
+            throw RametException.invalid(
                     tries < 1
                             ? "--tries must be at least 1"
                             : "that run violated no property, so there is nothing to shrink");

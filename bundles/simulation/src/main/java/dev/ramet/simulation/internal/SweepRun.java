@@ -3,8 +3,8 @@ package dev.ramet.simulation.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.api.sim.Simulations;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.service.Simulations;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.support.Parallel;
@@ -48,7 +48,10 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
             Files.delete(marker);
             return all;
         } catch (OverlappingFileLockException e) {
-            throw new RametException("another sweep is writing to " + sweep.out() + "; give this one its own --out", e);
+            throw new RametException(
+                    RametException.Kind.CONFLICT,
+                    "another sweep is writing to " + sweep.out() + "; give this one its own --out",
+                    e);
         } catch (IOException e) {
             throw RametException.cannot("write to " + sweep.out(), e);
         }

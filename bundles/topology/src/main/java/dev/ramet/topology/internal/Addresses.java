@@ -20,7 +20,7 @@ final class Addresses {
         for (Layout.Member member : layout.members()) {
             for (NetworkSpec.Join join : member.joins()) {
                 if (join.address() != null && !taken.add(join)) {
-                    throw new RametException(
+                    throw RametException.conflict(
                             "the service %s asks for %s, which the gateway or another service has on the network %s"
                                     .formatted(member.service(), join.address(), join.network()));
                 }
@@ -52,7 +52,7 @@ final class Addresses {
                 return join;
             }
         }
-        throw new RametException(
+        throw RametException.exhausted(
                 "the subnet " + subnet + " of the network " + network + " is too small for its services");
     }
 }

@@ -73,7 +73,10 @@ record Archives(GroupSnapshots cuts, Path scratch) {
                 }
             });
         } catch (ZipException e) {
-            throw new RametException("cannot import " + shownAs + ": it is damaged, or no group's snapshot", e);
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    "cannot import " + shownAs + ": it is damaged, or no group's snapshot",
+                    e);
         } catch (IOException e) {
             throw RametException.cannot("import " + shownAs, e);
         }

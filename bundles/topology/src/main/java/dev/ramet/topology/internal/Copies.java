@@ -26,7 +26,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
 
     List<GroupRecord> make(String tag, CopySpec spec) {
         if (spec.count() < 1 || spec.count() > MAX_COUNT) {
-            throw new RametException("the number of copies must be from 1 to " + MAX_COUNT);
+            throw RametException.invalid("the number of copies must be from 1 to " + MAX_COUNT);
         }
         CutRecord cut = cuts.get(tag);
         cuts.requireRestorable(cut, spec.memoryMode());
@@ -64,11 +64,12 @@ record Copies(Parts parts, GroupSnapshots cuts) {
     GroupRecord reset(GroupRecord group) {
         GroupRecord.Origin origin = group.origin();
         if (origin == null) {
-            throw new RametException("the group " + group.name() + " is no copy, and so has no snapshot to return to");
+            throw RametException.conflict(
+                    "the group " + group.name() + " is no copy, and so has no snapshot to return to");
         }
         CutRecord cut = cuts.get(origin.snapshot());
         if (!cut.id().equals(origin.snapshotId())) {
-            throw new RametException(
+            throw RametException.conflict(
                     "the snapshot " + cut.name() + " is no longer the one that " + group.name() + " was copied from");
         }
         cuts.requireRestorable(cut, origin.memoryMode());

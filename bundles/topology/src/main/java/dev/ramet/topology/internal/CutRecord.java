@@ -14,7 +14,7 @@ import java.util.UUID;
  * @param complete false while its parts are being taken, so that those of a daemon that died are found
  */
 record CutRecord(String name, String id, String group, Instant created, Layout layout, boolean complete) {
-    static final StoredFormat<CutRecord> FORMAT = new StoredFormat<>("group snapshot's record", CutRecord.class, 1);
+    static final StoredFormat<CutRecord> FORMAT = StoredFormat.first("group snapshot's record", CutRecord.class);
 
     CutRecord {
         Layout.requireName(name);
@@ -22,7 +22,7 @@ record CutRecord(String name, String id, String group, Instant created, Layout l
         requireNonNull(id);
         requireNonNull(created);
         if (layout.members().isEmpty()) {
-            throw new RametException("none of the VMs of " + group + " is running");
+            throw RametException.conflict("none of the VMs of " + group + " is running");
         }
     }
 

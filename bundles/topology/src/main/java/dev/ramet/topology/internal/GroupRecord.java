@@ -32,7 +32,7 @@ record GroupRecord(
         @Nullable Origin origin,
         Term term,
         @Nullable Path directory) {
-    static final StoredFormat<GroupRecord> FORMAT = new StoredFormat<>("group's record", GroupRecord.class, 1);
+    static final StoredFormat<GroupRecord> FORMAT = StoredFormat.first("group's record", GroupRecord.class);
     static final String ID_LABEL = "ramet.group-id";
 
     /** What a reset repeats. */

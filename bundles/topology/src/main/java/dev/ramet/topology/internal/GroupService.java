@@ -10,12 +10,12 @@ import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
 import dev.ramet.api.image.ArtifactRegistry;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.network.Networks;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Volumes;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -137,7 +137,7 @@ public final class GroupService implements Groups {
                     .map(GroupRecord::name)
                     .toList();
             if (!force && !users.isEmpty()) {
-                throw new RametException(
+                throw RametException.conflict(
                         "the snapshot %s has copies (%s); take them down first, or use -f, after which they cannot be reset"
                                 .formatted(tag, String.join(", ", users)));
             }
@@ -195,6 +195,7 @@ public final class GroupService implements Groups {
 
     private ArtifactRegistry registry() {
         return Optional.ofNullable(registry)
-                .orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
+                .orElseThrow(() ->
+                        RametException.unavailable("no running bundle can reach a registry; see \"ramet plugins\""));
     }
 }

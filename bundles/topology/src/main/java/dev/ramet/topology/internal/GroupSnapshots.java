@@ -20,25 +20,25 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
     CutRecord get(String tag) {
         return records.find(tag)
                 .filter(CutRecord::complete)
-                .orElseThrow(() -> new RametException(
+                .orElseThrow(() -> RametException.notFound(
                         "there is no group snapshot \"" + tag + "\"; \"ramet group ls --snapshots\" lists them"));
     }
 
     CutRecord take(GroupRecord group, String tag, Parts parts) {
         if (group.status() == GroupInfo.Status.UPDATING) {
-            throw new RametException("the last \"ramet up\" of " + group.name() + " was cut short; run it again");
+            throw RametException.conflict("the last \"ramet up\" of " + group.name() + " was cut short; run it again");
         }
         Map<Layout.Member, Vm> running = new LinkedHashMap<>();
         for (Layout.Member member : group.layout().members()) {
             String name = Layout.vmName(group.name(), member.service());
             Vm vm = parts.vmOf(group, member)
                     .orElseThrow(() ->
-                            new RametException("the VM " + name + " has been removed, so the group is not whole"));
+                            RametException.conflict("the VM " + name + " has been removed, so the group is not whole"));
             VmInfo info = vm.info();
             if (info.pid() != null) {
                 running.put(member, vm);
             } else if (!Objects.equals(info.exitCode(), 0)) {
-                throw new RametException(
+                throw RametException.conflict(
                         "the VM %1$s is not running, and did not end with status 0; \"ramet start %1$s\" boots it"
                                 .formatted(info.name()));
             }
@@ -68,7 +68,7 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
         if (records.find(Layout.requireName(tag))
                 .filter(cut -> !partsOf(cut).isEmpty())
                 .isPresent()) {
-            throw new RametException(
+            throw RametException.conflict(
                     "the group snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\"".formatted(tag));
         }
     }

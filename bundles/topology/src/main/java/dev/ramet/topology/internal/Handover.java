@@ -2,9 +2,9 @@ package dev.ramet.topology.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.volume.Mount;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +25,7 @@ record Handover(Parts parts, List<VmInfo> leaving) {
                         .toList());
         coming.stream()
                 .flatMap(vm -> vm.info().mounts().stream())
-                .filter(mount -> mount.kind() == Mount.Kind.VOLUME)
+                .filter(mount -> mount instanceof MountSpec.Volume)
                 .forEach(this::requireFree);
     }
 
@@ -36,17 +36,17 @@ record Handover(Parts parts, List<VmInfo> leaving) {
                 .anyMatch(held -> held.hostPort() == wanted.hostPort() && held.protocol() == wanted.protocol());
     }
 
-    private void requireFree(Mount volume) {
+    private void requireFree(MountSpec volume) {
         for (String name : parts.volumes().get(volume.source()).vms()) {
             VmInfo user = parts.vms().get(name).info();
             boolean onlyRead = volume.readOnly()
                     && user.mounts().stream()
                             .filter(mount -> mount.source().equals(volume.source()))
-                            .allMatch(Mount::readOnly);
+                            .allMatch(MountSpec::readOnly);
             if (user.pid() != null
                     && !onlyRead
                     && leaving.stream().noneMatch(vm -> vm.id().equals(user.id()))) {
-                throw new RametException(
+                throw RametException.conflict(
                         "the volume %s is in use by the VM %s; stop that one first".formatted(volume.source(), name));
             }
         }

@@ -123,7 +123,7 @@ record Layout(List<GroupSpec.Network> networks, List<Member> members) {
 
     private static void require(boolean holds, String otherwise) {
         if (!holds) {
-            throw new RametException(RawText.tame(otherwise));
+            throw RametException.invalid(RawText.tame(otherwise));
         }
     }
 }

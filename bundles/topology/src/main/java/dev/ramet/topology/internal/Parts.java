@@ -3,13 +3,13 @@ package dev.ramet.topology.internal;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.network.NetworkInfo;
-import dev.ramet.api.network.Networks;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.service.NetworkInfo;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.api.volume.Volumes;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
@@ -31,8 +31,8 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
 
     GroupRecord get(String name) {
         return records.find(name)
-                .orElseThrow(
-                        () -> new RametException("there is no group \"" + name + "\"; \"ramet group ls\" lists them"));
+                .orElseThrow(() ->
+                        RametException.notFound("there is no group \"" + name + "\"; \"ramet group ls\" lists them"));
     }
 
     GroupRecord save(GroupRecord group) {
@@ -52,8 +52,9 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
     void requireUsualName(GroupRecord group, String service) {
         String name = Layout.vmName(group.name(), service);
         if (named(name).filter(vm -> !group.isMember(vm.info(), service)).isPresent()) {
-            throw new RametException("the service %s needs the name %s, which another VM has; rename or remove that one"
-                    .formatted(service, name));
+            throw RametException.conflict(
+                    "the service %s needs the name %s, which another VM has; rename or remove that one"
+                            .formatted(service, name));
         }
     }
 
@@ -94,7 +95,7 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
     List<GroupSpec.Network> begin(GroupRecord group, Undo undo) {
         String name = group.name();
         if (records.find(name).isPresent()) {
-            throw new RametException(
+            throw RametException.conflict(
                     "the group %1$s exists; choose another --name, or \"ramet down %1$s\"".formatted(name));
         }
         requireFree(name, group.layout().members(), group.layout().networks());
@@ -106,13 +107,13 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
     void requireFree(String group, List<Layout.Member> members, List<GroupSpec.Network> wanted) {
         for (Layout.Member member : members) {
             if (named(Layout.vmName(group, member.service())).isPresent()) {
-                throw new RametException(
+                throw RametException.conflict(
                         "a VM is already named " + Layout.vmName(group, member.service()) + "; choose another --name");
             }
         }
         for (GroupSpec.Network network : wanted) {
             if (networks.exists(Layout.networkName(group, network.name()))) {
-                throw new RametException("a network is already named " + Layout.networkName(group, network.name())
+                throw RametException.conflict("a network is already named " + Layout.networkName(group, network.name())
                         + "; choose another --name");
             }
         }
@@ -196,7 +197,7 @@ record Parts(Records<GroupRecord> records, Vms vms, Networks networks, Volumes v
                             .toList()
                     : List.of();
             if (!others.isEmpty()) {
-                throw new RametException("the network %s also has the VMs %s; remove them first"
+                throw RametException.conflict("the network %s also has the VMs %s; remove them first"
                         .formatted(network, String.join(", ", others)));
             }
         }

@@ -4,11 +4,11 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.Images;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -86,9 +85,11 @@ final class Project {
             return parts.vms()
                     .create(
                             replaced == null
-                                    ? vm.named(Layout.vmName(group.name(), service.name()), labels)
-                                    : vm.named(group.successorName(service.name()), labels)
-                                            .with(mountsAfter(replaced, vm)),
+                                    ? vm.withName(Layout.vmName(group.name(), service.name()))
+                                            .withLabels(labels)
+                                    : vm.withName(group.successorName(service.name()))
+                                            .withLabels(labels)
+                                            .withMounts(mountsAfter(replaced, vm)),
                             caller);
         });
     }
@@ -97,7 +98,9 @@ final class Project {
         NetworkSpec network = service.vm().network();
         return new Layout.Member(
                 service.name(),
-                Objects.requireNonNullElse(service.vm().hostname(), service.name()),
+                service.vm().hostname().isEmpty()
+                        ? service.name()
+                        : service.vm().hostname(),
                 network.joins(),
                 Stream.concat(
                                 Stream.of(service.name(), Layout.vmName(spec.name(), service.name())),
@@ -115,13 +118,13 @@ final class Project {
                     .filter(service ->
                             ordered.keySet().containsAll(service.dependsOn().keySet()))
                     .findFirst()
-                    .orElseThrow(() -> new RametException("depends_on goes in a circle, or names no service, among "
+                    .orElseThrow(() -> RametException.invalid("depends_on goes in a circle, or names no service, among "
                             + left.stream().map(GroupSpec.Service::name).collect(Collectors.joining(", "))));
             left.remove(next);
             ordered.put(next.name(), next);
         }
         if (ordered.isEmpty() || ordered.size() < spec.services().size()) {
-            throw new RametException("a group has one or more services, each with a name of its own");
+            throw RametException.invalid("a group has one or more services, each with a name of its own");
         }
         return List.copyOf(ordered.values());
     }
@@ -132,22 +135,15 @@ final class Project {
         NetworkSpec network = asked.network();
         Map<String, String> labels = new HashMap<>(asked.labels());
         labels.putAll(group.labelsOf(service.name()));
-        return asked.named(Layout.vmName(spec.name(), service.name()), labels)
-                .with(
-                        new NetworkSpec(
-                                network.ownCard(),
-                                member.joinsIn(spec.name()),
-                                member.aliasesIn(spec.name()),
-                                network.ipv6(),
-                                network.forwardLocalhost(),
-                                network.egress(),
-                                network.standIns()),
-                        asked.ports());
+        return asked.withName(Layout.vmName(spec.name(), service.name()))
+                .withLabels(labels)
+                .withNetwork(network.withJoins(member.joinsIn(spec.name())).withAliases(member.aliasesIn(spec.name())));
     }
 
     /** How a VM was booted makes no difference to it. */
     private String digest(VmSpec vm) {
-        return Digests.of(RawText.encode(imageOf(vm).id() + Json.MAPPER.valueToTree(vm.with(VmSpec.Caching.BOOT))));
+        return Digests.of(RawText.encode(imageOf(vm).id()
+                + Json.MAPPER.valueToTree(vm.withLifecycle(vm.lifecycle().withCaching(VmSpec.Caching.BOOT)))));
     }
 
     private Image imageOf(VmSpec vm) {
@@ -155,31 +151,31 @@ final class Project {
     }
 
     /** As in Compose, a folder that is missing is made, and an external volume is not. */
-    private void provide(Mount mount) {
-        if (mount.kind() == Mount.Kind.SHARE && !Files.exists(Path.of(mount.source()))) {
+    private void provide(MountSpec mount) {
+        if (mount instanceof MountSpec.Share && !Files.exists(Path.of(mount.source()))) {
             try {
                 Files.createDirectories(Path.of(mount.source()));
             } catch (IOException e) {
                 throw RametException.cannot("make the folder " + mount.source(), e);
             }
-        } else if (mount.kind() == Mount.Kind.VOLUME
+        } else if (mount instanceof MountSpec.Volume
                 && !mount.anonymous()
                 && !spec.volumes().contains(mount.source())
                 && !parts.volumes().exists(mount.source())) {
-            throw new RametException("there is no external volume %1$s; \"ramet volume create %1$s\" makes it"
+            throw RametException.notFound("there is no external volume %1$s; \"ramet volume create %1$s\" makes it"
                     .formatted(mount.source()));
         }
     }
 
     /** An anonymous volume is handed on if the new spec or its image still asks for one at that path. */
-    private List<Mount> mountsAfter(Vm replaced, VmSpec vm) {
-        Map<Path, Mount> mounts = new LinkedHashMap<>();
+    private List<MountSpec> mountsAfter(Vm replaced, VmSpec vm) {
+        Map<Path, MountSpec> mounts = new LinkedHashMap<>();
         vm.mounts().forEach(mount -> mounts.put(pathOf(mount.target()), mount));
         List<Path> ofImage =
                 imageOf(vm).config().volumes().stream().map(Project::pathOf).toList();
-        for (Mount old : replaced.info().mounts()) {
+        for (MountSpec old : replaced.info().mounts()) {
             Path target = pathOf(old.target());
-            Mount asked = mounts.get(target);
+            MountSpec asked = mounts.get(target);
             if (old.anonymous() && (asked == null ? ofImage.contains(target) : asked.makesVolume())) {
                 mounts.put(target, asked == null ? old : asked.at(old.source(), old.target()));
             }

@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.image.Images;
-import dev.ramet.api.volume.Mount;
-import dev.ramet.api.volume.Volumes;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
@@ -31,7 +31,7 @@ final class SpecDigest {
         Caller inProject = new Caller(spec.directory(), caller.environment(), caller.progress());
         Map<String, String> ids = new HashMap<>();
         GroupSpec portable = spec.map(service -> service.vm()
-                .with(service.vm().mounts().stream()
+                .withMounts(service.vm().mounts().stream()
                         .map(mount -> mount.at(sourceOf(mount, spec, volumes), mount.target()))
                         .toList()));
         ObjectNode tree = Json.MAPPER.valueToTree(portable);
@@ -48,10 +48,10 @@ final class SpecDigest {
     }
 
     /** A share may stay where it is in every copy, so its path counts too. */
-    private static String sourceOf(Mount mount, GroupSpec spec, Volumes volumes) {
+    private static String sourceOf(MountSpec mount, GroupSpec spec, Volumes volumes) {
         String source = mount.source();
-        return switch (mount.kind()) {
-            case VOLUME -> {
+        return switch (mount) {
+            case MountSpec.Volume _ -> {
                 if (spec.volumes().contains(source)) {
                     yield "" + spec.volumes().indexOf(source);
                 }
@@ -59,8 +59,8 @@ final class SpecDigest {
                         ? source + " " + volumes.get(source).modified()
                         : source;
             }
-            case SHARE -> source + contentOf(Path.of(source));
-            case DISK, PACKED_FOLDER -> contentOf(Path.of(mount.source()));
+            case MountSpec.Share _ -> source + contentOf(Path.of(source));
+            case MountSpec.Disk _, MountSpec.PackedFolder _ -> contentOf(Path.of(mount.source()));
         };
     }
 

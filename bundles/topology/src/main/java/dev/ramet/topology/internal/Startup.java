@@ -61,7 +61,7 @@ final class Startup {
         if (condition == GroupSpec.Condition.HEALTHY) {
             vm.awaitHealthy(patience);
             if (vm.info().health() == null) {
-                throw new RametException("another waits for its health, but it has no healthcheck");
+                throw RametException.invalid("another waits for its health, but it has no healthcheck");
             }
         } else if (condition == GroupSpec.Condition.COMPLETED) {
             try (Deadline deadline = new Deadline(patience, () -> vm.stop(Duration.ZERO))) {

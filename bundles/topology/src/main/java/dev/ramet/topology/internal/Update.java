@@ -163,7 +163,7 @@ record Update(Parts parts, Project project, GroupRecord earlier) {
     }
 
     private RametException refusal(String reason) {
-        return new RametException(
+        return RametException.conflict(
                 "the group %1$s %2$s; choose another --name, or \"ramet down %1$s\"".formatted(earlier.name(), reason));
     }
 

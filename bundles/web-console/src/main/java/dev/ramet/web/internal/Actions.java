@@ -3,8 +3,6 @@ package dev.ramet.web.internal;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
-import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.ProcessSpec;
@@ -12,8 +10,8 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Words;
+import dev.ramet.support.syntax.PortSyntax;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +33,7 @@ record Actions(Services services) {
         String name = text(form.name()).isEmpty() ? null : text(form.name());
         return Reply.json(new Done(
                 switch (action) {
-                    case "run" -> run(subject, name, form);
+                    case "run" -> runImage(subject, form);
                     case "snapshot" ->
                         services.snapshots()
                                 .create(services.vms().get(subject), name)
@@ -48,9 +46,9 @@ record Actions(Services services) {
                                 .name();
                     case "start" -> change(subject, vm -> vm.start(Progress.SILENT));
                     case "stop" ->
-                        change(subject, vm -> vm.stop(vm.spec().stopping().grace()));
+                        change(subject, vm -> vm.stop(vm.spec().lifecycle().grace()));
                     case "remove" -> change(subject, Vm::remove);
-                    default -> throw new RametException("there is no such action");
+                    default -> throw RametException.notFound("there is no such action");
                 }));
     }
 
@@ -60,13 +58,11 @@ record Actions(Services services) {
         return vm.info().name();
     }
 
-    private String run(String image, @Nullable String name, Form form) {
+    private String runImage(String image, Form form) {
         VmSpec spec = VmSpec.of(image, ProcessSpec.of(Words.split(text(form.command()))))
-                .with(NetworkSpec.PLAIN, ports(text(form.ports())));
-        Vm vm = services.vms()
-                .create(
-                        name == null ? spec : spec.named(name, Map.of()),
-                        new Caller(services.home().state(), System.getenv(), Progress.SILENT));
+                .withName(text(form.name()))
+                .withPorts(ports(text(form.ports())));
+        Vm vm = services.vms().create(spec, new Caller(services.home().state(), System.getenv(), Progress.SILENT));
         try (Undo undo = new Undo()) {
             undo.add(() -> vm.remove(true));
             vm.start(Progress.SILENT);
@@ -78,16 +74,14 @@ record Actions(Services services) {
     private static List<PublishedPort> ports(String text) {
         List<String> words = Words.split(text.replace(',', ' '));
         if (!words.stream().allMatch(word -> word.matches("[0-9]{1,5}"))) {
-            throw new RametException("give the guest's TCP ports as numbers, such as 80, 5432");
+            throw RametException.invalid("give the guest's TCP ports as numbers, such as 80, 5432");
         }
-        return words.stream()
-                .map(word -> new PublishedPort(PublishedPort.LOOPBACK, 0, Integer.parseInt(word), Protocol.TCP))
-                .toList();
+        return words.stream().flatMap(word -> PortSyntax.parse(word).stream()).toList();
     }
 
     private static String text(@Nullable String field) {
         if (field != null && field.indexOf(0) >= 0) {
-            throw new RametException("a field holds a zero byte");
+            throw RametException.invalid("a field holds a zero byte");
         }
         return field == null ? "" : field.strip();
     }

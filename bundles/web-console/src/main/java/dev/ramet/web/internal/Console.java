@@ -4,11 +4,11 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.api.group.Groups;
-import dev.ramet.api.image.Images;
 import dev.ramet.api.network.Site;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.Vms;
 import dev.ramet.support.service.WebConsole;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -76,14 +76,14 @@ public final class Console implements WebConsole {
                 String host = Objects.requireNonNullElse(parts.group(1), "");
                 InetAddress address = InetAddress.ofLiteral(host.matches("(?i)|localhost") ? "127.0.0.1" : host);
                 if (!address.isLoopbackAddress()) {
-                    throw new RametException("the console has no TLS, so it listens only on loopback, not on " + host
-                            + "; reach it from elsewhere with ssh -L");
+                    throw RametException.invalid("the console has no TLS, so it listens only on loopback, not on "
+                            + host + "; reach it from elsewhere with ssh -L");
                 }
                 return new InetSocketAddress(address, Integer.parseInt(parts.group(2)));
             }
         } catch (IllegalArgumentException e) {
             // Refused below.
         }
-        throw new RametException("\"" + text + "\" is not an address such as 127.0.0.1:9477");
+        throw RametException.invalid("\"" + text + "\" is not an address such as 127.0.0.1:9477");
     }
 }

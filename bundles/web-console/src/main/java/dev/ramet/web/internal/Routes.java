@@ -11,6 +11,7 @@ import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.HttpStatus;
 import dev.ramet.support.Json;
 import dev.ramet.support.LastLines;
 import java.io.IOException;
@@ -65,7 +66,7 @@ final class Routes extends Handler.Abstract {
                 get(path).send(response, callback);
             }
         } catch (RametException e) {
-            Reply.text(400, String.valueOf(e.getMessage())).send(response, callback);
+            Reply.text(HttpStatus.of(e.kind()), String.valueOf(e.getMessage())).send(response, callback);
         }
         return true;
     }
@@ -118,13 +119,13 @@ final class Routes extends Handler.Abstract {
     private static Actions.Form read(Request request) throws IOException {
         byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
         if (body.length > MAX_BODY_BYTES) {
-            throw new RametException("the request is over the limit of 64 KiB");
+            throw RametException.invalid("the request is over the limit of 64 KiB");
         }
         try {
             return Optional.ofNullable(Json.MAPPER.readValue(body, Actions.Form.class))
-                    .orElseThrow(() -> new RametException("the request is empty"));
+                    .orElseThrow(() -> RametException.invalid("the request is empty"));
         } catch (JsonProcessingException e) {
-            throw new RametException("the request is not a JSON object of texts", e);
+            throw new RametException(RametException.Kind.INVALID, "the request is not a JSON object of texts", e);
         }
     }
 }

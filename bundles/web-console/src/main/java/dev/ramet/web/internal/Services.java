@@ -3,10 +3,10 @@ package dev.ramet.web.internal;
 import dev.ramet.api.Home;
 import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.image.Images;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.Vms;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -1,10 +1,10 @@
 package dev.ramet.commands.internal.group;
 
-import dev.ramet.api.volume.Volumes;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.compose.ComposeFile;
 import java.time.Duration;
 import java.util.ArrayList;

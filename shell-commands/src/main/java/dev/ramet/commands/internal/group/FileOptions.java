@@ -1,7 +1,7 @@
 package dev.ramet.commands.internal.group;
 
 import dev.ramet.api.RametException;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.compose.ComposeFile;
 import dev.ramet.compose.ProjectOptions;
 import java.nio.file.InvalidPathException;
@@ -45,7 +45,8 @@ final class FileOptions {
                             name),
                     invocation.caller());
         } catch (InvalidPathException e) {
-            throw new RametException("\"" + e.getInput() + "\" is not a path that Ramet can open", e);
+            throw new RametException(
+                    RametException.Kind.INVALID, "\"" + e.getInput() + "\" is not a path that Ramet can open", e);
         }
     }
 

@@ -5,11 +5,12 @@ import dev.ramet.api.group.CopySpec;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Variables;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.LeaseOptions;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Variables;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +69,7 @@ public final class GroupClone implements Verb {
     @Override
     public Listing<GroupInfo> call(Invocation invocation) {
         if (egress != null && !egress.equalsIgnoreCase("deny")) {
-            throw new RametException("--egress can only be deny; without it, copies reach what their source could");
+            throw RametException.invalid("--egress can only be deny; without it, copies reach what their source could");
         }
         Variables variables = new Variables(invocation.client().environment());
         environment.forEach(variables::add);

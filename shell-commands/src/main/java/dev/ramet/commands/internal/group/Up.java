@@ -4,10 +4,11 @@ import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.LeaseOptions;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.compose.ComposeFile;
 import dev.ramet.compose.Isolation;
 import java.time.Duration;
@@ -74,10 +75,9 @@ public final class Up implements Verb {
     }
 
     private VmSpec withOptions(VmSpec asked) {
-        VmSpec vm = noCache ? asked.with(VmSpec.Caching.NONE) : asked;
+        VmSpec vm = noCache ? asked.withLifecycle(asked.lifecycle().withCaching(VmSpec.Caching.NONE)) : asked;
         return ownAddress
-                ? vm.with(
-                        vm.network(),
+                ? vm.withPorts(
                         vm.ports().stream().map(PublishedPort::onOwnAddress).toList())
                 : vm;
     }

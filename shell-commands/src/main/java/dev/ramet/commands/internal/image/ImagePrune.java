@@ -1,10 +1,10 @@
 package dev.ramet.commands.internal.image;
 
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.Images;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.api.service.Images;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -1,10 +1,10 @@
 package dev.ramet.commands.internal.network;
 
-import dev.ramet.api.network.Networks;
 import dev.ramet.api.network.Subnet;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.api.service.Networks;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.network;
 
-import dev.ramet.api.network.NetworkInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.api.service.NetworkInfo;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.network;
 
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.platform;
 
 import dev.ramet.api.RametException;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,7 +17,7 @@ public final class DaemonRun implements Verb {
 
     @Override
     public Object call(Invocation invocation) {
-        throw new RametException("a daemon already runs for "
+        throw RametException.conflict("a daemon already runs for "
                 + invocation.services().home().state() + "; \"ramet daemon stop\" ends it");
     }
 }

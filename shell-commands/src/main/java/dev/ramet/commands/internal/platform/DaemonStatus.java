@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.platform;
 
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.service.DockerSocket;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

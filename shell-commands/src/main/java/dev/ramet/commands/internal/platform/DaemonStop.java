@@ -3,8 +3,8 @@ package dev.ramet.commands.internal.platform;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;

@@ -3,24 +3,21 @@ package dev.ramet.commands.internal.platform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Rendering;
-import dev.ramet.commands.internal.Services;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Rendering;
+import dev.ramet.commands.internal.verb.Services;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,24 +32,8 @@ public final class Demo implements Verb {
     public String call(Invocation invocation) {
         Services services = invocation.services();
 
-        VmSpec spec = new VmSpec(
-                "builtin/busybox",
-                null,
-                null,
-                Map.of(),
-                null,
-                ProcessSpec.of(List.of("sleep", "3600")),
-                null,
-                VmSpec.Resources.DEFAULTS,
-                VmSpec.Backends.DEFAULTS,
-                NetworkSpec.PLAIN,
-                List.of(),
-                false,
-                VmSpec.Caching.NONE,
-                List.of(),
-                List.of(),
-                Tuning.NONE,
-                VmSpec.Stopping.DEFAULTS);
+        VmSpec spec = VmSpec.of("builtin/busybox", ProcessSpec.of(List.of("sleep", "3600")))
+                .withLifecycle(VmSpec.Lifecycle.DEFAULTS.withCaching(VmSpec.Caching.NONE));
         try (Undo afterwards = new Undo()) {
             Vm source = services.vms().create(spec, invocation.caller());
             afterwards.add(() -> source.forceRemove(Duration.ZERO));

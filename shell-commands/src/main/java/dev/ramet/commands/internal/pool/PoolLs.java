@@ -1,11 +1,11 @@
 package dev.ramet.commands.internal.pool;
 
 import dev.ramet.api.snapshot.PoolInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Rendering;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine.Command;

@@ -2,9 +2,9 @@ package dev.ramet.commands.internal.pool;
 
 import dev.ramet.api.snapshot.PoolSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -10,11 +10,11 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** One of the client's output streams. */
-final class ClientStream extends OutputStream {
+public final class ClientStream extends OutputStream {
     private final Client client;
     private final Output.Stream stream;
 
-    ClientStream(Client client, Output.Stream stream) {
+    public ClientStream(Client client, Output.Stream stream) {
         this.client = client;
         this.stream = stream;
     }

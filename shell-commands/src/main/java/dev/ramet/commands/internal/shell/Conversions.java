@@ -1,7 +1,7 @@
 package dev.ramet.commands.internal.shell;
 
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Rendering;
 import java.util.stream.Stream;
 import org.apache.felix.service.command.Converter;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 
 /** Lets Felix's commands take a bundle by id or symbolic name, and shows Ramet's values as the client would. */
-record Conversions(BundleContext context) implements Converter {
+public record Conversions(BundleContext context) implements Converter {
     @Override
     public @Nullable Object convert(Class<?> type, Object value) {
         if (type != Bundle.class) {

@@ -3,8 +3,8 @@ package dev.ramet.commands.internal.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.vm.StartFailure;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Services;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Services;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -17,22 +17,25 @@ import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 
 /** A Gogo session in which Ramet's commands come first. */
-final class GogoSession implements AutoCloseable {
+public final class GogoSession implements AutoCloseable {
+    /** The session variable that holds the {@link ShellClient}. */
+    public static final String CLIENT = ".ramet.client";
+
     private final CommandSession session;
     private final PrintStream out;
     private final PrintStream err;
 
-    GogoSession(Services services, ShellClient client, OutputStream out, OutputStream err) {
+    public GogoSession(Services services, ShellClient client, OutputStream out, OutputStream err) {
         this.out = new PrintStream(out, true, UTF_8);
         this.err = new PrintStream(err, true, UTF_8);
         session = services.gogo().createSession(InputStream.nullInputStream(), this.out, this.err);
         session.currentDir(client.directory());
         session.put("SCOPE", "ramet:*");
-        session.put(GogoCommands.CLIENT, client);
+        session.put(CLIENT, client);
     }
 
     /** Runs a line or a script, shows its value or its error, and returns the exit status. */
-    int execute(String script) {
+    public int execute(String script) {
         try {
             Object value = session.execute(script);
             String text = value == null
@@ -50,12 +53,12 @@ final class GogoSession implements AutoCloseable {
         }
     }
 
-    void cancel() {
+    public void cancel() {
         Optional.ofNullable(session.foregroundJob()).ifPresent(org.apache.felix.service.command.Job::interrupt);
     }
 
     /** Every command that Gogo knows, as {@code scope:name}. */
-    List<String> commands() {
+    public List<String> commands() {
         return session.get(".commands") instanceof Set<?> names
                 ? names.stream().map(String::valueOf).toList()
                 : List.of();

@@ -9,13 +9,13 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 
 /** Collects a script from the client's standard input. */
-final class ScriptInput implements Client.Listener {
+public final class ScriptInput implements Client.Listener {
     private static final int MAX_BYTES = 1 << 20;
 
     private final ByteArrayOutputStream script = new ByteArrayOutputStream();
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    static String read(Client client) {
+    public static String read(Client client) {
         ScriptInput input = new ScriptInput();
         client.listen(Set.of(Client.Mode.INPUT), input);
         try {

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The client that commands see inside Gogo: they write to Gogo's streams, and borrow the shell's input while they run. */
-final class ShellClient implements Client {
+public final class ShellClient implements Client {
     private record Borrower(Set<Mode> modes, Listener listener, AtomicLong offset) {}
 
     private final Path directory;
@@ -28,19 +28,19 @@ final class ShellClient implements Client {
     private volatile @Nullable Borrower borrower;
 
     /** {@code rawOutput} is told when a guest's terminal, which makes its own line ends, takes over and hands back. */
-    ShellClient(Path directory, @Nullable Client outer, Consumer<Boolean> rawOutput) {
+    public ShellClient(Path directory, @Nullable Client outer, Consumer<Boolean> rawOutput) {
         this.directory = directory;
         this.outer = outer;
         this.rawOutput = rawOutput;
     }
 
     /** For a Gogo session that some other bundle opened. */
-    static ShellClient detached(Path directory) {
+    public static ShellClient detached(Path directory) {
         return new ShellClient(directory, null, _ -> {});
     }
 
     /** Returns whether a command took the keys. */
-    boolean offerInput(byte[] bytes) {
+    public boolean offerInput(byte[] bytes) {
         Borrower current = borrower;
         if (current == null || !current.modes().contains(Mode.RAW)) {
             return false;
@@ -49,11 +49,11 @@ final class ShellClient implements Client {
         return true;
     }
 
-    void offerSize(TerminalSize size) {
+    public void offerSize(TerminalSize size) {
         Optional.ofNullable(borrower).ifPresent(current -> current.listener().resized(size));
     }
 
-    void stopListening() {
+    public void stopListening() {
         borrower = null;
         rawOutput.accept(false);
     }

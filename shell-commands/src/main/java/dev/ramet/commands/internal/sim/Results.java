@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.sim;
 
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Rendering;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

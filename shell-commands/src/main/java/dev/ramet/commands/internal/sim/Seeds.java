@@ -22,7 +22,7 @@ final class Seeds {
         if (!part.matches()
                 || Integer.parseInt(part.group(1)) < 1
                 || Integer.parseInt(part.group(1)) > Integer.parseInt(part.group(2))) {
-            throw new RametException("--shard takes I/N with I from 1 to N, such as 2/4, not \"" + shard + "\"");
+            throw RametException.invalid("--shard takes I/N with I from 1 to N, such as 2/4, not \"" + shard + "\"");
         }
         List<Long> all = Stream.of(ranges.split(",", -1))
                 .flatMap(Seeds::range)
@@ -30,7 +30,7 @@ final class Seeds {
                 .limit(MAX_COUNT + 1L)
                 .toList();
         if (all.size() > MAX_COUNT) {
-            throw new RametException("a sweep has at most " + MAX_COUNT + " seeds");
+            throw RametException.invalid("a sweep has at most " + MAX_COUNT + " seeds");
         }
         int step = Integer.parseInt(part.group(2));
         return IntStream.iterate(
@@ -48,6 +48,6 @@ final class Seeds {
                 return LongStream.rangeClosed(first, last).limit(MAX_COUNT + 1L).boxed();
             }
         }
-        throw new RametException("\"" + text + "\" is not a seed, or a range such as 1..20");
+        throw RametException.invalid("\"" + text + "\" is not a seed, or a range such as 1..20");
     }
 }

@@ -1,12 +1,12 @@
 package dev.ramet.commands.internal.sim;
 
-import dev.ramet.api.sim.SeedResult;
-import dev.ramet.api.sim.Simulations;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.service.Simulations;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.TraceOption;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.TraceOption;
+import dev.ramet.commands.internal.verb.Verb;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

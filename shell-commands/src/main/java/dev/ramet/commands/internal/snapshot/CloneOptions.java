@@ -1,16 +1,15 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.Progress;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.group.LeaseOptions;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.LeaseOptions;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.vm.Port;
-import dev.ramet.commands.internal.vm.Values;
 import dev.ramet.support.Terms;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +29,8 @@ final class CloneOptions {
             names = {"-p", "--publish"},
             paramLabel = "SPEC",
             split = ",",
-            converter = Values.Publication.class,
             description = "Publish another port, or one of the snapshot's elsewhere.")
-    private List<PublishedPort> ports = new ArrayList<>();
+    private List<String> ports = new ArrayList<>();
 
     @Option(
             names = "--memory-mode",
@@ -55,12 +53,13 @@ final class CloneOptions {
     private JsonOption json = new JsonOption();
 
     CloneSpec toSpec(@Nullable String name, String hypervisor) {
-        return new CloneSpec(count, name, ports, memoryMode, hypervisor, gpus, ownAddress, Terms.of(lease.toLease()));
+        return new CloneSpec(
+                count, name, Values.ports(ports), memoryMode, hypervisor, gpus, ownAddress, Terms.of(lease.toLease()));
     }
 
     Listing<VmInfo> show(List<Vm> clones, Progress progress) {
         if (!ownAddress) {
-            clones.forEach(clone -> Port.noteOwnAddress(ports, clone.info(), progress));
+            clones.forEach(clone -> Port.noteOwnAddress(Values.ports(ports), clone.info(), progress));
         }
         return json.apply(Listing.lines(clones.stream().map(Vm::info).toList(), VmInfo::name));
     }

@@ -2,9 +2,9 @@ package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.OneVm;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

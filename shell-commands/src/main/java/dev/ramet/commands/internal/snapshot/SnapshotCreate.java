@@ -2,9 +2,9 @@ package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.OneVm;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +34,7 @@ public final class SnapshotCreate implements Verb {
     @Override
     public Object call(Invocation invocation) {
         if (full && diskOnly) {
-            throw new RametException("give --full or --disk-only, not both");
+            throw RametException.invalid("give --full or --disk-only, not both");
         }
         SnapshotInfo.Kind kind =
                 diskOnly ? SnapshotInfo.Kind.DISK_ONLY : full ? SnapshotInfo.Kind.FULL : SnapshotInfo.Kind.DIFF;

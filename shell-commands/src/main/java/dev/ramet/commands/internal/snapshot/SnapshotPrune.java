@@ -2,9 +2,9 @@ package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +29,7 @@ public final class SnapshotPrune implements Verb {
     @Override
     public Listing<String> call(Invocation invocation) {
         if (all && !force) {
-            throw new RametException("--all deletes your own snapshots too; add -f if you mean that");
+            throw RametException.invalid("--all deletes your own snapshots too; add -f if you mean that");
         }
         return Listing.lines(invocation
                 .services()

@@ -1,10 +1,10 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Services;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Services;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -5,19 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.memory.PageServerInfo;
-import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.HeldWorkload;
 import dev.ramet.commands.internal.vm.Relay;
-import dev.ramet.commands.internal.vm.Values;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,9 +51,8 @@ public final class SnapshotRun implements Verb {
             names = {"-p", "--publish"},
             paramLabel = "SPEC",
             split = ",",
-            converter = Values.Publication.class,
             description = "Publish another port, or one of the snapshot's elsewhere.")
-    private List<PublishedPort> ports = new ArrayList<>();
+    private List<String> ports = new ArrayList<>();
 
     @Option(
             names = "--own-address",
@@ -73,14 +71,14 @@ public final class SnapshotRun implements Verb {
     @Override
     public @Nullable Object call(Invocation invocation) {
         if ((tag == null) == (pid == null)) {
-            throw new RametException("give either --snapshot or --pid");
+            throw RametException.invalid("give either --snapshot or --pid");
         }
         Snapshots snapshots = invocation.services().snapshots();
         Optional<PageServerInfo> server = Optional.ofNullable(pid).map(wanted -> serverOf(snapshots, wanted));
         CloneSpec spec = new CloneSpec(
                 1,
                 name,
-                ports,
+                Values.ports(ports),
                 server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO),
                 VmSpec.Backends.AUTO,
                 gpus,
@@ -103,7 +101,7 @@ public final class SnapshotRun implements Verb {
 
     /** A server that was started a moment ago, in the background, may not be there yet. */
     private static PageServerInfo serverOf(Snapshots snapshots, long pid) {
-        long deadline = System.nanoTime() + Patience.seconds(3).toNanos();
+        long deadline = System.nanoTime() + Timeouts.seconds(3).toNanos();
         while (true) {
             Optional<PageServerInfo> found = snapshots.servers().stream()
                     .filter(server -> Objects.equals(server.pid(), pid))
@@ -111,7 +109,7 @@ public final class SnapshotRun implements Verb {
             if (found.isPresent()
                     || System.nanoTime() > deadline
                     || ProcessHandle.of(pid).isEmpty()) {
-                return found.orElseThrow(() -> new RametException(
+                return found.orElseThrow(() -> RametException.notFound(
                         "no page server has the pid " + pid + "; \"ramet snapshot servers\" lists them"));
             }
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());

@@ -1,7 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

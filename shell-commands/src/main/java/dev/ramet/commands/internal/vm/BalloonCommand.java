@@ -1,11 +1,11 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -31,7 +31,7 @@ public final class BalloonCommand implements Verb {
             return vm.balloon();
         }
         if (words.size() > 2 || !words.getLast().matches("[0-9]{1,9}")) {
-            throw new RametException("give the balloon's target as one number of MiB, not "
+            throw RametException.invalid("give the balloon's target as one number of MiB, not "
                     + String.join(" ", words.subList(1, words.size())));
         }
         return vm.setBalloon(Integer.parseInt(words.getLast()));

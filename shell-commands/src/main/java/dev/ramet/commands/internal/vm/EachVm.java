@@ -1,12 +1,12 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
@@ -34,7 +34,7 @@ abstract class EachVm implements Verb {
     public final Listing<String> call(Invocation invocation) {
         Vms vms = invocation.services().vms();
         if (all && !arguments.isEmpty()) {
-            throw new RametException("give either --all or names, not both");
+            throw RametException.invalid("give either --all or names, not both");
         }
         List<String> names = all
                 ? vms.list().stream()

@@ -4,14 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
-import dev.ramet.api.vm.Event;
-import dev.ramet.api.vm.Events;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Events;
 import dev.ramet.api.vm.Output;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Rendering;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Rendering;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
 import java.nio.ByteBuffer;
@@ -120,7 +121,7 @@ public final class EventsCommand implements Verb {
             } else if (parts.length == 2 && parts[0].equals("event") && known.contains(parts[1])) {
                 kinds.add(parts[1]);
             } else {
-                throw new RametException("\"%s\" is no filter; use vm=NAME, or event= one of %s"
+                throw RametException.invalid("\"%s\" is no filter; use vm=NAME, or event= one of %s"
                         .formatted(filter, String.join(", ", known)));
             }
         }
@@ -151,7 +152,10 @@ public final class EventsCommand implements Verb {
                     ? OffsetDateTime.parse(text).toInstant()
                     : now.minus(new Values.Seconds().convert(text));
         } catch (DateTimeParseException | CommandLine.TypeConversionException e) {
-            throw new RametException("\"" + text + "\" is not a time such as 10m or 2026-01-31T12:00:00Z", e);
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    "\"" + text + "\" is not a time such as 10m or 2026-01-31T12:00:00Z",
+                    e);
         }
     }
 }

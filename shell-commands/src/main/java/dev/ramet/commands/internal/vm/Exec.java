@@ -2,9 +2,9 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.TraceOption;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.TraceOption;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,8 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.support.syntax.HealthSyntax;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -31,77 +33,62 @@ final class HealthOptions {
             paramLabel = "TIME",
             converter = Values.Seconds.class,
             description = "Before each check (default: often until it first passes, then 30s).")
-    private @Nullable Duration interval;
+    private Duration interval = Duration.ZERO;
 
     @Option(
             names = "--health-timeout",
             paramLabel = "TIME",
             converter = Values.Seconds.class,
             description = "For one check (default: 30s).")
-    private @Nullable Duration timeout;
+    private Duration timeout = Duration.ZERO;
 
     @Option(
             names = "--health-start-period",
             paramLabel = "TIME",
             converter = Values.Seconds.class,
             description = "Before failures count (default: 0s).")
-    private @Nullable Duration startPeriod;
+    private Duration startPeriod = Duration.ZERO;
 
     @Option(
             names = "--health-start-interval",
             paramLabel = "TIME",
             converter = Values.Seconds.class,
             description = "Before each check of the start period (default: 5s).")
-    private @Nullable Duration startInterval;
+    private Duration startInterval = Duration.ZERO;
 
     @Option(
             names = "--health-retries",
             paramLabel = "N",
             description = "Failures in a row that make it unhealthy (default: 3).")
-    private @Nullable Integer retries;
+    private int retries;
 
-    /** Null leaves the image's check in force. */
-    @Nullable
     HealthSpec toSpec() {
         if (Stream.of(command, url, pattern).filter(Objects::nonNull).count() > 1) {
-            throw new RametException("give only one of --health-cmd, --health-check and --health-log");
+            throw RametException.invalid("give only one of --health-cmd, --health-check and --health-log");
         }
-        if (command != null) {
-            return command.equalsIgnoreCase("none")
-                    ? spec(HealthSpec.Kind.NONE, List.of())
-                    : spec(HealthSpec.Kind.COMMAND, arguments(command));
-        }
-        if (url != null) {
-            return spec(HealthSpec.Kind.URL, List.of(url));
-        }
-        if (pattern != null) {
-            return spec(HealthSpec.Kind.LOG, List.of(pattern));
-        }
-        return Stream.of(interval, timeout, startPeriod, startInterval, retries).anyMatch(Objects::nonNull)
-                ? spec(HealthSpec.Kind.IMAGE, List.of())
-                : null;
+        HealthSpec test = command != null
+                ? HealthSyntax.test(words(command))
+                : url != null
+                        ? HealthSpec.of(HealthSpec.Kind.URL, List.of(url))
+                        : pattern != null ? HealthSpec.of(HealthSpec.Kind.LOG, List.of(pattern)) : HealthSpec.OF_IMAGE;
+        return test.withInterval(interval)
+                .withTimeout(timeout)
+                .withStartPeriod(startPeriod)
+                .withStartInterval(startInterval)
+                .withRetries(retries);
     }
 
-    private HealthSpec spec(HealthSpec.Kind kind, List<String> check) {
-        return new HealthSpec(
-                kind,
-                check,
-                Objects.requireNonNullElse(interval, Duration.ZERO),
-                Objects.requireNonNullElse(timeout, Duration.ZERO),
-                Objects.requireNonNullElse(startPeriod, Duration.ZERO),
-                Objects.requireNonNullElse(startInterval, Duration.ZERO),
-                Objects.requireNonNullElse(retries, 0));
-    }
-
-    private static List<String> arguments(String command) {
+    /** As Podman does, this takes a JSON array or a line, either with or without the leading word. */
+    private static List<String> words(String command) {
+        if (command.equalsIgnoreCase("none")) {
+            return List.of("NONE");
+        }
         List<String> words = Values.jsonArguments(command)
                 .orElseGet(() -> command.startsWith("CMD ")
                         ? List.of(command.split(" +"))
                         : List.of("CMD-SHELL", command.replaceFirst("^CMD-SHELL ", "")));
-        return switch (words.isEmpty() ? "" : words.getFirst()) {
-            case "CMD" -> words.subList(1, words.size());
-            case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", words.subList(1, words.size())));
-            default -> words;
-        };
+        return !words.isEmpty() && words.getFirst().matches("CMD|CMD-SHELL")
+                ? words
+                : Stream.concat(Stream.of("CMD"), words.stream()).toList();
     }
 }

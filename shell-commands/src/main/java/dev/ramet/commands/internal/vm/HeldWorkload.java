@@ -5,7 +5,7 @@ import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
 import java.util.List;
 import java.util.Set;
 

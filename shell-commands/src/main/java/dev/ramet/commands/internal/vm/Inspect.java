@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

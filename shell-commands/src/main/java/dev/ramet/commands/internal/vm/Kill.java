@@ -3,7 +3,7 @@ package dev.ramet.commands.internal.vm;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

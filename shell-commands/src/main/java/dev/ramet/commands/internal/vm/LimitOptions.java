@@ -2,6 +2,7 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.vm.Limits;
+import dev.ramet.commands.internal.verb.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

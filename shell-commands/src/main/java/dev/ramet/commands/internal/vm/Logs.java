@@ -3,8 +3,8 @@ package dev.ramet.commands.internal.vm;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.LogQuery;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -51,10 +51,10 @@ public final class Logs implements Verb {
     public @Nullable String call(Invocation invocation) {
         Vm vm = target.find(invocation);
         if (console && follow) {
-            throw new RametException("the console cannot be followed; drop -f");
+            throw RametException.invalid("the console cannot be followed; drop -f");
         }
         if (console && (tail >= 0 || since != null || until != null || timestamps)) {
-            throw new RametException("the console has no times, and is printed whole; give --console alone");
+            throw RametException.invalid("the console has no times, and is printed whole; give --console alone");
         }
         if (console) {
             return vm.console();

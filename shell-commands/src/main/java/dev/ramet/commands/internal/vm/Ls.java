@@ -2,12 +2,12 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Listing.Column;
-import dev.ramet.commands.internal.Rendering;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Listing.Column;
+import dev.ramet.commands.internal.verb.Rendering;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;

@@ -4,11 +4,12 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.network.Networks;
-import dev.ramet.api.network.ProxyLogin;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.ProxyLogin;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -118,24 +119,27 @@ final class NetworkOptions {
             }
         }
         if (modes.size() > 1) {
-            throw new RametException("a VM has one network mode, and there is no network named "
+            throw RametException.invalid("a VM has one network mode, and there is no network named "
                     + String.join(" or ", modes) + "; \"ramet network ls\" lists them");
         }
         if (address != null) {
             if (joins.size() != 1 || joins.getFirst().address() != null) {
-                throw new RametException("--ip goes with one named network; for several, write --network NAME:ip=ADDR");
+                throw RametException.invalid(
+                        "--ip goes with one named network; for several, write --network NAME:ip=ADDR");
             }
             joins.set(0, new NetworkSpec.Join(joins.getFirst().network(), address));
         }
         return new Chosen(
                 modes.stream().findFirst().orElse(VmSpec.Backends.AUTO),
-                new NetworkSpec(
-                        !modes.isEmpty(),
-                        joins,
-                        names,
-                        new NetworkSpec.Ipv6(ipv6Prefix, ipv6Address),
-                        forwards,
-                        new Egress(egress == null ? !allowed.isEmpty() : egress == Policy.DENY, allowed)));
+                NetworkSpec.PLAIN
+                        .with()
+                        .ownCard(!modes.isEmpty())
+                        .joins(joins)
+                        .aliases(names)
+                        .ipv6(new NetworkSpec.Ipv6(ipv6Prefix, ipv6Address))
+                        .forwardLocalhost(forwards)
+                        .egress(new Egress(egress == null ? !allowed.isEmpty() : egress == Policy.DENY, allowed))
+                        .build());
     }
 
     /** The caller's, without their credentials. */
@@ -187,7 +191,7 @@ final class NetworkOptions {
             } else if (option.startsWith("alias=")) {
                 names.add(NetworkSpec.aliasOn(network, option.substring("alias=".length())));
             } else {
-                throw new RametException(
+                throw RametException.invalid(
                         "--network " + network + " takes ip=ADDR and alias=NAME, not \"" + option + "\"");
             }
         }

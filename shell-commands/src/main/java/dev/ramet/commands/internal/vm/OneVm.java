@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
@@ -21,7 +21,7 @@ public final class OneVm {
         Vms vms = invocation.services().vms();
         List<String> named = options.all(vms, arguments);
         if (named.size() > 1) {
-            throw new RametException("name one VM, not " + String.join(" and ", named));
+            throw RametException.invalid("name one VM, not " + String.join(" and ", named));
         }
         return vms.get(named.getFirst());
     }

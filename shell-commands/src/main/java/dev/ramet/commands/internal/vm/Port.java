@@ -4,10 +4,10 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -45,7 +45,7 @@ public final class Port implements Verb {
                         .toList())
                 .filter(ports -> !ports.isEmpty())
                 .findFirst()
-                .orElseThrow(() -> new RametException("the VM " + vm.name()
+                .orElseThrow(() -> RametException.notFound("the VM " + vm.name()
                         + (vm.pid() == null ? " is not running" : " does not publish the port " + wanted)));
         return json.apply(Listing.lines(found, PublishedPort::hostSide));
     }

@@ -1,7 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Variables;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
-import dev.ramet.api.network.ProxyLogin;
+import dev.ramet.api.service.ProxyLogin;
 import java.io.ByteArrayOutputStream;
 import java.util.Base64;
 import java.util.HexFormat;

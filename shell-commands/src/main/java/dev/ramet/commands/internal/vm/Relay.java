@@ -8,7 +8,7 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

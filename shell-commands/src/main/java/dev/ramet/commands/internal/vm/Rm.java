@@ -2,7 +2,8 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ public final class Rm extends EachVm {
     void act(Vm vm, Invocation invocation) {
         if (force) {
             vm.forceRemove(
-                    Objects.requireNonNullElse(grace, vm.spec().stopping().grace()), volumes);
+                    Objects.requireNonNullElse(grace, vm.spec().lifecycle().grace()), volumes);
         } else {
             vm.remove(volumes);
         }

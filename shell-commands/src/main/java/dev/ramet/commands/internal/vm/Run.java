@@ -8,10 +8,10 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.TraceOption;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.group.LeaseOptions;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.LeaseOptions;
+import dev.ramet.commands.internal.verb.TraceOption;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.util.Set;
@@ -66,7 +66,7 @@ public final class Run implements Verb {
         if (attachment == null) {
             return vm.info().id();
         }
-        Set<Client.Mode> modes = Relay.modes(spec.process());
+        Set<Client.Mode> modes = Relay.modes(spec.workload().process());
         modes.add(Client.Mode.SIGNALS);
         new Relay(attachment).run(vm, modes, invocation);
         return null;

@@ -9,7 +9,8 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.support.OutputTail;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Parameters;
 /** The options and arguments that {@code run} and {@code prepare} share. */
 public final class RunOptions {
     @Option(names = "--name", paramLabel = "NAME", description = "The VM's name.")
-    private @Nullable String name;
+    private String name = "";
 
     @Mixin
     private ProcessOptions process = new ProcessOptions();
@@ -39,7 +40,7 @@ public final class RunOptions {
             names = {"-h", "--hostname"},
             paramLabel = "NAME",
             description = "The host name (default: the short id).")
-    private @Nullable String hostname;
+    private String hostname = "";
 
     @Option(
             names = {"-l", "--label"},
@@ -61,9 +62,8 @@ public final class RunOptions {
             names = {"-p", "--publish"},
             paramLabel = "SPEC",
             split = ",",
-            converter = Values.Publication.class,
-            description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp].")
-    private List<PublishedPort> ports = new ArrayList<>();
+            description = "Publish [HOSTIP:][HOSTPORT:]GUESTPORT[/tcp|udp]; the ports may be ranges.")
+    private List<String> ports = new ArrayList<>();
 
     @Option(
             names = "--own-address",
@@ -141,7 +141,7 @@ public final class RunOptions {
     private LimitOptions limits = new LimitOptions();
 
     @Mixin
-    private TuningOptions tuning = new TuningOptions();
+    private SecurityOptions security = new SecurityOptions();
 
     @Mixin
     private HealthOptions health = new HealthOptions();
@@ -168,51 +168,55 @@ public final class RunOptions {
         for (String label : labels) {
             String[] parts = label.split("=", 2);
             if (parts[0].isEmpty()) {
-                throw new RametException("the label \"" + label + "\" has no name");
+                throw RametException.invalid("the label \"" + label + "\" has no name");
             }
             labelValues.put(parts[0], parts.length > 1 ? parts[1] : "");
         }
-        List<PublishedPort> published =
-                ownAddress ? ports.stream().map(PublishedPort::onOwnAddress).toList() : ports;
+        List<PublishedPort> published = Values.ports(ports).stream()
+                .map(port -> ownAddress ? port.onOwnAddress() : port)
+                .toList();
         // The start would refuse them too, but only after the image has been fetched.
         invocation.services().vms().requireFree(published);
         NetworkOptions.Chosen chosen = network.choose(invocation.services().networks());
         ProcessSpec workload = process.toSpec(network.proxyVariables(invocation), arguments, invocation);
-        return new VmSpec(
-                image,
-                name,
-                hostname,
-                labelValues,
-                entrypoint == null ? null : words(entrypoint),
-                workload,
-                health.toSpec(),
-                new VmSpec.Resources(
-                        cpus,
-                        memoryMib,
-                        limits.toLimits(),
-                        memory.toOptions(),
-                        new GpuSpec(
-                                gpus.stream()
-                                        .filter(gpu -> !gpu.equalsIgnoreCase("none"))
-                                        .toList(),
-                                !gpus.isEmpty(),
-                                gpuWarm)),
-                new VmSpec.Backends(
-                        hypervisor,
-                        storage,
-                        chosen.mode(),
-                        profile,
-                        pluginOptions.stream().map(PluginOption::parse).toList()),
-                chosen.spec().withProxies(network.proxies(workload.environment(), invocation)),
-                published,
-                removeOnExit,
-                noCache ? VmSpec.Caching.NONE : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT,
-                mounts.toMounts(invocation::resolve),
-                restoreHook == null
-                        ? List.of()
-                        : Values.jsonArguments(restoreHook).orElse(List.of("/bin/sh", "-c", restoreHook)),
-                tuning.toTuning(),
-                new VmSpec.Stopping(stopSignal == null ? 0 : Signals.parse(stopSignal), stopTimeout));
+        return VmSpec.of(image, workload)
+                .with()
+                .name(name)
+                .hostname(hostname)
+                .labels(labelValues)
+                .ports(published)
+                .machine(machine(chosen.mode()))
+                .workload(VmSpec.Workload.DEFAULTS
+                        .withEntrypoint(entrypoint == null ? null : words(entrypoint))
+                        .withProcess(workload)
+                        .withHealth(health.toSpec())
+                        .withRestoreHook(restoreHook == null ? List.of() : Values.command(restoreHook)))
+                .security(security.toSpec())
+                .mounts(mounts.toMounts(invocation::resolve))
+                .network(chosen.spec().withProxies(network.proxies(workload.environment(), invocation)))
+                .lifecycle(VmSpec.Lifecycle.DEFAULTS
+                        .withCaching(
+                                noCache
+                                        ? VmSpec.Caching.NONE
+                                        : startupSnapshot ? VmSpec.Caching.STARTUP : VmSpec.Caching.BOOT)
+                        .withRemoveOnExit(removeOnExit)
+                        .withStopSignal(stopSignal == null ? 0 : Signals.parse(stopSignal))
+                        .withStopTimeout(stopTimeout))
+                .build();
+    }
+
+    private VmSpec.Machine machine(String networkMode) {
+        List<String> devices =
+                gpus.stream().filter(gpu -> !gpu.equalsIgnoreCase("none")).toList();
+        List<PluginOption> options =
+                pluginOptions.stream().map(PluginOption::parse).toList();
+        return VmSpec.Machine.DEFAULTS
+                .withCpus(cpus)
+                .withMemoryMib(memoryMib)
+                .withLimits(limits.toLimits())
+                .withMemory(memory.toOptions())
+                .withGpus(new GpuSpec(devices, !gpus.isEmpty(), gpuWarm))
+                .withBackends(new VmSpec.Backends(hypervisor, storage, networkMode, profile, options));
     }
 
     /**

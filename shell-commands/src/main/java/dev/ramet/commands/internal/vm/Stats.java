@@ -1,15 +1,15 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.JsonOption;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.RawText;
 import java.nio.ByteBuffer;
 import java.time.Duration;

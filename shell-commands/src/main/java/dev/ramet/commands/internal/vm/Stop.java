@@ -2,7 +2,8 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.commands.internal.Invocation;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,6 @@ public final class Stop extends EachVm {
 
     @Override
     void act(Vm vm, Invocation invocation) {
-        vm.stop(Objects.requireNonNullElse(grace, vm.spec().stopping().grace()));
+        vm.stop(Objects.requireNonNullElse(grace, vm.spec().lifecycle().grace()));
     }
 }

@@ -1,8 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.Vms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,13 +27,13 @@ public final class VmOptions {
                     .map(Vm::info)
                     .filter(vm -> Objects.equals(vm.pid(), pid))
                     .findFirst()
-                    .orElseThrow(
-                            () -> new RametException("no VM has the pid " + pid + "; \"ramet ls --json\" shows them"))
+                    .orElseThrow(() ->
+                            RametException.notFound("no VM has the pid " + pid + "; \"ramet ls --json\" shows them"))
                     .name());
         }
         named.addAll(arguments);
         if (named.isEmpty()) {
-            throw new RametException("name a VM; \"ramet ls -a\" lists them");
+            throw RametException.invalid("name a VM; \"ramet ls -a\" lists them");
         }
         return named;
     }

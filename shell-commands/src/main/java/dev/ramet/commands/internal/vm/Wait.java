@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.vm;
 
-import dev.ramet.api.vm.Vms;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Listing;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.api.service.Vms;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,8 +4,8 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Copy;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.oci.tar.TarReader;
 import dev.ramet.oci.tar.TarWriter;
 import java.io.IOException;
@@ -41,12 +41,12 @@ public final class Cp implements Verb {
         Matcher from = IN_VM.matcher(source);
         Matcher to = IN_VM.matcher(destination);
         if (from.matches() == to.matches()) {
-            throw new RametException(
+            throw RametException.invalid(
                     "exactly one of SRC and DST must be VM:PATH; a host's path with a colon starts with ./ or /");
         }
         Matcher remote = from.matches() ? from : to;
         if (remote.group(2).isEmpty() || source.isEmpty() || destination.isEmpty()) {
-            throw new RametException("a path to copy from or to is empty");
+            throw RametException.invalid("a path to copy from or to is empty");
         }
         Vm vm = invocation.services().vms().get(remote.group(1));
         try {

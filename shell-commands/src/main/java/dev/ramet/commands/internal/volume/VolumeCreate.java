@@ -1,9 +1,9 @@
 package dev.ramet.commands.internal.volume;
 
-import dev.ramet.api.volume.Volumes;
-import dev.ramet.commands.internal.Invocation;
-import dev.ramet.commands.internal.Verb;
-import dev.ramet.commands.internal.vm.Values;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
+import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

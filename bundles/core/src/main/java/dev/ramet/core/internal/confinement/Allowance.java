@@ -5,7 +5,7 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +69,7 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> Cgroups.release(folder));
             rehearse(home, "cgroup", cgroups.create(folder).toString()).ifPresent(reason -> {
-                throw new RametException(reason);
+                throw RametException.unavailable(reason);
             });
         } catch (IOException e) {
             throw RametException.cannot("make a cgroup", e);
@@ -92,7 +92,7 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
         ProcessBuilder command = keeper.command(plan).directory(folder(home).toFile());
         command.command().add("rehearse");
         try {
-            keeper.run(command, Patience.seconds(60));
+            keeper.run(command, Timeouts.seconds(60));
             return Optional.empty();
         } catch (RametException e) {
             // Only the keeper's own word counts as a refusal: a timeout must not switch confinement off.

@@ -3,7 +3,7 @@ package dev.ramet.core.internal.confinement;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -34,7 +34,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
 
     static Cgroups find(ConfinementSettings settings) {
         if (settings.cgroup().equalsIgnoreCase("none")) {
-            throw new RametException("the settings turn them off");
+            throw RametException.unavailable("the settings turn them off");
         }
         try {
             Path parent = settings.cgroup().equalsIgnoreCase("auto") ? nearestParent() : Path.of(settings.cgroup());
@@ -53,7 +53,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
     /** A cgroup that holds processes cannot have limited children, so VMs go beside the daemon, under the same limits. */
     private static Path nearestParent() throws IOException {
         if (!Files.exists(ROOT.resolve("cgroup.controllers"))) {
-            throw new RametException(ROOT + " is not cgroup v2");
+            throw RametException.unavailable(ROOT + " is not cgroup v2");
         }
         for (Path cgroup = Path.of(ROOT + OwnProcess.cgroup()).normalize();
                 cgroup != null && cgroup.startsWith(ROOT);
@@ -64,7 +64,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
                 return cgroup;
             }
         }
-        throw new RametException("no cgroup is delegated to this user");
+        throw RametException.unavailable("no cgroup is delegated to this user");
     }
 
     void requireControllers(ConfinementSettings settings) {
@@ -74,7 +74,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
         }
         missing.removeAll(controllers);
         if (!missing.isEmpty()) {
-            throw new RametException(parent + " has no controller for " + String.join(", ", missing));
+            throw RametException.unavailable(parent + " has no controller for " + String.join(", ", missing));
         }
     }
 
@@ -125,7 +125,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
         if (!Files.isSymbolicLink(link)) {
             return;
         }
-        long deadline = System.nanoTime() + Patience.seconds(10).toNanos();
+        long deadline = System.nanoTime() + Timeouts.seconds(10).toNanos();
         while (true) {
             try {
                 Files.deleteIfExists(Files.readSymbolicLink(link));
@@ -155,7 +155,7 @@ public record Cgroups(Path parent, Set<String> controllers) {
         Path device = Path.of(
                 "/sys/dev/block/%d:%d".formatted(number >> 8 & 0xFFF, (number & 0xFF) | (number >> 12 & 0xFFF00)));
         if (!Files.exists(device)) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "the I/O limits under [confinement] in config.toml need a home on a single block device");
         }
         return words(device.resolve(Files.exists(device.resolve("partition")) ? "../dev" : "dev"))

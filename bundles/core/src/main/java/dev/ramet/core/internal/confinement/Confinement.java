@@ -8,7 +8,7 @@ import dev.ramet.api.host.Finding;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Turns;
+import dev.ramet.support.Mutex;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class Confinement {
     private record Examined(ConfinementSettings settings, Allowance allowance) {}
 
     private final Home home;
-    private final Turns examining = new Turns();
+    private final Mutex examining = new Mutex();
     private volatile ConfinementSettings settings;
     private volatile @Nullable Examined examined;
     private volatile boolean tapsWork;
@@ -72,7 +72,7 @@ public final class Confinement {
     public static void requireProcessors(List<Integer> processors) {
         for (int processor : processors) {
             if (!OwnProcess.mayRunOn(processor)) {
-                throw new RametException("a VM cannot be pinned to processor " + processor + "; Ramet may use "
+                throw RametException.invalid("a VM cannot be pinned to processor " + processor + "; Ramet may use "
                         + OwnProcess.allowedProcessors());
             }
         }
@@ -136,7 +136,7 @@ public final class Confinement {
         for (Part part : required(now.settings())) {
             Availability.Unavailable shortfall = now.allowance().shortfalls().get(part);
             if (shortfall != null) {
-                throw new RametException("[confinement] in config.toml requires %s, but %s\nFix: %s"
+                throw RametException.unavailable("[confinement] in config.toml requires %s, but %s\nFix: %s"
                         .formatted(part.word(), shortfall.reason(), shortfall.fix()));
             }
         }

@@ -81,7 +81,7 @@ record Jail(MachineSpec spec, OptionalInt vmmId) {
         int needed = 4 | (grant.access() == Grant.Access.WRITE ? 2 : 0) | (Files.isDirectory(file) ? 1 : 0);
         if (!file.startsWith(spec.folder())) {
             if (!Ownership.of(file).admits(vmmId.getAsInt(), needed)) {
-                throw new RametException(
+                throw RametException.unavailable(
                         "VMMs do not run as root, and so cannot use " + file + "\nFix: chmod a+rX " + file);
             }
         } else if (leadsOutside(file)) {

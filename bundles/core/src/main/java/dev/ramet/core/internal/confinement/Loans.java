@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The user's own files that have been opened to the VMM's group, each with what it must be given back. */
 record Loans(List<Loan> loans) {
     private static final String FILE = "loans.json";
-    private static final StoredFormat<Loans> FORMAT = new StoredFormat<>("record of lent files", Loans.class, 1);
+    private static final StoredFormat<Loans> FORMAT = StoredFormat.first("record of lent files", Loans.class);
 
     record Loan(Path file, int group, int mode, int lentTo) {}
 

@@ -24,7 +24,7 @@ enum Part {
         return Stream.of(values())
                 .filter(part -> part.word().equalsIgnoreCase(word.strip()))
                 .findFirst()
-                .orElseThrow(() -> new RametException("require under [confinement] in config.toml has \"" + word
+                .orElseThrow(() -> RametException.invalid("require under [confinement] in config.toml has \"" + word
                         + "\"; the parts are files, user and limits"));
     }
 }

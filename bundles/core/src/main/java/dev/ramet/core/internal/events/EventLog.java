@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
-import dev.ramet.api.vm.Event;
-import dev.ramet.api.vm.Events;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Events;
 import dev.ramet.support.Json;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -122,7 +122,7 @@ public final class EventLog implements Events {
                 return Optional.of(kept.next());
             }
             if (behind) {
-                throw new RametException("events came faster than they were read; go on with --since");
+                throw RametException.exhausted("events came faster than they were read; go on with --since");
             }
             try {
                 return Optional.ofNullable(fresh.poll(patience.toMillis(), TimeUnit.MILLISECONDS));

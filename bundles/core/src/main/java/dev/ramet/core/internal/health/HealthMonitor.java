@@ -24,10 +24,10 @@ public final class HealthMonitor {
         if (spec.retries() < 0
                 || Stream.of(spec.interval(), spec.timeout(), spec.startPeriod(), spec.startInterval())
                         .anyMatch(time -> !time.isZero() && time.compareTo(Duration.ofMillis(1)) < 0)) {
-            throw new RametException("a health check's times must be at least 1 ms, and its retries at least 1");
+            throw RametException.invalid("a health check's times must be at least 1 ms, and its retries at least 1");
         }
         if (spec.check().isEmpty() && spec.kind() != HealthSpec.Kind.NONE && spec.kind() != HealthSpec.Kind.IMAGE) {
-            throw new RametException("the health check is empty");
+            throw RametException.invalid("the health check is empty");
         }
         switch (spec.kind()) {
             case COMMAND, NONE, IMAGE -> {}

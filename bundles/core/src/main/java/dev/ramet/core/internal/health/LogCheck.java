@@ -24,7 +24,10 @@ record LogCheck(Pattern pattern, Supplier<OutputReader> log) implements Check {
         try {
             return Pattern.compile(expression);
         } catch (PatternSyntaxException e) {
-            throw new RametException("\"" + expression + "\" is not a regular expression: " + e.getDescription(), e);
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    "\"" + expression + "\" is not a regular expression: " + e.getDescription(),
+                    e);
         }
     }
 

@@ -34,7 +34,7 @@ final class UrlCheck extends ChannelCheck {
         } catch (URISyntaxException e) {
             // Reported below.
         }
-        throw new RametException("\"" + text + "\" is not a health URL; give one like http://localhost:8080/ready");
+        throw RametException.invalid("\"" + text + "\" is not a health URL; give one like http://localhost:8080/ready");
     }
 
     @Override

@@ -22,7 +22,7 @@ public final class Adjustments {
         for (PluginOption option : options) {
             if (option.plugin().equals(plugin.name())) {
                 if (!keys.contains(option.key())) {
-                    throw new RametException("%s has no option %s; it takes %s"
+                    throw RametException.invalid("%s has no option %s; it takes %s"
                             .formatted(
                                     plugin.name(),
                                     option.key(),
@@ -41,7 +41,7 @@ public final class Adjustments {
         List<String> names = plugins.stream().map(Plugin::name).toList();
         for (PluginOption option : options) {
             if (!names.contains(option.plugin())) {
-                throw new RametException(
+                throw RametException.invalid(
                         "--opt %s names none of this VM's plug-ins: %s".formatted(option, String.join(", ", names)));
             }
         }

@@ -83,6 +83,11 @@ public final class Backends {
         return settings;
     }
 
+    /** The size of a VM that asks for none. */
+    public VmSpec.Machine defaultMachine() {
+        return VmSpec.Machine.DEFAULTS.withCpus(settings.cpus()).withMemoryMib(settings.memory_mib());
+    }
+
     public Choice<Hypervisor> hypervisors() {
         return new Choice<>("hypervisor", activated("hypervisors", hypervisors), settings.hypervisor(), providers);
     }
@@ -131,13 +136,14 @@ public final class Backends {
     }
 
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
-    public List<Hypervisor> hypervisorsFor(VmSpec.Backends asked, VmSpec.Resources resources) {
+    public List<Hypervisor> hypervisorsFor(VmSpec.Machine resources) {
+        VmSpec.Backends asked = resources.backends();
         List<Hypervisor> allowed = hypervisors().with(asked.options()).candidates(asked.hypervisor());
         List<Hypervisor> able = allowed.stream()
                 .filter(hypervisor -> lack(hypervisor, resources).isEmpty())
                 .toList();
         if (able.isEmpty()) {
-            throw new RametException("%s has no %s; do without, or use another hypervisor"
+            throw RametException.unsupported("%s has no %s; do without, or use another hypervisor"
                     .formatted(
                             allowed.getFirst().name(),
                             lack(allowed.getFirst(), resources).orElseThrow()));
@@ -145,7 +151,7 @@ public final class Backends {
         return able;
     }
 
-    private static Optional<String> lack(Hypervisor hypervisor, VmSpec.Resources resources) {
+    private static Optional<String> lack(Hypervisor hypervisor, VmSpec.Machine resources) {
         if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
             return Optional.of("rate limits");
         }
@@ -164,7 +170,7 @@ public final class Backends {
         if (hypervisor instanceof Snapshotting able) {
             return able;
         }
-        throw new RametException("the hypervisor " + hypervisor.name() + " has no snapshots");
+        throw RametException.unsupported("the hypervisor " + hypervisor.name() + " has no snapshots");
     }
 
     /** The memory mode for a clone on this engine. */
@@ -192,7 +198,7 @@ public final class Backends {
         Predicate<List<MemorySource>> has =
                 sources -> sources.stream().anyMatch(source -> source.name().equals(name));
         if (!has.test(usable.ranked()) && (has.test(registered.ranked()) || has.test(offered))) {
-            throw new RametException("%s has no memory mode %s%s; it has: %s"
+            throw RametException.unsupported("%s has no memory mode %s%s; it has: %s"
                     .formatted(
                             engine.hypervisor().name(),
                             name,
@@ -212,7 +218,7 @@ public final class Backends {
         }
     }
 
-    List<Choice<?>> all() {
+    public List<Choice<?>> all() {
         return List.of(
                 hypervisors(),
                 networks(),

@@ -22,13 +22,13 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
-import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Mutex;
 import dev.ramet.support.ProcFiles;
 import dev.ramet.support.StoredFormat;
-import dev.ramet.support.Turns;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +45,7 @@ import org.osgi.service.component.annotations.Reference;
 /** Proves an engine by booting the guest on it. That {@code /dev/kvm} opens proves nothing. */
 @Component(service = BootProbe.class)
 public final class BootProbe {
-    private static final StoredFormat<Verdict> FORMAT = new StoredFormat<>("boot probe's verdict", Verdict.class, 1);
+    private static final StoredFormat<Verdict> FORMAT = StoredFormat.first("boot probe's verdict", Verdict.class);
     private static final Path KVM = Path.of("/dev/kvm");
     private static final int MEMORY_MIB = 256;
     private static final int DRIVE_BYTES = 4096;
@@ -56,10 +56,16 @@ public final class BootProbe {
     private final Home home;
     private final Backends backends;
     private final Confinement confinement;
-    private final Turns probing = new Turns();
+    private final KeeperLauncher launcher;
+    private final Mutex probing = new Mutex();
 
     @Activate
-    public BootProbe(@Reference Home home, @Reference Backends backends, @Reference Confinement confinement) {
+    public BootProbe(
+            @Reference Home home,
+            @Reference Backends backends,
+            @Reference Confinement confinement,
+            @Reference KeeperLauncher launcher) {
+        this.launcher = launcher;
         this.confinement = confinement;
         this.home = home;
         this.backends = backends;
@@ -83,11 +89,11 @@ public final class BootProbe {
             }
             reasons.add(engine.describe() + ": " + reason + "\nFix: " + fix);
         }
-        throw new RametException("no hypervisor can run a VM here\n" + String.join("\n", reasons));
+        throw RametException.unavailable("no hypervisor can run a VM here\n" + String.join("\n", reasons));
     }
 
     /** A verdict holds until the host reboots, or the VMM or the guest changes. */
-    Availability check(Engine engine, Guest guest, boolean afresh, Progress progress) {
+    public Availability check(Engine engine, Guest guest, boolean afresh, Progress progress) {
         boolean kvm = engine.accelerator() == Accelerator.KVM;
         if (!kvm && !backends.settings().allow_emulation()) {
             return new Availability.Unavailable(
@@ -118,7 +124,7 @@ public final class BootProbe {
         Verdict verdict = boot(
                 engine,
                 guest,
-                Patience.seconds(
+                Timeouts.seconds(
                         kvm
                                 ? backends.settings().kvm_probe_timeout()
                                 : backends.settings().boot_timeout()));
@@ -152,15 +158,14 @@ public final class BootProbe {
                     Cards.NONE,
                     RateLimits.NONE,
                     MemoryOptions.PLAIN);
-            Keeper keeper = new KeeperLauncher(home, confinement)
-                    .launch(
-                            spec,
-                            List.of(),
-                            _ -> engine.hypervisor().boot(spec, guest),
-                            List.of(),
-                            Wiring.NONE,
-                            Optional.empty(),
-                            Keeper.Role.SPARE);
+            Keeper keeper = launcher.launch(
+                    spec,
+                    List.of(),
+                    _ -> engine.hypervisor().boot(spec, guest),
+                    List.of(),
+                    Wiring.NONE,
+                    Optional.empty(),
+                    Keeper.Role.SPARE);
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);
@@ -205,7 +210,7 @@ public final class BootProbe {
                 engine.hypervisor().fingerprint(),
                 guest.digest(),
                 guest.bootArguments().toString(),
-                "" + Patience.seconds(backends.settings().kvm_probe_timeout()));
+                "" + Timeouts.seconds(backends.settings().kvm_probe_timeout()));
         return home.cache().resolve("probes").resolve(Digests.hex(Digests.of(key.getBytes(UTF_8))) + ".json");
     }
 

@@ -35,7 +35,7 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
         return ranked.stream()
                 .filter(plugin -> plugin.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new RametException(providers
+                .orElseThrow(() -> RametException.unavailable(providers
                         .bundleOf(kind, name)
                         .map(bundle ->
                                 "the %s %s needs the bundle %s, which is not running; start it, or put it back in the plug-in folder"
@@ -70,7 +70,7 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
                 .filter(plugin -> plugin.availability() instanceof Availability.Available)
                 .toList();
         if (available.isEmpty()) {
-            throw new RametException(allowed.stream()
+            throw RametException.unavailable(allowed.stream()
                     .map(Plugin::availability)
                     .flatMap(found -> found instanceof Availability.Unavailable(String reason, String fix)
                             ? Stream.of(reason + "\nFix: " + fix)

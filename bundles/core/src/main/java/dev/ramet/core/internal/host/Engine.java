@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /** A hypervisor with one of its accelerators. */
 public record Engine(Hypervisor hypervisor, Accelerator accelerator) {
     /** Everything under KVM comes before anything emulated; within each, the given order holds. */
-    static List<Engine> of(List<Hypervisor> hypervisors) {
+    public static List<Engine> of(List<Hypervisor> hypervisors) {
         return Stream.of(Accelerator.values())
                 .flatMap(accelerator -> hypervisors.stream()
                         .filter(hypervisor -> hypervisor.accelerators().contains(accelerator))
@@ -16,7 +16,7 @@ public record Engine(Hypervisor hypervisor, Accelerator accelerator) {
                 .toList();
     }
 
-    String describe() {
+    public String describe() {
         return hypervisor.name() + (accelerator == Accelerator.KVM ? " with KVM" : ", emulated");
     }
 }

@@ -2,10 +2,10 @@ package dev.ramet.core.internal.host;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
-import dev.ramet.api.host.PluginInfo;
+import dev.ramet.api.service.PluginInfo;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -39,7 +39,7 @@ import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
 @Component(service = PluginFolder.class)
 public final class PluginFolder {
     /** File Install looks twice a second, and waits for a file to stop changing. */
-    private static final Duration SETTLING = Patience.seconds(3);
+    private static final Duration SETTLING = Timeouts.seconds(3);
 
     private final Path folder;
     private final BundleContext context;
@@ -52,7 +52,7 @@ public final class PluginFolder {
         this.context = context;
     }
 
-    List<PluginInfo> faults() {
+    public List<PluginInfo> faults() {
         try {
             List<PluginInfo> faults = new ArrayList<>();
             for (Path jar : Folders.list(folder)) {

@@ -14,7 +14,7 @@ import org.osgi.framework.FrameworkUtil;
 
 /** Remembers which bundle provided each plug-in, so that one that has gone can be named, after a restart too. */
 final class Providers {
-    private static final StoredFormat<Known> FORMAT = new StoredFormat<>("list of plug-in bundles", Known.class, 1);
+    private static final StoredFormat<Known> FORMAT = StoredFormat.first("list of plug-in bundles", Known.class);
 
     /** Symbolic names, by the plug-in's kind and name. */
     record Known(Map<String, String> bundles) {

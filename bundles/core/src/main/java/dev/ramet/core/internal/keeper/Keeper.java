@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.confinement.Confinement;
-import dev.ramet.core.internal.network.Holdings;
-import dev.ramet.core.internal.volume.ShareFolders;
+import dev.ramet.core.internal.folder.Holdings;
+import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Uninterruptible;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import java.util.concurrent.TimeoutException;
 
 /** A connection to a keeper. While it is open the VMM's pid cannot be reused; when it closes, the VM has ended. */
 public final class Keeper {
-    private static final Duration DEADLINE = Patience.seconds(60);
+    private static final Duration DEADLINE = Timeouts.seconds(60);
 
     /** Whether anyone has asked for the VM. One that nobody has ends with the daemon. */
     public enum Role {

@@ -11,10 +11,10 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.process.Program;
 import dev.ramet.core.internal.confinement.Confinement;
-import dev.ramet.core.internal.network.Card;
-import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,10 +27,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Starts keepers. */
-public record KeeperLauncher(Home home, Confinement confinement) {
-    private static final Duration DEADLINE = Patience.seconds(60);
+@Component(service = KeeperLauncher.class)
+public final class KeeperLauncher {
+    private static final Duration DEADLINE = Timeouts.seconds(60);
 
     /** What Linux says last. */
     private static final List<String> LAST_WORDS = List.of(
@@ -39,6 +43,15 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             "reboot: Power down",
             Postmortem.RESTART,
             "---[ end Kernel panic");
+
+    private final Home home;
+    private final Confinement confinement;
+
+    @Activate
+    public KeeperLauncher(@Reference Home home, @Reference Confinement confinement) {
+        this.home = home;
+        this.confinement = confinement;
+    }
 
     /** Once the keeper has gone, or if this fails, {@link Keeper#release} gives back the rest. */
     public Keeper launch(
@@ -106,8 +119,8 @@ public record KeeperLauncher(Home home, Confinement confinement) {
             return;
         }
         for (int index = 0; index < wiring.cards().size(); index++) {
-            Card card = wiring.cards().get(index);
-            String mac = HexFormat.ofDelimiter(":").formatHex(Card.macOf(card.gateway()));
+            GuestInterface card = wiring.cards().get(index);
+            String mac = HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(card.gateway()));
             plan.addAll(List.of(
                     "tap",
                     Cards.tap(index),

@@ -3,14 +3,15 @@ package dev.ramet.core.internal.link;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.TerminalSize;
-import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareLink;
-import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.model.Offsets;
+import dev.ramet.core.internal.model.Wiring;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,10 +85,10 @@ public final class Agent {
 
     /** Makes the container ahead of its command. */
     public void prepareContainer(boolean privileged) {
-        prepareContainer(privileged, Tuning.NONE);
+        prepareContainer(privileged, SecuritySpec.DEFAULTS);
     }
 
-    public void prepareContainer(boolean privileged, Tuning tuning) {
+    public void prepareContainer(boolean privileged, SecuritySpec tuning) {
         link.request(
                 FrameType.PREPARE,
                 new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()),
@@ -129,13 +130,13 @@ public final class Agent {
     }
 
     /** The user owns a new volume whose place the image does not have. */
-    public void mount(int number, Mount mount, Share.InGuest how, String user, boolean firstStart) {
+    public void mount(int number, MountSpec mount, Share.InGuest how, String user, boolean firstStart) {
         int flags = (mount.readOnly() ? 1 : 0)
-                | (mount.setuid() ? 2 : 0)
-                | (mount.devices() ? 4 : 0)
+                | (mount.access().setuid() ? 2 : 0)
+                | (mount.access().devices() ? 4 : 0)
                 | (how.isFile() ? 8 : 0)
-                | (mount.kind() == Mount.Kind.VOLUME ? 16 : 0)
-                | (mount.noCopy() ? 32 : 0)
+                | (mount instanceof MountSpec.Volume ? 16 : 0)
+                | (mount instanceof MountSpec.Volume volume && volume.noCopy() ? 32 : 0)
                 | (firstStart ? 64 : 0);
         Fields fields = new Fields()
                 .u32(number)
@@ -394,7 +395,7 @@ public final class Agent {
                 .texts(process.arguments())
                 .texts(process.environment());
         if (fields.size() > MAX_COMMAND_BYTES) {
-            throw new RametException("the command's arguments and variables are over the limit of 2 MiB");
+            throw RametException.invalid("the command's arguments and variables are over the limit of 2 MiB");
         }
         return fields;
     }

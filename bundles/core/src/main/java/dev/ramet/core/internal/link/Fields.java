@@ -44,7 +44,7 @@ final class Fields {
 
     Fields text(String text) {
         if (text.indexOf(0) >= 0) {
-            throw new RametException("an argument, variable or name holds a zero byte, which Linux cannot pass on");
+            throw RametException.invalid("an argument, variable or name holds a zero byte, which Linux cannot pass on");
         }
         bytes.writeBytes(RawText.encode(text));
         return u8(0);

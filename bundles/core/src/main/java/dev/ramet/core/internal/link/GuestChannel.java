@@ -7,9 +7,10 @@ import dev.ramet.api.Trace;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.support.Changes;
+import dev.ramet.support.Mutex;
 import dev.ramet.support.RawText;
-import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -45,7 +46,7 @@ public final class GuestChannel implements Attachment {
 
     private long inputAcknowledged;
     private long inputReceived;
-    private final Turns appending = new Turns();
+    private final Mutex appending = new Mutex();
     private boolean inputEnded;
     private boolean started;
     private int pid;

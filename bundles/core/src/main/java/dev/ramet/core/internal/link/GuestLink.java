@@ -85,7 +85,7 @@ public final class GuestLink implements AutoCloseable {
 
     Reply request(FrameType type, Fields fields, Duration timeout) {
         if (fields.size() > MAX_REQUEST_BYTES) {
-            throw new RametException("the request is larger than the 4 MiB that a guest takes");
+            throw RametException.invalid("the request is larger than the 4 MiB that a guest takes");
         }
         Request request;
         synchronized (this) {
@@ -240,7 +240,7 @@ public final class GuestLink implements AutoCloseable {
         int version = frame.payload().getInt();
         if (version != VERSION) {
             welcome.completeExceptionally(
-                    new RametException("the VM's agent speaks link version " + version + "; upgrade Ramet"));
+                    RametException.unsupported("the VM's agent speaks link version " + version + "; upgrade Ramet"));
         }
         Set<Long> existing = new HashSet<>();
         while (frame.payload().hasRemaining()) {
@@ -307,7 +307,7 @@ public final class GuestLink implements AutoCloseable {
     }
 
     private static RametException gone() {
-        return new RametException("the VM has ended");
+        return RametException.conflict("the VM has ended");
     }
 
     private static <T> T await(CompletableFuture<T> answer, Duration timeout) {

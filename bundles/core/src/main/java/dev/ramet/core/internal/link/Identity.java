@@ -2,8 +2,8 @@ package dev.ramet.core.internal.link;
 
 import dev.ramet.api.network.Protocol;
 import dev.ramet.api.network.Subnet;
-import dev.ramet.core.internal.network.Card;
-import dev.ramet.core.internal.network.Wiring;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,13 +44,13 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
 
     /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */
     static Fields network(Wiring wiring) {
-        List<Card> cards = wiring.cards();
+        List<GuestInterface> cards = wiring.cards();
         Fields fields = new Fields().u8(cards.size());
         for (int index = 0; index < cards.size(); index++) {
-            Card card = cards.get(index);
+            GuestInterface card = cards.get(index);
             boolean leadsOut = index == Wiring.wayOut(cards);
             Subnet ipv6 = leadsOut ? wiring.ipv6() : null;
-            fields.bytes(Card.macOf(card.address()))
+            fields.bytes(GuestInterface.macOf(card.address()))
                     .u8(card.subnet().prefixLength())
                     .u8(leadsOut ? 1 : 0)
                     .bytes(card.address().bytes())

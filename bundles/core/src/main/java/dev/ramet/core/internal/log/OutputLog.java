@@ -4,7 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.vm.LogGap;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
-import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.support.Changes;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.ramet.core.internal.log;
 
 import dev.ramet.api.vm.Output;
-import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.support.Folders;
 import java.io.Closeable;
 import java.io.IOException;

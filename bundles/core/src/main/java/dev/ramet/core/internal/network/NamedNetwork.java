@@ -2,6 +2,7 @@ package dev.ramet.core.internal.network;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.support.StoredFormat;
 import java.time.Instant;
 import java.util.List;
@@ -9,19 +10,20 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A named network's record. */
-record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal, Instant created) {
-    static final StoredFormat<NamedNetwork> FORMAT = new StoredFormat<>("network's record", NamedNetwork.class, 1);
+public record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal, Instant created) {
+    static final StoredFormat<NamedNetwork> FORMAT = StoredFormat.first("network's record", NamedNetwork.class);
 
     private static final List<Subnet> UNUSABLE = Stream.of("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3")
             .map(Subnet::parse)
             .toList();
 
-    NamedNetwork {
+    public NamedNetwork {
         if (subnet.hasIpv6() || subnet.prefixLength() < 8 || subnet.prefixLength() > 30) {
-            throw new RametException("a network's subnet is an IPv4 range from /8 to /30, not " + subnet);
+            throw RametException.invalid("a network's subnet is an IPv4 range from /8 to /30, not " + subnet);
         }
         if (UNUSABLE.stream().anyMatch(subnet::overlaps)) {
-            throw new RametException("the subnet " + subnet + " is loopback, link-local or reserved; choose another");
+            throw RametException.invalid(
+                    "the subnet " + subnet + " is loopback, link-local or reserved; choose another");
         }
         requireHost(subnet, gateway);
     }
@@ -30,7 +32,7 @@ record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal
     void requireUsable(Subnet address) {
         requireHost(subnet, address);
         if (address.equals(gateway)) {
-            throw new RametException(address + " is the gateway of the network " + name
+            throw RametException.invalid(address + " is the gateway of the network " + name
                     + "; choose another address, or create the network with another --gateway");
         }
     }
@@ -42,8 +44,8 @@ record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal
                 .filter(address -> !address.equals(gateway));
     }
 
-    Card card(Subnet address) {
-        return new Card(name, subnet, address, gateway, internal);
+    GuestInterface card(Subnet address) {
+        return new GuestInterface(name, subnet, address, gateway, internal);
     }
 
     private static void requireHost(Subnet subnet, Subnet address) {
@@ -51,7 +53,7 @@ record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal
                 || !subnet.contains(address)
                 || address.equals(subnet.at(0))
                 || address.equals(subnet.at(subnet.size().longValue() - 1))) {
-            throw new RametException(address + " is not the address of a host in " + subnet);
+            throw RametException.invalid(address + " is not the address of a host in " + subnet);
         }
     }
 }

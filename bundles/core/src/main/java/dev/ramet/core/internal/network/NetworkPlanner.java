@@ -17,9 +17,12 @@ import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.confinement.OnceOnly;
+import dev.ramet.core.internal.folder.Holdings;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Choice;
-import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.Wiring;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,7 +65,7 @@ public final class NetworkPlanner {
         return store;
     }
 
-    ProxyLogins logins() {
+    public ProxyLogins logins() {
         return logins;
     }
 
@@ -85,7 +88,7 @@ public final class NetworkPlanner {
     public NetworkMode choose(String requested, NetworkSpec spec, List<PublishedPort> ports, Progress progress) {
         Choice<NetworkMode> modes = backends.networks();
         if (!requested.equals(VmSpec.Backends.AUTO) && !modes.knows(requested)) {
-            throw new RametException(
+            throw RametException.notFound(
                     "there is no network or network mode \"%s\"; the modes are %s, and \"ramet network ls\" lists the networks"
                             .formatted(requested, modes.names()));
         }
@@ -96,7 +99,7 @@ public final class NetworkPlanner {
                     mode.fallback().filter(modes::knows).map(modes::choose);
             Optional<String> lack = fallback.flatMap(other -> lack(other, spec, ports));
             if (fallback.isEmpty() || lack.isPresent()) {
-                throw new RametException(
+                throw RametException.unavailable(
                         reason + lack.map(what -> ", which " + what + " needs").orElse("") + "\nFix: " + fix);
             }
             mode = fallback.get();
@@ -136,7 +139,7 @@ public final class NetworkPlanner {
             return mode instanceof InVmm ? inVmm(spec, ports) : Wiring.NONE;
         }
         Holdings holdings = new Holdings(folder);
-        List<Card> cards = new ArrayList<>(spec.ownCard() ? List.of(Card.OWN) : List.of());
+        List<GuestInterface> cards = new ArrayList<>(spec.ownCard() ? List.of(GuestInterface.OWN) : List.of());
         spec.joins().forEach(join -> cards.add(store.join(join, earlier, holdings)));
         VmSite site = new VmSite(id.substring(0, TAG_LENGTH), folder, spec, ports, List.copyOf(cards), holdings);
         Uplink uplink = Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site);
@@ -151,9 +154,9 @@ public final class NetworkPlanner {
     }
 
     private static Wiring inVmm(NetworkSpec spec, List<PublishedPort> ports) {
-        String resolvConf = "nameserver " + Card.OWN.subnet().at(3) + "\n" + Router.hostSearchDomains();
+        String resolvConf = "nameserver " + GuestInterface.OWN.subnet().at(3) + "\n" + Router.hostSearchDomains();
         return new Wiring(
-                List.of(Card.OWN),
+                List.of(GuestInterface.OWN),
                 true,
                 null,
                 resolvConf,
@@ -201,7 +204,7 @@ public final class NetworkPlanner {
 
     private void check(NetworkMode mode, NetworkSpec spec, List<PublishedPort> ports) {
         lack(mode, spec, ports).ifPresent(what -> {
-            throw new RametException("%s does not go with the network mode %s; drop it, or choose another --network"
+            throw RametException.invalid("%s does not go with the network mode %s; drop it, or choose another --network"
                     .formatted(what, mode.name()));
         });
         if (mode instanceof Addressing addressing) {
@@ -209,12 +212,12 @@ public final class NetworkPlanner {
         }
         for (int port : spec.forwardLocalhost()) {
             if (port == DNS_PORT) {
-                throw new RametException(
+                throw RametException.invalid(
                         "--forward-localhost cannot take port 53; the guest's DNS reaches the host's already");
             }
             if (ports.stream()
                     .anyMatch(published -> published.guestPort() == port && published.protocol() == Protocol.TCP)) {
-                throw new RametException(
+                throw RametException.invalid(
                         "the guest's port " + port
                                 + " is both published and forwarded to the host, so its clients would reach the host; use another for one");
             }
@@ -224,29 +227,30 @@ public final class NetworkPlanner {
 
     private void checkJoins(NetworkSpec spec) {
         if (!spec.aliases().isEmpty() && spec.joins().isEmpty()) {
-            throw new RametException("an alias needs a named network; give one with --network");
+            throw RametException.invalid("an alias needs a named network; give one with --network");
         }
         if (spec.aliases().size() > MAX_ALIASES) {
-            throw new RametException("a VM has at most " + MAX_ALIASES + " aliases");
+            throw RametException.invalid("a VM has at most " + MAX_ALIASES + " aliases");
         }
         for (String alias : spec.aliases()) {
             boolean scoped = spec.joins().stream().anyMatch(join -> alias.endsWith("@" + join.network()));
             Names.requireValid(scoped ? alias.substring(0, alias.lastIndexOf('@')) : alias);
         }
-        List<Subnet> earlier = new ArrayList<>(spec.ownCard() ? List.of(Card.OWN.subnet()) : List.of());
+        List<Subnet> earlier = new ArrayList<>(spec.ownCard() ? List.of(GuestInterface.OWN.subnet()) : List.of());
         boolean leadsOut = spec.ownCard();
         for (NetworkSpec.Join join : spec.joins()) {
             NamedNetwork network = store.get(join.network());
             Optional.ofNullable(join.address()).ifPresent(network::requireUsable);
             if (earlier.stream().anyMatch(network.subnet()::overlaps)) {
-                throw new RametException("the subnet %s of the network %s overlaps that of another of the VM's cards"
-                        .formatted(network.subnet(), network.name()));
+                throw RametException.invalid(
+                        "the subnet %s of the network %s overlaps that of another of the VM's cards"
+                                .formatted(network.subnet(), network.name()));
             }
             earlier.add(network.subnet());
             leadsOut |= !network.internal();
         }
         if (!leadsOut && !spec.egress().allowed().isEmpty()) {
-            throw new RametException(
+            throw RametException.invalid(
                     "--allow needs a way out, but all the VM's networks are internal; add --network rootless");
         }
     }

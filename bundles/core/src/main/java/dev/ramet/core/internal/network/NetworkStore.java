@@ -7,6 +7,8 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.VmAddress;
+import dev.ramet.core.internal.folder.Holdings;
+import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
@@ -44,19 +46,19 @@ public final class NetworkStore {
         root = home.state().resolve("networks");
     }
 
-    boolean exists(String name) {
+    public boolean exists(String name) {
         return NAME.matcher(name).matches() && Files.exists(root.resolve(name).resolve(RECORD));
     }
 
-    NamedNetwork get(String name) {
+    public NamedNetwork get(String name) {
         if (!exists(name)) {
-            throw new RametException(
+            throw RametException.notFound(
                     "there is no network \"%1$s\"; \"ramet network create %1$s\" makes it".formatted(name));
         }
         return NamedNetwork.FORMAT.read(root.resolve(name).resolve(RECORD));
     }
 
-    List<NamedNetwork> list() {
+    public List<NamedNetwork> list() {
         List<NamedNetwork> networks = new ArrayList<>();
         for (Path folder : entries(root)) {
             String name = String.valueOf(folder.getFileName());
@@ -68,15 +70,15 @@ public final class NetworkStore {
         return networks;
     }
 
-    void add(NamedNetwork network) {
+    public void add(NamedNetwork network) {
         String name = network.name();
         if (!NAME.matcher(name).matches()) {
-            throw new RametException(
+            throw RametException.invalid(
                     "\"" + name
                             + "\" is not a network's name: use up to 63 letters, digits, '_', '.' and '-', starting with a letter or digit");
         }
         if (exists(name)) {
-            throw new RametException("the network " + name + " exists already");
+            throw RametException.conflict("the network " + name + " exists already");
         }
         try (Undo undo = new Undo()) {
             undo.add(() -> Folders.delete(root.resolve(name)));
@@ -88,10 +90,10 @@ public final class NetworkStore {
         }
     }
 
-    synchronized void delete(String name) {
+    public synchronized void delete(String name) {
         if (entries(members(name)).stream()
                 .anyMatch(lease -> Holdings.holderOf(lease).isPresent())) {
-            throw new RametException("a pool's VMs are on the network " + name
+            throw RametException.conflict("a pool's VMs are on the network " + name
                     + "; \"ramet pool ls\" lists the pools, and \"ramet pool set TAG 0\" ends one");
         }
         try {
@@ -115,7 +117,7 @@ public final class NetworkStore {
     }
 
     /** Where any address will do, the VM's earlier one is tried first. */
-    synchronized Card join(NetworkSpec.Join join, List<VmAddress> earlier, Holdings holdings) {
+    synchronized GuestInterface join(NetworkSpec.Join join, List<VmAddress> earlier, Holdings holdings) {
         NamedNetwork network = get(join.network());
         Subnet fixed = join.address();
         Set<NetworkSpec.Join> spokenFor =
@@ -134,7 +136,7 @@ public final class NetworkStore {
                 .map(network::card)
                 .orElseThrow(() -> fixed != null
                         ? taken(join)
-                        : new RametException("the network " + network.name() + " has no free address in "
+                        : RametException.exhausted("the network " + network.name() + " has no free address in "
                                 + network.subnet() + "; remove a VM from it, or create one with a larger --subnet"));
     }
 
@@ -157,8 +159,8 @@ public final class NetworkStore {
     }
 
     private static RametException taken(NetworkSpec.Join join) {
-        return new RametException("another VM has the address " + join.address() + " on the network " + join.network()
-                + "; choose another, or leave it out to be given one");
+        return RametException.conflict("another VM has the address " + join.address() + " on the network "
+                + join.network() + "; choose another, or leave it out to be given one");
     }
 
     private static List<Path> entries(Path folder) {

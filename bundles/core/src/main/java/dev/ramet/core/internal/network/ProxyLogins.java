@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
-import dev.ramet.api.network.ProxyLogin;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.service.ProxyLogin;
+import dev.ramet.core.internal.folder.Holdings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -19,15 +20,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The logins to the user's proxies. They are in no record: a VM's gate gets them in a file that it deletes at once. */
-final class ProxyLogins {
-    static final String FILE = "proxy-logins";
+public final class ProxyLogins {
+    static final String FILE = Holdings.PROXY_LOGINS;
 
     /** One address of a proxy. */
     record Endpoint(Subnet address, int port) {}
 
     private final Map<Destination, String> tokens = new ConcurrentHashMap<>();
 
-    void remember(ProxyLogin login) {
+    public void remember(ProxyLogin login) {
         tokens.put(login.proxy(), login.token());
     }
 

@@ -11,6 +11,8 @@ import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.process.Program;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a VM's network namespace: its rules, its gate's processes, and its mode's uplink. */
-record Router(
+public record Router(
         Home home,
         NetworkStore store,
         VmSite site,
@@ -38,7 +40,7 @@ record Router(
     private static final Subnet OWN_IPV6 = Subnet.parse("fd72:616d:6574::1");
 
     Wiring wire(String mode) {
-        List<Card> cards = site.cards();
+        List<GuestInterface> cards = site.cards();
         NetworkSpec spec = site.spec();
         try {
             Files.writeString(
@@ -87,7 +89,7 @@ record Router(
                 spec.egress().deny() ? services : null);
     }
 
-    static String switchSocket(String network) {
+    public static String switchSocket(String network) {
         return network + ".lan";
     }
 

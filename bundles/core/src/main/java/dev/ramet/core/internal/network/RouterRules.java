@@ -6,6 +6,8 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.StandIn;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The nftables rules of one VM's router. Only numbers, checked addresses and constants go into them. */
 public record RouterRules(
-        List<Card> cards,
+        List<GuestInterface> cards,
         NetworkSpec spec,
         @Nullable Uplink uplink,
         @Nullable Subnet ipv6) {

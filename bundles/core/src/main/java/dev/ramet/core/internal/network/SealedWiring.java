@@ -2,6 +2,8 @@ package dev.ramet.core.internal.network;
 
 import dev.ramet.api.network.InVmm;
 import dev.ramet.api.network.NetworkMode;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +15,7 @@ public final class SealedWiring {
     /** Each tap leads to a router that has no uplink, and answers only for the usual gateway. */
     public static Wiring of(NetworkMode mode, int cards) {
         return new Wiring(
-                Collections.nCopies(cards, Card.OWN),
+                Collections.nCopies(cards, GuestInterface.OWN),
                 mode instanceof InVmm,
                 null,
                 "",

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.network;
 import dev.ramet.api.network.StandIn;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
+import dev.ramet.core.internal.model.Wiring;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

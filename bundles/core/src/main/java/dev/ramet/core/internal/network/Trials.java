@@ -8,13 +8,16 @@ import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Uplinking;
 import dev.ramet.api.process.Program;
+import dev.ramet.core.internal.folder.Holdings;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
-import dev.ramet.support.Turns;
+import dev.ramet.support.Mutex;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,8 +36,8 @@ import java.util.stream.Collectors;
  * no other network. That a program is installed proves nothing: a security module may deny it what it needs.
  */
 final class Trials {
-    private static final Duration ECHO_WAIT = Patience.seconds(5);
-    private static final Duration DEADLINE = Patience.seconds(15);
+    private static final Duration ECHO_WAIT = Timeouts.seconds(5);
+    private static final Duration DEADLINE = Timeouts.seconds(15);
 
     /** A failure may have come from a moment's overload, or have been mended. */
     private static final Duration FAILURE_HOLDS = Duration.ofMinutes(5);
@@ -44,7 +47,7 @@ final class Trials {
     private final Home home;
     private final NetworkStore store;
     private final Map<String, Verdict> verdicts = new ConcurrentHashMap<>();
-    private final Turns trying = new Turns();
+    private final Mutex trying = new Mutex();
 
     Trials(Home home, NetworkStore store) {
         this.home = home;
@@ -81,8 +84,8 @@ final class Trials {
             Folders.delete(folder);
             Files.createDirectories(folder);
             afterwards.add(() -> Folders.delete(folder));
-            VmSite site =
-                    new VmSite("trial", folder, NetworkSpec.PLAIN, List.of(), List.of(Card.OWN), new Holdings(folder));
+            VmSite site = new VmSite(
+                    "trial", folder, NetworkSpec.PLAIN, List.of(), List.of(GuestInterface.OWN), new Holdings(folder));
             return mode.planTrial(site)
                     .map(uplink -> new Router(home, store, site, uplink, mode.leavesTcpToRamet(), List.of()).wire(name))
                     .flatMap(wiring -> failure(wiring, folder))
@@ -111,8 +114,8 @@ final class Trials {
                         List.of(
                                 "trial-guest",
                                 Cards.tap(0),
-                                "" + Card.OWN.address(),
-                                "" + Card.OWN.gateway(),
+                                "" + GuestInterface.OWN.address(),
+                                "" + GuestInterface.OWN.gateway(),
                                 "" + ECHO_WAIT.toSeconds())));
         try {
             new HostTool("the trial", "ramet")

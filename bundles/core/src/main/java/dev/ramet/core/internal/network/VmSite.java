@@ -6,20 +6,28 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Site;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.process.Program;
+import dev.ramet.core.internal.folder.Holdings;
+import dev.ramet.core.internal.model.GuestInterface;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** What a network mode is lent for one start. */
-record VmSite(String tag, Path folder, NetworkSpec spec, List<PublishedPort> ports, List<Card> cards, Holdings holdings)
+record VmSite(
+        String tag,
+        Path folder,
+        NetworkSpec spec,
+        List<PublishedPort> ports,
+        List<GuestInterface> cards,
+        Holdings holdings)
         implements Site {
     /** Shared by all homes, and emptied when the host restarts. */
     private static final Path LEASES = Path.of("/run/ramet/leases");
 
     @Override
     public List<Subnet> subnets() {
-        return cards.stream().map(Card::subnet).toList();
+        return cards.stream().map(GuestInterface::subnet).toList();
     }
 
     @Override

@@ -22,14 +22,14 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.linux.PageCache;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.BareRestoring;
 import dev.ramet.support.service.Baselines;
@@ -67,27 +67,28 @@ public final class BaselineService implements Baselines {
         Manifest manifest = store.get(snapshot);
         Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
         if (!(hypervisor instanceof BareRestoring bare)) {
-            throw new RametException("the hypervisor " + hypervisor.name() + " offers no bare restore to compare with");
+            throw RametException.unsupported(
+                    "the hypervisor " + hypervisor.name() + " offers no bare restore to compare with");
         }
         try (Undo cleanUp = new Undo()) {
             Path folder = store.newDraft(cleanUp);
-            Blueprint blueprint = manifest.blueprint();
+            ResolvedSpec resolved = manifest.resolved();
             MachineSpec spec = new MachineSpec(
                     folder,
                     manifest.accelerator(),
-                    blueprint.cpus(),
-                    blueprint.memoryMib(),
+                    resolved.machine().cpus(),
+                    resolved.machine().memoryMib(),
                     VmRecord.IMAGE_FILE,
-                    files.sourceOnHostFolders(manifest, hypervisor).furnish(folder),
+                    files.sourceOnHostFolders(manifest, hypervisor).populate(folder),
                     new Cards(
-                            manifest.mac() == null ? 0 : blueprint.network().cardCount(),
-                            backends.networks().named(blueprint.backends().network()) instanceof InVmm
+                            manifest.mac() == null ? 0 : resolved.network().cardCount(),
+                            backends.networks().named(resolved.backends().network()) instanceof InVmm
                                     ? new UserNetworking.Settings(List.of(), List.of())
                                     : null),
-                    blueprint.limits().rates(),
-                    blueprint.memory(),
-                    new Drives(folder, blueprint.mounts()).all(),
-                    blueprint.slots());
+                    resolved.machine().limits().rates(),
+                    resolved.machine().memory(),
+                    new Drives(folder, resolved.mounts()).all(),
+                    resolved.slots());
             Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
             Snapshotting restorer = Backends.snapshotting(hypervisor);
             // With no keeper there is no page server.
@@ -113,10 +114,10 @@ public final class BaselineService implements Baselines {
             GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink);
             cleanUp.add(link);
             var _ = vmm.onExit().thenRun(link::close);
-            Agent agent = new Agent(link, Patience.seconds(backends.settings().guest_timeout()));
+            Agent agent = new Agent(link, Timeouts.seconds(backends.settings().guest_timeout()));
             link.awaitWelcome(agent.timeout());
             Duration took = Duration.ofNanos(System.nanoTime() - began);
-            return new Bare(vmm.pid(), took, agent, blueprint.process().environment(), cleanUp.handOver());
+            return new Bare(vmm.pid(), took, agent, resolved.process().environment(), cleanUp.handOver());
         } catch (IOException e) {
             throw RametException.cannot("restore " + snapshot + " bare", e);
         }
@@ -182,7 +183,7 @@ public final class BaselineService implements Baselines {
             });
             Map<String, String> digests = new HashMap<>(original.digests());
             digests.put(Snapshotting.MEMORY_FILE, FileDigests.of(memory));
-            store.publish(draft, original.copyAs(tag, SnapshotInfo.Origin.SYSTEM, original.blueprint(), 0, digests));
+            store.publish(draft, original.copyAs(tag, SnapshotInfo.Origin.SYSTEM, original.resolved(), 0, digests));
         } catch (IOException e) {
             throw RametException.cannot("copy the snapshot " + snapshot, e);
         }

@@ -8,15 +8,16 @@ import dev.ramet.api.snapshot.PoolSpec;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.pool.Order;
-import dev.ramet.core.internal.pool.Spares;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.core.internal.vm.SpareMaker;
-import dev.ramet.core.internal.vm.SpareStock;
-import dev.ramet.core.internal.vm.SpareVm;
-import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.core.internal.launch.MemoryReserve;
+import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.launch.SpareMaker;
+import dev.ramet.core.internal.launch.SpareStock;
+import dev.ramet.core.internal.launch.SpareVm;
+import dev.ramet.core.internal.lifecycle.VmRegistry;
+import dev.ramet.core.internal.spare.Order;
+import dev.ramet.core.internal.spare.Spares;
+import dev.ramet.support.Mutex;
 import dev.ramet.support.StoredFormat;
-import dev.ramet.support.Turns;
 import dev.ramet.support.Undo;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -34,7 +35,7 @@ import org.osgi.service.component.annotations.Reference;
         immediate = true)
 public final class ClonePools implements Pools {
     private static final Logger LOG = System.getLogger(ClonePools.class.getName());
-    private static final StoredFormat<PoolSpec> FORMAT = new StoredFormat<>("pool's record", PoolSpec.class, 1);
+    private static final StoredFormat<PoolSpec> FORMAT = StoredFormat.first("pool's record", PoolSpec.class);
     private static final String FILE = "pool.json";
 
     /** A VMM that has loaded nothing, with its helpers. */
@@ -47,17 +48,22 @@ public final class ClonePools implements Pools {
     private final SnapshotStore store;
     private final SnapshotFiles files;
     private final Spares<SpareVm> spares;
-    private final VmRegistry vms;
-    private final Turns setting = new Turns();
+    private final SpareMaker maker;
+    private final MemoryReserve reserve;
+    private final Mutex setting = new Mutex();
 
     @Activate
     public ClonePools(
             @Reference SnapshotStore store,
             @Reference SpareStock stock,
-            @Reference VmRegistry vms,
+            @Reference SpareMaker maker,
+            @Reference MemoryReserve reserve,
+            // Adoption sweeps up every folder without a record, and so must come before the first spare.
+            @Reference VmRegistry adopted,
             @Reference Backends backends) {
         this.store = store;
-        this.vms = vms;
+        this.maker = maker;
+        this.reserve = reserve;
         files = new SnapshotFiles(store, backends);
         spares = stock.spares();
         store.onRemoval(name -> spares.drop(order -> order.label().snapshot().equals(name)));
@@ -67,7 +73,7 @@ public final class ClonePools implements Pools {
     @Override
     public void set(String snapshot, PoolSpec spec) {
         if (spec.count() < 0 || spec.count() > Cloner.MAX_COUNT) {
-            throw new RametException("a pool holds from 0 to " + Cloner.MAX_COUNT + " clones");
+            throw RametException.invalid("a pool holds from 0 to " + Cloner.MAX_COUNT + " clones");
         }
         Manifest manifest = store.get(snapshot);
         setting.run(() -> {
@@ -100,7 +106,7 @@ public final class ClonePools implements Pools {
 
     /** A request that names no memory mode gets the pool's. */
     Optional<SpareVm> take(Manifest manifest, Recipe recipe, String askedMode, List<PublishedPort> ports) {
-        if (!vms.hasMemoryToSpare()) {
+        if (!reserve.isKept()) {
             return Optional.empty();
         }
         PoolKey pool = new PoolKey(manifest.id());
@@ -120,7 +126,7 @@ public final class ClonePools implements Pools {
     void expectClone(Manifest manifest, Recipe recipe, List<PublishedPort> ports) {
         // A shared copy is kept only while a clone is served from it.
         if (has(manifest)
-                || !SpareMaker.mayMakeUnasked(manifest.blueprint(), ports)
+                || !SpareMaker.mayMakeUnasked(manifest.resolved(), ports)
                 || recipe.memory().backing() == MemoryBacking.SharedCopy.class) {
             return;
         }
@@ -130,7 +136,7 @@ public final class ClonePools implements Pools {
                 label(PoolInfo.Kind.VMM, manifest, mode, List.of()),
                 1,
                 VMM_MIB,
-                lowPriority -> vms.spareMaker().waitingVmm(recipe, ports, lowPriority)));
+                lowPriority -> maker.waitingVmm(recipe, ports, lowPriority)));
     }
 
     /** Those that share a folder which has been replaced are ended, and so made anew. */
@@ -147,7 +153,7 @@ public final class ClonePools implements Pools {
         manifest.requireWorkload();
         manifest.requireNothingParked();
         if (!manifest.hasMemory()) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "the snapshot " + manifest.name() + " holds only a disk, so its clones cannot be kept warm");
         }
         // What a clone would be refused for is found before anything is made.
@@ -184,18 +190,17 @@ public final class ClonePools implements Pools {
                 new PoolKey(manifest.id()),
                 label(PoolInfo.Kind.USER, manifest, spec.memoryMode(), spec.warmCommand()),
                 spec.count(),
-                manifest.blueprint().memoryMib(),
-                lowPriority -> vms.spareMaker()
-                        .warmClone(
-                                files.recipe(manifest, VmSpec.Backends.AUTO, spec.memoryMode()),
-                                manifest.ports(),
-                                spec.warmCommand(),
-                                lowPriority));
+                manifest.resolved().machine().memoryMib(),
+                lowPriority -> maker.warmClone(
+                        files.recipe(manifest, VmSpec.Backends.AUTO, spec.memoryMode()),
+                        manifest.ports(),
+                        spec.warmCommand(),
+                        lowPriority));
     }
 
     private static Order.Label label(
             PoolInfo.Kind kind, Manifest manifest, String memoryMode, List<String> warmCommand) {
-        return new Order.Label(kind, manifest.name(), manifest.blueprint().image(), memoryMode, warmCommand);
+        return new Order.Label(kind, manifest.name(), manifest.resolved().spec().image(), memoryMode, warmCommand);
     }
 
     /** Among the snapshot's notes, so that it goes when the snapshot does. */

@@ -1,118 +1,144 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.vm.Blueprint;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import java.lang.reflect.RecordComponent;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Reads a VM's spec as a request for a clone, whose workload runs already and cannot be given other settings. */
+/**
+ * Reads a VM's spec as a request for a clone, whose workload runs already and cannot be given other settings. Each field of each
+ * section must be unset or as the snapshot has it, so a new field is checked without being named here.
+ */
 final class CloneRequests {
+    /** These sections are compared field by field. Any other value, such as an egress policy, counts only as a whole. */
+    private static final Set<Class<?>> SECTIONS = Set.of(
+            VmSpec.class,
+            VmSpec.Machine.class,
+            VmSpec.Backends.class,
+            VmSpec.Workload.class,
+            ProcessSpec.class,
+            SecuritySpec.class,
+            NetworkSpec.class);
+
+    private static final VmSpec UNSET = VmSpec.of("", ProcessSpec.of(List.of()));
+
     private CloneRequests() {}
 
-    static Blueprint apply(VmSpec spec, Manifest manifest) {
-        Blueprint had = manifest.blueprint();
-        ProcessSpec process = had.process();
-        ProcessSpec asked = spec.process();
-        VmSpec.Resources size = spec.resources();
-        NetworkSpec network = spec.network();
-        List<String> command = Stream.concat(
-                        Stream.ofNullable(spec.entrypoint()).flatMap(List::stream), asked.arguments().stream())
-                .toList();
-        List<String> different = Stream.of(
-                        unless(
-                                Collections.indexOfSubList(process.arguments().reversed(), command.reversed()) == 0,
-                                "command"),
-                        unless(Set.copyOf(process.environment()).containsAll(asked.environment()), "variables"),
-                        unless(asked.user().isEmpty() || asked.user().equals(process.user()), "user"),
-                        unless(
-                                asked.workingDirectory().isEmpty()
-                                        || asked.workingDirectory().equals(process.workingDirectory()),
-                                "working directory"),
-                        unless(asked.terminal() == null || process.terminal() != null, "terminal"),
-                        unless(!asked.input() || process.input(), "input"),
-                        unless(!asked.privileged() || process.privileged(), "privileges"),
-                        unless(
-                                spec.tuning().equals(Tuning.NONE)
-                                        || spec.tuning().equals(had.tuning()),
-                                "capabilities or sysctls"),
-                        unless(size.cpus() == 0 || size.cpus() == had.cpus(), "processors"),
-                        unless(size.memoryMib() == 0 || size.memoryMib() == had.memoryMib(), "memory"),
-                        unless(size.limits().equals(Limits.NONE), "limits"),
-                        unless(!size.gpus().ready(), "GPUs"),
-                        unless(had.mounts().containsAll(spec.mounts()), "mounts"),
-                        unless(spec.health() == null || spec.health().isMetBy(had.health()), "health check"),
-                        unless(allows(spec, had, VmSpec.Backends::network), "network mode"),
-                        unless(allows(spec, had, VmSpec.Backends::hypervisor), "hypervisor"),
-                        unless(allows(spec, had, VmSpec.Backends::storage), "storage"),
-                        unless(allows(spec, had, VmSpec.Backends::profile), "profile"),
-                        unless(
-                                Set.copyOf(had.backends().options())
-                                        .containsAll(spec.backends().options()),
-                                "plug-in options"),
-                        unless(
-                                size.memory().equals(MemoryOptions.PLAIN)
-                                        || size.memory().equals(had.memory()),
-                                "huge pages or balloon"),
-                        unless(
-                                spec.restoreHook().isEmpty()
-                                        || spec.restoreHook().equals(had.restoreHook()),
-                                "restore hook"),
-                        unless(
-                                network.egress().equals(Egress.OPEN)
-                                        || network.egress().equals(had.network().egress()),
-                                "egress policy"),
-                        unless(
-                                Set.copyOf(had.network().forwardLocalhost()).containsAll(network.forwardLocalhost()),
-                                "forwarded ports"),
-                        unless(
-                                network.ipv6().equals(NetworkSpec.Ipv6.NONE)
-                                        || network.ipv6().equals(had.network().ipv6()),
-                                "IPv6 addresses"),
-                        unless(network.standIns().isEmpty(), "stand-ins"),
-                        unless(
-                                network.joins().isEmpty()
-                                        || network.cardCount() == had.network().cardCount(),
-                                "number of networks"))
-                .flatMap(Optional::stream)
+    static ResolvedSpec apply(VmSpec asked, Manifest manifest) {
+        ResolvedSpec snapshot = manifest.resolved();
+        VmSpec had = snapshot.spec();
+        NetworkSpec network = asked.network();
+        // It may join other networks, but its guest has the interfaces that its source had.
+        boolean fits = network.joins().isEmpty()
+                || network.cardCount() == had.network().cardCount();
+        List<String> different = Stream.concat(
+                        differences(withoutWhatIsMet(asked, had), had, UNSET),
+                        Stream.ofNullable(fits ? null : "number of networks"))
                 .toList();
         if (!different.isEmpty()) {
-            throw new RametException(
+            throw RametException.invalid(
                     "a clone of %s carries on as its source ran, and cannot be given other settings: %s"
                             .formatted(manifest.name(), String.join(", ", different)));
         }
-        return had.with(network(network, had.network())).with(spec.stopping()).adding(spec.labels(), List.of());
+        VmSpec.Lifecycle wanted = asked.lifecycle();
+        VmSpec clone = had.with()
+                .name(asked.name())
+                .hostname(asked.hostname())
+                .annotations(asked.annotations())
+                .network(
+                        network.joins().isEmpty()
+                                ? had.network()
+                                : had.network()
+                                        .withJoins(network.joins())
+                                        .withOwnCard(network.ownCard())
+                                        .withAliases(network.aliases()))
+                .lifecycle(wanted.withCaching(had.lifecycle().caching())
+                        .withStopSignal(
+                                wanted.stopSignal() == 0 ? had.lifecycle().stopSignal() : wanted.stopSignal())
+                        .withStopTimeout(
+                                wanted.stopTimeout() == null ? had.lifecycle().stopTimeout() : wanted.stopTimeout()))
+                .build();
+        return snapshot.withSpec(clone).adding(asked.labels(), List.of());
     }
 
-    private static NetworkSpec network(NetworkSpec asked, NetworkSpec had) {
-        return asked.joins().isEmpty()
-                ? had
-                : new NetworkSpec(
-                                asked.ownCard(),
-                                asked.joins(),
-                                asked.aliases(),
-                                had.ipv6(),
-                                had.forwardLocalhost(),
-                                had.egress())
-                        .withProxies(had.proxies());
+    /** Unsets what a clone may choose, and what the snapshot meets without being equal to it. */
+    private static VmSpec withoutWhatIsMet(VmSpec asked, VmSpec had) {
+        VmSpec.Backends backends = asked.machine().backends();
+        return asked.with()
+                .image("")
+                .name("")
+                .hostname("")
+                .labels(Map.of())
+                .annotations(Map.of())
+                .ports(List.of())
+                .lifecycle(UNSET.lifecycle())
+                .machine(asked.machine()
+                        .withBackends(backends.withOptions(unlessAmong(
+                                backends.options(), had.machine().backends().options()))))
+                .workload(withoutWhatIsMet(asked.workload(), had.workload()))
+                .mounts(unlessAmong(asked.mounts(), had.mounts()))
+                .network(withoutWhatIsMet(asked.network(), had.network()))
+                .build();
     }
 
-    private static boolean allows(VmSpec spec, Blueprint had, Function<VmSpec.Backends, String> plugin) {
-        String asked = plugin.apply(spec.backends());
-        return asked.equals(VmSpec.Backends.AUTO) || asked.equals(plugin.apply(had.backends()));
+    private static VmSpec.Workload withoutWhatIsMet(VmSpec.Workload asked, VmSpec.Workload had) {
+        ProcessSpec process = asked.process();
+        List<String> command = Stream.concat(
+                        Stream.ofNullable(asked.entrypoint()).flatMap(List::stream), process.arguments().stream())
+                .toList();
+        boolean endsWithIt =
+                Collections.indexOfSubList(had.process().arguments().reversed(), command.reversed()) == 0;
+        HealthSpec health = asked.health();
+        return asked.withEntrypoint(null)
+                .withHealth(health == null || health.isMetBy(had.health()) ? null : health)
+                .withProcess(process.withArguments(endsWithIt ? List.of() : command)
+                        .withEnvironment(
+                                unlessAmong(process.environment(), had.process().environment()))
+                        .withTerminal(had.process().terminal() == null ? process.terminal() : null));
     }
 
-    private static Optional<String> unless(boolean same, String what) {
-        return same ? Optional.empty() : Optional.of(what);
+    /** A proxy's login is its source's. */
+    private static NetworkSpec withoutWhatIsMet(NetworkSpec asked, NetworkSpec had) {
+        return asked.withJoins(List.of())
+                .withOwnCard(true)
+                .withAliases(List.of())
+                .withProxies(List.of())
+                .withForwardLocalhost(unlessAmong(asked.forwardLocalhost(), had.forwardLocalhost()));
+    }
+
+    private static <T> List<T> unlessAmong(List<T> asked, List<T> had) {
+        return Set.copyOf(had).containsAll(asked) ? List.of() : asked;
+    }
+
+    /** The names of the fields that are set, and differ. */
+    private static Stream<String> differences(Object asked, Object had, Object unset) {
+        return Stream.of(asked.getClass().getRecordComponents()).flatMap(field -> {
+            Object value = read(field, asked);
+            if (Objects.equals(value, read(field, unset)) || Objects.equals(value, read(field, had))) {
+                return Stream.empty();
+            }
+            return SECTIONS.contains(field.getType())
+                    ? differences(value, read(field, had), read(field, unset))
+                    : Stream.of(field.getName().replaceAll("[A-Z]", " $0").toLowerCase(Locale.ROOT));
+        });
+    }
+
+    private static Object read(RecordComponent field, Object section) {
+        try {
+            return field.getAccessor().invoke(section);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("the sections of a spec are public records", e);
+        }
     }
 }

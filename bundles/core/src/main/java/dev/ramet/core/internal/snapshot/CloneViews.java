@@ -1,11 +1,11 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.folder.CapturedShares;
+import dev.ramet.core.internal.folder.ShareViews;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.volume.CapturedShares;
+import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.volume.Mounts;
-import dev.ramet.core.internal.volume.ShareViews;
 import dev.ramet.support.Folders;
 import dev.ramet.support.NameLocks;
 import dev.ramet.support.Undo;
@@ -26,14 +26,14 @@ record CloneViews(SnapshotStore store, Backends backends) {
     /** Whether it was stored by Ramet 0.1.0, and so has writable shares without their content. */
     static boolean lacksContent(Manifest manifest) {
         return !manifest.digests().containsKey(CapturedShares.FILE)
-                && manifest.blueprint().mounts().stream().anyMatch(CapturedShares::isPrivateInClones);
+                && manifest.resolved().mounts().stream().anyMatch(CapturedShares::isPrivateInClones);
     }
 
-    void furnish(Manifest manifest, Path snapshot, Path clone) throws IOException {
+    void populate(Manifest manifest, Path snapshot, Path clone) throws IOException {
         if (lacksContent(manifest)) {
             ShareSet set =
-                    ShareSet.onHost(List.of(manifest.blueprint().mounts())).getFirst();
-            Mounts.requireInPlace(set.mounts().values());
+                    ShareSet.onHost(List.of(manifest.resolved().mounts())).getFirst();
+            Mounts.requireInPlace(set.slots().stream().map(ShareSet.Slot::mount).toList());
             ShareViews.create(clone, set.recordOf(0, ""), view -> captureNow(set, manifest, view));
         } else if (manifest.digests().containsKey(CapturedShares.FILE)) {
             ShareViews.create(
@@ -43,7 +43,7 @@ record CloneViews(SnapshotStore store, Backends backends) {
         }
     }
 
-    /** Joins up the views of the members of one copy that had files in common. Their folders have been furnished. */
+    /** Joins up the views of the members of one copy that had files in common. Their folders have been populated. */
     void share(List<Manifest> manifests, List<Path> clones) throws IOException {
         Map<String, List<Integer>> together = new HashMap<>();
         for (int member = 0; member < clones.size(); member++) {
@@ -67,7 +67,7 @@ record CloneViews(SnapshotStore store, Backends backends) {
         }
         if (manifests.stream().anyMatch(CloneViews::lacksContent)) {
             for (ShareSet set : ShareSet.onHost(manifests.stream()
-                    .map(manifest -> manifest.blueprint().mounts())
+                    .map(manifest -> manifest.resolved().mounts())
                     .toList())) {
                 for (int member : set.members().size() > 1 ? set.members() : List.<Integer>of()) {
                     ShareViews.join(

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -10,21 +12,23 @@ import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.GpuSpec;
-import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.device.GpuPlan;
 import dev.ramet.core.internal.device.Leases;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.HugePages;
-import dev.ramet.core.internal.vm.ManagedVm;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.core.internal.vm.SpareMaker;
-import dev.ramet.core.internal.vm.SpareVm;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.vm.VmRegistry;
-import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.launch.CloneClock;
+import dev.ramet.core.internal.launch.HugePages;
+import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.launch.SpareMaker;
+import dev.ramet.core.internal.launch.SpareVm;
+import dev.ramet.core.internal.launch.Starter;
+import dev.ramet.core.internal.lifecycle.ManagedVm;
+import dev.ramet.core.internal.lifecycle.VmRegistry;
+import dev.ramet.core.internal.lifecycle.VmTable;
+import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
 import java.time.Duration;
@@ -37,66 +41,90 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Starts clones: all that were asked for, or none. */
-final class Cloner {
+@Component(service = Cloner.class)
+public final class Cloner {
     static final int MAX_COUNT = 1000;
 
     /** More starts at once would only share the processors, and bring each closer to its deadline. */
     private static final int PARALLEL_STARTS = 2 * Runtime.getRuntime().availableProcessors();
 
     /** What the clones of one request have in common. The recipe is null for those of a disk, which boot. */
-    private record Brood(
+    private record Batch(
             Manifest manifest,
             CloneSpec spec,
             List<PublishedPort> ports,
-            Blueprint blueprint,
+            ResolvedSpec resolved,
             Recipe.Source source,
             @Nullable Recipe recipe,
             long askedNanos) {}
 
     private final SnapshotFiles files;
     private final VmRegistry vms;
+    private final VmTable table;
     private final ClonePools pools;
+    private final SpareMaker maker;
+    private final Starter starter;
+    private final Leases leases;
+    private final CloneClock clock;
 
-    Cloner(SnapshotFiles files, VmRegistry vms, ClonePools pools) {
-        this.files = files;
+    @Activate
+    public Cloner(
+            @Reference SnapshotStore store,
+            @Reference Backends backends,
+            @Reference VmRegistry vms,
+            @Reference VmTable table,
+            @Reference ClonePools pools,
+            @Reference SpareMaker maker,
+            @Reference Starter starter,
+            @Reference Leases leases,
+            @Reference CloneClock clock) {
+        files = new SnapshotFiles(store, backends);
         this.vms = vms;
+        this.table = table;
         this.pools = pools;
+        this.maker = maker;
+        this.starter = starter;
+        this.leases = leases;
+        this.clock = clock;
     }
 
     /** What can be refused without a snapshot. */
     void validate(CloneSpec spec) {
         if (spec.count() < 1 || spec.count() > MAX_COUNT) {
-            throw new RametException("the number of clones must be from 1 to " + MAX_COUNT);
+            throw RametException.invalid("the number of clones must be from 1 to " + MAX_COUNT);
         }
         if (spec.count() > 1
                 && spec.ports().stream()
                         .anyMatch(port -> port.hostPort() != 0 && !port.hostIp().equals(PublishedPort.ANY_LOOPBACK))) {
-            throw new RametException(
+            throw RametException.invalid(
                     "several clones cannot share one host port; leave out the port or the address, and each gets its own");
         }
         if (spec.count() > 1 && !spec.gpus().stream().allMatch(GpuSpec.ANY::equals)) {
-            throw new RametException("several clones cannot share one GPU; --gpu auto gives each its own");
+            throw RametException.invalid("several clones cannot share one GPU; --gpu auto gives each its own");
         }
         vms.requireFree(askedPorts(spec));
         Optional.ofNullable(spec.name()).ifPresent(Names::requireValid);
         for (String name : names(spec)) {
             if (name != null) {
-                vms.requireFree(Names.requireValid(name));
+                table.requireFree(name);
             }
         }
     }
 
     List<Vm> start(Manifest manifest, CloneSpec spec) {
-        Brood brood = brood(manifest, spec);
+        Batch batch = batch(manifest, spec);
         try (Undo undo = new Undo()) {
             List<ManagedVm> clones = new ArrayList<>();
             List<Runnable> starts = new ArrayList<>();
-            Queue<SpareVm> spares = sparesFor(brood, undo);
+            Queue<SpareVm> spares = sparesFor(batch, undo);
             for (String name : names(spec)) {
-                ManagedVm clone = create(brood, name, Optional.ofNullable(spares.poll()), false, undo);
-                Runnable start = () -> start(clone, brood);
+                ManagedVm clone = create(batch, name, Optional.ofNullable(spares.poll()), false, undo);
+                Runnable start = () -> start(clone, batch);
                 starts.add(clones.isEmpty() ? Trace.carriedInto(start) : start);
                 clones.add(clone);
             }
@@ -106,56 +134,42 @@ final class Cloner {
                 Trace.mark("start the other clones");
             }
             undo.keep();
-            expectAnother(brood);
+            expectAnother(batch);
             return List.copyOf(clones);
         }
     }
 
     Snapshots.Attached startAttached(Manifest manifest, CloneSpec spec) {
-        Brood brood = brood(manifest, spec);
+        Batch batch = batch(manifest, spec);
         try (Undo undo = new Undo()) {
-            ManagedVm clone = create(brood, spec.name(), takeSpare(brood), true, undo);
-            Attachment workload = clone.attachWhile(() -> start(clone, brood));
+            ManagedVm clone = create(batch, spec.name(), takeSpare(batch), true, undo);
+            Attachment workload = clone.attachWhile(() -> start(clone, batch));
             undo.keep();
-            expectAnother(brood);
+            expectAnother(batch);
             return new Snapshots.Attached(clone, workload);
         }
     }
 
     /** One clone, which is restored by its first start. */
     Vm create(Manifest manifest, VmSpec spec) {
-        CloneSpec one = new CloneSpec(
-                1,
-                spec.name(),
-                spec.ports(),
-                VmSpec.Backends.AUTO,
-                VmSpec.Backends.AUTO,
-                List.of(),
-                false,
-                Term.UNLIMITED);
-        Optional.ofNullable(spec.name()).map(Names::requireValid).ifPresent(vms::requireFree);
-        Optional.ofNullable(spec.hostname()).ifPresent(Names::requireValidHostname);
+        if (!spec.name().isEmpty()) {
+            table.requireFree(spec.name());
+        }
+        if (!spec.hostname().isEmpty()) {
+            Names.requireValidHostname(spec.hostname());
+        }
         manifest.requireNothingParked();
-        Brood brood = brood(manifest, one);
-        Blueprint blueprint =
-                CloneRequests.apply(spec, manifest).with(brood.blueprint().backends());
+        Batch batch = batch(manifest, CloneSpec.of(1).withPorts(spec.ports()));
+        ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
+                .withBackends(batch.resolved().backends());
 
         try (Undo undo = new Undo()) {
-            Optional<SpareVm> spare = spec.network().joins().isEmpty() ? takeSpare(brood) : Optional.empty();
-            ManagedVm clone = vms.createClone(
-                    spec.name(),
-                    spec.hostname(),
-                    blueprint,
-                    brood.ports(),
-                    spec.removeOnExit(),
-                    origin(manifest),
-                    Term.UNLIMITED,
-                    spare,
-                    furnisher(brood));
+            Optional<SpareVm> spare = spec.network().joins().isEmpty() ? takeSpare(batch) : Optional.empty();
+            ManagedVm clone = add(batch, resolved, spare);
             undo.add(clone::remove);
             clone.store();
             undo.keep();
-            expectAnother(brood);
+            expectAnother(batch);
             return clone;
         }
     }
@@ -164,113 +178,109 @@ final class Cloner {
     void expectFirst(Manifest manifest) {
         try {
             if (manifest.hasMemory()) {
-                expectAnother(brood(manifest, CloneSpec.of(1)));
+                expectAnother(batch(manifest, CloneSpec.of(1)));
             }
         } catch (RametException e) {
             // The clone will be told why.
         }
     }
 
-    private void expectAnother(Brood brood) {
-        Recipe recipe = brood.recipe();
-        if (recipe != null && !brood.blueprint().wantsGpus() && brood.manifest().origin() == SnapshotInfo.Origin.USER) {
-            pools.expectClone(brood.manifest(), recipe, brood.ports());
+    private void expectAnother(Batch batch) {
+        Recipe recipe = batch.recipe();
+        if (recipe != null && !batch.resolved().wantsGpus() && batch.manifest().origin() == SnapshotInfo.Origin.USER) {
+            pools.expectClone(batch.manifest(), recipe, batch.ports());
         }
     }
 
-    private Brood brood(Manifest manifest, CloneSpec spec) {
+    private Batch batch(Manifest manifest, CloneSpec spec) {
         long asked = System.nanoTime();
         manifest.requireWorkload();
-        Blueprint blueprint = withGpus(manifest, spec);
-        if (blueprint.memory().hugePages() && !pools.has(manifest)) {
-            HugePages.require((long) blueprint.memoryMib() * spec.count());
+        ResolvedSpec resolved = withGpus(manifest, spec);
+        if (resolved.machine().memory().hugePages() && !pools.has(manifest)) {
+            HugePages.require((long) resolved.machine().memoryMib() * spec.count());
         }
         if (manifest.hasMemory()) {
-            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(blueprint, spec));
-            return new Brood(manifest, spec, ports(manifest, spec), blueprint, recipe.source(), recipe, asked);
+            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(resolved, spec));
+            return new Batch(manifest, spec, ports(manifest, spec), resolved, recipe.source(), recipe, asked);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
-            throw new RametException("the snapshot " + manifest.name()
+            throw RametException.invalid("the snapshot " + manifest.name()
                     + " holds only a disk, so its clones boot and have no memory mode");
         }
-        Hypervisor hypervisor =
-                vms.hypervisorToBoot(blueprint, spec.hypervisor(), files.store().use(manifest, folder -> folder));
+        Hypervisor hypervisor = starter.hypervisorToBoot(
+                resolved, spec.hypervisor(), files.store().use(manifest, folder -> folder));
 
-        return new Brood(
+        return new Batch(
                 manifest,
                 spec,
                 ports(manifest, spec),
-                blueprint.with(blueprint.backends().withHypervisor(hypervisor.name())),
+                resolved.withBackends(resolved.backends().withHypervisor(hypervisor.name())),
                 files.source(manifest, hypervisor),
                 null,
                 asked);
     }
 
-    private Blueprint withGpus(Manifest manifest, CloneSpec spec) {
-        Blueprint blueprint = manifest.blueprint();
-        GpuPlan had = blueprint.gpus();
+    private ResolvedSpec withGpus(Manifest manifest, CloneSpec spec) {
+        ResolvedSpec resolved = manifest.resolved();
+        GpuPlan had = resolved.gpus();
         if (had != null) {
             GpuPlan plan = had.forClone(spec.gpus());
-            vms.leases().check(plan);
-            return blueprint.withGpus(plan);
+            leases.check(plan);
+            return resolved.withGpus(plan);
         }
         if (!spec.gpus().isEmpty()) {
-            throw new RametException("the snapshot " + manifest.name()
+            throw RametException.invalid("the snapshot " + manifest.name()
                     + " has neither slots nor a driver for GPUs; take it of a VM that was run with --gpu none");
         }
-        return blueprint;
+        return resolved;
     }
 
-    private static String memoryMode(Blueprint blueprint, CloneSpec spec) {
-        if (!blueprint.wantsGpus()) {
+    private static String memoryMode(ResolvedSpec resolved, CloneSpec spec) {
+        if (!resolved.wantsGpus()) {
             return spec.memoryMode();
         }
         if (!Set.of(VmSpec.Backends.AUTO, Leases.MEMORY_MODE).contains(spec.memoryMode())) {
-            throw new RametException(
+            throw RametException.invalid(
                     "a GPU pins all of a clone's memory, so its memory mode is eager, not " + spec.memoryMode());
         }
         return Leases.MEMORY_MODE;
     }
 
-    private Optional<SpareVm> takeSpare(Brood brood) {
-        return Optional.ofNullable(brood.recipe())
-                .filter(_ -> !brood.blueprint().wantsGpus())
+    private Optional<SpareVm> takeSpare(Batch batch) {
+        return Optional.ofNullable(batch.recipe())
+                .filter(_ -> !batch.resolved().wantsGpus())
                 .flatMap(recipe ->
-                        pools.take(brood.manifest(), recipe, brood.spec().memoryMode(), brood.ports()));
+                        pools.take(batch.manifest(), recipe, batch.spec().memoryMode(), batch.ports()));
     }
 
     /** Of several clones, every VMM is started before any guest runs, or the first guests would slow the last starts. */
-    private Queue<SpareVm> sparesFor(Brood brood, Undo undo) {
-        int count = brood.spec().count();
+    private Queue<SpareVm> sparesFor(Batch batch, Undo undo) {
+        int count = batch.spec().count();
         Queue<SpareVm> spares = new ConcurrentLinkedQueue<>();
         undo.add(() -> Parallel.forEach(List.copyOf(spares), PARALLEL_STARTS, SpareVm::discard));
-        Stream.generate(() -> takeSpare(brood))
+        Stream.generate(() -> takeSpare(batch))
                 .limit(count)
                 .takeWhile(Optional::isPresent)
                 .forEach(spare -> spares.add(spare.orElseThrow()));
-        Recipe recipe = brood.recipe();
-        if (count > 1 && recipe != null && SpareMaker.mayMakeUnasked(brood.blueprint(), brood.ports())) {
+        Recipe recipe = batch.recipe();
+        if (count > 1 && recipe != null && SpareMaker.mayMakeUnasked(batch.resolved(), batch.ports())) {
             Parallel.forEach(
                     Collections.nCopies(count - spares.size(), recipe),
                     PARALLEL_STARTS,
-                    same -> spares.add(vms.spareMaker().vmm(same, brood.ports())));
+                    same -> spares.add(maker.vmm(same, batch.ports())));
             Trace.mark("start the VMMs");
         }
         return spares;
     }
 
     private ManagedVm create(
-            Brood brood, @Nullable String name, Optional<SpareVm> spare, boolean removeOnExit, Undo undo) {
-        ManagedVm clone = vms.createClone(
-                name,
-                null,
-                brood.blueprint(),
-                brood.ports(),
-                removeOnExit,
-                origin(brood.manifest()),
-                brood.spec().term(),
-                spare,
-                furnisher(brood));
+            Batch batch, @Nullable String name, Optional<SpareVm> spare, boolean removeOnExit, Undo undo) {
+        ManagedVm clone = add(
+                batch,
+                batch.resolved()
+                        .change(spec -> spec.withName(requireNonNullElse(name, ""))
+                                .withLifecycle(spec.lifecycle().withRemoveOnExit(removeOnExit))),
+                spare);
         undo.add(() -> clone.forceRemove(Duration.ZERO));
         return clone;
     }
@@ -279,23 +289,25 @@ final class Cloner {
         return new VmRecord.Origin(manifest.name(), manifest.id(), !manifest.hasMemory());
     }
 
-    private static VmRegistry.Furnisher furnisher(Brood brood) {
-        Manifest manifest = brood.manifest();
-        Recipe recipe = brood.recipe();
-        return folder -> VmState.created(
-                brood.source().furnish(folder),
-                recipe == null ? manifest.planned(null) : recipe.planned(),
-                manifest.health());
+    private ManagedVm add(Batch batch, ResolvedSpec resolved, Optional<SpareVm> spare) {
+        Recipe recipe = batch.recipe();
+        return vms.createClone(
+                resolved.change(spec -> spec.withPorts(batch.ports())),
+                recipe == null ? batch.manifest().planned(null) : recipe.planned(),
+                origin(batch.manifest()),
+                batch.spec().term(),
+                spare,
+                batch.source()::populate);
     }
 
-    private void start(ManagedVm clone, Brood brood) {
-        Recipe recipe = brood.recipe();
+    private void start(ManagedVm clone, Batch batch) {
+        Recipe recipe = batch.recipe();
         if (recipe != null) {
             clone.restore(recipe);
         } else {
             clone.start(Progress.SILENT);
         }
-        vms.cloneClock().note(brood.askedNanos());
+        clock.note(batch.askedNanos());
     }
 
     /** Null stands for a generated one. */

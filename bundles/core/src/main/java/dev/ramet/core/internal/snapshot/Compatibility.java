@@ -16,28 +16,28 @@ record Compatibility(Backends backends) {
     }
 
     Hypervisor hypervisorFor(Manifest manifest, String requested) {
-        String name = manifest.blueprint().backends().hypervisor();
+        String name = manifest.resolved().backends().hypervisor();
         String taken =
                 "the snapshot %s was taken by %s %s".formatted(manifest.name(), name, manifest.hypervisorVersion());
         if (!requested.equals(VmSpec.Backends.AUTO) && !requested.equals(name)) {
-            throw new RametException(
+            throw RametException.unsupported(
                     taken + ", so " + requested + " cannot restore it; only a --disk-only snapshot can move");
         }
         Hypervisor hypervisor;
         try {
             hypervisor = backends.hypervisors()
-                    .with(manifest.blueprint().backends().options())
+                    .with(manifest.resolved().backends().options())
                     .choose(name);
         } catch (RametException e) {
             throw new RametException(taken + ", and no other hypervisor can restore it: " + e.getMessage(), e);
         }
         if (!hypervisor.version().equals(manifest.hypervisorVersion())) {
-            throw new RametException(taken + ", but this is " + hypervisor.version() + "; take it again");
+            throw RametException.unsupported(taken + ", but this is " + hypervisor.version() + "; take it again");
         }
         if (manifest.accelerator() == Accelerator.KVM) {
             requireSameProcessor(manifest);
         } else if (!backends.settings().allow_emulation()) {
-            throw new RametException(
+            throw RametException.unsupported(
                     taken + " under emulation, and allow_emulation under [vm] in config.toml forbids that");
         }
         return hypervisor;
@@ -46,14 +46,16 @@ record Compatibility(Backends backends) {
     private static void requireSameProcessor(Manifest manifest) {
         HostCpu here = HostCpu.get();
         if (manifest.cpuModel() != null && !manifest.cpuModel().equals(here.model())) {
-            throw new RametException("the snapshot %s was taken on the processor %s, but this is %s; take it again"
-                    .formatted(manifest.name(), manifest.cpuModel(), here.model()));
+            throw RametException.unsupported(
+                    "the snapshot %s was taken on the processor %s, but this is %s; take it again"
+                            .formatted(manifest.name(), manifest.cpuModel(), here.model()));
         }
         Set<String> missing = new TreeSet<>(manifest.cpuFeatures());
         missing.removeAll(here.features());
         if (!missing.isEmpty()) {
-            throw new RametException("the snapshot %s needs processor features that this host lacks: %s; take it again"
-                    .formatted(manifest.name(), String.join(" ", missing)));
+            throw RametException.unsupported(
+                    "the snapshot %s needs processor features that this host lacks: %s; take it again"
+                            .formatted(manifest.name(), String.join(" ", missing)));
         }
     }
 }

@@ -9,14 +9,14 @@ import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.ManagedVm;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.core.internal.vm.Suspension;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.vm.VmRegistry;
-import dev.ramet.core.internal.vm.VmState;
+import dev.ramet.core.internal.launch.CloneClock;
+import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.launch.Suspension;
+import dev.ramet.core.internal.lifecycle.ManagedVm;
+import dev.ramet.core.internal.lifecycle.VmRegistry;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Rendezvous;
 import dev.ramet.support.Undo;
@@ -32,7 +32,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Snapshots and clones VMs that talk to each other. What is on the wire at the cut is lost, and TCP sends it again. */
-record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmRegistry vms) {
+record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmRegistry vms, CloneClock clock) {
     List<Manifest> take(Map<String, ManagedVm> sources) {
         sources.keySet().forEach(store::requireFree);
         Rendezvous stopped = new Rendezvous(sources.size());
@@ -69,22 +69,18 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                         recipe(manifest, memoryMode).waitingAt(connected).as(member, members);
                 Names.requireValidHostname(member.hostname());
                 ManagedVm clone = vms.createClone(
-                        Names.requireValid(member.name()),
-                        member.hostname(),
-                        blueprint(manifest, member),
-                        member.ports(),
-                        false,
+                        resolved(manifest, member),
+                        recipe.planned(),
                         Cloner.origin(manifest),
                         Term.UNLIMITED,
                         Optional.empty(),
-                        folder ->
-                                VmState.created(recipe.source().furnish(folder), recipe.planned(), manifest.health()));
+                        recipe.source()::populate);
                 undo.add(() -> clone.forceRemove(Duration.ZERO));
                 clones.add(clone);
                 manifests.add(manifest);
                 starts.add(() -> {
                     clone.restore(recipe);
-                    vms.cloneClock().note(asked);
+                    clock.note(asked);
                 });
             }
             files.views()
@@ -101,7 +97,7 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
         manifest.requireWorkload();
         manifest.requireNothingParked();
         if (!manifest.hasMemory()) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "the snapshot " + manifest.name() + " holds only a disk, and so cannot be restored");
         }
         return files.recipe(manifest, VmSpec.Backends.AUTO, memoryMode);
@@ -111,23 +107,26 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
         return new SnapshotTaker.Request(name, SnapshotInfo.Kind.DIFF, SnapshotInfo.Origin.USER);
     }
 
-    private static Blueprint blueprint(Manifest manifest, MemberClone member) {
-        NetworkSpec had = manifest.blueprint().network();
+    private static ResolvedSpec resolved(Manifest manifest, MemberClone member) {
+        NetworkSpec had = manifest.resolved().network();
         MemberClone.Place place = member.network();
         if (place.joins().size() != had.joins().size()) {
-            throw new RametException("the snapshot %s was on %d networks, not %d"
+            throw RametException.invalid("the snapshot %s was on %d networks, not %d"
                     .formatted(
                             manifest.name(), had.joins().size(), place.joins().size()));
         }
-        return manifest.blueprint()
-                .with(new NetworkSpec(
-                        had.ownCard(),
-                        place.joins(),
-                        place.aliases(),
-                        had.ipv6(),
-                        place.closed() ? List.of() : had.forwardLocalhost(),
-                        place.closed() ? Egress.CLOSED : had.egress(),
-                        place.standIns()))
+        NetworkSpec network =
+                had.withJoins(place.joins()).withAliases(place.aliases()).withStandIns(place.standIns());
+        return manifest.resolved()
+                .change(spec -> spec.withName(Names.requireValid(member.name()))
+                        .withHostname(member.hostname())
+                        .withPorts(member.ports())
+                        .withNetwork(
+                                place.closed()
+                                        ? network.withForwardLocalhost(List.of())
+                                                .withProxies(List.of())
+                                                .withEgress(Egress.CLOSED)
+                                        : network))
                 .adding(member.labels(), member.environment());
     }
 

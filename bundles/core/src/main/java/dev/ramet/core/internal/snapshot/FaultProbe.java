@@ -7,9 +7,9 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
-import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.model.Names;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,6 +45,6 @@ record FaultProbe(Home home, Path folder, Path memory) {
         HostTool tool = new HostTool(home.libexec().resolve("fault-probe").toString(), "ramet");
         ProcessBuilder command = tool.command(allAtOnce ? "copy" : "faults", handler, memory.toString())
                 .directory(folder.toFile());
-        return Duration.ofNanos(Long.parseLong(tool.run(command, Patience.seconds(60))));
+        return Duration.ofNanos(Long.parseLong(tool.run(command, Timeouts.seconds(60))));
     }
 }

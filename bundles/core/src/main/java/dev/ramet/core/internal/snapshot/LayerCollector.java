@@ -1,8 +1,8 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
-import dev.ramet.core.internal.vm.ManagedVm;
-import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.core.internal.lifecycle.ManagedVm;
+import dev.ramet.core.internal.lifecycle.VmTable;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -21,13 +21,13 @@ final class LayerCollector implements AutoCloseable {
     private static final long ALLOWANCE_PER_ROUND = 32L << 20;
     private static final long ALLOWANCE_AT_ONCE = 256L << 20;
 
-    private final VmRegistry vms;
+    private final VmTable vms;
     private final Thread thread;
 
     /** By the VM's id. */
     private final Map<String, Long> allowances = new ConcurrentHashMap<>();
 
-    LayerCollector(VmRegistry vms) {
+    LayerCollector(VmTable vms) {
         this.vms = vms;
         thread = Thread.ofVirtual().name("layer collector").start(this::makeRounds);
     }

@@ -8,7 +8,7 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemoryRegion;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.vm.Suspension;
+import dev.ramet.core.internal.launch.Suspension;
 import dev.ramet.linux.PageUpdates;
 import dev.ramet.linux.PrivateMapping;
 import dev.ramet.linux.ProcessMaps;
@@ -33,7 +33,7 @@ record MemoryDiff(Diffing hypervisor, Path base, Path draft, boolean sharesBase,
     /** Empty for a VM that has no base. */
     static Optional<MemoryDiff> prepare(Suspension vm, Hypervisor hypervisor, Backends backends, Path draft)
             throws IOException {
-        String mode = vm.record().state().boot().memoryMode();
+        String mode = vm.record().boot().memoryMode();
         Path base = vm.folder().resolve(Snapshotting.MEMORY_FILE);
         if (vm.record().origin() == null
                 || mode == null

@@ -5,14 +5,14 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
+import dev.ramet.core.internal.launch.SealedClone;
+import dev.ramet.core.internal.launch.SealedClones;
+import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.scrub.Ext4Scrubber;
 import dev.ramet.core.internal.scrub.KernelReport;
 import dev.ramet.core.internal.scrub.MemoryScrubber;
-import dev.ramet.core.internal.vm.SealedClone;
-import dev.ramet.core.internal.vm.SpareMaker;
-import dev.ramet.core.internal.volume.Drives;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.support.Folders;
 import dev.ramet.support.RawText;
@@ -28,12 +28,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Takes out of an export what the guest has deleted or freed. It works on copies, so snapshots and clones pay nothing. */
-record Scrubber(SnapshotFiles files, SpareMaker maker) {
+record Scrubber(SnapshotFiles files, SealedClones clones) {
     private static final String WAY_OUT = "; a --disk-only snapshot can be exported";
 
     /** Replaces the disks and the memory among the links to a snapshot's files in this folder, and describes the result. */
     Manifest scrub(Manifest manifest, Path folder) throws IOException {
-        Drives drives = new Drives(folder, manifest.blueprint().mounts());
+        Drives drives = new Drives(folder, manifest.resolved().mounts());
         requireExt4(drives);
         try (Undo cleanUp = new Undo()) {
             Path clean = files.store().newDraft(cleanUp);
@@ -55,13 +55,13 @@ record Scrubber(SnapshotFiles files, SpareMaker maker) {
                 digests.put(String.valueOf(file.getFileName()), FileDigests.of(file));
                 Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
             }
-            return manifest.with(disk, digests);
+            return manifest.withDisk(disk).withDigests(digests);
         }
     }
 
     private static void requireExt4(Drives drives) throws IOException {
         for (int number : drives.numbers().toArray()) {
-            Mount mount = drives.mounts().get(number);
+            MountSpec mount = drives.mounts().get(number);
             if (!mount.readOnly() && !Ext4Scrubber.holdsExt4(drives.base(number))) {
                 throw new IOException("deleted files cannot be removed from the disk at " + RawText.tame(mount.target())
                         + ", which is not ext4; use an ext4 disk or a volume, or mount it :ro");
@@ -72,7 +72,7 @@ record Scrubber(SnapshotFiles files, SpareMaker maker) {
     private Disk restoreAndScrub(Manifest manifest, Path clean) throws IOException {
         try (Undo cleanUp = new Undo()) {
             SealedClone clone =
-                    new SealedClone(maker, files.recipe(manifest, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO), cleanUp);
+                    clones.restore(files.recipe(manifest, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO), cleanUp);
             KernelReport kernel = clone.tidy();
             clone.save(clean);
             try {
@@ -87,15 +87,15 @@ record Scrubber(SnapshotFiles files, SpareMaker maker) {
 
     /** Each becomes one raw file, so that no lower layer keeps what an upper one covers. */
     private Disk scrubDisks(Manifest manifest, Disk disk, Path folder, Path clean) throws IOException {
-        Storage storage = files.backends().storageOf(manifest.blueprint().backends());
-        List<Mount> mounts = manifest.blueprint().mounts();
+        Storage storage = files.backends().storageOf(manifest.resolved().backends());
+        List<MountSpec> mounts = manifest.resolved().mounts();
         Drives drives = new Drives(folder, mounts);
         Drives copies = new Drives(clean, mounts);
         Disk flat = storage.branch(disk, folder, clean, Set.of(DiskFormat.RAW));
         scrubDisk(manifest, clean.resolve(flat.top().file()), "/");
         drives.branch(storage, Set.of(DiskFormat.RAW), clean);
         for (int number : drives.numbers().toArray()) {
-            Mount mount = mounts.get(number);
+            MountSpec mount = mounts.get(number);
             if (mount.readOnly()) {
                 // It was only linked. Another VM may have written it earlier.
                 Files.delete(copies.base(number));

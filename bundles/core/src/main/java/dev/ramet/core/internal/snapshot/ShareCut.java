@@ -1,14 +1,14 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.volume.Mount;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareCapturing;
 import dev.ramet.api.volume.ShareSite;
+import dev.ramet.core.internal.folder.CapturedShares;
+import dev.ramet.core.internal.folder.ShareViews;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.vm.Suspension;
-import dev.ramet.core.internal.volume.CapturedShares;
-import dev.ramet.core.internal.volume.ShareViews;
+import dev.ramet.core.internal.launch.Suspension;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Folders;
@@ -131,16 +131,16 @@ final class ShareCut implements AutoCloseable {
     }
 
     private List<ShareSet> sets() throws IOException {
-        List<List<Mount>> onHost = new ArrayList<>();
+        List<List<MountSpec>> onHost = new ArrayList<>();
         Map<Path, List<ShareSet.Slot>> inViews = new HashMap<>();
         for (int index = 0; index < sources.size(); index++) {
             int member = index;
-            List<Mount> mounts = sources.get(member).record().blueprint().mounts();
+            List<MountSpec> mounts = sources.get(member).record().resolved().mounts();
             Map<Integer, ShareSite.View> views =
                     ShareViews.of(sources.get(member).folder());
             onHost.add(views.isEmpty() ? mounts : List.of());
             views.forEach((number, view) -> inViews.computeIfAbsent(view.folder(), _ -> new ArrayList<>())
-                    .add(new ShareSet.Slot(member, number, mounts.get(number))));
+                    .add(new ShareSet.Slot(member, number, (MountSpec.Share) mounts.get(number))));
         }
         return Stream.concat(
                         ShareSet.onHost(onHost).stream(),
@@ -154,7 +154,7 @@ final class ShareCut implements AutoCloseable {
         Suspension source = sources.get(first.member());
         List<Manifest> candidates = store.list().reversed().stream()
                 .filter(manifest -> manifest.digests().containsKey(CapturedShares.FILE)
-                        && manifest.blueprint().mounts().stream()
+                        && manifest.resolved().mounts().stream()
                                 .anyMatch(mount ->
                                         mount.source().equals(first.mount().source())))
                 .toList();

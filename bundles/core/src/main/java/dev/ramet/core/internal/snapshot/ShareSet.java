@@ -1,11 +1,13 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.ShareCapturing;
+import dev.ramet.core.internal.folder.CapturedShares;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.volume.CapturedShares;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.volume.Shares;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 /** Shares that go into one capture: those of one VM, and of the other VMs of a cut that have files in common with it. */
 record ShareSet(String id, List<Slot> slots) {
     /** A mount, by its VM's place in the cut and its own in the VM. */
-    record Slot(int member, int number, Mount mount) {
+    record Slot(int member, int number, MountSpec.Share mount) {
         String key() {
             return member + "-" + number;
         }
@@ -35,13 +37,15 @@ record ShareSet(String id, List<Slot> slots) {
      * Sorts the shares of the host's folders into sets. A read-only share stays live, unless it is how its VM reads what another
      * member writes.
      */
-    static List<ShareSet> onHost(List<List<Mount>> members) {
+    static List<ShareSet> onHost(List<List<MountSpec>> members) {
         List<Slot> all = IntStream.range(0, members.size())
                 .boxed()
                 .flatMap(member -> IntStream.range(0, members.get(member).size())
-                        .mapToObj(number ->
-                                new Slot(member, number, members.get(member).get(number))))
-                .filter(slot -> slot.mount.kind() == Mount.Kind.SHARE && !slot.mount.live())
+                        .boxed()
+                        .flatMap(number ->
+                                members.get(member).get(number) instanceof MountSpec.Share share && !share.live()
+                                        ? Stream.of(new Slot(member, number, share))
+                                        : Stream.empty()))
                 .toList();
         List<List<Slot>> sets = new ArrayList<>();
         for (Slot slot : all) {
@@ -66,7 +70,7 @@ record ShareSet(String id, List<Slot> slots) {
 
     static ShareCapturing driver(Backends backends, String name, String source) {
         if (!(backends.volumeDrivers().named(name) instanceof ShareCapturing able)) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "the volume plug-in \"%s\" cannot give clones a copy of %s; share it with -v, or add :ro, or :live to let them all write the host's folder"
                             .formatted(name, source));
         }
@@ -80,7 +84,7 @@ record ShareSet(String id, List<Slot> slots) {
                 .distinct()
                 .toList();
         if (drivers.size() > 1) {
-            throw new RametException("the writable shares of a snapshot must all have the same volume plug-in");
+            throw RametException.unsupported("the writable shares of a snapshot must all have the same volume plug-in");
         }
         return drivers.getFirst();
     }
@@ -90,7 +94,7 @@ record ShareSet(String id, List<Slot> slots) {
     }
 
     Map<String, Mount> mounts() {
-        return slots.stream().collect(Collectors.toMap(Slot::key, Slot::mount));
+        return slots.stream().collect(Collectors.toMap(Slot::key, slot -> Shares.forDriver(slot.mount)));
     }
 
     CapturedShares recordOf(int member, String vm) {

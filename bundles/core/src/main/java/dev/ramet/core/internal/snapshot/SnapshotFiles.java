@@ -6,13 +6,13 @@ import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.core.internal.folder.CarriedGuest;
+import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
-import dev.ramet.core.internal.vm.CarriedGuest;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.ShareFolders;
+import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,10 +25,10 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
         Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest, requestedHypervisor);
         MemorySource memory = backends.memoryFor(
                 new Engine(hypervisor, manifest.accelerator()),
-                manifest.blueprint().memory(),
+                manifest.resolved().machine().memory(),
                 memoryMode);
         return new Recipe(
-                manifest.blueprint(),
+                manifest.resolved(),
                 manifest.planned(memory.name()),
                 manifest.health(),
                 Backends.snapshotting(hypervisor),
@@ -49,8 +49,8 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
     private Recipe.Source source(Manifest manifest, Hypervisor hypervisor, boolean withViews) {
         return new Recipe.Source() {
             @Override
-            public Disk furnish(Path folder) {
-                return SnapshotFiles.this.furnish(manifest, hypervisor, folder, withViews);
+            public Disk populate(Path folder) {
+                return SnapshotFiles.this.populate(manifest, hypervisor, folder, withViews);
             }
 
             @Override
@@ -60,18 +60,18 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
         };
     }
 
-    private Disk furnish(Manifest manifest, Hypervisor hypervisor, Path folder, boolean withViews) {
-        Storage storage = backends.storageOf(manifest.blueprint().backends());
+    private Disk populate(Manifest manifest, Hypervisor hypervisor, Path folder, boolean withViews) {
+        Storage storage = backends.storageOf(manifest.resolved().backends());
         return store.use(manifest, snapshot -> {
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
-            Drives drives = new Drives(snapshot, manifest.blueprint().mounts());
+            Drives drives = new Drives(snapshot, manifest.resolved().mounts());
             drives.passOnFixed(folder);
-            if (manifest.blueprint().hasWorkload()) {
+            if (manifest.resolved().hasWorkload()) {
                 Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
                 drives.branch(storage, hypervisor.diskFormats(), folder);
-                ShareFolders.furnish(snapshot, manifest.digests().keySet(), folder);
+                ShareFolders.populate(snapshot, manifest.digests().keySet(), folder);
                 if (withViews) {
-                    views().furnish(manifest, snapshot, folder);
+                    views().populate(manifest, snapshot, folder);
                 }
             }
             CarriedGuest.passOn(snapshot, folder);
@@ -80,7 +80,7 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
             }
             if (manifest.hasMemory()
                     && Files.size(folder.resolve(Snapshotting.MEMORY_FILE))
-                            != (long) manifest.blueprint().memoryMib() << 20) {
+                            != (long) manifest.resolved().machine().memoryMib() << 20) {
                 throw new IOException("its memory file is truncated");
             }
             store.requireUnedited(manifest, snapshot);

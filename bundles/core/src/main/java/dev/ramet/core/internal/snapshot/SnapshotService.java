@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
@@ -20,14 +18,16 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.ManagedVm;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.vm.Recipe;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.vm.VmRegistry;
+import dev.ramet.core.internal.launch.CloneClock;
+import dev.ramet.core.internal.launch.SealedClones;
+import dev.ramet.core.internal.lifecycle.ManagedVm;
+import dev.ramet.core.internal.lifecycle.VmRegistry;
+import dev.ramet.core.internal.lifecycle.VmTable;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.Shares;
-import dev.ramet.support.Turns;
+import dev.ramet.support.Mutex;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -54,7 +54,10 @@ public final class SnapshotService implements Snapshots {
     private static final Logger LOG = System.getLogger(SnapshotService.class.getName());
 
     private final SnapshotStore store;
-    private final VmRegistry vms;
+    private final VmTable vms;
+    private final SealedClones sealedClones;
+    private final CloneClock clock;
+    private final AutoCloseable removals;
     private final SnapshotTaker taker;
     private final Cloner cloner;
     private final Cuts cuts;
@@ -70,7 +73,7 @@ public final class SnapshotService implements Snapshots {
     private volatile @Nullable ArtifactRegistry registry;
 
     private final Backends backends;
-    private final Turns cutting = new Turns();
+    private final Mutex cutting = new Mutex();
 
     /** Snapshots of forks that have no clones yet. */
     private final Set<String> forking = ConcurrentHashMap.newKeySet();
@@ -78,7 +81,11 @@ public final class SnapshotService implements Snapshots {
     @Activate
     public SnapshotService(
             @Reference SnapshotStore store,
-            @Reference VmRegistry vms,
+            @Reference VmRegistry vmRegistry,
+            @Reference VmTable vms,
+            @Reference Cloner cloner,
+            @Reference SealedClones sealedClones,
+            @Reference CloneClock clock,
             @Reference Backends backends,
             @Reference Shares shares,
             @Reference ClonePools pools) {
@@ -89,17 +96,20 @@ public final class SnapshotService implements Snapshots {
 
         transfers = new Transfers(store, backends);
         files = new SnapshotFiles(store, backends);
-        cloner = new Cloner(files, vms, pools);
-        cuts = new Cuts(store, taker, files, vms);
+        this.cloner = cloner;
+        this.sealedClones = sealedClones;
+        this.clock = clock;
+        cuts = new Cuts(store, taker, files, vmRegistry, clock);
         this.backends = backends;
-        vms.findRecipesWith(this::recipeOf);
-        vms.onRemoval(vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
+        removals = vms.onRemoval(
+                vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
         layers = new LayerCollector(vms);
     }
 
     @Deactivate
-    void deactivate() {
+    void deactivate() throws Exception {
+        removals.close();
         layers.close();
     }
 
@@ -118,7 +128,7 @@ public final class SnapshotService implements Snapshots {
         Map<String, ManagedVm> managed = new TreeMap<>();
         sources.forEach((tag, vm) -> managed.put(tag, aboutToSnapshot(vm)));
         if (managed.isEmpty() || Set.copyOf(managed.values()).size() < managed.size()) {
-            throw new RametException("a cut is of one or more VMs, each once");
+            throw RametException.invalid("a cut is of one or more VMs, each once");
         }
         // Two cuts that each held some of the same VMs would wait for each other.
         return cutting.get(() -> cuts.take(managed)).stream()
@@ -168,8 +178,9 @@ public final class SnapshotService implements Snapshots {
     @Override
     public SnapshotWorkload workload(String name) {
         Manifest manifest = store.get(name);
-        Blueprint had = manifest.blueprint();
-        return new SnapshotWorkload(had.imageId(), had.process(), had.health(), had.labels(), manifest.ports());
+        ResolvedSpec had = manifest.resolved();
+        return new SnapshotWorkload(
+                had.imageId(), had.process(), had.health(), had.spec().labels(), manifest.ports());
     }
 
     @Override
@@ -181,7 +192,7 @@ public final class SnapshotService implements Snapshots {
     public void remove(String name, boolean force) {
         List<String> clones = force ? List.of() : clonesOf(store.get(name));
         if (!clones.isEmpty()) {
-            throw new RametException(
+            throw RametException.conflict(
                     "the snapshot %s has clones (%s); remove them first, or use -f, which leaves them running"
                             .formatted(name, String.join(", ", clones)));
         }
@@ -222,7 +233,7 @@ public final class SnapshotService implements Snapshots {
 
     @Override
     public CloneTimes cloneTimes() {
-        return vms.cloneClock().read();
+        return clock.read();
     }
 
     @Override
@@ -245,14 +256,14 @@ public final class SnapshotService implements Snapshots {
     public PageServers.Hold serve(String name, ServeOptions options, long pid) {
         Manifest manifest = store.get(name);
         if (!manifest.hasMemory()) {
-            throw new RametException("the snapshot " + name + " holds only a disk, and so no pages to serve");
+            throw RametException.unsupported("the snapshot " + name + " holds only a disk, and so no pages to serve");
         }
         Engine engine = new Engine(new Compatibility(backends).hypervisorFor(manifest), manifest.accelerator());
-        MemorySource mode =
-                backends.memoryFor(engine, manifest.blueprint().memory(), options.shared() ? "shared" : "lazy");
+        MemorySource mode = backends.memoryFor(
+                engine, manifest.resolved().machine().memory(), options.shared() ? "shared" : "lazy");
         PageServers servers = pageServers;
         if (servers == null || !MemoryBacking.Served.class.isAssignableFrom(mode.backing())) {
-            throw new RametException(engine.hypervisor().name()
+            throw RametException.unsupported(engine.hypervisor().name()
                     + " serves its own pages, or no page server runs; see \"ramet plugins\"");
         }
         return store.use(manifest, folder -> servers.hold(files.memory(manifest, folder), options, pid));
@@ -269,7 +280,7 @@ public final class SnapshotService implements Snapshots {
         manifest.requireWorkload();
         transfers.exportTo(
                 manifest,
-                new Scrubber(files, vms.spareMaker())::scrub,
+                new Scrubber(files, sealedClones)::scrub,
                 caller.directory().resolve(file),
                 caller.progress());
     }
@@ -304,21 +315,10 @@ public final class SnapshotService implements Snapshots {
         }
     }
 
-    private Recipe recipeOf(VmRecord clone) {
-        VmRecord.Origin origin = requireNonNull(clone.origin());
-        Manifest manifest = store.get(origin.snapshot());
-        if (!Cloner.origin(manifest).equals(origin)) {
-            throw new RametException("the snapshot " + origin.snapshot() + " was replaced before its clone started");
-        }
-        return files.recipe(
-                manifest,
-                VmSpec.Backends.AUTO,
-                requireNonNull(clone.state().boot().memoryMode()));
-    }
-
     private ArtifactRegistry registry() {
         return Optional.ofNullable(registry)
-                .orElseThrow(() -> new RametException("no running bundle can reach a registry; see \"ramet plugins\""));
+                .orElseThrow(() ->
+                        RametException.unavailable("no running bundle can reach a registry; see \"ramet plugins\""));
     }
 
     private void dropIfUnused(String name) {

@@ -3,7 +3,7 @@ package dev.ramet.core.internal.snapshot;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.keeper.Keeper;
-import dev.ramet.core.internal.vm.Names;
+import dev.ramet.core.internal.model.Names;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
@@ -110,7 +110,7 @@ public final class SnapshotStore {
 
     void requireFree(String name) {
         if (exists(name)) {
-            throw new RametException(
+            throw RametException.conflict(
                     "the snapshot " + name + " exists; choose another tag, or \"ramet snapshot rm " + name + "\"");
         }
     }
@@ -165,7 +165,7 @@ public final class SnapshotStore {
     <T> T use(Manifest manifest, Use<T> use) {
         return holding(names.readLock(), () -> {
             if (!get(manifest.name()).id().equals(manifest.id())) {
-                throw new RametException("the snapshot " + manifest.name() + " was replaced meanwhile");
+                throw RametException.conflict("the snapshot " + manifest.name() + " was replaced meanwhile");
             }
             try {
                 return use.with(folderOf(manifest.name()));
@@ -199,7 +199,7 @@ public final class SnapshotStore {
 
     private void requireExisting(String name) {
         if (!exists(name)) {
-            throw new RametException("there is no snapshot " + name + "; \"ramet snapshot ls\" lists them");
+            throw RametException.notFound("there is no snapshot " + name + "; \"ramet snapshot ls\" lists them");
         }
     }
 

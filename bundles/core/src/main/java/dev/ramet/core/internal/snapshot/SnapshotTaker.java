@@ -9,17 +9,17 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.device.GpuPlan;
+import dev.ramet.core.internal.folder.CarriedGuest;
+import dev.ramet.core.internal.folder.Chain;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.CarriedGuest;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.vm.Suspension;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.vm.VmState;
-import dev.ramet.core.internal.volume.Chain;
-import dev.ramet.core.internal.volume.Drives;
+import dev.ramet.core.internal.launch.Suspension;
+import dev.ramet.core.internal.model.Boot;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
@@ -100,14 +100,14 @@ final class SnapshotTaker {
     }
 
     static void requireParkable(VmRecord vm, Request request) {
-        GpuPlan gpus = vm.blueprint().gpus();
+        GpuPlan gpus = vm.resolved().gpus();
         if (gpus != null
                 && vm.state().hasVmm()
-                && !vm.state().plugged().devices().isEmpty()
+                && !vm.plugged().devices().isEmpty()
                 && request.kind() != SnapshotInfo.Kind.DISK_ONLY
                 && !gpus.warm()
                 && !request.gpuWarm()) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "the VM " + vm.name()
                             + " has a GPU, whose state no hypervisor can save; give --gpu-warm to run or to \"snapshot create\", which parks that state in the guest, or use --disk-only");
         }
@@ -115,7 +115,7 @@ final class SnapshotTaker {
 
     private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, ShareCut cut, Path draft)
             throws IOException {
-        VmSpec.Backends used = source.record().blueprint().backends();
+        VmSpec.Backends used = source.record().resolved().backends();
         Hypervisor hypervisor = backends.hypervisorOf(used);
         boolean diskOnly = kind == SnapshotInfo.Kind.DISK_ONLY;
         Optional<Snapshotting> saver = diskOnly ? Optional.empty() : Optional.of(Backends.snapshotting(hypervisor));
@@ -123,8 +123,8 @@ final class SnapshotTaker {
         Folders.linkOrCopy(source.folder().resolve(VmRecord.IMAGE_FILE), draft.resolve(VmRecord.IMAGE_FILE));
         CarriedGuest.passOn(source.folder(), draft);
         // A cached boot's drives are placeholders.
-        Blueprint blueprint = source.record().blueprint();
-        Drives drives = new Drives(source.folder(), blueprint.hasWorkload() ? blueprint.mounts() : List.of());
+        ResolvedSpec resolved = source.record().resolved();
+        Drives drives = new Drives(source.folder(), resolved.hasWorkload() ? resolved.mounts() : List.of());
         drives.requirePresent();
         drives.passOnFixed(draft);
         drives.capture(true, storage, draft);
@@ -167,11 +167,11 @@ final class SnapshotTaker {
     private Manifest describe(Suspension.Captured<Saved> captured, Path draft, List<String> inherited, Request request)
             throws IOException {
         Saved saved = captured.result();
-        Blueprint blueprint = saved.vm().blueprint();
+        ResolvedSpec resolved = saved.vm().resolved();
         Disk disk = Chain.shorten(
-                backends.storageOf(blueprint.backends()),
+                backends.storageOf(resolved.backends()),
                 saved.disk(),
-                new Drives(draft, blueprint.hasWorkload() ? blueprint.mounts() : List.of()));
+                new Drives(draft, resolved.hasWorkload() ? resolved.mounts() : List.of()));
         Map<String, String> fileDigests = new TreeMap<>();
         long diskBytes = -saved.sharedBytes();
         for (Path file : Folders.list(draft)) {
@@ -182,7 +182,7 @@ final class SnapshotTaker {
         }
         VmRecord vm = saved.vm();
         VmRecord.Origin parent = vm.origin();
-        VmState.Boot boot = vm.state().boot();
+        Boot boot = vm.boot();
         boolean boundToCpu = boot.accelerator() == Accelerator.KVM && saved.kind() != SnapshotInfo.Kind.DISK_ONLY;
         return new Manifest(
                 Names.newId(),
@@ -191,20 +191,20 @@ final class SnapshotTaker {
                 request.origin(),
                 parent == null ? null : parent.snapshot(),
                 Instant.now(),
-                vm.blueprint()
+                vm.resolved()
                         .forSnapshot(
+                                boot.ports(),
                                 saved.kind() == SnapshotInfo.Kind.DISK_ONLY
                                         ? List.of()
-                                        : vm.state().plugged().devices()),
+                                        : vm.plugged().devices()),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
                 boundToCpu ? HostCpu.get().model() : null,
                 boundToCpu ? List.copyOf(HostCpu.get().features()) : List.of(),
                 boot.guest(),
                 boot.mac(),
-                Manifest.onLoopback(boot.ports()),
                 // A workload is cached just before it is announced as healthy.
-                request.cacheKey() != null && vm.blueprint().hasWorkload()
+                request.cacheKey() != null && vm.resolved().hasWorkload()
                         ? VmInfo.Health.HEALTHY
                         : vm.state().health(),
                 disk,

@@ -10,15 +10,15 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.folder.CarriedGuest;
+import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.network.RouterRules;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.Blueprints;
-import dev.ramet.core.internal.vm.CarriedGuest;
-import dev.ramet.core.internal.vm.Names;
-import dev.ramet.core.internal.vm.VmRecord;
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.ShareFolders;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
@@ -53,13 +53,13 @@ record Transfers(SnapshotStore store, Backends backends) {
                 }
                 return folder;
             });
-            TravellingShares.requireAllCaptured(stored.blueprint(), folder);
+            TravellingShares.requireAllCaptured(stored.resolved(), folder);
             Manifest manifest = filter.apply(stored, folder);
             Map<String, String> digests = new TreeMap<>(manifest.digests());
             new TravellingShares(backends).repack(folder, store.newDraft(cleanUp), digests);
             if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
                 CarriedGuest.put(
-                        backends.profileFor(manifest.blueprint().backends()).prepare(progress), folder);
+                        backends.profileFor(manifest.resolved().backends()).prepare(progress), folder);
                 for (String name : CarriedGuest.FILES) {
                     digests.put(name, store.digests.ofUnchanging(folder.resolve(name)));
                 }
@@ -69,7 +69,7 @@ record Transfers(SnapshotStore store, Backends backends) {
                     manifest.copyAs(
                             manifest.name(),
                             SnapshotInfo.Origin.USER,
-                            TravellingShares.withoutPaths(manifest.blueprint()),
+                            TravellingShares.withoutPaths(manifest.resolved()),
                             manifest.diskBytes(),
                             digests));
             Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
@@ -114,8 +114,8 @@ record Transfers(SnapshotStore store, Backends backends) {
                         List.of(VmRecord.IMAGE_FILE),
                         CarriedGuest.FILES,
                         sent.machineFiles(),
-                        new TravellingShares(backends).admit(sent.blueprint(), draft, found.keySet()),
-                        new Drives(draft, sent.blueprint().mounts())
+                        new TravellingShares(backends).admit(sent.resolved(), draft, found.keySet()),
+                        new Drives(draft, sent.resolved().mounts())
                                 .all().stream()
                                         .flatMap(drive -> drive.disk().layers().stream())
                                         .map(Disk.Layer::file)
@@ -139,9 +139,9 @@ record Transfers(SnapshotStore store, Backends backends) {
             Files.setPosixFilePermissions(draft.resolve(name), PosixFilePermissions.fromString("r--r--r--"));
         }
         // Whoever made it does not get to pick this host's GPUs either.
-        Blueprint blueprint = TravellingShares.withoutPaths(sent.blueprint()).withoutWantedGpus();
-        Blueprints.resources(blueprint.resources(), backends.settings());
-        VmSpec.Backends used = blueprint.backends();
+        ResolvedSpec resolved = TravellingShares.withoutPaths(sent.resolved()).withoutWantedGpus();
+        SpecResolver.machine(resolved.machine(), backends.defaultMachine());
+        VmSpec.Backends used = resolved.backends();
         // Any storage can take a single raw layer. Options are dropped, since a plug-in trusts them as the user's own.
         String storage = layers.size() == 1
                 ? backends.storages().choose(VmSpec.Backends.AUTO).name()
@@ -149,9 +149,8 @@ record Transfers(SnapshotStore store, Backends backends) {
         return sent.copyAs(
                 Names.requireValid(tag == null ? sent.name() : tag),
                 SnapshotInfo.Origin.USER,
-                blueprint
-                        .with(new VmSpec.Backends(used.hypervisor(), storage, used.network(), used.profile()))
-                        .with(withoutWaysIntoTheHost(blueprint.network())),
+                resolved.withBackends(used.withStorage(storage).withOptions(List.of()))
+                        .change(spec -> spec.withNetwork(withoutWaysIntoTheHost(spec.network()))),
                 bytes,
                 found);
     }
@@ -161,13 +160,9 @@ record Transfers(SnapshotStore store, Backends backends) {
         List<Destination> allowed = sent.egress().allowed().stream()
                 .filter(rule -> sent.egress().deny() && !RouterRules.opensLinkLocal(rule))
                 .toList();
-        return new NetworkSpec(
-                        sent.ownCard(),
-                        sent.joins(),
-                        List.of(),
-                        sent.ipv6(),
-                        List.of(),
-                        new Egress(sent.egress().deny(), allowed))
-                .forClones();
+        return sent.forClones()
+                .withForwardLocalhost(List.of())
+                .withProxies(List.of())
+                .withEgress(new Egress(sent.egress().deny(), allowed));
     }
 }

@@ -1,12 +1,12 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.volume.Mount;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.volume.ShareCapturing;
+import dev.ramet.core.internal.folder.CapturedShares;
+import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.volume.CapturedShares;
-import dev.ramet.core.internal.volume.Drives;
-import dev.ramet.core.internal.volume.ShareFolders;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,12 +26,12 @@ record TravellingShares(Backends backends) {
     private static final Pattern CONTENT = Pattern.compile(ShareCapturing.FILE_PREFIX + "[0-9a-z]+");
 
     /** On another host, the clones would be given whatever lies at the same path. */
-    static void requireAllCaptured(Blueprint blueprint, Path folder) throws IOException {
+    static void requireAllCaptured(ResolvedSpec resolved, Path folder) throws IOException {
         Set<Integer> captured =
                 CapturedShares.in(folder).map(found -> found.keys().keySet()).orElse(Set.of());
-        List<Mount> mounts = blueprint.mounts();
+        List<MountSpec> mounts = resolved.mounts();
         for (int number = 0; number < mounts.size(); number++) {
-            Mount mount = mounts.get(number);
+            MountSpec mount = mounts.get(number);
             if (!Drives.isDrive(mount) && !captured.contains(number)) {
                 throw new IOException("it shares the host's " + RawText.tame(mount.source()) + ", which cannot travel; "
                         + (CapturedShares.isPrivateInClones(mount)
@@ -41,10 +41,10 @@ record TravellingShares(Backends backends) {
         }
     }
 
-    static Blueprint withoutPaths(Blueprint blueprint) {
-        return blueprint.withMounts(blueprint.mounts().stream()
+    static ResolvedSpec withoutPaths(ResolvedSpec resolved) {
+        return resolved.change(spec -> spec.withMounts(spec.mounts().stream()
                 .map(mount -> Drives.isDrive(mount) ? mount : mount.at(NO_SOURCE, mount.target()))
-                .toList());
+                .toList()));
     }
 
     /** Replaces the captured content in an export's folder by a copy with nothing that its files no longer have. */
@@ -65,8 +65,8 @@ record TravellingShares(Backends backends) {
     }
 
     /** Those of an import's files that its shares may have. Any other in a share's folder could tell Ramet what to run. */
-    List<String> admit(Blueprint blueprint, Path folder, Set<String> files) throws IOException {
-        requireAllCaptured(blueprint, folder);
+    List<String> admit(ResolvedSpec resolved, Path folder, Set<String> files) throws IOException {
+        requireAllCaptured(resolved, folder);
         Optional<CapturedShares> captured = CapturedShares.in(folder);
         if (captured.isEmpty()) {
             return List.of();
@@ -74,11 +74,11 @@ record TravellingShares(Backends backends) {
         Set<String> allowed = new HashSet<>(Set.of(CapturedShares.FILE));
         for (int number : captured.get().keys().keySet()) {
             if (number < 0
-                    || number >= blueprint.mounts().size()
-                    || Drives.isDrive(blueprint.mounts().get(number))) {
+                    || number >= resolved.mounts().size()
+                    || !(resolved.mounts().get(number) instanceof MountSpec.Share share)) {
                 throw new IOException("it has captured a share that it does not have");
             }
-            ShareSet.driver(backends, blueprint.mounts().get(number).driver(), "its shares");
+            ShareSet.driver(backends, share.driver(), "its shares");
             allowed.add(ShareFolders.journalOf(number));
         }
         return files.stream()

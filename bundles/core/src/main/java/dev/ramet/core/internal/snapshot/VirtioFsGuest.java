@@ -11,22 +11,22 @@ import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
-import dev.ramet.core.internal.link.Offsets;
-import dev.ramet.core.internal.network.Wiring;
-import dev.ramet.core.internal.vm.Blueprint;
-import dev.ramet.core.internal.vm.VmRecord;
+import dev.ramet.core.internal.model.Offsets;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.BareSharing;
 import dev.ramet.support.service.Baselines;
@@ -51,18 +51,19 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
     /** The folder holds the image. */
     static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp)
             throws IOException {
-        Blueprint blueprint = like.blueprint();
-        Hypervisor hypervisor = backends.hypervisorOf(blueprint.backends());
+        ResolvedSpec resolved = like.resolved();
+        Hypervisor hypervisor = backends.hypervisorOf(resolved.backends());
         if (!(hypervisor instanceof BareSharing bare)) {
-            throw new RametException("the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
+            throw RametException.unsupported(
+                    "the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
         }
-        Guest guest = backends.profileFor(blueprint.backends()).prepare(Progress.SILENT);
-        Disk disk = backends.storageOf(blueprint.backends()).create(folder, hypervisor.diskFormats());
+        Guest guest = backends.profileFor(resolved.backends()).prepare(Progress.SILENT);
+        Disk disk = backends.storageOf(resolved.backends()).create(folder, hypervisor.diskFormats());
         MachineSpec spec = new MachineSpec(
                 folder,
                 like.accelerator(),
-                blueprint.cpus(),
-                blueprint.memoryMib(),
+                resolved.machine().cpus(),
+                resolved.machine().memoryMib(),
                 VmRecord.IMAGE_FILE,
                 disk,
                 Cards.NONE,
@@ -75,19 +76,19 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink);
         cleanUp.add(link);
         var _ = vmm.onExit().thenRun(link::close);
-        link.awaitWelcome(Patience.seconds(backends.settings().boot_timeout()));
-        Agent agent = new Agent(link, Patience.seconds(backends.settings().guest_timeout()));
+        link.awaitWelcome(Timeouts.seconds(backends.settings().boot_timeout()));
+        Agent agent = new Agent(link, Timeouts.seconds(backends.settings().guest_timeout()));
         agent.configure(new Identity("bare", "0".repeat(32), Optional.of(Wiring.NONE)));
         agent.mountImage();
         agent.prepareContainer(true);
         guest.modules().getOrDefault(BareSharing.VIRTIO_FS, List.of()).forEach(agent::loadModule);
         agent.mount(
                 0,
-                Mount.of(Mount.Kind.SHARE, "", "/shared"),
+                MountSpec.Share.of("", "/shared"),
                 new Share.InGuest(BareSharing.VIRTIO_FS, BareSharing.VIRTIO_FS, "", false),
                 "",
                 false);
-        ProcessSpec workload = blueprint.process();
+        ProcessSpec workload = resolved.process();
         agent.startWorkload(
                 new ProcessSpec(workload.arguments(), workload.environment(), "/", "", null, false, true),
                 false,

@@ -3,7 +3,8 @@ package dev.ramet.core.internal.volume;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.volume.Mount;
+import dev.ramet.api.vm.MountSpec;
+import dev.ramet.core.internal.model.Drives;
 import dev.ramet.linux.OpenFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,18 +32,18 @@ public final class DiskImages {
 
     private DiskImages() {}
 
-    static void check(Mount mount) {
+    static void check(MountSpec mount) {
         Path file = Path.of(mount.source());
         if (!Files.isRegularFile(file)) {
-            throw new RametException("the disk " + file + " is not a plain file; --disk-dir takes a folder");
+            throw RametException.invalid("the disk " + file + " is not a plain file; --disk-dir takes a folder");
         }
         String type = typeOf(file);
         long bytes = file.toFile().length();
         if (bytes % SECTOR_BYTES != 0 || bytes > Drives.PLACEHOLDER_BYTES) {
-            throw new RametException("the disk " + file + " must be a multiple of 512 bytes, and at most 1 TiB");
+            throw RametException.invalid("the disk " + file + " must be a multiple of 512 bytes, and at most 1 TiB");
         }
         if (!mount.readOnly() && (NEVER_WRITABLE.contains(type) || !Files.isWritable(file))) {
-            throw new RametException("the disk " + file + " cannot be written; add :ro");
+            throw RametException.invalid("the disk " + file + " cannot be written; add :ro");
         }
     }
 
@@ -54,7 +55,7 @@ public final class DiskImages {
                 .map(Signature::type)
                 .findFirst()
                 .orElseThrow(
-                        () -> new RametException(
+                        () -> RametException.invalid(
                                 head.startsWith("QFI\373")
                                         ? "the disk " + file
                                                 + " is a qcow2 file; convert it with qemu-img convert -O raw"
@@ -63,11 +64,12 @@ public final class DiskImages {
     }
 
     /** Refuses a disk that a running VM writes, or reads if this one would write. The keeper holds the lock. */
-    public static void requireUnlocked(Path file, Mount mount) {
+    public static void requireUnlocked(Path file, MountSpec mount) {
         try (OpenFile opened = OpenFile.open(file, OpenFile.READ)) {
             if (!opened.tryFlock(mount.readOnly() ? OpenFile.Lock.SHARED : OpenFile.Lock.EXCLUSIVE)) {
-                throw new RametException("the %s %s is in use by another VM; stop that one, or mount it :ro in both"
-                        .formatted(mount.kind() == Mount.Kind.VOLUME ? "volume" : "disk", mount.source()));
+                throw RametException.conflict(
+                        "the %s %s is in use by another VM; stop that one, or mount it :ro in both"
+                                .formatted(mount instanceof MountSpec.Volume ? "volume" : "disk", mount.source()));
             }
             // A process that is being forked may hold the descriptor a moment longer.
             opened.tryFlock(OpenFile.Lock.NONE);
@@ -78,7 +80,7 @@ public final class DiskImages {
         if (mount.readOnly()
                 && typeOf(file).equals("ext4")
                 && (head.charAt(EXT_INCOMPATIBLE_FEATURES) & EXT_NEEDS_RECOVERY) != 0) {
-            throw new RametException(
+            throw RametException.conflict(
                     mount.source() + " was not unmounted in order; mount it once without :ro, which repairs it");
         }
     }

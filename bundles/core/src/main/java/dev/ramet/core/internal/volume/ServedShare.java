@@ -2,13 +2,14 @@ package dev.ramet.core.internal.volume;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.process.Program;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareCapturing;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.api.volume.VolumeDriver;
-import dev.ramet.core.internal.network.Holdings;
+import dev.ramet.core.internal.folder.Holdings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.osgi.framework.ServiceReference;
 /** One share of a running VM, which is open whenever its driver is there. */
 final class ServedShare implements ShareSite {
     private final int number;
-    private final Mount mount;
+    private final MountSpec.Share mount;
     private final Optional<View> view;
     private final Path folder;
     private final ShareLink link;
@@ -29,7 +30,7 @@ final class ServedShare implements ShareSite {
     private boolean ended;
     private int timesOpened;
 
-    ServedShare(int number, Mount mount, Optional<View> view, Path folder, ShareLink link) {
+    ServedShare(int number, MountSpec.Share mount, Optional<View> view, Path folder, ShareLink link) {
         this.view = view;
         this.number = number;
         this.mount = mount;
@@ -40,7 +41,11 @@ final class ServedShare implements ShareSite {
 
     @Override
     public Mount mount() {
-        return mount;
+        return Shares.forDriver(mount);
+    }
+
+    String driver() {
+        return mount.driver();
     }
 
     @Override
@@ -85,7 +90,7 @@ final class ServedShare implements ShareSite {
             throw RametException.cannot("share " + mount.source(), e);
         }
         if (view.isPresent() && !(driver instanceof ShareCapturing)) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "the volume plug-in \"" + driver.name() + "\" cannot serve a clone's copy of a folder");
         }
         share = driver.open(this);
@@ -95,8 +100,9 @@ final class ServedShare implements ShareSite {
 
     synchronized Share require() {
         if (share == null) {
-            throw new RametException("%s is not being served: no running bundle provides the volume plug-in \"%s\""
-                    .formatted(mount.source(), mount.driver()));
+            throw RametException.unavailable(
+                    "%s is not being served: no running bundle provides the volume plug-in \"%s\""
+                            .formatted(mount.source(), mount.driver()));
         }
         return share;
     }

@@ -1,11 +1,15 @@
 package dev.ramet.core.internal.volume;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.volume.Mount;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.api.volume.VolumeDriver;
+import dev.ramet.core.internal.folder.ShareFolders;
+import dev.ramet.core.internal.folder.ShareViews;
 import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.model.Drives;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -55,12 +59,12 @@ public final class Shares {
     }
 
     /** Opens a VM's shares, until its link closes. */
-    public void serve(Path vmFolder, List<Mount> mounts, Agent agent) {
+    public void serve(Path vmFolder, List<MountSpec> mounts, Agent agent) {
         register(vmFolder, mounts, agent).forEach(this::open);
     }
 
     /** The same for a VM that is running already, whose guest waits for a driver that is missing. */
-    public void adopt(Path vmFolder, List<Mount> mounts, Agent agent) {
+    public void adopt(Path vmFolder, List<MountSpec> mounts, Agent agent) {
         register(vmFolder, mounts, agent).forEach(this::tryOpen);
     }
 
@@ -68,8 +72,14 @@ public final class Shares {
         return of(vmFolder).stream()
                 .filter(share -> share.number() == number)
                 .findFirst()
-                .orElseThrow(() -> new RametException("the VM is not running"))
+                .orElseThrow(() -> RametException.conflict("the VM is not running"))
                 .require();
+    }
+
+    /** What a volume plug-in is told of a share. */
+    public static Mount forDriver(MountSpec.Share share) {
+        MountSpec.Access access = share.access();
+        return new Mount(share.source(), share.target(), access.readOnly(), access.setuid(), access.devices());
     }
 
     /** As {@link Share#isChangedOnlyByGuest}; false if the share is not being served. */
@@ -85,7 +95,7 @@ public final class Shares {
         }
     }
 
-    private List<ServedShare> register(Path vmFolder, List<Mount> mounts, Agent agent) {
+    private List<ServedShare> register(Path vmFolder, List<MountSpec> mounts, Agent agent) {
         if (mounts.stream().allMatch(Drives::isDrive)) {
             return List.of();
         }
@@ -94,7 +104,7 @@ public final class Shares {
                 .filter(number -> !Drives.isDrive(mounts.get(number)))
                 .mapToObj(number -> new ServedShare(
                         number,
-                        mounts.get(number),
+                        (MountSpec.Share) mounts.get(number),
                         Optional.ofNullable(views.get(number)),
                         ShareFolders.of(vmFolder, number),
                         agent.share(number)))
@@ -111,7 +121,7 @@ public final class Shares {
         for (ServiceReference<VolumeDriver> reference :
                 drivers.stream().sorted(Comparator.reverseOrder()).toList()) {
             VolumeDriver driver = context.locateService(DRIVERS, reference);
-            if (driver != null && driver.name().equals(share.mount().driver())) {
+            if (driver != null && driver.name().equals(share.driver())) {
                 share.open(reference, driver);
                 break;
             }

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
-import dev.ramet.api.volume.VolumeInfo;
+import dev.ramet.api.service.VolumeInfo;
+import dev.ramet.core.internal.model.Drives;
 import dev.ramet.linux.Ext4Images;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
@@ -33,7 +34,7 @@ import org.osgi.service.metatype.annotations.Designate;
 public final class VolumeStore {
     private static final String DISK_FILE = "disk.raw";
     private static final String RECORD_FILE = "volume.json";
-    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("volume's record", Stored.class, 1);
+    private static final StoredFormat<Stored> FORMAT = StoredFormat.first("volume's record", Stored.class);
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}");
     private static final long MIN_BYTES = 16L << 20;
 
@@ -56,13 +57,13 @@ public final class VolumeStore {
         defaultBytes = (long) settings.size_gib() << 30;
     }
 
-    long defaultBytes() {
+    public long defaultBytes() {
         return defaultBytes;
     }
 
-    static void requireValid(String name) {
+    public static void requireValid(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new RametException(
+            throw RametException.invalid(
                     "\"" + name
                             + "\" is not a volume's name, which has up to 128 letters, digits and _.- and starts with a letter or digit; a path starts with / or .");
         }
@@ -72,15 +73,15 @@ public final class VolumeStore {
         return NAME.matcher(name).matches() && Files.isDirectory(root.resolve(name));
     }
 
-    Path diskOf(String name) {
+    public Path diskOf(String name) {
         return root.resolve(name).resolve(DISK_FILE);
     }
 
     /** Returns false if there is one of that name. */
-    synchronized boolean create(String name, long bytes) {
+    public synchronized boolean create(String name, long bytes) {
         requireValid(name);
         if (bytes < MIN_BYTES || bytes > Drives.PLACEHOLDER_BYTES) {
-            throw new RametException("a volume has from 16 MiB to 1 TiB");
+            throw RametException.invalid("a volume has from 16 MiB to 1 TiB");
         }
         if (exists(name)) {
             return false;
@@ -164,9 +165,9 @@ public final class VolumeStore {
         }
     }
 
-    synchronized VolumeInfo describe(String name, List<String> vms) {
+    public synchronized VolumeInfo describe(String name, List<String> vms) {
         if (!exists(name)) {
-            throw new RametException("no volume has the name \"" + name + "\"; \"ramet volume ls\" lists them");
+            throw RametException.notFound("no volume has the name \"" + name + "\"; \"ramet volume ls\" lists them");
         }
         try {
             Stored stored = FORMAT.read(root.resolve(name).resolve(RECORD_FILE));
@@ -184,11 +185,11 @@ public final class VolumeStore {
         }
     }
 
-    Optional<VolumeInfo> describeIfWhole(String name, List<String> vms) {
+    public Optional<VolumeInfo> describeIfWhole(String name, List<String> vms) {
         return PassedOver.read(root.resolve(name), "run \"ramet volume rm " + name + "\"", () -> describe(name, vms));
     }
 
-    List<String> names() {
+    public List<String> names() {
         try {
             return Folders.list(root).stream()
                     .map(folder -> String.valueOf(folder.getFileName()))

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.linux.UnixSockets;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;

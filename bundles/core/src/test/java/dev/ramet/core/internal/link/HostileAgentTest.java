@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Undo;
 import java.io.IOException;

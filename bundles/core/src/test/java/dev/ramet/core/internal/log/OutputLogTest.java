@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ramet.api.vm.LogGap;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
-import dev.ramet.core.internal.link.Offsets;
+import dev.ramet.core.internal.model.Offsets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,12 +7,14 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Tuning;
+import dev.ramet.api.vm.SecuritySpec;
+import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.VmSpec;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,39 +22,71 @@ import org.junit.jupiter.api.Test;
 /** A setting that a clone cannot take is refused, never ignored. */
 class CloneRequestsTest {
     private static final Manifest SNAPSHOT = Manifest.FORMAT.read(Path.of("src/test/resources/manifest-format-1.json"));
+    private static final VmSpec HAD = SNAPSHOT.resolved().spec();
     private static final VmSpec PLAIN = VmSpec.of("any", ProcessSpec.of(List.of()));
 
+    private static String refused(VmSpec asked) {
+        RametException refusal = assertThrows(RametException.class, () -> CloneRequests.apply(asked, SNAPSHOT));
+        assertEquals(RametException.Kind.INVALID, refusal.kind());
+        return refusal.getMessage().substring(refusal.getMessage().indexOf(": ") + 2);
+    }
+
     @Test
-    void aPlainRequestGetsTheSnapshotsSettings() {
+    void aPlainRequestAndTheSnapshotsOwnGetItsSettings() {
+        assertEquals(SNAPSHOT.resolved(), CloneRequests.apply(PLAIN, SNAPSHOT));
+        assertEquals(SNAPSHOT.resolved(), CloneRequests.apply(HAD, SNAPSHOT));
+    }
+
+    @Test
+    void aPartOfWhatTheSnapshotHasIsEnough() {
+        VmSpec part = VmSpec.of("any", ProcessSpec.of(List.of("1000")).withEnvironment(List.of("A=1")))
+                .withMounts(HAD.mounts().subList(0, 1));
+        assertEquals(SNAPSHOT.resolved(), CloneRequests.apply(part, SNAPSHOT));
+    }
+
+    @Test
+    void aCloneHasItsOwnNamesAndEnd() {
+        VmSpec.Lifecycle end = new VmSpec.Lifecycle(VmSpec.Caching.BOOT, true, 2, Duration.ZERO);
         assertEquals(
-                SNAPSHOT.blueprint().backends(),
-                CloneRequests.apply(PLAIN, SNAPSHOT).backends());
+                HAD.withName("a")
+                        .withHostname("b")
+                        .withLabels(Map.of("team", "data", "c", "d"))
+                        .withLifecycle(end),
+                CloneRequests.apply(
+                                PLAIN.withName("a")
+                                        .withHostname("b")
+                                        .withLabels(Map.of("c", "d"))
+                                        .withLifecycle(end),
+                                SNAPSHOT)
+                        .spec());
+    }
+
+    @Test
+    void aStricterEgressPolicyIsNotMetByTheSnapshots() {
+        assertEquals("egress", refused(PLAIN.withNetwork(NetworkSpec.PLAIN.withEgress(Egress.CLOSED))));
     }
 
     @Test
     void everyOtherSettingIsNamed() {
-        VmSpec other = new VmSpec(
-                "any",
-                null,
-                null,
-                Map.of(),
-                null,
-                PLAIN.process(),
-                null,
-                new VmSpec.Resources(0, 0, Limits.NONE, new MemoryOptions(true, null, false)),
-                new VmSpec.Backends("other", "other", "other", "other", List.of(PluginOption.parse("other.key=1"))),
-                new NetworkSpec(true, List.of(), List.of(), NetworkSpec.Ipv6.NONE, List.of(5432), Egress.CLOSED),
-                List.of(),
-                false,
-                VmSpec.Caching.BOOT,
-                List.of(),
-                List.of("hook"),
-                Tuning.NONE,
-                VmSpec.Stopping.DEFAULTS);
-        String refusal = assertThrows(RametException.class, () -> CloneRequests.apply(other, SNAPSHOT))
-                .getMessage();
+        VmSpec other = PLAIN.with()
+                .machine(PLAIN.machine()
+                        .withCpus(2)
+                        .withMemory(new MemoryOptions(true, null, false))
+                        .withBackends(new VmSpec.Backends(
+                                "other", "other", "other", "other", List.of(PluginOption.parse("other.key=1")))))
+                .workload(PLAIN.workload()
+                        .withProcess(ProcessSpec.of(List.of("sleep"))
+                                .withEnvironment(List.of("A=2"))
+                                .withTerminal(new TerminalSize(1, 1)))
+                        .withRestoreHook(List.of("hook")))
+                .security(SecuritySpec.DEFAULTS.withShmBytes(1))
+                .mounts(List.of(MountSpec.Volume.unnamed("/other")))
+                .network(NetworkSpec.PLAIN
+                        .withJoins(List.of(new NetworkSpec.Join("lan", null)))
+                        .withForwardLocalhost(List.of(5432)))
+                .build();
         assertEquals(
-                "network mode, hypervisor, storage, profile, plug-in options, huge pages or balloon, restore hook, egress policy, forwarded ports",
-                refusal.substring(refusal.indexOf(": ") + 2));
+                "cpus, memory, hypervisor, storage, network, profile, options, arguments, environment, terminal, restore hook, shm bytes, mounts, forward localhost, number of networks",
+                refused(other));
     }
 }

@@ -2,15 +2,17 @@ package dev.ramet.core.internal.snapshot;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ramet.core.internal.vm.LaterFields;
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.core.internal.model.Leaves;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,15 +22,14 @@ class StoredManifestTest {
 
     @Test
     void formatOneOpensWhole(@TempDir Path folder) throws IOException {
-        Manifest.FORMAT.write(folder.resolve("copy"), Manifest.FORMAT.read(SAMPLE));
-        ObjectNode expected = ((ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile()))
-                .putNull("cpu_model")
-                .putNull("cache_key")
-                .putNull("pause");
-        LaterFields.addTo(expected.withObjectProperty("blueprint"));
-        assertEquals(
-                expected,
-                ((ObjectNode) Json.MAPPER.readTree(folder.resolve("copy").toFile())).without("check"));
+        Manifest manifest = Manifest.FORMAT.read(SAMPLE);
+        assertEquals(List.of(new PublishedPort(PublishedPort.LOOPBACK, 0, 80, Protocol.TCP)), manifest.ports());
+        assertEquals(List.of("NET_ADMIN"), manifest.resolved().spec().security().capabilities());
+
+        Path upgraded = folder.resolve("copy");
+        Manifest.FORMAT.write(upgraded, manifest);
+        assertEquals(manifest, Manifest.FORMAT.read(upgraded));
+        assertEquals(Set.of("check", "format", "interval"), Leaves.lost(SAMPLE, upgraded));
     }
 
     @Test

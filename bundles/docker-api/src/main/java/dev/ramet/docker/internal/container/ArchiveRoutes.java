@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Copy;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
@@ -87,16 +87,16 @@ public record ArchiveRoutes(Containers containers) {
     private static String path(Exchange exchange) {
         String path = exchange.query().text("path");
         if (path.isEmpty() || path.indexOf(0) >= 0) {
-            throw DockerError.invalid("the parameter path is empty, or holds a zero byte");
+            throw RametException.invalid("the parameter path is empty, or holds a zero byte");
         }
         return path.startsWith("/") ? path : "/" + path;
     }
 
-    private static DockerError explain(IOException failure, String path, String name) {
+    private static RametException explain(IOException failure, String path, String name) {
         String reason = String.valueOf(failure.getMessage());
         return reason.endsWith("No such file or directory")
-                ? DockerError.missing("Could not find the file " + path + " in container " + name)
-                : DockerError.invalid(reason);
+                ? RametException.notFound("Could not find the file " + path + " in container " + name)
+                : RametException.invalid(reason);
     }
 
     private static PathStatus status(String path, Metadata file) {

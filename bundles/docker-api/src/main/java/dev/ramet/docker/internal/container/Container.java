@@ -1,10 +1,10 @@
 package dev.ramet.docker.internal.container;
 
-import dev.ramet.api.vm.Event;
+import dev.ramet.api.RametException;
+import dev.ramet.api.service.Event;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.resource.Endpoint;
 import java.util.List;
 import java.util.Locale;
@@ -34,23 +34,15 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
     }
 
     Extras extras() {
-        return Extras.in(info.labels());
+        return Extras.of(spec);
     }
 
     Map<String, String> labels() {
-        return Extras.without(info.labels());
-    }
-
-    /** What a client of 0.1.0 asked for is in the label alone. */
-    VmSpec.Stopping stopping() {
-        VmSpec.Stopping asked = extras().stopping();
-        return new VmSpec.Stopping(
-                asked.signal() == 0 ? spec.stopping().signal() : asked.signal(),
-                asked.timeout() == null ? spec.stopping().timeout() : asked.timeout());
+        return info.labels();
     }
 
     boolean hasTerminal() {
-        return spec.process().terminal() != null;
+        return spec.workload().process().terminal() != null;
     }
 
     /** A paused one counts, and one that is starting does not yet. */
@@ -79,7 +71,7 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
         if (health != null && isRunning()) {
             return health.name().toLowerCase(Locale.ROOT);
         }
-        return spec.health() != null && state().equals("exited") ? "unhealthy" : NO_HEALTH;
+        return spec.workload().health() != null && state().equals("exited") ? "unhealthy" : NO_HEALTH;
     }
 
     List<String> networks() {
@@ -88,7 +80,7 @@ public record Container(Vm vm, VmInfo info, VmSpec spec) {
 
     Container requireRunning() {
         if (isStopped()) {
-            throw DockerError.conflict("container " + info.id() + " is not running");
+            throw RametException.conflict("container " + info.id() + " is not running");
         }
         return this;
     }

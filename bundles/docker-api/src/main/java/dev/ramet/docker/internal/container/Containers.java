@@ -1,9 +1,8 @@
 package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.Vms;
-import dev.ramet.docker.internal.http.DockerError;
 import java.util.List;
 
 /** Finds containers. */
@@ -12,7 +11,7 @@ public record Containers(Vms vms) {
         try {
             return Container.of(vms.get(nameOrId.replaceFirst("^/", "")));
         } catch (RametException e) {
-            throw DockerError.missing("No such container: " + nameOrId);
+            throw RametException.notFound("No such container: " + nameOrId);
         }
     }
 
@@ -22,7 +21,7 @@ public record Containers(Vms vms) {
                 .filter(vm -> vm.name().equals(name))
                 .findFirst()
                 .ifPresent(vm -> {
-                    throw DockerError.conflict(
+                    throw RametException.conflict(
                             "Conflict. The container name \"/%s\" is already in use by container \"%s\""
                                     .formatted(name, vm.id()));
                 });

@@ -2,12 +2,10 @@ package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
-import dev.ramet.api.vm.Tuning;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.docker.internal.Services;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Router;
@@ -15,6 +13,7 @@ import dev.ramet.docker.internal.image.DockerImage;
 import dev.ramet.docker.internal.image.ImageCatalog;
 import dev.ramet.docker.internal.image.ImageRoutes;
 import dev.ramet.docker.internal.resource.NetworkRoutes;
+import dev.ramet.docker.internal.services.Services;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,15 +35,13 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
         String reference = request.text("Image");
         DockerImage image = images.get(reference);
         List<String> warnings = new ArrayList<>(services.settings().refresh());
-        VmSpec spec = DockerError.as(400, () -> read(request, DockerImage.shorten(reference), name, image, warnings));
+        VmSpec spec = read(request, DockerImage.shorten(reference), name, image, warnings);
         request.refuseTheRest();
         new Containers(services.vms()).requireFree(name);
         String snapshot = image.snapshot();
-        Vm vm = DockerError.as(
-                400,
-                () -> snapshot == null
-                        ? services.vms().create(spec, services.caller(collectingInto(warnings)))
-                        : services.snapshots().createClone(snapshot, spec));
+        Vm vm = snapshot == null
+                ? services.vms().create(spec, services.caller(collectingInto(warnings)))
+                : services.snapshots().createClone(snapshot, spec);
         exchange.reply(201, new Created(vm.info().id(), warnings));
     }
 
@@ -65,39 +62,42 @@ public record CreateRoute(Services services, ImageCatalog images, NetworkRoutes 
                 request.flag("AttachStdin"),
                 request.flag("StdinOnce"),
                 request.text("StopSignal"),
-                request.has("StopTimeout")
-                        ? Integer.valueOf(Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE))
-                        : null,
-                Wishes.read(request, host));
+                SentFields.read(request, host));
         request.ignore("ArgsEscaped", "name", "platform", "authConfig");
         HostOptions.checkTheUnchangeable(host, warnings);
         NetworkOptions network = NetworkOptions.read(request, host, networks);
-        Fields check = request.object("Healthcheck");
-        String hostname = request.text("Hostname");
         Map<String, String> labels = request.textsByKey("Labels");
-        return new VmSpec(
-                reference,
-                name.isEmpty() ? null : name,
-                hostname.isEmpty() ? null : hostname,
-                extras.addTo(labels),
-                entrypoint,
-                process(
-                        request,
-                        image.config().environment(),
-                        request.flag("OpenStdin"),
-                        host.size("ConsoleSize"),
-                        host.flag("Privileged")),
-                HealthOptions.read(check, check.texts("Test")),
-                HostOptions.resources(host, warnings),
-                new VmSpec.Backends(VmSpec.Backends.AUTO, VmSpec.Backends.AUTO, network.mode(), VmSpec.Backends.AUTO),
-                network.spec(),
-                NetworkOptions.ports(host, extras.wishes().publishAll() ? exposed : List.of()),
-                host.flag("AutoRemove"),
-                VmSpec.Caching.BOOT,
-                MountOptions.read(request, host, labels, services.vms()),
-                List.of(),
-                new Tuning(host.texts("CapAdd"), host.textsByKey("Sysctls"), host.number("ShmSize")),
-                extras.stopping());
+        ProcessSpec process = process(
+                request,
+                image.config().environment(),
+                request.flag("OpenStdin"),
+                host.size("ConsoleSize"),
+                host.flag("Privileged"));
+        return VmSpec.of(reference, process)
+                .with()
+                .name(name)
+                .hostname(request.text("Hostname"))
+                .labels(labels)
+                .annotations(extras.asAnnotations())
+                .ports(NetworkOptions.ports(host, extras.sent().publishAll() ? exposed : List.of()))
+                .machine(HostOptions.resources(host, warnings)
+                        .withBackends(VmSpec.Backends.DEFAULTS.withNetwork(network.mode())))
+                .workload(VmSpec.Workload.DEFAULTS
+                        .withEntrypoint(entrypoint)
+                        .withProcess(process)
+                        .withHealth(HealthOptions.read(request.object("Healthcheck"))))
+                .security(HostOptions.security(host))
+                .mounts(MountOptions.read(request, host, labels, services.vms()))
+                .network(network.spec())
+                .lifecycle(VmSpec.Lifecycle.DEFAULTS
+                        .withRemoveOnExit(host.flag("AutoRemove"))
+                        .withStopSignal(extras.stopSignal().isEmpty() ? 0 : Signals.parse(extras.stopSignal()))
+                        .withStopTimeout(
+                                request.has("StopTimeout")
+                                        ? LifeRoutes.grace(
+                                                Math.clamp(request.number("StopTimeout"), -1, Integer.MAX_VALUE))
+                                        : null))
+                .build();
     }
 
     /** A variable with no value is one that the client did not have, and removes one that would be inherited. */

@@ -5,12 +5,12 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
-import dev.ramet.api.volume.Volumes;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.image.DockerImage;
 import dev.ramet.docker.internal.image.ImageCatalog;
@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -182,55 +181,59 @@ final class Descriptions {
     }
 
     private HostConfig hostConfig() {
-        Wishes wishes = container.extras().wishes();
+        SentFields sent = container.extras().sent();
         long memory = (long) vm.memoryMib() << 20;
-        // A clone has its source's label, and not its mounts.
+        // A fork has its source's annotation, and not its mounts.
         boolean asSent = vm.snapshot() == null
-                && !(wishes.binds().isEmpty() && wishes.mounts().isEmpty());
+                && !(sent.binds().isEmpty() && sent.mounts().isEmpty());
         return new HostConfig(
                 DockerJson.nullIfEmpty(
                         asSent
-                                ? wishes.binds()
+                                ? sent.binds()
                                 : vm.mounts().stream()
                                         .filter(mount -> !mount.anonymous())
                                         .flatMap(mount -> describe(mount).asBind().stream())
                                         .toList()),
-                asSent ? wishes.mounts() : List.of(),
+                asSent ? sent.mounts() : List.of(),
                 container.networks().getFirst(),
                 NetworkSettings.bindings(spec.ports()),
-                wishes.publishAll(),
-                spec.removeOnExit(),
-                spec.process().privileged(),
-                DockerJson.nullIfEmpty(spec.tuning().capabilities()),
-                spec.tuning().sysctls(),
-                spec.tuning().shmBytes(),
+                sent.publishAll(),
+                spec.lifecycle().removeOnExit(),
+                spec.workload().process().privileged(),
+                DockerJson.nullIfEmpty(spec.security().capabilities()),
+                spec.security().sysctls(),
+                spec.security().shmBytes(),
                 memory,
                 memory,
                 vm.cpus() * 1_000_000_000L,
                 new RestartPolicy("no", 0),
-                new LogConfig(wishes.logDriver(), Map.of()));
+                new LogConfig(sent.logDriver(), Map.of()));
     }
 
     private Config config() {
         Extras extras = container.extras();
-        ProcessSpec process = spec.process();
-        VmSpec.Stopping stopping = container.stopping();
-        Duration grace = stopping.timeout();
+        ProcessSpec process = spec.workload().process();
+        Duration grace = spec.lifecycle().stopTimeout();
         int entrypointWords = extras.entrypointWords() > 0
                 ? extras.entrypointWords()
                 : images.entrypointWords(vm.imageId(), vm.command());
         return new Config(
-                Objects.requireNonNullElse(spec.hostname(), ""),
+                spec.hostname(),
                 extras.attachInput(),
-                extras.wishes().attachOutput(),
-                extras.wishes().attachErrors(),
+                extras.sent().attachOutput(),
+                extras.sent().attachErrors(),
                 container.hasTerminal(),
                 process.input(),
                 extras.inputOnce(),
                 origin.name(),
-                WorkloadConfig.of(process, entrypointWords, container.labels(), exposed, spec.health()),
+                WorkloadConfig.of(
+                        process,
+                        entrypointWords,
+                        container.labels(),
+                        exposed,
+                        spec.workload().health()),
                 volumePlaces(),
-                stopSignal(stopping.signal()),
+                stopSignal(spec.lifecycle().stopSignal()),
                 grace == null
                         ? null
                         : grace.equals(LifeRoutes.grace(-1)) ? Long.valueOf(-1) : Long.valueOf(grace.toSeconds()));
@@ -291,7 +294,7 @@ final class Descriptions {
         return vm.mounts().stream().map(this::describe).toList();
     }
 
-    private MountPoint describe(Mount mount) {
+    private MountPoint describe(MountSpec mount) {
         return MountPoint.of(mount, vm.snapshot() != null, volumes);
     }
 
@@ -300,7 +303,7 @@ final class Descriptions {
         List<String> places = Stream.concat(
                         images.stored(vm.imageId()).stream()
                                 .flatMap(image -> DockerImage.volumePaths(image.config()).stream()),
-                        vm.mounts().stream().filter(Mount::anonymous).map(Mount::target))
+                        vm.mounts().stream().filter(MountSpec::anonymous).map(MountSpec::target))
                 .toList();
         return places.isEmpty() ? null : DockerJson.asKeys(places);
     }

@@ -12,7 +12,6 @@ import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.support.Digests;
 import java.io.Closeable;
@@ -69,7 +68,7 @@ final class Exec {
         this.stdout = stdout;
         this.stderr = stderr;
         containerId = container.info().id();
-        user = process.user().isEmpty() ? container.spec().process().user() : process.user();
+        user = process.user().isEmpty() ? container.spec().workload().process().user() : process.user();
         size = process.terminal();
     }
 
@@ -151,7 +150,7 @@ final class Exec {
 
     private synchronized void markStarted() {
         if (started) {
-            throw DockerError.conflict("exec " + id + " has already been started");
+            throw RametException.conflict("exec " + id + " has already been started");
         }
         started = true;
     }

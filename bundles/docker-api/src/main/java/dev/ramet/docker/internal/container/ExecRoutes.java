@@ -1,9 +1,9 @@
 package dev.ramet.docker.internal.container;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Router;
@@ -50,7 +50,7 @@ public final class ExecRoutes {
         Container container = reachable(name);
         ProcessSpec process = CreateRoute.process(
                 request,
-                container.spec().process().environment(),
+                container.spec().workload().process().environment(),
                 request.flag("AttachStdin"),
                 request.size("ConsoleSize"),
                 request.flag("Privileged"));
@@ -58,7 +58,7 @@ public final class ExecRoutes {
         request.ignore("DetachKeys", "Detach", "Container", "containerId");
         request.refuseTheRest();
         if (process.arguments().isEmpty()) {
-            throw DockerError.invalid("No exec command specified");
+            throw RametException.invalid("No exec command specified");
         }
         add(exec);
         exchange.reply(201, new Created(exec.id()));
@@ -82,7 +82,7 @@ public final class ExecRoutes {
     private Container reachable(String name) {
         Container container = containers.get(name).requireRunning();
         if (container.info().status() == VmInfo.Status.PAUSED) {
-            throw DockerError.conflict("container " + name + " is paused; unpause it first");
+            throw RametException.conflict("container " + name + " is paused; unpause it first");
         }
         return container;
     }
@@ -95,6 +95,7 @@ public final class ExecRoutes {
     }
 
     private synchronized Exec get(String id) {
-        return Optional.ofNullable(byId.get(id)).orElseThrow(() -> DockerError.missing("No such exec instance: " + id));
+        return Optional.ofNullable(byId.get(id))
+                .orElseThrow(() -> RametException.notFound("No such exec instance: " + id));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ramet.docker.internal.container;
 
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.docker.internal.http.Fields;
 import java.util.List;
@@ -10,7 +11,7 @@ final class HostOptions {
 
     private HostOptions() {}
 
-    static VmSpec.Resources resources(Fields host, List<String> warnings) {
+    static VmSpec.Machine resources(Fields host, List<String> warnings) {
         long nanos = host.number("NanoCpus");
         int cpus = Math.clamp(Math.ceilDiv(nanos, NANOS_PER_CPU), -1, Integer.MAX_VALUE);
         if (nanos % NANOS_PER_CPU != 0) {
@@ -21,7 +22,16 @@ final class HostOptions {
         if (host.number("MemorySwap") > memory) {
             warnings.add("A VM has no swap, so its memory is limited without swap");
         }
-        return new VmSpec.Resources(cpus, Math.clamp(Math.ceilDiv(memory, 1 << 20), -1, Integer.MAX_VALUE));
+        return VmSpec.Machine.DEFAULTS
+                .withCpus(cpus)
+                .withMemoryMib(Math.clamp(Math.ceilDiv(memory, 1 << 20), -1, Integer.MAX_VALUE));
+    }
+
+    static SecuritySpec security(Fields host) {
+        return SecuritySpec.DEFAULTS
+                .withCapabilities(host.texts("CapAdd"))
+                .withSysctls(host.textsByKey("Sysctls"))
+                .withShmBytes(host.number("ShmSize"));
     }
 
     static void checkTheUnchangeable(Fields host, List<String> warnings) {

@@ -2,14 +2,14 @@ package dev.ramet.docker.internal.container;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.ramet.api.Progress;
-import dev.ramet.api.vm.Event;
-import dev.ramet.api.vm.Events;
+import dev.ramet.api.RametException;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Events;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
@@ -72,31 +72,27 @@ public record LifeRoutes(Containers containers, Events events) {
 
     private Router.Handler change(BiConsumer<Vm, Query> action) {
         return (exchange, name) -> {
-            Vm vm = containers.get(name).requireRunning().vm();
-            DockerError.as(409, () -> {
-                action.accept(vm, exchange.query());
-                return vm;
-            });
+            action.accept(containers.get(name).requireRunning().vm(), exchange.query());
             exchange.reply(204);
         };
     }
 
     private static int start(Container container) {
         if (container.info().status() == VmInfo.Status.PAUSED) {
-            throw DockerError.conflict("cannot start a paused container, try unpause instead");
+            throw RametException.conflict("cannot start a paused container, try unpause instead");
         }
         if (container.isRunning()) {
             return 304;
         }
         try (Undo undo = new Undo()) {
-            if (container.spec().removeOnExit()) {
+            if (container.spec().lifecycle().removeOnExit()) {
                 undo.add(container.vm()::remove);
             }
             container.vm().start(Progress.SILENT);
             undo.keep();
             return 204;
         } catch (StartFailure e) {
-            throw DockerError.invalid(explain(e));
+            throw RametException.invalid(explain(e));
         }
     }
 
@@ -114,13 +110,11 @@ public record LifeRoutes(Containers containers, Events events) {
         if (container.isStopped()) {
             return 304;
         }
-        VmSpec.Stopping own = container.stopping();
+        VmSpec.Lifecycle own = container.spec().lifecycle();
         container
                 .vm()
                 .stop(
-                        query.text("signal").isEmpty()
-                                ? own.signal()
-                                : DockerError.as(400, () -> Signals.parse(query.text("signal"))),
+                        query.text("signal").isEmpty() ? own.stopSignal() : Signals.parse(query.text("signal")),
                         query.text("t").isEmpty() ? own.grace() : grace(query.number("t", 0)));
         return 204;
     }
@@ -134,20 +128,17 @@ public record LifeRoutes(Containers containers, Events events) {
         Container container = containers.get(name);
         String wanted = exchange.query().text("name").replaceFirst("^/", "");
         if (wanted.equals(container.info().name())) {
-            throw DockerError.invalid("Renaming a container with the same name as its current name");
+            throw RametException.invalid("Renaming a container with the same name as its current name");
         }
         containers.requireFree(wanted);
-        DockerError.as(400, () -> {
-            container.vm().rename(wanted);
-            return wanted;
-        });
+        container.vm().rename(wanted);
         exchange.reply(204);
     }
 
     private void restart(Exchange exchange, String name) throws IOException {
         Container container = containers.get(name);
-        if (container.spec().removeOnExit()) {
-            throw DockerError.conflict("a container that is removed when it exits cannot be restarted");
+        if (container.spec().lifecycle().removeOnExit()) {
+            throw RametException.conflict("a container that is removed when it exits cannot be restarted");
         }
         stop(container, exchange.query());
         start(Container.of(container.vm()));
@@ -156,7 +147,7 @@ public record LifeRoutes(Containers containers, Events events) {
 
     private void kill(Exchange exchange, String name) throws IOException {
         String text = exchange.query().text("signal");
-        int signal = text.isEmpty() ? Signals.KILL : DockerError.as(400, () -> Signals.parse(text));
+        int signal = text.isEmpty() ? Signals.KILL : Signals.parse(text);
         change((vm, _) -> vm.signal(signal)).answer(exchange, name);
     }
 
@@ -164,7 +155,7 @@ public record LifeRoutes(Containers containers, Events events) {
     private void await(Exchange exchange, String name) throws IOException {
         String condition = exchange.query().text("condition");
         if (!Set.of("", "not-running", "next-exit", "removed").contains(condition)) {
-            throw DockerError.invalid("invalid condition: " + condition);
+            throw RametException.invalid("invalid condition: " + condition);
         }
         try (Events.Feed feed = events.since(Instant.MAX)) {
             Container container = containers.get(name);
@@ -200,13 +191,13 @@ public record LifeRoutes(Containers containers, Events events) {
     private void remove(Exchange exchange, String name) throws IOException {
         Container container = containers.get(name);
         if (exchange.query().flag("link")) {
-            throw DockerError.invalid("Ramet has no links");
+            throw RametException.invalid("Ramet has no links");
         } else if (exchange.query().flag("force")) {
             container.vm().forceRemove(Duration.ZERO, exchange.query().flag("v"));
         } else if (container.isStopped()) {
             container.vm().remove(exchange.query().flag("v"));
         } else {
-            throw DockerError.conflict("cannot remove container \"" + name
+            throw RametException.conflict("cannot remove container \"" + name
                     + "\": container is running: stop the container before removing or force remove");
         }
         exchange.reply(204);

@@ -2,8 +2,8 @@ package dev.ramet.docker.internal.container;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.ramet.api.volume.Mount;
-import dev.ramet.api.volume.Volumes;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.api.vm.MountSpec;
 import java.util.Optional;
 
 /** One of a container's {@code Mounts}. */
@@ -17,12 +17,12 @@ record MountPoint(
         @JsonProperty("RW") boolean writable,
         String propagation) {
     /** What is neither the host's folder nor a volume of the home, such as a clone's own copy of one, is a nameless volume. */
-    static MountPoint of(Mount mount, boolean inClone, Volumes volumes) {
+    static MountPoint of(MountSpec mount, boolean inClone, Volumes volumes) {
         String mode = mount.readOnly() ? "ro" : "rw";
-        if (mount.kind() == Mount.Kind.SHARE && (!inClone || mount.live() || mount.readOnly())) {
+        if (mount instanceof MountSpec.Share share && (!inClone || share.live() || mount.readOnly())) {
             return new MountPoint("bind", "", mount.source(), mount.target(), "", mode, !mount.readOnly(), "rprivate");
         }
-        boolean stored = mount.kind() == Mount.Kind.VOLUME && !inClone;
+        boolean stored = mount instanceof MountSpec.Volume && !inClone;
         return new MountPoint(
                 "volume",
                 stored ? mount.source() : "",

@@ -71,7 +71,7 @@ record NetworkSettings(
                         spec.aliasesOn(network).stream(),
                         Stream.concat(
                                 Stream.of(container.info().shortId()),
-                                Stream.ofNullable(container.spec().hostname())))
+                                Stream.of(container.spec().hostname())))
                 .distinct()
                 .toList();
         return new Membership(

@@ -1,6 +1,6 @@
 package dev.ramet.docker.internal.container;
 
-import dev.ramet.api.volume.Volumes;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
 import dev.ramet.docker.internal.http.Query;

@@ -3,7 +3,6 @@ package dev.ramet.docker.internal.container;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Follower;
 import dev.ramet.api.vm.OutputReader;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
@@ -24,10 +23,11 @@ public record StreamRoutes(Containers containers) {
         Query query = exchange.query();
         Container container = containers.get(name);
         Frames frames = Frames.askedBy(query, container);
-        boolean input = query.flag("stdin") && container.spec().process().input();
+        boolean input =
+                query.flag("stdin") && container.spec().workload().process().input();
         if (!query.flag("stream") || (query.flag("logs") && !container.isStopped())) {
             if (input && query.flag("stream")) {
-                throw DockerError.invalid(
+                throw RametException.invalid(
                         "a running container's earlier output cannot be had together with its input; ask for its logs");
             }
             try (OutputReader log = container.vm().logs(query.flag("stream"))) {
@@ -71,7 +71,7 @@ public record StreamRoutes(Containers containers) {
         Container container = containers.get(name);
         Frames frames = Frames.askedBy(query, container);
         if (!frames.stdout() && !frames.stderr()) {
-            throw DockerError.invalid("you must choose at least one stream");
+            throw RametException.invalid("you must choose at least one stream");
         }
         LogQuery wanted = new LogQuery(
                 query.flag("follow"),

@@ -55,7 +55,7 @@ public final class Connection {
                     // It is kept alive.
                 }
             } catch (HttpException | MessageConstraintException e) {
-                Exchange.refuse(this, DockerError.invalid("the request is malformed: " + e.getMessage()));
+                Exchange.refuse(this, RametException.invalid("the request is malformed: " + e.getMessage()));
             }
         } catch (IOException e) {
             LOG.log(Level.DEBUG, "a Docker client went away", e);

@@ -1,9 +1,9 @@
 package dev.ramet.docker.internal.http;
 
 import dev.ramet.api.RametException;
-import java.util.function.Supplier;
+import dev.ramet.support.HttpStatus;
 
-/** A refusal with the status by which Docker's clients tell its kind. */
+/** A refusal for which Docker's clients expect a status that no kind of error maps to. */
 public final class DockerError extends RametException {
     private final int status;
 
@@ -12,30 +12,7 @@ public final class DockerError extends RametException {
         this.status = status;
     }
 
-    public static DockerError invalid(String message) {
-        return new DockerError(400, message);
-    }
-
-    public static DockerError missing(String message) {
-        return new DockerError(404, message);
-    }
-
-    public static DockerError conflict(String message) {
-        return new DockerError(409, message);
-    }
-
-    /** Gives this status to whatever the work is refused with. */
-    public static <T> T as(int status, Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (DockerError e) {
-            throw e;
-        } catch (RametException e) {
-            throw new DockerError(status, String.valueOf(e.getMessage()));
-        }
-    }
-
-    public int status() {
-        return status;
+    static int statusOf(RametException failure) {
+        return failure instanceof DockerError special ? special.status : HttpStatus.of(failure.kind());
     }
 }

@@ -3,6 +3,7 @@ package dev.ramet.docker.internal.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import dev.ramet.api.RametException;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.time.Instant;
@@ -34,7 +35,7 @@ public final class DockerJson {
         try {
             return MAPPER.readTree(text);
         } catch (IOException e) {
-            throw DockerError.invalid(what + " is not JSON: "
+            throw RametException.invalid(what + " is not JSON: "
                     + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
         }
     }

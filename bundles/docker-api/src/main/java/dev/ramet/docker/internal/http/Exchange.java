@@ -141,7 +141,7 @@ public final class Exchange {
     void fail(RametException failure) throws IOException {
         Problem problem = new Problem(String.valueOf(failure.getMessage()));
         if (!answered) {
-            reply(failure instanceof DockerError known ? known.status() : 500, problem);
+            reply(DockerError.statusOf(failure), problem);
         } else if (stream != null
                 && answer.getFirstHeader("Content-Type").getValue().equals(JSON)) {
             emit(new StreamedProblem(problem.message(), problem));
@@ -150,9 +150,9 @@ public final class Exchange {
         }
     }
 
-    static void refuse(Connection connection, DockerError failure) throws IOException {
+    static void refuse(Connection connection, RametException failure) throws IOException {
         ClassicHttpResponse answer = blankAnswer();
-        answer.setCode(failure.status());
+        answer.setCode(DockerError.statusOf(failure));
         answer.setHeader("Content-Type", JSON);
         answer.setHeader("Connection", "close");
         connection.send(answer, line(new Problem(String.valueOf(failure.getMessage()))));

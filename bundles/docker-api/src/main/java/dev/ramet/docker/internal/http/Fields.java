@@ -2,6 +2,7 @@ package dev.ramet.docker.internal.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.TerminalSize;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,7 +26,7 @@ public final class Fields {
     Fields(String place, JsonNode object) {
         this.place = place;
         if (!object.isObject() && !isAbsent(object)) {
-            throw DockerError.invalid((place.isEmpty() ? "the request" : place) + " must be an object");
+            throw RametException.invalid((place.isEmpty() ? "the request" : place) + " must be an object");
         }
         object.forEachEntry(unread::put);
     }
@@ -108,14 +109,14 @@ public final class Fields {
 
     public void refuse(String key, String reason) {
         if (asksForSomething(take(key))) {
-            throw DockerError.invalid(name(key) + " is not supported: " + reason);
+            throw RametException.invalid(name(key) + " is not supported: " + reason);
         }
     }
 
     public void refuseTheRest() {
         List<String> rest = rest().toList();
         if (!rest.isEmpty()) {
-            throw DockerError.invalid("Ramet does not support " + String.join(", ", rest)
+            throw RametException.invalid("Ramet does not support " + String.join(", ", rest)
                     + ", and ignoring that could change the result");
         }
     }
@@ -165,7 +166,7 @@ public final class Fields {
 
     private JsonNode typed(String key, JsonNode value, Predicate<JsonNode> fits, String what) {
         if (!isAbsent(value) && !fits.test(value)) {
-            throw DockerError.invalid(name(key) + " must be " + what);
+            throw RametException.invalid(name(key) + " must be " + what);
         }
         return value;
     }

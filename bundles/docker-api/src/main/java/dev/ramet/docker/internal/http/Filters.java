@@ -1,7 +1,8 @@
 package dev.ramet.docker.internal.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ramet.support.Quantities;
+import dev.ramet.api.RametException;
+import dev.ramet.support.syntax.Quantities;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -40,7 +41,7 @@ public final class Filters<T> {
     /** Refuses a key whose values could match nothing, where that would look like an answer. */
     public Filters<T> requireAny(String key, Predicate<String> possible, String reason) {
         if (has(key) && given.getOrDefault(key, List.of()).stream().noneMatch(possible)) {
-            throw DockerError.invalid("the filter " + key + " can match nothing: " + reason);
+            throw RametException.invalid("the filter " + key + " can match nothing: " + reason);
         }
         return this;
     }
@@ -61,9 +62,9 @@ public final class Filters<T> {
         try {
             return text.contains("-")
                     ? OffsetDateTime.parse(text).toInstant()
-                    : Instant.now().minus(DockerError.as(400, () -> Quantities.duration(text)));
+                    : Instant.now().minus(Quantities.duration(text));
         } catch (DateTimeParseException e) {
-            throw DockerError.invalid("until must be an age such as 24h, or a time such as 2026-01-31T12:00:00Z");
+            throw RametException.invalid("until must be an age such as 24h, or a time such as 2026-01-31T12:00:00Z");
         }
     }
 
@@ -88,7 +89,7 @@ public final class Filters<T> {
         try {
             given.getOrDefault(key, List.of()).forEach(Pattern::compile);
         } catch (PatternSyntaxException e) {
-            throw DockerError.invalid("the filter " + key + " is no regular expression: " + e.getDescription());
+            throw RametException.invalid("the filter " + key + " is no regular expression: " + e.getDescription());
         }
         return any(
                 key,
@@ -107,7 +108,7 @@ public final class Filters<T> {
 
     public Predicate<T> test() {
         if (!given.isEmpty()) {
-            throw DockerError.invalid(
+            throw RametException.invalid(
                     "Ramet does not support the filter " + String.join(", ", given.keySet()) + " here");
         }
         return item -> tests.stream().allMatch(test -> test.test(item));

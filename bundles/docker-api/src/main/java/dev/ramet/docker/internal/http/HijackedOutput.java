@@ -1,7 +1,7 @@
 package dev.ramet.docker.internal.http;
 
 import dev.ramet.linux.UnixSockets;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
@@ -42,7 +42,7 @@ final class HijackedOutput extends OutputStream {
 
     /** There is a limit, for a client that sends all its input before it reads anything. */
     private void awaitReader() throws IOException {
-        Instant end = Instant.now().plus(Patience.seconds(10));
+        Instant end = Instant.now().plus(Timeouts.seconds(10));
         try {
             while (!UnixSockets.isDrained(socket) && Instant.now().isBefore(end)) {
                 Thread.sleep(POLL);

@@ -2,6 +2,7 @@ package dev.ramet.docker.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.vm.TerminalSize;
 import java.net.URLDecoder;
 import java.time.Instant;
@@ -28,7 +29,7 @@ public final class Query {
         try {
             return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
-            throw DockerError.invalid("the URL has a broken escape");
+            throw RametException.invalid("the URL has a broken escape");
         }
     }
 
@@ -43,7 +44,7 @@ public final class Query {
     public int number(String name, int otherwise) {
         String text = text(name);
         if (!text.matches("(-?[0-9]{1,9})?")) {
-            throw DockerError.invalid(name + " must be a whole number, not \"" + text + "\"");
+            throw RametException.invalid(name + " must be a whole number, not \"" + text + "\"");
         }
         return text.isEmpty() ? otherwise : Integer.parseInt(text);
     }
@@ -55,7 +56,7 @@ public final class Query {
 
     static Optional<Instant> time(String name, String text) {
         if (!text.matches("([0-9]{1,12}(\\.[0-9]{1,9})?)?")) {
-            throw DockerError.invalid(name + " must be a time in seconds, not \"" + text + "\"");
+            throw RametException.invalid(name + " must be a time in seconds, not \"" + text + "\"");
         }
         String[] parts = (text + ".0").split("\\.");
         return text.isEmpty()

@@ -1,5 +1,6 @@
 package dev.ramet.docker.internal.http;
 
+import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class Router {
 
     public void refuse(String route, String reason) {
         add(route, (_, _) -> {
-            throw new DockerError(501, reason);
+            throw RametException.unsupported(reason);
         });
     }
 
@@ -55,7 +56,7 @@ public final class Router {
                 return;
             }
         }
-        throw new DockerError(501, "Ramet does not support " + exchange.method() + " " + path);
+        throw RametException.unsupported("Ramet does not support " + exchange.method() + " " + path);
     }
 
     private static String withoutVersion(String path) {
@@ -65,11 +66,11 @@ public final class Router {
         }
         // Clients recognise these two sentences.
         if (rank(parts.group(1)) > rank(NEWEST_VERSION)) {
-            throw DockerError.invalid("client version %s is too new. Maximum supported API version is %s"
+            throw RametException.invalid("client version %s is too new. Maximum supported API version is %s"
                     .formatted(parts.group(1), NEWEST_VERSION));
         }
         if (rank(parts.group(1)) < rank(OLDEST_VERSION)) {
-            throw DockerError.invalid("client version %s is too old. Minimum supported API version is %s"
+            throw RametException.invalid("client version %s is too old. Minimum supported API version is %s"
                     .formatted(parts.group(1), OLDEST_VERSION));
         }
         return parts.group(2);

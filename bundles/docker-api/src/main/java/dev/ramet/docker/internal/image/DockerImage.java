@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
-import dev.ramet.api.image.ImageDetails;
+import dev.ramet.api.service.ImageDetails;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.oci.Configuration;

@@ -2,15 +2,13 @@ package dev.ramet.docker.internal.image;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.Images;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Images;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.SnapshotWorkload;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.api.vm.Event;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.docker.internal.container.Extras;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.support.Digests;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,7 +24,7 @@ public record ImageCatalog(Images images, Snapshots snapshots) {
     public record Origin(String name, String id) {}
 
     public DockerImage get(String reference) {
-        return find(reference).orElseThrow(() -> DockerError.missing("No such image: " + reference));
+        return find(reference).orElseThrow(() -> RametException.notFound("No such image: " + reference));
     }
 
     public Optional<DockerImage> find(String reference) {
@@ -115,7 +113,7 @@ public record ImageCatalog(Images images, Snapshots snapshots) {
                 WorkloadConfig.of(
                         workload.process(),
                         entrypointWords(workload.imageId(), workload.process().arguments()),
-                        Extras.without(workload.labels()),
+                        workload.labels(),
                         workload.ports().stream().map(WorkloadConfig::guestSide).toList(),
                         workload.health()));
     }

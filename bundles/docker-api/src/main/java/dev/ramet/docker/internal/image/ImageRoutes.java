@@ -5,13 +5,12 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
-import dev.ramet.docker.internal.Services;
-import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
 import dev.ramet.docker.internal.http.Query;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.services.Services;
 import dev.ramet.oci.ImageName;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Digests;
@@ -56,7 +55,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
     public static void requireOwnPlatform(Query query) {
         String platform = query.text("platform");
         if (!platform.matches("(linux(/(" + Architecture.OCI + "|" + Architecture.MACHINE + ")(/v1)?)?)?")) {
-            throw DockerError.invalid("Ramet runs linux/" + Architecture.OCI + " images, not " + platform);
+            throw RametException.invalid("Ramet runs linux/" + Architecture.OCI + " images, not " + platform);
         }
     }
 
@@ -64,7 +63,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         Query query = exchange.query();
         requireOwnPlatform(query);
         if (query.text("fromImage").isEmpty()) {
-            throw new DockerError(501, "Ramet pulls and loads images, and imports no bare file system");
+            throw RametException.unsupported("Ramet pulls and loads images, and imports no bare file system");
         }
         String tag = query.text("tag");
         String name = DockerImage.shorten(query.text("fromImage"))
@@ -82,7 +81,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
 
     private Image fetch(String name, Exchange exchange, Progress progress) throws IOException {
         ImageName full =
-                ImageName.parse(name).orElseThrow(() -> DockerError.invalid("invalid reference format: " + name));
+                ImageName.parse(name).orElseThrow(() -> RametException.invalid("invalid reference format: " + name));
         services.settings().refresh();
         try (Undo afterwards = new Undo()) {
             Caller caller = RegistryLogin.addTo(
@@ -95,7 +94,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         } catch (RametException e) {
             // A registry that cannot be reached says nothing about the image.
             String reason = String.valueOf(e.getMessage());
-            throw ABSENT.matcher(reason).find() ? DockerError.missing(reason) : e;
+            throw ABSENT.matcher(reason).find() ? RametException.notFound(reason) : e;
         }
     }
 
@@ -122,12 +121,9 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         String tag = exchange.query().text("tag");
         String name = DockerImage.shorten(exchange.query().text("repo")) + (tag.isEmpty() ? "" : ":" + tag);
         if (image.snapshot() != null || name.startsWith(DockerImage.SNAPSHOTS)) {
-            throw DockerError.invalid("a snapshot has the one name that \"ramet snapshot create\" gave it");
+            throw RametException.invalid("a snapshot has the one name that \"ramet snapshot create\" gave it");
         }
-        DockerError.as(400, () -> {
-            services.images().tag(image.id(), name);
-            return name;
-        });
+        services.images().tag(image.id(), name);
         exchange.reply(201);
     }
 
@@ -159,7 +155,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
     private void remove(Exchange exchange, String reference) throws IOException {
         DockerImage image = catalog.get(reference);
         if (image.snapshot() != null) {
-            throw DockerError.conflict("a snapshot cannot be pulled again, so only \"ramet snapshot rm "
+            throw RametException.conflict("a snapshot cannot be pulled again, so only \"ramet snapshot rm "
                     + image.snapshot() + "\" removes it");
         }
         String name = DockerImage.shorten(reference);
@@ -170,7 +166,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         if (!exchange.query().flag("force")
                 && goes
                 && (isUsed(image) || image.tags().size() > 1)) {
-            throw DockerError.conflict("conflict: unable to delete %s (must be forced) - %s"
+            throw RametException.conflict("conflict: unable to delete %s (must be forced) - %s"
                     .formatted(reference, isUsed(image) ? "a container uses it" : "it has several names"));
         }
         services.images().remove(byId ? image.id() : name);

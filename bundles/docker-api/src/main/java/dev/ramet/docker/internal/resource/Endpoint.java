@@ -30,7 +30,9 @@ public record Endpoint(
     /** Its own interface comes first, under one of Docker's fixed names. */
     public static List<String> networksOf(VmSpec spec) {
         NetworkSpec network = spec.network();
-        String own = spec.backends().network().equals(NetworkRoutes.NONE) ? NetworkRoutes.NONE : NetworkRoutes.BRIDGE;
+        String own = spec.machine().backends().network().equals(NetworkRoutes.NONE)
+                ? NetworkRoutes.NONE
+                : NetworkRoutes.BRIDGE;
         return Stream.concat(
                         network.ownCard() ? Stream.of(own) : Stream.empty(),
                         network.joins().stream().map(NetworkSpec.Join::network))
@@ -48,7 +50,8 @@ public record Endpoint(
                 .filter(one -> own ? one.network() == null : network.equals(one.network()))
                 .findFirst();
         Map<Boolean, List<String>> known = info.addresses().stream()
-                .filter(one -> one.network().equals(own ? vm.spec().backends().network() : network))
+                .filter(one -> one.network()
+                        .equals(own ? vm.spec().machine().backends().network() : network))
                 .map(VmAddress::address)
                 .collect(Collectors.partitioningBy(address -> address.contains(":")));
         Optional<String> ipv6 = known.getOrDefault(true, List.of()).stream().findFirst();

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** The labels of networks or of volumes, which have none in Ramet. A key tells one from a later one of the same name. */
 final class LabelFile {
-    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("list of labels", Stored.class, 1);
+    private static final StoredFormat<Stored> FORMAT = StoredFormat.first("list of labels", Stored.class);
 
     record Stored(Map<String, Map<String, String>> labels) {}
 

@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.ramet.api.network.NetworkInfo;
+import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.api.service.NetworkInfo;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.docker.internal.Services;
 import dev.ramet.docker.internal.http.DockerError;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.services.Services;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -126,7 +127,7 @@ public final class NetworkRoutes {
                 .filter(one -> one.name().equals(nameOrId))
                 .findFirst()
                 .or(() -> byId.stream().filter(_ -> byId.size() == 1).findFirst())
-                .orElseThrow(() -> DockerError.missing("network " + nameOrId + " not found"));
+                .orElseThrow(() -> RametException.notFound("network " + nameOrId + " not found"));
     }
 
     private List<Network> all() {
@@ -211,7 +212,7 @@ public final class NetworkRoutes {
         request.allow("Driver", BRIDGE);
         request.allow("Scope", "local");
         if (request.has("EnableIPv4") && !request.flag("EnableIPv4")) {
-            throw DockerError.invalid("a named network always has IPv4");
+            throw RametException.invalid("a named network always has IPv4");
         }
         Fields addressing = request.object("IPAM");
         addressing.allow("Driver", "default");
@@ -220,14 +221,13 @@ public final class NetworkRoutes {
                 .toList();
         request.refuseTheRest();
         if (ranges.size() > 1) {
-            throw DockerError.invalid("a named network has one subnet");
+            throw RametException.invalid("a named network has one subnet");
         }
         if (all().stream().anyMatch(network -> network.name().equals(name))) {
-            throw DockerError.conflict("network with name " + name + " already exists");
+            throw RametException.conflict("network with name " + name + " already exists");
         }
         Range range = ranges.isEmpty() ? new Range("", "") : ranges.getFirst();
-        NetworkInfo made = DockerError.as(
-                400, () -> services.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal));
+        NetworkInfo made = services.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal);
         try (Undo undo = new Undo()) {
             undo.add(() -> services.networks().remove(name, false));
             labels.add(
@@ -242,10 +242,12 @@ public final class NetworkRoutes {
         if (network.isFixed()) {
             throw new DockerError(403, network.name() + " is a pre-defined network and cannot be removed");
         }
-        DockerError.as(403, () -> {
+        try {
             services.networks().remove(network.name(), false);
-            return network;
-        });
+        } catch (RametException e) {
+            // Docker forbids removing a network that has members, where it calls the same for a volume a conflict.
+            throw e.kind() == RametException.Kind.CONFLICT ? new DockerError(403, String.valueOf(e.getMessage())) : e;
+        }
         exchange.reply(204);
     }
 

@@ -1,14 +1,14 @@
 package dev.ramet.docker.internal.resource;
 
-import dev.ramet.api.volume.VolumeInfo;
-import dev.ramet.api.volume.Volumes;
-import dev.ramet.docker.internal.Services;
-import dev.ramet.docker.internal.http.DockerError;
+import dev.ramet.api.RametException;
+import dev.ramet.api.service.VolumeInfo;
+import dev.ramet.api.service.Volumes;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Fields;
 import dev.ramet.docker.internal.http.Filters;
 import dev.ramet.docker.internal.http.Router;
+import dev.ramet.docker.internal.services.Services;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.time.Instant;
@@ -83,7 +83,7 @@ public final class VolumeRoutes {
             given.put(ANONYMOUS, "");
         }
         if (!volumes.exists(name)) {
-            VolumeInfo made = DockerError.as(400, () -> volumes.create(name, 0));
+            VolumeInfo made = volumes.create(name, 0);
             try (Undo undo = new Undo()) {
                 undo.add(() -> volumes.remove(name, false));
                 labels.add(key(made), given, () -> volumes.list().stream().map(VolumeRoutes::key));
@@ -96,11 +96,7 @@ public final class VolumeRoutes {
     /** Docker's force only forgives a volume that is not there. */
     private void remove(Exchange exchange, String name) throws IOException {
         if (volumes.exists(name) || !exchange.query().flag("force")) {
-            VolumeInfo volume = get(name);
-            DockerError.as(409, () -> {
-                volumes.remove(name, false);
-                return volume;
-            });
+            volumes.remove(get(name).name(), false);
         }
         exchange.reply(204);
     }
@@ -129,7 +125,7 @@ public final class VolumeRoutes {
 
     private VolumeInfo get(String name) {
         if (!volumes.exists(name)) {
-            throw DockerError.missing("get " + name + ": no such volume");
+            throw RametException.notFound("get " + name + ": no such volume");
         }
         return volumes.get(name);
     }

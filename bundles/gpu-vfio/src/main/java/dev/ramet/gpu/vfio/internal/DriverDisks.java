@@ -6,7 +6,7 @@ import dev.ramet.linux.OpenFile;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,9 +46,9 @@ record DriverDisks(Path folder) {
             Path draft = scratch.resolve("disk");
             profile.layOut(tree, Files.createDirectories(scratch.resolve("work")), release);
             // A container's user must be able to read what is mounted from it, whatever the daemon's umask.
-            new HostTool("chmod", "coreutils").run(Patience.seconds(60), "-R", "u=rwX,go=rX", tree.toString());
+            new HostTool("chmod", "coreutils").run(Timeouts.seconds(60), "-R", "u=rwX,go=rX", tree.toString());
             MKSQUASHFS.run(
-                    Patience.seconds(600),
+                    Timeouts.seconds(600),
                     tree.toString(),
                     draft.toString(),
                     "-quiet",

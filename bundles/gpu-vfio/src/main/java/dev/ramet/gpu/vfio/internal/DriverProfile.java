@@ -7,7 +7,7 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Digests;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
@@ -26,7 +26,8 @@ record DriverProfile(Path folder, Path step, List<Path> packages) {
                 ? builtIn.resolve("nvidia")
                 : home.state().resolve(settings.driver());
         if (settings.driver().isBlank() || !Files.isDirectory(folder)) {
-            throw new RametException("driver under [device.vfio] is nvidia or a folder, and " + folder + " is neither");
+            throw RametException.invalid(
+                    "driver under [device.vfio] is nvidia or a folder, and " + folder + " is neither");
         }
         return new DriverProfile(
                 folder,
@@ -63,14 +64,14 @@ record DriverProfile(Path folder, Path step, List<Path> packages) {
         Path build = folder.resolve("build");
         if (Files.exists(build)) {
             if (!Files.isExecutable(build)) {
-                throw new RametException(build + " is not executable\nFix: chmod +x " + build);
+                throw RametException.invalid(build + " is not executable\nFix: chmod +x " + build);
             }
             HostTool tool = new HostTool(build.toString(), "ramet");
             String[] arguments = Stream.concat(
                             Stream.of(tree.toString(), release),
                             packages.stream().map(Path::toString))
                     .toArray(String[]::new);
-            tool.run(tool.command(arguments).directory(scratch.toFile()), Patience.seconds(3600));
+            tool.run(tool.command(arguments).directory(scratch.toFile()), Timeouts.seconds(3600));
         }
     }
 

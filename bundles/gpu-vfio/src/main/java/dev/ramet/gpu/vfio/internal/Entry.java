@@ -16,7 +16,7 @@ record Entry(
         String boot,
         @Nullable String holder,
         @Nullable String reason) {
-    static final StoredFormat<Entry> FORMAT = new StoredFormat<>("GPU's record", Entry.class, 1);
+    static final StoredFormat<Entry> FORMAT = StoredFormat.first("GPU's record", Entry.class);
 
     enum Condition {
         CLEAN,

@@ -46,10 +46,10 @@ record Inventory(NavigableSet<PciFunction> listed) {
         PciFunction device = new PciFunction(address);
         device.group();
         if (!listed.contains(device)) {
-            throw new RametException("Ramet may not take " + address + "; " + LIST_IT);
+            throw RametException.invalid("Ramet may not take " + address + "; " + LIST_IT);
         }
         if (!headOf(device).equals(device)) {
-            throw new RametException(address + " is a part of the card " + headOf(device) + "; ask for that");
+            throw RametException.invalid(address + " is a part of the card " + headOf(device) + "; ask for that");
         }
         return device;
     }

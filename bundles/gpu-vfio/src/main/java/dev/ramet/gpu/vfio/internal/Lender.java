@@ -7,7 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.device.DeviceLease;
 import dev.ramet.api.device.WantedDevice;
 import dev.ramet.api.hypervisor.PciDevice;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class Lender implements DeviceLease {
                 .filter(device -> wanted.model() == null || wanted.model().equals(device.model()))
                 .toList();
         if (suited.isEmpty()) {
-            throw new RametException("the snapshot holds the state of a GPU of the model %s, which %s"
+            throw RametException.exhausted("the snapshot holds the state of a GPU of the model %s, which %s"
                     .formatted(
                             wanted.model(),
                             wanted.address() == null ? "no listed one is" : wanted.address() + " is not"));
@@ -100,7 +100,7 @@ final class Lender implements DeviceLease {
 
     /** Its keeper's lock may outlast the news of the VM's end by a moment. */
     private boolean holdReleased(PciFunction device) {
-        for (long end = System.nanoTime() + Patience.seconds(1).toNanos();
+        for (long end = System.nanoTime() + Timeouts.seconds(1).toNanos();
                 System.nanoTime() - end < 0;
                 Ledger.pause()) {
             if (tryTake(device, false).isEmpty()) {
@@ -129,7 +129,7 @@ final class Lender implements DeviceLease {
             boolean scrubbing = refusals.stream().anyMatch(Refusal::scrubbing);
             Duration waited = Duration.ofNanos(System.nanoTime() - began);
             if (waited.compareTo(scrubbing ? job.limit().multipliedBy(2) : Duration.ofMillis(250)) > 0) {
-                throw new RametException(
+                throw RametException.exhausted(
                         refusals.isEmpty()
                                 ? "more GPUs are asked for than are listed under [device.vfio]"
                                 : refusals.stream().map(Refusal::reason).collect(Collectors.joining("\n")));

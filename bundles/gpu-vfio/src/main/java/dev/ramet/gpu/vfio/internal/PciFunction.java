@@ -59,7 +59,7 @@ record PciFunction(String address) implements Comparable<PciFunction> {
 
     int group() {
         return Integer.parseInt(linked("iommu_group")
-                .orElseThrow(() -> new RametException(
+                .orElseThrow(() -> RametException.unavailable(
                         has("") ? "no IOMMU covers " + address : "this host has no PCI device " + address)));
     }
 

@@ -6,7 +6,7 @@ import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ final class Vfio {
     /** If one fails, all get their drivers back. */
     static void bind(List<PciFunction> functions) {
         if (!Files.exists(PciFunction.BUS.resolve("drivers").resolve(PciFunction.VFIO))) {
-            new HostTool("modprobe", "kmod").run(Patience.seconds(60), "--all", "vfio-pci", "vfio_iommu_type1");
+            new HostTool("modprobe", "kmod").run(Timeouts.seconds(60), "--all", "vfio-pci", "vfio_iommu_type1");
         }
         try (Undo undo = new Undo()) {
             for (PciFunction function : functions) {
@@ -41,7 +41,7 @@ final class Vfio {
 
     /** The kernel lets one process open a group. A VMM that has just been killed takes a moment to let go. */
     static void requireUnopened(PciFunction device) {
-        for (long end = System.nanoTime() + Patience.seconds(1).toNanos(); ; Ledger.pause()) {
+        for (long end = System.nanoTime() + Timeouts.seconds(1).toNanos(); ; Ledger.pause()) {
             try (OpenFile _ = OpenFile.open(groupNode(device), OpenFile.READ_WRITE)) {
                 return;
             } catch (SystemError e) {
@@ -49,8 +49,8 @@ final class Vfio {
                     throw RametException.cannot("open " + groupNode(device), e);
                 }
                 if (System.nanoTime() - end > 0) {
-                    throw new RametException("the GPU " + device + " is in use by a program other than Ramet, through "
-                            + groupNode(device));
+                    throw RametException.conflict("the GPU " + device
+                            + " is in use by a program other than Ramet, through " + groupNode(device));
                 }
             }
         }

@@ -175,7 +175,8 @@ public final class VfioProvider implements DeviceProvider {
 
     private Ledger ledger() {
         if (!settings.ledger().startsWith("/")) {
-            throw new RametException("ledger under [device.vfio] must be an absolute path, the same for every home");
+            throw RametException.invalid(
+                    "ledger under [device.vfio] must be an absolute path, the same for every home");
         }
         return new Ledger(Path.of(settings.ledger()));
     }

@@ -81,6 +81,7 @@ final class Apt {
         }
         RametException failure = failures.get(attempts.indexOf(Lists.PRIVATE));
         throw new RametException(
+                RametException.Kind.UNAVAILABLE,
                 "cannot download " + metapackage + ": " + firstError(String.valueOf(failure.getMessage()))
                         + "\nFix: check that `sudo apt-get update` works, or " + otherWay,
                 failure);
@@ -117,14 +118,14 @@ final class Apt {
         }
         if (Folders.list(lists).stream()
                 .noneMatch(list -> list.getFileName().toString().contains("_Packages"))) {
-            throw new RametException(updateOutput);
+            throw RametException.unavailable(updateOutput);
         }
         return download(metapackage, options);
     }
 
     private Path download(String metapackage, List<String> options) throws IOException {
         String name = imagePackage(show(metapackage, options))
-                .orElseThrow(() -> new RametException("it depends on no kernel package"));
+                .orElseThrow(() -> RametException.unavailable("it depends on no kernel package"));
         long size = firstGroup(SIZE, show(name, options)).map(Long::parseLong).orElse(0L);
         Path folder = Files.createTempDirectory(scratch, "download");
         progress.notice("Downloading the guest kernel, %s (%d MiB)".formatted(name, size >> 20));
@@ -133,7 +134,7 @@ final class Apt {
         }
         return Folders.list(folder).stream()
                 .findFirst()
-                .orElseThrow(() -> new RametException("apt-get left no file for " + name));
+                .orElseThrow(() -> RametException.unavailable("apt-get left no file for " + name));
     }
 
     private String show(String name, List<String> options) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 record BuiltKernel(GuestCache cache, Optional<Path> archive, Path ownFragment, Optional<Path> userFragment)
         implements KernelSource {
     private static final StoredFormat<SourceDigest> FORMAT =
-            new StoredFormat<>("kernel source's digest", SourceDigest.class, 1);
+            StoredFormat.first("kernel source's digest", SourceDigest.class);
     private static final String SET_SOURCE =
             "set source under [guest.minimal] in config.toml to a tar archive of Linux";
 

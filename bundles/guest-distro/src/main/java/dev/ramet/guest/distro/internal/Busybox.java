@@ -2,7 +2,7 @@ package dev.ramet.guest.distro.internal;
 
 import dev.ramet.support.Executables;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ record Busybox(Path file) {
 
     List<String> applets() {
         return new HostTool(file.toString(), "busybox-static")
-                .run(Patience.seconds(30), "--list")
+                .run(Timeouts.seconds(30), "--list")
                 .lines()
                 .filter(applet -> !applet.equals("busybox"))
                 .sorted()

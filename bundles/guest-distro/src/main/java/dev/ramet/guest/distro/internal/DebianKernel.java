@@ -6,7 +6,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ record DebianKernel(String debianVersion) implements KernelSource {
         Path image = Folders.list(root.resolve("boot")).stream()
                 .filter(file -> file.getFileName().toString().startsWith("vmlinuz-"))
                 .findFirst()
-                .orElseThrow(() -> new RametException(METAPACKAGE
+                .orElseThrow(() -> RametException.unavailable(METAPACKAGE
                         + " has no /boot/vmlinuz\nFix: set kernel and modules under [guest.distro] in config.toml"));
         return new Shipped(image, release -> KernelSource.modulesUnder(root, release));
     }
@@ -60,7 +60,7 @@ record DebianKernel(String debianVersion) implements KernelSource {
     static Path unpack(String metapackage, String otherWay, Path scratch, Progress progress) throws IOException {
         Path archive = new Apt(scratch, progress).downloadKernel(metapackage, otherWay);
         Path root = scratch.resolve("root");
-        DPKG_DEB.run(Patience.seconds(300), "--extract", archive.toString(), root.toString());
+        DPKG_DEB.run(Timeouts.seconds(300), "--extract", archive.toString(), root.toString());
         return root;
     }
 

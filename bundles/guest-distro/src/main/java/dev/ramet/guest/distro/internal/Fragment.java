@@ -44,7 +44,7 @@ record Fragment(SortedMap<String, String> options) {
             } else if (notSet.matches()) {
                 options.put(name(notSet.group(1)), "n");
             } else if (!line.isEmpty() && !line.startsWith("#")) {
-                throw new RametException(
+                throw RametException.invalid(
                         "%s, line %d: \"%s\" is not like CONFIG_NAME=y".formatted(file, index + 1, RawText.tame(line)));
             }
         }

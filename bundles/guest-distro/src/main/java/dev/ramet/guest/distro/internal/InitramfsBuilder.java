@@ -26,7 +26,7 @@ final class InitramfsBuilder {
     }
 
     /** Raise the version with any change to what {@link #build} writes, or caches keep the old layout. */
-    private static final StoredFormat<Initramfs> FORMAT = new StoredFormat<>("initramfs record", Initramfs.class, 1);
+    private static final StoredFormat<Initramfs> FORMAT = StoredFormat.first("initramfs record", Initramfs.class);
 
     private final GuestCache cache;
     private final Path agent;

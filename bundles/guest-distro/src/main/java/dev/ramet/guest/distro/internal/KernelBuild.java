@@ -49,11 +49,11 @@ final class KernelBuild {
                         Files.exists(LIBELF) ? Stream.empty() : Stream.of("libelf-dev"))
                 .collect(Collectors.joining(" "));
         if (!missing.isEmpty()) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "building a kernel needs tools that are not installed\nFix: sudo apt-get install " + missing);
         }
         if (!scratch.toString().matches("[\\p{L}\\p{N}/._+@-]+")) {
-            throw new RametException("Linux cannot be built under " + scratch
+            throw RametException.invalid("Linux cannot be built under " + scratch
                     + "\nFix: set RAMET_CACHE to a path with no spaces, colons or other signs");
         }
     }
@@ -69,7 +69,7 @@ final class KernelBuild {
                 "--file=" + archive,
                 "--directory=" + Files.createDirectory(tree));
         if (!Files.exists(tree.resolve("Kconfig"))) {
-            throw new RametException(archive + " is not the source of Linux: its top folder has no Kconfig");
+            throw RametException.invalid(archive + " is not the source of Linux: its top folder has no Kconfig");
         }
     }
 

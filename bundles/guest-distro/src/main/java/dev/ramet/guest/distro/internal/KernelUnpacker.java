@@ -32,7 +32,7 @@ final class KernelUnpacker {
     private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(
             Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs"));
 
-    private static final StoredFormat<Kernel> FORMAT = new StoredFormat<>("guest kernel record", Kernel.class, 1);
+    private static final StoredFormat<Kernel> FORMAT = StoredFormat.first("guest kernel record", Kernel.class);
 
     private final GuestCache cache;
 

@@ -55,7 +55,7 @@ final class ModuleFolder {
     KernelModule module(String name) throws IOException {
         Path file = files.get(name);
         if (file == null) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "the guest needs %s, which is neither in %s nor listed in its %s".formatted(name, folder, BUILT_IN)
                             + "\nFix: install all of this kernel's modules, or give the profile another kernel in config.toml");
         }

@@ -8,9 +8,9 @@ import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.File;
 import java.io.IOException;
@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 final class SystemBuilder {
     private static final HostTool MMDEBSTRAP = new HostTool("mmdebstrap", "mmdebstrap uidmap");
     private static final HostTool MKSQUASHFS = new HostTool("mksquashfs", "squashfs-tools");
-    private static final StoredFormat<Built> FORMAT = new StoredFormat<>("guest system's record", Built.class, 1);
-    private static final Duration DEADLINE = Patience.seconds(3600);
+    private static final StoredFormat<Built> FORMAT = StoredFormat.first("guest system's record", Built.class);
+    private static final Duration DEADLINE = Timeouts.seconds(3600);
     private static final Duration POLL = Duration.ofMillis(500);
     /** Among the system's own files. */
     private static final String FINISH = "/usr/local/lib/ramet/finish";
@@ -163,7 +163,7 @@ final class SystemBuilder {
     private static void end(Process process) throws InterruptedException {
         process.descendants().forEach(ProcessHandle::destroy);
         process.destroy();
-        if (!process.waitFor(Patience.seconds(60))) {
+        if (!process.waitFor(Timeouts.seconds(60))) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly().waitFor();
         }

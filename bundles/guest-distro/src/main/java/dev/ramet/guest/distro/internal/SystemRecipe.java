@@ -112,6 +112,6 @@ record SystemRecipe(String release, String mirror, SortedSet<String> packages, S
     }
 
     private static RametException refusal(String problem) {
-        return new RametException("[guest.podman] in config.toml: " + problem);
+        return RametException.invalid("[guest.podman] in config.toml: " + problem);
     }
 }

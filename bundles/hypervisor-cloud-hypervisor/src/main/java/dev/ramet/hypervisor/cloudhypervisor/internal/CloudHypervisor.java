@@ -21,7 +21,7 @@ import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.process.Program;
 import dev.ramet.api.storage.DiskFormat;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.BareRestoring;
 import dev.ramet.vmm.ApiSocket;
 import dev.ramet.vmm.DownloadableVmm;
@@ -180,7 +180,7 @@ public final class CloudHypervisor
 
     @Override
     public CloudHypervisorMachine machine(MachineSpec spec, long pid) {
-        return new CloudHypervisorMachine(spec, pid, Patience.seconds(settings.request_timeout()));
+        return new CloudHypervisorMachine(spec, pid, Timeouts.seconds(settings.request_timeout()));
     }
 
     private Vmm vmm(MachineSpec spec, List<Grant> files, List<String> more) {

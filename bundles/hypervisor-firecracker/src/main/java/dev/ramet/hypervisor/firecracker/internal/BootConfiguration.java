@@ -36,7 +36,7 @@ final class BootConfiguration {
 
     static ObjectNode of(MachineSpec spec, Guest guest, VmmVersion version) {
         if (spec.cpus() > MAX_CPUS) {
-            throw new RametException(
+            throw RametException.unsupported(
                     "Firecracker gives a VM at most " + MAX_CPUS + " processors; use another --hypervisor");
         }
         ObjectNode root = Json.MAPPER.createObjectNode();

@@ -21,7 +21,7 @@ import dev.ramet.api.process.Program;
 import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.linux.Userfaults;
 import dev.ramet.support.Json;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.BareRestoring;
 import dev.ramet.vmm.ApiSocket;
 import dev.ramet.vmm.DownloadableVmm;
@@ -159,7 +159,7 @@ public final class Firecracker
 
     @Override
     public FirecrackerMachine machine(MachineSpec spec, long pid) {
-        return new FirecrackerMachine(spec, pid, Patience.seconds(settings.request_timeout()));
+        return new FirecrackerMachine(spec, pid, Timeouts.seconds(settings.request_timeout()));
     }
 
     private Vmm vmm(MachineSpec spec, List<Grant> files, String... more) {

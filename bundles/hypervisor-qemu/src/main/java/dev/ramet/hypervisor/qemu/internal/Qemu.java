@@ -27,7 +27,7 @@ import dev.ramet.linux.Userfaults;
 import dev.ramet.support.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.BareRestoring;
 import dev.ramet.support.service.BareSharing;
 import dev.ramet.vmm.OwnFolder;
@@ -73,7 +73,7 @@ public final class Qemu
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
-    private static final Duration TOOL_DEADLINE = Patience.seconds(60);
+    private static final Duration TOOL_DEADLINE = Timeouts.seconds(60);
 
     @ObjectClassDefinition(name = "QEMU")
     public @interface Settings {
@@ -340,6 +340,6 @@ public final class Qemu
     }
 
     private Duration timeout() {
-        return Patience.seconds(settings.request_timeout());
+        return Timeouts.seconds(settings.request_timeout());
     }
 }

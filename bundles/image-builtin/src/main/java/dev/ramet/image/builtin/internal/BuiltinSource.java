@@ -64,7 +64,7 @@ public final class BuiltinSource implements ImageSource {
     @Override
     public synchronized Optional<ImageOffer> find(String name, Caller caller) {
         if (!name.equals(BUSYBOX)) {
-            throw new RametException("there is no " + name + "; the only built-in image is " + BUSYBOX);
+            throw RametException.notFound("there is no " + name + "; the only built-in image is " + BUSYBOX);
         }
         try {
             Map<String, Object> stamp = Files.readAttributes(busybox.path(), "unix:dev,ino,size,ctime");

@@ -9,7 +9,7 @@ import dev.ramet.oci.tar.TarWriter;
 import dev.ramet.support.Digests;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Json;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,7 +36,7 @@ final class BusyboxImage {
     private final byte[] configuration;
 
     BusyboxImage(HostTool busybox) throws IOException {
-        layer = layer(Files.readAllBytes(busybox.path()), busybox.run(Patience.seconds(10), "--list"));
+        layer = layer(Files.readAllBytes(busybox.path()), busybox.run(Timeouts.seconds(10), "--list"));
         ObjectNode settings = Json.MAPPER.createObjectNode();
         settings.putArray("Env").add("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
         settings.putArray("Cmd").add("sh");

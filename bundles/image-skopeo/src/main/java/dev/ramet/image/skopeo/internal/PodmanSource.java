@@ -11,7 +11,7 @@ import dev.ramet.api.image.ImageSource;
 import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Subprocess;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import org.osgi.service.component.annotations.Component;
 @Component
 public final class PodmanSource implements ImageSource {
     private static final HostTool PODMAN = new HostTool("podman", "podman");
-    private static final Duration DEADLINE = Patience.seconds(60);
+    private static final Duration DEADLINE = Timeouts.seconds(60);
     private static final Pattern ID_AND_SIZE = Pattern.compile("(?:sha256:)?([0-9a-f]{64}) (\\d{1,18})");
 
     private record Offer(String name, String hex, long bytes, Caller caller) implements ImageOffer {

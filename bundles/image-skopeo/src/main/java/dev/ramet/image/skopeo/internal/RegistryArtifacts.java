@@ -71,7 +71,7 @@ public final class RegistryArtifacts implements ArtifactRegistry {
         return ImageName.parse(reference.replaceFirst("^docker://", ""))
                 .filter(name -> !name.registry().equals(ImageName.LOCAL))
                 .map(name -> new Skopeo(name, caller))
-                .orElseThrow(() -> new RametException("\"" + reference
+                .orElseThrow(() -> RametException.invalid("\"" + reference
                         + "\" is not a reference to a registry, such as registry.example/team/db:warm"));
     }
 

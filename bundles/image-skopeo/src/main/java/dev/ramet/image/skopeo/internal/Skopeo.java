@@ -8,7 +8,7 @@ import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Manifest;
 import dev.ramet.oci.Subprocess;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 record Skopeo(ImageName name, Caller caller) {
     static final HostTool TOOL = new HostTool("skopeo", "skopeo");
 
-    private static final Duration MANIFEST_DEADLINE = Patience.seconds(120);
+    private static final Duration MANIFEST_DEADLINE = Timeouts.seconds(120);
     private static final Duration PUSH_DEADLINE = Duration.ofHours(12);
     private static final Pattern LOOPBACK = Pattern.compile("(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1])(?::\\d+)?");
     private static final Pattern LOGGED_MESSAGE = Pattern.compile("level=\\w+ msg=\"(.*)\"");

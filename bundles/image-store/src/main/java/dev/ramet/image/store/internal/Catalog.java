@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.ImageDetails;
+import dev.ramet.api.service.ImageDetails;
 import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.support.Digests;
@@ -35,9 +35,9 @@ final class Catalog {
     private static final String CONFIGURATION = "config.json";
     private static final String RECORD = "image.json";
     private static final StoredFormat<ImageRecord> RECORD_FORMAT =
-            new StoredFormat<>("image record", ImageRecord.class, 1);
+            StoredFormat.first("image record", ImageRecord.class);
     private static final StoredFormat<NameList> NAMES_FORMAT =
-            new StoredFormat<>("list of image names", NameList.class, 1);
+            StoredFormat.first("list of image names", NameList.class);
     private static final Pattern ID_PREFIX = Pattern.compile("(?:sha256:)?[0-9a-f]{3,64}");
 
     record ImageRecord(Instant stored) {}
@@ -79,7 +79,7 @@ final class Catalog {
                 .filter(id -> Digests.hex(id).startsWith(Digests.hex(text)))
                 .toList();
         if (ids.size() > 1) {
-            throw new RametException(
+            throw RametException.invalid(
                     "%s could mean any of %s; give more of the id".formatted(text, String.join(", ", ids)));
         }
         return ids.stream().findFirst();

@@ -5,10 +5,10 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
-import dev.ramet.api.image.ImageDetails;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
-import dev.ramet.api.image.Images;
+import dev.ramet.api.service.ImageDetails;
+import dev.ramet.api.service.Images;
 import dev.ramet.oci.ImageName;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Folders;
@@ -129,7 +129,7 @@ public final class ImageStore implements Images, AutoCloseable {
                                 .orElse(full.toString())
                                 .equals(full.toString()))
                 .orElseThrow(() ->
-                        new RametException("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
+                        RametException.invalid("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
         String id = get(nameOrId).id();
         try (NameLocks.Hold _ = locks.take(List.of(id))) {
             catalog.add(Map.of(), List.of(new Name(parsed.toString(), get(id).id(), "", "")));
@@ -165,14 +165,15 @@ public final class ImageStore implements Images, AutoCloseable {
         }
         Sources.Claim claim = sources.claim(reference)
                 .orElseThrow(
-                        () -> new RametException(
+                        () -> RametException.invalid(
                                 "no image source accepts '" + reference + "'\n"
                                         + "Give a lower-case registry reference, oci:DIR[:TAG], oci-archive:FILE or docker-archive:FILE."));
         ImageSource source = claim.source();
         source.availability().require();
         ImageOffer offer = source.find(claim.name(), caller)
-                .orElseThrow(() -> new RametException("the image %s was not found (source: %s); check its name and tag"
-                        .formatted(claim.name(), source.name())));
+                .orElseThrow(
+                        () -> RametException.notFound("the image %s was not found (source: %s); check its name and tag"
+                                .formatted(claim.name(), source.name())));
         return importer.fromSource(claim, offer, caller.progress());
     }
 
@@ -222,6 +223,6 @@ public final class ImageStore implements Images, AutoCloseable {
     }
 
     private static RametException notStored(String nameOrId) {
-        return new RametException("no stored image has the name or id " + nameOrId + "; see ramet image ls");
+        return RametException.notFound("no stored image has the name or id " + nameOrId + "; see ramet image ls");
     }
 }

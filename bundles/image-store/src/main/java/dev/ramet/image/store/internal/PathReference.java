@@ -37,7 +37,7 @@ record PathReference(
     /** Both a path and a tag may hold colons, so the path is the longest part that exists. */
     private static PathReference split(Transport transport, String text, Path directory) {
         if (text.isEmpty() || text.contains("\0")) {
-            throw new RametException("a path must follow " + transport.prefix);
+            throw RametException.invalid("a path must follow " + transport.prefix);
         }
         int end = text.length();
         while (!Files.exists(directory.resolve(text.substring(0, end))) && text.lastIndexOf(':', end - 1) > 0) {

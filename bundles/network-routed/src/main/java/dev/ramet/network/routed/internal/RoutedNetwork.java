@@ -89,7 +89,7 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
         Subnet prefix = prefixOf(asked, host);
         Subnet fixed = asked.address();
         if (fixed != null && (fixed.equals(prefix.at(0)) || fixed.equals(prefix.at(1)))) {
-            throw new RametException("the first two addresses of " + prefix + " are its routers'; choose another");
+            throw RametException.invalid("the first two addresses of " + prefix + " are its routers'; choose another");
         }
     }
 
@@ -117,10 +117,10 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
                         .filter(text -> !text.isBlank())
                         .flatMap(text -> new NetworkSpec.Ipv6(Subnet.parse(text), null).range()))
                 .or(host::ownPrefix)
-                .orElseThrow(() -> new RametException(
+                .orElseThrow(() -> RametException.unavailable(
                         "the host has no IPv6 /64 of its own; give a prefix that is routed to it with --ipv6-prefix"));
         if (!HostIpv6.isRoutable(prefix)) {
-            throw new RametException(prefix + " is not a range of global or unique local IPv6 addresses");
+            throw RametException.invalid(prefix + " is not a range of global or unique local IPv6 addresses");
         }
         return prefix;
     }
@@ -129,7 +129,7 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
     private static Subnet lease(Site site, Subnet prefix, @Nullable Subnet fixed, HostIpv6 host) {
         if (fixed != null) {
             if (host.has(fixed) || !site.lease(fixed.address())) {
-                throw new RametException("another VM, or the host itself, has or routes " + fixed
+                throw RametException.conflict("another VM, or the host itself, has or routes " + fixed
                         + "; choose another --ipv6-address, or use --ipv6-prefix to be given one");
             }
             return fixed;
@@ -141,6 +141,7 @@ public final class RoutedNetwork implements NetworkMode, Uplinking, Addressing, 
                         first.add(BigInteger.valueOf(attempt)).mod(usable).add(BigInteger.TWO)))
                 .filter(address -> !host.has(address) && site.lease(address.address()))
                 .findFirst()
-                .orElseThrow(() -> new RametException("no address of " + prefix + " is free; use a larger prefix"));
+                .orElseThrow(
+                        () -> RametException.exhausted("no address of " + prefix + " is free; use a larger prefix"));
     }
 }

@@ -3,7 +3,7 @@ package dev.ramet.simulation.internal.file;
 import dev.ramet.api.RametException;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.compose.Value;
-import dev.ramet.support.Quantities;
+import dev.ramet.support.syntax.Quantities;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,7 +15,7 @@ public record Bounds(long least, long most) {
                             .map(end -> number(end.strip(), unit))
                             .toList();
                     if (ends.getFirst() > ends.getLast()) {
-                        throw new RametException("a range goes from its least value to its greatest");
+                        throw RametException.invalid("a range goes from its least value to its greatest");
                     }
                     return new Bounds(ends.getFirst(), ends.getLast());
                 })
@@ -39,7 +39,7 @@ public record Bounds(long least, long most) {
             case NUMBER -> text.matches("[0-9]{1,15}") ? Long.parseLong(text) : Long.MAX_VALUE;
         };
         if (number >= 1L << 50) {
-            throw new RametException("\"" + text + "\" is not a whole number of up to 15 digits");
+            throw RametException.invalid("\"" + text + "\" is not a whole number of up to 15 digits");
         }
         return number;
     }

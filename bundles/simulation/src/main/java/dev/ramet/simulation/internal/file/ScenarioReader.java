@@ -118,7 +118,7 @@ final class ScenarioReader {
 
     private String service(String name) {
         if (!services.contains(name)) {
-            throw new RametException(
+            throw RametException.invalid(
                     "%s is none of the services that keep running: %s".formatted(name, String.join(", ", services)));
         }
         return name;
@@ -299,12 +299,12 @@ final class ScenarioReader {
                 .toList();
         if (scope == FaultFamily.Scope.SERVICE) {
             if (ends.size() != 1 || driving.contains(ends.getFirst())) {
-                throw new RametException("this family strikes one service, in which no driver runs");
+                throw RametException.invalid("this family strikes one service, in which no driver runs");
             }
             return new Scenario.Target(ends.getFirst(), null);
         }
         if (ends.size() != 2 || !meet(ends.getFirst(), ends.getLast())) {
-            throw new RametException(
+            throw RametException.invalid(
                     "this family strikes an edge, such as api>db, between two services on one network");
         }
         return new Scenario.Target(ends.getFirst(), ends.getLast());

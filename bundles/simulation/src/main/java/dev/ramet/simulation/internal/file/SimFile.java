@@ -5,10 +5,9 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.Egress;
-import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.sim.FaultFamily;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.volume.Mount;
 import dev.ramet.compose.ComposeFile;
 import dev.ramet.compose.Isolation;
 import dev.ramet.compose.ProjectOptions;
@@ -46,27 +45,18 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
     }
 
     private static VmSpec sealed(VmSpec vm) {
-        NetworkSpec network = vm.network();
-        return vm.with(
-                        new NetworkSpec(
-                                network.ownCard(),
-                                network.joins(),
-                                network.aliases(),
-                                network.ipv6(),
-                                List.of(),
-                                Egress.CLOSED),
-                        vm.ports())
-                .with(vm.mounts().stream().map(SimFile::sealed).toList());
+        return vm.withNetwork(vm.network().withForwardLocalhost(List.of()).withEgress(Egress.CLOSED))
+                .withMounts(vm.mounts().stream().map(SimFile::sealed).toList());
     }
 
     /** Folders that are only read are copied too, so that an edit changes no sweep, and the snapshot serves on any host. */
-    private static Mount sealed(Mount mount) {
-        if (mount.kind() == Mount.Kind.SHARE && Files.isDirectory(Path.of(mount.source()))) {
-            return Mount.of(Mount.Kind.PACKED_FOLDER, mount.source(), mount.target())
+    private static MountSpec sealed(MountSpec mount) {
+        if (mount instanceof MountSpec.Share && Files.isDirectory(Path.of(mount.source()))) {
+            return new MountSpec.PackedFolder(mount.source(), mount.target(), MountSpec.Access.WRITE)
                     .withReadOnly(mount.readOnly());
         }
-        if (!mount.readOnly() && !mount.anonymous() && mount.kind() != Mount.Kind.PACKED_FOLDER) {
-            throw new RametException("the simulation would write to " + mount.source() + "; mount it with :ro");
+        if (!mount.readOnly() && !mount.anonymous() && !(mount instanceof MountSpec.PackedFolder)) {
+            throw RametException.invalid("the simulation would write to " + mount.source() + "; mount it with :ro");
         }
         return mount;
     }

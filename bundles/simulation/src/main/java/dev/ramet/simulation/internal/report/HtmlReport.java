@@ -2,7 +2,7 @@ package dev.ramet.simulation.internal.report;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.service.SeedResult;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ramet.simulation.internal.report;
 
-import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.service.SeedResult;
 import java.util.List;
 import java.util.stream.Collectors;
 

@@ -3,7 +3,7 @@ package dev.ramet.simulation.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.support.Folders;

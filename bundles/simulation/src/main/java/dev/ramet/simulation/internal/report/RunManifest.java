@@ -2,7 +2,7 @@ package dev.ramet.simulation.internal.report;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.sim.SeedResult;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.support.StoredFormat;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public record RunManifest(
         List<Span> phases,
         long freshMs,
         long tookMs) {
-    static final StoredFormat<RunManifest> FORMAT = new StoredFormat<>("run's manifest", RunManifest.class, 1);
+    static final StoredFormat<RunManifest> FORMAT = StoredFormat.first("run's manifest", RunManifest.class);
 
     /**
      * What was run.

@@ -10,8 +10,8 @@ import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.simulation.internal.file.Scenario;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Timeouts;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -144,7 +144,7 @@ final class Child implements AutoCloseable {
         try {
             int code = process.waitFor();
             for (Thread reader : readers) {
-                reader.join(Patience.seconds(5));
+                reader.join(Timeouts.seconds(5));
             }
             finish(code);
         } catch (InterruptedException e) {

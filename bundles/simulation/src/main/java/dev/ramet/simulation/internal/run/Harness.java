@@ -3,9 +3,9 @@ package dev.ramet.simulation.internal.run;
 import dev.ramet.api.Caller;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
-import dev.ramet.api.network.Networks;
-import dev.ramet.api.vm.Events;
-import dev.ramet.api.vm.Vms;
+import dev.ramet.api.service.Events;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
 import java.util.UUID;
 
 /** What the runs of one command work with. */

@@ -34,7 +34,7 @@ final class History {
     synchronized CountDownLatch invoke(String driver, JsonNode id, String operation, JsonNode value) {
         Open begun = new Open(operation, clock.nowMs(), coverage.operationBegan(), new CountDownLatch(1));
         if (open.putIfAbsent(keyOf(driver, id), begun) != null) {
-            throw new RametException("it invoked the operation " + id + " while that was under way");
+            throw RametException.invalid("it invoked the operation " + id + " while that was under way");
         }
         lines.add(new HistoryEntry(begun.sinceMs(), driver, id, Driver.Type.INVOKE, operation, value));
         return begun.ended();
@@ -48,7 +48,7 @@ final class History {
             coverage.operationEnded(begun.faultsEndedBefore(), type == Driver.Type.OK);
             begun.ended().countDown();
         } else if (!timedOut.remove(keyOf(driver, id))) {
-            throw new RametException("it completed the operation " + id + ", which is not under way");
+            throw RametException.invalid("it completed the operation " + id + ", which is not under way");
         }
     }
 

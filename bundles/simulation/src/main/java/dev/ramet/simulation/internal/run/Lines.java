@@ -23,7 +23,7 @@ final class Lines {
         String line = Json.MAPPER.valueToTree(entry).toString();
         characters += line.length();
         if (characters > MAX_CHARACTERS) {
-            throw new RametException("the " + what + " has grown past 32 MiB");
+            throw RametException.exhausted("the " + what + " has grown past 32 MiB");
         }
         lines.add(line);
     }

@@ -5,15 +5,15 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.network.LinkCondition;
-import dev.ramet.api.network.Networks;
 import dev.ramet.api.network.Protocol;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Vms;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.sim.Testbed;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.api.vm.Vms;
 import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,7 +56,7 @@ final class LiveSystem implements Testbed {
     @Override
     public Vm vm(String service) {
         return Optional.ofNullable(vms.get(service))
-                .orElseThrow(() -> new RametException("the system has no running service " + service));
+                .orElseThrow(() -> RametException.notFound("the system has no running service " + service));
     }
 
     @Override
@@ -132,7 +132,7 @@ final class LiveSystem implements Testbed {
             networks.setCondition(vm(edge.other()), vm(edge.one()), all);
         } catch (RametException e) {
             // One that is crashing is a finding, and takes a moment to be recorded as such.
-            Clock.sleep(Patience.seconds(1).toMillis());
+            Clock.sleep(Timeouts.seconds(1).toMillis());
             if (!hasExited(edge.one()) && !hasExited(edge.other())) {
                 throw e;
             }

@@ -41,7 +41,7 @@ public record Plugins(List<FaultFamily> families, List<Driver> drivers, List<Che
         return all.stream()
                 .filter(one -> nameOf.apply(one).equals(name))
                 .findFirst()
-                .orElseThrow(() -> new RametException(
+                .orElseThrow(() -> RametException.unavailable(
                         "no running bundle has the %s \"%s\"; drop one into the home's plugins folder"
                                 .formatted(kind, name)));
     }

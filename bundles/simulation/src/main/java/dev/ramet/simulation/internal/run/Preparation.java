@@ -4,8 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.network.NetworkSpec;
-import dev.ramet.api.volume.Mount;
+import dev.ramet.api.vm.MountSpec;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
@@ -45,7 +44,7 @@ public record Preparation(Harness harness, SimFile file) {
     /** For the digest alone: the project's files that a step on the host names count as if they were mounted. */
     private GroupSpec withInputs() {
         Path project = file.system().directory();
-        List<Mount> inputs = file.scenario().setup().stream()
+        List<MountSpec> inputs = file.scenario().setup().stream()
                 .map(step -> (Scenario.Code.Command) step.code())
                 .filter(command -> command.service() == null)
                 .flatMap(command -> command.arguments().stream())
@@ -54,11 +53,11 @@ public record Preparation(Harness harness, SimFile file) {
                 .filter(word -> !word.startsWith("/") && new File(project.toFile(), word).exists())
                 .map(word -> project.resolve(word).normalize())
                 .filter(path -> !project.startsWith(path))
-                .map(path -> Mount.of(Mount.Kind.PACKED_FOLDER, path.toString(), ""))
+                .<MountSpec>map(path -> new MountSpec.PackedFolder(path.toString(), "", MountSpec.Access.WRITE))
                 .toList();
         return file.system()
                 .map(service -> service.vm()
-                        .with(Stream.concat(service.vm().mounts().stream(), inputs.stream())
+                        .withMounts(Stream.concat(service.vm().mounts().stream(), inputs.stream())
                                 .toList()));
     }
 
@@ -91,20 +90,8 @@ public record Preparation(Harness harness, SimFile file) {
                         refusals::add);
                 Undo afterwards = new Undo()) {
             GroupSpec spec = new GroupSpec(name, system.directory(), system.services(), system.networks(), List.of())
-                    .map(service -> {
-                        NetworkSpec network = service.vm().network();
-                        return service.vm()
-                                .with(
-                                        new NetworkSpec(
-                                                network.ownCard(),
-                                                network.joins(),
-                                                network.aliases(),
-                                                network.ipv6(),
-                                                List.of(),
-                                                network.egress(),
-                                                world.serve(service.name())),
-                                        service.vm().ports());
-                    });
+                    .map(service ->
+                            service.vm().withNetwork(service.vm().network().withStandIns(world.serve(service.name()))));
             GroupInfo group = harness.groups().up(spec, true, BOOT_PATIENCE, Harness.lease(), harness.caller());
             afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
             LiveSystem live = new LiveSystem(0, group, harness.vms(), harness.networks());

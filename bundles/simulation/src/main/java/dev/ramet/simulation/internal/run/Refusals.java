@@ -1,8 +1,8 @@
 package dev.ramet.simulation.internal.run;
 
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.vm.Event;
-import dev.ramet.api.vm.Events;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.service.Events;
 import dev.ramet.support.RawText;
 import java.time.Duration;
 import java.time.Instant;

@@ -7,7 +7,7 @@ import dev.ramet.api.host.Finding;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ record LoopStore(Path folder) {
                 return new Finding("store", Finding.Verdict.OK, "already mounted; " + use, null);
             }
             if (!Folders.list(folder).isEmpty()) {
-                throw new RametException(folder + " is not empty, and a store would hide what is in it");
+                throw RametException.conflict(folder + " is not empty, and a store would hide what is in it");
             }
             if (!Files.exists(image)) {
                 format(image, bytes);
@@ -40,7 +40,7 @@ record LoopStore(Path folder) {
         }
         try {
             MOUNT.run(
-                    Patience.seconds(60),
+                    Timeouts.seconds(60),
                     "-t",
                     "btrfs",
                     "-o",
@@ -66,7 +66,7 @@ record LoopStore(Path folder) {
     private static void format(Path image, long bytes) throws IOException {
         MKFS.availability().require();
         if (bytes < MIN_BYTES) {
-            throw new RametException("a store needs at least 256m");
+            throw RametException.invalid("a store needs at least 256m");
         }
         Path draft = Path.of(image + ".new");
         Files.createDirectories(requireNonNull(image.getParent()));
@@ -74,7 +74,7 @@ record LoopStore(Path folder) {
             cleanUp.add(() -> Files.deleteIfExists(draft));
             Files.deleteIfExists(draft);
             SparseFiles.create(draft, bytes).close();
-            MKFS.run(Patience.seconds(120), "--quiet", "--metadata", "single", draft.toString());
+            MKFS.run(Timeouts.seconds(120), "--quiet", "--metadata", "single", draft.toString());
             Folders.publish(draft, image);
         }
     }

@@ -4,6 +4,7 @@ import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 
 /** The requests that read or change what is known about a file. */
 record AttributeOperations(Nodes nodes, Descriptions describe, Owners owners, Guard guard) {

@@ -3,6 +3,7 @@ package dev.ramet.volume.fuse.internal;
 import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import dev.ramet.volume.fuse.internal.view.Ownership;
 
 /** Describes files to the guest. It may keep that until it is told of a change, or for a moment where none is reported. */

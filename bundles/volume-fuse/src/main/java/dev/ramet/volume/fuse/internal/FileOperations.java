@@ -3,6 +3,7 @@ package dev.ramet.volume.fuse.internal;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 
 /** The requests on open files. */

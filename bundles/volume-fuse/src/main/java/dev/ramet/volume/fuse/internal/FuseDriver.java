@@ -49,11 +49,11 @@ public final class FuseDriver implements ShareCapturing {
     public void check(Mount mount) {
         Path source = Path.of(mount.source());
         if (!Files.isDirectory(source) && !Files.isRegularFile(source)) {
-            throw new RametException(
+            throw RametException.invalid(
                     source + " is neither a folder nor a plain file; a socket or device cannot be shared with a VM");
         }
         if (!Files.isReadable(source)) {
-            throw new RametException("cannot share " + source + ": no permission to read it");
+            throw RametException.invalid("cannot share " + source + ": no permission to read it");
         }
     }
 

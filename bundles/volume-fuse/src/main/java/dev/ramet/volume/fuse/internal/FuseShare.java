@@ -3,7 +3,7 @@ package dev.ramet.volume.fuse.internal;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
-import dev.ramet.support.Patience;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Uninterruptible;
 import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.io.IOException;
@@ -114,7 +114,7 @@ final class FuseShare implements Share, ShareLink.Listener {
         wake();
         Uninterruptible.run(() -> {
             try {
-                if (!thread.join(Patience.seconds(30))) {
+                if (!thread.join(Timeouts.seconds(30))) {
                     LOG.log(Level.WARNING, "a share's file system does not answer; its thread will end when it does");
                 }
             } catch (InterruptedException e) {

@@ -2,6 +2,7 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.linux.OpenFile;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -4,6 +4,7 @@ import dev.ramet.api.volume.ShareSite;
 import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;

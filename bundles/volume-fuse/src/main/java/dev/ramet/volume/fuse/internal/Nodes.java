@@ -7,6 +7,7 @@ import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import dev.ramet.volume.fuse.internal.view.Ownership;
 import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.nio.ByteBuffer;

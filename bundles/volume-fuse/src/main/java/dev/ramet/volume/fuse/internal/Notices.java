@@ -2,6 +2,7 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import java.util.ArrayList;
 import java.util.List;
 

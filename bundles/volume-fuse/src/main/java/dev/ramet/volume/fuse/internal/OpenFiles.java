@@ -5,6 +5,7 @@ import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import dev.ramet.volume.fuse.internal.view.Ownership;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.ramet.volume.fuse.internal;
 
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import java.util.Optional;
 
 /**

@@ -1,5 +1,6 @@
 package dev.ramet.volume.fuse.internal;
 
+import dev.ramet.support.Struct;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 import java.util.SequencedMap;

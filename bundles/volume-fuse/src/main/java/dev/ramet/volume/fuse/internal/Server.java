@@ -6,6 +6,7 @@ import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.Inotify;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import dev.ramet.volume.fuse.internal.view.WriteTrails;
 import java.io.IOException;

@@ -11,6 +11,7 @@ import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -40,7 +41,7 @@ final class ForgedGuest implements ShareSite, ShareLink, AutoCloseable {
     private long unique;
 
     ForgedGuest(Path source, Path folder, boolean readOnly, Owners owners) throws IOException {
-        mount = Mount.of(Mount.Kind.SHARE, source.toRealPath().toString(), "/s").withReadOnly(readOnly);
+        mount = new Mount(source.toRealPath().toString(), "/s", readOnly, false, false);
         this.folder = Files.createDirectories(folder);
         this.owners = owners;
         server = new Server(this, HostBacking.open(Path.of(mount.source()), this.folder, owners, watches));

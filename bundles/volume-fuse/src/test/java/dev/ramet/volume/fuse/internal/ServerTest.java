@@ -10,6 +10,7 @@ import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

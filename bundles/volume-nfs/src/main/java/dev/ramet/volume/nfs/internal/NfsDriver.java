@@ -11,8 +11,8 @@ import dev.ramet.api.volume.ShareLink;
 import dev.ramet.api.volume.ShareSite;
 import dev.ramet.api.volume.VolumeDriver;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Patience;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Timeouts;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public final class NfsDriver implements VolumeDriver {
     private static final HostTool RPCINFO = new HostTool("rpcinfo", "rpcbind");
     private static final Path THREADS = Path.of("/proc/fs/nfsd/threads");
     private static final String RECORD_FILE = "export.json";
-    private static final StoredFormat<Export> FORMAT = new StoredFormat<>("NFS export's record", Export.class, 1);
+    private static final StoredFormat<Export> FORMAT = StoredFormat.first("NFS export's record", Export.class);
 
     private static final int MOUNT_PROGRAM = 100005;
     private static final int FIRST_GUEST_PORT = 20000;
@@ -61,7 +61,7 @@ public final class NfsDriver implements VolumeDriver {
     @Override
     public void check(Mount mount) {
         if (!Files.isDirectory(Path.of(mount.source()))) {
-            throw new RametException(mount.source() + " is not a folder; -v shares a single file");
+            throw RametException.invalid(mount.source() + " is not a folder; -v shares a single file");
         }
         String programs = programs();
         portOf(NfsGuard.PROGRAM, programs);
@@ -78,7 +78,7 @@ public final class NfsDriver implements VolumeDriver {
         // A fixed id keeps the guest's file handles valid in its clones.
         String options = (mount.readOnly() ? "ro" : "rw") + ",sync,secure,no_root_squash,subtree_check,fsid="
                 + UUID.nameUUIDFromBytes(mount.source().getBytes(UTF_8));
-        EXPORTFS.run(Patience.seconds(30), "-i", "-o", options, export);
+        EXPORTFS.run(Timeouts.seconds(30), "-i", "-o", options, export);
         int port = FIRST_GUEST_PORT + 2 * site.number();
         InetAddress from = InetAddress.ofLiteral(client);
         List<Relay> relays = List.of(
@@ -118,14 +118,14 @@ public final class NfsDriver implements VolumeDriver {
     }
 
     private static String programs() {
-        return RPCINFO.run(Patience.seconds(10), "-p", "127.0.0.1");
+        return RPCINFO.run(Timeouts.seconds(10), "-p", "127.0.0.1");
     }
 
     private static int portOf(int program, String programs) {
         Matcher line = Pattern.compile("(?m)^\\s*" + program + "\\s+3\\s+tcp\\s+(\\d+)")
                 .matcher(programs);
         if (!line.find()) {
-            throw new RametException(
+            throw RametException.unavailable(
                     "this host's NFS server does not serve version 3 over TCP\nFix: set vers3=y under [nfsd] in /etc/nfs.conf, and restart nfs-server");
         }
         return Integer.parseInt(line.group(1));

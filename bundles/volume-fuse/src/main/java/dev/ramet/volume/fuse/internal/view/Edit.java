@@ -3,7 +3,7 @@ package dev.ramet.volume.fuse.internal.view;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.SystemError;
 import dev.ramet.support.RawText;
-import dev.ramet.volume.fuse.internal.Struct;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.ramet.volume.fuse.internal.view;
 
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
-import dev.ramet.volume.fuse.internal.Struct;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

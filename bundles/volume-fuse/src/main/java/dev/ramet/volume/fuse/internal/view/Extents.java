@@ -1,6 +1,6 @@
 package dev.ramet.volume.fuse.internal.view;
 
-import dev.ramet.volume.fuse.internal.Struct;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ramet.volume.fuse.internal.view;
 
 import dev.ramet.support.RawText;
-import dev.ramet.volume.fuse.internal.Struct;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;

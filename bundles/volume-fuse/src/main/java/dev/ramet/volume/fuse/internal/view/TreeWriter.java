@@ -3,7 +3,7 @@ package dev.ramet.volume.fuse.internal.view;
 import dev.ramet.api.volume.ShareCapturing;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
-import dev.ramet.volume.fuse.internal.Struct;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -6,8 +6,8 @@ import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.FileStatus;
 import dev.ramet.linux.OpenFile;
 import dev.ramet.linux.SystemError;
-import dev.ramet.support.Patience;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -95,7 +95,7 @@ public final class View implements AutoCloseable {
 
     /** Whether a share may still come to take its locks again. */
     public synchronized boolean awaitsLockHolders() {
-        return !awaited.isEmpty() && Instant.now().isBefore(opened.plus(Patience.seconds(10)));
+        return !awaited.isEmpty() && Instant.now().isBefore(opened.plus(Timeouts.seconds(10)));
     }
 
     /** The folder of the user's share, or that in which its single file is. */

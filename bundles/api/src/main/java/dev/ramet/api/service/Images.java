@@ -1,0 +1,34 @@
+package dev.ramet.api.service;
+
+import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
+import dev.ramet.api.image.Image;
+import java.nio.file.Path;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The image store. Methods throw {@link RametException} and leave nothing behind when they fail. */
+@ProviderType
+public interface Images {
+    /** The image to run: a stored name or id, or else whatever a source fetches. Paths are read afresh. */
+    Image resolve(String reference, Caller caller);
+
+    /** Fetches from the source even if the name is stored. */
+    Image pull(String reference, Caller caller);
+
+    /** Stores the images of an OCI or Docker archive, or of a layout folder, under the names it gives them. */
+    List<Image> load(Path archive, Caller caller);
+
+    List<Image> list();
+
+    /** The stored image with this name, id or unambiguous id prefix. Fetches nothing. */
+    Image get(String nameOrId);
+
+    ImageDetails details(Image image);
+
+    /** Gives a stored image another name, in the form of a registry reference, and takes that from any other image. */
+    void tag(String nameOrId, String name);
+
+    /** Removes a name, and the image with its last name; given an id, the image. Its VMs keep their hard links. */
+    void remove(String nameOrId);
+}

@@ -1,0 +1,12 @@
+package dev.ramet.api.service;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A named network at one moment.
+ *
+ * @param members the names of its VMs, running or not
+ */
+public record NetworkInfo(
+        String name, String subnet, String gateway, boolean internal, Instant created, List<String> members) {}

@@ -1,0 +1,25 @@
+package dev.ramet.api.service;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A volume at one moment.
+ *
+ * @param modified when a VM last wrote to it
+ * @param diskBytes what it takes on the host
+ * @param anonymous whether Ramet made and named it for a VM
+ * @param vms the names of those that mount it, running or not; clones have copies
+ */
+public record VolumeInfo(
+        String name,
+        Instant created,
+        Instant modified,
+        long sizeBytes,
+        long diskBytes,
+        boolean anonymous,
+        List<String> vms) {
+    public VolumeInfo {
+        vms = List.copyOf(vms);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.ramet.api.service;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** This home's named volumes: disks that outlive their VMs. */
+@ProviderType
+public interface Volumes {
+    /** Makes an empty one, which may grow to this size; zero stands for the configured default. */
+    VolumeInfo create(String name, long bytes);
+
+    boolean exists(String name);
+
+    VolumeInfo get(String name);
+
+    /** The file on the host that holds a volume of this name. */
+    Path diskOf(String name);
+
+    /** In name order. */
+    List<VolumeInfo> list();
+
+    /** With force, the VMs that mount it are removed first; otherwise they keep it. */
+    void remove(String name, boolean force);
+}

@@ -1,0 +1,66 @@
+package dev.ramet.api.vm;
+
+import dev.ramet.api.RametException;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * What the guest's kernel allows the container.
+ *
+ * @param capabilities added to the container's, by name, as in {@code NET_ADMIN}; {@code ALL} adds every one
+ * @param sysctls by dotted name; they are set before the workload starts
+ * @param shmBytes the size of {@code /dev/shm}; zero for half of the memory
+ */
+@RecordBuilder
+public record SecuritySpec(List<String> capabilities, Map<String, String> sysctls, long shmBytes)
+        implements SecuritySpecBuilder.With {
+    /** In the order of their numbers. */
+    private static final List<String> CAPABILITIES = List.of("""
+CHOWN DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID KILL SETGID SETUID SETPCAP LINUX_IMMUTABLE NET_BIND_SERVICE
+NET_BROADCAST NET_ADMIN NET_RAW IPC_LOCK IPC_OWNER SYS_MODULE SYS_RAWIO SYS_CHROOT SYS_PTRACE SYS_PACCT SYS_ADMIN
+SYS_BOOT SYS_NICE SYS_RESOURCE SYS_TIME SYS_TTY_CONFIG MKNOD LEASE AUDIT_WRITE AUDIT_CONTROL SETFCAP MAC_OVERRIDE
+MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_RESTORE""".split("\\s"));
+
+    private static final String ALL = "ALL";
+    private static final Pattern SYSCTL = Pattern.compile("[a-zA-Z0-9_-]{1,64}(\\.[a-zA-Z0-9_-]{1,64}){1,8}");
+
+    public static final SecuritySpec DEFAULTS = new SecuritySpec(List.of(), Map.of(), 0);
+
+    public SecuritySpec {
+        if (shmBytes < 0) {
+            throw RametException.invalid("the size of /dev/shm cannot be negative");
+        }
+        capabilities = capabilities.stream()
+                .map(SecuritySpec::capability)
+                .distinct()
+                .sorted()
+                .toList();
+        sysctls = Map.copyOf(sysctls);
+        for (String name : sysctls.keySet()) {
+            if (!SYSCTL.matcher(name).matches()) {
+                throw RametException.invalid(
+                        "\"" + name + "\" is not the name of a sysctl, such as net.ipv4.ip_forward");
+            }
+        }
+    }
+
+    /** One bit for each, by its number. */
+    public long capabilityMask() {
+        return capabilities.contains(ALL)
+                ? -1
+                : capabilities.stream()
+                        .mapToLong(name -> 1L << CAPABILITIES.indexOf(name))
+                        .sum();
+    }
+
+    private static String capability(String text) {
+        String name = text.toUpperCase(Locale.ROOT).replaceFirst("^CAP_", "");
+        if (!name.equals(ALL) && !CAPABILITIES.contains(name)) {
+            throw RametException.invalid("\"" + text + "\" is not a capability, such as NET_ADMIN");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.ramet.benchmark.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.Folders;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The host's Podman, with a BusyBox root of the benchmark's own. It gets no network, which only makes it quicker. */
+final class Podman implements AutoCloseable {
+    private static final HostTool PODMAN = new HostTool("podman", "podman");
+    static final HostTool BUSYBOX = new HostTool("busybox", "busybox-static");
+
+    private final Rig rig;
+    private final Undo cleanUp = new Undo();
+
+    Podman(Rig rig) {
+        PODMAN.availability().require();
+        this.rig = rig;
+    }
+
+    String run(String... arguments) {
+        return rig.run(PODMAN, arguments);
+    }
+
+    /** The arguments of a {@code run} of one of BusyBox's {@code true} and {@code sleep}. */
+    String[] runBusybox(List<String> options, String... command) {
+        try {
+            Path root = Files.createTempDirectory("ramet-bench");
+            cleanUp.add(() -> Folders.delete(root));
+            Path bin = Files.createDirectory(root.resolve("bin"));
+            Files.createLink(bin.resolve("true"), Files.copy(BUSYBOX.path(), bin.resolve("sleep")));
+            return Stream.of(
+                            List.of("run"),
+                            options,
+                            List.of("--network", "none", "--rootfs", root.toString()),
+                            List.of(command))
+                    .flatMap(List::stream)
+                    .toArray(String[]::new);
+        } catch (IOException e) {
+            throw RametException.cannot("make a root for Podman", e);
+        }
+    }
+
+    /** A container's name, which is removed afterwards. */
+    String container(String part) {
+        String name = rig.name(part);
+        cleanUp.add(() -> run("rm", "--force", "--volumes", "--time", "0", "--ignore", name));
+        return name;
+    }
+
+    /** Returns the image's id. It is removed afterwards, unless Podman had it before. */
+    String pull(String image) {
+        String before = run("images", "--all", "--quiet", "--no-trunc");
+        String id = run("pull", "--quiet", image).lines().toList().getLast();
+        if (!before.contains(id)) {
+            cleanUp.add(() -> run("rmi", id));
+        }
+        return id;
+    }
+
+    @Override
+    public void close() {
+        cleanUp.close();
+    }
+}

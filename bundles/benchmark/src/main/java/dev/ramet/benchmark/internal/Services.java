@@ -1,0 +1,24 @@
+package dev.ramet.benchmark.internal;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.group.Groups;
+import dev.ramet.api.service.Host;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.snapshot.Pools;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.support.service.Baselines;
+import dev.ramet.support.service.DockerSocket;
+import java.util.Optional;
+
+/** What the measurements work with. */
+record Services(
+        Home home,
+        Host host,
+        Vms vms,
+        Images images,
+        Snapshots snapshots,
+        Pools pools,
+        Groups groups,
+        Baselines baselines,
+        Optional<DockerSocket> dockerSocket) {}

@@ -1,0 +1,215 @@
+package dev.ramet.core.internal.launch;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.model.Boot;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.Offsets;
+import dev.ramet.core.internal.model.ResolvedSpec;
+import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.model.VmCell;
+import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.volume.Mounts;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Makes VMs that belong to no one yet. Each is left whole or not at all. */
+@Component(service = SpareMaker.class)
+public final class SpareMaker {
+
+    private static final ProcessSpec REHEARSAL = ProcessSpec.of(List.of("rehearsal"));
+
+    private final Path root;
+    private final StartSteps steps;
+    private final Mounts mounts;
+
+    @Activate
+    public SpareMaker(@Reference Home home, @Reference StartSteps steps, @Reference Mounts mounts) {
+        this.steps = steps;
+        this.mounts = mounts;
+        root = VmFolder.rootIn(home);
+    }
+
+    /** Huge pages, GPUs, a fixed host port and an address on a named network are too scarce to be taken on a guess. */
+    public static boolean mayMakeUnasked(ResolvedSpec resolved, List<PublishedPort> ports) {
+        return !resolved.machine().memory().hugePages()
+                && !resolved.wantsGpus()
+                && resolved.network().joins().isEmpty()
+                && ports.stream().allMatch(port -> port.hostPort() == 0);
+    }
+
+    /** A VMM with its disk and network, which has loaded nothing. */
+    public SpareVm vmm(Recipe recipe, List<PublishedPort> ports) {
+        return make(recipe, ports, false, (cell, spawned, _) -> {
+            spawned.keeper().awaitReady(steps.guestTimeout());
+            return null;
+        });
+    }
+
+    /**
+     * The same, to wait for a snapshot's next clone. A guest takes as long to change its IPv6 address as to be restored, so
+     * a routed one does that ahead, unless its memory would have to be copied.
+     */
+    public SpareVm waitingVmm(Recipe recipe, List<PublishedPort> ports, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            spawned.keeper().awaitReady(steps.guestTimeout());
+            if (!spawned.wiring().isRouted() || recipe.memory().backing() != MemoryBacking.PrivateFile.class) {
+                return null;
+            }
+            Agent agent = steps.wake(cell, spawned, undo, guest -> guest.readdress(spawned.wiring()));
+            steps.machine(cell, spawned.keeper()).pause();
+            return agent;
+        });
+    }
+
+    /** A clone in which the command, or if that is empty the health check, has run. */
+    public SpareVm warmClone(Recipe recipe, List<PublishedPort> ports, List<String> command, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            Agent agent = steps.wake(cell, spawned, undo);
+            Function<List<String>, ProcessSpec> inContainer =
+                    arguments -> SpecResolver.exec(cell.record(), ProcessSpec.of(arguments), Vm.Place.CONTAINER);
+            agent.rehearseExec(inContainer.apply(REHEARSAL.arguments()));
+            HealthSpec health = recipe.resolved().health();
+            if (!command.isEmpty()) {
+                HealthMonitor.runOnce(agent, inContainer.apply(command)).ifPresent(problem -> {
+                    throw new RametException("the warm command failed with " + problem);
+                });
+            } else if (health != null) {
+                // Its verdict is left to the monitor that watches the clone once it is taken.
+                HealthMonitor.checkOnce(health, agent, inContainer);
+            }
+            return park(cell, spawned, agent);
+        });
+    }
+
+    /** A guest with its image mounted and its container made. Nothing of the image has run. */
+    SpareVm awaitingCommand(Recipe recipe, List<PublishedPort> ports, boolean mountAhead, boolean lowPriority) {
+        return make(recipe, ports, lowPriority, (cell, spawned, undo) -> {
+            Agent agent = steps.wake(cell, spawned, undo);
+            agent.mountImage();
+            agent.prepareContainer(false);
+            agent.rehearseWorkload(SpecResolver.exec(cell.record(), REHEARSAL, Vm.Place.CONTAINER));
+            agent.prepareContainer(false);
+            if (mountAhead) {
+                mounts.attach(cell.folder(), recipe.resolved(), true, agent);
+            }
+            return park(cell, spawned, agent);
+        });
+    }
+
+    /** Boots a guest with no image, and has it stored. */
+    void bootForCache(ResolvedSpec shape, Starter.Plan plan, StartCache.Claim claim) {
+        steps.withHugePages(shape, () -> {
+            bootAndStore(shape, plan, claim);
+            return true;
+        });
+    }
+
+    private void bootAndStore(ResolvedSpec shape, Starter.Plan plan, StartCache.Claim claim) {
+        try (Undo undo = new Undo()) {
+            VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
+            Drives drives = new Drives(cell.folder(), shape.mounts());
+            drives.placeFixed(plan.guest(), plan.driver());
+            List<Path> placeholders = Stream.concat(
+                            Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)),
+                            drives.numbers().mapToObj(drives::base))
+                    .toList();
+            for (Path placeholder : placeholders) {
+                SparseFiles.create(placeholder, Drives.PLACEHOLDER_BYTES).close();
+            }
+            steps.giveDisk(cell, plan.engine().hypervisor());
+            StartSteps.Spawned spawned = steps.spawn(
+                    cell, plan.planned(null), null, Offsets.START, steps.bootOf(plan), Keeper.Role.SPARE, undo, undo);
+            Agent agent = steps.wake(cell, spawned, undo);
+            // Backup tools would read every byte of them.
+            for (Path file : placeholders) {
+                try (FileChannel placeholder = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                    placeholder.truncate(SparseFiles.PAGE_BYTES);
+                }
+            }
+            claim.store(new RunningVm(cell, spawned.keeper(), agent));
+        } catch (IOException e) {
+            throw RametException.cannot("make a placeholder for the image", e);
+        }
+    }
+
+    private interface Preparation {
+        @Nullable
+        Agent prepare(VmCell cell, StartSteps.Spawned spawned, Undo undo);
+    }
+
+    private SpareVm make(Recipe recipe, List<PublishedPort> ports, boolean lowPriority, Preparation preparation) {
+        return steps.withHugePages(recipe.resolved(), () -> {
+            try (Undo reservations = new Undo();
+                    Undo undo = new Undo()) {
+                VmCell cell = newCell(recipe.resolved(), ports, recipe.planned(), undo);
+                Disk disk = recipe.source().populate(cell.folder());
+                cell.intend(record -> record.withDisk(disk), false);
+                HostFolders folders = HostFolders.of(cell);
+                StartSteps.Spawned spawned = steps.spawn(
+                        cell,
+                        recipe.planned(),
+                        recipe.health(),
+                        Offsets.START,
+                        recipe.way(cell.folder()),
+                        lowPriority ? Keeper.Role.SPARE_AT_LOW_PRIORITY : Keeper.Role.SPARE,
+                        reservations,
+                        undo);
+                Agent warmed = preparation.prepare(cell, spawned, undo);
+                spawned.keeper().restorePriority();
+                undo.keep();
+                return new SpareVm(cell, spawned, warmed, folders);
+            }
+        });
+    }
+
+    /** It is first renewed as it will be when it is taken, so that this path is hot too. */
+    private Agent park(VmCell cell, StartSteps.Spawned spawned, Agent agent) {
+        agent.freeze();
+        agent.renew(spawned.identity(cell));
+        agent.freeze();
+        steps.machine(cell, spawned.keeper()).pause();
+        return agent;
+    }
+
+    VmCell newCell(ResolvedSpec resolved, List<PublishedPort> ports, Boot planned, Undo undo) {
+        String id = Names.newId();
+        Path folder = root.resolve(id);
+        undo.add(() -> VmFolder.sweep(folder));
+        try {
+            Files.createDirectory(folder);
+        } catch (IOException e) {
+            throw RametException.cannot("make a VM ahead", e);
+        }
+        return VmCell.unstored(
+                folder,
+                VmRecord.of(
+                        id,
+                        "spare",
+                        resolved.change(
+                                spec -> spec.withName("").withHostname("").withPorts(ports)),
+                        planned));
+    }
+}

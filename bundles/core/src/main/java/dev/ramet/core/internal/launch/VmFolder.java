@@ -1,0 +1,61 @@
+package dev.ramet.core.internal.launch;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.core.internal.folder.ShareViews;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.VmCell;
+import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.support.Folders;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The files of a VM that come and go. */
+public final class VmFolder {
+    private static final Logger LOG = System.getLogger(VmFolder.class.getName());
+
+    private VmFolder() {}
+
+    /** The folder of all VMs' folders. */
+    public static Path rootIn(Home home) {
+        return home.state().resolve("vms");
+    }
+
+    /** For a VM whose workload has never run. A disk with no layers is made afresh by the next boot. Only a clone's drives go. */
+    public static void dropMachine(VmCell cell) {
+        if (!cell.record().disk().layers().isEmpty()) {
+            cell.intend(record -> record.withDisk(new Disk(record.disk().bytes(), List.of())), false);
+        }
+        try {
+            Keeper.release(cell.folder());
+            for (Path file : Folders.list(cell.folder())) {
+                String name = String.valueOf(file.getFileName());
+                if (!name.equals(VmRecord.FILE)
+                        && !name.equals(VmRecord.IMAGE_FILE)
+                        && !name.startsWith("output.log")
+                        && !name.equals(StagedCopies.FOLDER)
+                        // Without its view, a clone would be served the host's folders.
+                        && !ShareViews.isViewFile(name)
+                        && !(Drives.isLayer(name) && cell.record().origin() == null)) {
+                    Folders.delete(file);
+                }
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("clear the VM's folder", e);
+        }
+    }
+
+    /** For one with no record, which the next daemon sweeps up if this fails. */
+    public static void sweep(Path folder) {
+        try {
+            Keeper.sweep(folder);
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot delete " + folder, e);
+        }
+    }
+}

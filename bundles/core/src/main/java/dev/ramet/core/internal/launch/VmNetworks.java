@@ -1,0 +1,123 @@
+package dev.ramet.core.internal.launch;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.UserNetworking;
+import dev.ramet.api.network.InVmm;
+import dev.ramet.api.network.NetworkMode;
+import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.egress.Wardens;
+import dev.ramet.core.internal.events.EventLog;
+import dev.ramet.core.internal.host.Adjustments;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.model.Boot;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.VmCell;
+import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.Wiring;
+import dev.ramet.core.internal.network.HostPorts;
+import dev.ramet.core.internal.network.NetworkPlanner;
+import dev.ramet.core.internal.network.NetworkStore;
+import dev.ramet.support.Undo;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** What the start of a VM, and its adoption, do about its network. */
+@Component(service = VmNetworks.class)
+public final class VmNetworks {
+    private final NetworkPlanner planner;
+    private final HostPorts hostPorts;
+    private final Wardens wardens;
+    private final EventLog events;
+
+    @Activate
+    public VmNetworks(
+            @Reference NetworkPlanner planner,
+            @Reference HostPorts hostPorts,
+            @Reference Wardens wardens,
+            @Reference EventLog events) {
+        this.planner = planner;
+        this.hostPorts = hostPorts;
+        this.wardens = wardens;
+        this.events = events;
+    }
+
+    /** Ports and fixed addresses are not looked at: the VM that has them now may have gone by the start. */
+    NetworkMode check(String requested, NetworkSpec spec, List<PublishedPort> ports, Progress progress) {
+        return planner.choose(requested, spec, ports, progress);
+    }
+
+    NetworkMode modeOf(VmRecord vm) {
+        VmSpec.Backends used = vm.resolved().backends();
+        return Adjustments.apply(
+                planner.choose(
+                        used.network(), vm.resolved().network(), vm.spec().ports(), Progress.SILENT),
+                used.options());
+    }
+
+    static boolean suits(NetworkMode mode, Hypervisor hypervisor) {
+        return !(mode instanceof InVmm) || hypervisor instanceof UserNetworking;
+    }
+
+    static RametException unsuited(NetworkMode mode, Hypervisor hypervisor) {
+        return RametException.unsupported(
+                "%s needs a tap, which the network mode %s has not; use --hypervisor qemu, or see \"ramet doctor\""
+                        .formatted(hypervisor.name(), mode.name()));
+    }
+
+    Wiring plan(VmCell cell, Hypervisor hypervisor, Undo reservations) {
+        VmRecord vm = cell.record();
+        NetworkMode mode = modeOf(vm);
+        if (!suits(mode, hypervisor)) {
+            throw unsuited(mode, hypervisor);
+        }
+        VmSpec.Backends used = vm.resolved().backends();
+        if (!mode.name().equals(used.network())) {
+            // Its snapshots will hold what the fallback adds to the machine.
+            cell.intend(
+                    record -> record.withResolved(record.resolved().withBackends(used.withNetwork(mode.name()))),
+                    false);
+        }
+        Boot earlier = vm.boot();
+        List<PublishedPort> ports = hostPorts.reserve(vm.id(), vm.spec().ports(), earlier.ports(), reservations);
+        return planner.plan(mode, vm.id(), cell.folder(), vm.resolved().network(), ports, earlier.addresses());
+    }
+
+    /** Before its workload runs. */
+    public void announce(VmRecord vm, Path folder) {
+        NetworkSpec spec = vm.resolved().network();
+        if (!spec.joins().isEmpty()) {
+            // The gate finds an alias of one network by the VM's address there.
+            Stream<String> aliases = spec.aliases().stream()
+                    .flatMap(alias -> !alias.contains("@")
+                            ? Stream.of(alias)
+                            : vm.boot().addresses().stream()
+                                    .filter(own -> alias.endsWith("@" + own.network()))
+                                    .map(own -> alias.split("@", 2)[0] + "@" + own.address()));
+            NetworkStore.announce(
+                    folder,
+                    Stream.concat(Stream.of(vm.name(), vm.hostname(), Names.shortId(vm.id())), aliases)
+                            .toList());
+        }
+    }
+
+    void guard(VmCell cell, Keeper keeper) {
+        wardens.watch(
+                cell.folder(),
+                cell.record().resolved().network().egress(),
+                refused -> events.add(
+                        Event.Kind.EGRESS_REFUSED,
+                        cell.record().name(),
+                        cell.record().id(),
+                        refused),
+                keeper::isGone);
+    }
+}

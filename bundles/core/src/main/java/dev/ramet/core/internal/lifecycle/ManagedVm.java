@@ -1,0 +1,486 @@
+package dev.ramet.core.internal.lifecycle;
+
+import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.network.VmInterface;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Balloon;
+import dev.ramet.api.vm.Copy;
+import dev.ramet.api.vm.Follower;
+import dev.ramet.api.vm.GuestUsage;
+import dev.ramet.api.vm.HealthLog;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Term;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Usage;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.api.vm.VmInfo.Status;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.launch.Run;
+import dev.ramet.core.internal.launch.Suspension;
+import dev.ramet.core.internal.launch.VmNetworks;
+import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.link.GuestChannel;
+import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.model.Offsets;
+import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.model.VmCell;
+import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.VmState;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.ProcFiles;
+import dev.ramet.support.Timeouts;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** The one handle that a daemon has on a VM. */
+public final class ManagedVm implements Vm, Suspension {
+
+    private final VmCell cell;
+    private final OutputLog log;
+    private final Lifecycle lifecycle;
+    private final Backends backends;
+    private final VmNetworks networks;
+    private final AnonymousVolumes volumes;
+    private final VmTable table;
+    private volatile boolean clientAttached;
+
+    ManagedVm(
+            VmCell cell,
+            OutputLog log,
+            Lifecycle lifecycle,
+            Backends backends,
+            VmNetworks networks,
+            AnonymousVolumes volumes,
+            VmTable table) {
+        this.cell = cell;
+        this.log = log;
+        this.lifecycle = lifecycle;
+        this.backends = backends;
+        this.networks = networks;
+        this.volumes = volumes;
+        this.table = table;
+    }
+
+    @Override
+    public VmRecord record() {
+        return cell.record();
+    }
+
+    @Override
+    public Path folder() {
+        return cell.folder();
+    }
+
+    @Override
+    public VmInfo info() {
+        return record().info();
+    }
+
+    @Override
+    public VmSpec spec() {
+        return record().spec();
+    }
+
+    @Override
+    public void start(Progress progress) {
+        lifecycle.boot(progress);
+    }
+
+    /** Writes its record, so that it outlasts the daemon even if it is not started. */
+    public void store() {
+        cell.intend(UnaryOperator.identity(), false);
+    }
+
+    public LayerMerger layers() {
+        return new LayerMerger(cell, lifecycle, backends);
+    }
+
+    /** Starts a clone. */
+    public void restore(Recipe recipe) {
+        lifecycle.restore(recipe);
+    }
+
+    @Override
+    public Attachment startAttached(Progress progress) {
+        return attachWhile(() -> lifecycle.boot(progress));
+    }
+
+    /** Attaches to the workload that this starts. */
+    public Attachment attachWhile(Runnable start) {
+        return lifecycle.exclusively(() -> {
+            if (cell.state().hasVmm()) {
+                throw RametException.conflict("the VM " + record().name() + " is already running");
+            }
+            try (Undo undo = new Undo()) {
+                undo.add(() -> cell.note(vm -> vm.withForeground(false)));
+                undo.add(log::stopWaitingForClient);
+                cell.intend(vm -> vm.withForeground(true), false);
+                clientAttached = true;
+                log.waitForClient();
+                Offsets before = log.open();
+                undo.add(log::close);
+                start.run();
+                undo.keep();
+                return new Foreground(cell, lifecycle, log, before, Offsets.START);
+            }
+        });
+    }
+
+    @Override
+    public void stop(Duration grace) {
+        stop(record().resolved().lifecycle().stopSignal(), grace);
+    }
+
+    @Override
+    public void stop(int signal, Duration grace) {
+        lifecycle.stop(signal, grace);
+        lifecycle.removeIfDisposable();
+    }
+
+    @Override
+    public void signal(int signal) {
+        Run run = lifecycle.requireRun();
+        if (signal == Signals.KILL) {
+            stop(Duration.ZERO);
+        } else {
+            requireUnpaused();
+            lifecycle.requireReachable(run);
+            // In its turn, or a snapshot would pass the pending signal on to its clones.
+            lifecycle.exclusively(() -> {
+                run.workload().signal(signal);
+                return run;
+            });
+        }
+    }
+
+    @Override
+    public void pause() {
+        lifecycle.pause();
+    }
+
+    @Override
+    public void unpause() {
+        lifecycle.unpause();
+    }
+
+    @Override
+    public void cutPower() {
+        new Stopper(cell, lifecycle.requireRun()).cutPower();
+    }
+
+    @Override
+    public void offsetClock(Duration offset) {
+        Run run = lifecycle.requireRun();
+        lifecycle.exclusively(() -> {
+            requireUnpaused();
+            run.agent().thaw(offset);
+            return run;
+        });
+    }
+
+    @Override
+    public void remove() {
+        remove(false);
+    }
+
+    @Override
+    public void remove(boolean withVolumes) {
+        lifecycle.remove(withVolumes);
+    }
+
+    @Override
+    public void forceRemove(Duration grace) {
+        forceRemove(grace, false);
+    }
+
+    @Override
+    public void forceRemove(Duration grace, boolean withVolumes) {
+        lifecycle.forceRemove(grace, withVolumes);
+    }
+
+    @Override
+    public void rename(String name) {
+        lifecycle.exclusively(() -> {
+            lifecycle.requirePresent();
+            table.rename(this, name, () -> cell.intend(vm -> vm.changeSpec(spec -> spec.withName(name)), true));
+            if (cell.state().hasVmm()) {
+                networks.announce(record(), folder());
+            }
+            return name;
+        });
+    }
+
+    @Override
+    public Term term() {
+        return record().term();
+    }
+
+    @Override
+    public void setTerm(Term term) {
+        cell.intend(vm -> vm.withTerm(term), false);
+        watchTerm();
+    }
+
+    void watchTerm() {
+        Term term = term();
+        if (term.isLimited()) {
+            lifecycle.inBackground(() -> lifecycle.removeAtEndOf(term));
+        }
+    }
+
+    /** Its record comes first, so that no crash leaves a volume that belongs to no VM. */
+    void publishVolumes() {
+        if (volumes.publish(cell) && !record().removeOnExit()) {
+            lifecycle.inBackground(() -> volumes.sync(cell));
+        }
+    }
+
+    @Override
+    public int awaitExit() {
+        return exitStatus(cell);
+    }
+
+    static int exitStatus(VmCell cell) {
+        VmState.Outcome outcome = cell.await(state -> !state.hasVmm()).outcome();
+        Integer status = outcome == null ? null : outcome.exitCode();
+        if (status == null) {
+            throw RametException.conflict("the VM " + cell.record().name() + " has no exit status: "
+                    + (outcome == null ? "it has not been started" : outcome.error()));
+        }
+        return status;
+    }
+
+    @Override
+    public void awaitHealthy(Duration timeout) {
+        if (record().resolved().health() == null) {
+            return;
+        }
+        String name = record().name();
+        VmState reached = cell.await(state -> !state.hasVmm() || state.health() == Health.HEALTHY, timeout)
+                .orElseThrow(() -> {
+                    String detail = healthLog().probes().stream()
+                            .reduce((_, last) -> last)
+                            .filter(probe -> !probe.passed())
+                            .map(HealthMonitor::describe)
+                            .orElse("");
+                    return new RametException("the VM %s was not healthy within %d s%s"
+                            .formatted(
+                                    name,
+                                    timeout.toSeconds(),
+                                    detail.isEmpty() ? "" : "; the last check gave " + detail));
+                });
+        if (reached.health() != Health.HEALTHY) {
+            throw new RametException(
+                    "the VM %s exited with status %d before it was healthy".formatted(name, awaitExit()));
+        }
+    }
+
+    @Override
+    public Attachment exec(ProcessSpec process, Place place) {
+        return exec(process, place, false);
+    }
+
+    @Override
+    public Attachment execWatched(ProcessSpec process, Place place) {
+        return exec(process, place, true);
+    }
+
+    @Override
+    public void copyOut(String path, Copy.Reader reader) throws IOException {
+        new FileCopies(cell, lifecycle, this::enter).out(path, reader);
+    }
+
+    @Override
+    public void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException {
+        new FileCopies(cell, lifecycle, this::enter).in(path, mode, writer);
+    }
+
+    @Override
+    public Follower follow() {
+        // An exit is announced a moment before its log is closed, which would end a follower of the next run.
+        boolean exited = cell.state().status() == Status.EXITED;
+        return new WorkloadFollower(exited ? lifecycle.exclusively(log::follow) : log.follow(), cell, lifecycle);
+    }
+
+    @Override
+    public void resize(TerminalSize size) {
+        lifecycle.requireRun().workload().resize(size);
+    }
+
+    @Override
+    public Usage usage() {
+        Long pid = info().pid();
+        Optional<Duration> cpu = Optional.ofNullable(pid)
+                .flatMap(ProcessHandle::of)
+                .flatMap(vmm -> vmm.info().totalCpuDuration());
+        try {
+            return pid == null || cpu.isEmpty() ? Usage.NONE : new Usage(cpu.get(), ProcFiles.proportionalBytes(pid));
+        } catch (IOException ended) {
+            return Usage.NONE;
+        }
+    }
+
+    @Override
+    public Optional<GuestUsage> guestUsage() {
+        return cell.state().status() == Status.RUNNING
+                ? lifecycle.run().map(Run::agent).flatMap(GuestMeter::read)
+                : Optional.empty();
+    }
+
+    @Override
+    public long diskBytes() {
+        Disk disk = cell.record().disk();
+        try {
+            return disk.layers().isEmpty()
+                    ? 0
+                    : SparseFiles.allocatedBytes(folder().resolve(disk.top().file()));
+        } catch (IOException removed) {
+            return 0;
+        }
+    }
+
+    @Override
+    public List<VmInterface> interfaces() {
+        VmRecord vm = record();
+        return vm.state().hasVmm() ? vm.boot().interfaces() : List.of();
+    }
+
+    @Override
+    public HealthLog healthLog() {
+        return cell.record().healthLog();
+    }
+
+    @Override
+    public Optional<Instant> lastExit() {
+        VmRecord vm = record();
+        return vm.state() instanceof VmState.Exited exited && vm.boot().started() != null
+                ? Optional.of(exited.outcome().time())
+                : Optional.ofNullable(vm.lastExit());
+    }
+
+    /** The guest's kernel writes a line to its console for each process that it kills. */
+    @Override
+    public boolean ranOutOfMemory() {
+        Postmortem found = Postmortem.of(cell.folder());
+        return found.outOfMemory() || found.console().contains("ut of memory: Killed process");
+    }
+
+    private GuestChannel exec(ProcessSpec process, Place place, boolean detached) {
+        return enter().exec(SpecResolver.exec(record(), process, place), place, detached);
+    }
+
+    private Agent enter() {
+        Run run = lifecycle.requireRun();
+        requireUnpaused();
+        lifecycle.requireReachable(run);
+        lifecycle.noteEntry(run);
+        Trace.mark("find the VM");
+        return run.agent();
+    }
+
+    @Override
+    public Attachment reattach(String token, long stdoutBytes, long stderrBytes) {
+        Offsets delivered = new Offsets(stdoutBytes, stderrBytes);
+        Optional<Offsets> base = Foreground.parseToken(token);
+        if (base.isPresent()) {
+            if (!cell.record().foreground()) {
+                throw RametException.conflict(
+                        "the VM " + record().name() + " was ended, since its client did not come back in time");
+            }
+            clientAttached = true;
+            return new Foreground(cell, lifecycle, log, base.get(), delivered);
+        }
+        if (!token.matches("[0-9a-f]{2,16}")) {
+            throw RametException.invalid("\"" + token + "\" names no attachment");
+        }
+        return lifecycle.requireRun().agent().attach(Long.parseUnsignedLong(token, 16), delivered);
+    }
+
+    @Override
+    public OutputReader logs(boolean follow) {
+        return log.read(Offsets.START, follow);
+    }
+
+    @Override
+    public String console() {
+        return Postmortem.of(cell.folder()).console();
+    }
+
+    @Override
+    public Balloon balloon() {
+        return lifecycle.balloon(null);
+    }
+
+    @Override
+    public Balloon setBalloon(int targetMib) {
+        return lifecycle.balloon(targetMib);
+    }
+
+    @Override
+    public <T> Captured<T> whileSuspended(Hypervisor hypervisor, boolean freezeDisk, Capture<T> capture) {
+        Run run = lifecycle.requireRun();
+        run.letLoad();
+        return lifecycle.exclusively(() -> {
+            lifecycle.requireNotStopping();
+            try {
+                return lifecycle.running(run).whileSuspended(hypervisor, freezeDisk, (vm, machine, pid, moveOn) -> {
+                    lifecycle.requireWorkload(run);
+                    return capture.take(vm, machine, pid, moveOn);
+                });
+            } catch (IOException e) {
+                throw RametException.cannot("write the snapshot", e);
+            }
+        });
+    }
+
+    void adopt() {
+        boolean foreground = cell.record().foreground();
+        if (foreground) {
+            log.waitForClient();
+        }
+        if (cell.state().status() == Status.CREATED) {
+            publishVolumes();
+        }
+        lifecycle.adopt();
+        // Only now, since a stop would not find a run that is still being adopted.
+        if (foreground) {
+            lifecycle.inBackground(this::endUnlessClientReturns);
+        }
+    }
+
+    private void endUnlessClientReturns() {
+        Duration patience = Timeouts.seconds(backends.settings().reattach_timeout());
+        if (cell.await(_ -> !cell.record().foreground(), patience).isEmpty() && !clientAttached) {
+            Foreground.end(cell, lifecycle, log);
+        }
+    }
+
+    void leave() {
+        lifecycle.leave();
+    }
+
+    private void requireUnpaused() {
+        if (cell.state().status() == Status.PAUSED) {
+            throw RametException.conflict(
+                    "the VM " + record().name() + " is paused; \"ramet unpause " + record().name() + "\" lets it run");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ramet.core.internal.model;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.RametException;
+import dev.ramet.api.vm.HealthLog;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Term;
+import dev.ramet.support.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.stream.Stream;
+
+/** Upgrades the VM records and snapshot manifests of Ramet 0.1.0, which had the spec's fields in one flat "blueprint". */
+public final class FormatOne {
+    private static final String DOCKER_LABEL = "ramet.docker.v1";
+
+    /** What Docker's API takes a negative stop timeout for. */
+    private static final Duration FOREVER = Duration.ofDays(36_500);
+
+    private FormatOne() {}
+
+    static void upgradeVm(ObjectNode vm) {
+        ObjectNode spec = upgradeBlueprint(vm);
+        move(vm, spec, "name", "hostname");
+        spec.set("ports", vm.remove("requested_ports"));
+        move(vm, spec.withObjectProperty("lifecycle"), "remove_on_exit");
+        vm.set("term", Json.MAPPER.valueToTree(Term.UNLIMITED));
+        vm.set("health_log", Json.MAPPER.valueToTree(HealthLog.EMPTY));
+
+        ObjectNode state = vm.withObjectProperty("state");
+        move(state, vm, "disk", "boot", "foreground", "plugged");
+        vm.withObjectProperty("boot").putArray("interfaces");
+        if (state.hasNonNull("outcome") && !state.path("status").asText().equals("exited")) {
+            state.put("status", "exiting");
+        }
+    }
+
+    public static void upgradeManifest(ObjectNode manifest) {
+        move(manifest, upgradeBlueprint(manifest).put("name", "").put("hostname", ""), "ports");
+    }
+
+    /** Returns the new spec. */
+    private static ObjectNode upgradeBlueprint(ObjectNode owner) {
+        ObjectNode old = owner.withObjectProperty("blueprint");
+        ObjectNode resolved = owner.putObject("resolved");
+        move(old, resolved, "image_id", "make_directory", "gpus");
+
+        ObjectNode spec = resolved.putObject("spec");
+        move(old, spec, "image", "labels", "mounts", "network");
+        spec.withObjectProperty("network").putArray("proxies");
+        spec.set("security", old.get("tuning"));
+        move(old, spec.putObject("machine"), "cpus", "memory_mib", "limits", "memory", "backends");
+        move(old, spec.putObject("lifecycle"), "caching", "stop_signal");
+        move(old, spec.putObject("workload"), "process", "health", "restore_hook");
+        spec.withObjectProperty("workload").putArray("entrypoint");
+        if (spec.at("/workload/health") instanceof ObjectNode health) {
+            health.put("start_interval", Duration.ZERO.toString());
+            // The default was stored where no interval was given.
+            if (health.path("interval").asText().equals(HealthSpec.DEFAULT_INTERVAL.toString())) {
+                health.put("interval", Duration.ZERO.toString());
+            }
+        }
+        upgradeDockerLabel(spec);
+        owner.remove("blueprint");
+        return spec;
+    }
+
+    /** Docker's API kept its notes in a label, and among them how to stop the VM. */
+    private static void upgradeDockerLabel(ObjectNode spec) {
+        move(spec.withObjectProperty("labels"), spec.putObject("annotations"), DOCKER_LABEL);
+        try {
+            JsonNode notes = Json.MAPPER.readTree(
+                    spec.path("annotations").path(DOCKER_LABEL).asText());
+            ObjectNode lifecycle = spec.withObjectProperty("lifecycle");
+            if (notes.path("stop_timeout").isInt()) {
+                int seconds = notes.path("stop_timeout").asInt();
+                lifecycle.put("stop_timeout", (seconds < 0 ? FOREVER : Duration.ofSeconds(seconds)).toString());
+            }
+            if (!notes.path("stop_signal").asText().isEmpty()) {
+                lifecycle.put(
+                        "stop_signal", Signals.parse(notes.path("stop_signal").asText()));
+            }
+        } catch (IOException | RametException e) {
+            // A user can give any text that label's name, and 0.1.0 passed over it too.
+        }
+    }
+
+    private static void move(ObjectNode from, ObjectNode to, String... keys) {
+        Stream.of(keys).filter(from::has).forEach(key -> to.set(key, from.remove(key)));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.ramet.core.internal.model;
+
+import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.UserNetworking;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.network.Uplink;
+import dev.ramet.api.network.VmAddress;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one start of a VM is given of the network.
+ *
+ * @param inVmm whether the VMM serves the one card itself, so that there is no router
+ * @param ipv6 the guest's address on its first card that leads out
+ * @param sysctls for the router, by path below {@code /proc/sys/net}
+ * @param guard the one of the helpers without which no packet may pass
+ */
+public record Wiring(
+        List<GuestInterface> cards,
+        boolean inVmm,
+        @Nullable Subnet ipv6,
+        String resolvConf,
+        List<PublishedPort> ports,
+        List<Integer> forwards,
+        List<VmAddress> addresses,
+        Map<String, String> sysctls,
+        List<Uplink.Helper> helpers,
+        Uplink.@Nullable Helper guard) {
+    public static final Wiring NONE =
+            new Wiring(List.of(), false, null, "", List.of(), List.of(), List.of(), Map.of(), List.of(), null);
+
+    private static final int ETHERNET_MTU = 1500;
+
+    public Cards hardware() {
+        return new Cards(cards.size(), inVmm ? new UserNetworking.Settings(ports, forwards) : null);
+    }
+
+    /** Whether the guest's IPv6 address is this VM's alone. */
+    public boolean isRouted() {
+        return addresses.stream().anyMatch(own -> ipv6 != null && own.address().equals(ipv6.address()));
+    }
+
+    public int mtu() {
+        return inVmm ? ETHERNET_MTU : Uplink.MTU;
+    }
+
+    /** The index of the card with the default route, or -1. */
+    public static int wayOut(List<GuestInterface> cards) {
+        return cards.stream().map(GuestInterface::internal).toList().indexOf(false);
+    }
+}

@@ -1,5 +1,0 @@
-/** Keeps stocks of what is made ahead, and refills them. */
-@NullMarked
-package dev.ramet.core.internal.pool;
-
-import org.jspecify.annotations.NullMarked;

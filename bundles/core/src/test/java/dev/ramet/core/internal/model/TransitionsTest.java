@@ -1,0 +1,111 @@
+package dev.ramet.core.internal.model;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.service.Event;
+import dev.ramet.api.vm.VmInfo.Health;
+import dev.ramet.core.internal.model.Transitions.Action;
+import dev.ramet.core.internal.model.Transitions.Announce;
+import dev.ramet.core.internal.model.Transitions.Transition;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class TransitionsTest {
+    private static final VmState.Outcome DONE = new VmState.Outcome(3, null, Instant.EPOCH);
+    private static final VmState.Outcome LOST = new VmState.Outcome(null, "killed\nby a signal", Instant.EPOCH);
+    private static final List<LifecycleEvent> EVENTS = List.of(
+            new LifecycleEvent.Launch(Health.STARTING),
+            new LifecycleEvent.Started(),
+            new LifecycleEvent.StartFailed(LOST),
+            new LifecycleEvent.Pause(),
+            new LifecycleEvent.Unpause(),
+            new LifecycleEvent.HealthChecked(Health.HEALTHY),
+            new LifecycleEvent.HealthChecked(Health.UNHEALTHY),
+            new LifecycleEvent.WorkloadEnded(DONE),
+            new LifecycleEvent.VmmEnded(LOST, false),
+            new LifecycleEvent.VmmEnded(LOST, true),
+            new LifecycleEvent.Released(),
+            new LifecycleEvent.TermEnded());
+
+    @Test
+    void theStatusThatTheAgentReportedOutlastsARebootAndALostVmm() {
+        VmState exiting = Transitions.next(new VmState.Running(null), new LifecycleEvent.WorkloadEnded(DONE), true)
+                .next();
+        assertEquals(
+                new Transition(
+                        new VmState.Exited(null, DONE),
+                        List.of(Action.RELEASE_HOST, new Announce(Event.Kind.EXIT, "status 3"), Action.REMOVE)),
+                Transitions.next(exiting, new LifecycleEvent.VmmEnded(LOST, true), true));
+    }
+
+    @Test
+    void aRebootKeepsWhatTheVmHoldsAndIsNoExit() {
+        assertEquals(
+                new Transition(new VmState.Starting(null), List.of(Action.BOOT)),
+                Transitions.next(new VmState.Running(null), new LifecycleEvent.VmmEnded(LOST, true), true));
+    }
+
+    @Test
+    void aFailedStartLeavesTheVmToItsCallerEvenIfItIsDisposable() {
+        Transition failed = Transitions.next(new VmState.Created(), new LifecycleEvent.StartFailed(LOST), true);
+        assertEquals(List.of(Action.RELEASE_HOST, new Announce(Event.Kind.EXIT, "killed")), failed.effects());
+        assertEquals(
+                List.of(Action.REMOVE),
+                Transitions.next(failed.next(), new LifecycleEvent.Released(), true)
+                        .effects());
+    }
+
+    @Test
+    void onlyANewVerdictOfARunningVmIsAnnounced() {
+        LifecycleEvent healthy = new LifecycleEvent.HealthChecked(Health.HEALTHY);
+        Transition first = Transitions.next(new VmState.Running(Health.STARTING), healthy, false);
+        assertEquals(List.of(new Announce(Event.Kind.HEALTH, "healthy")), first.effects());
+        assertEquals(new Transition(first.next(), List.of()), Transitions.next(first.next(), healthy, false));
+        assertEquals(
+                new Transition(new VmState.Paused(Health.HEALTHY), List.of()),
+                Transitions.next(new VmState.Paused(Health.STARTING), healthy, false));
+    }
+
+    @Test
+    void anyOrderOfEventsKeepsTheRules() {
+        Random random = new Random(19);
+        Set<Class<?>> reached = new HashSet<>();
+        for (int life = 0; life < 2000; life++) {
+            boolean disposable = random.nextBoolean();
+            VmState state = new VmState.Created();
+            for (int step = 0; step < 30; step++) {
+                LifecycleEvent event = EVENTS.get(random.nextInt(EVENTS.size()));
+                try {
+                    Transition transition = Transitions.next(state, event, disposable);
+                    check(state, transition, disposable, state + " on " + event);
+                    state = transition.next();
+                    reached.add(state.getClass());
+                } catch (RametException refusal) {
+                    assertEquals(RametException.Kind.CONFLICT, refusal.kind());
+                }
+            }
+        }
+        assertEquals(Set.of(VmState.class.getPermittedSubclasses()), reached);
+    }
+
+    private static void check(VmState before, Transition transition, boolean disposable, String what) {
+        VmState after = transition.next();
+        List<Transitions.Effect> effects = transition.effects();
+        boolean exits = after instanceof VmState.Exited && !(before instanceof VmState.Exited);
+        assertEquals(
+                exits,
+                effects.stream().anyMatch(effect -> effect instanceof Announce told && told.kind() == Event.Kind.EXIT),
+                what);
+        assertTrue(!exits || effects.getFirst() == Action.RELEASE_HOST, what);
+        assertFalse(after.hasVmm() && (effects.contains(Action.RELEASE_HOST) || effects.contains(Action.REMOVE)), what);
+        assertFalse(effects.contains(Action.REMOVE) && !disposable, what);
+        assertTrue(!(after instanceof VmState.Created) || before instanceof VmState.Created, what);
+    }
+}

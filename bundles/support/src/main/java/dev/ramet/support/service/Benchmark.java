@@ -1,0 +1,54 @@
+package dev.ramet.support.service;
+
+import dev.ramet.api.Caller;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Registered by the optional bundle {@code benchmark}. */
+@ProviderType
+public interface Benchmark {
+    /** A group of rows. */
+    enum Part {
+        CLONE,
+        RUN,
+        DOCKER,
+        EXEC,
+        NETWORK,
+        VOLUMES,
+        SCALE,
+        START,
+        PROFILES,
+        POSTGRES,
+        DIFF,
+        LAB,
+        SIM,
+        JUNIT
+    }
+
+    /**
+     * What to measure. A part whose input is null is skipped.
+     *
+     * @param runs the samples for each median
+     * @param plot where to draw every timed sample
+     */
+    record Request(
+            Set<Part> parts,
+            int runs,
+            @Nullable String postgres,
+            @Nullable Path lab,
+            @Nullable Path sim,
+            @Nullable Path plot) {}
+
+    /** One figure. It is a record, whose fields are its JSON. */
+    interface Row {
+        List<String> TITLES = List.of("MEASURE", "ON", "RAMET", "P99", "BASELINE", "RATIO", "TARGET", "RESULT");
+
+        /** One for each title. */
+        List<String> cells();
+    }
+
+    List<Row> run(Request request, Caller caller);
+}

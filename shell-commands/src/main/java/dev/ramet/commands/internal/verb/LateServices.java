@@ -1,0 +1,114 @@
+package dev.ramet.commands.internal.verb;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.Groups;
+import dev.ramet.api.service.Devices;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.support.Changes;
+import dev.ramet.support.Timeouts;
+import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.DockerSocket;
+import dev.ramet.support.service.WebConsole;
+import java.util.Optional;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.ComponentContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+
+/**
+ * The services that only some commands need. Each is activated by its first use, and the other commands work while its bundle
+ * is away.
+ */
+@Component(
+        service = LateServices.class,
+        reference = {
+            @Reference(
+                    name = "Devices",
+                    service = Devices.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "Groups",
+                    service = Groups.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "Simulations",
+                    service = Simulations.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "WebConsole",
+                    service = WebConsole.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "DockerSocket",
+                    service = DockerSocket.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "Benchmark",
+                    service = Benchmark.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC)
+        })
+public final class LateServices {
+    private final ComponentContext context;
+    private final Changes changes = new Changes(this);
+    private long changeCount;
+
+    @Activate
+    public LateServices(ComponentContext context) {
+        this.context = context;
+    }
+
+    synchronized void changed(ServiceReference<?> service) {
+        changeCount++;
+        changes.announce();
+    }
+
+    <T> Optional<T> find(Class<T> type) {
+        return Optional.ofNullable(context.<Object>locateService(type.getSimpleName()))
+                .map(type::cast);
+    }
+
+    /** A daemon that has just started may not have reached that bundle yet. */
+    <T> T await(Class<T> type, String bundle) {
+        while (true) {
+            long seen = changeCount();
+            // Outside the lock, since this activates the service.
+            Optional<T> found = find(type);
+            if (found.isPresent()) {
+                return found.get();
+            }
+            if (!awaitChangeAfter(seen)) {
+                throw RametException.unavailable("the bundle dev.ramet." + bundle
+                        + ", or one that it needs, is not running; \"ramet shell lb\" lists them");
+            }
+        }
+    }
+
+    private synchronized long changeCount() {
+        return changeCount;
+    }
+
+    private synchronized boolean awaitChangeAfter(long seen) {
+        return changes.await(() -> changeCount != seen, Timeouts.seconds(5));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.ramet.commands.internal.verb;
+
+import dev.ramet.api.Home;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.Groups;
+import dev.ramet.api.service.Devices;
+import dev.ramet.api.service.Events;
+import dev.ramet.api.service.Host;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.service.Volumes;
+import dev.ramet.api.snapshot.Pools;
+import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.DockerSocket;
+import dev.ramet.support.service.WebConsole;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+
+/** What commands work with. Those of {@code core} are looked up at each use, since a shell outlives them. */
+public record Services(
+        Supplier<Core> core,
+        Home home,
+        BundleContext bundles,
+        LateServices late,
+        org.apache.felix.service.command.CommandProcessor gogo) {
+    /** The services that come and go with the bundle {@code core}. */
+    public record Core(
+            Vms vms,
+            Snapshots snapshots,
+            Pools pools,
+            Images images,
+            Networks networks,
+            Volumes volumes,
+            Events events,
+            Host host) {}
+
+    public Vms vms() {
+        return core.get().vms();
+    }
+
+    public Snapshots snapshots() {
+        return core.get().snapshots();
+    }
+
+    public Pools pools() {
+        return core.get().pools();
+    }
+
+    public Images images() {
+        return core.get().images();
+    }
+
+    public Networks networks() {
+        return core.get().networks();
+    }
+
+    public Volumes volumes() {
+        return core.get().volumes();
+    }
+
+    public Events events() {
+        return core.get().events();
+    }
+
+    public Host host() {
+        return core.get().host();
+    }
+
+    public Devices devices() {
+        return late.await(Devices.class, "core");
+    }
+
+    public Groups groups() {
+        return late.await(Groups.class, "topology");
+    }
+
+    public WebConsole webConsole() {
+        return late.await(WebConsole.class, "web.console");
+    }
+
+    public Optional<DockerSocket> dockerSocket() {
+        return late.find(DockerSocket.class);
+    }
+
+    public Simulations simulations() {
+        return late.await(Simulations.class, "simulation");
+    }
+
+    /** Its bundle is installed by the first call. */
+    public Benchmark loadBenchmark() {
+        Path jar = home.libexec().resolveSibling("optional/benchmark.jar");
+        try {
+            bundles.installBundle("reference:" + jar.toUri()).start();
+        } catch (BundleException e) {
+            throw new RametException(RametException.Kind.UNAVAILABLE, "cannot load " + jar + ": " + e.getMessage(), e);
+        }
+        return late.await(Benchmark.class, "benchmark");
+    }
+}
