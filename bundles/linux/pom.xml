@@ -20,6 +20,16 @@
       <groupId>dev.ramet</groupId>
       <artifactId>support</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.kohlschutter.junixsocket</groupId>
+      <artifactId>junixsocket-common</artifactId>
+      <version>2.11.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.kohlschutter.junixsocket</groupId>
+      <artifactId>junixsocket-native-common</artifactId>
+      <version>2.11.1</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -25,12 +25,6 @@ final class Libc {
     static final long SYS_READ = 0;
     static final long SYS_POLL = 7;
     static final long SYS_IOCTL = 16;
-    static final long SYS_SOCKET = 41;
-    static final long SYS_CONNECT = 42;
-    static final long SYS_SENDTO = 44;
-    static final long SYS_RECVMSG = 47;
-    static final long SYS_SHUTDOWN = 48;
-    static final long SYS_SETSOCKOPT = 54;
     static final long SYS_FCNTL = 72;
     static final long SYS_FADVISE = 221;
     static final long SYS_FALLOCATE = 285;

@@ -22,8 +22,8 @@ public final class SharedMappings {
             }
             try {
                 for (String line : Files.readAllLines(process.resolve("maps"), ISO_8859_1)) {
-                    int rights = line.indexOf(' ') + 1;
-                    if (line.startsWith("w", rights + 1) && line.startsWith("s", rights + 3)) {
+                    int permissions = line.indexOf(' ') + 1;
+                    if (line.startsWith("w", permissions + 1) && line.startsWith("s", permissions + 3)) {
                         inodes.add(Long.parseUnsignedLong(line.split(" ", 6)[4]));
                     }
                 }

@@ -2,27 +2,37 @@ package dev.ramet.linux;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.newsclub.net.unix.AFUNIXDatagramSocket;
+import org.newsclub.net.unix.AFUNIXSocket;
+import org.newsclub.net.unix.AFUNIXSocketAddress;
+import org.newsclub.net.unix.AFUNIXSocketExtensions;
+import org.newsclub.net.unix.FileDescriptorCast;
 
-/** Unix sockets at paths of any length. An address holds 108 bytes, so the place is named through a descriptor. */
+/**
+ * Unix sockets at paths of any length. An address holds 108 bytes, so the place is named through a descriptor. Streams are the
+ * JDK's, which park a virtual thread where junixsocket's would block its carrier. Datagrams and descriptors are junixsocket's.
+ */
 public final class UnixSockets {
     private static final int BACKLOG = 1024;
-    private static final short AF_UNIX = 1;
-    private static final int CLOSING_DATAGRAMS = 2 | 0x80000;
-    private static final int SOL_SOCKET = 1;
-    private static final int SO_SNDTIMEO = 21;
+    static final int ANCILLARY_BYTES = 64;
+    private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int SIOCOUTQ = 0x5411;
-    private static final int ADDRESS_BYTES = 110;
-    private static final long SEND_SECONDS = 5;
+    private static final Duration SEND_TIMEOUT = Duration.ofSeconds(10);
 
     private UnixSockets() {}
 
@@ -35,24 +45,46 @@ public final class UnixSockets {
 
     /** Sends one datagram, and waits for a while if the receiver's queue is full. */
     public static void send(Path socket, byte[] message) throws IOException {
-        try (Arena arena = Arena.ofConfined();
-                Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW);
-                Libc.Descriptor own =
-                        Libc.descriptor(Libc.call(Libc.SYS_SOCKET, AF_UNIX, CLOSING_DATAGRAMS, 0), "socket")) {
-            MemorySegment address = arena.allocate(ADDRESS_BYTES, 2);
-            address.set(ValueLayout.JAVA_SHORT, 0, AF_UNIX);
-            address.setString(2, file.path().toString());
-            MemorySegment patience = arena.allocateFrom(ValueLayout.JAVA_LONG, SEND_SECONDS, 0);
-            Libc.call(Libc.SYS_SETSOCKOPT, own.number(), SOL_SOCKET, SO_SNDTIMEO, patience, patience.byteSize());
-            Libc.call(
-                    Libc.SYS_SENDTO,
-                    own.number(),
-                    arena.allocateFrom(ValueLayout.JAVA_BYTE, message),
-                    message.length,
-                    0,
-                    address,
-                    ADDRESS_BYTES);
+        try (AFUNIXDatagramSocket connection = connectDatagrams(socket)) {
+            connection.getChannel().write(ByteBuffer.wrap(message));
         }
+    }
+
+    static AFUNIXDatagramSocket connectDatagrams(Path socket) throws IOException {
+        AFUNIXDatagramSocket connection = AFUNIXDatagramSocket.newInstance();
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+            connection.connect(AFUNIXSocketAddress.of(file.path()));
+            connection.setSoTimeout((int) SEND_TIMEOUT.toMillis());
+            return connection;
+        } catch (IOException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** A connection on which descriptors can arrive, one with each message. */
+    static AFUNIXSocket connectForDescriptors(Path socket) throws IOException {
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+            AFUNIXSocket connection = AFUNIXSocket.connectTo(AFUNIXSocketAddress.of(file.path()));
+            connection.ensureAncillaryReceiveBufferSize(ANCILLARY_BYTES);
+            return connection;
+        }
+    }
+
+    /** The caller's own copy of the descriptor that came with the last read. Empty unless exactly one did. */
+    static Optional<Libc.Descriptor> takeDescriptor(AFUNIXSocketExtensions connection) throws IOException {
+        FileDescriptor[] received = connection.getReceivedFileDescriptors();
+        if (received == null || received.length != 1) {
+            return Optional.empty();
+        }
+        try (FileInputStream _ = new FileInputStream(received[0])) {
+            return Optional.of(Libc.descriptor(
+                    Libc.syscall(Libc.SYS_FCNTL, numberOf(received[0]), F_DUPFD_CLOEXEC, 0, 0), "keep a descriptor"));
+        }
+    }
+
+    static int numberOf(FileDescriptor descriptor) throws IOException {
+        return FileDescriptorCast.using(descriptor).as(Integer.class);
     }
 
     /** Whether the peer has read all that was written. The JVM must export {@code sun.nio.ch}. */

@@ -4,7 +4,6 @@ import dev.ramet.api.volume.ShareSite;
 import dev.ramet.linux.FileHandle;
 import dev.ramet.linux.KeptLocks;
 import dev.ramet.linux.OpenFile;
-import dev.ramet.linux.SystemError;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -22,7 +21,7 @@ final class LockKeeper implements AutoCloseable {
     private boolean failed;
 
     private interface Order {
-        void give(KeptLocks keeper) throws SystemError;
+        void give(KeptLocks keeper) throws IOException;
     }
 
     LockKeeper(ShareSite site) {

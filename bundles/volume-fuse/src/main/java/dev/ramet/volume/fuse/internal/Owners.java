@@ -48,7 +48,7 @@ sealed interface Owners {
 
     /**
      * An ordinary user's way. Their files are root's in the guest, and another owner is noted in an attribute. So are the
-     * owner's rights that the guest has taken away, which the server needs in order to act for the guest's root.
+     * owner's permissions that the guest has taken away, which the server needs in order to act for the guest's root.
      */
     record InAttribute(int user, int group) implements Owners {
         static final String NAME = "user.ramet.owner";

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A descriptor of a file in a view. It checks no rights, as the kernel does not for root: the guest has done that. */
+/** A descriptor of a file in a view. It checks no permissions, as the kernel does not for root: the guest has done that. */
 final class ViewFile implements FileHandle {
     private static final int ONLY_CREATE = 1;
     private static final int ONLY_REPLACE = 2;
