@@ -58,9 +58,6 @@
     <jackson.version>2.23.0</jackson.version>
     <junit.version>5.14.5</junit.version>
     <record-builder.version>52</record-builder.version>
-    <!-- The API is baselined against this release. With the first, set it, and set ramet.unreleased to false. -->
-    <ramet.released>0.0.0</ramet.released>
-    <ramet.unreleased>true</ramet.unreleased>
   </properties>
 
   <dependencyManagement>
@@ -121,6 +118,11 @@
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
         <version>1.6.0-1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents.core5</groupId>
+        <artifactId>httpcore5</artifactId>
+        <version>5.4.4</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -233,26 +235,6 @@
               <id>jar</id>
               <goals>
                 <goal>jar</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <groupId>biz.aQute.bnd</groupId>
-          <artifactId>bnd-baseline-maven-plugin</artifactId>
-          <version>7.3.0</version>
-          <configuration>
-            <skip>${ramet.unreleased}</skip>
-            <base>
-              <version>${ramet.released}</version>
-            </base>
-            <failOnMissing>true</failOnMissing>
-            <fullReport>true</fullReport>
-          </configuration>
-          <executions>
-            <execution>
-              <goals>
-                <goal>baseline</goal>
               </goals>
             </execution>
           </executions>

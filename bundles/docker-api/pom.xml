@@ -32,7 +32,6 @@
     <dependency>
       <groupId>org.apache.httpcomponents.core5</groupId>
       <artifactId>httpcore5</artifactId>
-      <version>5.4.4</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -24,6 +24,10 @@
       <groupId>dev.ramet</groupId>
       <artifactId>linux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.image.ImageHealthcheck;
 import dev.ramet.support.Digests;
+import dev.ramet.support.syntax.HealthSyntax;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -66,15 +67,10 @@ public final class Configuration {
 
     private static @Nullable ImageHealthcheck healthcheck(JsonNode check) {
         List<String> test = Documents.strings(check.path("Test"));
-        if (test.size() < 2) {
-            return null;
-        }
-        List<String> arguments = test.subList(1, test.size());
-        List<String> command = switch (test.getFirst()) {
-            case "CMD" -> arguments;
-            case "CMD-SHELL" -> List.of("/bin/sh", "-c", String.join(" ", arguments));
-            default -> List.of();
-        };
+        // An image with a test of another kind still runs, with no check.
+        List<String> command = test.size() > 1 && test.getFirst().matches("CMD(-SHELL)?")
+                ? HealthSyntax.test(test).check()
+                : List.of();
         return command.isEmpty()
                 ? null
                 : new ImageHealthcheck(

@@ -4,14 +4,14 @@ import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** Reads files that people write, however their editor saved them. */
 public final class TextFiles {
-    private static final char BYTE_ORDER_MARK = 0xFEFF;
-
     private TextFiles() {}
 
     /** UTF-8, or UTF-16 with a byte order mark. The mark is dropped and line ends become {@code \n}. */
@@ -28,13 +28,20 @@ public final class TextFiles {
         if (bytes.length > maxBytes) {
             throw RametException.invalid(name + " is over the limit of " + maxBytes / 1024 + " KiB");
         }
-        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-        String text = mark == BYTE_ORDER_MARK || mark == Character.reverseBytes(BYTE_ORDER_MARK)
-                ? new String(bytes, StandardCharsets.UTF_16)
-                : RawText.decode(ByteBuffer.wrap(bytes));
-        if (text.indexOf(0) >= 0) {
-            throw RametException.invalid(name + " is not text; save it as UTF-8");
+        try (BOMInputStream in = BOMInputStream.builder()
+                .setByteArray(bytes)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get()) {
+            // A variable's value is bytes, which must reach the container as they are.
+            String text = in.hasBOM()
+                    ? new String(in.readAllBytes(), Charset.forName(in.getBOMCharsetName()))
+                    : RawText.decode(ByteBuffer.wrap(bytes));
+            if (text.indexOf(0) >= 0) {
+                throw RametException.invalid(name + " is not text; save it as UTF-8");
+            }
+            return text.replaceAll("\r\n?", "\n");
+        } catch (IOException e) {
+            throw RametException.cannot("read " + name, e);
         }
-        return (text.indexOf(BYTE_ORDER_MARK) == 0 ? text.substring(1) : text).replaceAll("\r\n?", "\n");
     }
 }

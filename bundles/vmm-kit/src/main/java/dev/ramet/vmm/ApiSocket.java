@@ -3,16 +3,18 @@ package dev.ramet.vmm;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
 import dev.ramet.support.Json;
-import java.io.BufferedInputStream;
+import dev.ramet.support.RawText;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
@@ -20,7 +22,18 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.MessageConstraintException;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParser;
+import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +46,13 @@ public record ApiSocket(String vmm, Path socket, long pid, Duration timeout) {
     public static final String PATH = Vmm.OWN_FOLDER + "/api.sock";
 
     private static final Logger LOG = System.getLogger(ApiSocket.class.getName());
+    private static final int MAX_LINE_BYTES = 8192;
+    private static final int MAX_BODY_BYTES = 1 << 20;
+    private static final int MAX_COMPLAINT_LENGTH = 1000;
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setMaxLineLength(MAX_LINE_BYTES)
+            .setMaxHeaderCount(64)
+            .build();
     private static final Duration CONNECT_PAUSE = Duration.ofMillis(1);
 
     public JsonNode get(String path) throws IOException {
@@ -49,14 +69,20 @@ public record ApiSocket(String vmm, Path socket, long pid, Duration timeout) {
                 .put(head.getBytes(US_ASCII))
                 .put(content)
                 .array();
-        HttpReply reply = exchange(subject, request);
+        Reply reply = exchange(subject, request);
         LOG.log(
                 Level.DEBUG,
                 () -> vmm + " "
                         + Json.MAPPER
                                 .createObjectNode()
                                 .put("request", new String(request, UTF_8))
-                                .put("reply", reply.head() + reply.body()));
+                                .put(
+                                        "reply",
+                                        "HTTP/1.1 %d \r\nContent-Length: %d\r\n\r\n%s"
+                                                .formatted(
+                                                        reply.status(),
+                                                        reply.body().getBytes(UTF_8).length,
+                                                        reply.body())));
         if (reply.status() >= 300) {
             throw new Refusal(vmm + " refused " + subject + ": " + reply.complaint());
         }
@@ -70,19 +96,57 @@ public record ApiSocket(String vmm, Path socket, long pid, Duration timeout) {
         }
     }
 
-    private HttpReply exchange(String subject, byte[] request) throws IOException {
+    private Reply exchange(String subject, byte[] request) throws IOException {
         try (SocketChannel connection = connect();
                 Deadline deadline = new Deadline(timeout, connection)) {
             try {
                 Channels.newOutputStream(connection).write(request);
-                return HttpReply.read(new BufferedInputStream(Channels.newInputStream(connection)));
+                return readReply(Channels.newInputStream(connection));
             } catch (ClosedChannelException e) {
                 throw new IOException(deadline.expired() ? silent(subject) : "cancelled", e);
-            } catch (ProtocolException e) {
-                throw new IOException(vmm + " answered " + subject + " with " + e.getMessage(), e);
+            } catch (HttpException | NumberFormatException e) {
+                throw new IOException(vmm + " answered " + subject + " with what is not HTTP", e);
+            } catch (MessageConstraintException e) {
+                throw new IOException(vmm + " answered " + subject + " with too much: " + e.getMessage(), e);
             } catch (IOException e) {
                 throw new IOException(vmm + " exited in the middle of " + subject, e);
             }
+        }
+    }
+
+    /** A VMM's server never closes the connection or sends chunks, and gives no length for an empty body. */
+    private static Reply readReply(InputStream in) throws IOException, HttpException {
+        SessionInputBufferImpl buffer = new SessionInputBufferImpl(MAX_LINE_BYTES, MAX_LINE_BYTES);
+        ClassicHttpResponse head = new DefaultHttpResponseParser(LIMITS).parse(buffer, in);
+        if (head == null) {
+            throw new EOFException();
+        }
+        Header length = head.getFirstHeader(HttpHeaders.CONTENT_LENGTH);
+        long bytes = length == null ? 0 : Long.parseUnsignedLong(length.getValue());
+        if (Long.compareUnsigned(bytes, MAX_BODY_BYTES) > 0) {
+            throw new MessageConstraintException("more than 1 MiB");
+        }
+        return new Reply(
+                head.getCode(), new String(new ContentLengthInputStream(buffer, in, bytes).readAllBytes(), UTF_8));
+    }
+
+    private record Reply(int status, String body) {
+        Optional<JsonNode> json() {
+            try {
+                return Optional.of(Json.MAPPER.readTree(body));
+            } catch (JsonProcessingException e) {
+                return Optional.empty();
+            }
+        }
+
+        /** An error is an object with one message, an array of causes, or, for a malformed request, not JSON at all. */
+        String complaint() {
+            String text = json().map(
+                            error -> error.valueStream().map(JsonNode::asText).collect(Collectors.joining(": ")))
+                    .orElse(body);
+            return text.isBlank()
+                    ? "status " + status
+                    : RawText.tame(text.substring(0, Math.min(text.length(), MAX_COMPLAINT_LENGTH)));
         }
     }
 

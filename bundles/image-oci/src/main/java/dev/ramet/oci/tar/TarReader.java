@@ -7,7 +7,12 @@ import java.io.InputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads V7, POSIX and GNU tar streams. It reads nothing ahead, and leaves the stream open. */
+/**
+ * Reads V7, POSIX and GNU tar streams. It reads nothing ahead, and leaves the stream open.
+ *
+ * <p>Commons Compress is not used, because it turns names and extended attributes into UTF-8 text. In an image they are bytes:
+ * {@code security.capability} is binary, and a name may be in any encoding.
+ */
 public final class TarReader {
     private static final int MAX_EXTENSION_BYTES = 1 << 20;
     private static final char GNU_LONG_NAME = 'L';

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** A POSIX access control list, as Linux keeps it in an attribute: a version, then entries of a tag, rights and an id. */
+/** A POSIX access control list, as Linux keeps it in an attribute: a version, then entries of a tag, permissions and an id. */
 final class AccessList {
     static final String ATTRIBUTE = "system.posix_acl_access";
 
@@ -19,7 +19,7 @@ final class AccessList {
 
     /**
      * A mode that gives nobody more than the list did. Beside a list, the group's bits are only a mask over its entries,
-     * and whoever it names would otherwise get the rights of the group or of others.
+     * and whoever it names would otherwise get the permissions of the group or of others.
      */
     static int modeWithout(String list, int mode) {
         ByteBuffer entries = ByteBuffer.wrap(list.getBytes(ISO_8859_1)).order(ByteOrder.LITTLE_ENDIAN);
@@ -28,12 +28,12 @@ final class AccessList {
         int others = mode & 7;
         for (int at = VERSION_BYTES; at + ENTRY_BYTES <= entries.limit(); at += ENTRY_BYTES) {
             int tag = entries.getShort(at);
-            int rights = entries.getShort(at + Short.BYTES) & mask;
+            int permissions = entries.getShort(at + Short.BYTES) & mask;
             if (tag == NAMED_USER || tag == OWNING_GROUP) {
-                group &= rights;
+                group &= permissions;
             }
             if (tag == NAMED_USER || tag == NAMED_GROUP) {
-                others &= rights;
+                others &= permissions;
             }
         }
         return (mode & ~077) | group << 3 | others;

@@ -11,7 +11,12 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 
-/** Writes one image, each folder after all that is in it. The same calls always give the same bytes. */
+/**
+ * Writes one image, each folder after all that is in it. The same calls always give the same bytes.
+ *
+ * <p>{@code mksquashfs} is not used, because it needs an unpacked tree, whose owners and device nodes only root can make, or one
+ * merged tar stream, which would be a second copy of the image. Its output also differs from one version to the next.
+ */
 public final class SquashfsWriter implements AutoCloseable {
     /** For a table, a fragment or a set of attributes. */
     static final int ABSENT = -1;
