@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>distribution</artifactId>
-  <description>The launcher, and the installation under target/ramet. Its run-time dependencies are the bundles.</description>
+  <description>The launcher, and the installation under target/ramet. The bundles are resolved from its dependencies, by ramet.bndrun.</description>
 
   <dependencies>
     <dependency>
@@ -255,9 +255,30 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <excludeArtifactIds>osgi.annotation,osgi.core,org.osgi.core,org.osgi.compendium,animal-sniffer-annotations,kxml2,xmlpull,org.osgi.namespace.extender</excludeArtifactIds>
-              <outputDirectory>${project.build.directory}/bundles</outputDirectory>
+              <includeArtifactIds>org.apache.felix.framework</includeArtifactIds>
+              <outputDirectory>${project.build.directory}/framework</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-export-maven-plugin</artifactId>
+        <version>7.2.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>export</goal>
+            </goals>
+            <configuration>
+              <bndruns>
+                <bndrun>ramet.bndrun</bndrun>
+              </bndruns>
+              <resolve>true</resolve>
+              <failOnChanges>false</failOnChanges>
+              <exporter>bnd.runbundles</exporter>
+              <attach>false</attach>
             </configuration>
           </execution>
         </executions>
