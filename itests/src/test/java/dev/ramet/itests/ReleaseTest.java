@@ -6,22 +6,26 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What the first release promised: its exported signatures, its commands and options, and a home that it wrote. */
+/** What the first release promised: the signatures that its manual shows, its commands and options, and a home that it wrote. */
 class ReleaseTest {
     private static final Path RELEASED = Checkout.ROOT.resolve("itests/src/test/resources/released");
 
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
-    /** A release adds its new lines by copying the list from {@code itests/target/work}. None is ever taken out. */
+    /** A release adds what it documents, from the list in {@code itests/target/work}. None is ever taken out. */
     private static void assertStillThere(String list, String current) throws IOException {
         Files.writeString(Checkout.WORK.resolve(list), current + "\n");
         Set<String> present = current.lines().collect(Collectors.toSet());
@@ -42,6 +46,23 @@ class ReleaseTest {
                     /{$/ { type = ""; if (/^(public|protected)/) { match($0, /(class|interface) [^ <]*/); type = substr($0, RSTART, RLENGTH); print type } }
                     /^  / && type && !/ (toString|hashCode|equals|values|valueOf)[(]/ { print type ":" substr($0, 2) }' | sort -u
                 """.formatted(Checkout.INSTALLATION, System.getProperty("java.home"))));
+    }
+
+    @Test
+    void theApiAndTheSdkAreNamedModules() throws IOException {
+        try (Stream<Path> files = Files.walk(Checkout.INSTALLATION.resolve("sdk/repository"))) {
+            Path[] jars = files.filter(file ->
+                            file.toString().endsWith(".jar") && !file.toString().contains("plugin-archetype"))
+                    .toArray(Path[]::new);
+            assertEquals(
+                    Set.of("dev.ramet.api", "dev.ramet.sdk", "dev.ramet.conformance"),
+                    ModuleFinder.of(jars).findAll().stream()
+                            .map(ModuleReference::descriptor)
+                            .filter(module ->
+                                    !module.isAutomatic() && !module.exports().isEmpty())
+                            .map(ModuleDescriptor::name)
+                            .collect(Collectors.toSet()));
+        }
     }
 
     @Test

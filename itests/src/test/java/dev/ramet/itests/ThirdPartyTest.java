@@ -42,6 +42,20 @@ class ThirdPartyTest {
         HOST.run("ramet image pull tarball:/absent.tar").assertRefused("tarball:/absent.tar");
     }
 
+    /** {@code make-plugins}, beside the jars, built them with the first release's SDK. */
+    @Test
+    void plugInsThatWereBuiltAgainstTheFirstReleaseWork() {
+        assertEquals("from a tarball\nread-ahead", HOST.text("""
+                ramet daemon start; cp '%s'/itests/src/test/resources/released/*.jar "$RAMET_HOME/plugins"
+                listed() { ramet plugins | grep -c 'tarball\\|read-ahead' | grep -x $1; }
+                eventually listed 2; tar -cf root.tar -C /bin --transform='s,.*,bin/sh,' busybox
+                ramet run --rm tarball:$PWD/root.tar sh -c 'echo from a tarball'
+                ramet run -d --name original builtin/busybox sleep 1000 > /dev/null
+                copy=$(ramet fork original --memory-mode read-ahead); field $copy memory_mode; ramet rm -f -t 0 $copy original > /dev/null
+                rm "$RAMET_HOME"/plugins/*.jar; eventually eval '! ramet plugins | grep "tarball\\|read-ahead"'
+                """.formatted(Checkout.ROOT)));
+    }
+
     @Test
     void theArchetypeMakesAWorkingPlugIn() {
         Checkout.assumeFull();
@@ -80,9 +94,7 @@ class ThirdPartyTest {
         Checkout.assumeFull();
         assertEquals("kept\ndev.ramet.api PACKAGE MAJOR", outside("""
                 mkdir -p released/bundles; cd released; cp -R "$CHECKOUT"/{pom.xml,bnd,bnd.bnd} .; cp -R "$CHECKOUT/bundles/api" bundles
-                cd bundles/api; rm -rf target; mvn -B -q package >&2
-                mvn -B -q install:install-file -Dfile=$(ls target/api-*.jar) -DgroupId=dev.ramet -DartifactId=api -Dversion=0.0.1 -Dpackaging=jar >&2
-                verify() { mvn -B verify -Dramet.unreleased=false -Dramet.released=0.0.1 > log; }
+                cd bundles/api; rm -rf target; verify() { mvn -B verify > log; }
                 verify && echo kept
                 sed -i 's/String name();/& void added();/' src/main/java/dev/ramet/api/Plugin.java
                 verify || grep -om1 'dev.ramet.api  *PACKAGE  *MAJOR' log | xargs

@@ -1,6 +1,6 @@
 /** What every part of Ramet shares: errors, progress, folders and the plug-in base type. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api;
 

@@ -1,6 +1,6 @@
 /** The seam between the daemon's socket and the commands. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.client;
 

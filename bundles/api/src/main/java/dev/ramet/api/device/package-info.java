@@ -1,6 +1,6 @@
 /** GPUs and other devices of the host that are passed through to guests. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.device;
 

@@ -15,9 +15,9 @@ public interface Groups {
      * with their volumes handed on, and starts those that do not run; a failure then leaves the group in place.
      *
      * @param awaitHealth whether to return only once all are healthy
-     * @param patience for each condition
+     * @param timeout for each condition
      */
-    GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller);
+    GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration timeout, Lease lease, Caller caller);
 
     /** Removes it with its VMs and networks. A null grace period stands for each service's own. */
     void down(String name, @Nullable Duration grace, boolean withVolumes);

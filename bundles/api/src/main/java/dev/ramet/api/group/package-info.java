@@ -1,6 +1,6 @@
 /** VMs that start, and are snapshotted and cloned, as one. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.group;
 

@@ -1,6 +1,6 @@
 /** The kernel and initramfs that a VM boots. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.guest;
 

@@ -1,6 +1,6 @@
 /** What this host can do. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.host;
 

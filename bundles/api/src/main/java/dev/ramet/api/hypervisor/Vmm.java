@@ -36,7 +36,7 @@ public record Vmm(Program program, List<Grant> grants, TapAccess tap, List<Strin
         this(program, grants, TapAccess.BY_NAME, List.of(), List.of());
     }
 
-    /** How the VMM gets the host's ends of its network cards. */
+    /** How the VMM gets the host's ends of its network interfaces. */
     public enum TapAccess {
         /** Open from {@link #FIRST_TAP_DESCRIPTOR} upwards, with no offload header. */
         DESCRIPTOR,

@@ -1,6 +1,6 @@
 /** Virtual machine monitors (VMMs). */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.hypervisor;
 

@@ -1,6 +1,6 @@
 /** Images, and the plug-ins that fetch them. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.image;
 

@@ -1,6 +1,6 @@
 /** Where a clone's memory comes from. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.memory;
 

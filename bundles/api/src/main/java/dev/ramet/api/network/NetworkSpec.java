@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a VM asks of the network, beyond its mode and its ports.
  *
- * @param ownCard whether it has a card that is on no named network; one that joins none always has
- * @param joins one more card for each, in this order
+ * @param ownCard whether it has an interface that is on no named network; one that joins none always has
+ * @param joins one more interface for each, in this order
  * @param aliases further names, by which the members of those networks find it; one of the form {@code NAME@NETWORK}
  *     holds on that network alone
  * @param forwardLocalhost TCP ports of the host's loopback that appear on the guest's
@@ -98,7 +98,7 @@ public record NetworkSpec(
                 .toList();
     }
 
-    public int cardCount() {
+    public int interfaceCount() {
         return joins.size() + (ownCard ? 1 : 0);
     }
 

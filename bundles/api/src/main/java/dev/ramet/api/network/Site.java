@@ -19,7 +19,7 @@ public interface Site {
     /** Each with its host address and port chosen. */
     List<PublishedPort> ports();
 
-    /** Those of the VM's cards, which the uplink must avoid. */
+    /** Those of the VM's interfaces, which the uplink must avoid. */
     List<Subnet> subnets();
 
     /** Takes a name, such as an address, unless a VM of any home in this network namespace has it. Needs root. */

@@ -14,7 +14,7 @@ import java.util.List;
 public record Uplink(Ipv6 ipv6, List<String> addresses, List<PublishedPort> inbound, List<Helper> helpers) {
     public static final String INTERFACE = "uplink";
 
-    /** That of the guest's cards, and so the largest packet that the router sends on. */
+    /** That of the guest's interfaces, and so the largest packet that the router sends on. */
     public static final int MTU = 65520;
 
     public Uplink {

@@ -1,6 +1,6 @@
 /** How a VM reaches the network. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.network;
 

@@ -1,6 +1,6 @@
 /** Host processes that Ramet starts for a backend, and keeps running while the daemon is away. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.process;
 

@@ -11,7 +11,7 @@ public interface Events {
     /** Events in order, with none left out or repeated. */
     interface Feed extends AutoCloseable {
         /** Empty if none comes in that time. Throws if the reader has fallen too far behind. */
-        Optional<Event> next(Duration patience);
+        Optional<Event> next(Duration timeout);
 
         @Override
         void close();

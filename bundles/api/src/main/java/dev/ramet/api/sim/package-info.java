@@ -1,6 +1,6 @@
 /** Seeded runs of a group under faults, and their plug-ins. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.sim;
 

@@ -9,7 +9,7 @@ import java.util.Map;
 /**
  * One of several clones that carry on together, and so takes its source's place on networks like its source's.
  *
- * @param network with as many cards as its source had; where a card's address changes, its connections end
+ * @param network with as many interfaces as its source had; where an interface's address changes, its connections end
  * @param ports in place of all the snapshot's
  * @param environment entries of the form {@code NAME=VALUE}, which restore hooks and later commands see
  */

@@ -1,6 +1,6 @@
 /** Snapshots, and the clones made from them. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.snapshot;
 

@@ -1,6 +1,6 @@
 /** The writable disk of each VM. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.storage;
 

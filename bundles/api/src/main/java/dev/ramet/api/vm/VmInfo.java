@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param exitCode null until the workload has ended, and if the VM ended without reporting one
  * @param error why there is no exit code, or why the workload did not start
  * @param snapshot what a clone was made from
- * @param network its mode, or its first named network if it has no other card
+ * @param network its mode, or its first named network if it has no other interface
  * @param egress {@code allow} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
  * @param started of its latest run

@@ -1,6 +1,6 @@
 /** VMs and the commands that run in them. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.vm;
 

@@ -1,6 +1,6 @@
 /** Folders, disks and named volumes that a VM mounts. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.api.volume;
 

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Retention(RetentionPolicy.RUNTIME)
 @Inherited
 @ExtendWith(CloneExtension.class)
+@SuppressWarnings("exports") // Only JUnit reads what this is annotated with.
 public @interface FreshClone {
     /** Any image that {@code ramet run} takes. */
     String image() default "";
