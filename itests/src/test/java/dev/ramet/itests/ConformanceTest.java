@@ -17,7 +17,7 @@ class ConformanceTest {
     static final TestHost HOST = TestHost.asThisUser();
 
     @ParameterizedTest
-    @ValueSource(strings = {"Qemu", "Overlay", "FileMemory", "Distro", "Busybox"})
+    @ValueSource(strings = {"Qemu", "Overlay", "FileMemory", "Distro", "Busybox", "Fuse"})
     void passes(String backend) {
         HOST.text(suite(backend));
     }

@@ -102,6 +102,13 @@ class LabTest {
     }
 
     @Test
+    void vfioPassesItsConformanceSuite() {
+        Checkout.assumeFull();
+        System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.BuiltIn$Vfio")
+                .text());
+    }
+
+    @Test
     void nfsWorks() {
         Checkout.assumeFull();
         System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());

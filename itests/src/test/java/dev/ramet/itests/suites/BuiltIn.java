@@ -1,12 +1,15 @@
 package dev.ramet.itests.suites;
 
+import dev.ramet.conformance.DeviceConformance;
 import dev.ramet.conformance.HypervisorConformance;
 import dev.ramet.conformance.ImageSourceConformance;
 import dev.ramet.conformance.MemoryConformance;
 import dev.ramet.conformance.Platform;
 import dev.ramet.conformance.ProfileConformance;
 import dev.ramet.conformance.StorageConformance;
+import dev.ramet.conformance.VolumeConformance;
 import dev.ramet.itests.rig.Binaries;
+import dev.ramet.itests.rig.Checkout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The conformance suites of the built-in backends. Each needs a JVM of its own, inside a test's namespaces. */
@@ -102,6 +105,27 @@ final class BuiltIn {
 
         Btrfs() {
             super("btrfs");
+        }
+    }
+
+    static class Fuse extends VolumeConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed();
+
+        Fuse() {
+            super("fuse");
+        }
+    }
+
+    /** The device is the lab host's stand-in for a GPU. */
+    static class Vfio extends DeviceConformance {
+        @RegisterExtension
+        static final Platform PLATFORM = Platform.installed()
+                .withSettings("[device.vfio]\ndevices = ['0000:01:00.0']\ndriver = '%s'"
+                        .formatted(Checkout.ROOT.resolve("itests/gpu/stand-in")));
+
+        Vfio() {
+            super("vfio");
         }
     }
 

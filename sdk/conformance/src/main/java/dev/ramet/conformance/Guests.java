@@ -33,7 +33,7 @@ import java.util.function.BooleanSupplier;
 
 /** Runs BusyBox guests on one choice of plug-ins. */
 record Guests(Platform platform, VmSpec.Backends backends) {
-    static final Duration PATIENCE = Duration.ofSeconds(60)
+    static final Duration TIMEOUT = Duration.ofSeconds(60)
             .multipliedBy(Long.parseLong(Objects.requireNonNullElse(System.getenv("RAMET_TIMEOUT_SCALE"), "1")));
     static final Caller CALLER = new Caller(Path.of("").toAbsolutePath(), System.getenv(), Progress.SILENT);
     static final VmSpec.Machine SMALL = VmSpec.Machine.DEFAULTS.withCpus(1).withMemoryMib(256);
@@ -124,12 +124,12 @@ record Guests(Platform platform, VmSpec.Backends backends) {
         Socket socket = new Socket(
                 InetAddress.ofLiteral(PublishedPort.LOOPBACK),
                 vm.info().ports().getFirst().hostPort());
-        socket.setSoTimeout((int) PATIENCE.toMillis());
+        socket.setSoTimeout((int) TIMEOUT.toMillis());
         return socket;
     }
 
     static void eventually(String what, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (!condition.getAsBoolean()) {
             assertTrue(System.nanoTime() < deadline, () -> "it never came true that " + what);
             LockSupport.parkNanos(Duration.ofMillis(100).toNanos());

@@ -1,6 +1,6 @@
 /** One JUnit suite for each kind of plug-in. A test extends the suite of its kind, and registers a {@link dev.ramet.conformance.Platform}. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package dev.ramet.conformance;
 
