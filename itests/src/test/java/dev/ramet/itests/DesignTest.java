@@ -10,10 +10,12 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -94,6 +96,60 @@ class DesignTest {
                 .map(name -> name.substring(0, name.indexOf("/internal/") + "/internal/".length()))
                 .distinct()
                 .forEach(place -> assertEquals(Set.of(bundle), usersOf(place), place)));
+    }
+
+    /** By package, the other packages of Ramet that it uses. */
+    private static Map<String, Set<String>> packageUses() {
+        Pattern type = Pattern.compile("(dev/ramet(?:/[a-z0-9]+)+)/[A-Z]");
+        Map<String, Set<String>> uses = new TreeMap<>();
+        CLASSES.values()
+                .forEach(classes -> classes.forEach((name, bytes) -> {
+                    String own = name.substring(0, name.lastIndexOf('/'));
+                    type.matcher(bytes)
+                            .results()
+                            .map(found -> found.group(1))
+                            .filter(used -> !used.equals(own))
+                            .forEach(used -> uses.computeIfAbsent(own, _ -> new TreeSet<>())
+                                    .add(used));
+                }));
+        return uses;
+    }
+
+    /** Takes away packages that use none of the rest, for as long as there are any. Only cycles, and their users, stay. */
+    @Test
+    void noPackagesFormACycle() {
+        Map<String, Set<String>> left = packageUses();
+        assertTrue(left.size() > 50, left::toString);
+        while (left.values().removeIf(used -> Collections.disjoint(used, left.keySet()))) {
+            left.values().forEach(used -> used.retainAll(left.keySet()));
+        }
+        assertEquals(Map.of(), left);
+    }
+
+    @Test
+    void eachLayerOfCoreUsesOnlyThoseBelowIt() {
+        String core = "dev/ramet/core/internal/";
+        List<List<String>> layers = List.of(
+                List.of("model"),
+                List.of("confinement", "events", "folder", "health", "host", "keeper", "link", "log", "scrub", "spare"),
+                List.of("device", "egress", "network", "volume"),
+                List.of("launch"),
+                List.of("lifecycle"),
+                List.of("snapshot"),
+                List.of("services"));
+        Map<String, Integer> heights = new TreeMap<>();
+        layers.forEach(layer -> layer.forEach(name -> heights.put(core + name, layers.indexOf(layer))));
+        packageUses()
+                .forEach((user, all) -> all.stream()
+                        .filter(used -> used.startsWith(core))
+                        .forEach(used -> assertTrue(heights.get(used) <= heights.get(user), user + " uses " + used)));
+    }
+
+    @Test
+    void whatPlugInsImplementDoesNotNeedWhatCallersUse() {
+        packageUses()
+                .forEach((user, used) ->
+                        assertFalse(user.startsWith("dev/ramet/api") && used.contains("dev/ramet/api/service"), user));
     }
 
     @Test

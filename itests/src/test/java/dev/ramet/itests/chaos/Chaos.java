@@ -103,9 +103,9 @@ public final class Chaos {
         return tally;
     }
 
-    public List<String> leaks(Duration patience) {
+    public List<String> leaks(Duration timeout) {
         Set<String> known = before.lines().collect(Collectors.toSet());
-        for (Instant end = Instant.now().plus(patience); ; LockSupport.parkNanos(500_000_000)) {
+        for (Instant end = Instant.now().plus(timeout); ; LockSupport.parkNanos(500_000_000)) {
             host.text("ramet pool prune");
             List<String> added = Leaks.list(host)
                     .lines()

@@ -3,6 +3,7 @@ package dev.ramet.itests.osgi;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotNull;
+import static org.junit.Assert.assertNotSame;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.ops4j.pax.exam.CoreOptions.bundle;
@@ -119,6 +120,49 @@ public class RegistryTest {
             qemu.start();
         }
         assertTrue(plugins().contains("hypervisor qemu"));
+    }
+
+    @Test
+    public void everyKindOfBackendIsSwappedWhileCoreRuns() throws Exception {
+        for (String kind : List.of(
+                "hypervisor.Hypervisor",
+                "network.NetworkMode",
+                "storage.Storage",
+                "memory.MemorySource",
+                "guest.GuestProfile",
+                "image.ImageSource",
+                "volume.VolumeDriver",
+                "device.DeviceProvider")) {
+            Set<String> before = Set.copyOf(plugins());
+            Bundle provider = context.getAllServiceReferences("dev.ramet.api." + kind, null)[0].getBundle();
+            ClassLoader old = provider.adapt(BundleWiring.class).getClassLoader();
+            provider.stop();
+            assertTrue(kind, plugins().size() < before.size());
+            provider.update();
+            provider.start();
+            assertNotSame(kind, old, provider.adapt(BundleWiring.class).getClassLoader());
+            assertEquals(kind, before, Set.copyOf(plugins()));
+        }
+    }
+
+    @Test
+    public void everyFrontEndAndCoreItselfOfferTheSameServicesAfterASwap() throws Exception {
+        for (String name : List.of(
+                "shell.commands", "docker.api", "web.console", "topology", "simulation", "image.store", "core")) {
+            Bundle bundle = ours().filter(one -> one.getSymbolicName().equals("dev.ramet." + name))
+                    .findFirst()
+                    .orElseThrow();
+            Set<String> before = servicesOf(bundle);
+            assertFalse(name, before.isEmpty());
+            bundle.update();
+            assertEquals(name, before, servicesOf(bundle));
+        }
+    }
+
+    private static Set<String> servicesOf(Bundle bundle) {
+        return Stream.of(bundle.getRegisteredServices())
+                .flatMap(service -> Stream.of((String[]) service.getProperty(Constants.OBJECTCLASS)))
+                .collect(Collectors.toSet());
     }
 
     @Test

@@ -69,10 +69,10 @@ public final class GroupService implements Groups {
     }
 
     @Override
-    public GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration patience, Lease lease, Caller caller) {
+    public GroupInfo up(GroupSpec spec, boolean awaitHealth, Duration timeout, Lease lease, Caller caller) {
         GroupRecord group = parts.records().holding(spec.name(), () -> {
             Project project = new Project(spec, parts, images, caller);
-            Startup startup = new Startup(project.services(), awaitHealth, patience, caller.progress());
+            Startup startup = new Startup(project.services(), awaitHealth, timeout, caller.progress());
             return parts.records()
                     .find(spec.name())
                     .map(earlier -> new Update(parts, project, earlier).run(startup, lease))

@@ -22,15 +22,15 @@ import java.util.concurrent.CountDownLatch;
 final class Startup {
     private final List<GroupSpec.Service> services;
     private final boolean awaitHealth;
-    private final Duration patience;
+    private final Duration timeout;
     private final Progress progress;
     private final Map<String, Vm> vms = new HashMap<>();
     private final Map<String, CountDownLatch> started = new HashMap<>();
 
-    Startup(List<GroupSpec.Service> services, boolean awaitHealth, Duration patience, Progress progress) {
+    Startup(List<GroupSpec.Service> services, boolean awaitHealth, Duration timeout, Progress progress) {
         this.services = services;
         this.awaitHealth = awaitHealth;
-        this.patience = patience;
+        this.timeout = timeout;
         this.progress = progress;
         services.forEach(service -> started.put(service.name(), new CountDownLatch(1)));
     }
@@ -59,17 +59,17 @@ final class Startup {
         }
         Vm vm = vm(service);
         if (condition == GroupSpec.Condition.HEALTHY) {
-            vm.awaitHealthy(patience);
+            vm.awaitHealthy(timeout);
             if (vm.info().health() == null) {
                 throw RametException.invalid("another waits for its health, but it has no healthcheck");
             }
         } else if (condition == GroupSpec.Condition.COMPLETED) {
-            try (Deadline deadline = new Deadline(patience, () -> vm.stop(Duration.ZERO))) {
+            try (Deadline deadline = new Deadline(timeout, () -> vm.stop(Duration.ZERO))) {
                 int status = vm.awaitExit();
                 if (status != 0) {
                     throw new RametException(
                             deadline.expired()
-                                    ? "it did not complete within " + patience.toSeconds() + " s"
+                                    ? "it did not complete within " + timeout.toSeconds() + " s"
                                     : "it exited with status " + status);
                 }
             }
@@ -81,7 +81,7 @@ final class Startup {
         if (vm.info().status() == VmInfo.Status.EXITED) {
             await(service, GroupSpec.Condition.COMPLETED);
         } else {
-            vm.awaitHealthy(patience);
+            vm.awaitHealthy(timeout);
         }
     }
 

@@ -23,7 +23,7 @@ public final class Fields {
     private final Map<String, JsonNode> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Fields> children = new ArrayList<>();
 
-    Fields(String place, JsonNode object) {
+    public Fields(String place, JsonNode object) {
         this.place = place;
         if (!object.isObject() && !isAbsent(object)) {
             throw RametException.invalid((place.isEmpty() ? "the request" : place) + " must be an object");

@@ -104,7 +104,7 @@ public final class NetworkRoutes {
         router.add("POST /networks/prune", this::prune);
         router.add("GET /networks/*", (exchange, name) -> exchange.reply(200, get(name)));
         router.add("DELETE /networks/*", this::remove);
-        String fixed = "a VM's network cards are fixed when it is created; name its networks then";
+        String fixed = "a VM's network interfaces are fixed when it is created; name its networks then";
         router.refuse("POST /networks/*/connect", fixed);
         router.refuse("POST /networks/*/disconnect", fixed);
     }
