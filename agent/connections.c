@@ -26,7 +26,7 @@ struct end {
 static struct held {
     int socket;
     pid_t owner;
-    bool listens, on_card;
+    bool listens, on_nic;
     struct end own, peer;
 } *held;
 static size_t held_count;
@@ -87,7 +87,7 @@ static bool describe(struct held *found) {
     /* Unlike getpeername, this answers while the handshake lasts. */
     if (getsockopt(found->socket, SOL_SOCKET, SO_PEERNAME, &peer, &length) < 0) return false;
     found->peer = end_of(&peer);
-    found->on_card = network_has_address(&found->own.address);
+    found->on_nic = network_has_address(&found->own.address);
     if (host_count < MAX_HOSTS && !is_host(&found->own.address)) hosts[host_count++] = found->own.address;
     return !is_loopback(&found->peer.address) || localhost_forwards(found->peer.port);
 }
@@ -188,7 +188,7 @@ void connections_reset(void) {
     for (struct held *each = held; each < held + held_count; each++) {
         if (each->listens) {
             turn_away_waiting(each);
-        } else if (!is_in_the_snapshot(&each->peer) || (each->on_card && !network_has_address(&each->own.address))) {
+        } else if (!is_in_the_snapshot(&each->peer) || (each->on_nic && !network_has_address(&each->own.address))) {
             reset(each->socket);
         }
     }

@@ -185,7 +185,7 @@ static void write_outward(void) {
 }
 
 /* Adds the queue that holds filters, or with a program a filter to it. */
-static bool add_to_card(uint32_t parent, int loaded) {
+static bool add_to_nic(uint32_t parent, int loaded) {
     bool filter = loaded >= 0;
     struct {
         struct nlmsghdr header;
@@ -228,7 +228,7 @@ static bool attach(void (*write_program)(void), int direction) {
                                                      .insn_cnt = length,
                                                      .insns = (uintptr_t)program,
                                                      .license = (uintptr_t)""});
-    bool attached = loaded >= 0 && add_to_card(TC_H_MAKE(TC_H_CLSACT, direction), loaded);
+    bool attached = loaded >= 0 && add_to_nic(TC_H_MAKE(TC_H_CLSACT, direction), loaded);
     close_descriptor(&loaded);
     return attached;
 }
@@ -240,7 +240,7 @@ static void install(void) {
         (union bpf_attr){
             .map_type = BPF_MAP_TYPE_ARRAY, .key_size = 4, .value_size = sizeof(struct published), .max_entries = 1});
     /* Its ARP requests would otherwise come from 127.0.0.1. */
-    if (map < 0 || !add_to_card(TC_H_CLSACT, -1) || !attach(write_inward, TC_H_MIN_INGRESS) ||
+    if (map < 0 || !add_to_nic(TC_H_CLSACT, -1) || !attach(write_inward, TC_H_MIN_INGRESS) ||
         !attach(write_outward, TC_H_MIN_EGRESS) || !write_file("/proc/sys/net/ipv4/conf/eth0/arp_announce", "2") ||
         !write_file("/proc/sys/net/ipv4/conf/eth0/route_localnet", "1")) {
         dprintf(STDERR_FILENO, "ramet-agent: published ports will not reach 127.0.0.1: %s\n", strerror(errno));

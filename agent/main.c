@@ -15,8 +15,8 @@
 #include "disk.h"
 #include "events.h"
 #include "generators.h"
-#include "heirlooms.h"
 #include "identity.h"
+#include "inherited.h"
 #include "later.h"
 #include "launch.h"
 #include "link.h"
@@ -48,10 +48,10 @@ static bool send_signal(struct reader *payload) {
 
 /* A workload with its source's host keys stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
-    last_value = heirlooms();
+    last_value = inherited_items();
     if (!identity_apply(payload) || !network_apply(payload)) return false;
     connections_reset();
-    return generators_renew() && disk_thaw() && heirlooms_renew_id() && (last_value & HOST_KEYS || workload_thaw()) &&
+    return generators_renew() && disk_thaw() && inherited_renew_id() && (last_value & HOST_KEYS || workload_thaw()) &&
            phase_end(&phases, "thaw the workload");
 }
 
@@ -78,7 +78,7 @@ static bool set_sysctls(struct reader *payload) {
 
 static void start_epoch(void) {
     channels_start_epoch();
-    heirlooms_inherit();
+    inherited_mark();
 }
 
 static bool perform(enum frame_type type, struct reader *payload) {
@@ -97,7 +97,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return network_apply(payload);
     case FREEZE:
         network_settle();
-        heirlooms_find();
+        inherited_find();
         return workload_freeze() && later_if_shared(await_frozen);
     case PREPARE_CLONES:
         return connections_find() && generators_find();
@@ -122,7 +122,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case LOAD_MODULE:
         return boot_load_module(payload);
     case REPLACE_HOST_KEYS:
-        return heirlooms_replace_keys(payload);
+        return inherited_replace_keys(payload);
     case SET_SYSCTLS:
         return later(set_sysctls, payload);
     case EXPOSE:

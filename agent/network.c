@@ -16,20 +16,20 @@
 #include "phases.h"
 #include "util.h"
 
-enum { MAX_CARDS = 8 };
+enum { MAX_INTERFACES = 8 };
 
 /* As the plan holds it. An IPv6 address of zeros is none. */
-struct card {
+struct nic {
     uint8_t mac[6], prefix, leads_out;
     struct in_addr address, gateway;
     uint32_t mtu;
     struct in6_addr ipv6;
 };
 
-static struct card cards[MAX_CARDS];
+static struct nic nics[MAX_INTERFACES];
 static int control, control6;
-/* The kernel's numbers for the cards. */
-static int interfaces[MAX_CARDS];
+/* The kernel's numbers for the interfaces. */
+static int interfaces[MAX_INTERFACES];
 
 static struct sockaddr socket_address(in_addr_t address) {
     union {
@@ -44,24 +44,24 @@ static bool set(const char *name, int operation, struct ifreq request) {
     return ioctl(control, operation, &request) == 0 || fail("configure %s", name);
 }
 
-static bool set_ipv4(char *name, const struct card *card) {
+static bool set_ipv4(char *name, const struct nic *nic) {
     struct ifreq mac = {.ifr_hwaddr.sa_family = ARPHRD_ETHER};
-    memcpy(mac.ifr_hwaddr.sa_data, card->mac, sizeof card->mac);
+    memcpy(mac.ifr_hwaddr.sa_data, nic->mac, sizeof nic->mac);
     struct rtentry route = {
         .rt_dst = socket_address(INADDR_ANY),
         .rt_genmask = socket_address(INADDR_ANY),
-        .rt_gateway = socket_address(card->gateway.s_addr),
+        .rt_gateway = socket_address(nic->gateway.s_addr),
         .rt_flags = RTF_UP | RTF_GATEWAY,
         .rt_dev = name,
     };
     /* Dropping the address first drops its routes. */
     return set(name, SIOCSIFADDR, (struct ifreq){.ifr_addr = socket_address(INADDR_ANY)}) &&
-           set(name, SIOCSIFHWADDR, mac) && set(name, SIOCSIFMTU, (struct ifreq){.ifr_mtu = card->mtu}) &&
-           set(name, SIOCSIFADDR, (struct ifreq){.ifr_addr = socket_address(card->address.s_addr)}) &&
+           set(name, SIOCSIFHWADDR, mac) && set(name, SIOCSIFMTU, (struct ifreq){.ifr_mtu = nic->mtu}) &&
+           set(name, SIOCSIFADDR, (struct ifreq){.ifr_addr = socket_address(nic->address.s_addr)}) &&
            set(name, SIOCSIFNETMASK,
-               (struct ifreq){.ifr_netmask = socket_address(htonl(~0ULL << (32 - card->prefix)))}) &&
+               (struct ifreq){.ifr_netmask = socket_address(htonl(~0ULL << (32 - nic->prefix)))}) &&
            set(name, SIOCSIFFLAGS, (struct ifreq){.ifr_flags = IFF_UP | IFF_MULTICAST}) &&
-           (!card->leads_out || ioctl(control, SIOCADDRT, &route) == 0 || errno == EEXIST ||
+           (!nic->leads_out || ioctl(control, SIOCADDRT, &route) == 0 || errno == EEXIST ||
             fail("add the default route"));
 }
 
@@ -84,10 +84,10 @@ static bool set_ipv6(int index, const struct in6_addr *old, const struct in6_add
            fail("add the default IPv6 route");
 }
 
-static bool set_card(int index, const struct card *card) {
+static bool set_nic(int index, const struct nic *nic) {
     char name[IFNAMSIZ], path[64];
     snprintf(name, sizeof name, "eth%d", index);
-    struct card *old = &cards[index];
+    struct nic *old = &nics[index];
     if (old->mtu == 0) {
         interfaces[index] = if_nametoindex(name);
         /* A link-local address, and the chatter that comes with it, would only wake idle clones. */
@@ -97,30 +97,29 @@ static bool set_card(int index, const struct card *card) {
             write_file(path, settings[i][1]);
         }
     }
-    if (memcmp(old, card, offsetof(struct card, ipv6)) != 0 && !set_ipv4(name, card)) return false;
-    if (memcmp(&old->ipv6, &card->ipv6, sizeof card->ipv6) != 0 &&
-        !set_ipv6(interfaces[index], &old->ipv6, &card->ipv6))
+    if (memcmp(old, nic, offsetof(struct nic, ipv6)) != 0 && !set_ipv4(name, nic)) return false;
+    if (memcmp(&old->ipv6, &nic->ipv6, sizeof nic->ipv6) != 0 && !set_ipv6(interfaces[index], &old->ipv6, &nic->ipv6))
         return false;
-    *old = *card;
+    *old = *nic;
     return true;
 }
 
 bool network_has_address(const struct in6_addr *address) {
-    for (const struct card *card = cards; card < cards + MAX_CARDS; card++) {
-        if (IN6_IS_ADDR_V4MAPPED(address) ? card->address.s_addr == address->s6_addr32[3]
-                                          : IN6_ARE_ADDR_EQUAL(&card->ipv6, address))
+    for (const struct nic *nic = nics; nic < nics + MAX_INTERFACES; nic++) {
+        if (IN6_IS_ADDR_V4MAPPED(address) ? nic->address.s_addr == address->s6_addr32[3]
+                                          : IN6_ARE_ADDR_EQUAL(&nic->ipv6, address))
             return true;
     }
     return false;
 }
 
 void network_settle(void) {
-    static int patience_ms = 1200;
+    static int timeout_ms = 1200;
     struct ifreq first = {.ifr_name = "eth0"};
-    for (; cards[0].mtu && patience_ms > 0; patience_ms -= 20) {
+    for (; nics[0].mtu && timeout_ms > 0; timeout_ms -= 20) {
         bool running = ioctl(control, SIOCGIFFLAGS, &first) < 0 || first.ifr_flags & IFF_RUNNING;
         /* One more pause lets it send what it sends then. */
-        if (running) patience_ms = 0;
+        if (running) timeout_ms = 0;
         usleep(20000);
     }
 }
@@ -142,16 +141,16 @@ bool network_apply(struct reader *payload) {
     /* A plan that fails half-way has undone the last. */
     last.left = 0;
     int count = read_u8(payload);
-    payload->bad |= count > MAX_CARDS;
+    payload->bad |= count > MAX_INTERFACES;
     for (int i = 0; i < count; i++) {
-        struct card card = {0};
-        const void *bytes = read_bytes(payload, sizeof card);
-        if (bytes) memcpy(&card, bytes, sizeof card);
-        payload->bad |= card.prefix > 32;
-        if (!is_whole(payload) || !set_card(i, &card)) return false;
+        struct nic nic = {0};
+        const void *bytes = read_bytes(payload, sizeof nic);
+        if (bytes) memcpy(&nic, bytes, sizeof nic);
+        payload->bad |= nic.prefix > 32;
+        if (!is_whole(payload) || !set_nic(i, &nic)) return false;
     }
-    loopback_publish(cards[0].address, payload);
-    if (!localhost_forward(cards[0].gateway, payload) || !is_whole(payload)) return false;
+    loopback_publish(nics[0].address, payload);
+    if (!localhost_forward(nics[0].gateway, payload) || !is_whole(payload)) return false;
     free(last.at);
     last = (struct reader){.at = malloc(plan.left), .left = plan.left};
     if (!last.at) die("allocate");

@@ -77,7 +77,7 @@ enum mount_flag {
 };
 
 /* What a restored guest has from its source that only the host can renew. */
-enum heirloom { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };
+enum inherited_item { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };
 
 /* A replayed change. While a request bears one of these group ids, the host only pretends to carry it out. */
 enum change {

@@ -1,6 +1,6 @@
 /* File watchers hear only of what their own kernel does. So a change on the host is made again here, in pretence. */
 #pragma once
 
-#include "errand.h"
+#include "worker.h"
 
-errand_work replay;
+worker_task replay;

@@ -13,11 +13,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "errand.h"
 #include "events.h"
 #include "link.h"
 #include "replay.h"
 #include "util.h"
+#include "worker.h"
 
 enum { DATA_KIB = 512, REQUEST_BYTES = (DATA_KIB + 4) * 1024, LARGE_BYTES = 64 * 1024, MAX_BYTES_IN_FLIGHT = 8 << 20 };
 enum { FRESH_NANOS = 10 * 1000 * 1000, SPIN_NANOS = 1500 * 1000, SPINS_TO_SKIP = 16 };
@@ -36,7 +36,7 @@ struct share {
     uint64_t id;
     unsigned flags;
     struct watched device;
-    struct errand notices, replays;
+    struct worker notices, replays;
     bool attached;
     struct request *held;
     unsigned in_flight;
@@ -119,8 +119,8 @@ bool share_mount(uint64_t id, const char *path, unsigned flags) {
     struct share *share = calloc(1, sizeof *share);
     if (!share) die("allocate");
     widen_read_ahead(path);
-    if (!errand_start(&share->notices, notify_kernel, device, path) ||
-        !errand_start(&share->replays, replay, device, path))
+    if (!worker_start(&share->notices, notify_kernel, device, path) ||
+        !worker_start(&share->replays, replay, device, path))
         return false;
     share->id = id;
     share->flags = flags;
@@ -310,7 +310,7 @@ static void take_message(struct share *share, bool in_order, struct reader *mess
     if (unique) release(share, unique, notice);
     if (!unique && notice == FUSE_NOTIFY_INVAL_INODE) share->hints[read_u64(&fields) % HINTS].node = 0;
     if (in_order) {
-        errand_send(&share->notices, message);
+        worker_send(&share->notices, message);
     } else {
         notify_kernel(share->device.descriptor, NULL, message);
     }
@@ -333,7 +333,7 @@ void share_handle(enum frame_type type, uint64_t id, struct reader *payload) {
         share->changed = hint.node;
         share->changed_since = now_nanos();
     } else if (type == SHARE_REPLAY) {
-        if (share->replays.waiting < MAX_WAITING_REPLAYS) errand_send(&share->replays, payload);
+        if (share->replays.waiting < MAX_WAITING_REPLAYS) worker_send(&share->replays, payload);
     } else {
         take_message(share, type == SHARE_IN_ORDER, payload);
     }
@@ -347,8 +347,8 @@ bool shares_pump(void) {
             moved = true;
             break;
         }
-        moved |= errand_pump(&share->notices);
-        moved |= errand_pump(&share->replays);
+        moved |= worker_pump(&share->notices);
+        moved |= worker_pump(&share->replays);
     }
     return moved;
 }

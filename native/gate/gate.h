@@ -3,7 +3,7 @@
  * the VM's folder, once for each role, and it outlives the daemon:
  *
  *   ports GUEST (tcp|udp ADDRESS PORT GUEST_PORT)...    published ports
- *   switch TAP MEMBERS ADDRESS SOCKET                           one card's frames to and from a named network
+ *   switch TAP MEMBERS ADDRESS SOCKET                           one interface's frames to and from a named network
  *   services open|sealed|guarded WORD...                DNS, and the following:
  *       members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST ROUTER
  *       | outgoing ADDRESS PORT | logins FILE

@@ -1,7 +1,7 @@
 /*
- * One card's port on a named network. A member's hardware address ends in its IPv4 address, so a frame goes straight to
- * that member's socket, and a network needs no process or device of its own. What arrives goes to the guest alone,
- * never to its router.
+ * One interface's port on a named network. A member's hardware address ends in its IPv4 address, so a frame goes
+ * straight to that member's socket, and a network needs no process or device of its own. What arrives goes to the guest
+ * alone, never to its router.
  */
 #include "switch.h"
 
@@ -21,7 +21,7 @@
 
 enum { FRAME_BYTES = 66 * 1024, QUEUE_BYTES = 4 << 20 };
 
-static int card, port;
+static int nic, port;
 static const char *socket_name;
 
 static void deliver(const char *member, const void *frame, size_t length) {
@@ -35,13 +35,13 @@ void to_member(const unsigned char *frame, size_t length) {
     deliver(inet_ntop(AF_INET, frame + HEADER_BYTES + 2, member, sizeof member), frame, length);
 }
 
-void to_guest(const void *frame, size_t length) { send(card, frame, length, MSG_DONTWAIT); }
+void to_guest(const void *frame, size_t length) { send(nic, frame, length, MSG_DONTWAIT); }
 
 static _Noreturn void send_frames(DIR *members, const char *own) {
     static unsigned char frame[FRAME_BYTES];
     const unsigned char *destination = frame + HEADER_BYTES;
     for (;;) {
-        ssize_t length = recv(card, frame, sizeof frame, 0);
+        ssize_t length = recv(nic, frame, sizeof frame, 0);
         if (length < SHORTEST_FRAME) continue;
         if (!(destination[0] & 1)) {
             to_member(frame, length);
@@ -59,21 +59,21 @@ static _Noreturn void send_frames(DIR *members, const char *own) {
 static void *receive_frames(void *unused) {
     static unsigned char frame[FRAME_BYTES];
     confine();
-    for (long patience = 0, before = 0;; before = patience) {
+    for (long timeout = 0, before = 0;; before = timeout) {
         ssize_t length = recv(port, frame, sizeof frame, 0);
         if (length >= SHORTEST_FRAME) {
             conditions_apply(frame, length);
         } else if (length > 0) {
             conditions_set(frame, length);
         }
-        if ((patience = conditions_release()) != before)
-            setsockopt(port, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){patience / 1000000, patience % 1000000},
+        if ((timeout = conditions_release()) != before)
+            setsockopt(port, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){timeout / 1000000, timeout % 1000000},
                        sizeof(struct timeval));
     }
     return unused;
 }
 
-static void open_card(const char *tap) {
+static void open_nic(const char *tap) {
     struct sock_filter not_for_the_router[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_PKTTYPE),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PACKET_HOST, 0, 1),
@@ -82,22 +82,22 @@ static void open_card(const char *tap) {
     };
     struct sock_fprog filter = {sizeof not_for_the_router / sizeof *not_for_the_router, not_for_the_router};
     struct sockaddr_ll address = {AF_PACKET, htons(ETH_P_ALL), .sll_ifindex = if_nametoindex(tap)};
-    card = socket(AF_PACKET, SOCK_RAW, 0);
-    if (setsockopt(card, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) < 0 ||
-        setsockopt(card, SOL_PACKET, PACKET_VNET_HDR, &(int){1}, sizeof(int)) < 0 ||
-        setsockopt(card, SOL_PACKET, PACKET_IGNORE_OUTGOING, &(int){1}, sizeof(int)) < 0 || !address.sll_ifindex ||
-        bind(card, (struct sockaddr *)&address, sizeof address) < 0) {
+    nic = socket(AF_PACKET, SOCK_RAW, 0);
+    if (setsockopt(nic, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) < 0 ||
+        setsockopt(nic, SOL_PACKET, PACKET_VNET_HDR, &(int){1}, sizeof(int)) < 0 ||
+        setsockopt(nic, SOL_PACKET, PACKET_IGNORE_OUTGOING, &(int){1}, sizeof(int)) < 0 || !address.sll_ifindex ||
+        bind(nic, (struct sockaddr *)&address, sizeof address) < 0) {
         die(tap);
     }
-    setsockopt(card, SOL_SOCKET, SO_RCVBUF, &(int){QUEUE_BYTES}, sizeof(int));
-    setsockopt(card, SOL_SOCKET, SO_SNDBUF, &(int){QUEUE_BYTES}, sizeof(int));
+    setsockopt(nic, SOL_SOCKET, SO_RCVBUF, &(int){QUEUE_BYTES}, sizeof(int));
+    setsockopt(nic, SOL_SOCKET, SO_SNDBUF, &(int){QUEUE_BYTES}, sizeof(int));
 }
 
 void serve_switch(void) {
     const char *tap = next_word(), *folder = next_word(), *own = next_word();
     socket_name = next_word();
     join_router();
-    open_card(tap);
+    open_nic(tap);
     port = bound_in_folder(SOCK_DGRAM, socket_name);
     setsockopt(port, SOL_SOCKET, SO_SNDBUF, &(int){QUEUE_BYTES}, sizeof(int));
     setsockopt(port, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_usec = 50000}, sizeof(struct timeval));

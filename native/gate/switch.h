@@ -1,4 +1,4 @@
-/* What the parts of a card's port on a named network share. */
+/* What the parts of an interface's port on a named network share. */
 #pragma once
 
 #include <linux/if_ether.h>

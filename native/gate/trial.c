@@ -39,7 +39,7 @@ static void bring_up(const char *device, const char *address) {
     close(control);
 }
 
-/* Root stays as it is, since the modes that need root must be tried with its rights. */
+/* Root stays as it is, since the modes that need root must be tried with its permissions. */
 static void leave_the_host(void) {
     unsigned user = geteuid(), group = getegid();
     if (unshare(CLONE_NEWNET) == 0) return;

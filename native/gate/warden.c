@@ -72,9 +72,9 @@ static void accept_peer(struct handler *self) {
     hang_up();
     peer = next;
     /* A daemon that stands still is as good as gone. */
-    struct timeval patience = {.tv_sec = 5};
-    setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    struct timeval timeout = {.tv_sec = 5};
+    setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     loop_watch(peer, &from_peer, EPOLLIN);
     loop_watch(netfilter, &from_netfilter, EPOLLIN);
 }

@@ -52,7 +52,7 @@ static _Noreturn void usher_vmm(const struct plan *plan, const int *inherited, i
     if (plan->pins_memory && setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}) < 0)
         die("let the VMM pin its memory");
     if (namespace_needed(plan)) namespace_join(!plan->user, !plan->host_network);
-    namespace_furnish(plan);
+    namespace_set_up(plan);
     for (int i = 0; i < plan->socket_count + plan->file_count; i++) dup2(inherited[i], FIRST_SOCKET_DESCRIPTOR + i);
     if (CPU_COUNT(&plan->processors) > 0 && sched_setaffinity(0, sizeof plan->processors, &plan->processors) < 0)
         die("pin the VM to its processors");

@@ -90,7 +90,7 @@ void namespace_create(void);
 void namespace_unpublish(void);
 void namespace_join(bool user, bool network);
 /* Inside them: makes the taps, and opens each at its descriptor unless the VMM does so by name. */
-void namespace_furnish(const struct plan *plan);
+void namespace_set_up(const struct plan *plan);
 /* Takes the taps down, for good. */
 void namespace_cut(const struct plan *plan);
 int out_of_the_way(int descriptor);

@@ -108,7 +108,7 @@ void namespace_join(bool user, bool network) {
         die("join the VM's namespaces");
 }
 
-void namespace_furnish(const struct plan *plan) {
+void namespace_set_up(const struct plan *plan) {
     for (int i = 0; i < plan->sysctl_count; i++) {
         if (access(plan->sysctls[i][0], F_OK) == 0) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
     }

@@ -15,7 +15,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum { ROUNDS = 60000, SOCKETS = 1024 };
-enum { DNS = 10, NETFILTER, TIMER, PEER, NAMES, RESOLVERS, CARD, PORT, FIRST_SOCKET };
+enum { DNS = 10, NETFILTER, TIMER, PEER, NAMES, RESOLVERS, NIC, PORT, FIRST_SOCKET };
 
 static struct handler *handlers[SOCKETS];
 static bool taken[SOCKETS];
@@ -131,7 +131,7 @@ static void add_answer(void) {
 
 ssize_t PRETEND(recv)(int socket, void *buffer, size_t size, int flags) {
     if (socket == PEER) return hand_over(buffer, size);
-    if (socket != CARD && socket != PORT) return make(add_answer), hand_over(buffer, size);
+    if (socket != NIC && socket != PORT) return make(add_answer), hand_over(buffer, size);
     if (frames_left-- == 0) longjmp(switch_done, 1);
     return receive_packet(socket == PORT && one_in(8) ? add_condition : add_frame, buffer, size);
 }
@@ -165,8 +165,8 @@ static void check_reply(const uint8_t *reply, size_t length) {
 ssize_t PRETEND(sendto)(int socket, const void *bytes, size_t length, int flags, const void *to, socklen_t size) {
     CHECK(!__asan_region_is_poisoned((void *)bytes, length));
     if (socket == DNS && answering) check_reply(bytes, length);
-    if (socket == CARD || socket == PORT) check_frame(bytes, length);
-    passed_on += socket == CARD;
+    if (socket == NIC || socket == PORT) check_frame(bytes, length);
+    passed_on += socket == NIC;
     return length;
 }
 
@@ -261,7 +261,7 @@ static void fuzz_names(void) {
 }
 
 static void fuzz_switch(void) {
-    card = CARD;
+    nic = NIC;
     port = PORT;
     socket_name = "port.sock";
     frames_left = ROUNDS;

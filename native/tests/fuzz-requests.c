@@ -34,9 +34,9 @@ static void add_ports(void) {
 }
 
 static void add_network(void) {
-    int cards = ANY_NUMBER(0, 1, 1, 2, 8, 9);
-    add_number(cards, 1);
-    while (cards-- > 0) {
+    int nics = ANY_NUMBER(0, 1, 1, 2, 8, 9);
+    add_number(nics, 1);
+    while (nics-- > 0) {
         add_run(2, 6);
         add_number(ANY_NUMBER(0, 24, 32), 1);
         add_number(rand() % 2, 1);

@@ -21,7 +21,7 @@
 enum { MAX_CLIENTS = 4096, LISTENER = 0, DATAGRAMS = 1 };
 
 static const char *host, *port;
-static int patience;
+static int timeout;
 
 static int open_socket(int type, int (*attach)(int, const struct sockaddr *, socklen_t)) {
     struct addrinfo *found;
@@ -29,7 +29,7 @@ static int open_socket(int type, int (*attach)(int, const struct sockaddr *, soc
     int opened = socket(found->ai_family, type, 0);
     setsockopt(opened, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     for (int option = SO_RCVTIMEO; option <= SO_SNDTIMEO; option++)
-        setsockopt(opened, SOL_SOCKET, option, &(struct timeval){patience, 0}, sizeof(struct timeval));
+        setsockopt(opened, SOL_SOCKET, option, &(struct timeval){timeout, 0}, sizeof(struct timeval));
     return attach(opened, found->ai_addr, found->ai_addrlen) < 0 ? -1 : opened;
 }
 
@@ -92,7 +92,7 @@ static int ask(int type) {
 static int crowd(int count) {
     static int servers[MAX_CLIENTS];
     int answered = 0;
-    patience *= 20;
+    timeout *= 20;
     for (int i = 0; i < count; i++) servers[i] = open_socket(SOCK_STREAM, connect);
     for (int i = 0; i < count; i++) {
         if (strcmp(read_line(servers[i]), "closed\n") == 0) count = i;
@@ -108,7 +108,7 @@ int main(int count, char **words) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    patience = 4 * atoi(getenv("RAMET_TIMEOUT_SCALE") ?: "1");
+    timeout = 4 * atoi(getenv("RAMET_TIMEOUT_SCALE") ?: "1");
     host = words[2];
     port = words[3];
     if (count == (strcmp(words[1], "crowd") == 0 ? 4 : 3)) {

@@ -17,7 +17,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
-enum { PROBES = 512, PROBE_PATIENCE_MS = 5000, DROP_ROUNDS = 3, GRACE_MICROS = 100 * 1000 };
+enum { PROBES = 512, PROBE_TIMEOUT_MS = 5000, DROP_ROUNDS = 3, GRACE_MICROS = 100 * 1000 };
 
 /* Whatever the guest's networks were, this address answers on each interface of a sealed clone. */
 static const char GATEWAY[] = "10.0.2.2";
@@ -29,22 +29,22 @@ static _Noreturn void die(const char *step) {
 
 /* Received packets stay in the driver's pages until others take their place. An ARP probe needs no address. */
 static void displace_packets(const char *interface) {
-    struct ifreq card = {0};
-    strncpy(card.ifr_name, interface, IFNAMSIZ - 1);
+    struct ifreq nic = {0};
+    strncpy(nic.ifr_name, interface, IFNAMSIZ - 1);
     int link = socket(AF_PACKET, SOCK_DGRAM, htons(ETH_P_ARP));
     struct sockaddr_ll everyone = {.sll_family = AF_PACKET,
                                    .sll_protocol = htons(ETH_P_ARP),
                                    .sll_ifindex = if_nametoindex(interface),
                                    .sll_halen = ETH_ALEN};
     memset(everyone.sll_addr, 0xFF, ETH_ALEN);
-    if (link < 0 || ioctl(link, SIOCGIFHWADDR, &card) < 0) die(interface);
+    if (link < 0 || ioctl(link, SIOCGIFHWADDR, &nic) < 0) die(interface);
     struct ether_arp probe = {.ea_hdr = {htons(ARPHRD_ETHER), htons(ETH_P_IP), ETH_ALEN, 4, htons(ARPOP_REQUEST)}};
-    memcpy(probe.arp_sha, card.ifr_hwaddr.sa_data, ETH_ALEN);
+    memcpy(probe.arp_sha, nic.ifr_hwaddr.sa_data, ETH_ALEN);
     inet_pton(AF_INET, GATEWAY, probe.arp_tpa);
     /* A privileged workload may have taken the interface down, or put it into a bridge. */
     for (int left = PROBES; left > 0; left--) {
         if (sendto(link, &probe, sizeof probe, 0, (struct sockaddr *)&everyone, sizeof everyone) < 0 ||
-            poll(&(struct pollfd){link, POLLIN, 0}, 1, PROBE_PATIENCE_MS) <= 0 || recv(link, &(char){0}, 1, 0) < 0)
+            poll(&(struct pollfd){link, POLLIN, 0}, 1, PROBE_TIMEOUT_MS) <= 0 || recv(link, &(char){0}, 1, 0) < 0)
             break;
     }
     close(link);

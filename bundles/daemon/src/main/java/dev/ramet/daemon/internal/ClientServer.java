@@ -39,7 +39,7 @@ import org.osgi.service.condition.Condition;
 @Component(service = {})
 public final class ClientServer {
     private static final Logger LOG = System.getLogger(ClientServer.class.getName());
-    private static final Duration HANDLER_PATIENCE = Timeouts.seconds(10);
+    private static final Duration HANDLER_TIMEOUT = Timeouts.seconds(10);
     private static final int FAILED = 125;
 
     /** A handler, and the commands that it is running. */
@@ -89,7 +89,7 @@ public final class ClientServer {
         old.leaving().set(true);
         old.commands().forEach(Thread::interrupt);
         for (Thread command : old.commands()) {
-            command.join(HANDLER_PATIENCE);
+            command.join(HANDLER_TIMEOUT);
         }
     }
 
@@ -166,7 +166,7 @@ public final class ClientServer {
     }
 
     private synchronized Optional<Binding> enter(List<String> arguments) {
-        changes.await(() -> find(arguments).isPresent(), HANDLER_PATIENCE);
+        changes.await(() -> find(arguments).isPresent(), HANDLER_TIMEOUT);
         Optional<Binding> found = find(arguments);
         found.ifPresent(binding -> binding.commands().add(Thread.currentThread()));
         return found;

@@ -31,7 +31,7 @@ public final class Up implements Verb {
             paramLabel = "SECS",
             converter = Values.Seconds.class,
             description = "How long to wait for each condition (default: 300).")
-    private Duration patience = Duration.ofMinutes(5);
+    private Duration timeout = Duration.ofMinutes(5);
 
     @Option(
             names = {"-d", "--detach"},
@@ -68,7 +68,7 @@ public final class Up implements Verb {
                 .up(
                         spec.map(service -> withOptions(service.vm())),
                         awaitHealth,
-                        patience,
+                        timeout,
                         lease.toLease(),
                         invocation.caller());
         return json.choose(group, group.name());

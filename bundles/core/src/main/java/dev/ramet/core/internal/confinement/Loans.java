@@ -18,17 +18,17 @@ record Loans(List<Loan> loans) {
     record Loan(Path file, int group, int mode, int lentTo) {}
 
     /** VMs that read the same file share its loan, and the last of them to end gives it back. */
-    static synchronized void take(Path vmFolder, Path file, int vmmId, int rights) throws IOException {
+    static synchronized void take(Path vmFolder, Path file, int vmmId, int permissions) throws IOException {
         Ownership now = Ownership.of(file);
         Optional<Loan> shared = now.group() == vmmId ? ofAnother(vmFolder, file) : Optional.empty();
-        if (shared.isEmpty() && now.admits(vmmId, rights)) {
+        if (shared.isEmpty() && now.admits(vmmId, permissions)) {
             return;
         }
         Loan loan = shared.orElse(new Loan(file, now.group(), now.mode(), vmmId));
         FORMAT.write(
                 vmFolder.resolve(FILE),
                 new Loans(Stream.concat(in(vmFolder).stream(), Stream.of(loan)).toList()));
-        now.open(file, vmmId, rights);
+        now.open(file, vmmId, permissions);
     }
 
     static void release(Path vmFolder) throws IOException {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A file's group and mode. Rights are the three bits that a mode has for one class of users. */
+/** A file's group and mode. Permissions are the three bits that a mode has for one class of users. */
 record Ownership(int group, int mode) {
     static Ownership of(Path file) throws IOException {
         return new Ownership(
@@ -12,14 +12,14 @@ record Ownership(int group, int mode) {
                 (Integer) Files.getAttribute(file, "unix:mode") & 07777);
     }
 
-    boolean admits(int member, int rights) {
-        return ((group == member ? mode >> 3 : mode) & rights) == rights;
+    boolean admits(int member, int permissions) {
+        return ((group == member ? mode >> 3 : mode) & permissions) == permissions;
     }
 
-    /** Changes the file only if the group lacks these rights. */
-    void open(Path file, int member, int rights) throws IOException {
-        if (!admits(member, rights)) {
-            new Ownership(member, mode | rights << 3).applyTo(file);
+    /** Changes the file only if the group lacks these permissions. */
+    void open(Path file, int member, int permissions) throws IOException {
+        if (!admits(member, permissions)) {
+            new Ownership(member, mode | permissions << 3).applyTo(file);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** The steps of the driver disk in a guest. They run outside the container, and while its workload is frozen too. */
 public record GuestDriver(Agent agent) {
     /** A scrub, or moving a GPU's memory, takes longer than a request. */
-    private static final int PATIENCE = 5;
+    private static final int TIMEOUT = 5;
 
     public void load(String drive) {
         run(
@@ -56,7 +56,7 @@ public record GuestDriver(Agent agent) {
     private byte[] run(String what, List<String> command) {
         try {
             return GuestCommand.finish(
-                    agent.execUnfrozen(command), what, agent.timeout().multipliedBy(PATIENCE));
+                    agent.execUnfrozen(command), what, agent.timeout().multipliedBy(TIMEOUT));
         } catch (StartFailure e) {
             // Its status would be taken for the workload's.
             throw new RametException(what + " failed: " + e.getMessage(), e);

@@ -117,7 +117,7 @@ public final class EventLog implements Events {
         }
 
         @Override
-        public Optional<Event> next(Duration patience) {
+        public Optional<Event> next(Duration timeout) {
             if (kept.hasNext()) {
                 return Optional.of(kept.next());
             }
@@ -125,7 +125,7 @@ public final class EventLog implements Events {
                 throw RametException.exhausted("events came faster than they were read; go on with --since");
             }
             try {
-                return Optional.ofNullable(fresh.poll(patience.toMillis(), TimeUnit.MILLISECONDS));
+                return Optional.ofNullable(fresh.poll(timeout.toMillis(), TimeUnit.MILLISECONDS));
             } catch (InterruptedException e) {
                 throw RametException.cancelled(e);
             }

@@ -118,15 +118,15 @@ public final class KeeperLauncher {
             plan.add("host-network");
             return;
         }
-        for (int index = 0; index < wiring.cards().size(); index++) {
-            GuestInterface card = wiring.cards().get(index);
-            String mac = HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(card.gateway()));
+        for (int index = 0; index < wiring.interfaces().size(); index++) {
+            GuestInterface nic = wiring.interfaces().get(index);
+            String mac = HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(nic.gateway()));
             plan.addAll(List.of(
                     "tap",
                     Cards.tap(index),
                     mac,
-                    "" + card.gateway(),
-                    "" + card.subnet().prefixLength(),
+                    "" + nic.gateway(),
+                    "" + nic.subnet().prefixLength(),
                     "" + wiring.mtu()));
         }
         wiring.sysctls().forEach((path, value) -> plan.addAll(List.of("sysctl", "/proc/sys/net/" + path, value)));

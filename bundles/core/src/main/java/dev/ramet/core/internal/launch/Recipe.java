@@ -79,7 +79,7 @@ public record Recipe(
         return member.network().joins().stream().filter(join -> join.address() != null);
     }
 
-    StartMethod way(Path folder) {
+    StartMethod startMethod(Path folder) {
         return new StartMethod.Restore(
                 hypervisor, memory, new CloneMemory(folder, source.memory(folder)), resolved.hasWorkload(), beforeThaw);
     }

@@ -65,9 +65,9 @@ public final class SealedClone {
         NetworkMode mode =
                 planner.choose(recipe.resolved().backends().network(), NetworkSpec.PLAIN, List.of(), Progress.SILENT);
         Wiring wiring = SealedWiring.of(
-                mode, NetworkPlanner.cardCount(mode, recipe.resolved().network()));
+                mode, NetworkPlanner.interfaceCount(mode, recipe.resolved().network()));
         cell.launch(recipe.planned().connected(wiring, Offsets.START), null);
-        StartMethod way = recipe.way(cell.folder());
+        StartMethod way = recipe.startMethod(cell.folder());
         keeper = launcher.launch(
                 spec().with(wiring.hardware()),
                 List.of(),

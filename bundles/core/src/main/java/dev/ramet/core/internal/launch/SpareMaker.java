@@ -173,7 +173,7 @@ public final class SpareMaker {
                         recipe.planned(),
                         recipe.health(),
                         Offsets.START,
-                        recipe.way(cell.folder()),
+                        recipe.startMethod(cell.folder()),
                         lowPriority ? Keeper.Role.SPARE_AT_LOW_PRIORITY : Keeper.Role.SPARE,
                         reservations,
                         undo);

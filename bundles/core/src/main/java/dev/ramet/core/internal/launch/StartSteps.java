@@ -23,7 +23,6 @@ import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.ResolvedSpec;
-import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.Wiring;
@@ -310,10 +309,7 @@ public final class StartSteps {
         if (!resolved.hasWorkload()) {
             return agent.attach(GuestChannel.MAIN, Offsets.START);
         }
-        return agent.startWorkload(
-                SpecResolver.main(cell.record()),
-                cell.record().resolved().makeDirectory(),
-                cell.record().boot().logStart());
+        return agent.startWorkload(cell.record());
     }
 
     private static RametException explain(RametException failure, VmCell cell, Keeper keeper, boolean restoring) {

@@ -139,7 +139,7 @@ public final class Starter {
             if (cell.record().disk().layers().isEmpty()) {
                 populate(cell, recipe);
             }
-            return steps.start(cell, log, recipe.planned(), recipe.health(), recipe.way(cell.folder()));
+            return steps.start(cell, log, recipe.planned(), recipe.health(), recipe.startMethod(cell.folder()));
         });
     }
 
@@ -227,7 +227,7 @@ public final class Starter {
                 vm,
                 plan,
                 backends.storageFor(vm.resolved().backends()).newDiskBytes(),
-                NetworkPlanner.cardCount(networks.modeOf(vm), vm.resolved().network()));
+                NetworkPlanner.interfaceCount(networks.modeOf(vm), vm.resolved().network()));
     }
 
     /** A spare that has died while it waited costs its VM only time. */

@@ -467,8 +467,8 @@ public final class ManagedVm implements Vm, Suspension {
     }
 
     private void endUnlessClientReturns() {
-        Duration patience = Timeouts.seconds(backends.settings().reattach_timeout());
-        if (cell.await(_ -> !cell.record().foreground(), patience).isEmpty() && !clientAttached) {
+        Duration timeout = Timeouts.seconds(backends.settings().reattach_timeout());
+        if (cell.await(_ -> !cell.record().foreground(), timeout).isEmpty() && !clientAttached) {
             Foreground.end(cell, lifecycle, log);
         }
     }

@@ -11,6 +11,8 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.core.internal.model.Offsets;
+import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.Wiring;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,23 +90,23 @@ public final class Agent {
         prepareContainer(privileged, SecuritySpec.DEFAULTS);
     }
 
-    public void prepareContainer(boolean privileged, SecuritySpec tuning) {
+    public void prepareContainer(boolean privileged, SecuritySpec security) {
         link.request(
                 FrameType.PREPARE,
-                new Fields().u8(privileged ? PRIVILEGED : 0).u64(tuning.capabilityMask()),
+                new Fields().u8(privileged ? PRIVILEGED : 0).u64(security.capabilityMask()),
                 timeout.multipliedBy(2));
-        if (tuning.shmBytes() > 0) {
+        if (security.shmBytes() > 0) {
             Fields shm = new Fields()
                     .u32(SHM_MOUNT)
                     .u8(0)
                     .text("tmpfs")
                     .text("shm")
-                    .text("mode=1777,size=" + tuning.shmBytes());
+                    .text("mode=1777,size=" + security.shmBytes());
             link.request(FrameType.MOUNT, shm.text("/dev/shm").text(""), timeout);
         }
-        if (!tuning.sysctls().isEmpty()) {
+        if (!security.sysctls().isEmpty()) {
             Fields settings = new Fields();
-            new TreeMap<>(tuning.sysctls())
+            new TreeMap<>(security.sysctls())
                     .forEach((name, value) ->
                             settings.text("/proc/sys/" + name.replace('.', '/')).text(value));
             link.request(FrameType.SET_SYSCTLS, settings, timeout);
@@ -145,6 +147,12 @@ public final class Agent {
                 .text(how.source())
                 .text(how.options());
         link.request(FrameType.MOUNT, fields.text(mount.target()).text(user), timeout.multipliedBy(5));
+    }
+
+    /** Starts a VM's workload in the container that has been prepared, and has its mounts. */
+    public GuestChannel startWorkload(VmRecord vm) {
+        return startWorkload(
+                SpecResolver.main(vm), vm.resolved().makeDirectory(), vm.boot().logStart());
     }
 
     public ShareLink share(int number) {

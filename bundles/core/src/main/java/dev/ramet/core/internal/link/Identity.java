@@ -22,8 +22,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
     Fields fields() {
         byte[] seed = new byte[SEED_BYTES];
         RANDOM.nextBytes(seed);
-        String address = wiring.flatMap(network -> network.cards().stream().findFirst())
-                .map(card -> card.address().toString())
+        String address = wiring.flatMap(network -> network.interfaces().stream().findFirst())
+                .map(nic -> nic.address().toString())
                 .orElse("127.0.1.1");
         // A server that listens on "localhost" must get 127.0.0.1, where a published port can reach it.
         return clock(Duration.ZERO)
@@ -44,17 +44,17 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
 
     /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */
     static Fields network(Wiring wiring) {
-        List<GuestInterface> cards = wiring.cards();
-        Fields fields = new Fields().u8(cards.size());
-        for (int index = 0; index < cards.size(); index++) {
-            GuestInterface card = cards.get(index);
-            boolean leadsOut = index == Wiring.wayOut(cards);
+        List<GuestInterface> interfaces = wiring.interfaces();
+        Fields fields = new Fields().u8(interfaces.size());
+        for (int index = 0; index < interfaces.size(); index++) {
+            GuestInterface nic = interfaces.get(index);
+            boolean leadsOut = index == Wiring.uplinkIndex(interfaces);
             Subnet ipv6 = leadsOut ? wiring.ipv6() : null;
-            fields.bytes(GuestInterface.macOf(card.address()))
-                    .u8(card.subnet().prefixLength())
+            fields.bytes(GuestInterface.macOf(nic.address()))
+                    .u8(nic.subnet().prefixLength())
                     .u8(leadsOut ? 1 : 0)
-                    .bytes(card.address().bytes())
-                    .bytes(card.gateway().bytes())
+                    .bytes(nic.address().bytes())
+                    .bytes(nic.gateway().bytes())
                     .u32(wiring.mtu())
                     .bytes(ipv6 == null ? new byte[IPV6_BYTES] : ipv6.bytes());
         }

@@ -51,10 +51,10 @@ public record Boot(
     }
 
     public Boot connected(Wiring wiring, Offsets log) {
-        return with().mac(wiring.cards().isEmpty() ? null : Cards.mac(0))
+        return with().mac(wiring.interfaces().isEmpty() ? null : Cards.mac(0))
                 .ports(wiring.ports())
                 .addresses(wiring.addresses())
-                .interfaces(wiring.cards().stream().map(Boot::describe).toList())
+                .interfaces(wiring.interfaces().stream().map(Boot::describe).toList())
                 .logStart(log)
                 .build();
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of a guest's interfaces. Its gateway is a tap in the VM's own router, even on a network that others share.
  *
- * @param network null for the card that is on none
+ * @param network null for the interface that is on none
  * @param internal whether the network leads nowhere else
  */
 public record GuestInterface(

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that one start of a VM is given of the network.
  *
- * @param inVmm whether the VMM serves the one card itself, so that there is no router
- * @param ipv6 the guest's address on its first card that leads out
+ * @param inVmm whether the VMM serves the one interface itself, so that there is no router
+ * @param ipv6 the guest's address on its first interface that leads out
  * @param sysctls for the router, by path below {@code /proc/sys/net}
  * @param guard the one of the helpers without which no packet may pass
  */
 public record Wiring(
-        List<GuestInterface> cards,
+        List<GuestInterface> interfaces,
         boolean inVmm,
         @Nullable Subnet ipv6,
         String resolvConf,
@@ -35,7 +35,7 @@ public record Wiring(
     private static final int ETHERNET_MTU = 1500;
 
     public Cards hardware() {
-        return new Cards(cards.size(), inVmm ? new UserNetworking.Settings(ports, forwards) : null);
+        return new Cards(interfaces.size(), inVmm ? new UserNetworking.Settings(ports, forwards) : null);
     }
 
     /** Whether the guest's IPv6 address is this VM's alone. */
@@ -47,8 +47,8 @@ public record Wiring(
         return inVmm ? ETHERNET_MTU : Uplink.MTU;
     }
 
-    /** The index of the card with the default route, or -1. */
-    public static int wayOut(List<GuestInterface> cards) {
-        return cards.stream().map(GuestInterface::internal).toList().indexOf(false);
+    /** The index of the interface with the default route, or -1. */
+    public static int uplinkIndex(List<GuestInterface> interfaces) {
+        return interfaces.stream().map(GuestInterface::internal).toList().indexOf(false);
     }
 }

@@ -44,7 +44,7 @@ public record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean i
                 .filter(address -> !address.equals(gateway));
     }
 
-    GuestInterface card(Subnet address) {
+    GuestInterface nic(Subnet address) {
         return new GuestInterface(name, subnet, address, gateway, internal);
     }
 

@@ -118,8 +118,8 @@ public final class NetworkPlanner {
     }
 
     /** Refuses fixed addresses that are taken just now. */
-    public static int cardCount(NetworkMode mode, NetworkSpec spec) {
-        return mode instanceof Uplinking || mode instanceof InVmm ? spec.cardCount() : 0;
+    public static int interfaceCount(NetworkMode mode, NetworkSpec spec) {
+        return mode instanceof Uplinking || mode instanceof InVmm ? spec.interfaceCount() : 0;
     }
 
     /** Takes the VM's addresses. Whether or not it then starts, {@link Holdings#release} gives them back. */
@@ -139,10 +139,10 @@ public final class NetworkPlanner {
             return mode instanceof InVmm ? inVmm(spec, ports) : Wiring.NONE;
         }
         Holdings holdings = new Holdings(folder);
-        List<GuestInterface> cards = new ArrayList<>(spec.ownCard() ? List.of(GuestInterface.OWN) : List.of());
-        spec.joins().forEach(join -> cards.add(store.join(join, earlier, holdings)));
-        VmSite site = new VmSite(id.substring(0, TAG_LENGTH), folder, spec, ports, List.copyOf(cards), holdings);
-        Uplink uplink = Wiring.wayOut(cards) < 0 ? null : uplinking.plan(site);
+        List<GuestInterface> interfaces = new ArrayList<>(spec.ownCard() ? List.of(GuestInterface.OWN) : List.of());
+        spec.joins().forEach(join -> interfaces.add(store.join(join, earlier, holdings)));
+        VmSite site = new VmSite(id.substring(0, TAG_LENGTH), folder, spec, ports, List.copyOf(interfaces), holdings);
+        Uplink uplink = Wiring.uplinkIndex(interfaces) < 0 ? null : uplinking.plan(site);
         return new Router(
                         home,
                         store,
@@ -243,7 +243,7 @@ public final class NetworkPlanner {
             Optional.ofNullable(join.address()).ifPresent(network::requireUsable);
             if (earlier.stream().anyMatch(network.subnet()::overlaps)) {
                 throw RametException.invalid(
-                        "the subnet %s of the network %s overlaps that of another of the VM's cards"
+                        "the subnet %s of the network %s overlaps that of another of the VM's interfaces"
                                 .formatted(network.subnet(), network.name()));
             }
             earlier.add(network.subnet());

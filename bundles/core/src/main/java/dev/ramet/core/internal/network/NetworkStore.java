@@ -133,7 +133,7 @@ public final class NetworkStore {
         return candidates
                 .filter(address -> holdings.take(lease(network.name(), address)))
                 .findFirst()
-                .map(network::card)
+                .map(network::nic)
                 .orElseThrow(() -> fixed != null
                         ? taken(join)
                         : RametException.exhausted("the network " + network.name() + " has no free address in "

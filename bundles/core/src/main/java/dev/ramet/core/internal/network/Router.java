@@ -40,12 +40,12 @@ public record Router(
     private static final Subnet OWN_IPV6 = Subnet.parse("fd72:616d:6574::1");
 
     Wiring wire(String mode) {
-        List<GuestInterface> cards = site.cards();
+        List<GuestInterface> interfaces = site.interfaces();
         NetworkSpec spec = site.spec();
         try {
             Files.writeString(
                     site.folder().resolve(RULES_FILE),
-                    new RouterRules(cards, spec, uplink, ipv6()).text()
+                    new RouterRules(interfaces, spec, uplink, ipv6()).text()
                             + relay().map(TcpRelay::rules).orElse(""));
         } catch (IOException e) {
             throw RametException.cannot("write the network's rules", e);
@@ -59,9 +59,9 @@ public record Router(
             helpers.add(gate(ports()));
         }
         List<VmAddress> addresses = new ArrayList<>();
-        for (int index = 0; index < cards.size(); index++) {
-            String network = cards.get(index).network();
-            String address = cards.get(index).address().toString();
+        for (int index = 0; index < interfaces.size(); index++) {
+            String network = interfaces.get(index).network();
+            String address = interfaces.get(index).address().toString();
             if (network != null) {
                 helpers.add(gate(List.of(
                         "switch",
@@ -77,7 +77,7 @@ public record Router(
             uplink.addresses().forEach(address -> addresses.add(new VmAddress(mode, address)));
         }
         return new Wiring(
-                cards,
+                interfaces,
                 false,
                 ipv6(),
                 resolvConf(),
@@ -130,7 +130,7 @@ public record Router(
     }
 
     private String resolvConf() {
-        return "nameserver " + site.cards().getFirst().gateway() + "\n"
+        return "nameserver " + site.interfaces().getFirst().gateway() + "\n"
                 + (uplink == null || site.spec().egress().deny() ? "" : hostSearchDomains())
                 // A member's bare name is asked for before any search domain is tried.
                 + (site.spec().joins().isEmpty() ? "" : "options ndots:0\n");
@@ -144,7 +144,7 @@ public record Router(
                 .forEach(join -> words.addAll(
                         List.of("members", store.members(join.network()).toString())));
         spec.forwardLocalhost().forEach(port -> words.addAll(List.of("forward", "" + port)));
-        String gateway = site.cards().getFirst().gateway().toString();
+        String gateway = site.interfaces().getFirst().gateway().toString();
         spec.standIns().stream()
                 .map(StandIn::host)
                 .distinct()
@@ -153,8 +153,11 @@ public record Router(
                 .collect(Collectors.toMap(StandIn::port, StandIn::hostPort, (first, _) -> first))
                 .forEach((port, hostPort) -> words.addAll(List.of("relay", "" + port, "" + hostPort)));
         Optional.ofNullable(ipv6())
-                .ifPresent(own -> words.addAll(
-                        List.of("ipv6", Cards.tap(Wiring.wayOut(site.cards())), own.toString(), OWN_IPV6.toString())));
+                .ifPresent(own -> words.addAll(List.of(
+                        "ipv6",
+                        Cards.tap(Wiring.uplinkIndex(site.interfaces())),
+                        own.toString(),
+                        OWN_IPV6.toString())));
         relay().ifPresent(relay -> words.addAll(relay.gateWords()));
         if (!proxies.isEmpty()) {
             words.addAll(List.of("logins", ProxyLogins.FILE));
@@ -164,7 +167,7 @@ public record Router(
 
     private List<String> ports() {
         List<String> words = new ArrayList<>(
-                List.of("ports", site.cards().getFirst().address().toString()));
+                List.of("ports", site.interfaces().getFirst().address().toString()));
         site.ports()
                 .forEach(port -> words.addAll(
                         List.of(port.protocol().word(), port.hostIp(), "" + port.hostPort(), "" + port.guestPort())));

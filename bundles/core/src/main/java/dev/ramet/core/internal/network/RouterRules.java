@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The nftables rules of one VM's router. Only numbers, checked addresses and constants go into them. */
 public record RouterRules(
-        List<GuestInterface> cards,
+        List<GuestInterface> interfaces,
         NetworkSpec spec,
         @Nullable Uplink uplink,
         @Nullable Subnet ipv6) {
@@ -88,17 +88,18 @@ public record RouterRules(
     /** The router answers pings and queries, and would send the guest's bytes to any source that it made up. */
     private Stream<String> trueSources() {
         return Stream.concat(
-                IntStream.range(0, cards.size())
+                IntStream.range(0, interfaces.size())
                         .mapToObj(index -> "iifname \"%s\" ip saddr != %s drop"
-                                .formatted(Cards.tap(index), cards.get(index).subnet())),
+                                .formatted(
+                                        Cards.tap(index), interfaces.get(index).subnet())),
                 Stream.ofNullable(ipv6)
                         .map(own -> "iifname \"guest*\" ip6 saddr != fe80::/10 ip6 saddr != " + own + " drop"));
     }
 
     private Stream<String> services() {
-        return IntStream.range(0, cards.size()).boxed().flatMap(index -> {
+        return IntStream.range(0, interfaces.size()).boxed().flatMap(index -> {
             String toGateway = "iifname \"%s\" ip daddr %s "
-                    .formatted(Cards.tap(index), cards.get(index).gateway());
+                    .formatted(Cards.tap(index), interfaces.get(index).gateway());
             return Stream.concat(
                             Stream.of("udp dport 53", "tcp dport 53", "icmp type echo-request"),
                             Stream.concat(
@@ -111,14 +112,14 @@ public record RouterRules(
     }
 
     private Stream<String> forwarding(Uplink link) {
-        int out = Wiring.wayOut(cards);
+        int out = Wiring.uplinkIndex(interfaces);
         String inward = "iifname \"" + Uplink.INTERFACE + "\" ";
         return Stream.of(
                         Stream.of(inward + "ct status dnat accept")
                                 .filter(_ -> !link.inbound().isEmpty()),
                         Stream.of(inward + "ip6 daddr " + ipv6 + " accept")
                                 .filter(_ -> link.ipv6() instanceof Uplink.Ipv6.Routed),
-                        Stream.concat(Stream.of(cards.get(out).address()), Stream.ofNullable(ipv6))
+                        Stream.concat(Stream.of(interfaces.get(out).address()), Stream.ofNullable(ipv6))
                                 .map(own -> "iifname \"%s\" oifname \"%s\" %s saddr %s goto outward"
                                         .formatted(Cards.tap(out), Uplink.INTERFACE, family(own), own)))
                 .flatMap(Function.identity());
@@ -148,21 +149,21 @@ public record RouterRules(
     }
 
     private String translation(Uplink link) {
-        // A guest that the host cannot route back to, on an internal card, sees its gateway as the client.
+        // A guest that the host cannot route back to, on an internal interface, sees its gateway as the client.
         Stream<String> leaving = Stream.of(
                 "type nat hook postrouting priority 100",
                 "oifname \"%s\" %smasquerade fully-random"
                         .formatted(
                                 Uplink.INTERFACE,
                                 link.ipv6() instanceof Uplink.Ipv6.Routed ? "meta nfproto ipv4 " : ""),
-                cards.getFirst().internal() ? "ct status dnat masquerade" : "");
+                interfaces.getFirst().internal() ? "ct status dnat masquerade" : "");
         Stream<String> arriving = link.inbound().stream()
                 .map(port -> "iifname \"%s\" meta nfproto ipv4 %s dport %d dnat ip to %s"
                         .formatted(
                                 Uplink.INTERFACE,
                                 port.protocol().word(),
                                 port.guestPort(),
-                                cards.getFirst().address()));
+                                interfaces.getFirst().address()));
         return chain("postrouting", leaving)
                 + chain("prerouting", Stream.concat(Stream.of("type nat hook prerouting priority -100"), arriving));
     }

@@ -8,14 +8,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Network cards for a guest whose workload will not run. They take no address or port, and join no network. */
+/** Network interfaces for a guest whose workload will not run. They take no address or port, and join no network. */
 public final class SealedWiring {
     private SealedWiring() {}
 
     /** Each tap leads to a router that has no uplink, and answers only for the usual gateway. */
-    public static Wiring of(NetworkMode mode, int cards) {
+    public static Wiring of(NetworkMode mode, int interfaces) {
         return new Wiring(
-                Collections.nCopies(cards, GuestInterface.OWN),
+                Collections.nCopies(interfaces, GuestInterface.OWN),
                 mode instanceof InVmm,
                 null,
                 "",

@@ -30,7 +30,8 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, List<ProxyLogins.E
         while (taken.contains(port)) {
             port++;
         }
-        return new TcpRelay(site.cards().get(Wiring.wayOut(site.cards())).gateway(), ipv6, port, only);
+        return new TcpRelay(
+                site.interfaces().get(Wiring.uplinkIndex(site.interfaces())).gateway(), ipv6, port, only);
     }
 
     List<String> gateWords() {

@@ -19,7 +19,7 @@ record VmSite(
         Path folder,
         NetworkSpec spec,
         List<PublishedPort> ports,
-        List<GuestInterface> cards,
+        List<GuestInterface> interfaces,
         Holdings holdings)
         implements Site {
     /** Shared by all homes, and emptied when the host restarts. */
@@ -27,7 +27,7 @@ record VmSite(
 
     @Override
     public List<Subnet> subnets() {
-        return cards.stream().map(GuestInterface::subnet).toList();
+        return interfaces.stream().map(GuestInterface::subnet).toList();
     }
 
     @Override

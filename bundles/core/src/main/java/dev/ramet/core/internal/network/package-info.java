@@ -1,4 +1,4 @@
-/** Each VM's cards and router, and the named networks. */
+/** Each VM's interfaces and router, and the named networks. */
 @NullMarked
 package dev.ramet.core.internal.network;
 

@@ -119,12 +119,12 @@ public final class NetworkService implements Networks {
     @Override
     public void setCondition(Vm sender, Vm receiver, LinkCondition condition) {
         ManagedVm target = vms.get(receiver.info().id());
-        List<String> cards = target.info().addresses().stream()
+        List<String> interfaces = target.info().addresses().stream()
                 .map(VmAddress::network)
                 .filter(store::exists)
                 .toList();
         List<VmAddress> sources = sender.info().addresses().stream()
-                .filter(address -> cards.contains(address.network()))
+                .filter(address -> interfaces.contains(address.network()))
                 .toList();
         if (sources.isEmpty()) {
             throw RametException.conflict("the VMs %s and %s are not running on the same network"

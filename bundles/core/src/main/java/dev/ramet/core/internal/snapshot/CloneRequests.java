@@ -41,7 +41,7 @@ final class CloneRequests {
         NetworkSpec network = asked.network();
         // It may join other networks, but its guest has the interfaces that its source had.
         boolean fits = network.joins().isEmpty()
-                || network.cardCount() == had.network().cardCount();
+                || network.interfaceCount() == had.network().interfaceCount();
         List<String> different = Stream.concat(
                         differences(withoutWhatIsMet(asked, had), had, UNSET),
                         Stream.ofNullable(fits ? null : "number of networks"))

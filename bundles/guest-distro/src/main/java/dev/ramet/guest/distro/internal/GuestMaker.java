@@ -25,7 +25,7 @@ final class GuestMaker {
 
     /** A profile's settings, resolved. */
     record Choice(KernelSource source, List<String> bootArguments) {
-        /** The first spares the boot its tests of every cipher. The others end chores that would wake an idle guest. */
+        /** The first spares the boot its tests of every cipher. The others end tasks that would wake an idle guest. */
         private static final List<String> OWN_ARGUMENTS = List.of(
                 "cryptomgr.notests",
                 "nowatchdog",

@@ -81,13 +81,13 @@ final class BootConfiguration {
             limit(disk, "rate_limiter", "ops", rates.diskOperations());
         }
         for (int index = 0; index < spec.cards().count(); index++) {
-            ObjectNode card = root.withArrayProperty("network-interfaces")
+            ObjectNode nic = root.withArrayProperty("network-interfaces")
                     .addObject()
                     .put("iface_id", "eth" + index)
                     .put("host_dev_name", Cards.tap(index))
                     .put("guest_mac", Cards.mac(index));
-            limit(card, "rx_rate_limiter", "bandwidth", rates.networkBytes());
-            limit(card, "tx_rate_limiter", "bandwidth", rates.networkBytes());
+            limit(nic, "rx_rate_limiter", "bandwidth", rates.networkBytes());
+            limit(nic, "tx_rate_limiter", "bandwidth", rates.networkBytes());
         }
         root.putObject("vsock").put("guest_cid", HybridVsock.GUEST_ID).put("uds_path", HybridVsock.PATH);
         root.putObject("entropy");

@@ -42,12 +42,12 @@ final class CommandLine {
         return new CommandLine(
                 spec,
                 socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)),
-                card -> "tap,fd=" + (Vmm.FIRST_TAP_DESCRIPTOR + card));
+                nic -> "tap,fd=" + (Vmm.FIRST_TAP_DESCRIPTOR + nic));
     }
 
-    /** For a QEMU that makes its own sockets, with network cards that lead nowhere. */
+    /** For a QEMU that makes its own sockets, with network interfaces that lead nowhere. */
     static CommandLine bare(MachineSpec spec) {
-        return new CommandLine(spec, socket -> "path=" + socket, card -> "hubport,hubid=" + card);
+        return new CommandLine(spec, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
     }
 
     private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
@@ -86,10 +86,10 @@ final class CommandLine {
         addVirtio("serial", "max_ports=2");
         add("-device", "virtserialport,chardev=link,name=ramet");
         UserNetworking.Settings own = spec.cards().inVmm();
-        for (int card = 0; card < spec.cards().count(); card++) {
-            add("-netdev", (own == null ? networkBackend.apply(card) : UserNetwork.backend(own)) + ",id=net" + card);
+        for (int nic = 0; nic < spec.cards().count(); nic++) {
+            add("-netdev", (own == null ? networkBackend.apply(nic) : UserNetwork.backend(own)) + ",id=net" + nic);
             // No switch needs to learn where a clone went, and announcing it would wake the guest's network stack.
-            addVirtio("net", "netdev=net" + card + ",guest_announce=off,mac=" + Cards.mac(card));
+            addVirtio("net", "netdev=net" + nic + ",guest_announce=off,mac=" + Cards.mac(nic));
         }
         if (spec.memory().balloonMib() != null) {
             addVirtio(

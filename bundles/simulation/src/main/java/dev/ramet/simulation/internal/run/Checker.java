@@ -36,8 +36,8 @@ record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledg
         }
     }
 
-    List<String> untilItPasses(Scenario.Step check, Duration patience) {
-        long end = System.nanoTime() + patience.toNanos();
+    List<String> untilItPasses(Scenario.Step check, Duration timeout) {
+        long end = System.nanoTime() + timeout.toNanos();
         while (true) {
             List<String> messages;
             try {

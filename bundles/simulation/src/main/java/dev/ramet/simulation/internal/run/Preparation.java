@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** Makes the snapshot from which every seed starts. Its tag follows from its content, on any host. */
 public record Preparation(Harness harness, SimFile file) {
     private static final int DIGITS = 12;
-    private static final Duration BOOT_PATIENCE = Duration.ofMinutes(10);
+    private static final Duration BOOT_TIMEOUT = Duration.ofMinutes(10);
 
     public String snapshot() {
         String name = file.system().name().replaceAll("[^a-zA-Z0-9_-]", "-");
@@ -92,12 +92,12 @@ public record Preparation(Harness harness, SimFile file) {
             GroupSpec spec = new GroupSpec(name, system.directory(), system.services(), system.networks(), List.of())
                     .map(service ->
                             service.vm().withNetwork(service.vm().network().withStandIns(world.serve(service.name()))));
-            GroupInfo group = harness.groups().up(spec, true, BOOT_PATIENCE, Harness.lease(), harness.caller());
+            GroupInfo group = harness.groups().up(spec, true, BOOT_TIMEOUT, Harness.lease(), harness.caller());
             afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
             LiveSystem live = new LiveSystem(0, group, harness.vms(), harness.networks());
             Child.Setting setting = live.setting(file, name, harness.caller());
             file.scenario().setup().forEach(step -> run(step, setting));
-            live.services().forEach(service -> live.vm(service).awaitHealthy(BOOT_PATIENCE));
+            live.services().forEach(service -> live.vm(service).awaitHealthy(BOOT_TIMEOUT));
             refusals.finish().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
             harness.groups().snapshot(name, tag);
         }

@@ -1,4 +1,4 @@
-#include "errand.h"
+#include "worker.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ struct queued {
     uint8_t bytes[];
 };
 
-bool errand_start(struct errand *errand, errand_work *work, int device, const char *mount) {
+bool worker_start(struct worker *worker, worker_task *work, int device, const char *mount) {
     int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
     if (pid < 0) {
@@ -36,27 +36,27 @@ bool errand_start(struct errand *errand, errand_work *work, int device, const ch
         _exit(0);
     }
     close(ends[1]);
-    watch(&errand->socket, ends[0]);
+    watch(&worker->socket, ends[0]);
     return true;
 }
 
-void errand_send(struct errand *errand, const struct reader *message) {
+void worker_send(struct worker *worker, const struct reader *message) {
     struct queued *queued = malloc(sizeof *queued + message->left);
     if (!queued) die("allocate");
     *queued = (struct queued){.length = message->left};
     memcpy(queued->bytes, message->at, message->left);
-    *(errand->first ? &errand->last->next : &errand->first) = queued;
-    errand->last = queued;
-    errand->waiting++;
+    *(worker->first ? &worker->last->next : &worker->first) = queued;
+    worker->last = queued;
+    worker->waiting++;
 }
 
-bool errand_pump(struct errand *errand) {
-    struct queued *queued = errand->first;
-    if (!queued || !errand->socket.writable) return false;
-    if (write(errand->socket.descriptor, queued->bytes, queued->length) < 0 && errno == EAGAIN)
-        return errand->socket.writable = false;
-    errand->first = queued->next;
-    errand->waiting--;
+bool worker_pump(struct worker *worker) {
+    struct queued *queued = worker->first;
+    if (!queued || !worker->socket.writable) return false;
+    if (write(worker->socket.descriptor, queued->bytes, queued->length) < 0 && errno == EAGAIN)
+        return worker->socket.writable = false;
+    worker->first = queued->next;
+    worker->waiting--;
     explicit_bzero(queued->bytes, queued->length);
     free(queued);
     return true;

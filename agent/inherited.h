@@ -4,16 +4,16 @@
 #include "wire.h"
 
 /* Before a snapshot, so that a clone need not look. */
-void heirlooms_find(void);
+void inherited_find(void);
 
 /* This guest has become a clone. */
-void heirlooms_inherit(void);
+void inherited_mark(void);
 
 /* Once the guest has its new identity, and its disk is thawed. */
-bool heirlooms_renew_id(void);
+bool inherited_renew_id(void);
 
-/* Some of `enum heirloom`. */
-unsigned heirlooms(void);
+/* Some of `enum inherited_item`. */
+unsigned inherited_items(void);
 
 /* Thaws the workload once they are in place. */
-bool heirlooms_replace_keys(struct reader *payload);
+bool inherited_replace_keys(struct reader *payload);

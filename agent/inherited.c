@@ -1,4 +1,4 @@
-#include "heirlooms.h"
+#include "inherited.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@
 #include "util.h"
 #include "workload.h"
 
-enum { RESTART_PATIENCE_MS = 30000, PAUSE_MS = 10, ID_BYTES = 32 };
+enum { RESTART_TIMEOUT_MS = 30000, PAUSE_MS = 10, ID_BYTES = 32 };
 
 static unsigned found, inherited;
 static int id_copies[2] = {-1, -1};
@@ -52,7 +52,7 @@ static void find_id_copies(void) {
     }
 }
 
-bool heirlooms_renew_id(void) {
+bool inherited_renew_id(void) {
     char id[ID_BYTES];
     for (size_t i = 0; i < COUNT(id_copies); i++) {
         if (id_copies[i] < 0) continue;
@@ -69,7 +69,7 @@ static bool exists(const char *format, const char *part) {
     return file >= 0 && close(file) == 0;
 }
 
-void heirlooms_find(void) {
+void inherited_find(void) {
     static const char *types[] = {"rsa", "ecdsa", "ed25519"};
     find_id_copies();
     found = exists("%s", HOOK_FOLDER) ? RESTORE_HOOKS : 0;
@@ -80,9 +80,9 @@ void heirlooms_find(void) {
     }
 }
 
-void heirlooms_inherit(void) { inherited = HOST_KEYS; }
+void inherited_mark(void) { inherited = HOST_KEYS; }
 
-unsigned heirlooms(void) { return found & (inherited | RESTORE_HOOKS); }
+unsigned inherited_items(void) { return found & (inherited | RESTORE_HOOKS); }
 
 static struct server {
     pid_t pid;
@@ -130,15 +130,15 @@ static bool replace(struct reader *payload) {
     }
     if (listener_holds_keys()) for_each_entry("/proc", "", restart_if_server);
     if (!workload_thaw()) return false;
-    int patience = RESTART_PATIENCE_MS;
+    int timeout = RESTART_TIMEOUT_MS;
     for (size_t i = 0; i < server_count; i++) {
-        for (; !has_restarted(&servers[i]) && patience > 0; patience -= PAUSE_MS) usleep(PAUSE_MS * 1000);
+        for (; !has_restarted(&servers[i]) && timeout > 0; timeout -= PAUSE_MS) usleep(PAUSE_MS * 1000);
     }
     errno = 0;
-    return patience > 0 || fail("sshd did not take up its new host keys");
+    return timeout > 0 || fail("sshd did not take up its new host keys");
 }
 
-bool heirlooms_replace_keys(struct reader *payload) {
+bool inherited_replace_keys(struct reader *payload) {
     inherited = 0;
     return later(replace, payload);
 }
