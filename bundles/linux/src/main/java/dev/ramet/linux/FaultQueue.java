@@ -101,8 +101,8 @@ public final class FaultQueue implements AutoCloseable {
 
     /** Ends the connection, and so the reader's wait. */
     public void stop() {
-        unlessGone(socket::shutdownInput);
-        unlessGone(socket::shutdownOutput);
+        // The methods of the socket itself do nothing on JDK 25.
+        unlessGone(() -> socket.getChannel().shutdownInput().shutdownOutput());
     }
 
     @Override
