@@ -57,6 +57,12 @@ static bool attach(struct reader *unused UNUSED) {
             fail("restrict %s", plan.target));
 }
 
+static bool seal_root(struct reader *unused UNUSED) {
+    return (setns(spawn_container(), CLONE_NEWNS) == 0 || fail("enter the container")) &&
+           make_directories(plan.target) &&
+           (mount(NULL, "/", NULL, MS_BIND | MS_REMOUNT | MS_RDONLY, NULL) == 0 || fail("make the root read-only"));
+}
+
 bool mounts_add(struct reader *payload) {
     plan.id = read_u32(payload);
     plan.flags = read_u8(payload);
@@ -66,6 +72,7 @@ bool mounts_add(struct reader *payload) {
     plan.target = read_text(payload);
     plan.user = read_text(payload);
     if (!is_whole(payload)) return false;
+    if (plan.flags & MOUNT_SEAL_ROOT) return later(seal_root, NULL);
     snprintf(plan.path, sizeof plan.path, "/run/mounts/%u", plan.id);
     bool is_disk = strncmp(plan.source, "/dev/", 5) == 0;
     any_shared |= !is_disk;

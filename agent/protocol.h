@@ -73,7 +73,8 @@ enum mount_flag {
     MOUNT_FILE = 8,
     MOUNT_VOLUME = 16,
     MOUNT_NO_COPY = 32,
-    MOUNT_FIRST_START = 64
+    MOUNT_FIRST_START = 64,
+    MOUNT_SEAL_ROOT = 128 /* makes the target, a working directory, and then the root read-only */
 };
 
 /* What a restored guest has from its source that only the host can renew. */

@@ -302,7 +302,6 @@ class DockerTest {
             --network host | a network, of its own
             --pid host | shares no namespace
             --cap-drop ALL | HostConfig.CapDrop
-            --read-only | HostConfig.ReadonlyRootfs
             --tmpfs /run | HostConfig.Tmpfs
             --security-opt no-new-privileges | HostConfig.SecurityOpt
             --restart always | never restarts

@@ -171,6 +171,7 @@ record ServiceReader(ComposeFile file, String name, Value service) {
         Value sysctls = service.get("sysctls");
         SecuritySpec security = capabilities
                 .check(() -> SecuritySpec.DEFAULTS.withCapabilities(capabilities.texts()))
+                .withReadOnlyRoot(service.get("read_only").flagOr(false))
                 .withShmBytes(
                         service.get("shm_size").optional(Quantities::bytes).orElse(0L));
         return sysctls.check(() -> security.withSysctls(pairs(sysctls, key -> {

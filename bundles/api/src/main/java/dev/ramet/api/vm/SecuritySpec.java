@@ -13,9 +13,10 @@ import java.util.regex.Pattern;
  * @param capabilities added to the container's, by name, as in {@code NET_ADMIN}; {@code ALL} adds every one
  * @param sysctls by dotted name; they are set before the workload starts
  * @param shmBytes the size of {@code /dev/shm}; zero for half of the memory
+ * @param readOnlyRoot whether the image's files cannot be changed; mounts keep their own access
  */
 @RecordBuilder
-public record SecuritySpec(List<String> capabilities, Map<String, String> sysctls, long shmBytes)
+public record SecuritySpec(List<String> capabilities, Map<String, String> sysctls, long shmBytes, boolean readOnlyRoot)
         implements SecuritySpecBuilder.With {
     /** In the order of their numbers. */
     private static final List<String> CAPABILITIES = List.of("""
@@ -27,7 +28,7 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
     private static final String ALL = "ALL";
     private static final Pattern SYSCTL = Pattern.compile("[a-zA-Z0-9_-]{1,64}(\\.[a-zA-Z0-9_-]{1,64}){1,8}");
 
-    public static final SecuritySpec DEFAULTS = new SecuritySpec(List.of(), Map.of(), 0);
+    public static final SecuritySpec DEFAULTS = new SecuritySpec(List.of(), Map.of(), 0, false);
 
     public SecuritySpec {
         if (shmBytes < 0) {

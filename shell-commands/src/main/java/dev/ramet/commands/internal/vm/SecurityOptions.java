@@ -19,7 +19,13 @@ final class SecurityOptions {
     @Option(names = "--sysctl", paramLabel = "K=V", description = "Set a parameter of the guest's kernel.")
     private Map<String, String> sysctls = new HashMap<>();
 
+    @Option(names = "--read-only", description = "Make the container's root file system read-only.")
+    private boolean readOnlyRoot;
+
     SecuritySpec toSpec() {
-        return SecuritySpec.DEFAULTS.withCapabilities(capabilities).withSysctls(sysctls);
+        return SecuritySpec.DEFAULTS
+                .withCapabilities(capabilities)
+                .withSysctls(sysctls)
+                .withReadOnlyRoot(readOnlyRoot);
     }
 }

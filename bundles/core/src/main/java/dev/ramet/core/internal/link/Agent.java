@@ -48,6 +48,7 @@ public final class Agent {
     private static final int REHEARSAL = 64;
     private static final int BUILT_IN = 128;
     private static final int HAS_RESTORE_HOOKS = 8;
+    private static final int MOUNT_SEAL_ROOT = 128;
 
     /** A number that none of the user's mounts has. */
     private static final int SHM_MOUNT = 1000;
@@ -151,6 +152,13 @@ public final class Agent {
 
     /** Starts a VM's workload in the container that has been prepared, and has its mounts. */
     public GuestChannel startWorkload(VmRecord vm) {
+        if (vm.spec().security().readOnlyRoot()) {
+            String directory =
+                    vm.resolved().makeDirectory() ? SpecResolver.main(vm).workingDirectory() : "/";
+            Fields root =
+                    new Fields().u32(0).u8(MOUNT_SEAL_ROOT).text("").text("").text("");
+            link.request(FrameType.MOUNT, root.text(directory).text(""), timeout);
+        }
         return startWorkload(
                 SpecResolver.main(vm), vm.resolved().makeDirectory(), vm.boot().logStart());
     }

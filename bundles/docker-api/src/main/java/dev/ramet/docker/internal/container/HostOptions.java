@@ -31,7 +31,8 @@ final class HostOptions {
         return SecuritySpec.DEFAULTS
                 .withCapabilities(host.texts("CapAdd"))
                 .withSysctls(host.textsByKey("Sysctls"))
-                .withShmBytes(host.number("ShmSize"));
+                .withShmBytes(host.number("ShmSize"))
+                .withReadOnlyRoot(host.flag("ReadonlyRootfs"));
     }
 
     static void checkTheUnchangeable(Fields host, List<String> warnings) {
