@@ -138,10 +138,11 @@ public final class HostPorts {
                         || Stream.of(one.hostIp(), other.hostIp()).anyMatch(Set.of("0.0.0.0", "::")::contains));
     }
 
-    /** One of 127.2.0.0 to 127.254.255.255, by the VM's id. */
-    private static String ownLoopback(String vmId) {
+    /** One of 127.2.0.0 to 127.254.255.254, by the VM's id. The JDK binds no loopback address that ends in 255. */
+    static String ownLoopback(String vmId) {
+        long offset = Long.parseLong(vmId.substring(0, 8), 16) % (253 << 16);
         return Subnet.parse("127.2.0.0")
-                .at(Long.parseLong(vmId.substring(0, 8), 16) % (253 << 16))
+                .at(offset % 256 == 255 ? offset - 1 : offset)
                 .toString();
     }
 
