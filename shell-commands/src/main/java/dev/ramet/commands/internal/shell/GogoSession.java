@@ -8,6 +8,7 @@ import dev.ramet.commands.internal.verb.Services;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,7 +67,9 @@ public final class GogoSession implements AutoCloseable {
 
     @Override
     public void close() {
-        session.jobs().forEach(org.apache.felix.service.command.Job::interrupt);
+        // Gogo hands out its own list, from which a job that is ending removes itself meanwhile.
+        new ArrayList<>(session.jobs())
+                .stream().filter(Objects::nonNull).forEach(org.apache.felix.service.command.Job::interrupt);
         session.close();
     }
 }
