@@ -3,13 +3,19 @@ package dev.ramet.core.internal.model;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.HealthLog;
 import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.Limits;
+import dev.ramet.api.vm.SecuritySpec;
 import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Term;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Upgrades the VM records and snapshot manifests of Ramet 0.1.0, which had the spec's fields in one flat "blueprint". */
@@ -30,7 +36,9 @@ public final class FormatOne {
         vm.set("health_log", Json.MAPPER.valueToTree(HealthLog.EMPTY));
 
         ObjectNode state = vm.withObjectProperty("state");
+        putIfAbsent(state, "plugged", Plugged.NOTHING);
         move(state, vm, "disk", "boot", "foreground", "plugged");
+        putIfAbsent(vm.withObjectProperty("boot"), "addresses", List.of());
         vm.withObjectProperty("boot").putArray("interfaces");
         if (state.hasNonNull("outcome") && !state.path("status").asText().equals("exited")) {
             state.put("status", "exiting");
@@ -44,6 +52,7 @@ public final class FormatOne {
     /** Returns the new spec. */
     private static ObjectNode upgradeBlueprint(ObjectNode owner) {
         ObjectNode old = owner.withObjectProperty("blueprint");
+        fillGaps(old);
         ObjectNode resolved = owner.putObject("resolved");
         move(old, resolved, "image_id", "make_directory", "gpus");
 
@@ -65,6 +74,25 @@ public final class FormatOne {
         upgradeDockerLabel(spec);
         owner.remove("blueprint");
         return spec;
+    }
+
+    /** Format 1 allowed these to be left out. */
+    private static void fillGaps(ObjectNode blueprint) {
+        putIfAbsent(blueprint, "limits", Limits.NONE);
+        putIfAbsent(blueprint, "memory", MemoryOptions.PLAIN);
+        putIfAbsent(blueprint, "caching", VmSpec.Caching.NONE);
+        putIfAbsent(blueprint, "network", NetworkSpec.PLAIN);
+        putIfAbsent(blueprint, "tuning", SecuritySpec.DEFAULTS);
+        putIfAbsent(blueprint, "mounts", List.of());
+        putIfAbsent(blueprint, "restore_hook", List.of());
+        putIfAbsent(blueprint.withObjectProperty("network"), "stand_ins", List.of());
+        putIfAbsent(blueprint.withObjectProperty("backends"), "options", List.of());
+    }
+
+    private static void putIfAbsent(ObjectNode owner, String key, Object value) {
+        if (!owner.hasNonNull(key)) {
+            owner.set(key, Json.MAPPER.valueToTree(value));
+        }
     }
 
     /** Docker's API kept its notes in a label, and among them how to stop the VM. */

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
@@ -47,6 +48,22 @@ class StoredRecordTest {
         VmRecord.FORMAT.write(upgraded, vm);
         assertEquals(vm, VmRecord.FORMAT.read(upgraded));
         assertEquals(Set.of("check", "format", "stop_signal", "interval"), Leaves.lost(SAMPLE, upgraded));
+    }
+
+    @Test
+    void whatFormatOneCouldLeaveOutGetsItsDefault(@TempDir Path folder) throws IOException {
+        ObjectNode old = (ObjectNode) Json.MAPPER.readTree(SAMPLE.toFile());
+        old.remove("check");
+        ObjectNode blueprint = old.withObjectProperty("blueprint");
+        blueprint.remove(List.of("limits", "memory", "caching", "network", "tuning", "mounts", "restore_hook"));
+        blueprint.withObjectProperty("backends").remove("options");
+        old.withObjectProperty("state").remove("plugged");
+        old.withObject("/state/boot").remove("addresses");
+        VmRecord vm = VmRecord.FORMAT.read(Files.writeString(folder.resolve("vm.json"), old.toString()));
+        assertEquals(VmSpec.Caching.NONE, vm.spec().lifecycle().caching());
+        assertEquals(NetworkSpec.PLAIN, vm.spec().network());
+        assertEquals(Plugged.NOTHING, vm.plugged());
+        assertEquals(List.of(), vm.boot().addresses());
     }
 
     @Test
