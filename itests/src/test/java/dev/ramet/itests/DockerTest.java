@@ -182,7 +182,7 @@ class DockerTest {
                 refused 'No such container' docker start unstarted; quietly docker start two; curl -s "http://$(docker port two 80)"
                 quietly docker network create inner; quietly docker run -d --network inner --network-alias db --name three ramet.snapshot/warm
                 docker run --rm --network inner $box wget -qO- http://db
-                refused 'other settings: command, variables' docker run -e A=1 ramet.snapshot/warm true
+                refused 'other settings: arguments, environment' docker run -e A=1 ramet.snapshot/warm true
                 refused 'ramet snapshot rm' docker rmi ramet.snapshot/warm
                 quietly docker rm -f three; quietly docker network rm inner
                 """));

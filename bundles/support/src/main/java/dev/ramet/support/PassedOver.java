@@ -19,14 +19,13 @@ public final class PassedOver {
     private PassedOver() {}
 
     /** Empty if the file, or the folder, cannot be read. The way out is for one that is not worth mending. */
-    public static <T> Optional<T> read(Path place, String uplinkIndex, Supplier<T> reader) {
+    public static <T> Optional<T> read(Path place, String wayOut, Supplier<T> reader) {
         try {
             T value = reader.get();
             REASONS.remove(place);
             return Optional.of(value);
         } catch (RametException e) {
-            String reason =
-                    e.getMessage() + (e instanceof StoredFormat.TooNew ? "" : "\nFix: mend it, or " + uplinkIndex);
+            String reason = e.getMessage() + (e instanceof StoredFormat.TooNew ? "" : "\nFix: mend it, or " + wayOut);
             // One that was removed meanwhile is not damaged.
             if (Files.exists(place) && !reason.equals(REASONS.put(place, reason))) {
                 LOG.log(Level.WARNING, reason);

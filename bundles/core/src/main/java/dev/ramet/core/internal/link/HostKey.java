@@ -22,7 +22,12 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
-/** A new SSH host key, as OpenSSH stores it. It is made here, since an image may have sshd without ssh-keygen. */
+/**
+ * A new SSH host key, as OpenSSH stores it. It is made here, since an image may have sshd without ssh-keygen.
+ *
+ * <p>The keys are the JDK's, and only their file format is written by hand. Bouncy Castle could write it, but as a bundle it is 7 MiB,
+ * and merely reading its signed manifest would cost every start of the daemon some 45 ms of processor time.
+ */
 record HostKey(String privateFile, String publicFile) {
     private static final int RSA_BITS = 3072;
     private static final int COORDINATE_BYTES = 32;
