@@ -98,7 +98,7 @@ public record NetworkSpec(
                 .toList();
     }
 
-    public int interfaceCount() {
+    public int cardCount() {
         return joins.size() + (ownCard ? 1 : 0);
     }
 

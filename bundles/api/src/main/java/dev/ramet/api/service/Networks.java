@@ -5,6 +5,7 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.Vm;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -19,6 +20,9 @@ public interface Networks {
      * @param internal whether it leads nowhere else
      */
     NetworkInfo create(String name, @Nullable Subnet subnet, @Nullable Subnet gateway, boolean internal);
+
+    /** Replaces them. */
+    void setLabels(String name, Map<String, String> labels);
 
     boolean exists(String name);
 

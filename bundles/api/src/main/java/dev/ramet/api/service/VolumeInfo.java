@@ -2,6 +2,7 @@ package dev.ramet.api.service;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A volume at one moment.
@@ -18,8 +19,10 @@ public record VolumeInfo(
         long sizeBytes,
         long diskBytes,
         boolean anonymous,
+        Map<String, String> labels,
         List<String> vms) {
     public VolumeInfo {
+        labels = Map.copyOf(labels);
         vms = List.copyOf(vms);
     }
 }

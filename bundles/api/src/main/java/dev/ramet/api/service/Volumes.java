@@ -2,6 +2,7 @@ package dev.ramet.api.service;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** This home's named volumes: disks that outlive their VMs. */
@@ -9,6 +10,9 @@ import org.osgi.annotation.versioning.ProviderType;
 public interface Volumes {
     /** Makes an empty one, which may grow to this size; zero stands for the configured default. */
     VolumeInfo create(String name, long bytes);
+
+    /** Replaces them. */
+    void setLabels(String name, Map<String, String> labels);
 
     boolean exists(String name);
 

@@ -12,6 +12,7 @@ import dev.ramet.docker.internal.http.Router;
 import dev.ramet.docker.internal.image.ImageCatalog;
 import dev.ramet.docker.internal.image.ImageRoutes;
 import dev.ramet.docker.internal.image.Scratch;
+import dev.ramet.docker.internal.resource.LabelMigration;
 import dev.ramet.docker.internal.resource.NetworkRoutes;
 import dev.ramet.docker.internal.resource.VolumeRoutes;
 import dev.ramet.docker.internal.services.Services;
@@ -24,6 +25,7 @@ final class Routes {
     static Router of(Services services, String version) throws IOException {
         Router router = new Router();
         ImageCatalog images = new ImageCatalog(services.images(), services.snapshots());
+        LabelMigration.run(services);
         NetworkRoutes networks = new NetworkRoutes(services);
         Containers containers = new Containers(services.vms());
         new SystemRoutes(services, images, version).addTo(router);

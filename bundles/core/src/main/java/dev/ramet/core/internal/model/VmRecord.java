@@ -158,7 +158,7 @@ public record VmRecord(
                 machine.memoryMib(),
                 IMAGE_FILE,
                 disk,
-                new Cards(boot.mac() == null ? 0 : resolved.network().interfaceCount(), null),
+                new Cards(boot.mac() == null ? 0 : resolved.network().cardCount(), null),
                 machine.limits().rates(),
                 machine.memory(),
                 new Drives(folder, resolved.mounts()).all(),

@@ -6,12 +6,15 @@ import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.support.StoredFormat;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A named network's record. */
-public record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean internal, Instant created) {
-    static final StoredFormat<NamedNetwork> FORMAT = StoredFormat.first("network's record", NamedNetwork.class);
+public record NamedNetwork(
+        String name, Subnet subnet, Subnet gateway, boolean internal, Instant created, Map<String, String> labels) {
+    static final StoredFormat<NamedNetwork> FORMAT = new StoredFormat<>(
+            "network's record", NamedNetwork.class, false, List.of(first -> first.putObject("labels")));
 
     private static final List<Subnet> UNUSABLE = Stream.of("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3")
             .map(Subnet::parse)
@@ -26,6 +29,7 @@ public record NamedNetwork(String name, Subnet subnet, Subnet gateway, boolean i
                     "the subnet " + subnet + " is loopback, link-local or reserved; choose another");
         }
         requireHost(subnet, gateway);
+        labels = Map.copyOf(labels);
     }
 
     /** Refuses an address that no member could have. */

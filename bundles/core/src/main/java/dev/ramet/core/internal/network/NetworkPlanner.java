@@ -119,7 +119,7 @@ public final class NetworkPlanner {
 
     /** Refuses fixed addresses that are taken just now. */
     public static int interfaceCount(NetworkMode mode, NetworkSpec spec) {
-        return mode instanceof Uplinking || mode instanceof InVmm ? spec.interfaceCount() : 0;
+        return mode instanceof Uplinking || mode instanceof InVmm ? spec.cardCount() : 0;
     }
 
     /** Takes the VM's addresses. Whether or not it then starts, {@link Holdings#release} gives them back. */

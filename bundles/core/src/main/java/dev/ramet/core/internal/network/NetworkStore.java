@@ -90,6 +90,13 @@ public final class NetworkStore {
         }
     }
 
+    public synchronized void setLabels(String name, Map<String, String> labels) {
+        NamedNetwork old = get(name);
+        NamedNetwork.FORMAT.write(
+                root.resolve(name).resolve(RECORD),
+                new NamedNetwork(name, old.subnet(), old.gateway(), old.internal(), old.created(), labels));
+    }
+
     public synchronized void delete(String name) {
         if (entries(members(name)).stream()
                 .anyMatch(lease -> Holdings.holderOf(lease).isPresent())) {

@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,11 +79,16 @@ public final class NetworkService implements Networks {
         }
         return changing.get(() -> {
             Subnet chosen = subnet == null ? freeSubnet() : subnet;
-            NamedNetwork network =
-                    new NamedNetwork(name, chosen, gateway == null ? chosen.at(1) : gateway, internal, Instant.now());
+            NamedNetwork network = new NamedNetwork(
+                    name, chosen, gateway == null ? chosen.at(1) : gateway, internal, Instant.now(), Map.of());
             store.add(network);
             return describe(network);
         });
+    }
+
+    @Override
+    public void setLabels(String name, Map<String, String> labels) {
+        store.setLabels(name, labels);
     }
 
     @Override
@@ -173,6 +179,7 @@ public final class NetworkService implements Networks {
                 network.gateway().toString(),
                 network.internal(),
                 network.created(),
+                network.labels(),
                 namesOf(membersOf(network.name())));
     }
 

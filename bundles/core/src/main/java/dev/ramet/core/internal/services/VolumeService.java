@@ -11,6 +11,7 @@ import dev.ramet.core.internal.volume.VolumeStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -33,6 +34,11 @@ public final class VolumeService implements Volumes {
             throw RametException.conflict("the volume " + name + " exists already");
         }
         return get(name);
+    }
+
+    @Override
+    public void setLabels(String name, Map<String, String> labels) {
+        store.setLabels(name, labels);
     }
 
     @Override

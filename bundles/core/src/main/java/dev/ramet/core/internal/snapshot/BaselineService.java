@@ -81,7 +81,7 @@ public final class BaselineService implements Baselines {
                     VmRecord.IMAGE_FILE,
                     files.sourceOnHostFolders(manifest, hypervisor).populate(folder),
                     new Cards(
-                            manifest.mac() == null ? 0 : resolved.network().interfaceCount(),
+                            manifest.mac() == null ? 0 : resolved.network().cardCount(),
                             backends.networks().named(resolved.backends().network()) instanceof InVmm
                                     ? new UserNetworking.Settings(List.of(), List.of())
                                     : null),

@@ -41,7 +41,7 @@ final class CloneRequests {
         NetworkSpec network = asked.network();
         // It may join other networks, but its guest has the interfaces that its source had.
         boolean fits = network.joins().isEmpty()
-                || network.interfaceCount() == had.network().interfaceCount();
+                || network.cardCount() == had.network().cardCount();
         List<String> different = Stream.concat(
                         differences(withoutWhatIsMet(asked, had), had, UNSET),
                         Stream.ofNullable(fits ? null : "number of networks"))

@@ -20,6 +20,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
@@ -34,11 +35,12 @@ import org.osgi.service.metatype.annotations.Designate;
 public final class VolumeStore {
     private static final String DISK_FILE = "disk.raw";
     private static final String RECORD_FILE = "volume.json";
-    private static final StoredFormat<Stored> FORMAT = StoredFormat.first("volume's record", Stored.class);
+    private static final StoredFormat<Stored> FORMAT =
+            new StoredFormat<>("volume's record", Stored.class, false, List.of(first -> first.putObject("labels")));
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}");
     private static final long MIN_BYTES = 16L << 20;
 
-    record Stored(Instant created, boolean anonymous) {}
+    record Stored(Instant created, boolean anonymous, Map<String, String> labels) {}
 
     private final Path root;
     private final Path scratch;
@@ -90,7 +92,7 @@ public final class VolumeStore {
             cleanUp.add(() -> Folders.delete(scratch));
             Path draft = Files.createDirectories(scratch.resolve("draft"));
             format(draft.resolve(DISK_FILE), bytes);
-            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now(), false));
+            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now(), false, Map.of()));
             Folders.publish(draft, root.resolve(name));
             return true;
         } catch (IOException e) {
@@ -133,7 +135,7 @@ public final class VolumeStore {
             if (!exists(name)) {
                 Folders.delete(scratch);
                 Files.createLink(Files.createDirectories(scratch).resolve(DISK_FILE), drive);
-                FORMAT.writeVolatile(scratch.resolve(RECORD_FILE), new Stored(Instant.now(), true));
+                FORMAT.writeVolatile(scratch.resolve(RECORD_FILE), new Stored(Instant.now(), true, Map.of()));
                 Files.move(scratch, root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
             }
             Files.createSymbolicLink(scratch, linkTo(name, drive));
@@ -179,10 +181,16 @@ public final class VolumeStore {
                     Files.size(disk),
                     SparseFiles.allocatedBytes(disk),
                     stored.anonymous(),
+                    stored.labels(),
                     vms);
         } catch (IOException e) {
             throw RametException.cannot("read the volume " + name, e);
         }
+    }
+
+    public synchronized void setLabels(String name, Map<String, String> labels) {
+        VolumeInfo old = describe(name, List.of());
+        FORMAT.write(root.resolve(name).resolve(RECORD_FILE), new Stored(old.created(), old.anonymous(), labels));
     }
 
     public Optional<VolumeInfo> describeIfWhole(String name, List<String> vms) {

@@ -87,12 +87,10 @@ public final class NetworkRoutes {
     private record Pruned(@Nullable List<String> networksDeleted) {}
 
     private final Services services;
-    private final LabelFile labels;
     private final Instant homeCreated;
 
     public NetworkRoutes(Services services) throws IOException {
         this.services = services;
-        labels = new LabelFile(services.folder().resolve("networks.json"));
         homeCreated = Files.readAttributes(services.home().state(), BasicFileAttributes.class)
                 .creationTime()
                 .toInstant();
@@ -131,15 +129,14 @@ public final class NetworkRoutes {
     }
 
     private List<Network> all() {
-        Map<String, Map<String, String>> stored = labels.read();
         return Stream.concat(
-                        services.networks().list().stream().map(network -> describe(network, stored)),
+                        services.networks().list().stream().map(this::describe),
                         Stream.of(fixed(BRIDGE, BRIDGE, List.of(PUBLISHED)), fixed(NONE, "null", List.of())))
                 .toList();
     }
 
-    private Network describe(NetworkInfo network, Map<String, Map<String, String>> stored) {
-        Map<String, String> given = new TreeMap<>(stored.getOrDefault(key(network), Map.of()));
+    private Network describe(NetworkInfo network) {
+        Map<String, String> given = new TreeMap<>(network.labels());
         boolean attachable = given.remove(ATTACHABLE) != null;
         return new Network(
                 network.name(),
@@ -230,8 +227,7 @@ public final class NetworkRoutes {
         NetworkInfo made = services.networks().create(name, subnet(range.subnet()), subnet(range.gateway()), internal);
         try (Undo undo = new Undo()) {
             undo.add(() -> services.networks().remove(name, false));
-            labels.add(
-                    key(made), given, () -> services.networks().list().stream().map(NetworkRoutes::key));
+            services.networks().setLabels(name, given);
             undo.keep();
         }
         exchange.reply(201, new Created(id(name, made.created()), ""));
@@ -270,11 +266,7 @@ public final class NetworkRoutes {
         return text.isEmpty() ? null : Subnet.parse(text);
     }
 
-    private static String key(NetworkInfo network) {
-        return LabelFile.key(network.name(), network.created());
-    }
-
     private static String id(String name, Instant created) {
-        return Digests.hex(Digests.of(LabelFile.key(name, created).getBytes(UTF_8)));
+        return Digests.hex(Digests.of((name + "@" + created).getBytes(UTF_8)));
     }
 }

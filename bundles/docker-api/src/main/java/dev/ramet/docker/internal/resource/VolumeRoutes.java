@@ -40,24 +40,21 @@ public final class VolumeRoutes {
     private record Pruned(@Nullable List<String> volumesDeleted, long spaceReclaimed) {}
 
     private final Volumes volumes;
-    private final LabelFile labels;
 
     public VolumeRoutes(Services services) {
         volumes = services.volumes();
-        labels = new LabelFile(services.folder().resolve("volumes.json"));
     }
 
     public void addTo(Router router) {
         router.add("GET /volumes", this::list);
         router.add("POST /volumes/create", this::create);
         router.add("POST /volumes/prune", this::prune);
-        router.add("GET /volumes/*", (exchange, name) -> exchange.reply(200, describe(get(name), labels.read())));
+        router.add("GET /volumes/*", (exchange, name) -> exchange.reply(200, describe(get(name))));
         router.add("DELETE /volumes/*", this::remove);
     }
 
     private void list(Exchange exchange, String nothing) throws IOException {
-        Map<String, Map<String, String>> stored = labels.read();
-        Predicate<VolumeInfo> wanted = filters(exchange, stored)
+        Predicate<VolumeInfo> wanted = filters(exchange)
                 .found("name", volume -> List.of(volume.name()))
                 .equal("driver", _ -> LOCAL)
                 .flag("dangling", volume -> volume.vms().isEmpty())
@@ -67,7 +64,7 @@ public final class VolumeRoutes {
                 new Listed(
                         volumes.list().stream()
                                 .filter(wanted)
-                                .map(volume -> describe(volume, stored))
+                                .map(this::describe)
                                 .toList(),
                         List.of()));
     }
@@ -83,14 +80,14 @@ public final class VolumeRoutes {
             given.put(ANONYMOUS, "");
         }
         if (!volumes.exists(name)) {
-            VolumeInfo made = volumes.create(name, 0);
+            volumes.create(name, 0);
             try (Undo undo = new Undo()) {
                 undo.add(() -> volumes.remove(name, false));
-                labels.add(key(made), given, () -> volumes.list().stream().map(VolumeRoutes::key));
+                volumes.setLabels(name, given);
                 undo.keep();
             }
         }
-        exchange.reply(201, describe(get(name), labels.read()));
+        exchange.reply(201, describe(get(name)));
     }
 
     /** Docker's force only forgives a volume that is not there. */
@@ -103,10 +100,8 @@ public final class VolumeRoutes {
 
     /** One with a name of the user's goes only if all are asked for. */
     private void prune(Exchange exchange, String nothing) throws IOException {
-        Map<String, Map<String, String>> stored = labels.read();
-        Predicate<VolumeInfo> anonymous =
-                volume -> describe(volume, stored).labels().containsKey(ANONYMOUS);
-        Filters<VolumeInfo> filters = filters(exchange, stored);
+        Predicate<VolumeInfo> anonymous = volume -> describe(volume).labels().containsKey(ANONYMOUS);
+        Filters<VolumeInfo> filters = filters(exchange);
         Predicate<VolumeInfo> wanted = filters.has("all")
                 ? filters.any("all", (volume, all) -> Set.of("true", "1").contains(all) || anonymous.test(volume))
                         .test()
@@ -130,24 +125,20 @@ public final class VolumeRoutes {
         return volumes.get(name);
     }
 
-    private Filters<VolumeInfo> filters(Exchange exchange, Map<String, Map<String, String>> stored) {
+    private Filters<VolumeInfo> filters(Exchange exchange) {
         return exchange.query()
                 .<VolumeInfo>filters()
-                .labels(volume -> describe(volume, stored).labels());
+                .labels(volume -> describe(volume).labels());
     }
 
-    private Volume describe(VolumeInfo volume, Map<String, Map<String, String>> stored) {
+    private Volume describe(VolumeInfo volume) {
         return new Volume(
                 volume.name(),
                 LOCAL,
                 volumes.diskOf(volume.name()).toString(),
                 volume.created(),
-                volume.anonymous() ? Map.of(ANONYMOUS, "") : stored.getOrDefault(key(volume), Map.of()),
+                volume.anonymous() ? Map.of(ANONYMOUS, "") : volume.labels(),
                 LOCAL,
                 Map.of());
-    }
-
-    private static String key(VolumeInfo volume) {
-        return LabelFile.key(volume.name(), volume.created());
     }
 }
