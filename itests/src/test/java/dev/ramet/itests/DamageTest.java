@@ -17,7 +17,7 @@ class DamageTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             truncate -s 20 | is damaged
-            sed -i 's/"format" : [0-9]*/"format" : 99/' | upgrade Ramet
+            sed -i 's/"format" : [0-9][0-9]*/"format" : 99/' | upgrade Ramet
             """)
     void aRecordIsNamedAndLeftWhileTheRestWorks(String harm, String cause) {
         Checkout.assumeFullUnless(cause.equals("is damaged"));
