@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
@@ -33,9 +34,11 @@ public final class TextFiles {
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get()) {
             // A variable's value is bytes, which must reach the container as they are.
-            String text = in.hasBOM()
-                    ? new String(in.readAllBytes(), Charset.forName(in.getBOMCharsetName()))
-                    : RawText.decode(ByteBuffer.wrap(bytes));
+            ByteOrderMark mark = Objects.requireNonNullElse(in.getBOM(), ByteOrderMark.UTF_8);
+            ByteBuffer content = ByteBuffer.wrap(in.readAllBytes());
+            String text = mark.equals(ByteOrderMark.UTF_8)
+                    ? RawText.decode(content)
+                    : Charset.forName(mark.getCharsetName()).decode(content).toString();
             if (text.indexOf(0) >= 0) {
                 throw RametException.invalid(name + " is not text; save it as UTF-8");
             }

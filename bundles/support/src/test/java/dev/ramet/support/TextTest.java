@@ -40,6 +40,12 @@ class TextTest {
     }
 
     @Test
+    void aMarkDoesNotChangeWhatBecomesOfStrayBytes() {
+        byte[] marked = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF, 'a', (byte) 0xE9};
+        assertEquals(RawText.decode(ByteBuffer.wrap(marked, 3, 2)), TextFiles.decode("f", marked, 100));
+    }
+
+    @Test
     void binaryAndOversizedFilesAreRefused() {
         assertThrows(RametException.class, () -> TextFiles.decode("f", new byte[] {'a', 0}, 100));
         assertThrows(RametException.class, () -> TextFiles.read(Path.of("/dev/urandom"), 1024));
