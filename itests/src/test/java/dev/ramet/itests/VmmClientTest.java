@@ -165,7 +165,7 @@ class VmmClientTest {
                 "within 1 s", _ -> {},
                 "did not answer", StandInApi.reply("HTTP/1.1 200 \r\nContent-Length: 10\r\n\r\n{"),
                 "exited in the middle of PUT", SocketChannel::close,
-                "more than 1 MiB", StandInApi.reply("HTTP/1.1 200 \r\nContent-Length: 9999999999999999999\r\n\r\n"),
+                "more than 1 MiB", StandInApi.reply("HTTP/1.1 200 \r\nContent-Length: 99999999999999999999\r\n\r\n"),
                 "with too much", StandInApi.reply("x".repeat(10_000)),
                 "what is not HTTP", StandInApi.reply("hello\r\n\r\n"));
         for (Map.Entry<String, StandInApi.Answer> fault : faults.entrySet()) {

@@ -21,7 +21,7 @@ public final class KeptLocks implements AutoCloseable {
     private static final int DROP = 2;
     private static final int FETCH = 3;
     private static final int ORDER_BYTES = 16;
-    private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final AFUNIXDatagramSocket socket;
     private final int share;
@@ -29,7 +29,7 @@ public final class KeptLocks implements AutoCloseable {
     /** Fails if nothing listens, as with the keeper of a VM that Ramet 0.1.0 started. */
     public KeptLocks(Path path, int share) throws IOException {
         this.share = share;
-        socket = UnixSockets.connectDatagrams(path);
+        socket = UnixSockets.connectDatagrams(path, TIMEOUT);
     }
 
     public void keep(long number, OpenFile file) throws IOException {
@@ -50,7 +50,7 @@ public final class KeptLocks implements AutoCloseable {
             try (FileInputStream _ = new FileInputStream(keepers)) {
                 send(FETCH, 0, keepers);
             }
-            own.setSoTimeout((int) FETCH_TIMEOUT.toMillis());
+            own.setSoTimeout((int) TIMEOUT.toMillis());
             own.ensureAncillaryReceiveBufferSize(UnixSockets.ANCILLARY_BYTES);
             byte[] order = new byte[ORDER_BYTES];
             while (own.getInputStream().readNBytes(order, 0, ORDER_BYTES) == ORDER_BYTES) {

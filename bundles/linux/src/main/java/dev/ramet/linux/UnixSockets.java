@@ -32,7 +32,7 @@ public final class UnixSockets {
     static final int ANCILLARY_BYTES = 64;
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int SIOCOUTQ = 0x5411;
-    private static final Duration SEND_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration SEND_TIMEOUT = Duration.ofSeconds(5);
 
     private UnixSockets() {}
 
@@ -45,16 +45,16 @@ public final class UnixSockets {
 
     /** Sends one datagram, and waits for a while if the receiver's queue is full. */
     public static void send(Path socket, byte[] message) throws IOException {
-        try (AFUNIXDatagramSocket connection = connectDatagrams(socket)) {
+        try (AFUNIXDatagramSocket connection = connectDatagrams(socket, SEND_TIMEOUT)) {
             connection.getChannel().write(ByteBuffer.wrap(message));
         }
     }
 
-    static AFUNIXDatagramSocket connectDatagrams(Path socket) throws IOException {
+    static AFUNIXDatagramSocket connectDatagrams(Path socket, Duration timeout) throws IOException {
         AFUNIXDatagramSocket connection = AFUNIXDatagramSocket.newInstance();
         try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
             connection.connect(AFUNIXSocketAddress.of(file.path()));
-            connection.setSoTimeout((int) SEND_TIMEOUT.toMillis());
+            connection.setSoTimeout((int) timeout.toMillis());
             return connection;
         } catch (IOException e) {
             connection.close();

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
@@ -104,7 +105,7 @@ public record ApiSocket(String vmm, Path socket, long pid, Duration timeout) {
                 return readReply(Channels.newInputStream(connection));
             } catch (ClosedChannelException e) {
                 throw new IOException(deadline.expired() ? silent(subject) : "cancelled", e);
-            } catch (HttpException | NumberFormatException e) {
+            } catch (HttpException e) {
                 throw new IOException(vmm + " answered " + subject + " with what is not HTTP", e);
             } catch (MessageConstraintException e) {
                 throw new IOException(vmm + " answered " + subject + " with too much: " + e.getMessage(), e);
@@ -122,12 +123,17 @@ public record ApiSocket(String vmm, Path socket, long pid, Duration timeout) {
             throw new EOFException();
         }
         Header length = head.getFirstHeader(HttpHeaders.CONTENT_LENGTH);
-        long bytes = length == null ? 0 : Long.parseUnsignedLong(length.getValue());
-        if (Long.compareUnsigned(bytes, MAX_BODY_BYTES) > 0) {
+        String digits = length == null ? "0" : length.getValue();
+        if (!digits.matches("[0-9]+")) {
+            throw new HttpException("the length is no number");
+        }
+        BigInteger bytes = new BigInteger(digits);
+        if (bytes.compareTo(BigInteger.valueOf(MAX_BODY_BYTES)) > 0) {
             throw new MessageConstraintException("more than 1 MiB");
         }
         return new Reply(
-                head.getCode(), new String(new ContentLengthInputStream(buffer, in, bytes).readAllBytes(), UTF_8));
+                head.getCode(),
+                new String(new ContentLengthInputStream(buffer, in, bytes.longValue()).readAllBytes(), UTF_8));
     }
 
     private record Reply(int status, String body) {
