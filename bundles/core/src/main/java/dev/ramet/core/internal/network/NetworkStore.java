@@ -92,9 +92,11 @@ public final class NetworkStore {
 
     public synchronized void setLabels(String name, Map<String, String> labels) {
         NamedNetwork old = get(name);
-        NamedNetwork.FORMAT.write(
-                root.resolve(name).resolve(RECORD),
-                new NamedNetwork(name, old.subnet(), old.gateway(), old.internal(), old.created(), labels));
+        if (!old.labels().equals(labels)) {
+            NamedNetwork.FORMAT.write(
+                    root.resolve(name).resolve(RECORD),
+                    new NamedNetwork(name, old.subnet(), old.gateway(), old.internal(), old.created(), labels));
+        }
     }
 
     public synchronized void delete(String name) {

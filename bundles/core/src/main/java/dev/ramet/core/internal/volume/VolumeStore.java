@@ -190,7 +190,9 @@ public final class VolumeStore {
 
     public synchronized void setLabels(String name, Map<String, String> labels) {
         VolumeInfo old = describe(name, List.of());
-        FORMAT.write(root.resolve(name).resolve(RECORD_FILE), new Stored(old.created(), old.anonymous(), labels));
+        if (!old.labels().equals(labels)) {
+            FORMAT.write(root.resolve(name).resolve(RECORD_FILE), new Stored(old.created(), old.anonymous(), labels));
+        }
     }
 
     public Optional<VolumeInfo> describeIfWhole(String name, List<String> vms) {
