@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "host_changes.h"
 #include "util.h"
 
 bool in_sandbox;
@@ -68,8 +69,10 @@ static void raise_kernel_limits(void) {
 
 void boot(void) {
     in_sandbox = getenv("ramet_sandbox");
-    /* Its standard error is the sentry's own, and no part of the console. */
-    if (in_sandbox) dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (in_sandbox) {
+        host_changes_init();
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    }
     umask(022);
     mount_kernel_file_systems();
     for_each_entry("/modules", "", load_module);

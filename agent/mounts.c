@@ -13,6 +13,7 @@
 
 #include "container.h"
 #include "disk.h"
+#include "host_changes.h"
 #include "later.h"
 #include "share.h"
 #include "spawn.h"
@@ -105,7 +106,7 @@ bool mounts_add(struct reader *payload) {
         mounted_for[plan.id] = spawn_first_process();
     }
     if (is_disk && !is_in_guest && !(plan.flags & MOUNT_READ_ONLY)) disk_add(plan.id);
-    return make_place(plan.path, plan.flags & MOUNT_FILE) &&
+    return make_place(plan.path, plan.flags & MOUNT_FILE) && host_changes_follow(plan.source) &&
            (*plan.type || share_mount(plan.id, plan.path, plan.flags)) && later(attach, NULL);
 }
 

@@ -7,12 +7,12 @@ STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections 
 all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe guest-scrub.tar guest-memory.so lighten-pasta.so user-network.so)
 
 $(OUT)/bin/ramet: $(wildcard client/*)
-$(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*)
+$(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shared/pretence.h
 # Every guest holds it, and every emulated clone translates the part that it runs.
 $(OUT)/libexec/ramet-agent: CFLAGS += -Os
 $(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/faults.h shared/needs_daemon.h ../agent/protocol.h
 $(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*) shared/seccomp.h
-$(OUT)/libexec/ramet-gofer: $(wildcard gofer/*) shared/seccomp.h
+$(OUT)/libexec/ramet-gofer: $(wildcard gofer/*) shared/seccomp.h shared/pretence.h
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
 

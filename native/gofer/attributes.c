@@ -6,6 +6,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "../shared/pretence.h"
 #include "lisafs.h"
 
 /* As in statx. */
@@ -31,6 +32,11 @@ int serve_set_stat(struct call *call) {
     } asked;
     int result = take_handle(call, true, &file);
     take(call, &asked, sizeof asked);
+    if (!call->connection->exclusive && asked.mask & MODIFIED && asked.times[1].tv_sec == 0 &&
+        asked.times[1].tv_nsec == PRETENDED_NANOS) {
+        PUT(call, uint64_t, 0);
+        return 0;
+    }
     if (result < 0 || call->malformed) return result;
     struct stat now;
     if (asked.mask & MODE && file.type != S_IFDIR && !file.export->setuid &&

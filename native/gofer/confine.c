@@ -16,6 +16,7 @@ static struct sock_filter rules[] = {
     ALLOW(unlinkat), ALLOW(renameat), ALLOW(renameat2), ALLOW(chmod), ALLOW(fchownat), ALLOW(utimensat),
     ALLOW(getxattr), ALLOW(setxattr), ALLOW(listxattr), ALLOW(removexattr), ALLOW(stat), ALLOW(lstat),
     ALLOW(memfd_create), ALLOW(mmap), ALLOW(mremap), ALLOW(munmap), ALLOW(mprotect), ALLOW(madvise), ALLOW(brk),
+    ALLOW(inotify_init1), ALLOW(inotify_add_watch), ALLOW(inotify_rm_watch), ALLOW(clock_gettime), ALLOW(nanosleep),
     ALLOW(rt_sigprocmask), ALLOW(write), ALLOW(writev), ALLOW(exit), ALLOW(exit_group),
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 1, 0), REFUSE,
     LOAD(args[0]), BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_THREAD, 1, 0), REFUSE,

@@ -19,7 +19,8 @@ int put_open(struct call *call, const struct handle *place, uint32_t flags) {
                                                : tree_fill(tree, place->file);
     int file = result < 0 ? result : reopen(place->file, flags);
     if (file < 0) return file;
-    PUT(call, uint64_t, handle_add((struct handle){file, place->type, true, place->export}));
+    PUT(call, uint64_t,
+        handle_add((struct handle){.file = file, .type = place->type, .is_open = true, .export = place->export}));
     bool is_placeholder = result > 0;
     if (place->type == S_IFREG && !is_placeholder && (call->donated[0] = dup(file)) >= 0) call->donations = 1;
     return 0;

@@ -75,6 +75,15 @@ void handle_close(uint64_t id) {
     close_if_open(&handle.file);
     slots[id - 1] = (struct slot){.next_free = first_free};
     first_free = id - 1;
+    if (handle.watch) changes_unwatch(handle.watch);
+}
+
+const struct handle *handle_watched_by(int watch, size_t *from) {
+    while (*from < slot_count) {
+        const struct handle *handle = &slots[(*from)++].handle;
+        if (handle->watch == watch) return handle;
+    }
+    return NULL;
 }
 
 int take_handle(struct call *call, bool to_change, struct handle *handle) {

@@ -91,14 +91,25 @@ struct handle {
     mode_t type;
     bool is_open;
     const struct export *export;
+    /* Its number with inotify, or zero. */
+    int watch;
 };
 
 /* Takes the descriptor over. Returns the handle's id. */
 uint64_t handle_add(struct handle handle);
 int handle_find(uint64_t id, struct handle *handle);
 void handle_close(uint64_t id);
+/* The next such handle. `from` starts at zero, and is moved on. */
+const struct handle *handle_watched_by(int watch, size_t *from);
 /* Fails unless the handle is in an export, and if `to_change` one that may be written. */
 int take_handle(struct call *call, bool to_change, struct handle *handle);
+
+/* shared/pretence.h says what the reports are. A file that cannot be watched gets the number zero. */
+void changes_report_to(int socket);
+int changes_watch(int file);
+void changes_unwatch(int watch);
+/* The guest itself is about to make or remove this name. */
+void changes_expect(const struct handle *folder, const char *name);
 
 int put_status(struct call *call, const struct handle *handle);
 /* Takes the descriptor over, and makes a handle of it. */

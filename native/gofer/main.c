@@ -12,7 +12,7 @@
 
 #include "lisafs.h"
 
-enum { AGENT = 3, EXCLUSIVE_MOUNT, SHARED_MOUNT, LINK_LISTENER };
+enum { AGENT = 3, EXCLUSIVE_MOUNT, SHARED_MOUNT, CHANGES, LINK_LISTENER };
 
 void die(const char *step) {
     fprintf(stderr, "ramet-gofer: cannot %s: %s\n", step, strerror(errno));
@@ -28,6 +28,7 @@ static int serve(void) {
                              shared = {.socket = SHARED_MOUNT};
     confine();
     link_bridge(LINK_LISTENER, AGENT);
+    changes_report_to(CHANGES);
     start_thread(serve_socket, &exclusive);
     if (write(STDOUT_FILENO, "ready\n", strlen("ready\n")) < 0) die("reach the keeper");
     serve_socket(&shared);

@@ -81,7 +81,11 @@ int put_inode(struct call *call, const struct export *export, int descriptor) {
     SCOPED int file = descriptor;
     struct stat found;
     if (file < 0 || fstat(file, &found) < 0) return file < 0 ? file : -errno;
-    struct handle handle = {keep(&file), found.st_mode & S_IFMT, false, export};
+    struct handle handle = {.file = keep(&file), .type = found.st_mode & S_IFMT, .export = export};
+    /* A single file that is shared has no directory to tell of it. */
+    if (!call->connection->exclusive && export->tree.pack < 0 &&
+        (handle.type == S_IFDIR || (fstat(export->tree.root, &found) == 0 && !S_ISDIR(found.st_mode))))
+        handle.watch = changes_watch(handle.file);
     PUT(call, uint64_t, handle_add(handle));
     return put_status(call, &handle);
 }
@@ -124,7 +128,7 @@ static operation *const OPERATIONS[MESSAGE_TYPES] = {
 };
 
 int serve_mount(struct call *call) {
-    struct handle root = {-1, S_IFDIR, false, NULL};
+    struct handle root = {.file = -1, .type = S_IFDIR};
     PUT(call, uint64_t, handle_add(root));
     put_status(call, &root);
     PUT(call, uint32_t, MAX_MESSAGE_BYTES);

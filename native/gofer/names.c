@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../shared/pretence.h"
 #include "lisafs.h"
 
 enum { WALKED = 0, NO_SUCH_NAME = 1, MET_A_LINK = 2, RENAME_NO_REPLACE = 1, RENAME_SWAP = 2, RENAME_TO_WHITEOUT = 4 };
@@ -113,7 +114,21 @@ static int take_creator(struct call *call, bool has_mode, struct creation *new) 
 static int take_free_name(struct call *call, struct creation *new) {
     int result = take_name(call, new->name);
     SCOPED int found = result < 0 ? result : tree_find(&new->folder.export->tree, new->folder.file, new->name);
-    return found == -ENOENT ? 0 : found < 0 ? found : -EEXIST;
+    if (found != -ENOENT) return found < 0 ? found : -EEXIST;
+    changes_expect(&new->folder, new->name);
+    return 0;
+}
+
+/* The agent pretends in read-only exports too. */
+static bool is_pretended(const struct call *call, const struct creation *new, int taken) {
+    return (taken == 0 || taken == -EROFS) && new->folder.export && !call->connection->exclusive &&
+           (new->mode & ~(S_IFMT | S_ISGID)) == PRETENDED_MODE;
+}
+
+static int pretend_to_make(struct call *call, struct creation *new) {
+    const struct export *export = new->folder.export;
+    int result = take_name(call, new->name);
+    return result < 0 ? result : put_inode(call, export, tree_find(&export->tree, new->folder.file, new->name));
 }
 
 /* Gives what was just made its owner and mode, or removes it again. */
@@ -123,7 +138,7 @@ static int adopt(struct call *call, const struct creation *new, mode_t type, str
     mode_t mode = type == S_IFDIR || export->setuid ? new->mode : new->mode & ~(S_ISUID | S_ISGID);
     int result = file < 0 ? file : owners_set(file, new->user, new->group, mode);
     if (result < 0) return unlinkat(new->folder.file, new->name, type == S_IFDIR ? AT_REMOVEDIR : 0), result;
-    *made = (struct handle){file, type, false, export};
+    *made = (struct handle){.file = file, .type = type, .export = export};
     return put_inode(call, export, keep(&file));
 }
 
@@ -140,6 +155,7 @@ int serve_open_create(struct call *call) {
 int serve_mkdir(struct call *call) {
     struct creation new;
     int result = take_creator(call, true, &new);
+    if (is_pretended(call, &new, result)) return pretend_to_make(call, &new);
     if (result < 0 || (result = take_free_name(call, &new)) < 0) return result;
     return mkdirat(new.folder.file, new.name, 0700) < 0 ? -errno : adopt(call, &new, S_IFDIR, &(struct handle){0});
 }
@@ -149,6 +165,7 @@ int serve_mknod(struct call *call) {
     struct creation new;
     int result = take_creator(call, true, &new);
     uint64_t device = TAKE(call, uint64_t);
+    if (is_pretended(call, &new, result)) return pretend_to_make(call, &new);
     if (result < 0 || (result = take_free_name(call, &new)) < 0) return result;
     mode_t type = new.mode & S_IFMT;
     if (type != S_IFREG && (type != S_IFCHR || device != 0)) return -EPERM;
@@ -194,6 +211,7 @@ int serve_unlink(struct call *call) {
     uint32_t flags = TAKE(call, uint32_t);
     if (result < 0 || (result = take_name(call, name)) < 0 || (result = prepare_removal(&folder, name)) < 0)
         return result;
+    changes_expect(&folder, name);
     return checked(unlinkat(folder.file, name, flags & AT_REMOVEDIR));
 }
 
@@ -209,6 +227,8 @@ int serve_rename(struct call *call) {
     if (flags & ~(RENAME_NO_REPLACE | RENAME_SWAP | RENAME_TO_WHITEOUT)) return -EINVAL;
     if ((result = tree_fill(&from.export->tree, from.file)) < 0 || (result = prepare_removal(&to, new_name)) < 0)
         return result;
+    changes_expect(&from, old_name);
+    changes_expect(&to, new_name);
     return checked(syscall(SYS_renameat2, from.file, old_name, to.file, new_name, flags));
 }
 

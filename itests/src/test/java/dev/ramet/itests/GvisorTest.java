@@ -105,6 +105,59 @@ class GvisorTest {
                 """));
     }
 
+    @Test
+    void watchersHearOfTheHostsChangesWhichAreNotMadeTwice() {
+        assertEquals("""
+                /s c old
+                /s n new
+                /s c new
+                /s c
+                /s n folder
+                /s c folder
+                /s e old
+                /one c
+                /f c fixed
+                /s n own
+                /s c own
+                /s c last""", HOST.text("""
+                mkdir watched unwritable; echo > watched/old; echo > watched/last; echo > unwritable/fixed; echo > one
+                quietly ramet run -d --name a -v ./watched:/s -v ./unwritable:/f:ro -v ./one:/one builtin/busybox sleep 1000; is a hypervisor gvisor
+                musl-gcc -static -o watched/watch -x c - <<< '#include <stdio.h>
+                    #include <sys/inotify.h>
+                    #include <unistd.h>
+                    int main(int count, char **paths) {
+                        static char bytes[4096]; int watches = inotify_init();
+                        for (int i = 1; i < count; i++) inotify_add_watch(watches, paths[i], IN_CREATE | IN_MODIFY | IN_ATTRIB);
+                        dprintf(2, "watching");
+                        for (long length; (length = read(watches, bytes, sizeof bytes)) > 0;)
+                            for (struct inotify_event *e = (void *)bytes; (char *)e < bytes + length; e = (void *)(e + 1) + e->len)
+                                dprintf(1, "%s %c%s%.*s\\n", paths[e->wd], e->mask & IN_CREATE ? 110 : e->mask & IN_MODIFY ? 99 : 101, e->len ? " " : "", e->len, e->name);
+                    }'
+                ramet exec a /s/watch /s /f /one > seen 2> said & trap "kill $!" EXIT; eventually grep watching said
+                after() { eval "$1"; eventually grep -x "$2" seen; }
+                after 'echo more >> watched/old' '/s c old'
+                after 'echo text > draft; touch -d @1000 draft; mv draft watched/new' '/s c new'; [ $(stat -c %Y watched/new) = 1000 ]
+                after 'rm watched/new' '/s c'
+                after 'mkdir watched/folder' '/s c folder'
+                after 'chmod 600 watched/old' '/s e old'
+                after 'echo more >> one' '/one c'
+                after 'echo more >> unwritable/fixed' '/f c fixed'
+                quietly ramet snapshot create a --tag s; ramet exec a sh -c 'echo text > /s/own'
+                after 'echo more >> watched/last' '/s c last'
+                [ "$(ls watched | xargs)" = 'folder last old own watch' ]; uniq seen
+                """));
+    }
+
+    @Test
+    void oneThatMovesToTheEmulatorGetsTheEmulatorsSize() {
+        Checkout.assumeFull();
+        assertEquals("gvisor 4\nqemu 2", HOST.text("""
+                ramet daemon stop; export RAMET_JAVA_OPTIONS='-XX:ActiveProcessorCount=4 -Dramet.default.mib=512'; trap 'ramet daemon stop' EXIT; mkdir both
+                for vm in a b; do quietly ramet create --name $vm -v ./both:/s builtin/busybox sleep 1000; done
+                echo $(field a hypervisor) $(field a cpus); quietly ramet start a; echo $(field a hypervisor) $(field a cpus)
+                """));
+    }
+
     /** A copy of the block device is what a power cut would leave of it. */
     @Test
     void whatWasSyncedSurvivesThePowerOfTheHost() {

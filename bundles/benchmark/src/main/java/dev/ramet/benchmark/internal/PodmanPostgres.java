@@ -63,6 +63,19 @@ final class PodmanPostgres implements AutoCloseable {
         return starts;
     }
 
+    /** The client's own time, which is part of every start's. */
+    Samples timeQueries(int runs) {
+        Samples queries = new Samples();
+        start(PostgresBench.QUERY);
+        for (int run = 0; run < runs; run++) {
+            Rig.rest(Duration.ofMillis(200));
+            queries.time(() -> PostgresBench.requireRow(
+                    PostgresBench.query(rig, PublishedPort.LOOPBACK, port(), PostgresBench.QUERY)));
+        }
+        podman.run("stop", name);
+        return queries;
+    }
+
     void start(String sql) {
         podman.run("start", name);
         PostgresBench.requireRow(Rig.retry(

@@ -35,6 +35,9 @@ record WorkBench(Rig rig, String image, int runs) {
         Map<SnapshotInfo, Double> weights = new LinkedHashMap<>();
         try (PodmanPostgres theirs = new PodmanPostgres(rig, image)) {
             Samples starts = theirs.timeStarts(runs);
+            reports.add(
+                    Report.timed("psql alone, to a server that runs", theirs.timeQueries(runs), "podman start", starts)
+                            .on("Podman"));
             for (String hypervisor : rig.hypervisors()) {
                 reports.addAll(rig.orSkip(SUBJECT + " on " + hypervisor, () -> {
                     SnapshotInfo snapshot = prepare(hypervisor);

@@ -29,6 +29,9 @@ public final class EngineChoice {
     /** Marks a VM whose sandbox nobody asked for, and which may so be moved before its first start. */
     private static final String UNASKED = "ramet.engine.v1";
 
+    /** Its value for a VM whose number of processors is the engine's default. */
+    private static final String UNSIZED = "unsized";
+
     private final Backends backends;
     private final BootProbe probe;
     private final VolumeStore volumes;
@@ -73,16 +76,18 @@ public final class EngineChoice {
         Map<String, String> annotations = new HashMap<>(spec.annotations());
         annotations.remove(UNASKED);
         if (engine.hypervisor() instanceof Sandboxing && isLeftToRamet(spec)) {
-            annotations.put(UNASKED, "auto");
+            boolean isSized =
+                    spec.machine().cpus() != 0 || spec.security().quota().milliCpus() != 0;
+            annotations.put(UNASKED, isSized ? "auto" : UNSIZED);
         }
         return annotations;
     }
 
-    /** Gives a VM the next best engine, unless it has a disk already or its sandbox was asked for. Returns whether it did. */
-    public boolean leaveSandbox(VmCell cell, String lack, Progress progress) {
+    /** Gives a VM the next best engine, unless it has a disk already or its sandbox was asked for. */
+    public void leaveSandbox(VmCell cell, String lack, Progress progress) {
         VmRecord vm = cell.record();
         if (!mayLeaveSandbox(vm)) {
-            return false;
+            return;
         }
         VmSpec.Backends had = vm.resolved().backends();
         List<Hypervisor> others = backends.hypervisors().candidates(VmSpec.Backends.AUTO).stream()
@@ -91,15 +96,19 @@ public final class EngineChoice {
         Engine engine = probe.choose(others, other -> backends.guestFor(other, had, progress), progress);
         String storage = storageFor(engine.hypervisor(), backends.storages().candidates(VmSpec.Backends.AUTO))
                 .name();
+        VmSpec.Machine machine = vm.resolved().machine();
+        int cpus = UNSIZED.equals(vm.spec().annotations().get(UNASKED))
+                ? backends.defaultMachine(machine, engine.accelerator()).cpus()
+                : machine.cpus();
         cell.intend(
                 record -> record.changeSpec(spec -> spec.withAnnotations(annotate(spec, engine))
                         .withMachine(spec.machine()
+                                .withCpus(cpus)
                                 .withBackends(
                                         had.withHypervisor(engine.hypervisor().name())
                                                 .withStorage(storage)))),
                 true);
         tell(engine, had.hypervisor(), lack, progress);
-        return true;
     }
 
     /** A VM from a pool has a disk, which nothing has written. */

@@ -188,27 +188,29 @@ public record Router(
     private List<String> ports() {
         List<String> words = new ArrayList<>(
                 List.of("ports", site.interfaces().getFirst().address().toString()));
+        List<Integer> detoured = detoured();
         site.ports()
                 .forEach(port -> words.addAll(List.of(
                         port.protocol().word(),
                         port.hostIp(),
                         "" + port.hostPort(),
                         "" + port.guestPort(),
-                        "" + detourOf(port))));
+                        ""
+                                + (detoured.contains(port.guestPort())
+                                        ? FIRST_DETOUR + detoured.indexOf(port.guestPort())
+                                        : 0))));
         return words;
     }
 
-    /** Zero if it has none. {@code agent/localhost.h} says what it is for. */
-    private int detourOf(PublishedPort port) {
-        int index = site.ports().stream()
-                .filter(each -> each.protocol() == Protocol.TCP)
+    /** The guest's ports that have a detour, in the order of those. {@code agent/localhost.h} says what one is for. */
+    private List<Integer> detoured() {
+        return site.ports().stream()
+                .filter(port -> isSandbox && port.protocol() == Protocol.TCP)
                 .map(PublishedPort::guestPort)
                 .distinct()
                 .sorted()
                 .limit(MAX_DETOURS)
-                .toList()
-                .indexOf(port.guestPort());
-        return isSandbox && index >= 0 ? FIRST_DETOUR + index : 0;
+                .toList();
     }
 
     private Uplink.Helper gate(List<String> words) {

@@ -98,15 +98,17 @@ public final class VolumeStore {
     }
 
     public boolean isShared(String name) {
-        return folderOf(name)
-                .filter(folder -> !Files.exists(folder.resolveSibling(EXCLUSIVE)))
-                .isPresent();
+        return folderOf(name).filter(folder -> !isExclusive(folder)).isPresent();
     }
 
     static boolean isExclusive(MountSpec mount) {
         return mount instanceof MountSpec.Volume volume
                 && !volume.folder().isEmpty()
-                && Files.exists(Path.of(volume.folder()).resolveSibling(EXCLUSIVE));
+                && isExclusive(Path.of(volume.folder()));
+    }
+
+    private static boolean isExclusive(Path folder) {
+        return Files.exists(folder.resolveSibling(EXCLUSIVE));
     }
 
     /** Whether it is a disk that may hold files. */

@@ -36,7 +36,8 @@ final class SentryCommand {
         IMAGE,
         AGENT,
         EXCLUSIVE,
-        SHARED;
+        SHARED,
+        CHANGES;
 
         int descriptor() {
             return Vmm.FIRST_SOCKET_DESCRIPTOR + List.of(values()).indexOf(this);
@@ -71,7 +72,7 @@ final class SentryCommand {
                 "--total-host-memory=" + spec.memoryBytes(),
                 "--controller-fd=" + Inherited.CONTROL.descriptor(),
                 "--spec-fd=" + Inherited.SPEC.descriptor(),
-                "--stdio-fds=" + Inherited.AGENT.descriptor() + ",1,2",
+                "--stdio-fds=" + Inherited.AGENT.descriptor() + ",1," + Inherited.CHANGES.descriptor(),
                 "--io-fds="
                         + Stream.of(Inherited.ROOT, Inherited.IMAGE, Inherited.EXCLUSIVE, Inherited.SHARED)
                                 .map(mount -> "" + mount.descriptor())
@@ -86,6 +87,6 @@ final class SentryCommand {
                 Stream.of(SPEC_FILE, Sandbox.ROOT_FILE, IMAGE_FILE)
                         .map(Path::of)
                         .toList(),
-                new Vmm.Companion(Programs.of(gofer, List.of("serve"), Map.of()), 3, LINK_SOCKET));
+                new Vmm.Companion(Programs.of(gofer, List.of("serve"), Map.of()), 4, LINK_SOCKET));
     }
 }
