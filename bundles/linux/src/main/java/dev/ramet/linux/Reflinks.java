@@ -50,14 +50,16 @@ public final class Reflinks {
         return shared;
     }
 
-    public static boolean workIn(Path folder) throws IOException {
-        Path source = Files.createTempFile(folder, ".reflink", "");
-        Path target = source.resolveSibling(source.getFileName() + ".copy");
+    public static synchronized boolean workIn(Path folder) throws IOException {
+        // With fixed names, a trial clears away what a crash has left of the last.
+        Path source = folder.resolve(".reflink");
+        Path target = folder.resolve(".reflink.copy");
         try {
+            Files.deleteIfExists(target);
             return tryCopy(Files.write(source, new byte[SparseFiles.PAGE_BYTES]), target);
         } finally {
             Files.deleteIfExists(target);
-            Files.delete(source);
+            Files.deleteIfExists(source);
         }
     }
 

@@ -29,9 +29,10 @@ final class HomeFitness {
         return known;
     }
 
-    private Availability attempt() {
+    /** The file has one name, so that a trial clears away what a crash has left of the last. */
+    private synchronized Availability attempt() {
         try (Undo cleanUp = new Undo()) {
-            Path file = Files.createTempFile(home, ".trial", "");
+            Path file = Files.write(home.resolve(".trial"), new byte[0]);
             cleanUp.add(() -> Files.delete(file));
             if (!Files.isExecutable(
                     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------")))) {
