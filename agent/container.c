@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <linux/mount.h>
 #include <sched.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -39,25 +41,50 @@ bool container_mount_disk(void) {
 }
 
 /* An overlay's root takes its owner and mode from the upper layer, so that must start as the image's. */
-static bool copy_root_attributes(void) {
+static bool copy_root_attributes(const char *top_tier) {
     struct stat root, upper;
-    if (stat("/image", &root) < 0 || stat("/disk/upper", &upper) < 0) return fail("prepare the disk");
+    if (stat(top_tier, &root) < 0 || stat("/disk/upper", &upper) < 0) return fail("prepare the disk");
     return (root.st_uid == upper.st_uid && root.st_gid == upper.st_gid && root.st_mode == upper.st_mode) ||
            (chown("/disk/upper", root.st_uid, root.st_gid) == 0 && chmod("/disk/upper", root.st_mode & 07777) == 0) ||
            fail("prepare the disk");
 }
 
-bool container_mount_image(void) {
-    if (in_sandbox) {
-        return (!upper_is_new || (copy_root_attributes() && make_directories(FIRST_MOUNT_MAKES))) &&
-               mount_at("overlay", "/container", "overlay", 0, "lowerdir=/image,upperdir=/disk/upper,userxattr") &&
-               phase_end(&phases, "mount the overlay");
+enum { MAX_UPPER_TIERS = 9 };
+
+/* The overlay's option that lists the tiers, top first. */
+static char lower[16 * (MAX_UPPER_TIERS + 1)];
+
+/* A sandbox has them mounted from the start. */
+static bool mount_tier(const char *place, char drive) {
+    char device[] = "/dev/vda";
+    device[strlen(device) - 1] = drive;
+    return in_sandbox || mount_at(device, place, "squashfs", MS_RDONLY, NULL);
+}
+
+bool container_mount_image(struct reader *payload) {
+    int upper_tiers = read_u8(payload);
+    char second_drive = read_u8(payload), place[] = "/image-0", options[sizeof lower + 64];
+    errno = EINVAL;
+    if (upper_tiers > MAX_UPPER_TIERS) return fail("stack the image");
+    strcpy(lower, "lowerdir=");
+    for (int tier = upper_tiers; tier >= 0; tier--) {
+        place[sizeof place - 2] = '0' + tier;
+        const char *at = tier ? place : "/image";
+        if (!mount_tier(at, tier ? second_drive + tier - 1 : 'a') ||
+            (tier == upper_tiers && upper_is_new && !copy_root_attributes(at)))
+            return false;
+        strcat(strcat(lower, at), tier ? ":" : "");
     }
-    return mount_at("/dev/vda", "/image", "squashfs", MS_RDONLY, NULL) && phase_end(&phases, "mount the image") &&
-           (!upper_is_new || copy_root_attributes()) &&
-           mount_at("overlay", "/container", "overlay", 0,
-                    "lowerdir=/image,upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on") &&
-           phase_end(&phases, "mount the overlay");
+    phase_end(&phases, "mount the image");
+    strcat(strcpy(options, lower),
+           in_sandbox ? ",upperdir=/disk/upper,userxattr" : ",upperdir=/disk/upper,workdir=/disk/work,redirect_dir=on");
+    return (!in_sandbox || make_directories(FIRST_MOUNT_MAKES)) &&
+           mount_at("overlay", CONTAINER_ROOT, "overlay", 0, options) && phase_end(&phases, "mount the overlay");
+}
+
+bool container_show_image(void) {
+    return !strchr(lower, ':') || ((unshare(CLONE_NEWNS) == 0 || fail("look at the image")) &&
+                                   mount_at("overlay", "/image", "overlay", MS_RDONLY, lower));
 }
 
 int container_detach(const char *path) {

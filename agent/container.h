@@ -3,11 +3,16 @@
 
 #include <stdbool.h>
 
+#include "wire.h"
+
 /* In the agent: mounts the writable drive. That is the same for every image, so a snapshot for all can hold it. */
 bool container_mount_disk(void);
 
-/* After that: mounts the image's drive, and the overlay of both at /container. */
-bool container_mount_image(void);
+/* After that: mounts the drives of the image's tiers, and the overlay of those and the disk at /container. */
+bool container_mount_image(struct reader *payload);
+
+/* In a child of the agent: has /image show all of the tiers, where it has only the lowest. */
+bool container_show_image(void);
 
 #define CONTAINER_ROOT "/container"
 

@@ -94,7 +94,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case CONFIGURE:
         return identity_apply(payload) && network_init() && network_apply(payload) && container_mount_disk();
     case MOUNT_IMAGE:
-        return container_mount_image();
+        return container_mount_image(payload);
     case RESTORE:
         start_epoch();
         return renew(payload);

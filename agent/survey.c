@@ -41,6 +41,7 @@ static int list_change(const char *upper, const struct stat *file, int type UNUS
 }
 
 bool survey_changes(void) {
+    if (!container_show_image()) return false;
     return (nftw(UPPER, list_change, 32, FTW_PHYS) == 0 && fflush(stdout) == 0) || fail("list the changes");
 }
 

@@ -4,19 +4,20 @@ CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
 # musl keeps the static programs small; it ships no kernel headers, so the system's come last.
 STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
 
-all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe guest-scrub.tar guest-memory.so lighten-pasta.so user-network.so)
+all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm guest-scrub.tar guest-memory.so lighten-pasta.so user-network.so)
 
 $(OUT)/bin/ramet: $(wildcard client/*)
 $(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shared/pretence.h
 # Every guest holds it, and every emulated clone translates the part that it runs.
 $(OUT)/libexec/ramet-agent: CFLAGS += -Os
-$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/faults.h shared/needs_daemon.h ../agent/protocol.h
+$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/seccomp.h shared/faults.h shared/needs_daemon.h ../agent/protocol.h
 $(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*) shared/seccomp.h
 $(OUT)/libexec/ramet-gofer: $(wildcard gofer/*) shared/seccomp.h shared/pretence.h
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
+$(OUT)/libexec/stand-in-vmm: tools/stand-in-vmm.c ../agent/protocol.h
 
-$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe): Makefile
+$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm): Makefile
 	@mkdir -p $(@D)
 	$(STATIC) -o $@ $(filter %.c,$^)
 

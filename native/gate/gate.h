@@ -6,7 +6,7 @@
  *   switch TAP MEMBERS ADDRESS SOCKET                         one interface's frames to and from a named network
  *   late-switch TAP MEMBERS ADDRESS SOCKET CARRIER            the same, started in the router later on
  *   services open|sealed|guarded|members WORD...              DNS, and what the words below ask for
- *   uplink TAP PROGRAM...                                     becomes the program that makes the uplink
+ *   uplink TAP MTU ADDRESS GATEWAY IPV6_ADDRESS IPV6_GATEWAY PROGRAM...      the uplink; the IPv6 words may be empty
  *   trial-host KEEPER... | trial-vmm | trial-guest TAP ADDRESS GATEWAY SECONDS       the trial of a network mode
  *
  * If the guest's interface is another network's, CARRIER is its address there; else it is ADDRESS. The words:
@@ -40,6 +40,15 @@ bool same_address(const union address *one, const union address *other);
 int bound(int socket, union address address);
 int bound_in_folder(int type, const char *name);
 int open_tap(const char *name);
+
+void set_mtu(const char *device, int mtu);
+/* With no mask, the address's class decides. */
+void bring_up(const char *device, const char *address, const char *mask);
+void add_default_route(const char *gateway);
+void add_ipv6_address(const char *device, const char *address, uint32_t prefix);
+/* The gateway may be NULL. */
+void add_ipv6_route(const char *device, const char *destination, int prefix, const char *gateway);
+void set_sysctl(const char *group, const char *device, const char *name, int value);
 
 void join_users(void);
 void join_router(void);

@@ -1,11 +1,6 @@
 /* What the router offers its guest: the listeners are the router's, and the process is on the host. */
-#include <fcntl.h>
-#include <net/if.h>
-#include <net/route.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "gate.h"
 
@@ -13,30 +8,15 @@ enum { DNS_PORT = 53 };
 
 static int tcp_listener(int port) { return bound(router_socket(AF_INET, SOCK_STREAM, 0), address_of("0.0.0.0", port)); }
 
-static void add_ipv6(int control, int tap, const char *address, uint32_t prefix) {
-    struct {
-        struct in6_addr address;
-        uint32_t prefix;
-        int interface;
-    } own = {address_of(address, 0).v6.sin6_addr, prefix, tap};
-    if (ioctl(control, SIOCSIFADDR, &own) < 0) die("give the router an IPv6 address");
-}
-
 /* Only now that the rules drop the kernel's multicast reports, which would wake the guest. */
 static int route_ipv6(const void *argument) {
     const char *const *words = argument;
-    int control = socket(AF_INET6, SOCK_DGRAM, 0), tap = if_nametoindex(words[0]);
-    add_ipv6(control, tap, "fe80::1", 64);
-    add_ipv6(control, tap, words[2], 128);
-    struct in6_rtmsg route = {.rtmsg_dst = address_of(words[1], 0).v6.sin6_addr,
-                              .rtmsg_dst_len = 128,
-                              .rtmsg_flags = RTF_UP,
-                              .rtmsg_ifindex = tap};
+    add_ipv6_address(words[0], "fe80::1", 64);
+    add_ipv6_address(words[0], words[2], 128);
+    add_ipv6_route(words[0], words[1], 128, NULL);
     /* The uplink, which is made later, gets a link-local address as usual. */
-    int setting = open("/proc/sys/net/ipv6/conf/default/addr_gen_mode", O_WRONLY);
-    if (ioctl(control, SIOCADDRT, &route) < 0 || write(setting, "0", 1) < 0) die("route IPv6 to the guest");
-    close(setting);
-    return close(control);
+    set_sysctl("ipv6/conf", "default", "addr_gen_mode", 0);
+    return 0;
 }
 
 static void know_no_more(const struct query *query) { dns_fail(query, NO_SUCH_NAME); }

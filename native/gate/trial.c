@@ -5,14 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <net/ethernet.h>
-#include <net/if.h>
-#include <net/route.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,16 +24,6 @@ static void write_file(const char *path, const char *format, unsigned id) {
     int file = open(path, O_WRONLY);
     if (dprintf(file, format, id) < 0) die(path);
     close(file);
-}
-
-static void bring_up(const char *device, const char *address) {
-    int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    struct ifreq request = {.ifr_addr = address_of(address, 0).any};
-    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", device);
-    if (ioctl(control, SIOCSIFADDR, &request) < 0) die("give the trial an address");
-    request.ifr_flags = IFF_UP;
-    if (ioctl(control, SIOCSIFFLAGS, &request) < 0) die("bring the trial's interface up");
-    close(control);
 }
 
 /* Root stays as it is, since the modes that need root must be tried with its permissions. */
@@ -75,8 +62,8 @@ static void hear_keeper(int keeper) {
 
 void play_host(void) {
     leave_the_host();
-    bring_up("lo", "127.0.0.1");
-    bring_up("lo:0", ECHO_ADDRESS);
+    bring_up("lo", "127.0.0.1", NULL);
+    bring_up("lo:0", ECHO_ADDRESS, NULL);
     enum { KEEPER, DATAGRAMS, LISTENER, CLIENT, WATCHED };
     union address peer = address_of(ECHO_ADDRESS, ECHO_PORT);
     struct pollfd watched[WATCHED] = {
@@ -120,10 +107,8 @@ void play_guest(void) {
     int taps[2] = {open_tap(next_word())};
     if (unshare(CLONE_NEWNET) < 0) die("create a namespace");
     taps[1] = open_tap("eth0");
-    bring_up("eth0", next_word());
-    struct rtentry route = {
-        .rt_dst.sa_family = AF_INET, .rt_gateway = address_of(next_word(), 0).any, .rt_flags = RTF_UP | RTF_GATEWAY};
-    if (ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCADDRT, &route) < 0) die("give the trial a route");
+    bring_up("eth0", next_word(), NULL);
+    add_default_route(next_word());
     int seconds = atoi(next_word());
     expect_echo(SOCK_DGRAM, taps, seconds);
     expect_echo(SOCK_STREAM, taps, seconds);

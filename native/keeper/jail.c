@@ -76,8 +76,15 @@ void jail_enter(const struct plan *plan) {
     stage(inside, folder, "");
     for (int i = 0; i < plan->grant_count; i++) admit(plan, folder, &plan->grants[i]);
     if (plan->traces) admit_own_processes();
+    for (const struct layered_disk *disk = plan->disks; disk < plan->disks + plan->disk_count; disk++) {
+        stage(inside, folder, disk->count ? disk->files[0] : "rehearsal");
+        disk_server_mount(disk, inside);
+    }
     umask(mask);
+    bool serves_disks = plan->disk_count && !plan->rehearsal;
+    if (serves_disks) disk_server_listen();
     restrict_mount(STAGE, 0, READ_ONLY);
     if (chdir(STAGE) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 || umount2(".", MNT_DETACH) < 0 || chdir(folder) < 0)
         die("enter the VMM's root");
+    if (serves_disks) disk_server_start(plan);
 }

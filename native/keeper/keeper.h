@@ -12,6 +12,7 @@
  *   console.log  the VMM's standard output, which is the guest's console; the older part moves to console.log.1
  *   vmm.log      standard error of the VMM, the helpers and the keeper
  *   exit         how the VMM ended: "status N" or "signal N"
+ *   disks.sock   of a VM with a disk server: a connection has it flush every disk, and then reads "flushed"
  *   userns       a link to the VM's user namespace, for the helpers to join as they start; and so is netns
  */
 #pragma once
@@ -25,7 +26,9 @@
 
 enum {
     MAX_SOCKETS = 6,
-    MAX_FILES = 4,
+    MAX_FILES = 8,
+    MAX_DISKS = 13,
+    MAX_LAYERS = 20,
     MAX_PAIRS = 4,
     MAX_LOCKS = 32,
     MAX_TAPS = 8,
@@ -59,6 +62,12 @@ struct grant {
     const char *path;
 };
 
+/* Its files, bottom first. The VMM finds the whole disk under the name of the first. */
+struct layered_disk {
+    char **files;
+    int count;
+};
+
 struct plan {
     struct program vmm, restart;
     struct program helpers[MAX_HELPERS];
@@ -67,6 +76,8 @@ struct plan {
     const char *last_words[MAX_LAST_WORDS];
     struct grant *grants;
     int helper_count, socket_count, sysctl_count, last_words_count, grant_count;
+    struct layered_disk disks[MAX_DISKS];
+    int disk_count;
     struct tap taps[MAX_TAPS];
     int tap_count;
     bool taps_by_name, host_network;
@@ -113,6 +124,12 @@ int out_of_the_way(int descriptor);
 /* In new mount and PID namespaces: replaces the root with one that holds only what was granted. */
 void jail_enter(const struct plan *plan);
 void privileges_drop(const struct plan *plan);
+
+/* While the jail is built. A disk with no files only tries whether the host allows the mount. */
+void disk_server_mount(const struct layered_disk *layered, const char *target);
+void disk_server_listen(void);
+/* In the jail. */
+void disk_server_start(const struct plan *plan);
 
 /* For the keeper, and what it starts from now on. */
 void priority_lower(const struct plan *plan);

@@ -7,6 +7,7 @@
  *   file PATH | host-network | pages SECONDS | spare | low-priority
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER | pin-memory
+ *   layered COUNT FILE...    in a jail: a disk's layers, which the VMM is to see as one raw file
  *   rehearse    tries the confinement, in the foreground and with no VMM, and exits with 0 if the host allows it
  */
 #include <errno.h>
@@ -81,6 +82,10 @@ static void parse_confinement(const char *word, struct plan *plan) {
         add_grant(plan, WRITE);
     } else if (strcmp(word, "device") == 0) {
         add_grant(plan, DEVICE);
+    } else if (strcmp(word, "layered") == 0 && plan->disk_count < MAX_DISKS) {
+        struct layered_disk *disk = &plan->disks[plan->disk_count++];
+        for (disk->files = next_list(); disk->files[disk->count];) disk->count++;
+        if (disk->count == 1 || disk->count > MAX_LAYERS) malformed();
     } else if (strcmp(word, "user") == 0) {
         plan->user = strtoul(next(), NULL, 10);
     } else if (strcmp(word, "cgroup") == 0) {

@@ -26,15 +26,17 @@ class BenchTest {
         HOST.assumeUserfaultfd();
         TestImages.configurePodman(HOST);
         JsonNode rows = HOST.run(
-                        "LAB_IMAGE='%s' LEDGER_IMAGE='%s' ramet bench --runs 3 --json --plot plot.svg --postgres '%s' --lab '%4$s/lab/compose.yaml' --sim '%4$s/ledger/compose.yaml'"
+                        "LAB_IMAGE='%s' LEDGER_IMAGE='%s' ramet bench --runs 3 --only %5$s --json --output rows.json --plot plot.svg --postgres '%s' --lab '%4$s/lab/compose.yaml' --sim '%4$s/ledger/compose.yaml'"
                                 .formatted(
                                         TestImages.ofExample("lab"),
                                         TestImages.ofExample("ledger"),
                                         TestImages.postgres(),
-                                        Checkout.ROOT.resolve("examples")),
+                                        Checkout.ROOT.resolve("examples"),
+                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,lab,sim,junit"),
                         Duration.ofMinutes(60))
                 .json();
         assertTrue(rows.size() >= 50, rows::toString);
+        assertEquals(rows, HOST.run("cat rows.json").json());
         assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
         // Only the rows of the diff and the minimal guest depend on the host. A working set may leave no fault.
         rows.forEach(row -> assertTrue(

@@ -32,7 +32,16 @@ class RootlessNetworkTest {
                 """));
     }
 
+    /** The probe sends one datagram, and no second. */
     @Test
+    void pastaStartsWithTheFirstDatagramAndLosesNone() {
+        assertEquals("192.0.2.2\n0\n192.0.2.2\n1", WORLD.text("""
+                pastas() { pgrep -P "$(ps -o ppid= -p "$(field a pid)" | tr -d ' ')" -c '^pas[st]' || true; }
+                serve a; try a tcp only4.test 80; pastas; try a udp 203.0.113.10 80; pastas
+                """));
+    }
+
+@Test
     void carriesACrowdOfOutgoingConnections() {
         assertEquals("500\n500", WORLD.text("""
                 serve a --forward-localhost 1024; try a crowd 203.0.113.10 80 500; try a crowd 2001:db8:f::10 80 500

@@ -61,7 +61,7 @@ public final class Configuration {
         return Platform.of(tree);
     }
 
-    List<String> diffIds() {
+    public List<String> diffIds() {
         return Documents.strings(tree.path("rootfs").path("diff_ids"));
     }
 

@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.support.Digests;
 import java.io.IOException;
@@ -12,8 +14,9 @@ import java.util.function.Function;
  * The parts of one platform's image, from an OCI or a Docker schema 2 manifest.
  *
  * @param digest that of the manifest itself
+ * @param document the manifest itself, with one character for each byte
  */
-public record Manifest(ContentDigest digest, Descriptor config, List<Descriptor> layers) {
+public record Manifest(ContentDigest digest, String document, Descriptor config, List<Descriptor> layers) {
     static final int MAX_INDEX_DEPTH = 8;
 
     /** Supplies the manifest or index that an index points to. */
@@ -28,7 +31,7 @@ public record Manifest(ContentDigest digest, Descriptor config, List<Descriptor>
         for (int depth = 0; depth <= MAX_INDEX_DEPTH; depth++) {
             JsonNode tree = Documents.parse("the manifest", content);
             if (!tree.has("manifests")) {
-                return of(digest, tree);
+                return of(digest, content, tree);
             }
             Descriptor chosen = forHost(tree.path("manifests").valueStream().toList());
             digest = chosen.digest();
@@ -55,7 +58,7 @@ public record Manifest(ContentDigest digest, Descriptor config, List<Descriptor>
                         () -> Platform.mismatch(entries.stream().map(platform).toList())));
     }
 
-    private static Manifest of(ContentDigest digest, JsonNode tree) throws IOException {
+    private static Manifest of(ContentDigest digest, byte[] content, JsonNode tree) throws IOException {
         if (tree.has("fsLayers")) {
             throw new IOException("it has a Docker schema 1 manifest; convert it with skopeo copy --format v2s2");
         }
@@ -70,6 +73,7 @@ public record Manifest(ContentDigest digest, Descriptor config, List<Descriptor>
             }
             layers.add(Descriptor.of(layer));
         }
-        return new Manifest(digest, Descriptor.of(tree.path("config")), List.copyOf(layers));
+        return new Manifest(
+                digest, new String(content, ISO_8859_1), Descriptor.of(tree.path("config")), List.copyOf(layers));
     }
 }

@@ -237,7 +237,11 @@ final class Worker {
     private Result execute(String command) {
         Result result = host.run("export CHAOS=$HOME; " + command);
         lastFailure = result.status() == 0 ? lastFailure : command + " gave " + result;
-        assertFalse(result.stderr().contains("internal error"), () -> command + " gave " + result);
+        assertFalse(
+                result.stderr().contains("internal error"),
+                () -> command + " gave " + result
+                        + host.run("grep -A20 SEVERE \"$RAMET_HOME/daemon.log\"")
+                                .stdout());
         return result;
     }
 

@@ -30,9 +30,7 @@ public record Grant(Path path, Access access) {
 
     /** The image, and the layers of the disk and of each further drive. Only a top layer can be written. */
     public static List<Grant> drives(MachineSpec spec) {
-        Stream<Grant> layers = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
-                .flatMap(Grant::layersOf);
-        return Stream.concat(Stream.of(read(spec.image())), layers).toList();
+        return spec.allDrives().stream().flatMap(Grant::layersOf).toList();
     }
 
     private static Stream<Grant> layersOf(Drive drive) {

@@ -1,13 +1,15 @@
 package dev.ramet.api.hypervisor;
 
 import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The hardware of one VM. Its files are in its folder, which is the VMM's working directory; name them relatively.
  *
- * @param image the read-only drive, which the guest must see first
+ * @param image the read-only drive, which the guest must see first; empty in a machine with no drives, as the benchmark's baseline is
  * @param disk the writable drive, which it must see second
  * @param rates none unless the hypervisor is {@link RateLimiting}
  * @param memory plain, as far as the hypervisor is not {@link HugePaging} and {@link Ballooning}
@@ -47,6 +49,20 @@ public record MachineSpec(
     public MachineSpec with(Cards changed) {
         return new MachineSpec(
                 folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives, slots);
+    }
+
+    public MachineSpec with(Disk otherDisk, List<Drive> otherDrives) {
+        return new MachineSpec(
+                folder, accelerator, cpus, memoryMib, image, otherDisk, cards, rates, memory, otherDrives, slots);
+    }
+
+    /** The image, the disk and the further drives, in the order in which the guest must see them. */
+    public List<Drive> allDrives() {
+        Drive first = new Drive(new Disk(0, List.of(new Disk.Layer(image, DiskFormat.RAW))), true);
+        return image.isEmpty()
+                ? List.of()
+                : Stream.concat(Stream.of(first, new Drive(disk, false)), drives.stream())
+                        .toList();
     }
 
     public long memoryBytes() {

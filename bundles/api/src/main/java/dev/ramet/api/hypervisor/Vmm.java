@@ -57,6 +57,10 @@ public record Vmm(
         this(program, grants, TapAccess.BY_NAME, List.of(), List.of());
     }
 
+    public Vmm withGrants(List<Grant> others) {
+        return new Vmm(program, others, tap, sockets, files, companion);
+    }
+
     /** How the VMM gets the host's ends of its network interfaces. */
     public enum TapAccess {
         /** Open from {@link #FIRST_TAP_DESCRIPTOR} upwards, with no offload header. */

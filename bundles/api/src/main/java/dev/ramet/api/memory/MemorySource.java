@@ -38,6 +38,9 @@ public interface MemorySource extends Plugin {
     /** Returns once the loaded clone may be handed out, or has ended. */
     default void awaitReady(CloneMemory clone) {}
 
+    /** Returns once nothing more is being copied into the clone ahead of its faults. */
+    default void awaitFilled(CloneMemory clone) {}
+
     /** Where a running clone's memory is, if the source has been told. Ramet finds a mapped file by itself. */
     default List<MemoryRegion> regions(Path folder) {
         return List.of();

@@ -13,7 +13,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Marks a {@link Hypervisor} whose VMM is itself the guest's kernel, and runs the guest's programs as processes of the host. It has
- * no drives, so its disk is a {@link DiskFormat#TREE} and every volume a folder. Its guests have the host's clock, and their file
+ * no drives, so its disk is a {@link DiskFormat#TREE}, every volume a folder, and {@link MachineSpec#drives} only the image's upper tiers. Its guests have the host's clock, and their file
  * locks hold only within one VM. It configures their network interfaces itself, from {@link Cards#addresses}.
  */
 @ConsumerType

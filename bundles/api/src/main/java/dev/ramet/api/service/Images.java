@@ -29,6 +29,9 @@ public interface Images {
 
     ImageDetails details(Image image);
 
+    /** The space that these take together. What they share counts once. */
+    long diskBytes(List<Image> images);
+
     /** Gives a stored image another name, in the form of a registry reference, and takes that from any other image. */
     void tag(String nameOrId, String name);
 

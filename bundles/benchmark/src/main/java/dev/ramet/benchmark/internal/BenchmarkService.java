@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -31,9 +32,11 @@ import org.osgi.service.component.annotations.ReferencePolicyOption;
 @Component
 public final class BenchmarkService implements Benchmark {
     private final Services services;
+    private final BundleContext bundles;
 
     @Activate
     public BenchmarkService(
+            BundleContext bundles,
             @Reference Home home,
             @Reference Host host,
             @Reference Vms vms,
@@ -45,6 +48,7 @@ public final class BenchmarkService implements Benchmark {
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
                     DockerSocket docker) {
+        this.bundles = bundles;
         services =
                 new Services(home, host, vms, images, snapshots, pools, groups, baselines, Optional.ofNullable(docker));
     }
@@ -52,7 +56,6 @@ public final class BenchmarkService implements Benchmark {
     @Override
     public List<Row> run(Request request, Caller caller) {
         Optional<Path> plotFile = Optional.ofNullable(request.plot());
-        plotFile.ifPresent(Plot::requireWritable);
         List<Report> reports = new ArrayList<>();
         try (Rig rig = new Rig(services, caller)) {
             String usual = rig.name("busybox");
@@ -91,7 +94,7 @@ public final class BenchmarkService implements Benchmark {
     private static List<String> sourcesFor(Part part, String usual, String machine) {
         return switch (part) {
             case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
-            case WORK, PYTEST, DOCKER, JUNIT -> List.of(usual);
+            case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP -> List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM -> List.of(machine);
         };
     }
@@ -112,6 +115,14 @@ public final class BenchmarkService implements Benchmark {
             case RUN ->
                 new RunBench(rig, services.snapshots().get(source).accelerator() == Accelerator.NATIVE, request.runs())
                         .measure();
+            case COST -> rig.orSkip(CostBench.SUBJECT, new CostBench(rig, bundles, request.runs())::measure);
+            case DISK -> new GrowthBench(rig, request.runs()).ofDisks();
+            case SNAPSHOT -> new GrowthBench(rig, request.runs()).ofMemory();
+            case IMAGES -> rig.orSkip(ImageBench.SUBJECT, new ImageBench(rig, request.runs())::measure);
+            case SHOP ->
+                request.shop() == null
+                        ? List.of(Report.skipped(ShopBench.SUBJECT, "no --shop FILE"))
+                        : rig.orSkip(ShopBench.SUBJECT, new ShopBench(rig, request.shop(), request.runs())::measure);
             case DOCKER -> rig.orSkip(DockerBench.SUBJECT, new DockerBench(rig, request.runs())::measure);
             case EXEC -> new ExecBench(rig, source, request.runs()).measure();
             case NETWORK -> new NetworkBench(rig, request.runs()).measure();

@@ -7,14 +7,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Clones of an idle BusyBox VM, beside the bare restore of the same snapshot by the same VMM. */
+/** Clones of an idle BusyBox VM, beside bare restores by the same VMM: of the smallest machine that can answer, and of the same snapshot. */
 record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     private static final int POOL = 4;
 
     private static final Duration PAUSE = Duration.ofMillis(200);
-    private static final String BARE = "bare VMM";
+    private static final String BARE = "bare VMM, same snapshot";
+    private static final String SMALLEST = "smallest bare VMM";
 
     /** What is made before the request. */
     private enum Ahead {
@@ -59,13 +61,18 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     private List<Report> measure() {
         proveRuler();
         List<Report> reports = new ArrayList<>();
-        Burst bareBurst = bareBurst();
-        for (Ahead ahead : Ahead.values()) {
-            rig.say("Timing " + runs + " of each on " + engine + ": " + ahead.subject + ", and a bare restore");
-            rig.ramet("pool", "set", snapshot, "" + (ahead == Ahead.POOL ? POOL : 0));
-            reports.addAll(time(ahead));
-            if (ahead != Ahead.NOTHING) {
-                reports.addAll(compare(ahead, burst(), bareBurst));
+        try (Baselines.SmallestMachine smallest = rig.services.baselines().saveSmallest(snapshot)) {
+            Burst smallestBurst = bareBurst(smallest::restore);
+            Burst sameBurst = bareBurst(() -> rig.services.baselines().restoreBare(snapshot));
+            for (Ahead ahead : Ahead.values()) {
+                rig.say("Timing " + runs + " of each on " + engine + ": " + ahead.subject + ", and bare restores");
+                rig.ramet("pool", "set", snapshot, "" + (ahead == Ahead.POOL ? POOL : 0));
+                reports.addAll(time(ahead, smallest));
+                if (ahead == Ahead.VMM) {
+                    Burst ours = burst();
+                    reports.addAll(compare(ours, SMALLEST, smallestBurst));
+                    compare(ours, BARE, sameBurst).forEach(report -> reports.add(report.withoutTarget()));
+                }
             }
         }
         rig.ramet("pool", "set", snapshot, "0");
@@ -84,21 +91,24 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     }
 
     /** The two sides take turns, so that a change in the host's load falls on both. */
-    private List<Report> time(Ahead ahead) {
+    private List<Report> time(Ahead ahead, Baselines.SmallestMachine smallest) {
         Timed clones = new Timed();
         Timed bare = new Timed();
         timeClone(new Timed());
         for (int run = 0; run < runs; run++) {
             settle(ahead);
-            try (Baselines.BareVm vm = rig.services.baselines().restoreBare(snapshot)) {
+            try (Baselines.BareVm vm = smallest.restore()) {
                 bare.started().add(vm.untilFirstEcho());
+            }
+            Rig.rest(PAUSE);
+            try (Baselines.BareVm vm = rig.services.baselines().restoreBare(snapshot)) {
                 bare.firstExec().add(vm.untilFirstEcho().plus(vm.timeFirstExec()));
             }
             settle(ahead);
             timeClone(clones);
         }
         Report started =
-                Report.timed(ahead.subject, clones.started(), BARE + ": spawn, load, first echo", bare.started());
+                Report.timed(ahead.subject, clones.started(), SMALLEST + ": spawn, load, first echo", bare.started());
         rig.plot.add(ahead.subject + " (" + engine + ")", clones.started());
         if (ahead == Ahead.POOL) {
             rig.plot.addBaseline("bare restore (" + engine + ")", bare.started());
@@ -107,7 +117,7 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
                 switch (ahead) {
                     case NOTHING -> started;
                     case VMM -> started.atMost(1);
-                    case POOL -> started.atMost(0.25);
+                    case POOL -> started.atMost(0.15);
                 },
                 Report.timed(ahead.subject + ": and its first exec", clones.firstExec(), BARE, bare.firstExec()));
     }
@@ -135,10 +145,10 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
         return burst;
     }
 
-    private Burst bareBurst() {
+    private Burst bareBurst(Supplier<Baselines.BareVm> restore) {
         rig.services.pools().prune();
         try (Undo afterwards = new Undo()) {
-            return burstOf(_ -> afterwards.add(rig.services.baselines().restoreBare(snapshot)));
+            return burstOf(_ -> afterwards.add(restore.get()));
         }
     }
 
@@ -154,15 +164,17 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
         return new Burst(all.median(), Processor.usedByHost().minus(before).toMillis() / (double) runs);
     }
 
-    private List<Report> compare(Ahead ahead, Burst ours, Burst bare) {
+    private List<Report> compare(Burst ours, String against, Burst bare) {
         return List.of(
-                Report.ratio(ahead.subject + ": " + runs + " back to back", ours.millis(), "ms", BARE, bare.millis()),
+                Report.ratio(runs + " clones back to back", ours.millis(), "ms", against, bare.millis())
+                        .atMost(1),
                 Report.ratio(
-                        ahead.subject + ": CPU in all, for each",
-                        ours.cpuMillisEach(),
-                        "ms",
-                        BARE,
-                        bare.cpuMillisEach()));
+                                "the same: CPU in all, for each",
+                                ours.cpuMillisEach(),
+                                "ms",
+                                against,
+                                bare.cpuMillisEach())
+                        .atMost(1.15));
     }
 
     private static void requireFailure(String probe, Runnable attempt) {

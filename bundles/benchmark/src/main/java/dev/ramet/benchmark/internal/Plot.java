@@ -21,18 +21,6 @@ final class Plot {
 
     private final List<Series> rows = new ArrayList<>();
 
-    /** Minutes of measuring should not be lost to a mistyped path. */
-    static void requireWritable(Path file) {
-        Path folder = file.getParent();
-        if (Files.isDirectory(file)
-                || folder == null
-                || !Files.isDirectory(folder)
-                || !Files.isWritable(Files.exists(file) ? file : folder)) {
-            throw new RametException(
-                    "cannot write the plot " + file + "; name a file in a folder that you may write to");
-        }
-    }
-
     void add(String name, Samples samples) {
         rows.add(new Series(name, samples, "#1a7f37"));
     }

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The host's Podman, with a BusyBox root of the benchmark's own. It gets no network, which only makes it quicker. */
+/** The host's Podman, with a BusyBox root of the benchmark's own. */
 final class Podman implements AutoCloseable {
     private static final HostTool PODMAN = new HostTool("podman", "podman");
     static final HostTool BUSYBOX = new HostTool("busybox", "busybox-static");
@@ -27,18 +27,20 @@ final class Podman implements AutoCloseable {
         return rig.run(PODMAN, arguments);
     }
 
-    /** The arguments of a {@code run} of one of BusyBox's {@code true} and {@code sleep}. */
+    /** The arguments of a {@code run} of one of BusyBox's {@code true} and {@code sleep}. It gets no network, which only makes it quicker. */
     String[] runBusybox(List<String> options, String... command) {
+        return runBusyboxAsIs(
+                Stream.concat(options.stream(), Stream.of("--network=none")).toList(), command);
+    }
+
+    /** The same, with whatever network the options give it. */
+    String[] runBusyboxAsIs(List<String> options, String... command) {
         try {
             Path root = Files.createTempDirectory("ramet-bench");
             cleanUp.add(() -> Folders.delete(root));
             Path bin = Files.createDirectory(root.resolve("bin"));
             Files.createLink(bin.resolve("true"), Files.copy(BUSYBOX.path(), bin.resolve("sleep")));
-            return Stream.of(
-                            List.of("run"),
-                            options,
-                            List.of("--network", "none", "--rootfs", root.toString()),
-                            List.of(command))
+            return Stream.of(List.of("run"), options, List.of("--rootfs", root.toString()), List.of(command))
                     .flatMap(List::stream)
                     .toArray(String[]::new);
         } catch (IOException e) {
@@ -53,12 +55,31 @@ final class Podman implements AutoCloseable {
         return name;
     }
 
+    /** A volume's name, which is removed afterwards. */
+    String volume(String part) {
+        String name = rig.name(part);
+        cleanUp.add(() -> run("volume", "rm", "--force", name));
+        return name;
+    }
+
+    /** The same as {@link #pull}, for one of Ramet's store. */
+    String load(String imageId) {
+        try (Undo afterwards = new Undo()) {
+            Path folder = Files.createTempDirectory("ramet-bench");
+            afterwards.add(() -> Folders.delete(folder));
+            rig.ramet("save", "-o", folder + "/image.tar", imageId);
+            return pull("docker-archive:" + folder + "/image.tar");
+        } catch (IOException e) {
+            throw RametException.cannot("hand an image to Podman", e);
+        }
+    }
+
     /** Returns the image's id. It is removed afterwards, unless Podman had it before. */
     String pull(String image) {
         String before = run("images", "--all", "--quiet", "--no-trunc");
         String id = run("pull", "--quiet", image).lines().toList().getLast();
         if (!before.contains(id)) {
-            cleanUp.add(() -> run("rmi", id));
+            cleanUp.add(() -> run("rmi", "--force", id));
         }
         return id;
     }

@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -148,6 +149,29 @@ final class Rig implements AutoCloseable {
             return List.of(Report.skipped(
                     subject, String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
         }
+    }
+
+    /** Measures on each that is installed, and clears up after it. */
+    List<Report> onEachHypervisor(String subject, Function<String, List<Report>> measure) {
+        List<Report> reports = new ArrayList<>();
+        for (String each : hypervisors()) {
+            reports.addAll(orSkip(subject + " on " + each, () -> measure.apply(each)));
+            clear();
+        }
+        return reports;
+    }
+
+    /** The space of these folders of the home, in which a file with several names counts once. */
+    long bytesIn(String... folders) {
+        String[] arguments = Stream.concat(
+                        Stream.of("-sc", "-B1"),
+                        Stream.of(folders).map(folder -> services.home().state() + "/" + folder))
+                .toArray(String[]::new);
+        return Long.parseLong(run(new HostTool("du", "coreutils"), arguments)
+                .lines()
+                .toList()
+                .getLast()
+                .split("\t", 2)[0]);
     }
 
     /** Returns once nothing is being made ahead. */

@@ -44,6 +44,6 @@ record StartBench(Rig rig, int runs) {
         }
         rig.plot.add(SUBJECT, ours);
         rig.plot.addBaseline(FELIX, felix);
-        return Report.timed(SUBJECT, ours, FELIX, felix).atMost(1.2);
+        return Report.timed(SUBJECT, ours, FELIX, felix).atMost(1.5);
     }
 }

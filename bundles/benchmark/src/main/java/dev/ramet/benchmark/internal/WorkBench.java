@@ -38,18 +38,13 @@ record WorkBench(Rig rig, String image, int runs) {
             reports.add(
                     Report.timed("psql alone, to a server that runs", theirs.timeQueries(runs), "podman start", starts)
                             .on("Podman"));
-            for (String hypervisor : rig.hypervisors()) {
-                reports.addAll(rig.orSkip(SUBJECT + " on " + hypervisor, () -> {
-                    SnapshotInfo snapshot = prepare(hypervisor);
-                    List<Report> own = new ArrayList<>(timeStarts(snapshot, starts));
-                    own.addAll(timeWork(snapshot, theirs));
-                    weights.put(snapshot, weigh(snapshot));
-                    return own.stream()
-                            .map(report -> labelled(report, snapshot))
-                            .toList();
-                }));
-                rig.clear();
-            }
+            reports.addAll(rig.onEachHypervisor(SUBJECT, hypervisor -> {
+                SnapshotInfo snapshot = prepare(hypervisor);
+                List<Report> own = new ArrayList<>(timeStarts(snapshot, starts));
+                own.addAll(timeWork(snapshot, theirs));
+                weights.put(snapshot, weigh(snapshot));
+                return own.stream().map(report -> labelled(report, snapshot)).toList();
+            }));
         }
         Optional<Double> emulated = weights.entrySet().stream()
                 .filter(weight -> weight.getKey().accelerator() == Accelerator.EMULATED)

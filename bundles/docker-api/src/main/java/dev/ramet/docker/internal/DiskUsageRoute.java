@@ -39,7 +39,11 @@ record DiskUsageRoute(Services services, ImageCatalog images, QueryRoutes contai
                 .toList();
         long cacheBytes = services.builderIfAny().get().map(Builder::cacheBytes).orElse(0L);
         return new Usage(
-                all.stream().mapToLong(DockerImage::bytes).sum(),
+                services.images().diskBytes(services.images().list())
+                        + all.stream()
+                                .filter(image -> image.snapshot() != null)
+                                .mapToLong(DockerImage::bytes)
+                                .sum(),
                 all.stream()
                         .<JsonNode>map(image -> tree(ImageDescriptions.summary(image, true))
                                 .put("Containers", Collections.frequency(used, image.id())))

@@ -21,6 +21,9 @@ public record Metadata(
         int deviceMajor,
         int deviceMinor,
         Map<String, String> xattrs) {
+    /** How an overlay file system marks a name that is gone. */
+    public static final Metadata WHITEOUT = new Metadata(FileType.CHARACTER_DEVICE, 0, 0, 0, 0, 0, "", 0, 0, Map.of());
+
     public Metadata {
         xattrs = Map.copyOf(xattrs);
     }

@@ -119,6 +119,7 @@ final class CloneSession {
             wakeAll(writer);
         }
         BitSet pages = ahead;
+        // Huge pages are all taken at once, behind the faults, so that the pool cannot run out under a guest later.
         if (layout.unit > 1 && !writer.journal().isComplete()) {
             pages = new BitSet();
             pages.set(0, (int) (snapshot.bytes / SparseFiles.PAGE_BYTES));
@@ -143,9 +144,9 @@ final class CloneSession {
 
     private void replay(Replay replay, Supplier<PageWriter> writers) {
         try {
+            PageWriter writer = writers.get();
             if (replay.run(mode == Mode.EAGER ? EAGER_THREADS : options.replayThreads(), writers)
-                    && mode == Mode.EAGER) {
-                PageWriter writer = writers.get();
+                    && (mode == Mode.EAGER || writer.layout().unit > 1)) {
                 regions.forEach(region -> writer.filler().unwatch(region.address(), region.bytes()));
                 wakeAll(writer);
                 writer.journal().markComplete();

@@ -21,12 +21,14 @@ record ModeSource(Mode mode, PageServer server) implements MemorySource {
         return Userfaults.availability();
     }
 
-    /** Only a copy of everything can be sure of its huge pages. */
+    /** The shared copy is of small pages. */
     @Override
     public Fit fit(Conditions conditions) {
-        return mode == Mode.EAGER && (conditions.nestedKvm() || conditions.hugePages())
-                ? Fit.PREFERRED
-                : MemorySource.super.fit(conditions);
+        return switch (mode) {
+            case EAGER -> conditions.nestedKvm() ? Fit.PREFERRED : Fit.POSSIBLE;
+            case LAZY -> Fit.POSSIBLE;
+            case SHARED -> MemorySource.super.fit(conditions);
+        };
     }
 
     @Override
@@ -49,8 +51,13 @@ record ModeSource(Mode mode, PageServer server) implements MemorySource {
     @Override
     public void awaitReady(CloneMemory clone) {
         if (mode == Mode.EAGER) {
-            server.session(clone.folder()).ifPresent(CloneSession::awaitReplay);
+            awaitFilled(clone);
         }
+    }
+
+    @Override
+    public void awaitFilled(CloneMemory clone) {
+        server.session(clone.folder()).ifPresent(CloneSession::awaitReplay);
     }
 
     @Override

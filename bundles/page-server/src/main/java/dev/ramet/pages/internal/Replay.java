@@ -88,7 +88,8 @@ final class Replay {
         if (first < 0) {
             return null;
         }
-        int limit = Math.min(first + (eager ? EAGER_RUN_PAGES : LAZY_RUN_PAGES), layout.regionEnd(first));
+        int limit = Math.min(
+                first + Math.max(layout.unit, eager ? EAGER_RUN_PAGES : LAZY_RUN_PAGES), layout.regionEnd(first));
         for (next = first + 1; next < limit && pages.get(next); ) {
             next++;
         }

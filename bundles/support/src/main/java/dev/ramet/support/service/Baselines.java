@@ -27,6 +27,17 @@ public interface Baselines {
 
     BareVm restoreBare(String snapshot);
 
+    /** The saved state of a machine with no drive and no network, whose agent can answer and no more. */
+    interface SmallestMachine extends AutoCloseable {
+        BareVm restore();
+
+        @Override
+        void close();
+    }
+
+    /** Boots one of this snapshot's size, on its engine. */
+    SmallestMachine saveSmallest(String snapshot);
+
     /** A bare guest that has a folder at {@code /shared} by virtio-fs with {@code cache=auto}. Closing it ends it. */
     interface VirtioFsVm extends AutoCloseable {
         Attachment exec(ProcessSpec process);

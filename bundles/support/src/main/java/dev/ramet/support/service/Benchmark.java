@@ -2,6 +2,7 @@ package dev.ramet.support.service;
 
 import dev.ramet.api.Caller;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,12 @@ public interface Benchmark {
     enum Part {
         WORK,
         PYTEST,
+        COST,
         CLONE,
+        DISK,
+        SNAPSHOT,
+        IMAGES,
+        SHOP,
         RUN,
         DOCKER,
         EXEC,
@@ -28,7 +34,12 @@ public interface Benchmark {
         DIFF,
         LAB,
         SIM,
-        JUNIT
+        JUNIT;
+
+        /** Those that a user would choose by. */
+        public static Set<Part> usual() {
+            return EnumSet.of(WORK, COST, CLONE, DISK, SNAPSHOT, IMAGES, SHOP, RUN, EXEC, VOLUMES, START);
+        }
     }
 
     /**
@@ -41,6 +52,7 @@ public interface Benchmark {
             Set<Part> parts,
             int runs,
             @Nullable String postgres,
+            @Nullable Path shop,
             @Nullable Path lab,
             @Nullable Path sim,
             @Nullable Path plot) {}

@@ -1,6 +1,5 @@
 package dev.ramet.web.internal;
 
-import dev.ramet.api.image.Image;
 import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.PoolInfo;
@@ -31,7 +30,9 @@ final class Metrics {
         metrics.addClones(services.snapshots().cloneTimes());
         metrics.addPools(services.pools().list());
         metrics.addPages(services.snapshots().servers());
-        metrics.addStore(services.snapshots().list(), services.images().list());
+        metrics.addStore(
+                services.snapshots().list(),
+                services.images().diskBytes(services.images().list()));
         return metrics.text.toString();
     }
 
@@ -97,7 +98,7 @@ final class Metrics {
                 .forEach((snapshot, sum) -> add("", sum, "snapshot", snapshot));
     }
 
-    private void addStore(List<SnapshotInfo> snapshots, List<Image> images) {
+    private void addStore(List<SnapshotInfo> snapshots, long imageBytes) {
         List<SnapshotInfo> users = snapshots.stream()
                 .filter(one -> one.origin() == SnapshotInfo.Origin.USER)
                 .toList();
@@ -108,10 +109,7 @@ final class Metrics {
                 "cache_bytes",
                 "Space of the start cache, and of the snapshots behind forks.",
                 snapshots.stream().mapToLong(SnapshotInfo::diskBytes).sum() - usersBytes);
-        gauge(
-                "image_bytes",
-                "Space of the stored images.",
-                images.stream().mapToLong(Image::bytes).sum());
+        gauge("image_bytes", "Space of the stored images.", imageBytes);
     }
 
     private void gauge(String name, String help, long value) {

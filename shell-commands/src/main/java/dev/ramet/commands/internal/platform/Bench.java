@@ -4,14 +4,20 @@ import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Rendering;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.service.Benchmark;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,7 +25,10 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = "Measure speed and memory beside baselines from the same run.",
-        footer = {"  ramet bench --postgres oci:./postgres --plot latency.svg", "  ramet bench --only clone,run"})
+        footer = {
+            "  ramet bench --postgres oci:./postgres --plot latency.svg --output rows.json",
+            "  ramet bench --only clone,run"
+        })
 public final class Bench implements Verb {
     @Option(
             names = "--runs",
@@ -32,7 +41,7 @@ public final class Bench implements Verb {
             paramLabel = "PART",
             split = ",",
             description =
-                    "Some of: clone, run, docker, exec, network, volumes, scale, start, profiles, postgres, diff, lab, sim, junit.")
+                    "Some of the usual parts: work, cost, clone, disk, snapshot, images, shop, run, exec, volumes, start; or of the others: pytest, docker, network, scale, size, profiles, postgres, diff, lab, sim, junit.")
     private List<Benchmark.Part> only = new ArrayList<>();
 
     @Option(
@@ -40,6 +49,12 @@ public final class Bench implements Verb {
             paramLabel = "IMAGE",
             description = "A PostgreSQL image; without one its rows, and the page server's, are skipped.")
     private @Nullable String postgres;
+
+    @Option(names = "--shop", paramLabel = "FILE", description = "The Compose file of examples/shop, or one like it.")
+    private @Nullable String shop;
+
+    @Option(names = "--output", paramLabel = "FILE", description = "Also write the rows to this file, as JSON.")
+    private @Nullable String output;
 
     @Option(names = "--lab", paramLabel = "FILE", description = "The Compose file of examples/lab, or one like it.")
     private @Nullable String lab;
@@ -60,17 +75,43 @@ public final class Bench implements Verb {
         }
         Function<@Nullable String, @Nullable Path> path = file -> file == null ? null : invocation.resolve(file);
         Benchmark.Request request = new Benchmark.Request(
-                only.isEmpty() ? EnumSet.allOf(Benchmark.Part.class) : EnumSet.copyOf(only),
-                runs,
-                postgres,
-                path.apply(lab),
-                path.apply(sim),
-                path.apply(plot));
+                parts(), runs, postgres, path.apply(shop), path.apply(lab), path.apply(sim), path.apply(plot));
         List<Listing.Column<Benchmark.Row>> columns = IntStream.range(0, Benchmark.Row.TITLES.size())
                 .mapToObj(index -> new Listing.Column<Benchmark.Row>(
                         Benchmark.Row.TITLES.get(index), row -> row.cells().get(index)))
                 .toList();
-        return json.apply(
-                Listing.table(invocation.services().loadBenchmark().run(request, invocation.caller()), columns));
+        // Minutes of measuring should not be lost to a mistyped path.
+        Optional<Path> rowsFile = Optional.ofNullable(path.apply(output));
+        Stream.concat(rowsFile.stream(), Stream.ofNullable(request.plot())).forEach(Bench::requireWritable);
+        List<Benchmark.Row> rows = invocation.services().loadBenchmark().run(request, invocation.caller());
+        try {
+            if (rowsFile.isPresent()) {
+                Files.writeString(rowsFile.get(), Rendering.json(rows));
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("write the rows", e);
+        }
+        return json.apply(Listing.table(rows, columns));
+    }
+
+    /** Naming a lab or a simulation asks for its part. */
+    private Set<Benchmark.Part> parts() {
+        if (!only.isEmpty()) {
+            return EnumSet.copyOf(only);
+        }
+        Set<Benchmark.Part> parts = Benchmark.Part.usual();
+        Optional.ofNullable(lab).ifPresent(_ -> parts.add(Benchmark.Part.LAB));
+        Optional.ofNullable(sim).ifPresent(_ -> parts.add(Benchmark.Part.SIM));
+        return parts;
+    }
+
+    private static void requireWritable(Path file) {
+        Path folder = file.getParent();
+        if (Files.isDirectory(file)
+                || folder == null
+                || !Files.isDirectory(folder)
+                || !Files.isWritable(Files.exists(file) ? file : folder)) {
+            throw RametException.invalid("cannot write " + file + "; name a file in a folder that you may write to");
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.platform;
 
 import dev.ramet.api.image.Image;
+import dev.ramet.api.service.Images;
 import dev.ramet.api.service.VolumeInfo;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Vm;
@@ -41,12 +42,7 @@ public final class SystemDf implements Verb {
         List<VmInfo> vms = services.vms().list().stream().map(Vm::info).toList();
         return json.apply(Listing.table(
                 List.of(
-                        usage(
-                                "images",
-                                services.images().list(),
-                                image ->
-                                        vms.stream().anyMatch(vm -> vm.imageId().equals(image.id())),
-                                Image::bytes),
+                        imageUsage(services.images(), vms),
                         usage("vms", services.vms().list(), vm -> vm.info().pid() != null, Vm::diskBytes),
                         usage(
                                 "volumes",
@@ -67,6 +63,16 @@ public final class SystemDf implements Verb {
                                 _ -> false,
                                 bytes -> bytes)),
                 COLUMNS));
+    }
+
+    /** A tier that an image in use has too cannot be reclaimed. */
+    private static Usage imageUsage(Images store, List<VmInfo> vms) {
+        List<Image> all = store.list();
+        List<Image> used = all.stream()
+                .filter(image -> vms.stream().anyMatch(vm -> vm.imageId().equals(image.id())))
+                .toList();
+        long bytes = store.diskBytes(all);
+        return new Usage("images", all.size(), used.size(), bytes, bytes - store.diskBytes(used));
     }
 
     private static <T> Usage usage(String type, List<T> items, Predicate<T> isActive, ToLongFunction<T> bytes) {

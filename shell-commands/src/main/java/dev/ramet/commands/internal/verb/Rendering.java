@@ -31,7 +31,7 @@ public final class Rendering {
         };
     }
 
-    static String json(Object value) {
+    public static String json(Object value) {
         try {
             return new String(Json.MAPPER.writer(PRINTER).writeValueAsBytes(value), UTF_8) + "\n";
         } catch (JsonProcessingException e) {

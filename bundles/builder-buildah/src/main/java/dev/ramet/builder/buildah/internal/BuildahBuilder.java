@@ -96,7 +96,7 @@ public final class BuildahBuilder implements Builder {
             Path flat = FlatImage.write(
                     buildah.scratch().resolve("flat"),
                     CommittedImage.configuration(vm.spec(), inherited, author),
-                    layer,
+                    List.of(layer),
                     message);
             if (changes.isEmpty()) {
                 return images.load(flat, caller).getFirst();

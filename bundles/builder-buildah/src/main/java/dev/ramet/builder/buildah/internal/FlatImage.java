@@ -1,28 +1,35 @@
 package dev.ramet.builder.buildah.internal;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Writes an image of one layer, as the folder that Buildah calls {@code dir:}. That keeps Docker's parts of its configuration. */
+/** Writes an image of layers that Ramet has made, as the folder that Buildah calls {@code dir:}. That keeps Docker's parts of its configuration. */
 final class FlatImage {
     private FlatImage() {}
 
-    /** Moves the layer into the folder. */
-    static Path write(Path folder, ObjectNode configuration, Path layer, String comment) throws IOException {
+    /** Moves the layers into the folder. */
+    static Path write(Path folder, ObjectNode configuration, List<Path> layers, String comment) throws IOException {
         Files.writeString(Files.createDirectory(folder).resolve("version"), "Directory Transport Version: 1.1\n");
-        ObjectNode stored = add(folder, layer, "image.rootfs.diff.tar");
-        configuration
-                .putObject("rootfs")
-                .put("type", "layers")
-                .putArray("diff_ids")
-                .add(stored.get("digest"));
-        ObjectNode step = configuration.putArray("history").addObject().put("comment", comment);
-        step.put("created", configuration.path("created").asText(Instant.EPOCH.toString()));
+        ArrayNode diffIds =
+                configuration.putObject("rootfs").put("type", "layers").putArray("diff_ids");
+        ArrayNode history = configuration.putArray("history");
+        List<ObjectNode> stored = new ArrayList<>();
+        for (Path layer : layers) {
+            stored.add(add(folder, layer, "image.rootfs.diff.tar"));
+            diffIds.add(stored.getLast().get("digest"));
+            history.addObject()
+                    .put("comment", comment)
+                    .put("created", configuration.path("created").asText(Instant.EPOCH.toString()));
+        }
         ObjectNode manifest = Json.MAPPER
                 .createObjectNode()
                 .put("schemaVersion", 2)
@@ -33,14 +40,15 @@ final class FlatImage {
                         folder,
                         Files.write(folder.resolve("config"), Json.MAPPER.writeValueAsBytes(configuration)),
                         "container.image.v1+json"));
-        manifest.putArray("layers").add(stored);
+        manifest.putArray("layers").addAll(stored);
         Json.MAPPER.writeValue(folder.resolve("manifest.json").toFile(), manifest);
         return folder;
     }
 
     private static ObjectNode add(Path folder, Path file, String type) throws IOException {
         String digest = Digests.of(file);
-        long size = Files.size(Files.move(file, folder.resolve(Digests.hex(digest))));
+        long size =
+                Files.size(Files.move(file, folder.resolve(Digests.hex(digest)), StandardCopyOption.REPLACE_EXISTING));
         return Json.MAPPER
                 .createObjectNode()
                 .put("mediaType", "application/vnd.docker." + type)

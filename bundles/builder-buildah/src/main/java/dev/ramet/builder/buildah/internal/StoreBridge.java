@@ -6,13 +6,22 @@ import dev.ramet.api.image.Image;
 import dev.ramet.api.service.Images;
 import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Subprocess;
+import dev.ramet.oci.tar.Metadata;
+import dev.ramet.oci.tar.TarEntry;
+import dev.ramet.oci.tar.TarReader;
+import dev.ramet.oci.tar.TarWriter;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Json;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,8 +32,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Carries images between Ramet's store and Buildah's. Ramet keeps an image as one file system, without its layers. So one that Buildah
- * did not build or pull itself gets there as a single layer, and has another id.
+ * Carries images between Ramet's store and Buildah's. Ramet keeps an image as a few tiers, without its layers. So one that Buildah
+ * did not build or pull itself gets there with a layer for each tier, and has another id.
  */
 record StoreBridge(Buildah buildah, Images images) {
     private static final HostTool SQFS2TAR = new HostTool("sqfs2tar", "squashfs-tools-ng");
@@ -105,19 +114,40 @@ record StoreBridge(Buildah buildah, Images images) {
 
     private String flatten(Image image) throws IOException {
         Path work = Files.createTempDirectory(buildah.scratch(), "flat");
-        try (Subprocess reader =
-                Subprocess.start(SQFS2TAR.command(image.fileSystem().toString())
-                        .redirectOutput(work.resolve("layer").toFile()))) {
-            reader.finish();
+        List<Path> layers = new ArrayList<>();
+        for (Path tier : image.tiers()) {
+            layers.add(work.resolve("layer-" + layers.size()));
+            writeAsLayer(tier, layers.getLast());
         }
         ObjectNode configuration =
                 (ObjectNode) Json.MAPPER.readTree(images.details(image).configuration());
-        Path flat = FlatImage.write(
-                work.resolve("image"), configuration, work.resolve("layer"), "the layers of " + image.id());
+        Path flat = FlatImage.write(work.resolve("image"), configuration, layers, "the layers of " + image.id());
         // Buildah names it by its path.
         String id = buildah.run("pull", "--quiet", "--", "dir:" + flat);
         Folders.delete(work);
         return id;
+    }
+
+    /** A tier's whiteout is a device, and a layer's an empty file with a special name. */
+    private static void writeAsLayer(Path tier, Path layer) throws IOException {
+        Path asStored = layer.resolveSibling("tier");
+        try (Subprocess reader =
+                Subprocess.start(SQFS2TAR.command(tier.toString()).redirectOutput(asStored.toFile()))) {
+            reader.finish();
+        }
+        try (InputStream from = new BufferedInputStream(Files.newInputStream(asStored));
+                OutputStream to = new BufferedOutputStream(Files.newOutputStream(layer))) {
+            TarReader in = new TarReader(from);
+            TarWriter out = new TarWriter(to);
+            for (TarEntry entry = in.next(); entry != null; entry = in.next()) {
+                if (entry.metadata().equals(Metadata.WHITEOUT)) {
+                    out.add(entry.path().replaceFirst("[^/]+\\z", ".wh.$0"), Metadata.file(0, 0));
+                } else {
+                    out.add(entry.path(), entry.metadata(), in.content());
+                }
+            }
+            out.finish();
+        }
     }
 
     private List<Known> known() throws IOException {

@@ -86,6 +86,17 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
                 .orElseGet(Availability.Available::new);
     }
 
+    Availability tryDiskServer(Home home) {
+        Optional<String> refusal = vmmId.isPresent()
+                ? rehearse(home, "jail", "layered", "0", "user", "" + vmmId.getAsInt())
+                : rehearse(home, "jail", "layered", "0");
+        return refusal.<Availability>map(
+                        reason -> new Availability.Unavailable(
+                                "a layered disk cannot be shown to this hypervisor (" + reason + ")",
+                                "allow user namespaces and /dev/fuse (in a container, with --device /dev/fuse), and run \"ramet doctor\""))
+                .orElseGet(Availability.Available::new);
+    }
+
     /** Returns what went wrong. */
     private static Optional<String> rehearse(Home home, String... plan) {
         HostTool keeper = new HostTool(home.libexec().resolve("ramet-keeper").toString(), "ramet");

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.confinement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -34,7 +37,9 @@ public final class Confinement {
     /** A VMM, and the keeper's words that confine it. */
     public record Confined(Vmm vmm, List<String> plan) {}
 
-    private record Examined(ConfinementSettings settings, Allowance allowance) {}
+    /** The disk server is tried when it is first needed. */
+    private record Examined(
+            ConfinementSettings settings, Allowance allowance, AtomicReference<@Nullable Availability> diskServer) {}
 
     private final Home home;
     private final Mutex examining = new Mutex();
@@ -69,6 +74,13 @@ public final class Confinement {
         return found;
     }
 
+    /** Whether a VMM can be given {@link ServedDisks}. */
+    public Availability diskServer() {
+        Examined now = examined(false);
+        return examining.get(() -> requireNonNull(now.diskServer()
+                .updateAndGet(known -> known != null ? known : now.allowance().tryDiskServer(home))));
+    }
+
     public static void requireProcessors(List<Integer> processors) {
         for (int processor : processors) {
             if (!OwnProcess.mayRunOn(processor)) {
@@ -99,15 +111,19 @@ public final class Confinement {
     }
 
     /** Makes the VMM's own folder, has {@code command} prepare the rest, and makes the cgroup. See {@link #release}. */
-    public Confined confine(MachineSpec spec, List<Integer> processors, Function<MachineSpec, Vmm> command) {
+    public Confined confine(ServedDisks disks, List<Integer> processors, Function<MachineSpec, Vmm> command) {
         Examined now = require();
+        if (!disks.isEmpty()) {
+            diskServer().require();
+        }
+        MachineSpec spec = disks.asTheVmmSeesIt();
         requireProcessors(processors);
         Jail jail = new Jail(spec, now.allowance().vmmId());
         try {
             release(spec.folder());
             jail.makeOwnFolder();
-            Vmm vmm = command.apply(spec);
-            List<String> plan = new ArrayList<>();
+            Vmm vmm = disks.withoutTheirGrants(command.apply(spec));
+            List<String> plan = new ArrayList<>(disks.plan());
             if (now.allowance().jailed()) {
                 plan.addAll(jail.plan(vmm, List.of(now.settings().readable())));
             }
@@ -128,6 +144,7 @@ public final class Confinement {
     public static void release(Path folder) throws IOException {
         Cgroups.release(folder);
         Loans.release(folder);
+        ServedDisks.release(folder);
         Folders.delete(folder.resolve(Vmm.OWN_FOLDER));
     }
 
@@ -156,7 +173,7 @@ public final class Confinement {
 
     private Examined examineNow() {
         ConfinementSettings current = settings;
-        Examined now = new Examined(current, Allowance.find(home, current));
+        Examined now = new Examined(current, Allowance.find(home, current), new AtomicReference<>());
         examined = now;
         return now;
     }

@@ -21,14 +21,17 @@ import dev.ramet.api.image.ImageSource;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.sandbox.Sandboxing;
+import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.VolumeDriver;
+import dev.ramet.core.internal.confinement.Confinement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -73,12 +76,15 @@ public final class Backends {
     private volatile List<ServiceReference<DeviceProvider>> devices = List.of();
 
     private final ComponentContext context;
+    private final Confinement confinement;
     private final Providers providers;
     private volatile VmSettings settings;
     private volatile List<Object> remembered = List.of();
 
     @Activate
-    public Backends(ComponentContext context, @Reference Home home, VmSettings settings) {
+    public Backends(
+            ComponentContext context, @Reference Home home, @Reference Confinement confinement, VmSettings settings) {
+        this.confinement = confinement;
         this.context = context;
         providers = new Providers(home);
         this.settings = settings;
@@ -91,6 +97,14 @@ public final class Backends {
 
     public VmSettings settings() {
         return settings;
+    }
+
+    /** Those that a disk may have on this hypervisor, with the help of the keeper's disk server. */
+    public Set<DiskFormat> servedFormats(Hypervisor hypervisor) {
+        Set<DiskFormat> own = hypervisor.diskFormats();
+        return own.equals(Set.of(DiskFormat.RAW)) && confinement.diskServer() instanceof Availability.Available
+                ? Set.of(DiskFormat.RAW, DiskFormat.QCOW2)
+                : own;
     }
 
     /** The size of a machine that is given none. */

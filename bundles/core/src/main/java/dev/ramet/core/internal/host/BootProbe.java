@@ -180,6 +180,7 @@ public final class BootProbe {
                     MemoryOptions.PLAIN);
             Keeper keeper = launcher.launch(
                     spec,
+                    engine.hypervisor().diskFormats(),
                     List.of(),
                     _ -> engine.hypervisor().boot(spec, guest),
                     List.of(),

@@ -5,13 +5,14 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
-import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.process.Program;
+import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.core.internal.confinement.Confinement;
+import dev.ramet.core.internal.confinement.ServedDisks;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.HostTool;
@@ -26,6 +27,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
@@ -57,6 +59,7 @@ public final class KeeperLauncher {
     /** Once the keeper has gone, or if this fails, {@link Keeper#release} gives back the rest. */
     public Keeper launch(
             MachineSpec spec,
+            Set<DiskFormat> formats,
             List<Integer> processors,
             Function<MachineSpec, Vmm> describe,
             List<PciDevice> devices,
@@ -64,8 +67,8 @@ public final class KeeperLauncher {
             Optional<Duration> pageWait,
             Keeper.Role role) {
         Path folder = spec.folder();
-        Confinement.Confined confined =
-                confinement.confine(spec, processors, describe.andThen(vmm -> granted(vmm, devices)));
+        Confinement.Confined confined = confinement.confine(
+                new ServedDisks(spec, formats), processors, describe.andThen(vmm -> granted(vmm, devices)));
         Vmm vmm = confined.vmm();
         List<String> plan = new ArrayList<>(confined.plan());
         LAST_WORDS.forEach(words -> plan.addAll(List.of("last-words", words)));
@@ -115,10 +118,9 @@ public final class KeeperLauncher {
     }
 
     private static Vmm granted(Vmm vmm, List<PciDevice> devices) {
-        List<Grant> grants = Stream.concat(
-                        vmm.grants().stream(), devices.stream().flatMap(device -> device.grants().stream()))
-                .toList();
-        return new Vmm(vmm.program(), grants, vmm.tap(), vmm.sockets(), vmm.files(), vmm.companion());
+        return vmm.withGrants(
+                Stream.concat(vmm.grants().stream(), devices.stream().flatMap(device -> device.grants().stream()))
+                        .toList());
     }
 
     public static void addNetwork(List<String> plan, Wiring wiring) {

@@ -20,7 +20,7 @@ import java.util.Optional;
  * What a new VM must have in common with the one whose snapshot it starts from. A key is made of whole sections of the spec, less
  * what is known to make no difference, so a new field is part of it without being named here.
  */
-record CacheKeys(VmRecord vm, Starter.Plan plan, long diskBytes, int interfaces) {
+record CacheKeys(VmRecord vm, Starter.Plan plan, long diskBytes, int interfaces, boolean stackedImage) {
     /** A guest that has booted, and has mounted an empty disk. It has been told nothing of its image or command. */
     String booted() {
         ResolvedSpec shape = vm.resolved().shape();
@@ -31,6 +31,7 @@ record CacheKeys(VmRecord vm, Starter.Plan plan, long diskBytes, int interfaces)
                 shape.slots(),
                 diskBytes,
                 interfaces,
+                stackedImage,
                 plan.guest().digest(),
                 plan.guest().bootArguments(),
                 engine.accelerator(),

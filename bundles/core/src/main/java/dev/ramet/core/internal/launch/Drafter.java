@@ -22,12 +22,11 @@ import dev.ramet.core.internal.host.Adjustments;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.SpecResolver;
-import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.Mounts;
-import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -120,7 +119,7 @@ public final class Drafter {
                                 engine.hypervisor().name(), storage.name(), network.name(), profile.name(), options))));
         Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));
         return new Draft(resolved, plan, folder -> {
-            Folders.linkOrCopy(image.fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+            new ImageFiles(folder).place(image);
             mounts.populate(folder, mounted);
             // Its first start gives it a disk: a cached boot's, as a rule.
             return new Disk(storage.newDiskBytes(), List.of());

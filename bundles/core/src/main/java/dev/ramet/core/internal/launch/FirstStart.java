@@ -9,6 +9,7 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.folder.Holdings;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
@@ -79,6 +80,7 @@ record FirstStart(
                             .resolved()
                             .shape()
                             .change(spec -> spec.withNetwork(spec.network().withResolver(Resolver.DEFAULTS))),
+                    new ImageFiles(cell.folder()).isStacked(),
                     plan,
                     building);
         } catch (RametException e) {

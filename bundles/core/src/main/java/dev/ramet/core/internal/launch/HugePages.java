@@ -8,12 +8,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
-/** Sees to it that a VM has all of its 2 MiB pages before it is handed out, or is refused. */
+/** Sees to it that a VM gets all of its 2 MiB pages, or is refused. */
 public final class HugePages {
     private static final Path POOL = Path.of("/sys/kernel/mm/hugepages/hugepages-2048kB");
 
     /** Between the count and the taking, no other start of this daemon may count. */
     private final Mutex turns = new Mutex();
+
+    /** Waits until the last VM that was started has taken its pages. */
+    private volatile Runnable lastStart = () -> {};
 
     public static void require(long mebibytes) {
         long needed = mebibytes / 2;
@@ -30,9 +33,16 @@ public final class HugePages {
 
     <T> T start(int memoryMib, Supplier<T> launch) {
         return turns.get(() -> {
+            lastStart.run();
+            lastStart = () -> {};
             require(memoryMib);
             return launch.get();
         });
+    }
+
+    /** A clone that is served on demand goes on taking pages after its start, and not every VMM reserves them. */
+    void expect(Runnable awaitAll) {
+        lastStart = awaitAll;
     }
 
     static void takeFor(RunningVm vm) {

@@ -12,11 +12,11 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.spare.Order;
 import dev.ramet.core.internal.volume.Mounts;
-import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -135,7 +135,7 @@ public final class RunPools {
     private Consumer<Path> imageAndVolumes(ResolvedSpec resolved) {
         return folder -> {
             try {
-                Folders.linkOrCopy(images.get(resolved.imageId()).fileSystem(), folder.resolve(VmRecord.IMAGE_FILE));
+                new ImageFiles(folder).place(images.get(resolved.imageId()));
                 mounts.populate(folder, resolved.awaitingCommand().mounts());
             } catch (IOException e) {
                 throw RametException.cannot("give a waiting VM its image and volumes", e);

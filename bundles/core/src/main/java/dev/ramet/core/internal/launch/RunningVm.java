@@ -9,6 +9,7 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.core.internal.confinement.ServedDisks;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.model.VmCell;
@@ -75,6 +76,7 @@ public record RunningVm(VmCell cell, Keeper keeper, Agent agent) implements Susp
                 agent.prepareClones();
             }
             machine.pause();
+            ServedDisks.flush(folder());
             Consumer<Disk> moveOn = hypervisor instanceof LayerSwitching switching ? switcher(switching) : null;
             result = capture.take(record(), spec(), keeper.vmmPid(), moveOn);
         } catch (RametException | IOException e) {

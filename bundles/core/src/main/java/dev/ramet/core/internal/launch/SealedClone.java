@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.storage.Disk;
+import dev.ramet.core.internal.confinement.ServedDisks;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.link.Agent;
@@ -70,6 +71,7 @@ public final class SealedClone {
         StartMethod way = recipe.startMethod(cell.folder());
         keeper = launcher.launch(
                 spec().with(wiring.hardware()),
+                steps.hypervisor(cell).diskFormats(),
                 List.of(),
                 way::describe,
                 List.of(),
@@ -113,6 +115,7 @@ public final class SealedClone {
                 "tidying the guest",
                 agent.timeout().multipliedBy(5));
         steps.machine(cell, keeper).pause();
+        ServedDisks.flush(cell.folder());
         return new KernelReport(new String(printed, ISO_8859_1));
     }
 

@@ -14,6 +14,7 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.ResolvedSpec;
@@ -129,7 +130,7 @@ public final class SpareMaker {
     private Preparation awaitCommand(boolean mountAhead) {
         return (cell, spawned, undo) -> {
             Agent agent = steps.wake(cell, spawned, undo);
-            agent.mountImage();
+            agent.mountImage(cell.folder());
             agent.prepareContainer(false);
             agent.rehearseWorkload(SpecResolver.exec(cell.record(), REHEARSAL, Vm.Place.CONTAINER));
             agent.prepareContainer(false);
@@ -141,20 +142,20 @@ public final class SpareMaker {
     }
 
     /** Boots a guest with no image, and has it stored. */
-    void bootForCache(ResolvedSpec shape, Starter.Plan plan, StartCache.Claim claim) {
+    void bootForCache(ResolvedSpec shape, boolean stacked, Starter.Plan plan, StartCache.Claim claim) {
         steps.withHugePages(shape, () -> {
-            bootAndStore(shape, plan, claim);
+            bootAndStore(shape, stacked, plan, claim);
             return true;
         });
     }
 
-    private void bootAndStore(ResolvedSpec shape, Starter.Plan plan, StartCache.Claim claim) {
+    private void bootAndStore(ResolvedSpec shape, boolean stacked, Starter.Plan plan, StartCache.Claim claim) {
         try (Undo undo = new Undo()) {
             VmCell cell = newCell(shape, List.of(), plan.planned(null), undo);
             Drives drives = new Drives(cell.folder(), shape.mounts());
             drives.placeFixed(plan.guest(), plan.driver());
             List<Path> placeholders = Stream.concat(
-                            Stream.of(cell.folder().resolve(VmRecord.IMAGE_FILE)),
+                            ImageFiles.names(stacked).stream().map(cell.folder()::resolve),
                             drives.numbers().mapToObj(drives::base))
                     .toList();
             for (Path placeholder : placeholders) {

@@ -30,6 +30,9 @@ sealed interface StartMethod {
     /** Once the network is up as well: makes the guest this VM. */
     void identify(VmGpus gpus, Identity identity);
 
+    /** Returns once all of its memory is there, if that arrives while the guest runs. */
+    default void awaitMemory() {}
+
     /** Whether its workload is running by then. */
     boolean hasWorkload();
 
@@ -111,9 +114,16 @@ sealed interface StartMethod {
         }
 
         @Override
+        public void awaitMemory() {
+            source.awaitFilled(memory);
+        }
+
+        @Override
         public void identify(VmGpus gpus, Identity identity) {
             RunningVm vm = gpus.vm();
-            HugePages.takeFor(vm);
+            if (!isServed()) {
+                HugePages.takeFor(vm);
+            }
             beforeThaw.accept(vm.agent());
             if (hasWorkload && vm.record().resolved().wantsGpus()) {
                 // A restore in two halves, between which the agent can run commands and the workload cannot.

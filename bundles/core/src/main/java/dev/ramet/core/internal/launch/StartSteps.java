@@ -156,6 +156,7 @@ public final class StartSteps {
                 .filter(_ -> way.isServed());
         Keeper keeper = launcher.launch(
                 cell.record().machine(cell.folder()).with(wiring.hardware()),
+                hypervisor(cell).diskFormats(),
                 vm.resolved().machine().limits().processors(),
                 way::describe,
                 vm.plugged().devices(),
@@ -163,6 +164,9 @@ public final class StartSteps {
                 pageWait,
                 role);
         undo.add(keeper::killAndWait);
+        if (vm.resolved().machine().memory().hugePages()) {
+            hugePages.expect(way::awaitMemory);
+        }
         Trace.mark("start the keeper and the VMM");
         return new Spawned(way, keeper, wiring, vm.state().status() == VmInfo.Status.CREATED);
     }
@@ -252,7 +256,7 @@ public final class StartSteps {
         boolean hasWorkload = spawned.way().hasWorkload();
         try {
             if (warmed == null && !hasWorkload) {
-                mountImage(cell.record(), agent);
+                mountImage(cell, agent);
             }
             int target = Objects.requireNonNullElse(
                     cell.record().resolved().machine().memory().balloonMib(), 0);
@@ -286,8 +290,9 @@ public final class StartSteps {
         }
     }
 
-    private static void mountImage(VmRecord vm, Agent agent) {
-        agent.mountImage();
+    private static void mountImage(VmCell cell, Agent agent) {
+        VmRecord vm = cell.record();
+        agent.mountImage(cell.folder());
         VmRecord.Origin origin = vm.origin();
         if (origin != null && origin.diskOnly()) {
             agent.renewKeys(vm.machineId());

@@ -24,6 +24,7 @@ import dev.ramet.core.internal.log.OutputLog;
 import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
@@ -136,8 +137,7 @@ public final class Starter {
             }
             Optional<MemorySource> memory = isNew ? memoryForCache(plan, cell) : Optional.empty();
             return memory.isPresent()
-                    ? new FirstStart(this, cache, maker, pools, cell, log, plan, memory.get())
-                            .start(keysOf(cell.record(), plan))
+                    ? new FirstStart(this, cache, maker, pools, cell, log, plan, memory.get()).start(keysOf(cell, plan))
                     : boot(cell, log, plan);
         });
     }
@@ -251,12 +251,14 @@ public final class Starter {
         return cell.record().resolved().health() == null ? null : Health.STARTING;
     }
 
-    private CacheKeys keysOf(VmRecord vm, Plan plan) {
+    private CacheKeys keysOf(VmCell cell, Plan plan) {
+        VmRecord vm = cell.record();
         return new CacheKeys(
                 vm,
                 plan,
                 backends.storageFor(vm.resolved().backends()).newDiskBytes(),
-                NetworkPlanner.interfaceCount(networks.modeOf(vm), vm.resolved().network()));
+                NetworkPlanner.interfaceCount(networks.modeOf(vm), vm.resolved().network()),
+                new ImageFiles(cell.folder()).isStacked());
     }
 
     /** A spare that has died while it waited costs its VM only time. */

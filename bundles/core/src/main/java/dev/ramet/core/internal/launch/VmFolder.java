@@ -7,6 +7,7 @@ import dev.ramet.core.internal.folder.ShareViews;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.log.InheritedLog;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.Folders;
@@ -37,7 +38,7 @@ public final class VmFolder {
             for (Path file : Folders.list(cell.folder())) {
                 String name = String.valueOf(file.getFileName());
                 if (!name.equals(VmRecord.FILE)
-                        && !name.equals(VmRecord.IMAGE_FILE)
+                        && !ImageFiles.includes(name)
                         && !name.startsWith("output.log")
                         && !name.equals(InheritedLog.FOLDER)
                         && !name.equals(StagedCopies.FOLDER)

@@ -431,6 +431,7 @@ final class Lifecycle {
             stopper.ifPresent(current -> ask(current, signal, grace, thenRemove));
             Uninterruptible.run(() -> {
                 if (thenRemove) {
+                    cell.expectRemoval();
                     Optional.ofNullable(supervisor).ifPresent(Supervisor::discardDisk);
                 }
                 stopper.ifPresent(Stopper::force);

@@ -13,6 +13,8 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Share;
 import dev.ramet.api.volume.ShareLink;
+import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmRecord;
@@ -99,8 +101,13 @@ public final class Agent {
     }
 
     /** Mounts the image under the writable disk. Until then, a snapshot of the guest suits every image. */
-    public void mountImage() {
-        traced("mount the image", FrameType.MOUNT_IMAGE, new Fields());
+    public void mountImage(Path vmFolder) {
+        traced(
+                "mount the image",
+                FrameType.MOUNT_IMAGE,
+                new Fields()
+                        .u8(new ImageFiles(vmFolder).upperTierCount())
+                        .u8(new Drives(vmFolder, List.of()).secondTierLetter()));
     }
 
     /** Makes the container ahead of its command. */

@@ -50,7 +50,7 @@ public record Drives(Path folder, List<MountSpec> mounts) {
     /** In the order in which the guest finds them. */
     public List<Drive> all() {
         Stream<Drive> fixed =
-                fixedFiles().map(file -> new Drive(disk(List.of(new Disk.Layer(file, DiskFormat.RAW))), true));
+                unwritten().map(file -> new Drive(disk(List.of(new Disk.Layer(file, DiskFormat.RAW))), true));
         return Stream.concat(fixed, numbers().mapToObj(this::drive)).toList();
     }
 
@@ -80,9 +80,22 @@ public record Drives(Path folder, List<MountSpec> mounts) {
     /** The guest's name for it. The image and the disk are vda and vdb. */
     public String device(int number) {
         return "/dev/vd"
-                + (char) ('c'
-                        + fixedFiles().count()
+                + letter(unwritten().count()
                         + numbers().filter(other -> other < number).count());
+    }
+
+    /** The last letter of the guest's name for the drive of the image's second tier. */
+    public char secondTierLetter() {
+        return letter(fixedFiles().count());
+    }
+
+    private static char letter(long drivesBefore) {
+        return (char) ('c' + drivesBefore);
+    }
+
+    /** The drives that come before those of the mounts. */
+    private Stream<String> unwritten() {
+        return Stream.concat(fixedFiles(), new ImageFiles(folder).upper().stream());
     }
 
     public IntStream numbers() {

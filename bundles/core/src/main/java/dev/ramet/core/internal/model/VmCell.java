@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.model;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -33,6 +34,8 @@ public final class VmCell {
     private boolean stored = true;
     /** A record that a power cut would have spared is never replaced by one that it could damage. */
     private boolean onDisk;
+
+    private boolean beingRemoved;
 
     private BiConsumer<VmRecord, Transitions.Announce> observer = (_, _) -> {};
 
@@ -96,7 +99,7 @@ public final class VmCell {
         Transitions.Transition transition = record.on(event);
         if (!transition.next().equals(state())) {
             become(record.withState(transition.next()), transition.effects());
-            tryWrite(state() instanceof VmState.Exited && !record.removeOnExit());
+            tryWrite(state() instanceof VmState.Exited && isKept(record));
         }
         return transition.effects();
     }
@@ -131,6 +134,11 @@ public final class VmCell {
         } catch (IOException e) {
             LOG.log(Level.DEBUG, "it has been removed", e);
         }
+    }
+
+    /** From now on no change waits for the disk. */
+    public synchronized void expectRemoval() {
+        beingRemoved = true;
     }
 
     /** From now on the file is another daemon's, or deleted. */
@@ -171,6 +179,10 @@ public final class VmCell {
         changes.announce();
     }
 
+    private boolean isKept(VmRecord vm) {
+        return !beingRemoved && !vm.removeOnExit();
+    }
+
     private void tryWrite(boolean durable) {
         try {
             write(record, durable);
@@ -180,7 +192,7 @@ public final class VmCell {
     }
 
     private void write(VmRecord changed, boolean durable) {
-        if (stored && (durable || (onDisk && !changed.removeOnExit()))) {
+        if (stored && (durable || (onDisk && isKept(changed)))) {
             VmRecord.FORMAT.write(folder.resolve(VmRecord.FILE), changed);
             onDisk = true;
         } else if (stored) {

@@ -48,7 +48,6 @@ public record VmRecord(
         @Nullable Instant lastExit,
         int restarts)
         implements VmRecordBuilder.With {
-    public static final String IMAGE_FILE = "image.squashfs";
     public static final String FILE = "vm.json";
     public static final StoredFormat<VmRecord> FORMAT =
             new StoredFormat<>("VM record", VmRecord.class, true, List.of(FormatOne::upgradeVm));
@@ -176,7 +175,7 @@ public record VmRecord(
                 boot.accelerator(),
                 machine.cpus(),
                 machine.memoryMib(),
-                IMAGE_FILE,
+                ImageFiles.LOWEST,
                 disk,
                 new Cards(boot.mac() == null ? 0 : resolved.network().cardCount(), null),
                 machine.limits().rates(),

@@ -1,39 +1,38 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.UserNetworking;
-import dev.ramet.api.hypervisor.Vmm;
-import dev.ramet.api.memory.CloneMemory;
-import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.network.InVmm;
-import dev.ramet.api.process.Program;
 import dev.ramet.api.snapshot.SnapshotInfo;
-import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Vm;
+import dev.ramet.api.storage.Disk;
+import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.link.Agent;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.link.GuestLink;
-import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.ResolvedSpec;
-import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.linux.PageCache;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
-import dev.ramet.support.service.BareRestoring;
 import dev.ramet.support.service.Baselines;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +41,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -53,9 +53,15 @@ public final class BaselineService implements Baselines {
     private final Backends backends;
     private final SnapshotFiles files;
     private final Home home;
+    private final KeeperLauncher launcher;
 
     @Activate
-    public BaselineService(@Reference SnapshotStore store, @Reference Home home, @Reference Backends backends) {
+    public BaselineService(
+            @Reference SnapshotStore store,
+            @Reference Home home,
+            @Reference Backends backends,
+            @Reference KeeperLauncher launcher) {
+        this.launcher = launcher;
         this.store = store;
         this.backends = backends;
         this.home = home;
@@ -66,10 +72,8 @@ public final class BaselineService implements Baselines {
     public BareVm restoreBare(String snapshot) {
         Manifest manifest = store.get(snapshot);
         Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
-        if (!(hypervisor instanceof BareRestoring bare)) {
-            throw RametException.unsupported(
-                    "the hypervisor " + hypervisor.name() + " offers no bare restore to compare with");
-        }
+        BareRestore bare =
+                new BareRestore(hypervisor, Timeouts.seconds(backends.settings().guest_timeout()));
         try (Undo cleanUp = new Undo()) {
             Path folder = store.newDraft(cleanUp);
             ResolvedSpec resolved = manifest.resolved();
@@ -78,7 +82,7 @@ public final class BaselineService implements Baselines {
                     manifest.accelerator(),
                     resolved.machine().cpus(),
                     resolved.machine().memoryMib(),
-                    VmRecord.IMAGE_FILE,
+                    ImageFiles.LOWEST,
                     files.sourceOnHostFolders(manifest, hypervisor).populate(folder),
                     new Cards(
                             manifest.mac() == null ? 0 : resolved.network().cardCount(),
@@ -89,57 +93,85 @@ public final class BaselineService implements Baselines {
                     resolved.machine().memory(),
                     new Drives(folder, resolved.mounts()).all(),
                     resolved.slots());
-            Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
-            Snapshotting restorer = Backends.snapshotting(hypervisor);
-            // With no keeper there is no page server.
-            MemoryBacking memory = restorer.memoryBackings().contains(MemoryBacking.PrivateFile.class)
-                    ? new MemoryBacking.PrivateFile(folder.resolve(Snapshotting.MEMORY_FILE))
-                    : restorer.ownMemorySources()
-                            .getFirst()
-                            .open(new CloneMemory(folder, files.memory(manifest, folder)));
-            Program program = bare.restoreBare(spec, memory);
-            ProcessBuilder command = new ProcessBuilder(program.command())
-                    .directory(folder.toFile())
-                    .redirectInput(new File("/dev/null"))
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .redirectError(ProcessBuilder.Redirect.DISCARD);
-            command.environment().clear();
-            command.environment().putAll(program.environment());
-
-            long began = System.nanoTime();
-            Process vmm = command.start();
-            cleanUp.add(() -> vmm.destroyForcibly().waitFor());
-            bare.awaitBare(spec);
-            restorer.load(spec, vmm.pid(), memory);
-            GuestLink link = new GuestLink(hypervisor.machine(spec, vmm.pid())::openLink);
-            cleanUp.add(link);
-            var _ = vmm.onExit().thenRun(link::close);
-            Agent agent = new Agent(link, Timeouts.seconds(backends.settings().guest_timeout()));
-            link.awaitWelcome(agent.timeout());
-            Duration took = Duration.ofNanos(System.nanoTime() - began);
-            return new Bare(vmm.pid(), took, agent, resolved.process().environment(), cleanUp.handOver());
+            return bare.start(
+                    spec, files.memory(manifest, folder), resolved.process().environment(), cleanUp);
         } catch (IOException e) {
             throw RametException.cannot("restore " + snapshot + " bare", e);
         }
     }
 
-    private record Bare(long pid, Duration untilFirstEcho, Agent agent, List<String> environment, Undo end)
-            implements BareVm {
-        @Override
-        public Duration timeFirstExec() {
-            long began = System.nanoTime();
-            agent.restore(new Identity("bare", "0".repeat(32), Optional.empty()));
-            ProcessSpec command = new ProcessSpec(List.of("true"), environment, "/", "", null, false, false);
-            try (Attachment running = agent.exec(command, Vm.Place.CONTAINER, false)) {
-                running.exitStatus();
-            }
-            return Duration.ofNanos(System.nanoTime() - began);
-        }
+    @Override
+    public SmallestMachine saveSmallest(String snapshot) {
+        Manifest manifest = store.get(snapshot);
+        Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
+        BareRestore bare =
+                new BareRestore(hypervisor, Timeouts.seconds(backends.settings().guest_timeout()));
+        try (Undo cleanUp = new Undo()) {
+            Path saved = store.newDraft(cleanUp);
+            bootAndSave(manifest, hypervisor, saved);
+            Undo end = cleanUp.handOver();
+            return new SmallestMachine() {
+                @Override
+                public BareVm restore() {
+                    try (Undo undo = new Undo()) {
+                        Path folder = store.newDraft(undo);
+                        for (Path file : Folders.list(saved)) {
+                            Files.createLink(folder.resolve(file.getFileName()), file);
+                        }
+                        return bare.start(smallest(manifest, folder), files.memory(manifest, folder), List.of(), undo);
+                    } catch (IOException e) {
+                        throw RametException.cannot("restore the smallest machine", e);
+                    }
+                }
 
-        @Override
-        public void close() {
-            end.close();
+                @Override
+                public void close() {
+                    end.close();
+                }
+            };
+        } catch (IOException e) {
+            throw RametException.cannot("save the smallest machine", e);
         }
+    }
+
+    private void bootAndSave(Manifest manifest, Hypervisor hypervisor, Path target) throws IOException {
+        Guest guest = backends.guestFor(hypervisor, manifest.resolved().backends(), Progress.SILENT);
+        try (Undo afterwards = new Undo()) {
+            MachineSpec spec = smallest(manifest, store.newDraft(afterwards));
+            afterwards.add(() -> Keeper.sweep(spec.folder()));
+            Keeper keeper = launcher.launch(
+                    spec,
+                    hypervisor.diskFormats(),
+                    List.of(),
+                    _ -> hypervisor.boot(spec, guest),
+                    List.of(),
+                    Wiring.NONE,
+                    Optional.empty(),
+                    Keeper.Role.SPARE);
+            afterwards.add(keeper::killAndWait);
+            Machine machine = hypervisor.machine(spec, keeper.vmmPid());
+            GuestLink link = new GuestLink(machine::openLink);
+            afterwards.add(link);
+            link.awaitWelcome(Timeouts.seconds(backends.settings().boot_timeout()));
+            // What the kernel does in the moments after its boot would be done again in each restore.
+            LockSupport.parkNanos(Duration.ofSeconds(2).toNanos());
+            machine.pause();
+            Backends.snapshotting(hypervisor).save(spec, keeper.vmmPid(), target);
+        }
+    }
+
+    private static MachineSpec smallest(Manifest manifest, Path folder) {
+        VmSpec.Machine size = manifest.resolved().machine();
+        return new MachineSpec(
+                folder,
+                manifest.accelerator(),
+                size.cpus(),
+                size.memoryMib(),
+                "",
+                new Disk(0, List.of()),
+                Cards.NONE,
+                RateLimits.NONE,
+                MemoryOptions.PLAIN);
     }
 
     @Override
@@ -148,7 +180,7 @@ public final class BaselineService implements Baselines {
         try (Undo cleanUp = new Undo()) {
             Path folder = store.newDraft(cleanUp);
             store.use(manifest, from -> {
-                Folders.linkOrCopy(from.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
+                Folders.linkOrCopy(from.resolve(ImageFiles.LOWEST), folder.resolve(ImageFiles.LOWEST));
                 return folder;
             });
             return VirtioFsGuest.boot(manifest, backends, folder, shared, cleanUp);

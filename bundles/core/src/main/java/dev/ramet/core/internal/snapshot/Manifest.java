@@ -12,9 +12,9 @@ import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.FormatOne;
 import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
-import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.StoredFormat;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ record Manifest(
 
     /** Whether it is a link to the image or to the guest's system or driver, and so takes no room of its own. */
     static boolean isBorrowed(Path file) {
-        return file.endsWith(VmRecord.IMAGE_FILE)
+        return ImageFiles.includes(String.valueOf(file.getFileName()))
                 || file.endsWith(Drives.SYSTEM_FILE)
                 || file.endsWith(Drives.DRIVER_FILE);
     }

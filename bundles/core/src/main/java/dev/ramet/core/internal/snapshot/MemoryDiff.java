@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * The memory of a clone's snapshot, made from its base. The base is shared or copied while the clone still runs; in the
+ * The memory of a restored VM's snapshot, made from its base. The base is shared or copied while the clone still runs; in the
  * pause, the pages that the clone has of its own are compared with it, and written where they differ.
  */
 record MemoryDiff(Diffing hypervisor, Path base, Path draft, boolean sharesBase, Optional<MemorySource> source) {
@@ -35,10 +35,7 @@ record MemoryDiff(Diffing hypervisor, Path base, Path draft, boolean sharesBase,
             throws IOException {
         String mode = vm.record().boot().memoryMode();
         Path base = vm.folder().resolve(Snapshotting.MEMORY_FILE);
-        if (vm.record().origin() == null
-                || mode == null
-                || !(hypervisor instanceof Diffing diffing)
-                || !Files.exists(base)) {
+        if (mode == null || !(hypervisor instanceof Diffing diffing) || !Files.exists(base)) {
             return Optional.empty();
         }
         boolean shared = Reflinks.copy(base, draft.resolve(Snapshotting.MEMORY_FILE));

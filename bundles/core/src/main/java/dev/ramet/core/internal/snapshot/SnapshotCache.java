@@ -7,7 +7,7 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.launch.Recipe;
 import dev.ramet.core.internal.launch.StartCache;
 import dev.ramet.core.internal.launch.Suspension;
-import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Changes;
@@ -66,7 +66,7 @@ public final class SnapshotCache implements StartCache {
             }
             Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest);
             // The image is the store's own file, and may be large.
-            store.verify(manifest, file -> !file.equals(VmRecord.IMAGE_FILE), store.digests::ofUnchanging);
+            store.verify(manifest, file -> !ImageFiles.includes(file), store.digests::ofUnchanging);
             store.use(manifest, folder -> Files.setLastModifiedTime(folder, FileTime.from(Instant.now())));
             return Optional.of(entry(manifest, hypervisor));
         } catch (RametException e) {

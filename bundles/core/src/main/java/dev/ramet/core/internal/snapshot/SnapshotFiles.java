@@ -1,11 +1,13 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.sandbox.Sandboxing;
 import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.core.internal.folder.CarriedGuest;
 import dev.ramet.core.internal.folder.ShareFolders;
@@ -13,14 +15,21 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.launch.Recipe;
 import dev.ramet.core.internal.model.Drives;
-import dev.ramet.core.internal.model.VmRecord;
+import dev.ramet.core.internal.model.ImageFiles;
+import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Gives a VM's folder the files of a snapshot. They are linked, so that the VM has them for as long as it needs them. */
 record SnapshotFiles(SnapshotStore store, Backends backends) {
+    /** Up to here, copying a clone's disks costs no more than starting a disk server, and the VMM reads them directly. */
+    private static final long COPIED_BYTES = 8 << 20;
+
     /** Refuses what this host cannot restore. */
     Recipe recipe(Manifest manifest, String requestedHypervisor, String memoryMode) {
         Hypervisor hypervisor = new Compatibility(backends).hypervisorFor(manifest, requestedHypervisor);
@@ -67,9 +76,15 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
             Drives drives = new Drives(snapshot, manifest.resolved().mounts());
             drives.passOnFixed(folder);
+            Set<DiskFormat> formats = hypervisor.diskFormats().contains(DiskFormat.QCOW2)
+                            || hypervisor instanceof Sandboxing
+                            || !withViews
+                            || isSmall(manifest.disk(), drives)
+                    ? hypervisor.diskFormats()
+                    : backends.servedFormats(hypervisor);
             if (manifest.resolved().hasWorkload()) {
-                Folders.linkOrCopy(snapshot.resolve(VmRecord.IMAGE_FILE), folder.resolve(VmRecord.IMAGE_FILE));
-                drives.branch(storage, hypervisor.diskFormats(), folder);
+                new ImageFiles(snapshot).passOn(folder);
+                drives.branch(storage, formats, folder);
                 ShareFolders.populate(snapshot, manifest.digests().keySet(), folder);
                 if (withViews) {
                     views().populate(manifest, snapshot, folder);
@@ -87,8 +102,20 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
                 throw new IOException("its memory file is truncated");
             }
             store.requireUnedited(manifest, snapshot);
-            return storage.branch(manifest.disk(), snapshot, folder, hypervisor.diskFormats());
+            return storage.branch(manifest.disk(), snapshot, folder, formats);
         });
+    }
+
+    private static boolean isSmall(Disk disk, Drives drives) throws IOException {
+        long bytes = 0;
+        for (Drive drive : Stream.concat(Stream.of(new Drive(disk, false)), drives.all().stream())
+                .toList()) {
+            for (Disk.Layer layer :
+                    drive.readOnly() ? List.<Disk.Layer>of() : drive.disk().layers()) {
+                bytes += SparseFiles.allocatedBytes(drives.folder().resolve(layer.file()));
+            }
+        }
+        return bytes <= COPIED_BYTES;
     }
 
     CloneViews views() {

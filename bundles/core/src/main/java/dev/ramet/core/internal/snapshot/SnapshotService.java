@@ -23,6 +23,7 @@ import dev.ramet.core.internal.launch.SealedClones;
 import dev.ramet.core.internal.lifecycle.ManagedVm;
 import dev.ramet.core.internal.lifecycle.VmRegistry;
 import dev.ramet.core.internal.lifecycle.VmTable;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmRecord;
@@ -168,7 +169,7 @@ public final class SnapshotService implements Snapshots {
                 .map(manifest -> manifest.info(store.use(manifest, folder -> {
                     long bytes = 0;
                     for (String file : manifest.digests().keySet()) {
-                        bytes += file.equals(VmRecord.IMAGE_FILE) ? 0 : space.add(folder.resolve(file));
+                        bytes += ImageFiles.includes(file) ? 0 : space.add(folder.resolve(file));
                     }
                     return bytes;
                 })))

@@ -18,6 +18,7 @@ import dev.ramet.core.internal.log.InheritedLog;
 import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.GpuPlan;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmRecord;
@@ -125,7 +126,7 @@ final class SnapshotTaker {
         boolean diskOnly = kind == SnapshotInfo.Kind.DISK_ONLY;
         Optional<Snapshotting> saver = diskOnly ? Optional.empty() : Optional.of(Backends.snapshotting(hypervisor));
         Storage storage = backends.storageOf(used);
-        Folders.linkOrCopy(source.folder().resolve(VmRecord.IMAGE_FILE), draft.resolve(VmRecord.IMAGE_FILE));
+        new ImageFiles(source.folder()).passOn(draft);
         CarriedGuest.passOn(source.folder(), draft);
         // A cached boot's drives are placeholders.
         ResolvedSpec resolved = source.record().resolved();
@@ -159,7 +160,10 @@ final class SnapshotTaker {
             List<String> files = addedTo(draft, others).stream()
                     .map(file -> String.valueOf(file.getFileName()))
                     .toList();
-            return new Saved(vm, shared.isPresent() ? kind : SnapshotInfo.Kind.FULL, files, disk, shared.orElse(0));
+            // The base of a VM that is no clone is a cached boot, which users do not know as a parent.
+            return shared.isPresent() && vm.origin() != null
+                    ? new Saved(vm, kind, files, disk, shared.getAsLong())
+                    : new Saved(vm, SnapshotInfo.Kind.FULL, files, disk, 0);
         });
     }
 

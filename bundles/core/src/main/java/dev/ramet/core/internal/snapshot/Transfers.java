@@ -17,10 +17,10 @@ import dev.ramet.core.internal.folder.CarriedGuest;
 import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.SpecResolver;
-import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.network.RouterRules;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
@@ -118,7 +118,7 @@ record Transfers(SnapshotStore store, Backends backends) {
         }
         List<Disk.Layer> layers = sent.disk().layers();
         List<String> needed = Stream.of(
-                        List.of(VmRecord.IMAGE_FILE),
+                        List.of(ImageFiles.LOWEST),
                         CarriedGuest.FILES,
                         sent.machineFiles(),
                         new TravellingShares(backends).admit(sent.resolved(), draft, found.keySet()),

@@ -19,9 +19,9 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.link.Identity;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.ResolvedSpec;
-import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.HostTool;
@@ -64,7 +64,7 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
                 like.accelerator(),
                 resolved.machine().cpus(),
                 resolved.machine().memoryMib(),
-                VmRecord.IMAGE_FILE,
+                ImageFiles.LOWEST,
                 disk,
                 Cards.NONE,
                 RateLimits.NONE,
@@ -79,7 +79,7 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         link.awaitWelcome(Timeouts.seconds(backends.settings().boot_timeout()));
         Agent agent = new Agent(link, Timeouts.seconds(backends.settings().guest_timeout()));
         agent.configure(new Identity("bare", "0".repeat(32), Optional.of(Wiring.NONE)));
-        agent.mountImage();
+        agent.mountImage(folder);
         agent.prepareContainer(true);
         guest.modules().getOrDefault(BareSharing.VIRTIO_FS, List.of()).forEach(agent::loadModule);
         agent.mount(

@@ -3,7 +3,6 @@ package dev.ramet.hypervisor.cloudhypervisor.internal;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
-import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciSlots;
 import dev.ramet.api.hypervisor.RateLimits;
@@ -41,17 +40,21 @@ final class BootArguments {
                 "--cpus",
                 "boot=" + spec.cpus() + (spec.slots().equals(PciSlots.NONE) ? "" : addressLimit()),
                 "--memory",
-                "size=" + spec.memoryMib() + "M" + (spec.memory().hugePages() ? ",hugepages=on,hugepage_size=2M" : ""),
+                // Only of shared memory does it leave the untouched pages out of a snapshot.
+                "size=" + spec.memoryMib() + "M"
+                        + (spec.memory().hugePages() ? ",hugepages=on,hugepage_size=2M" : ",shared=on"),
                 "--serial",
                 "tty",
                 "--console",
                 "off",
                 "--vsock",
-                "cid=" + HybridVsock.GUEST_ID + ",socket=" + HybridVsock.PATH,
-                // Without a declared type it guesses, and then refuses writes to the first sector.
-                "--disk",
-                "path=" + spec.image() + ",image_type=raw,readonly=on"));
-        Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
+                "cid=" + HybridVsock.GUEST_ID + ",socket=" + HybridVsock.PATH));
+        if (!spec.image().isEmpty()) {
+            // Without a declared type it guesses, and then refuses writes to the first sector.
+            arguments.addAll(List.of("--disk", "path=" + spec.image() + ",image_type=raw,readonly=on"));
+        }
+        spec.allDrives().stream()
+                .skip(1)
                 .map(drive -> "path=" + drive.disk().top().file() + ",image_type=raw"
                         + (drive.readOnly() ? ",readonly=on" : "") + limit("bw", rates.diskBytes())
                         + limit("ops", rates.diskOperations()))

@@ -65,20 +65,20 @@ final class BootConfiguration {
 
         RateLimits rates = spec.rates();
         ArrayNode drives = root.putArray("drives");
-        addDrive(drives, "image", spec.image()).put("is_read_only", true);
-        // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
-        List<Drive> all = Stream.concat(Stream.of(new Drive(spec.disk(), false)), spec.drives().stream())
-                .toList();
+        List<Drive> all = spec.allDrives();
         for (int index = 0; index < all.size(); index++) {
             Drive drive = all.get(index);
             ObjectNode disk = addDrive(
                             drives,
-                            index == 0 ? "disk" : "drive" + index,
+                            index == 0 ? "image" : index == 1 ? "disk" : "drive" + (index - 1),
                             drive.disk().top().file())
-                    .put("is_read_only", drive.readOnly())
-                    .put("cache_type", "Writeback");
-            limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
-            limit(disk, "rate_limiter", "ops", rates.diskOperations());
+                    .put("is_read_only", drive.readOnly());
+            if (index > 0) {
+                // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
+                disk.put("cache_type", "Writeback");
+                limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());
+                limit(disk, "rate_limiter", "ops", rates.diskOperations());
+            }
         }
         for (int index = 0; index < spec.cards().count(); index++) {
             ObjectNode nic = root.withArrayProperty("network-interfaces")

@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.support.Json;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Undo;
 import dev.ramet.vmm.ApiSocket;
 import dev.ramet.vmm.HybridVsock;
@@ -15,6 +16,7 @@ import dev.ramet.vmm.OwnFolder;
 import dev.ramet.vmm.VmmVersion;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.regex.Matcher;
@@ -66,12 +68,38 @@ record FirecrackerMachine(MachineSpec spec, ApiSocket api) implements Machine {
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> own.delete(DEVICES_FILE));
             cleanUp.add(() -> own.delete(Snapshotting.MEMORY_FILE));
-            createSnapshot(OwnFolder.name(DEVICES_FILE), OwnFolder.name(Snapshotting.MEMORY_FILE));
+            // It would write into a file that an earlier attempt has left.
+            own.delete(Snapshotting.MEMORY_FILE);
+            if (!trySavingResidentPages()) {
+                createSnapshot(OwnFolder.name(DEVICES_FILE), OwnFolder.name(Snapshotting.MEMORY_FILE));
+            }
             own.take(DEVICES_FILE, target.resolve(DEVICES_FILE));
             own.takeMemory(Snapshotting.MEMORY_FILE, target.resolve(Snapshotting.MEMORY_FILE), spec.memoryBytes());
         } catch (IOException e) {
             throw RametException.cannot("save the VM", e);
         }
+    }
+
+    /**
+     * With no log of dirty pages, a "diff" holds the pages that are resident. For a guest that was booted, those are all that are
+     * not zeros, unless the host has swapped some out.
+     */
+    private boolean trySavingResidentPages() throws IOException {
+        if (spec.memory().hugePages()
+                || Files.exists(spec.folder().resolve(Snapshotting.MEMORY_FILE))
+                || hasSwapped()) {
+            return false;
+        }
+        api.request(
+                "PUT",
+                "/snapshot/create",
+                snapshotRequest(OwnFolder.name(DEVICES_FILE), OwnFolder.name(Snapshotting.MEMORY_FILE))
+                        .put("snapshot_type", "Diff"));
+        return !hasSwapped();
+    }
+
+    private boolean hasSwapped() throws IOException {
+        return ProcFiles.number(Path.of("/proc/" + api.pid() + "/status"), "VmSwap:") > 0;
     }
 
     /** It has no request for this. But it writes the devices first, and a memory file that is a folder then fails at once. */
@@ -137,10 +165,11 @@ record FirecrackerMachine(MachineSpec spec, ApiSocket api) implements Machine {
     }
 
     private void createSnapshot(String devices, String memory) throws IOException {
-        api.request(
-                "PUT",
-                "/snapshot/create",
-                Json.MAPPER.createObjectNode().put("snapshot_path", devices).put("mem_file_path", memory));
+        api.request("PUT", "/snapshot/create", snapshotRequest(devices, memory));
+    }
+
+    private static ObjectNode snapshotRequest(String devices, String memory) {
+        return Json.MAPPER.createObjectNode().put("snapshot_path", devices).put("mem_file_path", memory);
     }
 
     private void setState(String state) throws IOException {

@@ -24,6 +24,7 @@ import dev.ramet.vmm.VmmProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -188,8 +189,14 @@ public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Insta
         machine(spec, pid).load();
     }
 
+    /** Returns the digests of its tiers. */
     private String placeImage(MachineSpec spec) throws IOException {
-        return images.link(spec.folder().resolve(spec.image()), spec.folder().resolve(SentryCommand.IMAGE_FILE));
+        List<String> digests = new ArrayList<>();
+        for (String tier : SentryCommand.tiersOf(spec)) {
+            digests.add(images.link(
+                    spec.folder().resolve(tier), spec.folder().resolve(SentryCommand.imageFile(digests.size()))));
+        }
+        return String.join(" ", digests);
     }
 
     private Vmm describe(MachineSpec spec) throws IOException {

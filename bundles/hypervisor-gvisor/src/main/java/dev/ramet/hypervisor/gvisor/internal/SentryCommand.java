@@ -2,9 +2,12 @@ package dev.ramet.hypervisor.gvisor.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Json;
 import dev.ramet.vmm.Programs;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,11 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How the sentry and its gofer are started. The sentry opens nothing itself, so each file and socket is an inherited descriptor. */
 final class SentryCommand {
-    static final String IMAGE_FILE = "image.erofs";
     static final String CONTROL_SOCKET = "control.sock";
     static final String LINK_SOCKET = "link.sock";
     static final String SANDBOX_ID = "ramet";
@@ -28,19 +31,21 @@ final class SentryCommand {
 
     private static final String SPEC_FILE = "sandbox.json";
 
-    /** In the order in which the keeper hands them over. */
-    private enum Inherited {
-        CONTROL,
-        SPEC,
-        ROOT,
-        IMAGE,
+    /** No file system is smaller, so such a drive is one that the image does not need. */
+    private static final int BLOCK_BYTES = 4096;
+
+    /** The keeper hands over the control socket, then the files, and then these sockets, which lead to the gofer. */
+    private enum ToGofer {
         AGENT,
         EXCLUSIVE,
         SHARED,
         CHANGES;
 
-        int descriptor() {
-            return Vmm.FIRST_SOCKET_DESCRIPTOR + List.of(values()).indexOf(this);
+        int after(List<String> files) {
+            return Vmm.FIRST_SOCKET_DESCRIPTOR
+                    + 1
+                    + files.size()
+                    + List.of(values()).indexOf(this);
         }
     }
 
@@ -58,10 +63,51 @@ final class SentryCommand {
 
     private SentryCommand() {}
 
-    static Vmm of(MachineSpec spec, Path sentry, Path gofer) throws IOException {
+    /** The squashfs files of its image, bottom first. */
+    static List<String> tiersOf(MachineSpec spec) {
+        Stream<String> upper = spec.drives().stream()
+                .map(Drive::disk)
+                .filter(drive -> drive.bytes() >= BLOCK_BYTES)
+                .map(drive -> drive.top().file());
+        return Stream.concat(Stream.of(spec.image()), upper).toList();
+    }
+
+    static String imageFile(int tier) {
+        return nameOf(tier) + ".erofs";
+    }
+
+    /** The agent looks for each tier under this name. */
+    private static String nameOf(int tier) {
+        return tier == 0 ? "image" : "image-" + tier;
+    }
+
+    private static void writeSpec(Path folder, int tiers) throws IOException {
         try (InputStream fixed = requireNonNull(SentryCommand.class.getResourceAsStream(SPEC_FILE))) {
-            Folders.replace(spec.folder().resolve(SPEC_FILE), fixed.readAllBytes(), false);
+            JsonNode spec = Json.MAPPER.readTree(fixed);
+            for (int tier = 0; tier < tiers; tier++) {
+                spec.withArrayProperty("mounts")
+                        .insertObject(tier)
+                        .put("destination", "/" + nameOf(tier))
+                        .put("type", "erofs")
+                        .put("source", "/" + nameOf(tier))
+                        .putArray("options")
+                        .add("ro");
+            }
+            Folders.replace(folder.resolve(SPEC_FILE), Json.MAPPER.writeValueAsBytes(spec), false);
         }
+    }
+
+    static Vmm of(MachineSpec spec, Path sentry, Path gofer) throws IOException {
+        int tiers = tiersOf(spec).size();
+        writeSpec(spec.folder(), tiers);
+        List<String> files = Stream.concat(
+                        Stream.of(SPEC_FILE, Sandbox.ROOT_FILE),
+                        IntStream.range(0, tiers).mapToObj(SentryCommand::imageFile))
+                .toList();
+        int specFile = Vmm.FIRST_SOCKET_DESCRIPTOR + 1;
+        IntStream mounts = IntStream.concat(
+                IntStream.range(specFile + 1, specFile + files.size()),
+                IntStream.of(ToGofer.EXCLUSIVE.after(files), ToGofer.SHARED.after(files)));
         List<String> arguments = new ArrayList<>(FLAGS);
         arguments.addAll(List.of(
                 "boot",
@@ -70,23 +116,19 @@ final class SentryCommand {
                 "--cpu-num=" + spec.cpus(),
                 "--total-memory=" + spec.memoryBytes(),
                 "--total-host-memory=" + spec.memoryBytes(),
-                "--controller-fd=" + Inherited.CONTROL.descriptor(),
-                "--spec-fd=" + Inherited.SPEC.descriptor(),
-                "--stdio-fds=" + Inherited.AGENT.descriptor() + ",1," + Inherited.CHANGES.descriptor(),
-                "--io-fds="
-                        + Stream.of(Inherited.ROOT, Inherited.IMAGE, Inherited.EXCLUSIVE, Inherited.SHARED)
-                                .map(mount -> "" + mount.descriptor())
-                                .collect(Collectors.joining(",")),
-                "--gofer-mount-confs=erofs:memory,erofs:none,lisafs:none,lisafs:none",
+                "--controller-fd=" + Vmm.FIRST_SOCKET_DESCRIPTOR,
+                "--spec-fd=" + specFile,
+                "--stdio-fds=" + ToGofer.AGENT.after(files) + ",1," + ToGofer.CHANGES.after(files),
+                "--io-fds=" + mounts.mapToObj(String::valueOf).collect(Collectors.joining(",")),
+                "--gofer-mount-confs=erofs:memory," + "erofs:none,".repeat(tiers) + "lisafs:none,lisafs:none",
                 SANDBOX_ID));
         return new Vmm(
                 Programs.of(sentry, arguments, Map.of()),
                 List.of(),
                 Vmm.TapAccess.DESCRIPTOR,
                 List.of(CONTROL_SOCKET),
-                Stream.of(SPEC_FILE, Sandbox.ROOT_FILE, IMAGE_FILE)
-                        .map(Path::of)
-                        .toList(),
-                new Vmm.Companion(Programs.of(gofer, List.of("serve"), Map.of()), 4, LINK_SOCKET));
+                files.stream().map(Path::of).toList(),
+                new Vmm.Companion(
+                        Programs.of(gofer, List.of("serve"), Map.of()), ToGofer.values().length, LINK_SOCKET));
     }
 }

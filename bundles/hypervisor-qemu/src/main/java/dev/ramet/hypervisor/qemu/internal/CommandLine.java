@@ -77,9 +77,11 @@ final class CommandLine {
         add("-global", "virtio-mmio.force-legacy=false");
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
 
-        add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
-        addVirtio("blk", "drive=image");
-        addDisk(spec.disk());
+        if (!spec.image().isEmpty()) {
+            add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
+            addVirtio("blk", "drive=image");
+            addDisk(spec.disk());
+        }
         for (int index = 0; index < spec.drives().size(); index++) {
             addDrive("drive" + index, spec.drives().get(index));
         }

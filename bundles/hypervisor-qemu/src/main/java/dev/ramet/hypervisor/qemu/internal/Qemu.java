@@ -296,7 +296,9 @@ public final class Qemu
                     .close();
             OwnFolder own = new OwnFolder(folder);
             own.lend(CommandLine.MEMORY_PLACEHOLDER);
-            own.lend(spec.disk().top().file());
+            if (!spec.image().isEmpty()) {
+                own.lend(spec.disk().top().file());
+            }
             if (memory != null) {
                 // In every mode, a page that QEMU does not have is the snapshot's.
                 Path file = memory instanceof MemoryBacking.PrivateFile(Path mapped)

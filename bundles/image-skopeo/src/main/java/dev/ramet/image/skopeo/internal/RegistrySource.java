@@ -6,6 +6,7 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.api.image.ImageSource;
+import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Manifest;
 import dev.ramet.support.Digests;
@@ -26,6 +27,18 @@ public final class RegistrySource implements ImageSource {
         @Override
         public Path fetch(Path scratch, Progress progress) throws IOException {
             return skopeo.copy(manifest, scratch, progress);
+        }
+
+        @Override
+        public Path fetchMissing(Path scratch, StoredLayers stored, Progress progress) throws IOException {
+            if (!stored.any()) {
+                return fetch(scratch, progress);
+            }
+            Configuration configuration = skopeo.configuration(manifest);
+            int had = stored.count(configuration.diffIds());
+            return had == 0
+                    ? fetch(scratch, progress)
+                    : skopeo.copyAbove(had, manifest, configuration, scratch, progress);
         }
     }
 

@@ -1,7 +1,11 @@
 package dev.ramet.image.skopeo.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
+import dev.ramet.linux.OpenFile;
+import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.Descriptor;
 import dev.ramet.oci.ImageName;
@@ -11,10 +15,14 @@ import dev.ramet.oci.Subprocess;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -40,26 +48,80 @@ record Skopeo(ImageName name, Caller caller) {
 
     /** Copies by digest, as the tag may have moved, and to {@code dir:}, as a conversion would drop the health check. */
     Path copy(Manifest manifest, Path scratch, Progress progress) throws IOException {
-        return copy(
-                manifest.digest(),
-                manifest.layers().stream()
-                        .distinct()
-                        .mapToLong(Descriptor::size)
-                        .sum(),
-                scratch,
-                progress);
+        return copy(manifest.digest(), bytesOf(manifest.layers()), scratch, progress);
+    }
+
+    /**
+     * The same without the lowest layers. Skopeo skips the blobs that an OCI layout has, so it is given one with a hole for each. Of
+     * what it writes there, only the layers are kept.
+     */
+    Path copyAbove(int skipped, Manifest manifest, Configuration configuration, Path scratch, Progress progress)
+            throws IOException {
+        Path blobs = scratch.resolve("blobs");
+        List<Descriptor> needed = manifest.layers().stream().skip(skipped).toList();
+        for (Descriptor layer : manifest.layers()) {
+            if (!needed.contains(layer)) {
+                Files.createDirectories(blobs.resolve(layer.digest().algorithm()));
+                try (RandomAccessFile hole =
+                        new RandomAccessFile(blob(blobs, layer).toFile(), "rw")) {
+                    hole.setLength(layer.size());
+                }
+            }
+        }
+        if (!needed.isEmpty()) {
+            ProcessBuilder command = command("copy", "--src-tls-verify=false");
+            command.command().add("--dest-oci-accept-uncompressed-layers");
+            // A layout's path ends at its first colon, and the home's may have one.
+            try (OpenFile folder = OpenFile.open(scratch, OpenFile.PATH)) {
+                String layout = folder.path()
+                        .toString()
+                        .replace("self", "" + ProcessHandle.current().pid());
+                transfer(command, manifest.digest(), "oci:" + layout, bytesOf(needed), scratch, progress);
+            }
+        }
+        Path target = Files.createDirectory(scratch.resolve("image"));
+        for (Descriptor layer : Set.copyOf(manifest.layers())) {
+            Files.move(blob(blobs, layer), target.resolve(layer.digest().hex()));
+        }
+        Files.write(target.resolve(manifest.config().digest().hex()), configuration.content());
+        Files.write(target.resolve("manifest.json"), manifest.document().getBytes(ISO_8859_1));
+        return target;
+    }
+
+    Configuration configuration(Manifest manifest) throws IOException {
+        byte[] content = inspect(name.at(manifest.digest()), "--config");
+        manifest.config().digest().verify("the configuration", content);
+        return new Configuration(content);
+    }
+
+    private static Path blob(Path blobs, Descriptor layer) {
+        return blobs.resolve(layer.digest().algorithm(), layer.digest().hex());
+    }
+
+    private static long bytesOf(List<Descriptor> layers) {
+        return layers.stream().distinct().mapToLong(Descriptor::size).sum();
     }
 
     Path copy(ContentDigest manifest, long bytes, Path scratch, Progress progress) throws IOException {
         Path target = scratch.resolve("image");
-        ProcessBuilder command = command("copy", "--src-tls-verify=false");
-        Collections.addAll(command.command(), "--quiet", "--", "docker://" + name.at(manifest), "dir:" + target);
+        transfer(command("copy", "--src-tls-verify=false"), manifest, "dir:" + target, bytes, scratch, progress);
+        return target;
+    }
+
+    private void transfer(
+            ProcessBuilder command,
+            ContentDigest manifest,
+            String destination,
+            long bytes,
+            Path scratch,
+            Progress progress)
+            throws IOException {
+        Collections.addAll(command.command(), "--quiet", "--", "docker://" + name.at(manifest), destination);
         try {
             Transfer.run(command, scratch, "Pulling " + name, bytes, progress);
         } catch (Subprocess.Failure e) {
             throw explain(e);
         }
-        return target;
     }
 
     /** Sends a folder as {@code dir:} reads it. */
@@ -75,7 +137,12 @@ record Skopeo(ImageName name, Caller caller) {
     }
 
     byte[] document(ImageName exact) throws IOException {
+        return inspect(exact);
+    }
+
+    private byte[] inspect(ImageName exact, String... options) throws IOException {
         ProcessBuilder command = command("inspect", "--tls-verify=false");
+        Collections.addAll(command.command(), options);
         Collections.addAll(command.command(), "--raw", "--", "docker://" + exact);
         try {
             return Subprocess.output(command, MANIFEST_DEADLINE);

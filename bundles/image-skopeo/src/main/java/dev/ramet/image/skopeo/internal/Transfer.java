@@ -21,13 +21,14 @@ final class Transfer {
         long total = Math.max(1, expectedBytes);
         // The tool's own temporary files then go with the folder, even if it is killed.
         command.environment().put("TMPDIR", folder.toString());
+        long before = bytesIn(folder.toFile());
         try (Subprocess tool = Subprocess.start(command)) {
             tool.input().close();
             progress.advance(task, 0, total);
             long done = 0;
             long lastChange = System.nanoTime();
             while (!tool.endsWithin(POLL)) {
-                long now = bytesIn(folder.toFile());
+                long now = bytesIn(folder.toFile()) - before;
                 if (now != done) {
                     done = now;
                     lastChange = System.nanoTime();

@@ -91,6 +91,25 @@ class RegistrySourceTest extends SourceFixture {
     }
 
     @Test
+    void doesNotFetchAStoredBase() throws IOException {
+        shell("""
+                head -c 5M /dev/urandom > context/large; echo 'COPY large /' >> context/Containerfile
+                podman build -q --layers=false --format docker -t localhost/base context
+                printf 'FROM localhost/base\\nCOPY content /own' > context/Containerfile
+                podman build -q --layers=false --format docker -t localhost/derived context
+                for name in base derived; do podman push -q --tls-verify=false localhost/$name %s/app:$name; done
+                """.formatted(address));
+        Image base = store.resolve(address + "/app:base", caller);
+        shell("find registry -name data -size +1M -delete");
+
+        Image derived = store.resolve(address + "/app:derived", caller);
+
+        assertTrue(Files.isSameFile(base.fileSystem(), derived.fileSystem()));
+        assertEquals("served", shell("unsquashfs -cat '" + derived.upperTiers().getFirst() + "' own"));
+        assertEquals(Duration.ofSeconds(7), derived.config().healthcheck().interval());
+    }
+
+    @Test
     void aCorruptLayerLeavesNothing() throws IOException {
         shell("podman push -q --tls-verify=false localhost/app " + address + "/app");
         String manifest = shell("skopeo inspect --tls-verify=false --raw docker://" + address + "/app");

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.service.ImageDetails;
+import dev.ramet.image.store.internal.merge.LayerMerger;
+import dev.ramet.image.store.internal.merge.Tier;
 import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.support.Digests;
@@ -26,21 +28,26 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The stored images and their names. An image's folder appears and disappears by one rename. */
 final class Catalog {
-    static final String FILE_SYSTEM = "rootfs.squashfs";
 
     private static final String CONFIGURATION = "config.json";
     private static final String RECORD = "image.json";
     private static final StoredFormat<ImageRecord> RECORD_FORMAT =
-            StoredFormat.first("image record", ImageRecord.class);
+            new StoredFormat<>("image record", ImageRecord.class, false, List.of(first -> first.putArray("tiers")));
     private static final StoredFormat<NameList> NAMES_FORMAT =
             StoredFormat.first("list of image names", NameList.class);
     private static final Pattern ID_PREFIX = Pattern.compile("(?:sha256:)?[0-9a-f]{3,64}");
 
-    record ImageRecord(Instant stored) {}
+    /** One of format 1 lists no tiers. It has one, with no listing, and so shares nothing. */
+    record ImageRecord(Instant stored, List<Tier> tiers) {
+        ImageRecord {
+            tiers = List.copyOf(tiers);
+        }
+    }
 
     record NameList(List<Name> names) {}
 
@@ -52,10 +59,51 @@ final class Catalog {
         this.namesFile = folder.resolve("names.json");
     }
 
-    /** Completes a folder that holds a file system, so that it can be added. */
-    static void describe(Path draft, Configuration configuration) throws IOException {
+    /** Completes a folder that holds these tiers, so that it can be added. */
+    static void describe(Path draft, Configuration configuration, List<Tier> tiers) throws IOException {
         Files.write(draft.resolve(CONFIGURATION), configuration.content());
-        RECORD_FORMAT.writeVolatile(draft.resolve(RECORD), new ImageRecord(Instant.now()));
+        RECORD_FORMAT.writeVolatile(draft.resolve(RECORD), new ImageRecord(Instant.now(), tiers));
+    }
+
+    /** The folders of the stored images. */
+    synchronized List<Path> folders() throws IOException {
+        return ids().stream().map(this::folderOf).toList();
+    }
+
+    /** Those of an image's folder that are worth sharing. A damaged image has none. */
+    static List<Tier> shareable(Path folder) {
+        try {
+            List<Tier> tiers = RECORD_FORMAT.read(folder.resolve(RECORD)).tiers();
+            return tiers.size() > 1 || Files.size(Tier.fileSystem(folder, 0)) >= LayerMerger.SMALLEST_SHARED_BYTES
+                    ? tiers
+                    : List.of();
+        } catch (IOException | RametException e) {
+            return List.of();
+        }
+    }
+
+    /** Links into a draft as many of its lowest tiers as one of these folders has, and returns those. */
+    synchronized List<Tier> share(List<Path> folders, List<String> diffIds, Path draft) throws IOException {
+        List<Tier> most = List.of();
+        Path owner = draft;
+        for (Path folder : folders) {
+            List<Tier> tiers = shareable(folder).stream()
+                    .takeWhile(tier -> tier.begins(diffIds))
+                    .toList();
+            if (tiers.size() == Image.MAX_TIERS && Tier.layersIn(tiers) < diffIds.size()) {
+                // Its own layers need a tier too.
+                tiers = tiers.subList(0, tiers.size() - 1);
+            }
+            if (Tier.layersIn(tiers) > Tier.layersIn(most)) {
+                most = tiers;
+                owner = folder;
+            }
+        }
+        for (int index = 0; index < most.size(); index++) {
+            Folders.linkOrCopy(Tier.fileSystem(owner, index), Tier.fileSystem(draft, index));
+            Folders.linkOrCopy(Tier.listing(owner, index), Tier.listing(draft, index));
+        }
+        return most;
     }
 
     boolean holds(String id) {
@@ -161,8 +209,14 @@ final class Catalog {
 
     private Image read(String id, Collection<Name> names) throws IOException {
         Path folder = folderOf(id);
-        Instant stored = RECORD_FORMAT.read(folder.resolve(RECORD)).stored();
-        Path fileSystem = folder.resolve(FILE_SYSTEM);
+        ImageRecord record = RECORD_FORMAT.read(folder.resolve(RECORD));
+        List<Path> tiers = IntStream.range(0, Math.max(1, record.tiers().size()))
+                .mapToObj(index -> Tier.fileSystem(folder, index))
+                .toList();
+        long bytes = 0;
+        for (Path tier : tiers) {
+            bytes += Files.size(tier);
+        }
         return new Image(
                 id,
                 names.stream()
@@ -170,9 +224,10 @@ final class Catalog {
                         .map(Name::text)
                         .toList(),
                 new Configuration(Files.readAllBytes(folder.resolve(CONFIGURATION))).settings(),
-                fileSystem,
-                Files.size(fileSystem),
-                stored);
+                tiers.getFirst(),
+                bytes,
+                record.stored(),
+                tiers.subList(1, tiers.size()));
     }
 
     private List<String> ids() throws IOException {

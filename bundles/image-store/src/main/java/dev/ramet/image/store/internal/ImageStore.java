@@ -19,7 +19,9 @@ import dev.ramet.support.NameLocks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -151,6 +153,21 @@ public final class ImageStore implements Images, AutoCloseable {
         } catch (IOException e) {
             throw RametException.cannot("read the image " + image.id(), e);
         }
+    }
+
+    @Override
+    public long diskBytes(List<Image> images) {
+        Map<Object, Long> sizes = new HashMap<>();
+        for (Path tier :
+                images.stream().flatMap(image -> image.tiers().stream()).toList()) {
+            try {
+                BasicFileAttributes file = Files.readAttributes(tier, BasicFileAttributes.class);
+                sizes.put(file.fileKey(), file.size());
+            } catch (IOException e) {
+                // Its image has just been removed.
+            }
+        }
+        return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.image.store.internal.merge.LayerMerger;
+import dev.ramet.image.store.internal.merge.Tier;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.ImageFormat;
 import dev.ramet.oci.ListedImage;
@@ -20,10 +21,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 
 /** Brings images into the catalog, merging each only if it is not there yet. */
 final class Importer {
     private static final int SHORT_ID_DIGITS = 12;
+
+    /** Gets an image's files, which may lack the layers that the draft has. */
+    private interface Delivery {
+        PackedImage open(Draft draft) throws IOException;
+    }
+
+    private interface Merge {
+        List<Tier> run(LayerMerger merger) throws IOException;
+    }
 
     /** A merge holds its whole tree in memory, and the largest allowed takes half the heap, so they take turns. */
     private final Semaphore merges = new Semaphore(1, true);
@@ -54,7 +65,7 @@ final class Importer {
             PackedImage image =
                     ListedImage.pick(listed, reference.tag()).opener().open();
             String id = image.configuration().id();
-            return store(Map.of(id, () -> image), List.of(new Name(name, id, "", stamp)), scratch, progress)
+            return store(Map.of(id, _ -> image), List.of(new Name(name, id, "", stamp)), scratch, progress)
                     .getFirst();
         }
     }
@@ -62,8 +73,8 @@ final class Importer {
     Image fromSource(Sources.Claim claim, ImageOffer offer, Progress progress) throws IOException {
         String id = ContentDigest.parse(offer.id()).toString();
         try (Scratch scratch = Scratch.under(scratchRoot)) {
-            ListedImage.Opener fetch = () -> {
-                Path fetched = offer.fetch(scratch.newFolder(), progress);
+            Delivery fetch = draft -> {
+                Path fetched = offer.fetchMissing(scratch.newFolder(), draft, progress);
                 return ListedImage.pick(ImageFormat.DOCKER.list(fetched, scratch.folder()), null)
                         .opener()
                         .open();
@@ -75,11 +86,11 @@ final class Importer {
 
     List<Image> everythingIn(Path archive, Progress progress) throws IOException {
         try (Scratch scratch = Scratch.under(scratchRoot)) {
-            Map<String, ListedImage.Opener> images = new LinkedHashMap<>();
+            Map<String, Delivery> images = new LinkedHashMap<>();
             List<Name> names = new ArrayList<>();
             for (ListedImage listed : ImageFormat.DOCKER.list(archive, scratch.folder())) {
                 String id = listed.opener().open().configuration().id();
-                images.put(id, listed.opener());
+                images.put(id, _ -> listed.opener().open());
                 listed.names().forEach(name -> names.add(new Name(name.toString(), id, "", "")));
             }
             return store(images, names, scratch, progress);
@@ -87,16 +98,15 @@ final class Importer {
     }
 
     /** Nothing is published until every image is made. */
-    private List<Image> store(
-            Map<String, ListedImage.Opener> images, List<Name> names, Scratch scratch, Progress progress)
+    private List<Image> store(Map<String, Delivery> images, List<Name> names, Scratch scratch, Progress progress)
             throws IOException {
         try (NameLocks.Hold _ = locks.take(images.keySet())) {
             Map<String, Path> drafts = new HashMap<>();
-            for (Map.Entry<String, ListedImage.Opener> image : images.entrySet()) {
+            for (Map.Entry<String, Delivery> image : images.entrySet()) {
                 if (!catalog.holds(image.getKey())) {
-                    drafts.put(
-                            image.getKey(),
-                            draft(image.getKey(), image.getValue().open(), scratch, progress));
+                    List<Path> others = Stream.concat(catalog.folders().stream(), drafts.values().stream())
+                            .toList();
+                    drafts.put(image.getKey(), make(image.getKey(), image.getValue(), others, scratch, progress));
                 }
             }
             catalog.add(drafts, names);
@@ -108,12 +118,24 @@ final class Importer {
         }
     }
 
-    private Path draft(String id, PackedImage image, Scratch scratch, Progress progress) throws IOException {
+    private Path make(String id, Delivery delivery, List<Path> others, Scratch scratch, Progress progress)
+            throws IOException {
+        try {
+            Draft draft = new Draft(scratch.newFolder(), catalog, others);
+            PackedImage image = delivery.open(draft);
+            List<Tier> shared = draft.sharedOf(image.configuration().diffIds());
+            return fill(draft, id, image, merger -> merger.stackOn(shared), progress);
+        } catch (LayerMerger.CannotStack e) {
+            Draft alone = new Draft(scratch.newFolder(), catalog, List.of());
+            return fill(alone, id, delivery.open(alone), LayerMerger::flatten, progress);
+        }
+    }
+
+    private Path fill(Draft draft, String id, PackedImage image, Merge merge, Progress progress) throws IOException {
         if (!image.configuration().id().equals(id)) {
             throw new IOException("its configuration has the digest %s, not %s"
                     .formatted(image.configuration().id(), id));
         }
-        Path draft = scratch.newFolder();
         try {
             merges.acquire();
         } catch (InterruptedException e) {
@@ -121,11 +143,11 @@ final class Importer {
         }
         try {
             String label = Digests.hex(id).substring(0, SHORT_ID_DIGITS);
-            LayerMerger.merge(image.layers(), draft.resolve(Catalog.FILE_SYSTEM), label, progress);
+            List<Tier> tiers = merge.run(new LayerMerger(image.layers(), draft.folder, label, progress));
+            Catalog.describe(draft.folder, image.configuration(), tiers);
+            return draft.folder;
         } finally {
             merges.release();
         }
-        Catalog.describe(draft, image.configuration());
-        return draft;
     }
 }

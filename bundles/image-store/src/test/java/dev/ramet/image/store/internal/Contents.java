@@ -11,9 +11,11 @@ import dev.ramet.oci.tar.TarReader;
 import dev.ramet.support.HostTool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A stored image's files, as {@code sqfs2tar} reads them. */
 final class Contents {
@@ -26,17 +28,30 @@ final class Contents {
     final Map<String, String> firstName = new TreeMap<>();
 
     Contents(Image image) throws IOException {
+        for (Path tier : image.tiers()) {
+            layOver(tier);
+        }
+    }
+
+    /** As an overlay file system would. */
+    private void layOver(Path tier) throws IOException {
         byte[] tar = Subprocess.output(
-                new HostTool("sqfs2tar", "squashfs-tools-ng")
-                        .command(image.fileSystem().toString()),
-                Duration.ofSeconds(30));
+                new HostTool("sqfs2tar", "squashfs-tools-ng").command(tier.toString()), Duration.ofSeconds(30));
         TarReader reader = new TarReader(new ByteArrayInputStream(tar));
         for (TarEntry entry = reader.next(); entry != null; entry = reader.next()) {
             String path = String.join("/", TarEntry.components(entry.path()));
             Metadata found = entry.metadata();
             String first = found.type() == FileType.HARD_LINK ? found.linkTarget() : path;
+            if (found.type() != FileType.FOLDER
+                    || !summary.getOrDefault(path, "").startsWith("/")) {
+                Stream.of(metadata, summary, firstName)
+                        .forEach(names -> names.keySet().removeIf(name -> (name + "/").startsWith(path + "/")));
+            }
+            if (found.equals(Metadata.WHITEOUT)) {
+                continue;
+            }
             firstName.put(path, first);
-            metadata.put(path, metadata.getOrDefault(first, found));
+            metadata.put(path, first.equals(path) ? found : metadata.get(first));
             summary.put(
                     path,
                     switch (found.type()) {

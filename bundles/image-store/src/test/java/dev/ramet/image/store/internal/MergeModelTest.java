@@ -2,6 +2,8 @@ package dev.ramet.image.store.internal;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.api.image.Image;
+import dev.ramet.image.store.internal.merge.LayerMerger;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +38,30 @@ class MergeModelTest extends StoreFixture {
                 }
             }
         }
+    }
+
+    /** Each layer is stored as an image before the next is put on it, and so gets a tier unless it links to a lower file. */
+    @Test
+    void aStackOfTiersAgreesWithTheModel() throws IOException {
+        TestLayer base = new TestLayer().file("large", "x".repeat((int) LayerMerger.SMALLEST_SHARED_BYTES));
+        int mostTiers = 0;
+        for (int seed = 0; seed < 12; seed++) {
+            Random random = new Random(seed);
+            Map<String, String> model = new TreeMap<>();
+            List<TestLayer> layers = new ArrayList<>(List.of(base));
+            store.resolve(layout(base), caller);
+            while (layers.size() <= Image.MAX_TIERS + 1) {
+                layers.add(randomLayer(random, model));
+                Image image = store.resolve(layout(layers.toArray(TestLayer[]::new)), caller);
+                Map<String, String> found = new Contents(image).summary;
+                assertEquals(
+                        LayerMerger.SMALLEST_SHARED_BYTES, found.remove("large").length());
+                assertEquals(model, found, "seed " + seed);
+                mostTiers = Math.max(mostTiers, image.tiers().size());
+            }
+            store.list().forEach(image -> store.remove(image.id()));
+        }
+        assertEquals(Image.MAX_TIERS, mostTiers);
     }
 
     private interface Step {

@@ -149,6 +149,29 @@ class MergeTest extends StoreFixture {
     }
 
     @Test
+    void imagesShareTheirLargeLayersAndEachOutlivesTheOther() throws IOException {
+        TestLayer base = new TestLayer().file("base", "b".repeat(5 << 20)).file("gone", "soon");
+        Image first = store.resolve(layout(base, new TestLayer().file("own", "1")), caller);
+        Image second =
+                store.resolve(layout(base, new TestLayer().file("own", "2").file(".wh.gone", "")), caller);
+
+        assertTrue(Files.isSameFile(first.fileSystem(), second.fileSystem()));
+        assertEquals(first.bytes() + 4096, store.diskBytes(store.list()));
+        store.remove(first.id());
+        assertEquals(Map.of("base", "b".repeat(5 << 20), "own", "2"), new Contents(store.get(second.id())).summary);
+    }
+
+    @Test
+    void aHardLinkToAStoredFileMakesOneTier() throws IOException {
+        TestLayer base = new TestLayer().file("base", "b".repeat(5 << 20));
+        store.resolve(layout(base), caller);
+        Image linking = store.resolve(layout(base, new TestLayer().hardLink("link", "base")), caller);
+
+        assertEquals(List.of(), linking.upperTiers());
+        assertEquals("base", new Contents(linking).firstName.get("link"));
+    }
+
+    @Test
     void aHardLinkOutlivesItsFirstName() throws IOException {
         Contents contents = merge(
                 new TestLayer()

@@ -31,7 +31,6 @@ public final class RootlessNetwork implements NetworkMode, Uplinking {
     private static final String IPV6_ADDRESS = "fd72:616d:6574:1::2";
     private static final String IPV6_GATEWAY = "fe80::1";
     private static final String GATEWAY_MAC = "52:55:a9:fe:02:02";
-    private static final String MAC = "52:55:a9:fe:02:01";
     private static final String PASTA_LIBRARY = "lighten-pasta.so";
     private static final HostTool PASTA = new HostTool("pasta", "passt");
 
@@ -82,24 +81,23 @@ public final class RootlessNetwork implements NetworkMode, Uplinking {
     }
 
     private List<String> pasta(Optional<String> ipv6Interface) {
-        // The gate hands it the router's namespaces in the one way that its AppArmor profiles allow.
+        // The gate makes the uplink, and starts pasta for the first packet that is to leave by it.
         List<String> command =
-                new ArrayList<>(List.of(home.libexec().resolve("ramet-gate").toString(), "uplink", Uplink.INTERFACE));
+                new ArrayList<>(List.of(home.libexec().resolve("ramet-gate").toString(), "uplink"));
+        command.addAll(List.of(Uplink.INTERFACE, "" + Uplink.MTU, ADDRESS, GATEWAY));
+        command.addAll(ipv6Interface.isPresent() ? List.of(IPV6_ADDRESS, IPV6_GATEWAY) : List.of("", ""));
         command.addAll(List.of(PASTA.path().toString(), "--foreground", "--quiet", "--no-tcp"));
         command.addAll(List.of("--netns", "/run/user/0/netns/router", "--no-netns-quit"));
         // As root of the user namespace it would otherwise become nobody, whom that namespace has not.
         command.addAll(List.of("--runas", "0:0"));
-        // It writes its pid once it is set up, which is the sign of a ready helper.
-        command.addAll(List.of("--pid", "/proc/self/fd/1"));
         // Naming an interface and every address keeps it from needing a default route on the host.
-        command.addAll(
-                List.of("--config-net", "--interface", ipv6Interface.orElse("lo"), "--ns-ifname", Uplink.INTERFACE));
+        command.addAll(List.of("--interface", ipv6Interface.orElse("lo"), "--ns-ifname", Uplink.INTERFACE));
         command.addAll(List.of("--address", ADDRESS, "--netmask", "30", "--gateway", GATEWAY));
         command.addAll(
                 ipv6Interface.isPresent()
                         ? List.of("--address", IPV6_ADDRESS, "--gateway", IPV6_GATEWAY)
                         : List.of("--ipv4-only"));
-        command.addAll(List.of("--mac-addr", GATEWAY_MAC, "--ns-mac-addr", MAC, "--mtu", "" + Uplink.MTU));
+        command.addAll(List.of("--mac-addr", GATEWAY_MAC, "--mtu", "" + Uplink.MTU));
         // Its defaults would forward every port, and open the host's loopback to the guest.
         command.addAll(List.of(
                 "--no-map-gw", "--tcp-ns", "none", "--udp-ns", "none", "--tcp-ports", "none", "--udp-ports", "none"));

@@ -3,6 +3,7 @@ package dev.ramet.image.store.internal.merge;
 import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarEntry;
+import dev.ramet.oci.tar.TarReader;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +27,13 @@ final class MergedTree {
 
     boolean droppedAcls() {
         return filter.droppedAcls();
+    }
+
+    void apply(TarReader tar, int layer) throws IOException {
+        int member = 0;
+        for (TarEntry entry = tar.next(); entry != null; entry = tar.next()) {
+            apply(entry, layer, member++);
+        }
     }
 
     void apply(TarEntry entry, int layer, int member) throws IOException {

@@ -12,9 +12,21 @@ final class Meter {
     private long done;
 
     Meter(Progress progress, String task, List<Layer> layers) {
+        this(
+                progress,
+                task,
+                layers.stream().mapToLong(layer -> layer.blob().size()).sum());
+    }
+
+    private Meter(Progress progress, String task, long total) {
         this.progress = progress;
         this.task = task;
-        this.total = layers.stream().mapToLong(layer -> layer.blob().size()).sum();
+        this.total = total;
+    }
+
+    /** For another task that reads the same layers. */
+    Meter again(String other) {
+        return new Meter(progress, other, total);
     }
 
     void add(long bytes) {

@@ -73,9 +73,27 @@ final class Node {
                 inode = Inode.IMPLIED_FOLDER;
             }
             whiteOutChildren(layer);
-        } else if (parent != null && parent.children != null) {
+        } else {
+            remove();
+        }
+    }
+
+    void remove() {
+        if (parent != null && parent.children != null) {
             parent.children.remove(name);
         }
+    }
+
+    /** Of the tree below it too. */
+    Node copy() {
+        return copyChildrenTo(new Node(null, name, inode));
+    }
+
+    private Node copyChildrenTo(Node twin) {
+        for (Node child : children()) {
+            child.copyChildrenTo(twin.put(child.name, child.inode));
+        }
+        return twin;
     }
 
     void whiteOutChildren(int layer) {

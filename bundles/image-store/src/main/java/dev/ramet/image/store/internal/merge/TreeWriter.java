@@ -32,6 +32,9 @@ final class TreeWriter {
             writer.collectFiles(root);
             // The names of one file end up side by side.
             writer.files.sort(Comparator.comparing(Node::inode, Inode.STREAM_ORDER));
+            while (writer.hasNext() && writer.next().layer() == Inode.NO_LAYER) {
+                writer.writeFile(writer.next(), InputStream.nullInputStream());
+            }
             while (writer.hasNext()) {
                 int layer = writer.next().layer();
                 layers.get(layer).reread(meter, tar -> writer.writeFiles(layer, tar));

@@ -1,0 +1,106 @@
+package dev.ramet.benchmark.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.MountSpec;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.HostTool;
+import dev.ramet.support.Parallel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A copy of a Compose project until a request has passed through all its services, beside Podman starting the same containers on the data
+ * that they have made. Podman's share one network, which is kept between the rounds.
+ */
+record ShopBench(Rig rig, Path file, int runs) {
+    static final String SUBJECT = "copy of a project, until it answers";
+
+    private static final HostTool CURL = new HostTool("curl", "curl");
+
+    List<Report> measure() {
+        rig.say("Preparing the project in Ramet and in Podman");
+        String name = rig.name("shop");
+        rig.ramet("up", "-f", file.toString(), "--name", name);
+        List<VmInfo> members = rig.services.groups().get(name).vms();
+        PublishedPort front = frontOf(name);
+        awaitAnswer(front.hostSide());
+        String engine =
+                members.stream().map(VmInfo::hypervisor).distinct().sorted().collect(Collectors.joining(" and "));
+        try (Podman podman = new Podman(rig)) {
+            String network = podman.container("network");
+            List<String> options = new ArrayList<>(List.of(
+                    "-d",
+                    "--name",
+                    network,
+                    "--network=slirp4netns",
+                    "-p",
+                    PublishedPort.LOOPBACK + "::" + front.guestPort()));
+            members.forEach(vm -> options.add(
+                    "--add-host=" + vm.labels().get(GroupInfo.SERVICE_LABEL) + ":" + PublishedPort.LOOPBACK));
+            podman.run(podman.runBusyboxAsIs(options, "/bin/sleep", "86400"));
+            String address = podman.run("port", network, "" + front.guestPort());
+            List<String> containers =
+                    members.stream().map(vm -> create(podman, vm, network)).toList();
+            rig.ramet("group", "snapshot", name, "--tag", name);
+            rig.clear();
+
+            Samples ours = new Samples();
+            Samples theirs = new Samples();
+            // The first round makes Podman's data, and is not counted.
+            for (int run = -1; run < runs; run++) {
+                Rig.rest(Duration.ofMillis(500));
+                (run < 0 ? new Samples() : theirs).time(() -> {
+                    Parallel.forEach(containers, containers.size(), container -> podman.run("start", container));
+                    awaitAnswer(address);
+                });
+                Parallel.forEach(containers, containers.size(), container -> podman.run("stop", "-t", "2", container));
+                (run < 0 ? new Samples() : ours).time(() -> {
+                    rig.ramet("group", "clone", name, "--name", name);
+                    awaitAnswer(frontOf(name).hostSide());
+                });
+                rig.services.groups().down(name, Duration.ZERO, true);
+            }
+            rig.plot.add(SUBJECT, ours);
+            rig.plot.addBaseline("podman start of the same", theirs);
+            return List.of(Report.timed(SUBJECT, ours, "podman start", theirs)
+                    .atMost(0.5)
+                    .on(engine));
+        }
+    }
+
+    private PublishedPort frontOf(String group) {
+        return rig.services.groups().get(group).vms().stream()
+                .flatMap(vm -> vm.ports().stream())
+                .findFirst()
+                .orElseThrow(() -> RametException.invalid("the project publishes no port to ask"));
+    }
+
+    private void awaitAnswer(String address) {
+        Rig.retry(
+                () -> rig.run(CURL, "-sSf", "--noproxy", "*", "http://" + address), () -> true, Duration.ofMillis(10));
+    }
+
+    private String create(Podman podman, VmInfo vm, String network) {
+        ProcessSpec process =
+                rig.services.vms().get(vm.name()).spec().workload().process();
+        String container = podman.container(vm.name());
+        List<String> words =
+                new ArrayList<>(List.of("create", "--name", container, "--network", "container:" + network));
+        words.addAll(List.of("--entrypoint=", "--user=" + process.user(), "--workdir=" + process.workingDirectory()));
+        process.environment().forEach(variable -> words.add("--env=" + variable));
+        for (MountSpec mount : vm.mounts()) {
+            words.add("--volume=" + (mount instanceof MountSpec.Volume ? podman.volume(mount.source()) : mount.source())
+                    + ":" + mount.target() + (mount.readOnly() ? ":ro" : ""));
+        }
+        words.add(podman.load(vm.imageId()));
+        words.addAll(process.arguments());
+        podman.run(words.toArray(String[]::new));
+        return container;
+    }
+}
