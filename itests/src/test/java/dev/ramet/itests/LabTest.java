@@ -129,10 +129,12 @@ class LabTest {
     @CsvSource({
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
         "FIRECRACKER, suites.BuiltIn$Firecracker",
+        "FIRECRACKER, suites.LargeVms$Firecracker",
         "FIRECRACKER, suites.BuiltIn$OverlayOnFirecracker",
         "FIRECRACKER, suites.NetworksUnderKvm$Firecracker",
         "CLOUD_HYPERVISOR, suites.AsUsersRunIt$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.BuiltIn$CloudHypervisor",
+        "CLOUD_HYPERVISOR, suites.LargeVms$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.NetworksUnderKvm$CloudHypervisor",
     })
     void theRealBinaryPasses(Binaries binary, String suite) {

@@ -23,7 +23,7 @@ class QemuUnderKvm {
                 257
                 0
                 rbps=524288000 wbps=524288000 riops=max wiops=max
-                pas qemu ramet-gate
+                qemu ramet-gate ramet-gate
                 gone
                 the VMM passed its memory limit""", HOST.text("""
                 settings() { printf '[confinement]\\nrequire = ["files", "user", "limits"]\\nio_mib_per_second = 500\\n' > "$RAMET_HOME/config.toml"; }
@@ -31,7 +31,7 @@ class QemuUnderKvm {
                 clone=$(ramet fork a); echo $(field a accelerator) $(field $clone accelerator) $(ramet exec $clone echo cloned)
                 vmm=$(field $clone pid); cgroup=/sys/fs/cgroup$(cut -d: -f3 /proc/$vmm/cgroup)
                 (cd $cgroup; cat cpu.max memory.max pids.max cpuset.cpus; cut -d' ' -f2- io.max)
-                ps -o comm= -p $(paste -sd, $cgroup/cgroup.procs) | grep -oE '^(qemu|pas|ramet.*)' | sort | xargs
+                ps -o comm= -p $(paste -sd, $cgroup/cgroup.procs) | grep -oE '^(qemu|ramet.*)' | sort | xargs
                 ramet rm -f $clone > /dev/null; [ -e $cgroup ] || echo gone
                 cgroup=/sys/fs/cgroup$(cut -d: -f3 /proc/$(field a pid)/cgroup)
                 echo 0 > $cgroup/memory.swap.max; echo 20M > $cgroup/memory.max

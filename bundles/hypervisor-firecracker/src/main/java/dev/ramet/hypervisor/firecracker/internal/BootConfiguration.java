@@ -20,6 +20,9 @@ final class BootConfiguration {
     private static final int MAX_CPUS = 32;
     private static final int REFILL_MILLIS = 1000;
 
+    /** Of its 19 interrupt lines, two are for the generation id and the clock. */
+    private static final int MAX_MMIO_DEVICES = 17;
+
     /** Firecracker's keyboard controller knows only how to reset, and probing it for more takes long. */
     private static final List<String> KERNEL_ARGUMENTS = List.of(
             "console=ttyS0",
@@ -92,6 +95,13 @@ final class BootConfiguration {
         root.putObject("vsock").put("guest_cid", HybridVsock.GUEST_ID).put("uds_path", HybridVsock.PATH);
         root.putObject("entropy");
         return root;
+    }
+
+    /** Without PCI, which makes a restore slower, each device takes an interrupt line. */
+    static boolean needsPci(MachineSpec spec) {
+        int vsockAndEntropy = 2;
+        int balloons = spec.memory().balloonMib() == null ? 0 : 1;
+        return spec.allDrives().size() + spec.cards().count() + vsockAndEntropy + balloons > MAX_MMIO_DEVICES;
     }
 
     private static ObjectNode addDrive(ArrayNode drives, String id, String file) {

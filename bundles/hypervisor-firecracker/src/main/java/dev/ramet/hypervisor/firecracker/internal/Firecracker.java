@@ -167,6 +167,9 @@ public final class Firecracker
         List<String> arguments =
                 new ArrayList<>(List.of("--api-sock", ApiSocket.PATH, "--level", "Error", "--module", "vmm"));
         arguments.addAll(List.of(more));
+        if (BootConfiguration.needsPci(spec)) {
+            arguments.add("--enable-pci");
+        }
         return new Vmm(
                 Programs.of(binary().path(), arguments, Map.of()),
                 Stream.concat(Grant.drives(spec).stream(), files.stream()).toList());
