@@ -8,11 +8,13 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A copy of a Compose project until a request has passed through all its services, beside Podman starting the same containers on the data
@@ -26,7 +28,11 @@ record ShopBench(Rig rig, Path file, int runs) {
     List<Report> measure() {
         rig.say("Preparing the project in Ramet and in Podman");
         String name = rig.name("shop");
-        rig.ramet("up", "-f", file.toString(), "--name", name);
+        Path override = file.resolveSibling("compose.override.yaml");
+        rig.ramet(Stream.concat(
+                        Stream.of("up", "--name", name, "-f", file.toString()),
+                        Files.exists(override) ? Stream.of("-f", override.toString()) : Stream.empty())
+                .toArray(String[]::new));
         List<VmInfo> members = rig.services.groups().get(name).vms();
         PublishedPort front = frontOf(name);
         awaitAnswer(front.hostSide());

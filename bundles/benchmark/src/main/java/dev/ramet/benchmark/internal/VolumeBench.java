@@ -38,7 +38,7 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
     /** The link raises an interrupt for each answer. */
     private static final String SECOND_PASS = """
             link=$(ls /sys/bus/virtio/drivers/virtio_console /sys/bus/virtio/drivers/vmw_vsock* 2> /dev/null | grep ^virtio)
-            count() { grep -w "$link" /proc/interrupts | awk '{ sum += $2 } END { print sum + 0 }'; }
+            count() { grep -w "$link" /proc/interrupts | awk '{ for (cpu = 2; $cpu ~ /^[0-9]+$/; cpu++) sum += $cpu } END { print sum + 0 }'; }
             sleep 1; before=$(count); [ $before -gt 0 ]; %s; echo $(($(count) - before))""".formatted(STAT);
 
     static List<Report> measure(Rig rig, String source, int runs) {

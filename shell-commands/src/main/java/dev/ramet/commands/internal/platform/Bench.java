@@ -50,7 +50,10 @@ public final class Bench implements Verb {
             description = "A PostgreSQL image; without one its rows, and the page server's, are skipped.")
     private @Nullable String postgres;
 
-    @Option(names = "--shop", paramLabel = "FILE", description = "The Compose file of examples/shop, or one like it.")
+    @Option(
+            names = "--shop",
+            paramLabel = "FILE",
+            description = "The Compose file of examples/shop, or one like it. An override file beside it is read too.")
     private @Nullable String shop;
 
     @Option(names = "--output", paramLabel = "FILE", description = "Also write the rows to this file, as JSON.")

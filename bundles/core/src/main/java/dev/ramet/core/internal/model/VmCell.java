@@ -1,6 +1,5 @@
 package dev.ramet.core.internal.model;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -80,6 +79,7 @@ public final class VmCell {
 
     /** Its VMM is about to be started. */
     public synchronized void launch(Boot planned, VmInfo.@Nullable Health health) {
+        beingRemoved = false;
         intend(record.forNextRun(planned), new LifecycleEvent.Launch(health), true);
     }
 
@@ -99,7 +99,7 @@ public final class VmCell {
         Transitions.Transition transition = record.on(event);
         if (!transition.next().equals(state())) {
             become(record.withState(transition.next()), transition.effects());
-            tryWrite(state() instanceof VmState.Exited && isKept(record));
+            tryWrite(state() instanceof VmState.Exited && !record.removeOnExit());
         }
         return transition.effects();
     }
@@ -136,7 +136,7 @@ public final class VmCell {
         }
     }
 
-    /** From now on no change waits for the disk. */
+    /** Its end need not be written. If the daemon dies first, the next one finds the VMM gone. */
     public synchronized void expectRemoval() {
         beingRemoved = true;
     }
@@ -179,11 +179,10 @@ public final class VmCell {
         changes.announce();
     }
 
-    private boolean isKept(VmRecord vm) {
-        return !beingRemoved && !vm.removeOnExit();
-    }
-
     private void tryWrite(boolean durable) {
+        if (beingRemoved) {
+            return;
+        }
         try {
             write(record, durable);
         } catch (RametException e) {
@@ -192,7 +191,7 @@ public final class VmCell {
     }
 
     private void write(VmRecord changed, boolean durable) {
-        if (stored && (durable || (onDisk && isKept(changed)))) {
+        if (stored && (durable || (onDisk && !changed.removeOnExit()))) {
             VmRecord.FORMAT.write(folder.resolve(VmRecord.FILE), changed);
             onDisk = true;
         } else if (stored) {
