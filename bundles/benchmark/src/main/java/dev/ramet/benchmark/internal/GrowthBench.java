@@ -99,7 +99,7 @@ record GrowthBench(Rig rig, int runs) {
         long before = rig.bytesIn("");
         cost.millis().time(() -> rig.ramet("clone", cost.name(), "--name", cost.name()));
         rig.services.pools().prune();
-        cost.bytes().add(rig.bytesIn("") - before);
+        cost.bytes().add((double) (rig.bytesIn("") - before));
         rig.remove(cost.name());
     }
 
@@ -126,7 +126,7 @@ record GrowthBench(Rig rig, int runs) {
         Rig.rest(Duration.ofMillis(200));
         SnapshotInfo taken = snapshots.create(rig.services.vms().get(cost.name()), cost.name());
         cost.millis().add(requireNonNull(taken.pauseMs()));
-        cost.bytes().add(taken.diskBytes());
+        cost.bytes().add((double) taken.diskBytes());
         String engine = rig.engineOf(cost.name());
         snapshots.remove(cost.name(), true);
         return engine;

@@ -1,9 +1,9 @@
 package dev.ramet.image.store.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.api.image.Image;
-import dev.ramet.oci.Subprocess;
 import dev.ramet.oci.tar.FileType;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarEntry;
@@ -12,7 +12,6 @@ import dev.ramet.support.HostTool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -35,9 +34,12 @@ final class Contents {
 
     /** As an overlay file system would. */
     private void layOver(Path tier) throws IOException {
-        byte[] tar = Subprocess.output(
-                new HostTool("sqfs2tar", "squashfs-tools-ng").command(tier.toString()), Duration.ofSeconds(30));
-        TarReader reader = new TarReader(new ByteArrayInputStream(tar));
+        Process tar = new HostTool("sqfs2tar", "squashfs-tools-ng")
+                .command(tier.toString())
+                .start();
+        TarReader reader =
+                new TarReader(new ByteArrayInputStream(tar.getInputStream().readAllBytes()));
+        assertEquals(0, tar.onExit().join().exitValue());
         for (TarEntry entry = reader.next(); entry != null; entry = reader.next()) {
             String path = String.join("/", TarEntry.components(entry.path()));
             Metadata found = entry.metadata();
