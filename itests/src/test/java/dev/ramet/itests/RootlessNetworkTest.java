@@ -41,7 +41,7 @@ class RootlessNetworkTest {
                 """));
     }
 
-@Test
+    @Test
     void carriesACrowdOfOutgoingConnections() {
         assertEquals("500\n500", WORLD.text("""
                 serve a --forward-localhost 1024; try a crowd 203.0.113.10 80 500; try a crowd 2001:db8:f::10 80 500
