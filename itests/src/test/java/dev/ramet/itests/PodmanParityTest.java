@@ -155,7 +155,8 @@ class PodmanParityTest {
                 ramet exec a yes | head -1; echo $?
                 ramet exec a sh -c 'sleep 777 & sleep 778' & eventually runs a 'sleep 778'; kill -9 $!
                 eventually ended a 'sleep 77.' && eventually ended a yes || exit
-                ramet run --name b builtin/busybox sleep 100 & eventually is b status running; kill -9 $!
+                # A client that dies before the start has returned takes its VM with it.
+                ramet run --name b builtin/busybox sh -c 'echo up; sleep 100' > said & eventually test -s said; kill -9 $!
                 eventually is b exit_code 137
                 """));
     }

@@ -75,6 +75,7 @@ class ThirdPartyTest {
 
     @Test
     void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
+        Checkout.assumeFull();
         outside(
                 "cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
         assertEquals(

@@ -101,6 +101,7 @@ class VethNetworkTest {
 
     @Test
     void ofTwoDaemonsOneGetsAnAddress() {
+        Checkout.assumeFull();
         assertEquals("1\n2001:db8:1::1\n2", WORLD.text("""
                 other() { RAMET_HOME=$PWD/other ramet "$@"; }
                 trap 'other pool prune; other rm -af -t 0 > /dev/null; other daemon stop' EXIT
@@ -130,6 +131,7 @@ class VethNetworkTest {
 
     @Test
     void killsAtRandomPointsLeaveNothing() {
+        Checkout.assumeFull();
         int starts = Boolean.getBoolean("ramet.full") ? 50 : 4;
         WORLD.text("""
                 ramet network create lan; RANDOM=6

@@ -125,6 +125,8 @@ class VmmClientTest {
                 })
                 .toList();
 
+        // They are those of a restored VM, which has this file.
+        Files.createFile(folder.resolve(Snapshotting.MEMORY_FILE));
         Hypervisor hypervisor = client.create();
         Snapshotting snapshots = (Snapshotting) hypervisor;
         Machine machine = hypervisor.machine(spec, ALIVE);
