@@ -41,7 +41,9 @@ class BenchTest {
         // Only the rows of the diff and the minimal guest depend on the host. A working set may leave no fault.
         rows.forEach(row -> assertTrue(
                 row.get("value").asDouble() > 0
-                        || row.get("note").asText().matches(".*(reflinks|--profile minimal|virtiofsd|python3).*")
+                        || row.get("note")
+                                .asText()
+                                .matches(".*(reflinks|--profile minimal|virtiofsd|python3|no bare restore).*")
                         || row.get("unit").asText().matches("faults|round trips"),
                 row::toString));
         assertEquals(

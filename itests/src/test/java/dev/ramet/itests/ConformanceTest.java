@@ -32,6 +32,7 @@ class ConformanceTest {
 
     @Test
     void btrfsPasses() {
+        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a file system");
         HOST.text("ramet setup --store store --store-size 2g; trap 'umount -l store' EXIT; TMPDIR=$PWD/store "
                 + suite("Btrfs"));

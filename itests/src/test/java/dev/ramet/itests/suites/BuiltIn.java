@@ -61,7 +61,7 @@ final class BuiltIn {
         }
     }
 
-    /** There it makes raw copies, and no layers. */
+    /** There it copies a small disk, and makes no layers of it. */
     static class OverlayOnFirecracker extends StorageConformance {
         @RegisterExtension
         static final Platform PLATFORM = Platform.installed().withSettings(Binaries.FIRECRACKER.settings());

@@ -47,11 +47,15 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
         for (String hypervisor : rig.hypervisors()) {
             if (!hypervisor.equals(measured)) {
                 String snapshot = rig.name(hypervisor);
-                reports.addAll(rig.orSkip(
-                        "clone on " + hypervisor,
-                        () -> new CloneBench(
-                                        rig, snapshot, rig.snapshotBusybox(snapshot, "--hypervisor", hypervisor), runs)
-                                .measure()));
+                rig.orSkip(
+                                "clone",
+                                () -> new CloneBench(
+                                                rig,
+                                                snapshot,
+                                                rig.snapshotBusybox(snapshot, "--hypervisor", hypervisor),
+                                                runs)
+                                        .measure())
+                        .forEach(report -> reports.add(report.on(hypervisor)));
                 rig.clear();
             }
         }

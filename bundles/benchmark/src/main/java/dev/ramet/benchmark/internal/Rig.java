@@ -155,7 +155,7 @@ final class Rig implements AutoCloseable {
     List<Report> onEachHypervisor(String subject, Function<String, List<Report>> measure) {
         List<Report> reports = new ArrayList<>();
         for (String each : hypervisors()) {
-            reports.addAll(orSkip(subject + " on " + each, () -> measure.apply(each)));
+            orSkip(subject, () -> measure.apply(each)).forEach(report -> reports.add(report.on(each)));
             clear();
         }
         return reports;
