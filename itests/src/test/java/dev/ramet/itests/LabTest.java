@@ -89,10 +89,10 @@ class LabTest {
         Checkout.assumeFull();
         assertEquals(
                 """
-                rootless, (enforce)
                 source served, REACHED 1
                 copy served, REACHED 1
                 policy KEPT
+                rootless, (enforce)
                 0 outlive their keepers
                 0 denials""",
                 Result.of(
