@@ -48,8 +48,8 @@ record GrowthBench(Rig rig, int runs) {
     List<Report> ofMemory() {
         return rig.onEachHypervisor(LARGE, hypervisor -> {
             rig.say("Taking snapshots of a small and a large guest on " + hypervisor);
-            Cost small = idle("512m", hypervisor);
-            Cost large = idle("8g", hypervisor);
+            Cost small = idle("512m", hypervisor, "--memory=512m");
+            Cost large = idle("8g", hypervisor, "--memory=8g");
             String engine = "";
             for (int run = 0; run < Math.min(runs, SNAPSHOTS); run++) {
                 snapshotOnce(small);
@@ -73,19 +73,7 @@ record GrowthBench(Rig rig, int runs) {
     }
 
     private Cost snapshot(String part, String hypervisor, String script) {
-        String name = rig.name(part);
-        rig.ramet(
-                "run",
-                "-d",
-                "--name",
-                name,
-                "--hypervisor",
-                hypervisor,
-                "-v",
-                "/volume",
-                "builtin/busybox",
-                "sleep",
-                "86400");
+        String name = idle(part, hypervisor, "--volume=/volume").name();
         rig.ramet("exec", name, "sh", "-ec", script);
         rig.ramet("snapshot", "create", name, "--tag", name);
         rig.remove(name);
@@ -103,20 +91,9 @@ record GrowthBench(Rig rig, int runs) {
         rig.remove(cost.name());
     }
 
-    private Cost idle(String size, String hypervisor) {
-        String name = rig.name(size);
-        rig.ramet(
-                "run",
-                "-d",
-                "--name",
-                name,
-                "--hypervisor",
-                hypervisor,
-                "-m",
-                size,
-                "builtin/busybox",
-                "sleep",
-                "86400");
+    private Cost idle(String part, String hypervisor, String option) {
+        String name = rig.name(part);
+        rig.ramet("run", "-d", "--name", name, "--hypervisor", hypervisor, option, "builtin/busybox", "sleep", "86400");
         return new Cost(name);
     }
 

@@ -161,17 +161,11 @@ final class Rig implements AutoCloseable {
         return reports;
     }
 
-    /** The space of these folders of the home, in which a file with several names counts once. */
-    long bytesIn(String... folders) {
-        String[] arguments = Stream.concat(
-                        Stream.of("-sc", "-B1"),
-                        Stream.of(folders).map(folder -> services.home().state() + "/" + folder))
-                .toArray(String[]::new);
-        return Long.parseLong(run(new HostTool("du", "coreutils"), arguments)
-                .lines()
-                .toList()
-                .getLast()
-                .split("\t", 2)[0]);
+    /** The space of this folder of the home, in which a file with several names counts once. */
+    long bytesIn(String folder) {
+        String report = run(
+                new HostTool("du", "coreutils"), "-s", "-B1", services.home().state() + "/" + folder);
+        return Long.parseLong(report.split("\t", 2)[0]);
     }
 
     /** Returns once nothing is being made ahead. */
