@@ -188,6 +188,8 @@ static void interrupt_only(int signal) { (void)signal; }
 /* Attached clients and keepers start a daemon whenever there is none. They poll for the lock, so waiting on it wins. */
 static int take_lock_from_others(const char *home) {
     int lock = open_lock(home);
+    /* A record lock is apart from flock's. It tells them that the daemon which they started was ended on purpose. */
+    fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_only}, NULL);
     sigset_t none;
     sigemptyset(&none);
@@ -227,9 +229,14 @@ static pid_t start_in_background(const char *home, int lock, const char *log_pat
     return daemon;
 }
 
-/* A service ends it to take its place. The JVM turns the signal into a status. */
-static bool was_replaced(int status) {
-    return WIFSIGNALED(status) ? WTERMSIG(status) == SIGTERM : WEXITSTATUS(status) == 128 + SIGTERM;
+/* Whether a service has come to take the daemon's place. The status of a JVM that is ended as it starts does not say.
+ */
+static bool was_replaced(const char *home) {
+    int lock = open_lock(home);
+    struct flock claim = {.l_type = F_WRLCK};
+    bool claimed = fcntl(lock, F_OFD_GETLK, &claim) == 0 && claim.l_type != F_UNLCK;
+    close(lock);
+    return claimed;
 }
 
 int daemon_connect_or_start(void) {
@@ -243,9 +250,8 @@ int daemon_connect_or_start(void) {
     for (long waited = 0; (connection = daemon_connect()) < 0; waited += POLL_MICROSECONDS) {
         int lock = daemon ? -1 : take_lock(home);
         if (lock >= 0) daemon = start_in_background(home, lock, log);
-        int status = 0;
-        if (daemon && waitpid(daemon, &status, WNOHANG) != 0) {
-            if (!was_replaced(status)) fail("the daemon ended as it started; see %s", log);
+        if (daemon && waitpid(daemon, NULL, WNOHANG) != 0) {
+            if (!was_replaced(home)) fail("the daemon ended as it started; see %s", log);
             daemon = 0;
         }
         if (waited > deadline * 1000000) fail("the daemon did not answer within %ld s; see %s", deadline, log);

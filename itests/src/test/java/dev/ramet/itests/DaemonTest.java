@@ -171,7 +171,19 @@ class DaemonTest {
                 """));
     }
 
+    /** A JVM that gets the signal while it initialises exits with 1, as this stand-in for it always does. */
     @Test
+    void aClientWhoseDaemonIsReplacedAsItStartsGoesOnWithTheService() {
+        HOST.text("""
+                ramet daemon stop; mkdir -p slow/bin; rm -f begun
+                printf '#!/bin/sh\\ntrap "exit 1" TERM; touch %s/begun; while :; do sleep 0.1; done' "$PWD" > slow/bin/java; chmod +x slow/bin/java
+                RAMET_JAVA_HOME=$PWD/slow ramet ls & client=$!; eventually test -e begun
+                ramet daemon run --replace & service=$!
+                wait $client; [ $(daemon_pid) = $service ]; ramet daemon stop; wait $service
+                """);
+    }
+
+@Test
     void aServiceReplacesAClientsDaemonAndSaysWhenItIsReady() {
         assertEquals("READY=1\n7", HOST.text("""
                 ramet run -d --name a builtin/busybox sh -c 'until [ -e /end ]; do sleep 0.1; done; exit 7' > /dev/null; ramet wait a > waited & waiting=$!

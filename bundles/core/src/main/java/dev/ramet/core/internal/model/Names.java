@@ -31,9 +31,11 @@ public final class Names {
         }
     }
 
+    /** It begins with a digit, so that the name of a VM that has gone, such as {@code db}, is no prefix of another's id. */
     public static String newId() {
         byte[] bytes = new byte[32];
         RANDOM.nextBytes(bytes);
+        bytes[0] = (byte) RANDOM.nextInt(0xA0);
         return HexFormat.of().formatHex(bytes);
     }
 
