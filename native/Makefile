@@ -1,15 +1,34 @@
-# Builds every C part, the guest's agent included, into OUT.
+# Builds every C part into OUT: the host's for ARCHITECTURE, and the guest's for both architectures.
 OUT ?= ../distribution/target/native
-CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -s
-# musl keeps the static programs small; it ships no kernel headers, so the system's come last.
-STATIC = musl-gcc -static -ffunction-sections -fdata-sections -Wl,--gc-sections $(CFLAGS) -idirafter /usr/include -idirafter /usr/include/$(shell gcc -print-multiarch)
+OWN_ARCHITECTURE := $(if $(filter aarch64,$(shell uname -m)),arm64,amd64)
+ARCHITECTURE ?= $(OWN_ARCHITECTURE)
+CFLAGS = -std=gnu17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fsigned-char -s
 
-all: $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm guest-scrub.tar guest-memory.so lighten-pasta.so user-network.so)
+# All is built against pinned headers and a pinned musl, so that it runs on any distribution, whichever built it.
+SYSROOTS ?= ../distribution/target/sysroots
+DEBIAN_PACKAGE = RAMET_DEBIAN_PACKAGES=../config/debian-packages ../distribution/src/main/dist/libexec/debian-package
+machine = $(if $(filter arm64,$1),aarch64,x86_64)
+gcc = $(if $(filter $(OWN_ARCHITECTURE),$1),gcc,$(call machine,$1)-linux-gnu-gcc)
+musl = $(SYSROOTS)/$1/usr/lib/$(call machine,$1)-linux-musl
+compile = $(call gcc,$1) $(CFLAGS) -nostdinc -nostdlib -isystem $(SYSROOTS)/$1/usr/include/$(call machine,$1)-linux-musl \
+	-iwithprefix include -idirafter $(SYSROOTS)/$1/usr/include -idirafter $(SYSROOTS)/$1/usr/include/$(call machine,$1)-linux-gnu
+# $(call static,ARCHITECTURE,PROGRAM)
+static = $(call compile,$1) -static -ffunction-sections -fdata-sections -Wl,--gc-sections -o $2 $(call musl,$1)/crt1.o $(call musl,$1)/crti.o \
+	$(filter %.c,$^) -Wl,--start-group $(call musl,$1)/libc.a -lgcc -Wl,--end-group $(call musl,$1)/crtn.o
+
+PROGRAMS = $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm)
+LIBRARIES = $(addprefix $(OUT)/libexec/,guest-memory.so lighten-pasta.so user-network.so)
+GUEST = $(OUT)/libexec/guest
+
+all: $(PROGRAMS) $(LIBRARIES) $(foreach file,ramet-agent guest-scrub.tar,$(GUEST)/amd64/$(file) $(GUEST)/arm64/$(file))
+
+.PRECIOUS: $(SYSROOTS)/%/whole
+$(SYSROOTS)/%/whole: ../config/debian-packages
+	rm -rf $(@D)
+	for package in musl linux-libc-dev; do $(DEBIAN_PACKAGE) $$package $* $(@D) || exit; done
+	touch $@
 
 $(OUT)/bin/ramet: $(wildcard client/*)
-$(OUT)/libexec/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shared/pretence.h
-# Every guest holds it, and every emulated clone translates the part that it runs.
-$(OUT)/libexec/ramet-agent: CFLAGS += -Os
 $(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/seccomp.h shared/faults.h shared/needs_daemon.h ../agent/protocol.h
 $(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*) shared/seccomp.h
 $(OUT)/libexec/ramet-gofer: $(wildcard gofer/*) shared/seccomp.h shared/pretence.h
@@ -17,19 +36,25 @@ $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h
 $(OUT)/libexec/stand-in-vmm: tools/stand-in-vmm.c ../agent/protocol.h
 
-$(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-agent ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm): Makefile
+$(PROGRAMS): Makefile $(SYSROOTS)/$(ARCHITECTURE)/whole
 	@mkdir -p $(@D)
-	$(STATIC) -o $@ $(filter %.c,$^)
+	$(call static,$(ARCHITECTURE),$@)
+
+# Every guest holds it, and every emulated clone translates the part that it runs.
+$(GUEST)/%/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shared/pretence.h Makefile $(SYSROOTS)/%/whole
+	@mkdir -p $(@D)
+	$(call static,$*,$@) -Os
 
 # An archive, as the agent takes files.
-$(OUT)/libexec/guest-scrub.tar: tools/guest-scrub.c Makefile
+$(GUEST)/%/guest-scrub.tar: tools/guest-scrub.c Makefile $(SYSROOTS)/%/whole
 	@mkdir -p $(@D)
-	$(STATIC) -o $(@D)/guest-scrub $<
+	$(call static,$*,$(@D)/guest-scrub)
 	tar -cf $@ -C $(@D) --format=ustar --owner=0 --group=0 --numeric-owner --mode=755 --mtime=@0 --remove-files guest-scrub
 
-$(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile
+# They name no C library, and so take that of the program that they are loaded into.
+$(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile $(SYSROOTS)/$(ARCHITECTURE)/whole
 	@mkdir -p $(@D)
-	gcc -shared -fPIC $(CFLAGS) -o $@ $<
+	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $<
 
 # "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
 FUZZERS = $(addprefix fuzz-,agent requests tar gate gofer console stand-in)

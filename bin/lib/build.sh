@@ -40,8 +40,12 @@ build_when_stale() {
 }
 
 install_for_command() {
-  [[ ${1-} == @(setup|demo) ]] || return 0
-  if [[ " $* " =~ hypervisor[\ =]gvisor\  ]] || ! grep -qwE 'vmx|svm' /proc/cpuinfo || [[ ! -w /dev/kvm ]]; then
+  local other_platform='platform[ =](linux/)?(arm64|aarch64)'
+  [[ $HOSTTYPE != aarch64 ]] || other_platform='platform[ =](linux/)?(amd64|x86_64)'
+  [[ ! $* =~ $other_platform ]] || install_missing "$OTHER_QEMU"
+[[ ${1-} == @(setup|demo) ]] || return 0
+  if [[ " $* " =~ hypervisor[\ =]gvisor\  ]] || [[ ! -w /dev/kvm ]] ||
+    { [[ $HOSTTYPE != aarch64 ]] && ! grep -qwE 'vmx|svm' /proc/cpuinfo; }; then
     (install_go) || true
   fi
   [[ ! " $* " =~ profile[\ =]minimal\  ]] || install_missing "${KERNEL_PACKAGES[@]}"

@@ -4,8 +4,7 @@
 source bin/lib/install.sh
 
 JDK_VERSION=25
-JDK_PACKAGE="openjdk-$JDK_VERSION-jdk-headless /usr/lib/jvm/java-$JDK_VERSION-openjdk-amd64/bin/javac"
-# Debian 12 has no such package. Its JDK goes here, and the link "current" appears once it is whole.
+# Where the distribution has no such package, the JDK goes here, and the link "current" appears once it is whole.
 PRIVATE_JDK=${XDG_CACHE_HOME:-${HOME:-$PWD/target}/.cache}/ramet/jdk-$JDK_VERSION
 ADOPTIUM_API=${RAMET_ADOPTIUM_API:-https://api.adoptium.net}
 
@@ -32,18 +31,22 @@ install_toolchain() {
   local entries=("${BUILD_PACKAGES[@]}" "$@")
   if find_jdk; then
     install_missing "${entries[@]}"
-  elif ! is_debian; then
-    install_missing "${entries[@]}" "${JDK_PACKAGE%% *} JDK-$JDK_VERSION"
-  elif ! os_release_has VERSION_ID=12; then
-    install_missing "${entries[@]}" "$JDK_PACKAGE"
-  elif type -P micromamba >/dev/null; then
-    install_missing "${entries[@]}"
-    install_private_jdk "conda-forge's OpenJDK" fetch_from_conda_forge
+  elif os_release_has VERSION_CODENAME=trixie; then
+    install_missing "${entries[@]}" "openjdk-$JDK_VERSION-jdk-headless /usr/lib/jvm/java-$JDK_VERSION-openjdk-$(own_architecture)/bin/javac"
   else
     install_missing "${entries[@]}"
-    install_private_jdk "Eclipse Temurin" fetch_from_adoptium
+    install_portable_jdk
   fi
   find_jdk || die "there is no JDK $JDK_VERSION" "install one, and set JAVA_HOME to it"
+}
+
+# One that is built for old systems too.
+install_portable_jdk() {
+  if type -P micromamba >/dev/null; then
+    install_private_jdk "conda-forge's OpenJDK" fetch_from_conda_forge
+  else
+    install_private_jdk "Eclipse Temurin" fetch_from_adoptium
+  fi
 }
 
 # install_private_jdk NAME FETCHER
@@ -66,7 +69,7 @@ fetch_from_conda_forge() {
 
 fetch_from_adoptium() {
   local curl=(curl --fail --silent --show-error --retry 3 --connect-timeout 30 --proto-redir '=https')
-  local latest=$ADOPTIUM_API/v3/binary/latest/$JDK_VERSION/ga/linux/x64/jdk/hotspot/normal/eclipse
+  local latest=$ADOPTIUM_API/v3/binary/latest/$JDK_VERSION/ga/linux/${HOSTTYPE/x86_64/x64}/jdk/hotspot/normal/eclipse
   local archive=$1/jdk.tar.gz url expected actual
   mkdir "$1"
   # The API redirects to the release's archive, beside which lies its checksum.

@@ -4,17 +4,40 @@
 # An entry is "PACKAGE PROOF [PROOF_ELSEWHERE]": a Debian package, and the program or file that shows it is there.
 # The third word, where there is one, replaces the second on other distributions.
 
+# Where Fedora's name is not Debian's.
+declare -A FEDORA_NAMES=(
+  [gcc-x86-64-linux-gnu]=gcc-x86_64-linux-gnu
+  [golang-go]=golang
+  [iproute2]=iproute
+  [conntrack]=conntrack-tools
+  [libc6-dev]=glibc-devel
+  [libelf-dev]=elfutils-libelf-devel
+  [qemu-system-arm]=qemu-system-aarch64
+  [rpm]=rpm-build
+  [uidmap]=shadow-utils
+  [xz-utils]=xz
+)
+
+# The compiler for the guests of the other architecture, and the emulator that runs them.
+QEMU_AMD64="qemu-system-x86 qemu-system-x86_64"
+QEMU_ARM64="qemu-system-arm qemu-system-aarch64"
+if [[ $HOSTTYPE == aarch64 ]]; then
+  CROSS_COMPILER="gcc-x86-64-linux-gnu x86_64-linux-gnu-gcc" OWN_QEMU=$QEMU_ARM64 OTHER_QEMU=$QEMU_AMD64
+else
+  CROSS_COMPILER="gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc" OWN_QEMU=$QEMU_AMD64 OTHER_QEMU=$QEMU_ARM64
+fi
+
 BUILD_PACKAGES=(
   "maven mvn"
   "make make"
   "gcc gcc"
-  "libc6-dev /usr/include/stdio.h"
-  "linux-libc-dev /usr/include/linux/types.h"
-  "musl-tools musl-gcc"
+  "$CROSS_COMPILER"
+  "xz-utils xz"
 )
 
+# QEMU comes first.
 RUN_PACKAGES=(
-  "qemu-system-x86 qemu-system-x86_64"
+  "$OWN_QEMU"
   "passt pasta"
   "nftables nft"
   "iproute2 ip"
@@ -29,18 +52,16 @@ RUN_PACKAGES=(
   "uidmap newuidmap"
   "slirp4netns slirp4netns"
   "curl curl"
-  # Debian's other busybox has the same path, but is of no use in a guest.
-  "busybox-static /var/lib/dpkg/info/busybox-static.md5sums busybox"
   "ca-certificates /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs"
 )
 
 # Building the minimal guest's kernel, beyond BUILD_PACKAGES.
 KERNEL_PACKAGES=(
-  "flex flex"
+  "libc6-dev /usr/include/stdio.h"
+"flex flex"
   "bison bison"
   "bc bc"
   "perl perl"
-  "xz-utils xz"
   "libelf-dev /usr/include/gelf.h"
 )
 
@@ -56,6 +77,7 @@ SYSTEM_PACKAGES=(
 
 PACKAGING_PACKAGES=(
   "dpkg dpkg-deb"
+  "rpm rpmbuild"
 )
 
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
@@ -65,6 +87,7 @@ CLANG_FORMAT=clang-format-19
 LAB_PACKAGES=(
   "kmod depmod"
   "xz-utils xz"
+  "busybox-static /var/lib/dpkg/info/busybox-static.md5sums busybox"
 )
 
 DOCKER_PACKAGES=(
@@ -85,12 +108,16 @@ FULL_TEST_PACKAGES=(
   "dbus dbus-daemon"
   "libpam-systemd /usr/share/pam-configs/systemd"
   "erofs-utils mkfs.erofs"
-  "linux-headers-cloud-amd64 /var/lib/dpkg/info/linux-headers-cloud-amd64.list"
+  "dnf dnf"
+  "createrepo-c createrepo_c"
 )
 
 TEST_PACKAGES=(
   "${LAB_PACKAGES[@]}"
-  "shellcheck shellcheck"
+  "$OTHER_QEMU"
+  "libc6-dev /usr/include/stdio.h"
+  "musl-tools musl-gcc"
+"shellcheck shellcheck"
   "python3-flake8 /usr/lib/python3/dist-packages/flake8"
   "python3-mypy /usr/lib/python3/dist-packages/mypy"
   "python3-pytest /usr/lib/python3/dist-packages/pytest"

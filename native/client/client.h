@@ -37,6 +37,8 @@ int daemon_connect(void); /* -1 if none runs */
 int daemon_connect_or_start(void);
 _Noreturn void daemon_run_in_foreground(bool replace);
 const char *own_build(void);
+/* The path of a file of this installation. */
+char *installed(const char *file);
 pid_t daemon_pid(int connection);
 void daemon_await_exit(pid_t daemon);
 

@@ -108,7 +108,7 @@ void daemon_await_exit(pid_t daemon) {
 }
 
 /* Found once, at the start: an upgrade replaces this program while it waits for a VM. */
-static char *installed(const char *file) {
+char *installed(const char *file) {
     static char *own_folder;
     if (!own_folder) {
         own_folder = realpath("/proc/self/exe", NULL);
@@ -146,8 +146,9 @@ static long timeout_scale(void) {
 
 /* The daemon serves many callers, so it gets only what locates things from the one that happened to start it. */
 static _Noreturn void become_daemon(const char *home, int lock, bool foreground) {
-    static const char *kept[] = {"HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS", "RAMET_TIMEOUT_SCALE"};
-    char *environment[10] = {
+    static const char *kept[] = {
+        "HOME", "PATH", "RAMET_JAVA_HOME", "RAMET_JAVA_OPTIONS", "RAMET_TIMEOUT_SCALE", "RAMET_DEBIAN_MIRROR"};
+    char *environment[5 + sizeof kept / sizeof *kept] = {
         format("%s=%s", "RAMET_HOME", home),
         format("%s=%s", "RAMET_CACHE", created(folder("RAMET_CACHE", "XDG_CACHE_HOME", ".cache"))),
         "LC_ALL=C.UTF-8",

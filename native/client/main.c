@@ -176,6 +176,18 @@ static int run_daemon_verb(char **arguments) {
     return status;
 }
 
+static bool has_option(char **arguments, const char *option) {
+    while (*arguments && strcmp(*arguments, option) != 0) arguments++;
+    return *arguments;
+}
+
+/* It asks, and runs sudo, on the caller's terminal, which the daemon does not have. */
+static _Noreturn void fix_host(char **doctor_arguments) {
+    char *script = doctor_arguments[0] = installed("libexec/fix-host");
+    execv(script, doctor_arguments);
+    fail("cannot run %s: %s", script, strerror(errno));
+}
+
 int main(int count, char **arguments) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -184,6 +196,9 @@ int main(int count, char **arguments) {
     for (int stream = 0; stream < 3; stream++) {
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return STATUS_FAILED;
     }
+    if (count > 2 && strcmp(arguments[1], "doctor") == 0 && has_option(arguments, "--fix") &&
+        !has_option(arguments, "--help"))
+        fix_host(arguments + 1);
     signal(SIGPIPE, SIG_IGN);
     build = own_build();
     if (count > 2 && strcmp(arguments[1], "daemon") == 0) return run_daemon_verb(arguments + 1);

@@ -8,13 +8,19 @@
 /* clang-format off */
 static struct sock_filter rules[] = {
     ONLY_OWN_ARCHITECTURE,
-    ALLOW(futex), ALLOW(read), ALLOW(sendmsg), ALLOW(sendto), ALLOW(fstat), ALLOW(close), ALLOW(openat), ALLOW(open),
-    ALLOW(geteuid), ALLOW(getegid), ALLOW(dup), ALLOW(dup2), ALLOW(poll), ALLOW(accept), ALLOW(shutdown), ALLOW(socketpair),
+    ALLOW(futex), ALLOW(read), ALLOW(sendmsg), ALLOW(sendto), ALLOW(fstat), ALLOW(close), ALLOW(openat),
+    ALLOW(geteuid), ALLOW(getegid), ALLOW(dup), ALLOW_POLL, ALLOW(accept), ALLOW(shutdown), ALLOW(socketpair),
     ALLOW(pread64), ALLOW(pwrite64), ALLOW(lseek), ALLOW(getdents64), ALLOW(fsync), ALLOW(fdatasync), ALLOW(fallocate),
     ALLOW(truncate), ALLOW(ftruncate), ALLOW(copy_file_range), ALLOW(flock), ALLOW(fcntl), ALLOW(newfstatat), ALLOW(statfs),
-    ALLOW(fstatfs), ALLOW(mkdir), ALLOW(mkdirat), ALLOW(mknodat), ALLOW(symlinkat), ALLOW(linkat), ALLOW(readlinkat),
-    ALLOW(unlinkat), ALLOW(renameat), ALLOW(renameat2), ALLOW(chmod), ALLOW(fchownat), ALLOW(utimensat),
-    ALLOW(getxattr), ALLOW(setxattr), ALLOW(listxattr), ALLOW(removexattr), ALLOW(stat), ALLOW(lstat),
+    ALLOW(fstatfs), ALLOW(mkdirat), ALLOW(mknodat), ALLOW(symlinkat), ALLOW(linkat), ALLOW(readlinkat),
+    ALLOW(unlinkat), ALLOW(renameat), ALLOW(renameat2), ALLOW(fchownat), ALLOW(utimensat),
+    ALLOW(getxattr), ALLOW(setxattr), ALLOW(listxattr), ALLOW(removexattr),
+#ifdef __x86_64__
+    /* musl prefers these older calls, which arm64 does not have. */
+    ALLOW(open), ALLOW(dup2), ALLOW(mkdir), ALLOW(chmod), ALLOW(stat), ALLOW(lstat),
+#else
+    ALLOW(dup3), ALLOW(fchmodat),
+#endif
     ALLOW(memfd_create), ALLOW(mmap), ALLOW(mremap), ALLOW(munmap), ALLOW(mprotect), ALLOW(madvise), ALLOW(brk),
     ALLOW(inotify_init1), ALLOW(inotify_add_watch), ALLOW(inotify_rm_watch), ALLOW(clock_gettime), ALLOW(nanosleep),
     ALLOW(rt_sigprocmask), ALLOW(write), ALLOW(writev), ALLOW(exit), ALLOW(exit_group),

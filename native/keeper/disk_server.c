@@ -131,7 +131,7 @@ static bool flush_all(void) {
 /* clang-format off */
 static struct sock_filter rules[] = {
     ONLY_OWN_ARCHITECTURE,
-    ALLOW(poll), ALLOW(read), ALLOW(writev), ALLOW(pread64), ALLOW(pwrite64), ALLOW(fdatasync), ALLOW(fallocate),
+    ALLOW_POLL, ALLOW(read), ALLOW(writev), ALLOW(pread64), ALLOW(pwrite64), ALLOW(fdatasync), ALLOW(fallocate),
     ALLOW(ftruncate), ALLOW(accept), ALLOW(sendto), ALLOW(close), ALLOW(mmap), ALLOW(munmap), ALLOW(mprotect), ALLOW(brk),
     ALLOW(madvise), ALLOW(restart_syscall), ALLOW(exit_group), REFUSE,
 };

@@ -1,3 +1,4 @@
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -325,6 +326,11 @@ int main(int count, char **arguments) {
     (void)count;
     plan_parse(arguments + 1, &plan);
     if (plan.rehearsal) return rehearse();
+    /* Snapshots, the page server and the preloaded libraries all count in pages of this size. */
+    if (getpagesize() != 4096) {
+        errx(1, "this host's memory pages are %d KiB, and Ramet needs 4 KiB\nFix: boot a kernel with pages of 4 KiB",
+             getpagesize() / 1024);
+    }
     int started[2];
     pid_t child = pipe2(started, O_CLOEXEC) < 0 ? -1 : fork();
     if (child < 0) die("fork");

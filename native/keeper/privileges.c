@@ -1,14 +1,7 @@
 /* Takes from the VMM's process what no VMM needs. Each adds a narrower seccomp filter of its own. */
-#include <errno.h>
 #include <grp.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "../shared/seccomp.h"
 #include "keeper.h"
 
 enum { X32_CALLS = 0x40000000 };
@@ -17,19 +10,18 @@ enum {
         CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP
 };
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-#define REFUSE(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
-#define DENY(call, error) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), REFUSE(error)
+#define PASS RETURN(SECCOMP_RET_ALLOW)
+#define FAIL_WITH(error) RETURN(SECCOMP_RET_ERRNO | (error))
+#define DENY(call, error) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), FAIL_WITH(error)
 
 /* The rest of what is dangerous needs a capability, and without new namespaces none can be had. */
 static struct sock_filter rules[] = {
     LOAD(arch),
-    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
-    REFUSE(ENOSYS),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCHITECTURE, 1, 0),
+    FAIL_WITH(ENOSYS),
     LOAD(nr),
     BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 0, 1),
-    REFUSE(ENOSYS),
+    FAIL_WITH(ENOSYS),
     DENY(unshare, EPERM),
     DENY(setns, EPERM),
     DENY(process_vm_readv, EPERM),
@@ -46,11 +38,11 @@ static struct sock_filter rules[] = {
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
     LOAD(args[0]),
     BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, NEW_NAMESPACES, 0, 1),
-    REFUSE(EPERM),
-    ALLOW,
+    FAIL_WITH(EPERM),
+    PASS,
 };
 
-static struct sock_filter no_tracing[] = {LOAD(nr), DENY(ptrace, EPERM), ALLOW};
+static struct sock_filter no_tracing[] = {LOAD(nr), DENY(ptrace, EPERM), PASS};
 
 static void install(struct sock_filter *filter, size_t bytes) {
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){bytes / sizeof *filter, filter}, 0, 0) < 0)

@@ -18,6 +18,12 @@
 
 #include "../shared/faults.h"
 
+/* musl's headers make these other names of the plain calls. glibc has them as symbols of their own, which QEMU uses. */
+#undef mmap64
+#undef pwrite64
+#undef pwritev64
+#undef fallocate64
+
 enum { SMALLEST_HUGE_BUFFER = 32 << 20, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* As tb-size on QEMU's command line. */

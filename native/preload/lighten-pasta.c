@@ -46,7 +46,12 @@ static int find_buffers(struct dl_phdr_info *program, size_t size, void *unused)
 __attribute__((constructor)) static void start(void) { dl_iterate_phdr(find_buffers, NULL); }
 
 static void fill(void *start, int value, size_t count) {
+#ifdef __x86_64__
     __asm__ volatile("rep stosb" : "+D"(start), "+c"(count) : "a"(value) : "memory");
+#else
+    /* The compiler would turn a plain loop into a call of memset. */
+    for (volatile char *at = start; count > 0; count--) *at++ = value;
+#endif
 }
 
 void *memset(void *start, int value, size_t count) {

@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { BACKLOG = 4096 };
+
 static bool is_name_server(struct in_addr address) {
     FILE *file = fopen("/etc/resolv.conf", "re");
     bool found = false;
@@ -50,13 +52,14 @@ static bool is_published(int socket) {
     return is_listed("RAMET_UDP_PORTS", ntohs(own.sin_port));
 }
 
-int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t length) {
-    return is_refused(address.__sockaddr__) ? -1 : syscall(SYS_connect, socket, address.__sockaddr__, length);
+int connect(int socket, const struct sockaddr *address, socklen_t length) {
+    return is_refused(address) ? -1 : syscall(SYS_connect, socket, address, length);
 }
 
-ssize_t sendto(int socket, const void *bytes, size_t count, int flags, __CONST_SOCKADDR_ARG address, socklen_t length) {
-    if (is_refused(address.__sockaddr__) && !is_published(socket)) return -1;
-    return syscall(SYS_sendto, socket, bytes, count, flags, address.__sockaddr__, length);
+ssize_t sendto(int socket, const void *bytes, size_t count, int flags, const struct sockaddr *address,
+               socklen_t length) {
+    if (is_refused(address) && !is_published(socket)) return -1;
+    return syscall(SYS_sendto, socket, bytes, count, flags, address, length);
 }
 
-int listen(int socket, int backlog) { return syscall(SYS_listen, socket, backlog < SOMAXCONN ? SOMAXCONN : backlog); }
+int listen(int socket, int backlog) { return syscall(SYS_listen, socket, backlog < BACKLOG ? BACKLOG : backlog); }

@@ -13,12 +13,20 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __aarch64__
+#define OWN_ARCHITECTURE AUDIT_ARCH_AARCH64
+#define ALLOW_POLL ALLOW(ppoll)
+#else
+#define OWN_ARCHITECTURE AUDIT_ARCH_X86_64
+#define ALLOW_POLL ALLOW(poll)
+#endif
+
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define RETURN(verdict) BPF_STMT(BPF_RET | BPF_K, verdict)
 #define REFUSE RETURN(SECCOMP_RET_ERRNO | EPERM)
 #define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), RETURN(SECCOMP_RET_ALLOW)
 /* Begins a filter, and leaves the call's number loaded. */
-#define ONLY_OWN_ARCHITECTURE LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0), REFUSE, LOAD(nr)
+#define ONLY_OWN_ARCHITECTURE LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCHITECTURE, 1, 0), REFUSE, LOAD(nr)
 
 /* For good. `capabilities` has a bit for each that the process keeps. */
 static inline bool confine_to(uint32_t capabilities, struct sock_filter *rules, size_t count) {

@@ -123,6 +123,7 @@ int main(int count, char **arguments) {
     drop_caches(arguments[1]);
     print_lines("cmdline: ", "/proc/cmdline", NULL);
     print_lines("vmcoreinfo:", "/sys/kernel/vmcoreinfo", NULL);
+    if (access("/sys/kernel/btf/vmlinux", F_OK) == 0) puts("has BTF");
     print_lines("", "/proc/iomem", NULL);
     print_lines("", "/proc/kallsyms", arguments + 2);
     displace_output();

@@ -7,15 +7,26 @@ struct sample {
     uint64_t ticks, nanoseconds;
 };
 
+/* An emulator gives an x86-64 guest the host's counter, or where the host has none, its nanoseconds. */
+static uint64_t read_counter(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ULL + now.tv_nsec;
+#endif
+}
+
 /* The reading whose two counter values lie closest together was not preempted. */
 static struct sample take_sample(void) {
     struct sample best = {0};
     uint64_t narrowest = UINT64_MAX;
     for (int attempt = 0; attempt < 100; attempt++) {
         struct timespec now;
-        uint64_t before = __builtin_ia32_rdtsc();
+        uint64_t before = read_counter();
         clock_gettime(CLOCK_MONOTONIC, &now);
-        uint64_t width = __builtin_ia32_rdtsc() - before;
+        uint64_t width = read_counter() - before;
         if (width >= narrowest) continue;
         narrowest = width;
         best = (struct sample){before + width / 2, now.tv_sec * 1000000000ULL + now.tv_nsec};

@@ -22,7 +22,7 @@ final class ServiceBuild {
         // As in Compose, only the host's is built for a start.
         List<Value> platforms = build.get("platforms").items();
         if (platforms.stream().noneMatch(platform -> Platforms.isOwn(platform.text()))) {
-            platforms.forEach(platform -> platform.as(Platforms::requireOwn));
+            platforms.forEach(platform -> platform.as(Platforms::requireBuildable));
         }
         Stream.of("privileged", "entitlements")
                 .map(build::get)

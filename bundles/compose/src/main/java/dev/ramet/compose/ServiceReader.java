@@ -49,7 +49,9 @@ record ServiceReader(
             throw service.get("container_name").error("several replicas cannot have one name");
         }
         WITHOUT_EFFECT.forEach(service::get);
-        service.get("platform").optional(Platforms::requireOwn);
+        if (service.get("build").isPresent()) {
+            service.get("platform").optional(Platforms::requireBuildable);
+        }
         service.get("logging").get("driver").optional(LogDrivers::require);
         List<GroupSpec.Service> read = IntStream.range(0, Math.max(1, replicas.size()))
                 .mapToObj(this::replica)
@@ -132,6 +134,8 @@ record ServiceReader(
                         .withRestoreHook(ComposeFile.command(extension.get("restore_hook")))
                         .withInit(service.get("init").flagOr(false)))
                 .machine(VmSpec.Machine.DEFAULTS
+.withArchitecture(service.get("platform").optional(Platforms::orOwn).orElse(null))
+.withNested(extension.get("nested").flagOr(false))
                         .withLimits(new Limits(
                                 service.get("cpuset")
                                         .optional(Quantities::processors)

@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,14 +14,14 @@ import java.util.function.Function;
  */
 record BlobStore(Members members, Function<ContentDigest, String> naming) {
     /** The image that a manifest or an index describes. */
-    PackedImage image(byte[] document) throws IOException {
-        Manifest manifest = Manifest.resolve(document, descriptor -> document("the manifest", descriptor));
+    PackedImage image(byte[] document, Architecture architecture) throws IOException {
+        Manifest manifest = Manifest.resolve(document, architecture, descriptor -> document("the manifest", descriptor));
         Configuration configuration = new Configuration(document("the configuration", manifest.config()));
         List<PackedImage.LayerBlob> layers = new ArrayList<>();
         for (Descriptor layer : manifest.layers()) {
             layers.add(new PackedImage.LayerBlob(blob("layer " + (layers.size() + 1), layer), layer.digest()));
         }
-        return PackedImage.of(configuration, layers);
+        return PackedImage.of(configuration, layers, architecture);
     }
 
     byte[] document(String what, Descriptor descriptor) throws IOException {

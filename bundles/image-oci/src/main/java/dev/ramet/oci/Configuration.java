@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.image.ImageHealthcheck;
@@ -57,8 +59,17 @@ public final class Configuration {
         return set.propertyStream().map(Map.Entry::getKey).toList();
     }
 
-    Platform platform() {
-        return Platform.of(tree);
+    /** Refuses an image of another architecture. One that names none fits any. */
+    public void require(Architecture architecture) throws IOException {
+        Platform platform = Platform.of(tree);
+        if (!platform.fits(architecture)) {
+            throw Platform.mismatch(List.of(platform), architecture);
+        }
+    }
+
+    /** The host's, if it names none. */
+    public Architecture architecture() {
+        return Architecture.named(Platform.of(tree).architecture()).orElse(Architecture.HOST);
     }
 
     public List<String> diffIds() {

@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,10 +25,10 @@ final class DockerArchive {
         List<String> tags = Documents.strings(entry.path("RepoTags"));
         List<ImageName> names =
                 tags.stream().flatMap(tag -> ImageName.parse(tag).stream()).toList();
-        return new ListedImage(tags, names, () -> open(members, entry));
+        return new ListedImage(tags, names, architecture -> open(members, entry, architecture));
     }
 
-    private static PackedImage open(Members members, JsonNode entry) throws IOException {
+    private static PackedImage open(Members members, JsonNode entry, Architecture architecture) throws IOException {
         String configPath = Documents.text(entry, "Config");
         byte[] config = Documents.read("the configuration", members.get(configPath));
         ContentDigest configDigest = digestIn(configPath);
@@ -37,7 +39,7 @@ final class DockerArchive {
         for (String path : Documents.strings(entry.path("Layers"))) {
             layers.add(new PackedImage.LayerBlob(members.get(path), digestIn(path)));
         }
-        return PackedImage.of(new Configuration(config), layers);
+        return PackedImage.of(new Configuration(config), layers, architecture);
     }
 
     private static @Nullable ContentDigest digestIn(String path) {

@@ -46,7 +46,7 @@ public enum ImageFormat {
         }
         // Skopeo's dir: format, the only one in which it leaves a registry's documents unchanged.
         BlobStore blobs = new BlobStore(members, ContentDigest::hex);
-        return List.of(new ListedImage(List.of(), List.of(), () -> blobs.image(manifest)));
+        return List.of(new ListedImage(List.of(), List.of(), architecture -> blobs.image(manifest, architecture)));
     }
 
     private static Members open(Path path, Path scratch) throws IOException {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import java.io.IOException;
@@ -23,11 +23,11 @@ public final class LayoutWriter {
         this.folder = folder;
     }
 
-    /** A configuration for this host, with the given {@code config} object and uncompressed layers. */
-    public static byte[] configuration(JsonNode settings, List<byte[]> layers) throws IOException {
+    /** A configuration with the given {@code config} object and uncompressed layers. */
+    public static byte[] configuration(Architecture architecture, JsonNode settings, List<byte[]> layers) throws IOException {
         ObjectNode tree = Json.MAPPER
                 .createObjectNode()
-                .put("architecture", Architecture.OCI)
+                .put("architecture", architecture.word())
                 .put("os", "linux");
         tree.set("config", settings);
         ArrayNode diffIds = tree.putObject("rootfs").put("type", "layers").putArray("diff_ids");

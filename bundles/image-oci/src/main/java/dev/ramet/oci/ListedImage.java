@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +17,20 @@ import org.jspecify.annotations.Nullable;
 public record ListedImage(List<String> tags, List<ImageName> names, Opener opener) {
     /** Reads an image's documents. That is put off, so that one image's faults do not keep another from being used. */
     public interface Opener {
-        PackedImage open() throws IOException;
+        PackedImage open(Architecture architecture) throws IOException;
+    }
+
+    /** Opens the host's, or failing that the one for the other architecture. */
+    public PackedImage openAny() throws IOException {
+        try {
+            return opener.open(Architecture.HOST);
+        } catch (Platform.Mismatch forHost) {
+            try {
+                return opener.open(Architecture.HOST == Architecture.AMD64 ? Architecture.ARM64 : Architecture.AMD64);
+            } catch (Platform.Mismatch forOther) {
+                throw forHost;
+            }
+        }
     }
 
     /** The image with this tag. Given none: the only image, or else the one tagged {@code latest}. */

@@ -1,5 +1,7 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,8 +26,8 @@ public record Manifest(ContentDigest digest, String document, Descriptor config,
         byte[] load(Descriptor descriptor) throws IOException;
     }
 
-    /** Reads a manifest, or follows an index to this host's manifest, verifying each document that it loads. */
-    public static Manifest resolve(byte[] document, Loader loader) throws IOException {
+    /** Reads a manifest, or follows an index to that of the architecture, verifying each document that it loads. */
+    public static Manifest resolve(byte[] document, Architecture architecture, Loader loader) throws IOException {
         byte[] content = document;
         ContentDigest digest = ContentDigest.parse(Digests.of(content));
         for (int depth = 0; depth <= MAX_INDEX_DEPTH; depth++) {
@@ -33,7 +35,7 @@ public record Manifest(ContentDigest digest, String document, Descriptor config,
             if (!tree.has("manifests")) {
                 return of(digest, content, tree);
             }
-            Descriptor chosen = forHost(tree.path("manifests").valueStream().toList());
+            Descriptor chosen = choose(tree.path("manifests").valueStream().toList(), architecture);
             digest = chosen.digest();
             content = loader.load(chosen);
             digest.verify("the manifest", content);
@@ -41,21 +43,21 @@ public record Manifest(ContentDigest digest, String document, Descriptor config,
         throw new IOException("its indexes are nested more than " + MAX_INDEX_DEPTH + " deep");
     }
 
-    /** Prefers an entry that names this host's platform to one that names none, and the plainest variant. */
-    static Descriptor forHost(List<JsonNode> entries) throws IOException {
+    /** Prefers an entry that names the architecture to one that names none, and the plainest variant. */
+    static Descriptor choose(List<JsonNode> entries, Architecture architecture) throws IOException {
         if (entries.isEmpty()) {
             throw new IOException("its index lists no image");
         }
         Function<JsonNode, Platform> platform = entry -> Platform.of(entry.path("platform"));
         return Descriptor.of(entries.stream()
-                .filter(entry -> platform.apply(entry).fitsHost())
+                .filter(entry -> platform.apply(entry).fits(architecture))
                 .min(Comparator.comparing(
                         platform,
                         Comparator.comparing(
                                         (Platform each) -> each.architecture().isEmpty())
                                 .thenComparing(Platform::variant)))
                 .orElseThrow(
-                        () -> Platform.mismatch(entries.stream().map(platform).toList())));
+                        () -> Platform.mismatch(entries.stream().map(platform).toList(), architecture)));
     }
 
     private static Manifest of(ContentDigest digest, byte[] content, JsonNode tree) throws IOException {

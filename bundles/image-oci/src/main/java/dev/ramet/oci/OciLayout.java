@@ -54,6 +54,6 @@ final class OciLayout {
         return new ListedImage(
                 Stream.of(label.tag, label.name).filter(tag -> !tag.isEmpty()).toList(),
                 name.stream().toList(),
-                () -> blobs.image(blobs.document("the manifest", Manifest.forHost(entries))));
+                architecture -> blobs.image(blobs.document("the manifest", Manifest.choose(entries, architecture)), architecture));
     }
 }

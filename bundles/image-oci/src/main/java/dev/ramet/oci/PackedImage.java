@@ -1,21 +1,21 @@
 package dev.ramet.oci;
 
+import dev.ramet.api.Architecture;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An image for this host, as it lies in a layout or an archive. */
+/** An image, as it lies in a layout or an archive. */
 public record PackedImage(Configuration configuration, List<Layer> layers) {
     private static final int MAX_LAYERS = 1024;
 
     /** A layer as its manifest gives it. */
     record LayerBlob(Blob blob, @Nullable ContentDigest digest) {}
 
-    static PackedImage of(Configuration configuration, List<LayerBlob> blobs) throws IOException {
-        if (!configuration.platform().fitsHost()) {
-            throw Platform.mismatch(List.of(configuration.platform()));
-        }
+    static PackedImage of(Configuration configuration, List<LayerBlob> blobs, Architecture architecture) throws IOException {
+        configuration.require(architecture);
         if (blobs.size() > MAX_LAYERS) {
             throw new IOException("it has more than " + MAX_LAYERS + " layers");
         }

@@ -1,14 +1,22 @@
 package dev.ramet.oci;
 
+import java.util.Optional;
+import java.util.stream.Stream;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** What an image was built for. What it leaves unsaid is empty, and fits any host. */
 record Platform(String os, String architecture, String variant) {
-    static final String HOST = "linux/" + Architecture.OCI;
+    /** An image is not for the architecture that was asked for. */
+    static final class Mismatch extends IOException {
+        private Mismatch(String message) {
+            super(message);
+        }
+    }
 
     /** Reads a descriptor's {@code platform}, or a configuration, which has the same keys. */
     static Platform of(JsonNode node) {
@@ -16,19 +24,21 @@ record Platform(String os, String architecture, String variant) {
                 Documents.text(node, "os"), Documents.text(node, "architecture"), Documents.text(node, "variant"));
     }
 
-    boolean fitsHost() {
+    boolean fits(Architecture wanted) {
         return (os.isEmpty() || os.equals("linux"))
-                && (architecture.isEmpty()
-                        || architecture.equals(Architecture.OCI)
-                        || architecture.equals(Architecture.MACHINE));
+                && (architecture.isEmpty() || Architecture.named(architecture).equals(Optional.of(wanted)));
     }
 
-    static IOException mismatch(List<Platform> offered) {
+    static Mismatch mismatch(List<Platform> offered, Architecture wanted) {
         String list = offered.stream()
                 .map(platform -> Documents.quote(platform.os + "/" + platform.architecture))
                 .distinct()
                 .limit(20)
                 .collect(Collectors.joining(", "));
-        return new IOException("it is built for %s; use an image for %s".formatted(list, HOST));
+        String otherWay = Stream.of(Architecture.values())
+                .filter(other -> offered.stream().anyMatch(platform -> platform.fits(other)))
+                .map(other -> ", or give --platform " + other.platform() + (other == Architecture.HOST ? "" : " to emulate it"))
+                .collect(Collectors.joining());
+        return new Mismatch("it is built for %s; use an image for %s%s".formatted(list, wanted.platform(), otherWay));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ramet.linux;
 
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -39,7 +40,8 @@ public final class FaultQueue implements AutoCloseable {
     private final Arena arena = Arena.ofAuto();
     private final MemorySegment state = Libc.newCallState(arena);
     private final MemorySegment polled = arena.allocate(2L * Long.BYTES, Long.BYTES);
-    private final AFUNIXSocket socket;
+    private final MemorySegment timeout = arena.allocate(2L * Long.BYTES, Long.BYTES);
+private final AFUNIXSocket socket;
     private Libc.@Nullable Descriptor faults;
 
     public FaultQueue(Path path) throws IOException {
@@ -70,7 +72,9 @@ public final class FaultQueue implements AutoCloseable {
 
     /** Waits for an event, for ever if the time is negative. Returns false once the connection has ended. */
     public boolean await(int millis) {
-        Libc.syscall(state, Libc.SYS_POLL, polled.address(), 2, millis, 0);
+        timeout.set(JAVA_LONG, 0, millis / 1000);
+        timeout.set(JAVA_LONG, Long.BYTES, millis % 1000 * 1_000_000L);
+        Libc.syscall(state, Calls.PPOLL, polled.address(), 2, millis < 0 ? 0 : timeout.address(), 0);
         return polled.getAtIndex(ValueLayout.JAVA_SHORT, 7) == 0
                 && (polled.getAtIndex(ValueLayout.JAVA_SHORT, 3) & ~READABLE) == 0;
     }
@@ -81,7 +85,7 @@ public final class FaultQueue implements AutoCloseable {
                         0,
                         Libc.syscall(
                                 state,
-                                Libc.SYS_READ,
+                                Calls.READ,
                                 requireNonNull(faults).number(),
                                 address,
                                 (long) maxEvents * EVENT_BYTES,

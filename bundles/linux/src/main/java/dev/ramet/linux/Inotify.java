@@ -1,6 +1,7 @@
 package dev.ramet.linux;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ramet.support.RawText;
 import java.lang.foreign.Arena;
@@ -52,7 +53,7 @@ public final class Inotify implements AutoCloseable {
     /** Blocks a platform thread until there is something to read, or the time is up. */
     public boolean await(Duration limit) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            return Libc.call(Libc.SYS_POLL, arena.allocateFrom(JAVA_INT, descriptor, 1), 1, limit.toMillis()) > 0;
+            return Libc.call(Calls.PPOLL, arena.allocateFrom(JAVA_INT, descriptor, 1), 1, arena.allocateFrom(JAVA_LONG, limit.toSeconds(), limit.toNanosPart())) > 0;
         }
     }
 
@@ -60,7 +61,7 @@ public final class Inotify implements AutoCloseable {
     public void drain(Consumer<Change> consumer) {
         long length;
         do {
-            length = Libc.syscall(callState, Libc.SYS_READ, descriptor, buffer.address(), BUFFER_BYTES, 0);
+            length = Libc.syscall(callState, Calls.READ, descriptor, buffer.address(), BUFFER_BYTES, 0);
             ByteBuffer raw = buffer.asByteBuffer().order(ByteOrder.nativeOrder());
             for (int at = 0; at < length; at += HEADER_BYTES + raw.getInt(at + 12)) {
                 String name = raw.getInt(at + 12) == 0 ? "" : RawText.readTerminated(raw.position(at + HEADER_BYTES));

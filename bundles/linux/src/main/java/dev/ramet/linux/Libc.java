@@ -21,18 +21,6 @@ final class Libc {
     static final int EINTR = 4;
     static final int ENXIO = 6;
 
-    // x86-64 numbers.
-    static final long SYS_READ = 0;
-    static final long SYS_POLL = 7;
-    static final long SYS_IOCTL = 16;
-    static final long SYS_FCNTL = 72;
-    static final long SYS_FADVISE = 221;
-    static final long SYS_FALLOCATE = 285;
-    static final long SYS_MEMFD_CREATE = 319;
-    private static final long SYS_CLOSE = 3;
-    private static final long SYS_FSTAT = 5;
-    private static final long SYS_LSEEK = 8;
-    private static final long SYS_OPENAT = 257;
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS_OFFSET = 64;
 
@@ -40,7 +28,6 @@ final class Libc {
     private static final int O_CLOEXEC = 0x80000;
     static final int O_RDONLY = 0;
     static final int O_WRONLY = 1;
-    static final int O_NOFOLLOW = 0x20000;
     static final int O_PATH = 0x200000;
 
     private static final Linker LINKER = Linker.nativeLinker();
@@ -64,14 +51,14 @@ final class Libc {
 
         @Override
         public void close() {
-            syscall(SYS_CLOSE, number, 0, 0, 0);
+            syscall(Calls.CLOSE, number, 0, 0, 0);
         }
     }
 
     static Descriptor open(Path path, int flags) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             long name = arena.allocateFrom(path.toString()).address();
-            return descriptor(syscall(SYS_OPENAT, AT_FDCWD, name, flags | O_CLOEXEC, 0), "open " + path);
+            return descriptor(syscall(Calls.OPENAT, AT_FDCWD, name, flags | O_CLOEXEC, 0), "open " + path);
         }
     }
 
@@ -81,13 +68,13 @@ final class Libc {
 
     /** The new position, or the negated error number. */
     static long lseek(Descriptor file, long offset, int whence) {
-        return syscall(SYS_LSEEK, file.number(), offset, whence, 0);
+        return syscall(Calls.LSEEK, file.number(), offset, whence, 0);
     }
 
     static long allocatedBytes(Descriptor file) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment stat = arena.allocate(STAT_BYTES, Long.BYTES);
-            check(syscall(SYS_FSTAT, file.number(), stat.address(), 0, 0), "fstat");
+            check(syscall(Calls.FSTAT, file.number(), stat.address(), 0, 0), "fstat");
             return stat.get(JAVA_LONG, STAT_BLOCKS_OFFSET) * 512;
         }
     }

@@ -128,7 +128,7 @@ public final class OpenFile implements FileHandle {
     public OpenFile below(String path, int flags, int mode) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment how =
-                    arena.allocateFrom(JAVA_LONG, flags | CLOSE_ON_EXEC | Libc.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
+                    arena.allocateFrom(JAVA_LONG, flags | CLOSE_ON_EXEC | Calls.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
             return new OpenFile(Libc.call(Calls.OPENAT2, number, path, how, how.byteSize()));
         }
     }
@@ -293,7 +293,7 @@ public final class OpenFile implements FileHandle {
 
     @Override
     public void allocate(int mode, long position, long bytes) throws SystemError {
-        Libc.call(Libc.SYS_FALLOCATE, number, mode, position, bytes);
+        Libc.call(Calls.FALLOCATE, number, mode, position, bytes);
     }
 
     @Override
@@ -309,7 +309,7 @@ public final class OpenFile implements FileHandle {
     @Override
     public boolean tryLock(Range range) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            return granted(() -> Libc.call(Libc.SYS_FCNTL, number, Calls.F_OFD_SETLK, describe(range, arena)));
+            return granted(() -> Libc.call(Calls.FCNTL, number, Calls.F_OFD_SETLK, describe(range, arena)));
         }
     }
 
@@ -317,7 +317,7 @@ public final class OpenFile implements FileHandle {
     public Range obstacleTo(Range range) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment raw = describe(range, arena);
-            Libc.call(Libc.SYS_FCNTL, number, Calls.F_OFD_GETLK, raw);
+            Libc.call(Calls.FCNTL, number, Calls.F_OFD_GETLK, raw);
             long[] words = raw.toArray(JAVA_LONG);
             return new Range(
                     Lock.ofType((short) words[0]), words[1], words[2] == 0 ? Long.MAX_VALUE : words[1] + words[2] - 1);

@@ -27,7 +27,7 @@ public final class PageCache {
                     end = next + 1;
                 }
                 Libc.syscall(
-                        Libc.SYS_FADVISE,
+                        Calls.FADVISE,
                         descriptor.number(),
                         (long) first * SparseFiles.PAGE_BYTES,
                         (long) (end - first) * SparseFiles.PAGE_BYTES,
@@ -40,7 +40,7 @@ public final class PageCache {
     public static void drop(Path file) throws IOException {
         try (Libc.Descriptor descriptor = Libc.open(file, Libc.O_RDONLY)) {
             Libc.check(
-                    Libc.syscall(Libc.SYS_FADVISE, descriptor.number(), 0, 0, DO_NOT_NEED),
+                    Libc.syscall(Calls.FADVISE, descriptor.number(), 0, 0, DO_NOT_NEED),
                     "drop " + file + " from the cache");
         }
     }

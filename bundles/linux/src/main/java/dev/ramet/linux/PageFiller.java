@@ -74,7 +74,7 @@ public final class PageFiller {
         request.setAtIndex(JAVA_LONG, lengthAt, bytes);
         request.setAtIndex(JAVA_LONG, lengthAt + 1L, wake ? 0 : DO_NOT_WAKE);
         request.setAtIndex(JAVA_LONG, lengthAt + 2L, 0);
-        long result = Libc.syscall(state, Libc.SYS_IOCTL, faults, operation, request.address(), 0);
+        long result = Libc.syscall(state, Calls.IOCTL, faults, operation, request.address(), 0);
         long done = request.getAtIndex(JAVA_LONG, lengthAt + 2L);
         return done > 0 ? done : result;
     }
@@ -82,6 +82,6 @@ public final class PageFiller {
     private void onRange(long operation, long address, long bytes) {
         request.setAtIndex(JAVA_LONG, 0, address);
         request.setAtIndex(JAVA_LONG, 1, bytes);
-        Libc.syscall(state, Libc.SYS_IOCTL, faults, operation, request.address(), 0);
+        Libc.syscall(state, Calls.IOCTL, faults, operation, request.address(), 0);
     }
 }

@@ -45,7 +45,7 @@ public final class PageUpdates implements AutoCloseable {
     }
 
     public void zero(long offset, int bytes) throws IOException {
-        if (Libc.syscall(Libc.SYS_FALLOCATE, descriptor.number(), PUNCH_HOLE_AND_KEEP_SIZE, offset, bytes) < 0) {
+        if (Libc.syscall(Calls.FALLOCATE, descriptor.number(), PUNCH_HOLE_AND_KEEP_SIZE, offset, bytes) < 0) {
             SparseFiles.write(channel, offset, ByteBuffer.allocate(bytes));
         }
     }

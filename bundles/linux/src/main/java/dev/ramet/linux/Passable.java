@@ -17,8 +17,6 @@ import org.newsclub.net.unix.AFUNIXSocket;
 /** A descriptor that can be sent to another process. */
 public final class Passable implements AutoCloseable {
 
-    private static final long SYS_SENDMSG = 46;
-    private static final long SYS_SHUTDOWN = 48;
     private static final int SHUT_WR = 1;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final long TUNATTACHFILTER = 0x401054D5;
@@ -51,7 +49,7 @@ public final class Passable implements AutoCloseable {
             int number = UnixSockets.numberOf(peer.getFileDescriptor());
             sendByte(number, request[0], attached);
             peer.getOutputStream().write(request, 1, request.length - 1);
-            Libc.call(SYS_SHUTDOWN, number, SHUT_WR);
+            Libc.call(Calls.SHUTDOWN, number, SHUT_WR);
             return peer.getInputStream().readNBytes(maxBytes);
         }
     }
@@ -71,7 +69,7 @@ public final class Passable implements AutoCloseable {
                     JAVA_LONG, arena.allocateFrom(ValueLayout.JAVA_BYTE, value).address(), 1);
             MemorySegment header = arena.allocateFrom(
                     JAVA_LONG, 0, 0, first.address(), 1, control.address(), attached.isEmpty() ? 0 : controlBytes, 0);
-            Libc.call(SYS_SENDMSG, socket, header, MSG_NOSIGNAL);
+            Libc.call(Calls.SENDMSG, socket, header, MSG_NOSIGNAL);
         }
     }
 
@@ -82,7 +80,7 @@ public final class Passable implements AutoCloseable {
             MemorySegment filter = arena.allocate(8, 8);
             filter.set(JAVA_SHORT, 0, BPF_RETURN);
             MemorySegment program = arena.allocateFrom(JAVA_LONG, 1, filter.address());
-            Libc.call(Libc.SYS_IOCTL, descriptor.number(), drop ? TUNATTACHFILTER : TUNDETACHFILTER, program);
+            Libc.call(Calls.IOCTL, descriptor.number(), drop ? TUNATTACHFILTER : TUNDETACHFILTER, program);
         }
     }
 

@@ -33,7 +33,7 @@ public final class Reflinks {
         Files.createFile(target);
         try (Libc.Descriptor from = Libc.open(source, Libc.O_RDONLY);
                 Libc.Descriptor to = Libc.open(target, Libc.O_WRONLY)) {
-            if (Libc.syscall(Libc.SYS_IOCTL, to.number(), FICLONE, from.number(), 0) == 0) {
+            if (Libc.syscall(Calls.IOCTL, to.number(), FICLONE, from.number(), 0) == 0) {
                 return true;
             }
         }
@@ -75,7 +75,7 @@ public final class Reflinks {
                 map.set(JAVA_LONG, 8, Long.MAX_VALUE - start);
                 map.set(JAVA_INT, 16, FLUSH_FIRST);
                 map.set(JAVA_INT, 24, EXTENTS_AT_ONCE);
-                if (Libc.syscall(Libc.SYS_IOCTL, descriptor.number(), FIEMAP, map.address(), 0) < 0) {
+                if (Libc.syscall(Calls.IOCTL, descriptor.number(), FIEMAP, map.address(), 0) < 0) {
                     consumer.accept(-1, Libc.allocatedBytes(descriptor));
                     return;
                 }

@@ -20,7 +20,7 @@ public final class SealedCopy implements AutoCloseable {
                 Undo undo = new Undo()) {
             memory = Libc.descriptor(
                     Libc.syscall(
-                            Libc.SYS_MEMFD_CREATE,
+                            Calls.MEMFD_CREATE,
                             arena.allocateFrom("ramet-snapshot").address(),
                             CLOSE_ON_EXEC_AND_SEALABLE,
                             0,
@@ -31,7 +31,7 @@ public final class SealedCopy implements AutoCloseable {
                 copy.setLength(Files.size(file));
                 SparseFiles.forEachRun(file, (offset, pages) -> SparseFiles.write(copy.getChannel(), offset, pages));
             }
-            Libc.check(Libc.syscall(Libc.SYS_FCNTL, memory.number(), ADD_SEALS, EVERY_SEAL, 0), "seal shared memory");
+            Libc.check(Libc.syscall(Calls.FCNTL, memory.number(), ADD_SEALS, EVERY_SEAL, 0), "seal shared memory");
             undo.keep();
         }
     }

@@ -38,7 +38,7 @@ public final class UnixSockets {
 
     /** Follows no symbolic link in the last part, which a VMM may have planted to lead the daemon to another socket. */
     public static SocketChannel connect(Path socket) throws IOException {
-        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Calls.O_NOFOLLOW)) {
             return SocketChannel.open(UnixDomainSocketAddress.of(file.path()));
         }
     }
@@ -52,7 +52,7 @@ public final class UnixSockets {
 
     static AFUNIXDatagramSocket connectDatagrams(Path socket, Duration timeout) throws IOException {
         AFUNIXDatagramSocket connection = AFUNIXDatagramSocket.newInstance();
-        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Calls.O_NOFOLLOW)) {
             connection.connect(AFUNIXSocketAddress.of(file.path()));
             connection.setSoTimeout((int) timeout.toMillis());
             return connection;
@@ -64,7 +64,7 @@ public final class UnixSockets {
 
     /** A connection on which descriptors can arrive, one with each message. */
     static AFUNIXSocket connectForDescriptors(Path socket) throws IOException {
-        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Libc.O_NOFOLLOW)) {
+        try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Calls.O_NOFOLLOW)) {
             AFUNIXSocket connection = AFUNIXSocket.connectTo(AFUNIXSocketAddress.of(file.path()));
             connection.ensureAncillaryReceiveBufferSize(ANCILLARY_BYTES);
             return connection;
@@ -79,7 +79,7 @@ public final class UnixSockets {
         }
         try (FileInputStream _ = new FileInputStream(received[0])) {
             return Optional.of(Libc.descriptor(
-                    Libc.syscall(Libc.SYS_FCNTL, numberOf(received[0]), F_DUPFD_CLOEXEC, 0, 0), "keep a descriptor"));
+                    Libc.syscall(Calls.FCNTL, numberOf(received[0]), F_DUPFD_CLOEXEC, 0, 0), "keep a descriptor"));
         }
     }
 
@@ -94,7 +94,7 @@ public final class UnixSockets {
                     .getMethod("getFDVal")
                     .invoke(socket);
             MemorySegment unread = arena.allocate(ValueLayout.JAVA_INT);
-            Libc.call(Libc.SYS_IOCTL, descriptor, SIOCOUTQ, unread);
+            Libc.call(Calls.IOCTL, descriptor, SIOCOUTQ, unread);
             return unread.get(ValueLayout.JAVA_INT, 0) == 0;
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("the JVM needs --add-exports java.base/sun.nio.ch=ALL-UNNAMED", e);

@@ -22,9 +22,7 @@ public final class Userfaults {
                 ? new Availability.Available()
                 : new Availability.Unavailable(
                         "this memory mode needs the right to use userfaultfd",
-                        Files.exists(DEVICE)
-                                ? "sudo setfacl -m u:$USER:rw " + DEVICE
-                                : "sudo sysctl -w vm.unprivileged_userfaultfd=1");
+                        Files.exists(DEVICE) ? "ramet doctor --fix" : "use Linux 6.1 or later, which can give that right to one user");
     }
 
     /** What a VMM needs in its jail. */

@@ -45,7 +45,13 @@ public record HostTool(String name, String debianPackage) {
     public Availability availability() {
         return find().isPresent()
                 ? new Availability.Available()
-                : new Availability.Unavailable(name + " is not installed", "sudo apt-get install " + debianPackage);
+                : new Availability.Unavailable(name + " is not installed", howToInstall(debianPackage));
+    }
+
+    public static String howToInstall(String debianPackages) {
+        return Files.exists(Path.of("/usr/bin/apt-get"))
+                ? "sudo apt-get install " + debianPackages
+                : "ramet doctor --fix, or install what Debian calls " + debianPackages;
     }
 
     /** Its path, or a {@link RametException} that says how to install it. */

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Boot files, never changed once made.
  *
- * @param kernel an uncompressed {@code vmlinux}
+ * @param kernel uncompressed: a {@code vmlinux}, or for arm64 an {@code Image}
  * @param initramfs holds the agent as {@code /init}
  * @param bootArguments kernel arguments of the profile; the hypervisor adds its own
  * @param release the kernel's release, for people
  * @param digest identifies the content of its files
  * @param system a squashfs with systemd and Podman, under which the container runs; null if the agent runs it
- * @param modules for a type of file system that the initramfs lacks, the uncompressed modules in their order of loading
+ * @param modules for a type of file system that the initramfs lacks, and for {@code kvm_amd} and {@code kvm_intel}, the uncompressed modules in their order of loading
  */
 public record Guest(
         Path kernel,

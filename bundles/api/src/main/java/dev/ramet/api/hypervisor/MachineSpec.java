@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * @param memory plain, as far as the hypervisor is not {@link HugePaging} and {@link Ballooning}
  * @param drives which the guest must see next, in this order
  * @param slots none unless the hypervisor is {@link HotPlugging}
+ * @param nested whether its guest is to run VMs; false unless the hypervisor is {@link Nesting}
  */
 public record MachineSpec(
         Path folder,
@@ -27,9 +28,16 @@ public record MachineSpec(
         RateLimits rates,
         MemoryOptions memory,
         List<Drive> drives,
-        PciSlots slots) {
+        PciSlots slots,
+        boolean nested) {
     public MachineSpec {
         drives = List.copyOf(drives);
+    }
+
+    /** For a guest that runs no VMs. */
+    public MachineSpec(Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk, Cards cards,
+            RateLimits rates, MemoryOptions memory, List<Drive> drives, PciSlots slots) {
+        this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, drives, slots, false);
     }
 
     /** With no further drives, and no slots. */
@@ -48,12 +56,12 @@ public record MachineSpec(
 
     public MachineSpec with(Cards changed) {
         return new MachineSpec(
-                folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives, slots);
+                folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives, slots, nested);
     }
 
     public MachineSpec with(Disk otherDisk, List<Drive> otherDrives) {
         return new MachineSpec(
-                folder, accelerator, cpus, memoryMib, image, otherDisk, cards, rates, memory, otherDrives, slots);
+                folder, accelerator, cpus, memoryMib, image, otherDisk, cards, rates, memory, otherDrives, slots, nested);
     }
 
     /** The image, the disk and the further drives, in the order in which the guest must see them. */

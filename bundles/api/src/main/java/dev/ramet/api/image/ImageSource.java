@@ -1,5 +1,7 @@
 package dev.ramet.api.image;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
 import java.util.Optional;
@@ -27,6 +29,11 @@ public interface ImageSource extends Plugin {
      * @throws RametException if the source cannot tell, or can say better than Ramet why there is none
      */
     Optional<ImageOffer> find(String name, Caller caller);
+
+    /** The same, where a name can stand for an image of each architecture. The store refuses an offer of another. */
+    default Optional<ImageOffer> find(String name, Architecture architecture, Caller caller) {
+        return find(name, caller);
+    }
 
     /**
      * Whether {@link #find} is cheap and needs no network. If so it is called on every use of a name that came from this

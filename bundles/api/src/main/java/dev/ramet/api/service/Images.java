@@ -1,5 +1,7 @@
 package dev.ramet.api.service;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
@@ -14,7 +16,8 @@ public interface Images {
     /** The image to run: a stored name or id, or else whatever a source fetches. Paths are read afresh. */
     Image resolve(String reference, Caller caller);
 
-    Image resolve(String reference, PullPolicy policy, Caller caller);
+    /** Refuses an image that is not for this architecture. A name can stand for one image of each; the other methods prefer the host's. */
+    Image resolve(String reference, PullPolicy policy, Architecture architecture, Caller caller);
 
     /** Fetches from the source even if the name is stored. */
     Image pull(String reference, Caller caller);

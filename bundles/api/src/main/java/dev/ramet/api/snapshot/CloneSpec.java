@@ -1,5 +1,7 @@
 package dev.ramet.api.snapshot;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Term;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param ownAddress whether each publishes on a loopback address of its own, as several clones do for a fixed host port
  * @param labels beside the snapshot's
  * @param environment entries of the form {@code NAME=VALUE}, which restore hooks and later commands see
+ * @param architecture the snapshot's, to emulate one that is from a host of another
  */
 @RecordBuilder
 public record CloneSpec(
@@ -31,7 +34,7 @@ public record CloneSpec(
         boolean ownAddress,
         Term term,
         Map<String, String> labels,
-        List<String> environment)
+        List<String> environment, @Nullable Architecture architecture)
         implements CloneSpecBuilder.With {
     public CloneSpec {
         ports = List.copyOf(ports);
@@ -54,8 +57,7 @@ public record CloneSpec(
                 List.of(),
                 false,
                 Term.UNLIMITED,
-                Map.of(),
-                List.of());
+                Map.of(), List.of(), null);
     }
 
     /** The same, with this term's time and owner where it names none. */

@@ -1,5 +1,7 @@
 package dev.ramet.api.snapshot;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.hypervisor.Accelerator;
 import java.time.Instant;
 import java.util.Map;
@@ -20,7 +22,7 @@ public record SnapshotInfo(
         @Nullable String parent,
         String image,
         String hypervisor,
-        Accelerator accelerator,
+        Accelerator accelerator, Architecture architecture,
         int cpus,
         int memoryMib,
         Instant created,

@@ -1,5 +1,7 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.VmAddress;
@@ -42,7 +44,7 @@ public record VmInfo(
         List<String> command,
         @Nullable String snapshot,
         String hypervisor,
-        Accelerator accelerator,
+        Accelerator accelerator, Architecture architecture,
         String network,
         @Nullable String memoryMode,
         int cpus,

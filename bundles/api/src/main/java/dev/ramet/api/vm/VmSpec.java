@@ -1,5 +1,7 @@
 package dev.ramet.api.vm;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
@@ -75,13 +77,24 @@ public record VmSpec(
                 Lifecycle.DEFAULTS);
     }
 
-    /** The virtual hardware, and the plug-ins that provide it. VMs whose machines are alike share a cached boot. */
+    /**
+     * The virtual hardware, and the plug-ins that provide it. VMs whose machines are alike share a cached boot.
+     *
+     * @param architecture by default the host's; another is emulated
+     * @param nested whether the container gets {@code /dev/kvm}
+     */
     @RecordBuilder
-    public record Machine(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus, Backends backends)
+    public record Machine(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus, Backends backends,
+            @Nullable Architecture architecture, boolean nested)
             implements VmSpecMachineBuilder.With {
         public static final int MIN_MEMORY_MIB = 128;
         public static final Machine DEFAULTS =
-                new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS);
+                new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS, null, false);
+
+        /** Its architecture, whether that is set or not. */
+        public Architecture guestArchitecture() {
+            return Objects.requireNonNullElse(architecture, Architecture.HOST);
+        }
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -90,7 +92,7 @@ record RunBench(Rig rig, boolean isSandbox, int runs) {
             List<byte[]> layers = List.of(layer.toByteArray());
             LayoutWriter layout = new LayoutWriter(folder);
             layout.finish(List.of(
-                    layout.addImage(LayoutWriter.configuration(Json.MAPPER.createObjectNode(), layers), layers)));
+                    layout.addImage(LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers), layers)));
             String id = rig.services
                     .images()
                     .load(folder, new Caller(folder, Map.of(), Progress.SILENT))

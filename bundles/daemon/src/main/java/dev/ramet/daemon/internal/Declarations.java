@@ -1,5 +1,7 @@
 package dev.ramet.daemon.internal;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -24,6 +26,9 @@ import org.osgi.service.metatype.ObjectClassDefinition;
  */
 final class Declarations implements SynchronousBundleListener, AutoCloseable {
     static final String PID_PREFIX = "ramet.";
+
+    /** Ends the name of a table that a user may have many of, each under a name of their choosing. */
+    static final String ANY_NAME = ".NAME";
 
     private record Table(String name, Map<String, AttributeDefinition> keys) {}
 
@@ -59,15 +64,15 @@ final class Declarations implements SynchronousBundleListener, AutoCloseable {
         MetaTypeInformation information = bundle.getEntry(MetaTypeService.METATYPE_DOCUMENTS_LOCATION + "/") == null
                 ? null
                 : metatypes.getMetaTypeInformation(bundle);
-        String[] pids = information == null ? null : information.getPids();
-        declared.put(
-                bundle,
-                Stream.of(pids == null ? new String[0] : pids)
-                        .filter(pid -> pid.startsWith(PID_PREFIX))
-                        .map(pid -> new Table(
-                                pid.substring(PID_PREFIX.length()),
-                                keys(requireNonNull(information).getObjectClassDefinition(pid, null))))
-                        .toList());
+        declared.put(bundle, information == null ? List.of() : Stream.concat(
+                tablesOf(information, information.getPids(), ""),
+                tablesOf(information, information.getFactoryPids(), ANY_NAME)).toList());
+    }
+
+    private static Stream<Table> tablesOf(MetaTypeInformation information, String @Nullable [] pids, String suffix) {
+        return Stream.of(pids == null ? new String[0] : pids)
+                .filter(pid -> pid.startsWith(PID_PREFIX))
+                .map(pid -> new Table(pid.substring(PID_PREFIX.length()) + suffix, keys(information.getObjectClassDefinition(pid, null))));
     }
 
     /** Component property types turn a method's underscores into dots. */

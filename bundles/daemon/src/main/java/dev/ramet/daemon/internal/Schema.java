@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.osgi.service.metatype.AttributeDefinition;
 
-/** The settings that the installed bundles declare. The table {@code [a.b]} is the configuration {@code ramet.a.b}. */
+/** The settings that the installed bundles declare. The table {@code [a.b]} is the configuration {@code ramet.a.b}; or, if {@code ramet.a} is a factory's, {@code ramet.a~b}. */
 record Schema(Map<String, Map<String, AttributeDefinition>> known) {
 
     /** Returns properties by pid. An unknown table is only a warning, since its plug-in may not be here just now. */
@@ -18,10 +18,15 @@ record Schema(Map<String, Map<String, AttributeDefinition>> known) {
         Map<String, Map<String, Object>> configurations = new TreeMap<>();
         tables.forEach((table, values) -> {
             Map<String, AttributeDefinition> keys = known.get(table);
+            String[] kindAndName = table.split("\\.", 2);
+            Map<String, AttributeDefinition> ofFactory = kindAndName.length < 2 ? null : known.get(kindAndName[0] + Declarations.ANY_NAME);
             if (table.isEmpty()) {
                 throw RametException.invalid("%s: %s must stand under a table, one of: %s"
                         .formatted(file, String.join(", ", values.keySet()), String.join(", ", known.keySet())));
-            } else if (keys == null) {
+            } else if (keys == null && ofFactory != null) {
+                requireFree(file + ": [" + table + "] ", kindAndName[1]);
+                configurations.put(Declarations.PID_PREFIX + String.join("~", kindAndName), properties(file + ": [" + table + "] ", values, ofFactory));
+} else if (keys == null) {
                 warn.accept("%s: no bundle reads the table [%s]; the tables are: %s"
                         .formatted(file, table, String.join(", ", known.keySet())));
             } else {
@@ -32,7 +37,17 @@ record Schema(Map<String, Map<String, AttributeDefinition>> known) {
         return configurations;
     }
 
-    private static Map<String, Object> properties(
+    /** Such a table makes a plug-in of that name, which must not hide another. */
+    private void requireFree(String place, String name) {
+        if (!name.matches("(?!auto$)[a-z0-9][a-z0-9_-]{0,62}")) {
+            throw RametException.invalid(place + "needs a name of letters, digits, '_' and '-', other than auto");
+        }
+        known.keySet().stream().filter(table -> table.endsWith("." + name)).findFirst().ifPresent(table -> {
+            throw RametException.invalid(place + "has the name of [" + table + "]; choose another");
+        });
+    }
+
+private static Map<String, Object> properties(
             String place, Map<String, JsonNode> values, Map<String, AttributeDefinition> keys) {
         Map<String, Object> properties = new TreeMap<>();
         values.forEach((key, value) -> {

@@ -113,8 +113,14 @@ public final class Settings implements SettingsFiles {
             pids.addAll(wanted.keySet());
             for (String pid : pids) {
                 Map<String, Object> values = wanted.getOrDefault(pid, Map.of());
-                if (!values.equals(applied.get(pid))) {
-                    admin.getConfiguration(pid, "?").update(FrameworkUtil.asDictionary(values));
+                String[] factoryAndName = pid.split("~", 2);
+                if (factoryAndName.length == 2 && !wanted.containsKey(pid)) {
+                    admin.getFactoryConfiguration(factoryAndName[0], factoryAndName[1], "?").delete();
+                } else if (!values.equals(applied.get(pid))) {
+                    Configuration configuration = factoryAndName.length == 2
+                            ? admin.getFactoryConfiguration(factoryAndName[0], factoryAndName[1], "?")
+                            : admin.getConfiguration(pid, "?");
+                    configuration.update(FrameworkUtil.asDictionary(values));
                 }
             }
             applied = wanted;

@@ -10,7 +10,7 @@ import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.docker.internal.image.ImageCatalog;
 import dev.ramet.docker.internal.services.Services;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import dev.ramet.support.Digests;
 import dev.ramet.support.ProcFiles;
 import dev.ramet.support.syntax.LogDrivers;
@@ -115,7 +115,7 @@ record SystemRoutes(Services services, ImageCatalog images, String version) {
                 Router.NEWEST_VERSION,
                 Router.OLDEST_VERSION,
                 "linux",
-                Architecture.OCI,
+                Architecture.HOST.word(),
                 System.getProperty("os.version"));
     }
 
@@ -132,7 +132,7 @@ record SystemRoutes(Services services, ImageCatalog images, String version) {
                 ENGINE_VERSION,
                 "Ramet " + version,
                 "linux",
-                Architecture.MACHINE,
+                Architecture.HOST.machine(),
                 System.getProperty("os.version"),
                 Runtime.getRuntime().availableProcessors(),
                 ProcFiles.number(Path.of("/proc/meminfo"), "MemTotal:") << 10,

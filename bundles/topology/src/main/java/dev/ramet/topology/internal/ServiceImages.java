@@ -1,5 +1,7 @@
 package dev.ramet.topology.internal;
 
+import dev.ramet.api.Architecture;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Caller;
@@ -20,11 +22,13 @@ import java.util.function.Supplier;
 
 /** Gets the images of a group's services, each once: from the store, by a pull, or by a build. */
 final class ServiceImages {
-    private final GroupSpec spec;
+    private record Wanted(String name, Architecture architecture) {}
+
+private final GroupSpec spec;
     private final Images images;
     private final Supplier<Builder> builder;
     private final Caller caller;
-    private final Map<String, Image> provided = new HashMap<>();
+    private final Map<Wanted, Image> provided = new HashMap<>();
     private final Set<String> building = new HashSet<>();
 
     ServiceImages(GroupSpec spec, Images images, Supplier<Builder> builder, Caller caller) {
@@ -41,12 +45,17 @@ final class ServiceImages {
 
     Image of(GroupSpec.Service service) {
         String name = service.vm().image();
-        Image image = provided.get(name);
+        Wanted wanted = new Wanted(name, service.vm().machine().guestArchitecture());
+        Image image = provided.get(wanted);
         if (image == null) {
-            image = makerOf(name).map(this::built).orElseGet(() -> images.resolve(name, service.pull(), caller));
-            provided.put(name, image);
+            image = makerOf(name).map(this::built).orElseGet(() -> resolve(service));
+            provided.put(wanted, image);
         }
         return image;
+    }
+
+    private Image resolve(GroupSpec.Service service) {
+        return images.resolve(service.vm().image(), service.pull(), service.vm().machine().guestArchitecture(), caller);
     }
 
     /** One service may run what another builds. */
@@ -64,7 +73,7 @@ final class ServiceImages {
             try {
                 return service.pull() == PullPolicy.MISSING
                         ? images.get(name)
-                        : images.resolve(name, service.pull(), caller);
+                        : resolve(service);
             } catch (RametException absent) {
                 Cancellation.rethrowIfCancelled(absent);
             }

@@ -90,7 +90,7 @@ public final class Build implements Verb {
 
     @Override
     public String call(Invocation invocation) {
-        Platforms.requireOwn(platform);
+        Platforms.requireBuildable(platform);
         if (!network.matches("default|none")) {
             throw RametException.invalid("a build has a network of its own, or none");
         }

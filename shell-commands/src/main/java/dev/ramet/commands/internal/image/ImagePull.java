@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.image;
 
+import dev.ramet.api.image.PullPolicy;
+
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.syntax.Platforms;
@@ -9,7 +11,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Fetch an image, and print its id.", footer = "  ramet image pull postgres:17")
 public final class ImagePull implements Verb {
-    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "The image's, which must be the host's.")
+    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "linux/amd64 or linux/arm64 (default: the host's).")
     private String platform = "";
 
     @Parameters(paramLabel = "IMAGE", description = "Any reference that run takes.")
@@ -17,11 +19,10 @@ public final class ImagePull implements Verb {
 
     @Override
     public String call(Invocation invocation) {
-        Platforms.requireOwn(platform);
         return invocation
                 .services()
                 .images()
-                .pull(reference, invocation.caller())
+                .resolve(reference, PullPolicy.ALWAYS, Platforms.orOwn(platform), invocation.caller())
                 .id();
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
+import dev.ramet.support.syntax.Platforms;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
@@ -60,7 +62,10 @@ final class CloneOptions {
             description = "A variable for restore hooks and later commands.")
     private List<String> environment = new ArrayList<>();
 
-    @Mixin
+    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "The snapshot's, to emulate a disk from a host of another architecture.")
+    private String platform = "";
+
+@Mixin
     private LeaseOptions lease = new LeaseOptions();
 
     @Mixin
@@ -79,7 +84,7 @@ final class CloneOptions {
                 ownAddress,
                 Terms.of(lease.toLease()),
                 Values.pairs(labels),
-                variables.entries());
+                variables.entries(), Platforms.parse(platform));
     }
 
     Listing<VmInfo> show(List<Vm> clones, CloneSpec spec, Progress progress) {

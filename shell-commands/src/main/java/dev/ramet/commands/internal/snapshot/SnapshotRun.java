@@ -76,17 +76,8 @@ public final class SnapshotRun implements Verb {
         }
         Snapshots snapshots = invocation.services().snapshots();
         Optional<PageServerInfo> server = Optional.ofNullable(pid).map(wanted -> serverOf(snapshots, wanted));
-        CloneSpec spec = new CloneSpec(
-                1,
-                name,
-                Values.ports(ports, invocation),
-                server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO),
-                VmSpec.Backends.AUTO,
-                gpus,
-                ownAddress,
-                Term.UNLIMITED,
-                Map.of(),
-                List.of());
+        CloneSpec spec = CloneSpec.of(1, server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO))
+.withName(name).withPorts(Values.ports(ports, invocation)).withGpus(gpus).withOwnAddress(ownAddress);
         Snapshots.Attached clone = snapshots.cloneAttached(
                 server.map(PageServerInfo::snapshot).orElseGet(() -> requireNonNull(tag)), spec);
         if (command == null) {

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
+import org.jspecify.annotations.Nullable;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.network.PublishedPort;
@@ -17,7 +20,7 @@ final class ImageOptions {
     @Option(names = "--pull", paramLabel = "POLICY", description = "missing (default), always, never or newer.")
     private PullPolicy pull = PullPolicy.MISSING;
 
-    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "The image's, which must be the host's.")
+    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "linux/amd64 or linux/arm64; another than the host's is emulated.")
     private String platform = "";
 
     @Option(
@@ -41,9 +44,12 @@ final class ImageOptions {
     @SuppressWarnings("unused") // Accepted, and changes nothing.
     private List<String> logOptions = new ArrayList<>();
 
-    /** Fetches the image if the options ask for that, and returns the ports with those of {@code -P}. */
+    @Nullable Architecture architecture() {
+        return Platforms.parse(platform);
+    }
+
+/** Fetches the image if the options ask for that, and returns the ports with those of {@code -P}. */
     List<PublishedPort> apply(String image, List<PublishedPort> published, Invocation invocation) {
-        Platforms.requireOwn(platform);
         LogDrivers.require(logDriver);
         if (pull == PullPolicy.MISSING && !publishAll) {
             return published;
@@ -51,7 +57,7 @@ final class ImageOptions {
         ImageConfig config = invocation
                 .services()
                 .images()
-                .resolve(image, pull, invocation.caller())
+                .resolve(image, pull, Platforms.orOwn(platform), invocation.caller())
                 .config();
         List<String> wanted = publishAll
                 ? Stream.concat(config.exposedPorts().stream(), exposed.stream())

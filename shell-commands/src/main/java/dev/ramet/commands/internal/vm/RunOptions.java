@@ -133,7 +133,10 @@ public final class RunOptions {
             description = "Cache the workload once it is healthy, and start the same run from there next time.")
     private boolean startupSnapshot;
 
-    @Mixin
+    @Option(names = "--nested", description = "Give the container /dev/kvm, so that it can run VMs.")
+    private boolean nested;
+
+@Mixin
     private MemoryFlags memory = new MemoryFlags();
 
     @Option(
@@ -218,7 +221,7 @@ public final class RunOptions {
         List<PluginOption> options =
                 pluginOptions.stream().map(PluginOption::parse).toList();
         return VmSpec.Machine.DEFAULTS
-                .withMemoryMib(quota.memoryMib())
+                .withArchitecture(imageOptions.architecture()).withNested(nested).withMemoryMib(quota.memoryMib())
                 .withLimits(limits.toLimits())
                 .withMemory(memory.toOptions())
                 .withGpus(new GpuSpec(devices, !gpus.isEmpty(), gpuWarm))

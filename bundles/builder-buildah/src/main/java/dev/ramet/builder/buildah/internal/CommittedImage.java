@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import dev.ramet.support.Json;
 import java.time.Instant;
 import java.util.Collections;
@@ -37,7 +37,7 @@ final class CommittedImage {
         vm.ports()
                 .forEach(port -> config.withObjectProperty("ExposedPorts")
                         .putObject(port.guestPort() + "/" + port.protocol().word()));
-        return base.put("architecture", Architecture.OCI)
+        return base.put("architecture", vm.machine().guestArchitecture().word())
                 .put("os", "linux")
                 .put("author", author)
                 .put("created", Instant.now().toString());

@@ -44,7 +44,7 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
                             Part.FILES,
                             new Availability.Unavailable(
                                     "VMMs can see this user's files (" + reason + ")",
-                                    "allow this user to create user and mount namespaces")));
+                                    "allow Ramet to create user and mount namespaces: ramet doctor --fix")));
         }
         Optional<Cgroups> cgroups = Optional.empty();
         try {
@@ -82,7 +82,7 @@ record Allowance(OptionalInt vmmId, Optional<Cgroups> cgroups, Map<Part, Availab
                 .<Availability>map(
                         reason -> new Availability.Unavailable(
                                 "VMs get no tap (" + reason + ")",
-                                "allow user namespaces and /dev/net/tun; in a container, with --security-opt seccomp=unconfined --device /dev/net/tun"))
+                                "allow user namespaces and /dev/net/tun: ramet doctor --fix; in a container, with --security-opt seccomp=unconfined --device /dev/net/tun"))
                 .orElseGet(Availability.Available::new);
     }
 

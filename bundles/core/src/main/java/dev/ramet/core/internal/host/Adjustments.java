@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.host;
 
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.Architecture;
+import dev.ramet.api.CrossArchitecture;
+
 import dev.ramet.api.Adjustable;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
@@ -10,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Gives plug-ins a VM's {@code --opt} values. */
+/** Gives plug-ins a VM's {@code --opt} values, and its architecture. */
 public final class Adjustments {
     private Adjustments() {}
 
@@ -36,7 +40,20 @@ public final class Adjustments {
                 : (T) plugin.getClass().cast(((Adjustable) plugin).adjusted(Map.copyOf(values)));
     }
 
-    /** Refuses an option that none of these plug-ins takes. */
+    /** With the machine's options, and for its architecture if the plug-in can serve another than the host's. */
+    @SuppressWarnings("unchecked") // It is of the same class.
+    static <T extends Plugin> T apply(T plugin, VmSpec.Machine machine) {
+        T adjusted = apply(plugin, machine.backends().options());
+        return machine.guestArchitecture() != Architecture.HOST && adjusted instanceof CrossArchitecture able
+                ? (T) plugin.getClass().cast(able.forGuestsOf(machine.guestArchitecture()))
+                : adjusted;
+    }
+
+    static boolean servesArchitecture(Plugin plugin, VmSpec.Machine machine) {
+        return machine.guestArchitecture() == Architecture.HOST || plugin instanceof CrossArchitecture;
+    }
+
+/** Refuses an option that none of these plug-ins takes. */
     public static void requireTaken(List<PluginOption> options, List<? extends Plugin> plugins) {
         List<String> names = plugins.stream().map(Plugin::name).toList();
         for (PluginOption option : options) {

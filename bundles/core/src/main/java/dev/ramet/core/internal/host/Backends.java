@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.host;
 
+import dev.ramet.api.hypervisor.Nesting;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -140,9 +143,17 @@ public final class Backends {
         return new Choice<>("device", activated("devices", devices), VmSpec.Backends.AUTO, providers);
     }
 
+    /** With huge pages, if the settings give those to each VM whose engine gains by them. */
+    public VmSpec.Machine withDefaultPages(VmSpec.Machine machine, Engine engine) {
+        boolean gains = settings.hugepages() && engine.accelerator() == Accelerator.KVM && engine.hypervisor() instanceof HugePaging;
+        return gains && machine.memory().equals(MemoryOptions.PLAIN)
+                ? machine.withMemoryMib(machine.memoryMib() + machine.memoryMib() % 2).withMemory(new MemoryOptions(true, null, false))
+                : machine;
+    }
+
     /** That of an existing VM, whether or not it could start a new one. */
-    public Hypervisor hypervisorOf(VmSpec.Backends used) {
-        return Adjustments.apply(hypervisors().named(used.hypervisor()), used.options());
+    public Hypervisor hypervisorOf(VmSpec.Machine used) {
+        return Adjustments.apply(hypervisors().named(used.backends().hypervisor()), used);
     }
 
     /** Likewise. */
@@ -155,12 +166,17 @@ public final class Backends {
         return storages().with(asked.options()).choose(asked.storage());
     }
 
-    public GuestProfile profileFor(VmSpec.Backends asked) {
-        return profiles().with(asked.options()).choose(asked.profile());
+    public GuestProfile profileFor(VmSpec.Machine asked) {
+        GuestProfile profile = profiles().with(asked).choose(asked.backends().profile());
+        if (!Adjustments.servesArchitecture(profile, asked)) {
+            throw RametException.unsupported("the guest profile %s has no guest for %s; use another --profile"
+                    .formatted(profile.name(), asked.guestArchitecture().platform()));
+        }
+        return profile;
     }
 
     /** A sandbox brings its own. */
-    public Guest guestFor(Hypervisor hypervisor, VmSpec.Backends asked, Progress progress) {
+    public Guest guestFor(Hypervisor hypervisor, VmSpec.Machine asked, Progress progress) {
         return hypervisor instanceof Sandboxing sandbox
                 ? sandbox.guest()
                 : profileFor(asked).prepare(progress);
@@ -168,7 +184,7 @@ public final class Backends {
 
     /** Gives each share of a VM the driver that serves it on its hypervisor. */
     public UnaryOperator<MountSpec.Share> driversOf(VmSpec.Backends used) {
-        return share -> hypervisorOf(used) instanceof Sandboxing sandbox
+        return share -> hypervisors().named(used.hypervisor()) instanceof Sandboxing sandbox
                 ? new MountSpec.Share(
                         share.source(), share.target(), share.access(), sandbox.volumeDriver(), share.live())
                 : share;
@@ -186,8 +202,13 @@ public final class Backends {
 
     /** The hypervisors that a request allows and that can give it all it asks for, best first. */
     public List<Hypervisor> hypervisorsFor(VmSpec.Machine resources) {
-        VmSpec.Backends asked = resources.backends();
-        List<Hypervisor> allowed = hypervisors().with(asked.options()).candidates(asked.hypervisor());
+        String asked = resources.backends().hypervisor();
+        Choice<Hypervisor> choice = hypervisors().with(resources);
+        if (choice.demanded(asked).isEmpty()) {
+            // If the only ones that could serve it are not installed, the refusal is to say that.
+            choice = choice.preferring(hypervisor -> lack(hypervisor, resources).isEmpty());
+        }
+        List<Hypervisor> allowed = choice.candidates(asked);
         List<Hypervisor> able = allowed.stream()
                 .filter(hypervisor -> lack(hypervisor, resources).isEmpty())
                 .toList();
@@ -201,7 +222,16 @@ public final class Backends {
     }
 
     public static Optional<String> lack(Hypervisor hypervisor, VmSpec.Machine resources) {
-        if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
+        if (!Adjustments.servesArchitecture(hypervisor, resources)) {
+            return Optional.of("emulation of " + resources.guestArchitecture().platform());
+        }
+        if (resources.nested() && !(hypervisor instanceof Nesting nesting && nesting.nestsOn(resources.guestArchitecture()))) {
+            return Optional.of("nested virtualization");
+        }
+        if (resources.gpus().ready() && (resources.guestArchitecture() != Architecture.AMD64 || Architecture.HOST != Architecture.AMD64)) {
+            return Optional.of("GPU passthrough on arm64");
+        }
+if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
             return Optional.of("rate limits");
         }
         if (resources.gpus().ready() && !(hypervisor instanceof HotPlugging)) {
@@ -227,7 +257,7 @@ public final class Backends {
         Snapshotting restorer = snapshotting(engine.hypervisor());
         MemorySource.Conditions conditions = new MemorySource.Conditions(
                 engine.accelerator() == Accelerator.KVM
-                        && HostCpu.get().features().contains("hypervisor"),
+                        && HostCpu.isVirtual(),
                 options.hugePages());
         Choice<MemorySource> registered = memories();
         List<MemorySource> offered = Stream.concat(

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.host;
 
+import dev.ramet.api.Architecture;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -95,7 +97,9 @@ public final class BootProbe {
 
     private void announce(Engine engine, List<Hypervisor> candidates, Progress progress) {
         OnceOnly once = new OnceOnly(home, progress);
-        if (engine.accelerator() == Accelerator.EMULATED) {
+        if (!engine.hypervisor().accelerators().contains(Accelerator.KVM) && engine.accelerator() == Accelerator.EMULATED) {
+            once.notice("foreign", "VMs of another architecture are emulated: slower, and not a security boundary.");
+        } else if (engine.accelerator() == Accelerator.EMULATED) {
             once.notice(
                     "emulation",
                     "KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
@@ -116,9 +120,7 @@ public final class BootProbe {
         }
         if (kvm && !(Files.isReadable(KVM) && Files.isWritable(KVM))) {
             return Files.exists(KVM)
-                    ? new Availability.Unavailable(
-                            "no permission for " + KVM,
-                            "sudo usermod -aG kvm $USER, log in again, then ramet daemon stop")
+                    ? new Availability.Unavailable("no permission for " + KVM, "ramet doctor --fix")
                     : new Availability.Unavailable("there is no " + KVM, kvmFix());
         }
         Guest guest = guests.apply(engine.hypervisor());
@@ -241,11 +243,14 @@ public final class BootProbe {
     }
 
     private static String kvmFix() {
-        if (!HostCpu.get().hasVirtualization()) {
+        if (HostCpu.get().showsNoVirtualization()) {
             return "the processor shows no vmx or svm: turn virtualization on in the firmware, or nested virtualization for this cloud VM";
         }
-        return Files.exists(KVM)
-                ? "if the host is only slow, raise kvm_probe_timeout under [vm] in config.toml"
+        if (Files.exists(KVM)) {
+            return "if the host is only slow, raise kvm_probe_timeout under [vm] in config.toml";
+        }
+        return Architecture.HOST == Architecture.ARM64
+                ? "Linux was not started in the processor's hypervisor mode: turn nested virtualization on for this VM"
                 : "sudo modprobe " + (HostCpu.get().features().contains("vmx") ? "kvm_intel" : "kvm_amd");
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.host;
 
+import java.util.function.Predicate;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
@@ -30,7 +32,18 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
                         providers);
     }
 
-    /** The plug-in of an existing VM, whether or not it could start a new one. */
+    /** The same plug-ins, as they serve this machine. */
+    public Choice<T> with(VmSpec.Machine machine) {
+        return new Choice<>(kind, ranked.stream().map(plugin -> Adjustments.apply(plugin, machine)).toList(), configured, providers);
+    }
+
+    /** Only those that pass the test, unless none does. */
+    Choice<T> preferring(Predicate<T> test) {
+        List<T> passing = ranked.stream().filter(test).toList();
+        return passing.isEmpty() ? this : new Choice<>(kind, passing, configured, providers);
+    }
+
+/** The plug-in of an existing VM, whether or not it could start a new one. */
     public T named(String name) {
         return ranked.stream()
                 .filter(plugin -> plugin.name().equals(name))

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.host;
 
+import java.util.Locale;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,8 +33,23 @@ public record HostCpu(String model, SortedSet<String> features) {
         return cpu;
     }
 
-    boolean hasVirtualization() {
-        return features.contains("vmx") || features.contains("svm");
+    /** An arm64 processor does not say. */
+    boolean showsNoVirtualization() {
+        return Architecture.HOST == Architecture.AMD64 && !features.contains("vmx") && !features.contains("svm");
+    }
+
+    /** Whether this host is itself a VM. On arm64 only its firmware says so. */
+    static boolean isVirtual() {
+        if (Architecture.HOST == Architecture.AMD64) {
+            return get().features.contains("hypervisor");
+        }
+        return Stream.of("/sys/class/dmi/id/product_name", "/proc/device-tree/compatible").anyMatch(file -> {
+            try {
+                return Files.readString(Path.of(file)).toLowerCase(Locale.ROOT).contains("virt");
+            } catch (IOException absent) {
+                return false;
+            }
+        });
     }
 
     private static HostCpu read() {
@@ -39,11 +57,13 @@ public record HostCpu(String model, SortedSet<String> features) {
             Map<String, String> first = lines.takeWhile(line -> line.contains(":"))
                     .map(line -> line.split(":", 2))
                     .collect(Collectors.toMap(field -> field[0].strip(), field -> field[1].strip(), (one, _) -> one));
+            boolean isArm = Architecture.HOST == Architecture.ARM64;
             return new HostCpu(
-                    "%s family %s model %s"
+                    isArm ? "implementer %s part %s variant %s".formatted(first.get("CPU implementer"), first.get("CPU part"), first.get("CPU variant"))
+                    : "%s family %s model %s"
                             .formatted(first.get("vendor_id"), first.get("cpu family"), first.get("model")),
                     Collections.unmodifiableSortedSet(new TreeSet<>(
-                            List.of(first.getOrDefault("flags", "").split(" ")))));
+                            List.of(first.getOrDefault(isArm ? "Features" : "flags", "").split(" ")))));
         } catch (IOException e) {
             throw RametException.cannot("read the processor's features", e);
         }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.launch;
 
+import dev.ramet.api.image.PullPolicy;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.Trace;
@@ -82,7 +84,7 @@ public final class Drafter {
         }
         Optional.ofNullable(spec.workload().health()).ifPresent(HealthMonitor::validate);
         NetworkMode network = networks.check(asked.network(), spec.network(), spec.ports(), caller.progress());
-        GuestProfile profile = backends.profileFor(asked);
+        GuestProfile profile = backends.profileFor(resources);
         List<MountSpec> checked = mounts.check(spec.mounts());
         Confinement.requireProcessors(resources.limits().processors());
         List<Hypervisor> able = backends.hypervisorsFor(resources);
@@ -104,17 +106,17 @@ public final class Drafter {
         GpuPlan gpus = leases.plan(resources);
 
         Trace.mark("choose the plug-ins");
-        Image image = images.resolve(spec.image(), caller);
+        Image image = images.resolve(spec.image(), PullPolicy.MISSING, resources.guestArchitecture(), caller);
         List<MountSpec> mounted = Mounts.withImageVolumes(checked, image.config());
         Trace.mark("find the image");
         ResolvedSpec wanted = SpecResolver.of(spec.withMounts(mounted).withMachine(resources), image, gpus);
         Engine engine = engines.choose(hypervisors, wanted.spec(), caller.progress());
-        Guest guest = backends.guestFor(engine.hypervisor(), asked, caller.progress());
+        Guest guest = backends.guestFor(engine.hypervisor(), resources, caller.progress());
         Trace.mark("find the guest and the hypervisor");
         Storage storage = EngineChoice.storageFor(engine.hypervisor(), storages);
         Adjustments.requireTaken(options, List.of(engine.hypervisor(), storage, network, profile));
         ResolvedSpec resolved = wanted.change(whole -> whole.withAnnotations(engines.annotate(spec, engine))
-                .withMachine(sized(spec, engine.accelerator())
+                .withMachine(backends.withDefaultPages(sized(spec, engine.accelerator()), engine)
                         .withBackends(new VmSpec.Backends(
                                 engine.hypervisor().name(), storage.name(), network.name(), profile.name(), options))));
         Starter.Plan plan = new Starter.Plan(guest, engine, starter.driver(gpus, guest, caller.progress()));

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.launch;
 
+import dev.ramet.support.GuestKit;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.Home;
@@ -99,7 +101,7 @@ public final class SealedClone {
         // The tool comes from the host, since the guest may be older than it.
         try (GuestStreams guest = new GuestStreams(agent.unpackUnfrozen(TOOL_FOLDER))) {
             try (OutputStream archive = guest.input()) {
-                Files.copy(home.libexec().resolve(TOOL + ".tar"), archive);
+                Files.copy(new GuestKit(home, recipe.resolved().machine().guestArchitecture()).scrubber(), archive);
             }
             guest.finish();
         }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.launch;
 
+import dev.ramet.api.Progress;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Ballooning;
@@ -243,7 +245,7 @@ public final class StartSteps {
 
     /** Looked up at each use, since its bundle may have been replaced. */
     public Hypervisor hypervisor(VmCell cell) {
-        return backends.hypervisorOf(cell.record().resolved().backends());
+        return backends.hypervisorOf(cell.record().resolved().machine());
     }
 
     private VmGpus gpus(VmCell cell, Keeper keeper, Agent agent) {
@@ -313,7 +315,7 @@ public final class StartSteps {
         if (!resolved.mounts().isEmpty()
                 || !staged.isEmpty()
                 || !resolved.hasWorkload()
-                || resolved.gpus() != null
+                || resolved.gpus() != null || resolved.machine().nested()
                 || !resolved.spec().security().equals(SecuritySpec.DEFAULTS)
                 || new Drives(cell.folder(), List.of()).hasSystem()) {
             agent.prepareContainer(
@@ -322,6 +324,9 @@ public final class StartSteps {
             mounts.attach(cell.folder(), resolved, spawned.isFirstStart(), agent);
             Trace.mark("mount the volumes");
             gpus(cell, spawned.keeper(), agent).plugIn();
+            if (resolved.machine().nested()) {
+                GuestKvm.provide(backends.profileFor(resolved.machine()).prepare(Progress.SILENT), cell.record().boot().accelerator(), agent);
+            }
             staged.deliver(agent);
         }
         if (!resolved.hasWorkload()) {

@@ -100,7 +100,7 @@ public final class Starter {
 
     private Function<Hypervisor, Guest> guests(ResolvedSpec resolved, Path folder, Progress progress) {
         return hypervisor ->
-                CarriedGuest.in(folder).orElseGet(() -> backends.guestFor(hypervisor, resolved.backends(), progress));
+                CarriedGuest.in(folder).orElseGet(() -> backends.guestFor(hypervisor, resolved.machine(), progress));
     }
 
     @Nullable

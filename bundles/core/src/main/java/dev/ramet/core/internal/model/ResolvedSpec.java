@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.model;
 
+import java.util.Objects;
+import dev.ramet.api.Architecture;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.group.GroupInfo;
@@ -36,7 +39,10 @@ public record ResolvedSpec(
     private static final String ANY_IMAGE = "*";
 
     public ResolvedSpec {
-        spec = spec.withMachine(spec.machine().withGpus(gpus == null ? GpuSpec.NONE : gpus.spec()));
+        spec = spec.withMachine(spec.machine()
+                .withGpus(gpus == null ? GpuSpec.NONE : gpus.spec())
+                // Only a stored one can lack it, and is from when there was no other.
+                .withArchitecture(Objects.requireNonNullElse(spec.machine().architecture(), Architecture.AMD64)));
         requireNonNull(imageId);
     }
 

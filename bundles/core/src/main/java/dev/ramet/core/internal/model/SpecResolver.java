@@ -117,7 +117,7 @@ public final class SpecResolver {
             throw RametException.invalid("a VM in huge pages has an even number of MiB, not " + memory);
         }
         Optional.ofNullable(asked.memory().balloonMib()).ifPresent(target -> requireRoomForBalloon(target, memory));
-        return asked.withCpus(cpus).withMemoryMib(memory);
+        return asked.withCpus(cpus).withMemoryMib(memory).withArchitecture(asked.guestArchitecture());
     }
 
     public static void requireRoomForBalloon(int targetMib, int memoryMib) {

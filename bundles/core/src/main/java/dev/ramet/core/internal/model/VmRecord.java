@@ -180,8 +180,7 @@ public record VmRecord(
                 new Cards(boot.mac() == null ? 0 : resolved.network().cardCount(), null),
                 machine.limits().rates(),
                 machine.memory(),
-                new Drives(folder, resolved.mounts()).all(),
-                resolved.slots());
+                new Drives(folder, resolved.mounts()).all(), resolved.slots(), machine.nested());
     }
 
     public VmInfo info() {
@@ -202,8 +201,7 @@ public record VmRecord(
                 resolved.process().arguments(),
                 origin == null ? null : origin.snapshot(),
                 resolved.backends().hypervisor(),
-                boot.accelerator(),
-                network.ownCard()
+                boot.accelerator(), resolved.machine().guestArchitecture(), network.ownCard()
                         ? resolved.backends().network()
                         : network.joins().getFirst().network(),
                 boot.memoryMode(),

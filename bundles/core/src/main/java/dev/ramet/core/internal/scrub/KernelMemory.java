@@ -11,17 +11,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The saved memory of an x86-64 Linux guest, by its kernel's own addresses, symbols and types. */
+/** The saved memory of a Linux guest, by its kernel's own addresses, symbols and types. */
 final class KernelMemory {
     static final int PAGE = 4096;
 
-    private static final long KERNEL_MAP = 0xFFFF_FFFF_8000_0000L;
+    private static final long GIBIBYTE = 1L << 30;
     private static final long HIGH_MEMORY = 1L << 32;
-    private static final long ENTRY_ADDRESS = 0x000F_FFFF_FFFF_F000L;
     private static final long ENTRY_PRESENT = 1;
-    private static final long ENTRY_HUGE = 0x80;
     private static final int NOTE_HEAD_BYTES = 24;
-    private static final int MAX_CPUS = 1024;
+    /** A kernel's constants and variables follow its code, and end within this. */
+    private static final int MAX_DATA_BYTES = 64 << 20;
+
+    /** The magic number, the version and the header's length. */
+    private static final byte[] BTF_START = {(byte) 0x9F, (byte) 0xEB, 1, 0, 24, 0, 0, 0};
+
+    private static final int BTF_HEADER_BYTES = 24;
     private static final int CACHED_PAGES = 4096;
 
     /** A sound kernel needs a few reads for each of its pages and free objects. A list that loops needs more. */
@@ -30,15 +34,17 @@ final class KernelMemory {
     final KernelReport report;
     final KernelTypes types;
 
-    /** What is added to the address of a per-processor variable, for each processor. */
-    final List<Long> cpuOffsets = new ArrayList<>();
 
     private final ImageFile image;
-    private final long lowBytes;
-    private final Map<String, String> vmcoreinfo = new HashMap<>();
+    /** The physical address of the file's first byte. */
+    private final long base;
+
+    /** The size of the hole for devices that ends at 4 GiB, which no hypervisor saves. */
+    private final long holeBytes;
+
+    private final Vmcoreinfo vmcoreinfo;
     private final Map<Long, ByteBuffer> cache = new HashMap<>();
-    private final long pageTable;
-    private final int topShift;
+    private final AddressLayout layout;
     private final long directMap;
     private final long pageArray;
     private final int pageStructBytes;
@@ -48,36 +54,37 @@ final class KernelMemory {
         this.image = image;
         this.report = report;
         readsLeft = image.size / PAGE * READS_PER_PAGE;
-        // Every hypervisor saves the memory above 4 GiB right after that below the hole for devices.
-        long end = report.memory().stream()
-                .mapToLong(KernelReport.Range::end)
-                .max()
-                .orElse(0);
-        lowBytes = image.size - Math.max(0, end - HIGH_MEMORY);
-
-        String note = new String(
-                image.read(inFile(report.vmcoreinfo()) + NOTE_HEAD_BYTES, PAGE).array(), ISO_8859_1);
-        note.lines()
-                .map(line -> line.split("=", 2))
-                .filter(pair -> pair.length == 2)
-                .forEach(pair -> vmcoreinfo.put(pair[0], pair[1]));
-        long table = Long.parseUnsignedLong(vmcoreinfo.getOrDefault("SYMBOL(init_top_pgt)", ""), 16);
-        pageTable = table - KERNEL_MAP + number("phys_base").orElse(0L);
-        topShift = number("pgtable_l5_enabled").orElse(0L) == 0 ? 39 : 48;
-
-        long btf = report.symbol("__start_BTF");
-        types = new KernelTypes(read(btf, Math.clamp(report.symbol("__stop_BTF") - btf, 0, KernelTypes.MAX_BYTES)));
-        directMap = word(report.symbol("page_offset_base"));
-        pageArray = word(report.symbol("vmemmap_base"));
+        base = report.memory().stream().mapToLong(KernelReport.Range::start).min().orElse(0) & -GIBIBYTE;
+        long end = report.memory().stream().mapToLong(KernelReport.Range::end).max().orElse(0);
+        holeBytes = Math.max(0, end - base - image.size);
+        vmcoreinfo = Vmcoreinfo.parse(new String(
+                image.read(inFile(report.vmcoreinfo()) + NOTE_HEAD_BYTES, PAGE).array(), ISO_8859_1));
+        layout = AddressLayout.of(vmcoreinfo);
+        long btf = report.namesVariables() ? report.symbol("__start_BTF") : findAfterText(BTF_START);
+        // Its last section is the names, whose offset and length end the header.
+        ByteBuffer header = read(btf, BTF_HEADER_BYTES);
+        long btfBytes = (long) BTF_HEADER_BYTES + header.getInt(16) + header.getInt(20);
+        types = new KernelTypes(read(btf, Math.clamp(btfBytes, 0, KernelTypes.MAX_BYTES)));
+        AddressLayout.Maps maps = AddressLayout.mapsOf(this, vmcoreinfo);
+        directMap = maps.directMap();
+        pageArray = maps.pageArray();
         pageStructBytes = types.size("page");
-        for (int cpu = 0; cpu < Math.min(integer(report.symbol("nr_cpu_ids")), MAX_CPUS); cpu++) {
-            cpuOffsets.add(word(report.symbol("__per_cpu_offset") + (long) cpu * Long.BYTES));
         }
+
+    /** The address of the first of these bytes among the kernel's constants and variables. */
+    long findAfterText(byte[] wanted) throws IOException {
+        long start = Math.ceilDiv(report.symbol("_etext"), PAGE) * PAGE;
+        // The part that only the boot needed is no longer mapped, but the image is in one piece in physical memory.
+        long offset = inFile(physical(start));
+        byte[] data = image.read(offset, (int) Math.min(MAX_DATA_BYTES, image.size - offset)).array();
+        int found = new String(data, ISO_8859_1).indexOf(new String(wanted, ISO_8859_1));
+        require(found >= 0);
+        return start + found;
     }
 
     /** One of the constants that the kernel publishes for the readers of crash dumps. */
     Optional<Long> number(String name) {
-        return Optional.ofNullable(vmcoreinfo.get("NUMBER(" + name + ")")).map(Long::parseLong);
+        return vmcoreinfo.number(name);
     }
 
     /** The {@code struct page} that describes the page at a physical address. */
@@ -120,7 +127,7 @@ final class KernelMemory {
     /** Whether this reader sees the zeros afterwards is left open, so they must not cover what it still has to read. */
     void zero(long address, long bytes) throws IOException {
         require(bytes >= 0 && bytes <= image.size);
-        if (address >= directMap && address - directMap < HIGH_MEMORY + image.size) {
+        if (address - directMap >= 0 && address - directMap < HIGH_MEMORY + image.size) {
             spend(bytes / PAGE);
             image.zero(inFile(address - directMap), bytes);
             return;
@@ -162,13 +169,13 @@ final class KernelMemory {
     }
 
     private long physical(long address) throws IOException {
-        long table = pageTable;
-        for (int shift = topShift; ; shift -= 9) {
+        long table = layout.pageTable();
+        for (int shift = layout.topShift(); ; shift -= 9) {
             long entry = image.read(inFile(table) + (address >>> shift & 511) * Long.BYTES, Long.BYTES)
                     .getLong();
             require((entry & ENTRY_PRESENT) != 0);
-            table = entry & ENTRY_ADDRESS;
-            if (1L << shift == PAGE || (entry & ENTRY_HUGE) != 0) {
+            table = entry & layout.entryAddress();
+            if (1L << shift == PAGE || layout.isLeaf().test(entry)) {
                 long within = (1L << shift) - 1;
                 return (table & ~within) | (address & within);
             }
@@ -176,8 +183,8 @@ final class KernelMemory {
     }
 
     private long inFile(long physical) throws IOException {
-        long offset = physical < HIGH_MEMORY ? physical : physical - HIGH_MEMORY + lowBytes;
-        require(offset >= 0 && offset < (physical < HIGH_MEMORY ? lowBytes : image.size));
+        long offset = physical - base - (physical < HIGH_MEMORY ? 0 : holeBytes);
+        require(offset >= 0 && offset < image.size && (physical >= HIGH_MEMORY || physical < HIGH_MEMORY - holeBytes));
         return offset;
     }
 

@@ -11,19 +11,17 @@ public record KernelReport(String text) {
     /** Those that it is asked for. */
     public static final List<String> SYMBOLS = List.of(
             "__start_BTF",
-            "__stop_BTF",
             "__per_cpu_offset",
             "nr_cpu_ids",
             "page_offset_base",
             "vmemmap_base",
             "node_data",
             "init_task",
-            "pipefifo_fops",
-            "pipeanon_fops",
-            "anon_pipe_buf_ops",
-            "tty_fops",
-            "ptmx_fops",
-            "n_tty_ops");
+            "_etext",
+            "pipe_release",
+            "anon_pipe_buf_release",
+            "tty_release",
+            "n_tty_close");
 
     private static final Pattern MEMORY = Pattern.compile("(?m)^(\\p{XDigit}{1,13})-(\\p{XDigit}{1,13}) : System RAM$");
     private static final int MAX_RANGES = 16;
@@ -36,13 +34,19 @@ public record KernelReport(String text) {
         return find("(?m)^cmdline:.* init_on_free=(\\S+)").filter("1"::equals).isPresent();
     }
 
-    long symbol(String name) throws IOException {
+    boolean hasTypes() {
+        return find("(?m)^(has BTF)$").isPresent();
+    }
+
+/** Whether its symbols include variables. Debian's kernel for arm64 names only functions. */
+    boolean namesVariables() {
+        return text.contains(" __start_BTF\n");
+    }
+
+long symbol(String name) throws IOException {
         return address("(?m)^(\\p{XDigit}{16}) \\w " + name + "$", "symbol " + name);
     }
 
-    boolean hasSymbol(String name) {
-        return text.contains(" " + name + "\n");
-    }
 
     /** The physical address of the note that it keeps for the readers of crash dumps. */
     long vmcoreinfo() throws IOException {

@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.scrub;
 
+import dev.ramet.api.Architecture;
+import java.util.ArrayList;
+import java.util.List;
+
 import static dev.ramet.core.internal.scrub.KernelMemory.PAGE;
 import static dev.ramet.core.internal.scrub.KernelMemory.require;
 
@@ -13,6 +17,7 @@ import java.util.Optional;
  */
 public final class MemoryScrubber {
     private static final int MAX_ORDER = 11;
+    private static final int MAX_CPUS = 1024;
 
     /** A processor keeps free pages of orders 0 to 3, each on three lists, and then huge pages. */
     private static final int LISTS_PER_ORDER = 3;
@@ -26,20 +31,29 @@ public final class MemoryScrubber {
     private final KernelMemory kernel;
     private final KernelTypes types;
 
-    private MemoryScrubber(KernelMemory kernel) {
+    /** What is added to the address of a per-processor variable, for each processor. */
+    private final List<Long> cpuOffsets = new ArrayList<>();
+
+    private MemoryScrubber(KernelMemory kernel) throws IOException {
+        for (int cpu = 0; cpu < Math.min(kernel.integer(kernel.report.symbol("nr_cpu_ids")), MAX_CPUS); cpu++) {
+            cpuOffsets.add(kernel.word(kernel.report.symbol("__per_cpu_offset") + (long) cpu * Long.BYTES));
+        }
         this.kernel = kernel;
         types = kernel.types;
     }
 
-    public static void scrub(Path memoryFile, KernelReport report) throws IOException {
-        if (report.zeroesWhatItFrees() && !report.hasSymbol("__start_BTF")) {
+    public static void scrub(Path memoryFile, KernelReport report, Architecture architecture) throws IOException {
+        boolean leftToKernel = report.zeroesWhatItFrees() && !report.namesVariables();
+        if (leftToKernel && !(architecture == Architecture.ARM64 && report.hasTypes())) {
             return;
         }
         try (ImageFile image = new ImageFile(memoryFile)) {
             KernelMemory kernel = new KernelMemory(image, report);
-            MemoryScrubber scrubber = new MemoryScrubber(kernel);
-            scrubber.scrubPages();
-            scrubber.zeroProcessorsPages();
+            if (!leftToKernel) {
+                MemoryScrubber scrubber = new MemoryScrubber(kernel);
+                scrubber.scrubPages();
+                scrubber.zeroProcessorsPages();
+            }
             new ProcessBuffers(kernel).zeroUsedParts();
         } catch (IndexOutOfBoundsException | NumberFormatException | ArithmeticException e) {
             throw new IOException("its description of itself is damaged", e);
@@ -83,7 +97,7 @@ public final class MemoryScrubber {
             if (kernel.word(zone, "zone", "present_pages") == 0) {
                 continue;
             }
-            for (long cpu : kernel.cpuOffsets) {
+            for (long cpu : cpuOffsets) {
                 long lists =
                         kernel.word(zone, "zone", "per_cpu_pageset") + cpu + types.offset("per_cpu_pages", "lists");
                 for (int list = 0; list < types.length("per_cpu_pages", "lists"); list++) {
@@ -118,7 +132,7 @@ public final class MemoryScrubber {
             return;
         }
         zeroFreeList(cache, slab, kernel.word(slab, "slab", "freelist"));
-        for (long cpu : kernel.cpuOffsets) {
+        for (long cpu : cpuOffsets) {
             long own = kernel.word(address, "kmem_cache", "cpu_slab") + cpu;
             if (kernel.word(own, "kmem_cache_cpu", "slab") == slab) {
                 zeroFreeList(cache, slab, kernel.word(own, "kmem_cache_cpu", "freelist"));

@@ -1,6 +1,11 @@
 package dev.ramet.core.internal.scrub;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static dev.ramet.core.internal.scrub.KernelMemory.PAGE;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,25 +17,15 @@ import java.util.Set;
 final class ProcessBuffers {
     private final KernelMemory kernel;
     private final KernelTypes types;
-    private final Set<Long> pipeOperations = new HashSet<>();
-    private final long pipePageOperations;
-    private final Set<Long> terminalOperations;
-    private final long lineDiscipline;
+    private final KernelReport report;
     private final Set<Long> seen = new HashSet<>(Set.of(0L));
 
-    ProcessBuffers(KernelMemory kernel) throws IOException {
+    private final Map<String, Long> functions = new HashMap<>();
+
+    ProcessBuffers(KernelMemory kernel) {
         this.kernel = kernel;
         types = kernel.types;
-        KernelReport report = kernel.report;
-        pipeOperations.add(report.symbol("pipefifo_fops"));
-        // Newer kernels tell unnamed pipes apart.
-        if (report.hasSymbol("pipeanon_fops")) {
-            pipeOperations.add(report.symbol("pipeanon_fops"));
-        }
-        pipePageOperations = report.symbol("anon_pipe_buf_ops");
-        // The master of a pseudo-terminal has operations of its own.
-        terminalOperations = Set.of(report.symbol("tty_fops"), report.symbol("ptmx_fops"));
-        lineDiscipline = report.symbol("n_tty_ops");
+        report = kernel.report;
     }
 
     void zeroUsedParts() throws IOException {
@@ -45,7 +40,7 @@ final class ProcessBuffers {
 
     private List<Long> threads() throws IOException {
         List<Long> threads = new ArrayList<>();
-        long processes = kernel.report.symbol("init_task") + types.offset("task_struct", "tasks");
+        long processes = firstTask() + types.offset("task_struct", "tasks");
         for (long process : kernel.list(processes, "task_struct", "tasks")) {
             long signals = kernel.word(process, "task_struct", "signal");
             KernelMemory.require(seen.add(signals));
@@ -55,7 +50,24 @@ final class ProcessBuffers {
         return threads;
     }
 
-    /** What a thread sends over TCP goes through a page of its own, which each packet that is still on its way holds too. */
+    private long firstTask() throws IOException {
+        if (report.namesVariables()) {
+            return report.symbol("init_task");
+        }
+        long task = kernel.findAfterText("swapper/0\0".getBytes(ISO_8859_1)) - types.offset("task_struct", "comm");
+        KernelMemory.require(kernel.word(task, "task_struct", "group_leader") == task);
+        return task;
+    }
+
+    /** A table of operations is told by one of its functions, since those have symbols in every kernel. */
+    private boolean has(long operations, String struct, String member, String function) throws IOException {
+        if (!functions.containsKey(function)) {
+            functions.put(function, report.symbol(function));
+        }
+        return operations != 0 && functions.get(function).equals(kernel.word(operations, struct, member));
+    }
+
+/** What a thread sends over TCP goes through a page of its own, which each packet that is still on its way holds too. */
     private void scrubSendBuffer(long fragment) throws IOException {
         long page = kernel.word(fragment, "page_frag", "page");
         if (page != 0 && hasOneUser(page)) {
@@ -68,9 +80,9 @@ final class ProcessBuffers {
         for (int number = kernel.integer(table, "fdtable", "max_fds") - 1; number >= 0; number--) {
             long file = kernel.word(files + (long) number * Long.BYTES);
             long operations = file == 0 ? 0 : kernel.word(file, "file", "f_op");
-            if (pipeOperations.contains(operations)) {
+            if (has(operations, "file_operations", "release", "pipe_release")) {
                 scrubPipe(kernel.word(file, "file", "private_data"));
-            } else if (terminalOperations.contains(operations)) {
+            } else if (has(operations, "file_operations", "release", "tty_release")) {
                 scrubTerminal(kernel.word(kernel.word(file, "file", "private_data"), "tty_file_private", "tty"));
             }
         }
@@ -92,7 +104,7 @@ final class ProcessBuffers {
             long buffer =
                     kernel.word(pipe, "pipe_inode_info", "bufs") + (long) (slot & mask) * types.size("pipe_buffer");
             long page = kernel.word(buffer, "pipe_buffer", "page");
-            if (kernel.word(buffer, "pipe_buffer", "ops") == pipePageOperations && hasOneUser(page)) {
+            if (has(kernel.word(buffer, "pipe_buffer", "ops"), "pipe_buf_operations", "release", "anon_pipe_buf_release") && hasOneUser(page)) {
                 long unread = kernel.integer(buffer, "pipe_buffer", "offset");
                 zeroRing(kernel.contentOf(page), PAGE, unread, unread + kernel.integer(buffer, "pipe_buffer", "len"));
             }
@@ -104,7 +116,7 @@ final class ProcessBuffers {
             return;
         }
         long discipline = kernel.word(terminal, "tty_struct", "ldisc");
-        if (discipline == 0 || kernel.word(discipline, "tty_ldisc", "ops") != lineDiscipline) {
+        if (discipline == 0 || !has(kernel.word(discipline, "tty_ldisc", "ops"), "tty_ldisc_ops", "close", "n_tty_close")) {
             return;
         }
         long data = kernel.word(terminal, "tty_struct", "disc_data");

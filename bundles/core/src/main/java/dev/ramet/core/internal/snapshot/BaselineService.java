@@ -135,7 +135,7 @@ public final class BaselineService implements Baselines {
     }
 
     private void bootAndSave(Manifest manifest, Hypervisor hypervisor, Path target) throws IOException {
-        Guest guest = backends.guestFor(hypervisor, manifest.resolved().backends(), Progress.SILENT);
+        Guest guest = backends.guestFor(hypervisor, manifest.resolved().machine(), Progress.SILENT);
         try (Undo afterwards = new Undo()) {
             MachineSpec spec = smallest(manifest, store.newDraft(afterwards));
             afterwards.add(() -> Keeper.sweep(spec.folder()));

@@ -171,7 +171,7 @@ public final class Cloner {
         }
         manifest.requireNothingParked();
         Optional.ofNullable(spec.workload().health()).ifPresent(HealthMonitor::validate);
-        Batch batch = batch(manifest, CloneSpec.of(1).withPorts(spec.ports()));
+        Batch batch = batch(manifest, CloneSpec.of(1).withPorts(spec.ports()).withArchitecture(spec.machine().architecture()));
         ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
                 .withBackends(batch.resolved().backends())
                 .change(clone -> spec.network().joins().isEmpty()
@@ -256,6 +256,7 @@ public final class Cloner {
     private Batch batch(Manifest manifest, CloneSpec spec) {
         long asked = System.nanoTime();
         manifest.requireWorkload();
+        Compatibility.requirePlatform(manifest, spec.architecture());
         ResolvedSpec resolved = withGpus(manifest, spec);
         if (resolved.machine().memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) resolved.machine().memoryMib() * spec.count());

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.snapshot;
 
+import org.jspecify.annotations.Nullable;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -25,10 +28,13 @@ record Compatibility(Backends backends) {
                             ? "run its VM with --hypervisor " + requested
                             : "only a --disk-only snapshot can move"));
         }
+        if (isFromAnotherArchitecture(manifest)) {
+            throw otherArchitecture(manifest, "only a --disk-only snapshot can be emulated");
+        }
         Hypervisor hypervisor;
         try {
             hypervisor = backends.hypervisors()
-                    .with(manifest.resolved().backends().options())
+                    .with(manifest.resolved().machine())
                     .choose(name);
         } catch (RametException e) {
             throw new RametException(taken + ", and no other hypervisor can restore it: " + e.getMessage(), e);
@@ -45,7 +51,27 @@ record Compatibility(Backends backends) {
         return hypervisor;
     }
 
-    private static void requireSameProcessor(Manifest manifest) {
+    /** One that ran on a real processor of another architecture is emulated only if its platform is asked for. */
+    static void requirePlatform(Manifest manifest, @Nullable Architecture asked) {
+        Architecture own = manifest.resolved().machine().guestArchitecture();
+        if (asked != null && asked != own) {
+            throw RametException.invalid("the snapshot %s is for %s, not %s".formatted(manifest.name(), own.platform(), asked.platform()));
+        }
+        if (asked == null && !manifest.hasMemory() && isFromAnotherArchitecture(manifest)) {
+            throw otherArchitecture(manifest, "--platform " + own.platform() + " emulates it");
+        }
+    }
+
+    private static boolean isFromAnotherArchitecture(Manifest manifest) {
+        return manifest.accelerator() != Accelerator.EMULATED && manifest.resolved().machine().guestArchitecture() != Architecture.HOST;
+    }
+
+    private static RametException otherArchitecture(Manifest manifest, String wayOut) {
+        return RametException.unsupported("the snapshot %s was taken on %s, but this host is %s; %s".formatted(
+                manifest.name(), manifest.resolved().machine().guestArchitecture().platform(), Architecture.HOST.platform(), wayOut));
+    }
+
+private static void requireSameProcessor(Manifest manifest) {
         HostCpu here = HostCpu.get();
         if (manifest.cpuModel() != null && !manifest.cpuModel().equals(here.model())) {
             throw RametException.unsupported(

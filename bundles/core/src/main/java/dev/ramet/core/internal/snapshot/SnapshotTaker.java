@@ -122,7 +122,7 @@ final class SnapshotTaker {
     private Suspension.Captured<Saved> capture(Suspension source, SnapshotInfo.Kind kind, ShareCut cut, Path draft)
             throws IOException {
         VmSpec.Backends used = source.record().resolved().backends();
-        Hypervisor hypervisor = backends.hypervisorOf(used);
+        Hypervisor hypervisor = backends.hypervisorOf(source.record().resolved().machine());
         boolean diskOnly = kind == SnapshotInfo.Kind.DISK_ONLY;
         Optional<Snapshotting> saver = diskOnly ? Optional.empty() : Optional.of(Backends.snapshotting(hypervisor));
         Storage storage = backends.storageOf(used);

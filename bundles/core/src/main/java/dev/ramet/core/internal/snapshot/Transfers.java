@@ -61,7 +61,7 @@ record Transfers(SnapshotStore store, Backends backends) {
             Map<String, String> digests = new TreeMap<>(manifest.digests());
             new TravellingShares(backends).repack(folder, store.newDraft(cleanUp), digests);
             if (!digests.keySet().containsAll(CarriedGuest.FILES)) {
-                VmSpec.Backends used = manifest.resolved().backends();
+                VmSpec.Machine used = manifest.resolved().machine();
                 CarriedGuest.put(
                         manifest.accelerator() == Accelerator.NATIVE
                                 ? backends.guestFor(backends.hypervisorOf(used), used, progress)

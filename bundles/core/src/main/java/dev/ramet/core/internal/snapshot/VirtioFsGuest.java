@@ -52,12 +52,12 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
     static VirtioFsGuest boot(Manifest like, Backends backends, Path folder, Path shared, Undo cleanUp)
             throws IOException {
         ResolvedSpec resolved = like.resolved();
-        Hypervisor hypervisor = backends.hypervisorOf(resolved.backends());
+        Hypervisor hypervisor = backends.hypervisorOf(resolved.machine());
         if (!(hypervisor instanceof BareSharing bare)) {
             throw RametException.unsupported(
                     "the hypervisor " + hypervisor.name() + " offers no virtio-fs to compare with");
         }
-        Guest guest = backends.profileFor(resolved.backends()).prepare(Progress.SILENT);
+        Guest guest = backends.profileFor(resolved.machine()).prepare(Progress.SILENT);
         Disk disk = backends.storageOf(resolved.backends()).create(folder, hypervisor.diskFormats());
         MachineSpec spec = new MachineSpec(
                 folder,

@@ -151,7 +151,7 @@ public final class Mounts {
                             ? new Share.InGuest("tmpfs", "tmpfs", String.join(",", tmpfs.options()), false)
                             : shares.require(folder, number).inGuest();
             if (loaded.add(how.type())) {
-                Guest guest = backends.profileFor(resolved.backends()).prepare(Progress.SILENT);
+                Guest guest = backends.profileFor(resolved.machine()).prepare(Progress.SILENT);
                 guest.modules().getOrDefault(how.type(), List.of()).forEach(agent::loadModule);
             }
             agent.mount(number, mount, how, resolved.process().user(), firstStart);

@@ -40,14 +40,15 @@ public record CreateRoute(
     }
 
     private void create(Exchange exchange, String nothing) throws IOException {
-        Platforms.requireOwn(exchange.query().text("platform"));
+        String platform = exchange.query().text("platform");
         Fields request = exchange.fields();
         String name = exchange.query().text("name").replaceFirst("^/", "");
         String reference = request.text("Image");
-        DockerImage image = images.get(reference);
+        DockerImage image = images.get(reference, Platforms.orOwn(platform));
         List<String> warnings = new ArrayList<>(services.settings().refresh());
         VmSpec spec = read(request, DockerImage.shorten(reference), name, image, warnings);
-        request.refuseTheRest();
+        spec = spec.withMachine(spec.machine().withArchitecture(Platforms.parse(platform)));
+request.refuseTheRest();
         containers.requireFree(name);
         String snapshot = image.snapshot();
         Vm vm;

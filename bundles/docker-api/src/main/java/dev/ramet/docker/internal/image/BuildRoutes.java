@@ -60,7 +60,7 @@ public record BuildRoutes(Services services, ImageCatalog catalog, Scratch scrat
 
     private void build(Exchange exchange, String nothing) throws IOException {
         Query query = exchange.query();
-        Platforms.requireOwn(query.text("platform"));
+        Platforms.requireBuildable(query.text("platform"));
         if (!query.text("networkmode").matches("|default|bridge|none")
                 || query.flag("squash")
                 || query.text("version").equals("2")) {

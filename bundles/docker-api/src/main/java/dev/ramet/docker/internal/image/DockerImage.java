@@ -1,5 +1,7 @@
 package dev.ramet.docker.internal.image;
 
+import dev.ramet.api.Architecture;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -64,7 +66,7 @@ public record DockerImage(
     static DockerImage of(SnapshotInfo snapshot, WorkloadConfig workload) {
         ObjectNode document = DockerJson.MAPPER
                 .createObjectNode()
-                .put("created", snapshot.created().toString());
+                .put("architecture", snapshot.architecture().word()).put("created", snapshot.created().toString());
         document.set("config", DockerJson.MAPPER.valueToTree(workload));
         try {
             return new DockerImage(
@@ -89,7 +91,11 @@ public record DockerImage(
         return SNAPSHOTS + snapshot.name().toLowerCase(Locale.ROOT);
     }
 
-    /** When it was built. One that does not say has the time at which it was stored. */
+    Architecture architecture() {
+        return Architecture.named(document.path("architecture").asText()).orElse(Architecture.HOST);
+    }
+
+/** When it was built. One that does not say has the time at which it was stored. */
     Instant created() {
         return timeOf(document, stored);
     }

@@ -1,5 +1,8 @@
 package dev.ramet.docker.internal.image;
 
+import dev.ramet.api.Architecture;
+import dev.ramet.api.image.PullPolicy;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
@@ -30,7 +33,21 @@ public record ImageCatalog(Services services) {
         return find(reference).orElseThrow(() -> RametException.notFound("No such image: " + reference));
     }
 
-    public static boolean isReaper(String reference) {
+    /** The one that a container of this platform is made from. Told that there is none, a client pulls it. */
+    public DockerImage get(String reference, Architecture architecture) {
+        DockerImage found = get(reference);
+        if (found.snapshot() != null || found.architecture() == architecture || isReaper(reference)) {
+            return found;
+        }
+        try {
+            return describe(services.images().resolve(DockerImage.shorten(reference), PullPolicy.NEVER, architecture, services.caller(Progress.SILENT)));
+        } catch (RametException other) {
+            throw new RametException(RametException.Kind.NOT_FOUND, "No such image: %s for %s; the stored one is for %s"
+                        .formatted(reference, architecture.platform(), found.architecture().platform()), other);
+        }
+    }
+
+public static boolean isReaper(String reference) {
         return reference.matches("(.*/)?testcontainers/ryuk([:@].*)?");
     }
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.docker.internal.http.DockerJson;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,7 +97,7 @@ public final class ImageDescriptions {
                 document.path("author").asText(""),
                 image.bytes(),
                 "linux",
-                Architecture.OCI,
+                image.architecture().word(),
                 document.path("variant").textValue(),
                 config(image),
                 image.snapshot() != null

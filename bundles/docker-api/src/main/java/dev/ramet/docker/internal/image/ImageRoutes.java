@@ -1,5 +1,8 @@
 package dev.ramet.docker.internal.image;
 
+import dev.ramet.api.Architecture;
+import dev.ramet.api.image.PullPolicy;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
@@ -55,7 +58,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
 
     private void pull(Exchange exchange, String nothing) throws IOException {
         Query query = exchange.query();
-        Platforms.requireOwn(query.text("platform"));
+        Architecture architecture = Platforms.orOwn(query.text("platform"));
         if (query.text("fromImage").isEmpty()) {
             throw RametException.unsupported("Ramet pulls and loads images, and imports no bare file system");
         }
@@ -66,14 +69,14 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
         PullProgress progress = new PullProgress(exchange);
         String id = name.startsWith(DockerImage.SNAPSHOTS) || ImageCatalog.isReaper(name)
                 ? catalog.get(name).id()
-                : fetch(name, exchange, progress).id();
+                : fetch(name, architecture, exchange, progress).id();
         progress.notice((before.equals(Optional.of(id))
                         ? "Status: Image is up to date for "
                         : "Status: Downloaded newer image for ")
                 + name);
     }
 
-    private Image fetch(String name, Exchange exchange, Progress progress) throws IOException {
+    private Image fetch(String name, Architecture architecture, Exchange exchange, Progress progress) throws IOException {
         ImageName full =
                 ImageName.parse(name).orElseThrow(() -> RametException.invalid("invalid reference format: " + name));
         services.settings().refresh();
@@ -84,7 +87,7 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                     full.registry(),
                     scratch,
                     afterwards);
-            return services.images().pull(name, caller);
+            return services.images().resolve(name, PullPolicy.ALWAYS, architecture, caller);
         } catch (RametException e) {
             // A registry that cannot be reached says nothing about the image.
             String reason = String.valueOf(e.getMessage());

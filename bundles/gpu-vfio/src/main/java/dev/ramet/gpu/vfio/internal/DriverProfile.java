@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A folder that becomes a driver disk, once its program {@code build}, if it has one, has added what depends on the kernel. */
-record DriverProfile(Path folder, Path step, List<Path> packages) {
+record DriverProfile(Path libexec, Path folder, Path step, List<Path> packages) {
     static DriverProfile of(Home home, VfioSettings settings) {
         Path builtIn = home.libexec().resolveSibling("config").resolve("gpu");
         Path folder = settings.driver().equalsIgnoreCase("nvidia")
@@ -29,7 +29,7 @@ record DriverProfile(Path folder, Path step, List<Path> packages) {
             throw RametException.invalid(
                     "driver under [device.vfio] is nvidia or a folder, and " + folder + " is neither");
         }
-        return new DriverProfile(
+        return new DriverProfile(home.libexec(),
                 folder,
                 builtIn.resolve("step"),
                 Stream.of(settings.driver_packages())
@@ -71,7 +71,9 @@ record DriverProfile(Path folder, Path step, List<Path> packages) {
                             Stream.of(tree.toString(), release),
                             packages.stream().map(Path::toString))
                     .toArray(String[]::new);
-            tool.run(tool.command(arguments).directory(scratch.toFile()), Timeouts.seconds(3600));
+            ProcessBuilder command = tool.command(arguments).directory(scratch.toFile());
+            command.environment().put("RAMET_LIBEXEC", libexec.toString());
+            tool.run(command, Timeouts.seconds(3600));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -16,14 +18,15 @@ import java.util.stream.Stream;
 /**
  * A kernel that is compiled here.
  *
- * @param archive of its source; if empty, Debian's is downloaded
+ * @param table that of its settings
+* @param archive of its source; if empty, Debian's is downloaded
  */
-record BuiltKernel(GuestCache cache, Optional<Path> archive, Path ownFragment, Optional<Path> userFragment)
+record BuiltKernel(GuestMaker maker, String table, Optional<Path> archive, Optional<Path> userFragment)
         implements KernelSource {
     private static final StoredFormat<SourceDigest> FORMAT =
             StoredFormat.first("kernel source's digest", SourceDigest.class);
-    private static final String SET_SOURCE =
-            "set source under [guest.minimal] in config.toml to a tar archive of Linux";
+    private static final String SOURCE_PACKAGE = "linux-source";
+    private static final String OWN_FRAGMENT = "config/minimal-kernel.config";
 
     /** Checked before the minutes of compiling. */
     private static final Fragment NEEDED = Fragment.turningOn(
@@ -41,24 +44,21 @@ record BuiltKernel(GuestCache cache, Optional<Path> archive, Path ownFragment, O
         for (Path file : Stream.concat(archive.stream(), userFragment.stream()).toList()) {
             if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
                 return new Availability.Unavailable(
-                        file + " is not a readable file", "correct it under [guest.minimal] in config.toml");
+                        file + " is not a readable file", "correct it under [" + table + "] in config.toml");
             }
         }
-        return archive.isPresent()
+        return Architecture.HOST == Architecture.AMD64 && maker.kit().architecture() == Architecture.AMD64
                 ? new Availability.Available()
-                : DebianKernel.forThisHost()
-                        .map(KernelSource::availability)
-                        .orElse(new Availability.Unavailable(
-                                "Ramet fetches the kernel's source only on Debian", SET_SOURCE));
+                : new Availability.Unavailable("Ramet builds kernels only on and for amd64", "set kernel under [" + table + "] in config.toml");
     }
 
     @Override
     public String identity() throws IOException {
         String source = archive.isPresent()
                 ? digestOf(archive.get())
-                : DebianKernel.forThisHost().orElseThrow().identity();
+                : DebianPackages.pinOf(maker.kit(), SOURCE_PACKAGE);
         return "built from " + source + "\n"
-                + wanted().over(Fragment.read(ownFragment)).text();
+                + wanted().over(own()).text();
     }
 
     @Override
@@ -66,11 +66,11 @@ record BuiltKernel(GuestCache cache, Optional<Path> archive, Path ownFragment, O
         KernelBuild build = new KernelBuild(scratch, progress);
         build.unpack(archive.isPresent() ? archive.get() : download(scratch, progress));
         Fragment wanted = wanted();
-        Fragment configured = build.configure(wanted.over(Fragment.read(ownFragment)));
+        Fragment configured = build.configure(wanted.over(own()));
         List<String> lacking = NEEDED.missingFrom(configured);
         if (!lacking.isEmpty()) {
             throw new RametException("a guest cannot run without " + String.join(", ", lacking)
-                    + "\nFix: check fragment and source under [guest.minimal] in config.toml");
+                    + "\nFix: check fragment and source under [" + table + "] in config.toml");
         }
         List<String> missing = wanted.missingFrom(configured);
         if (!missing.isEmpty()) {
@@ -81,22 +81,25 @@ record BuiltKernel(GuestCache cache, Optional<Path> archive, Path ownFragment, O
         return build.compile();
     }
 
-    private Fragment wanted() {
+    private Fragment own() {
+        return Fragment.read(maker.kit().home().libexec().resolveSibling(OWN_FRAGMENT));
+    }
+
+private Fragment wanted() {
         return userFragment.map(Fragment::read).orElse(Fragment.EMPTY);
     }
 
     /** The archive is read again only once it has changed. */
     private String digestOf(Path file) throws IOException {
-        return cache.obtain(
+        return maker.cache().obtain(
                         FORMAT, FileStamps.of(List.of(file)), Progress.SILENT, _ -> new SourceDigest(Digests.of(file)))
                 .digest();
     }
 
-    private static Path download(Path scratch, Progress progress) throws IOException {
-        Path root = DebianKernel.unpack("linux-source", SET_SOURCE, scratch, progress);
-        return Folders.list(root.resolve("usr/src")).stream()
-                .filter(file -> String.valueOf(file.getFileName()).matches("linux-source-.*\\.tar\\..*"))
-                .findFirst()
-                .orElseThrow(() -> new RametException("Debian's linux-source holds no archive\nFix: " + SET_SOURCE));
+    private Path download(Path scratch, Progress progress) throws IOException {
+        progress.notice("Getting Debian's source of Linux (133 MiB)");
+        Path root = scratch.resolve("root");
+        DebianPackages.unpack(maker.kit(), SOURCE_PACKAGE, root);
+        return DebianPackages.fileIn(root.resolve("usr/src"), "linux-source-.*\\.tar\\..*");
     }
 }

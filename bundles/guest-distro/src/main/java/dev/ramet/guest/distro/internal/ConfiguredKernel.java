@@ -9,22 +9,22 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The kernel that a profile's settings name. */
-record ConfiguredKernel(String profile, Optional<Path> image, Optional<Path> modules) implements KernelSource {
+record ConfiguredKernel(String table, Optional<Path> image, Optional<Path> modules) implements KernelSource {
     @Override
     public Availability availability() {
         if (image.isEmpty()) {
             return new Availability.Unavailable(
-                    "[guest." + profile + "] sets modules but not kernel", "set both in config.toml, or neither");
+                    "[" + table + "] sets modules but not kernel", "set both in config.toml, or neither");
         }
         if (!Files.isRegularFile(image.get()) || !Files.isReadable(image.get())) {
             return new Availability.Unavailable(
                     "the kernel " + image.get() + " is not a readable file",
-                    "correct kernel under [guest." + profile + "] in config.toml");
+                    "correct kernel under [" + table + "] in config.toml");
         }
         if (modules.isPresent() && !Files.isDirectory(modules.get())) {
             return new Availability.Unavailable(
                     "the module folder " + modules.get() + " does not exist",
-                    "correct modules under [guest." + profile + "] in config.toml");
+                    "correct modules under [" + table + "] in config.toml");
         }
         return new Availability.Available();
     }

@@ -1,5 +1,9 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.support.GuestKit;
+import dev.ramet.api.Architecture;
+import dev.ramet.api.CrossArchitecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -18,21 +22,28 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(configurationPid = "ramet.guest.distro")
 @Designate(ocd = DistroSettings.class)
 @ServiceRanking(100)
-public final class DistroProfile implements GuestProfile {
-    private final Home home;
+public final class DistroProfile implements GuestProfile, CrossArchitecture {
     private final GuestMaker maker;
-    private volatile GuestMaker.Choice choice;
+    private volatile DistroSettings settings;
 
     @Activate
     public DistroProfile(@Reference Home home, DistroSettings settings) {
-        this.home = home;
-        maker = new GuestMaker(home, name());
-        choice = choose(settings);
+        this(new GuestKit(home, Architecture.HOST), settings);
+    }
+
+    private DistroProfile(GuestKit kit, DistroSettings settings) {
+        maker = new GuestMaker(kit, name());
+        this.settings = settings;
     }
 
     @Modified
-    void modified(DistroSettings settings) {
-        choice = choose(settings);
+    void modified(DistroSettings changed) {
+        settings = changed;
+    }
+
+    @Override
+    public DistroProfile forGuestsOf(Architecture architecture) {
+        return new DistroProfile(new GuestKit(maker.kit().home(), architecture), settings);
     }
 
     @Override
@@ -42,20 +53,22 @@ public final class DistroProfile implements GuestProfile {
 
     @Override
     public Availability availability() {
-        return maker.availability(choice);
+        return maker.availability(choice());
     }
 
     @Override
     public Guest prepare(Progress progress) {
-        return maker.prepare(choice, progress);
+        return maker.prepare(choice(), progress);
     }
 
-    private GuestMaker.Choice choose(DistroSettings settings) {
-        Optional<Path> kernel = GuestMaker.path(home, settings.kernel());
-        Optional<Path> modules = GuestMaker.path(home, settings.modules());
-        KernelSource source = kernel.isPresent() || modules.isPresent()
-                ? new ConfiguredKernel(name(), kernel, modules)
-                : DebianKernel.forThisHost().orElseGet(HostKernel::running);
-        return GuestMaker.Choice.of(source, settings.boot_arguments());
+    /** A kernel in the settings is one for the host's architecture. */
+    private GuestMaker.Choice choice() {
+        DistroSettings current = settings;
+        Optional<Path> kernel = maker.path(current.kernel());
+        Optional<Path> modules = maker.path(current.modules());
+        KernelSource source = (kernel.isPresent() || modules.isPresent()) && maker.kit().architecture() == Architecture.HOST
+                ? new ConfiguredKernel("guest.distro", kernel, modules)
+                : new DebianKernel(maker.kit());
+        return maker.choice(source, current.boot_arguments());
     }
 }

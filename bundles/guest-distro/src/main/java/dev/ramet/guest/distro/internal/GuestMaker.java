@@ -1,5 +1,9 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+
+import dev.ramet.support.GuestKit;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Availability;
@@ -19,7 +23,8 @@ import java.util.stream.Stream;
 
 /** Makes a profile's guest from a kernel and the agent, in a cache folder of that profile's own. */
 final class GuestMaker {
-    private final GuestCache cache;
+    private final GuestKit kit;
+private final GuestCache cache;
     private final KernelUnpacker kernelUnpacker;
     private final InitramfsBuilder initramfsBuilder;
 
@@ -34,25 +39,34 @@ final class GuestMaker {
                 "sysctl.vm.compaction_proactiveness=0",
                 "sysctl.vm.stat_interval=30");
 
-        static Choice of(KernelSource source, String[] addedArguments) {
-            Stream<String> added = Arrays.stream(addedArguments).filter(argument -> !argument.isBlank());
-            return new Choice(
-                    source, Stream.concat(OWN_ARGUMENTS.stream(), added).toList());
         }
-    }
 
-    GuestMaker(Home home, String profile) {
-        cache = new GuestCache(home.cache().resolve("guest-" + profile));
-        kernelUnpacker = new KernelUnpacker(cache);
-        initramfsBuilder = new InitramfsBuilder(cache, home.libexec().resolve("ramet-agent"));
+    GuestMaker(GuestKit kit, String profile) {
+        this.kit = kit;
+        cache = new GuestCache(kit.home().cache().resolve("guest-" + profile));
+        kernelUnpacker = new KernelUnpacker(cache, kit.architecture());
+        initramfsBuilder = new InitramfsBuilder(cache, kit);
     }
 
     /** A setting that names a file; a relative one starts at the home. */
-    static Optional<Path> path(Home home, String setting) {
-        return setting.isBlank() ? Optional.empty() : Optional.of(home.state().resolve(setting));
+    Optional<Path> path(String setting) {
+        return setting.isBlank() ? Optional.empty() : Optional.of(kit.home().state().resolve(setting));
     }
 
-    GuestCache cache() {
+    Choice choice(KernelSource source, String[] addedArguments) {
+        // Only of this kernel is it known that an export can find its freed memory. Any other zeroes that itself.
+        boolean isScrubbable = source instanceof DebianKernel && kit.architecture() == Architecture.AMD64;
+        return new Choice(source, Stream.of(
+                Choice.OWN_ARGUMENTS.stream(),
+                Stream.of("init_on_free=1").filter(_ -> !isScrubbable),
+                Stream.of(addedArguments).filter(argument -> !argument.isBlank())).flatMap(part -> part).toList());
+    }
+
+GuestKit kit() {
+        return kit;
+    }
+
+GuestCache cache() {
         return cache;
     }
 
@@ -60,9 +74,11 @@ final class GuestMaker {
         return initramfsBuilder.availability().and(choice.source()::availability);
     }
 
-    boolean hasKernel(Choice choice) {
+    /** False while it has a kernel to compile. */
+    boolean isQuickToPrepare(Choice choice) {
         try {
-            return availability(choice) instanceof Availability.Available && kernelUnpacker.has(choice.source());
+            return !(choice.source() instanceof BuiltKernel)
+                    || (availability(choice) instanceof Availability.Available && kernelUnpacker.has(choice.source()));
         } catch (IOException e) {
             return false;
         }

@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.support.GuestKit;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Availability;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Builds the initramfs for a kernel, again whenever the agent or the host's busybox changes. */
+/** Builds the initramfs for a kernel, again whenever the agent or BusyBox changes. */
 final class InitramfsBuilder {
     record Initramfs(String digest) implements GuestCache.Product {
         Initramfs {
@@ -29,24 +31,24 @@ final class InitramfsBuilder {
     private static final StoredFormat<Initramfs> FORMAT = StoredFormat.first("initramfs record", Initramfs.class);
 
     private final GuestCache cache;
-    private final Path agent;
+    private final GuestKit kit;
 
-    InitramfsBuilder(GuestCache cache, Path agent) {
+    InitramfsBuilder(GuestCache cache, GuestKit kit) {
         this.cache = cache;
-        this.agent = agent;
+        this.kit = kit;
     }
 
     Availability availability() {
-        return Files.isReadable(agent)
+        return Files.isReadable(kit.agent())
                 ? new Availability.Available()
                 : new Availability.Unavailable(
-                        "the guest agent " + agent + " is missing", "build or install Ramet again");
+                        "the guest agent " + kit.agent() + " is missing", "build or install Ramet again");
     }
 
     /** Returns the digest of the archive. */
     String prepare(Kernel kernel, Progress progress) throws IOException {
         String inputs = String.join(
-                "\n", kernel.modules().toString(), FileStamps.of(List.of(agent)), FileStamps.of(Busybox.PLACES));
+                "\n", kernel.modules().toString(), FileStamps.of(List.of(kit.agent(), kit.busybox())));
         return cache.obtain(FORMAT, inputs, progress, _ -> {
                     progress.notice("Building the initramfs for kernel " + kernel.release());
                     return new Initramfs(cache.store(build(kernel)));
@@ -61,19 +63,16 @@ final class InitramfsBuilder {
         }
         archive.folder("tmp", 01777);
         archive.characterDevice("dev/console", 5, 1);
-        archive.file("init", 0755, Files.readAllBytes(agent));
+        archive.file("init", 0755, Files.readAllBytes(kit.agent()));
         int position = 0;
         for (Kernel.CachedModule module : kernel.modules()) {
             String name = String.format(Locale.ROOT, "modules/%02d-%s.ko", position++, module.name());
             archive.file(name, 0644, Files.readAllBytes(cache.blob(module.digest())));
         }
-        Optional<Busybox> busybox = Busybox.findStatic();
-        if (busybox.isPresent()) {
-            archive.folder("bin", 0755);
-            archive.file("bin/busybox", 0755, Files.readAllBytes(busybox.get().file()));
-            for (String applet : busybox.get().applets()) {
-                archive.link("bin/" + applet, "busybox");
-            }
+        archive.folder("bin", 0755);
+        archive.file("bin/busybox", 0755, Files.readAllBytes(kit.busybox()));
+        for (String applet : kit.applets()) {
+            archive.link("bin/" + applet, "busybox");
         }
         return archive.finish();
     }

@@ -50,7 +50,7 @@ final class KernelBuild {
                 .collect(Collectors.joining(" "));
         if (!missing.isEmpty()) {
             throw RametException.unavailable(
-                    "building a kernel needs tools that are not installed\nFix: sudo apt-get install " + missing);
+                    "building a kernel needs tools that are not installed\nFix: " + HostTool.howToInstall(missing));
         }
         if (!scratch.toString().matches("[\\p{L}\\p{N}/._+@-]+")) {
             throw RametException.invalid("Linux cannot be built under " + scratch

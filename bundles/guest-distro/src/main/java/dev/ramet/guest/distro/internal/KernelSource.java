@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Where a kernel and its modules come from. */
-sealed interface KernelSource permits BuiltKernel, ConfiguredKernel, DebianKernel, HostKernel {
+sealed interface KernelSource permits BuiltKernel, ConfiguredKernel, DebianKernel {
     /**
      * A kernel as it is shipped.
      *

@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
@@ -28,15 +30,18 @@ final class KernelUnpacker {
             "cls_bpf",
             "fuse");
 
-    /** By the type of file system. They go over the link to a guest that mounts one. */
+    /** By the type of file system, or kind of KVM. They go over the link to a guest that needs one. */
     private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(
-            Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs"));
+            Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs", "kvm_amd", "kvm_amd", "kvm_intel", "kvm_intel"));
 
     private static final StoredFormat<Kernel> FORMAT = StoredFormat.first("guest kernel record", Kernel.class);
 
     private final GuestCache cache;
 
-    KernelUnpacker(GuestCache cache) {
+    private final Architecture architecture;
+
+    KernelUnpacker(GuestCache cache, Architecture architecture) {
+        this.architecture = architecture;
         this.cache = cache;
     }
 
@@ -55,7 +60,7 @@ final class KernelUnpacker {
 
     Kernel unpack(KernelSource.Shipped shipped, Progress progress) throws IOException {
         progress.notice("Unpacking the guest kernel");
-        Vmlinux vmlinux = Vmlinux.read(shipped.image());
+        Vmlinux vmlinux = Vmlinux.read(shipped.image(), architecture);
         String release = vmlinux.release();
         Optional<Path> folder = shipped.modules().apply(release);
         List<Kernel.CachedModule> modules = new ArrayList<>();

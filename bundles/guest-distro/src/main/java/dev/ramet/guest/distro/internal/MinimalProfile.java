@@ -1,5 +1,8 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.support.GuestKit;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -18,16 +21,13 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(configurationPid = "ramet.guest.minimal")
 @Designate(ocd = MinimalSettings.class)
 public final class MinimalProfile implements GuestProfile {
-    private static final String OWN_FRAGMENT = "config/minimal-kernel.config";
-
-    private final Home home;
+    private static final String TABLE = "guest.minimal";
     private final GuestMaker maker;
     private volatile GuestMaker.Choice choice;
 
     @Activate
     public MinimalProfile(@Reference Home home, MinimalSettings settings) {
-        this.home = home;
-        maker = new GuestMaker(home, name());
+        maker = new GuestMaker(new GuestKit(home, Architecture.HOST), name());
         choice = choose(settings);
     }
 
@@ -48,7 +48,7 @@ public final class MinimalProfile implements GuestProfile {
 
     @Override
     public boolean isQuickToPrepare() {
-        return maker.hasKernel(choice) || !(choice.source() instanceof BuiltKernel);
+        return maker.isQuickToPrepare(choice);
     }
 
     @Override
@@ -57,18 +57,10 @@ public final class MinimalProfile implements GuestProfile {
     }
 
     private GuestMaker.Choice choose(MinimalSettings settings) {
-        Optional<Path> kernel = GuestMaker.path(home, settings.kernel());
+        Optional<Path> kernel = maker.path(settings.kernel());
         KernelSource source = kernel.isPresent()
-                ? new ConfiguredKernel(name(), kernel, Optional.empty())
-                : new BuiltKernel(
-                        maker.cache(),
-                        GuestMaker.path(home, settings.source()),
-                        home.libexec().resolveSibling(OWN_FRAGMENT),
-                        GuestMaker.path(home, settings.fragment()));
-        // This kernel has no type information by which an export could find freed memory, so it zeroes that itself.
-        return GuestMaker.Choice.of(
-                source,
-                Stream.concat(Stream.of("init_on_free=1"), Stream.of(settings.boot_arguments()))
-                        .toArray(String[]::new));
+                ? new ConfiguredKernel(TABLE, kernel, Optional.empty())
+                : new BuiltKernel(maker, TABLE, maker.path(settings.source()), maker.path(settings.fragment()));
+        return maker.choice(source, settings.boot_arguments());
     }
 }

@@ -1,5 +1,8 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.support.GuestKit;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -27,7 +30,7 @@ public final class PodmanProfile implements GuestProfile {
     public PodmanProfile(@Reference Home home, PodmanSettings settings) {
         this.home = home;
         this.settings = settings;
-        maker = new GuestMaker(home, name());
+        maker = new GuestMaker(new GuestKit(home, Architecture.HOST), name());
         builder = new SystemBuilder(maker.cache());
     }
 
@@ -69,7 +72,7 @@ public final class PodmanProfile implements GuestProfile {
     }
 
     private GuestMaker.Choice choice() {
-        return GuestMaker.Choice.of(
-                DebianKernel.forThisHost().orElseGet(HostKernel::running), settings.boot_arguments());
+        return maker.choice(
+                new DebianKernel(maker.kit()), settings.boot_arguments());
     }
 }

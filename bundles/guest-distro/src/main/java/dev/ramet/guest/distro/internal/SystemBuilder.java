@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -62,7 +64,7 @@ final class SystemBuilder {
         return cache.obtain(FORMAT, inputs(recipe, source), progress, scratch -> {
             availability().require();
             KernelSource.Shipped shipped = source.fetch(scratch, progress);
-            Kernel kernel = new KernelUnpacker(cache).unpack(shipped, progress);
+            Kernel kernel = new KernelUnpacker(cache, Architecture.HOST).unpack(shipped, progress);
             Files.createSymbolicLink(
                     scratch.resolve("modules"),
                     shipped.modules()

@@ -70,9 +70,8 @@ record SystemRecipe(String release, String mirror, SortedSet<String> packages, S
         if (!settings.mirror().matches("(https?://\\S+)?")) {
             throw refusal("the mirror \"" + settings.mirror() + "\" is not an http or https URL");
         }
-        boolean hostIs12 = DebianKernel.forThisHost()
-                .filter(new DebianKernel("12")::equals)
-                .isPresent();
+        Path debianVersion = Path.of("/etc/debian_version");
+        boolean hostIs12 = Files.exists(debianVersion) && Files.readString(debianVersion).startsWith("12.");
         String release =
                 settings.release().isBlank() ? hostIs12 ? "bookworm" : "trixie" : word("release", settings.release());
         return new SystemRecipe(release, settings.mirror(), packages, files);

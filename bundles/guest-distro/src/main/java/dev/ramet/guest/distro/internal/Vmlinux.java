@@ -1,5 +1,8 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.RametException;
@@ -23,7 +26,10 @@ final class Vmlinux {
     private static final int HEADER_END = 0x250;
     private static final int SECTOR_BYTES = 512;
 
-    private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~-]*) ");
+    /** In the header of arm64's {@code Image}. */
+    private static final int ARM_MAGIC_AT = 0x38;
+
+private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~-]*) ");
 
     private final byte[] content;
     private final String release;
@@ -33,20 +39,20 @@ final class Vmlinux {
         this.release = release;
     }
 
-    /** Reads a {@code vmlinux}, or takes it out of a bzImage. */
-    static Vmlinux read(Path image) throws IOException {
+    /** For amd64, reads a {@code vmlinux} or takes it out of a bzImage. For arm64, reads an {@code Image}, which may be compressed. */
+    static Vmlinux read(Path image, Architecture architecture) throws IOException {
+        boolean isArm = architecture == Architecture.ARM64;
         byte[] shipped = Files.readAllBytes(image);
         try {
-            byte[] content = Elf.matches(shipped) ? shipped : extract(shipped);
+            byte[] content = isArm ? armImage(shipped) : Elf.matches(shipped) ? shipped : extract(shipped);
             Matcher banner = BANNER.matcher(new String(content, ISO_8859_1));
-            if (!Elf.matches(content) || !banner.find()) {
+            if (!(isArm || Elf.matches(content)) || !banner.find()) {
                 throw new IOException("it holds no 64-bit Linux kernel");
             }
             return new Vmlinux(content, banner.group(1));
         } catch (IOException e) {
             throw new RametException(
-                    "cannot use the kernel %s: %s\nFix: set the profile's kernel in config.toml to a vmlinux or bzImage"
-                            .formatted(image, Objects.requireNonNullElse(e.getMessage(), "it is cut short")),
+                    "cannot use the kernel %s: %s\nFix: set the profile's kernel in config.toml to %s".formatted(image, Objects.requireNonNullElse(e.getMessage(), "it is cut short"), isArm ? "an arm64 Image" : "a vmlinux or bzImage"),
                     e);
         }
     }
@@ -59,7 +65,16 @@ final class Vmlinux {
         return release;
     }
 
-    private static byte[] extract(byte[] bzImage) throws IOException {
+    private static byte[] armImage(byte[] shipped) throws IOException {
+        Optional<Compression> compression = Compression.of(shipped);
+        byte[] content = compression.isPresent() ? compression.get().decompress(shipped) : shipped;
+        if (content.length < HEADER_END || !new String(content, ARM_MAGIC_AT, 4, ISO_8859_1).equals("ARMd")) {
+            throw new IOException("it is no kernel for arm64");
+        }
+        return content;
+    }
+
+private static byte[] extract(byte[] bzImage) throws IOException {
         if (bzImage.length < HEADER_END || !new String(bzImage, SIGNATURE, 4, ISO_8859_1).equals("HdrS")) {
             throw new IOException("it is neither an ELF file nor a bzImage");
         }

@@ -55,7 +55,9 @@ class DistroProfileTest {
 
     @BeforeEach
     void install() throws IOException {
-        Files.writeString(folder.resolve("ramet-agent"), "agent one");
+        Path kit = Files.createDirectories(folder.resolve("guest/amd64"));
+        Files.writeString(kit.resolve("ramet-agent"), "agent one");
+        Files.copy(Path.of("/bin/busybox"), kit.resolve("busybox"));
         Files.write(folder.resolve("vmlinuz"), Samples.bzImage(Compression.ZSTD, Samples.vmlinux(Samples.RELEASE)));
         Path modules = folder.resolve("modules");
         Samples.module(modules, "virtio_mmio.ko.xz", "depends=virtio");
@@ -132,7 +134,7 @@ class DistroProfileTest {
     @Test
     void aNewAgentRebuildsOnlyTheInitramfs() throws IOException {
         Guest before = profile.prepare(Progress.SILENT);
-        Path agent = folder.resolve("ramet-agent");
+        Path agent = folder.resolve("guest/amd64/ramet-agent");
         FileTime time = Files.getLastModifiedTime(agent);
         Files.setLastModifiedTime(Files.writeString(agent, "agent two"), time);
 

@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import dev.ramet.api.Architecture;
+
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -61,6 +63,6 @@ class VmlinuxTest {
     }
 
     private Vmlinux read(byte[] image) throws IOException {
-        return Vmlinux.read(Files.write(folder.resolve("vmlinuz"), image));
+        return Vmlinux.read(Files.write(folder.resolve("vmlinuz"), image), Architecture.AMD64);
     }
 }

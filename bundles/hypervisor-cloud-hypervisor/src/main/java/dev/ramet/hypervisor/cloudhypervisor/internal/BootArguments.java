@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -23,7 +25,7 @@ final class BootArguments {
 
     /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
     private static final List<String> KERNEL_ARGUMENTS =
-            List.of("console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
+            List.of(Architecture.HOST == Architecture.ARM64 ? "console=ttyAMA0" : "console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
 
     private BootArguments() {}
 

@@ -1,5 +1,8 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
+import dev.ramet.api.Architecture;
+import dev.ramet.api.hypervisor.Nesting;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
@@ -56,7 +59,7 @@ public final class CloudHypervisor
                 HugePaging,
                 HotPlugging,
                 RateLimiting,
-                Installable,
+                Installable, Nesting,
                 BareRestoring {
     private static final long PROGRAM_BYTES = 7 << 20;
 
@@ -92,6 +95,11 @@ public final class CloudHypervisor
     }
 
     @Override
+    public boolean nestsOn(Architecture architecture) {
+        return architecture == Architecture.AMD64;
+    }
+
+@Override
     public Set<Accelerator> accelerators() {
         return Set.of(Accelerator.KVM);
     }
@@ -193,17 +201,24 @@ public final class CloudHypervisor
 
     private DownloadableVmm binary() {
         CloudHypervisorSettings current = settings;
-        String url = current.mirror().replaceFirst("/*$", "/") + current.release() + "/cloud-hypervisor-static";
+        String url = current.mirror().replaceFirst("/*$", "/") + current.release() + "/cloud-hypervisor-static" + (Architecture.HOST == Architecture.ARM64 ? "-aarch64" : "");
         return new DownloadableVmm(
                 name(),
                 program,
                 current.binary(),
-                new Release(url, current.sha256(), null, PROGRAM_BYTES),
+                new Release(url, current.sha256().isBlank() ? pinnedDigest() : current.sha256(), null, PROGRAM_BYTES),
                 home.cache(),
                 CloudHypervisor::fault);
     }
 
-    private static Optional<String> fault(VmmVersion version) {
+    private static String pinnedDigest() {
+        return switch (Architecture.HOST) {
+            case AMD64 -> "448af3d4e59b22c2987f7df94c213ad40fb53a10d437e42b5ee6c4fce7c29ecc";
+            case ARM64 -> "f192b510eea1c710cbc439d716bb0573c223fc463dbe3e6523788a2b7ef62850";
+        };
+    }
+
+private static Optional<String> fault(VmmVersion version) {
         return version.isBefore("52.0")
                 ? Optional.of("before 52 it can neither resume a clone as it restores it nor reset its vsock")
                 : Optional.empty();

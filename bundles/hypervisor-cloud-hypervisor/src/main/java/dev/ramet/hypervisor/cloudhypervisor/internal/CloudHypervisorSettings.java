@@ -22,6 +22,6 @@ public @interface CloudHypervisorSettings {
     @AttributeDefinition(description = "The release that setup downloads.")
     String release() default "v53.0";
 
-    @AttributeDefinition(description = "The checksum of that release's static program.")
-    String sha256() default "448af3d4e59b22c2987f7df94c213ad40fb53a10d437e42b5ee6c4fce7c29ecc";
+    @AttributeDefinition(description = "The checksum of that release's static program; by default that of the default release.", required = false)
+    String sha256() default "";
 }

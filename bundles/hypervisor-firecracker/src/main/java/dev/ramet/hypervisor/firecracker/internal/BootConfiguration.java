@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.firecracker.internal;
 
+import dev.ramet.api.Architecture;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -20,8 +22,11 @@ final class BootConfiguration {
     private static final int MAX_CPUS = 32;
     private static final int REFILL_MILLIS = 1000;
 
-    /** Of its 19 interrupt lines, two are for the generation id and the clock. */
-    private static final int MAX_MMIO_DEVICES = 17;
+    /** On amd64 it has 19 interrupt lines, of which two are for the generation id and the clock. */
+    private static final int MAX_MMIO_DEVICES = Architecture.HOST == Architecture.AMD64 ? 17 : 92;
+
+    /** Its one bus has 32 slots, and the first is the bridge's. */
+    private static final int MAX_PCI_DEVICES = 31;
 
     /** Firecracker's keyboard controller knows only how to reset, and probing it for more takes long. */
     private static final List<String> KERNEL_ARGUMENTS = List.of(
@@ -42,7 +47,11 @@ final class BootConfiguration {
             throw RametException.unsupported(
                     "Firecracker gives a VM at most " + MAX_CPUS + " processors; use another --hypervisor");
         }
-        ObjectNode root = Json.MAPPER.createObjectNode();
+        if (needsPci(spec) && devices(spec) > MAX_PCI_DEVICES) {
+            throw RametException.unsupported("Firecracker gives a VM at most %d devices, and this one needs %d; give it fewer volumes or networks"
+                    .formatted(MAX_PCI_DEVICES, devices(spec)));
+        }
+ObjectNode root = Json.MAPPER.createObjectNode();
         root.putObject("boot-source")
                 .put("kernel_image_path", guest.kernel().toString())
                 .put("initrd_path", guest.initramfs().toString())
@@ -99,9 +108,13 @@ final class BootConfiguration {
 
     /** Without PCI, which makes a restore slower, each device takes an interrupt line. */
     static boolean needsPci(MachineSpec spec) {
+        return devices(spec) > MAX_MMIO_DEVICES;
+    }
+
+    private static int devices(MachineSpec spec) {
         int vsockAndEntropy = 2;
         int balloons = spec.memory().balloonMib() == null ? 0 : 1;
-        return spec.allDrives().size() + spec.cards().count() + vsockAndEntropy + balloons > MAX_MMIO_DEVICES;
+        return spec.allDrives().size() + spec.cards().count() + vsockAndEntropy + balloons;
     }
 
     private static ObjectNode addDrive(ArrayNode drives, String id, String file) {

@@ -20,6 +20,6 @@ public @interface FirecrackerSettings {
     @AttributeDefinition(description = "The release that setup downloads.")
     String release() default "v1.16.1";
 
-    @AttributeDefinition(description = "The checksum of that release's archive.")
-    String sha256() default "382a02a869e4d6d5cb14c40577f9545e8458021ea8b0b2d3fc10ec14d9c242e6";
+    @AttributeDefinition(description = "The checksum of that release's archive; by default that of the default release.", required = false)
+    String sha256() default "";
 }

@@ -1,5 +1,8 @@
 package dev.ramet.hypervisor.gvisor.internal;
 
+import dev.ramet.support.GuestKit;
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
@@ -21,9 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a sandbox boots from, in place of an initramfs: the agent, and the host's BusyBox for {@code exec --vm}. */
+/** What a sandbox boots from, in place of an initramfs: the agent, and BusyBox for {@code exec --vm}. */
 final class RootImage {
-    private static final HostTool BUSYBOX = new HostTool("busybox", "busybox-static");
 
     private record Made(String stamp, Guest guest) {}
 
@@ -36,16 +38,14 @@ final class RootImage {
     }
 
     Guest guest() {
-        Path agent = home.libexec().resolve("ramet-agent");
-        Optional<Path> busybox = BUSYBOX.find().filter(Executables::isStatic);
-        String stamp = VmmProgram.fingerprint(agent)
-                + busybox.map(VmmProgram::fingerprint).orElse("");
+        GuestKit kit = new GuestKit(home, Architecture.HOST);
+        String stamp = VmmProgram.fingerprint(kit.agent()) + VmmProgram.fingerprint(kit.busybox());
         return making.get(() -> {
             Made known = made;
             if (known == null
                     || !known.stamp().equals(stamp)
                     || !Files.exists(known.guest().initramfs())) {
-                known = new Made(stamp, make(agent, busybox));
+                known = new Made(stamp, make(kit));
                 made = known;
             }
             return known.guest();
@@ -53,26 +53,19 @@ final class RootImage {
     }
 
     /** It takes a few milliseconds, so each daemon makes its own. A VM has a hard link to the one that it booted from. */
-    private Guest make(Path agent, Optional<Path> busybox) {
+    private Guest make(GuestKit kit) {
         Path file = home.state().resolve(Sandbox.ROOT_FILE);
         Path draft = file.resolveSibling(Sandbox.ROOT_FILE + ".part");
         try {
             Files.deleteIfExists(draft);
             try (ErofsWriter writer = new ErofsWriter(draft)) {
-                addProgram(writer, "init", agent);
+                addProgram(writer, "init", kit.agent());
                 writer.add(new TarEntry("bin", Metadata.folder(0755)), InputStream.nullInputStream());
-                if (busybox.isPresent()) {
-                    addProgram(writer, "bin/busybox", busybox.get());
-                    for (String applet : BUSYBOX.run(Timeouts.seconds(60), "--list")
-                            .lines()
-                            .filter(name -> !name.equals("busybox"))
-                            .toList()) {
-                        writer.add(
-                                new TarEntry("bin/" + applet, Metadata.folder(0).asHardLinkTo("bin/busybox")),
-                                InputStream.nullInputStream());
-                    }
-                }
-                writer.finish();
+                addProgram(writer, "bin/busybox", kit.busybox());
+for (String applet : kit.applets()) {
+writer.add(new TarEntry("bin/" + applet, Metadata.folder(0).asHardLinkTo("bin/busybox")), InputStream.nullInputStream());
+}
+writer.finish();
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             return new Guest(file, file, List.of(), "as gVisor presents it", Digests.of(file), null, Map.of());

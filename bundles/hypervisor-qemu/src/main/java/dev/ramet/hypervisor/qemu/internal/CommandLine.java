@@ -1,5 +1,8 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.Architecture;
+import dev.ramet.api.hypervisor.Accelerator;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -34,38 +37,27 @@ final class CommandLine {
 
     private final List<String> arguments = new ArrayList<>();
 
-    /** {@code microvm} has no hot-plug, so a VM with slots is a {@code q35}, with its devices on PCI. */
-    private final boolean pci;
+    private final Board board;
+    private int virtioDevices;
 
     /** For a QEMU that inherits its sockets and taps. */
-    static CommandLine kept(MachineSpec spec) {
-        return new CommandLine(
-                spec,
+    static CommandLine kept(MachineSpec spec, Architecture architecture) {
+        return new CommandLine(spec, architecture,
                 socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)),
                 nic -> "tap,fd=" + (Vmm.FIRST_TAP_DESCRIPTOR + nic));
     }
 
     /** For a QEMU that makes its own sockets, with network interfaces that lead nowhere. */
-    static CommandLine bare(MachineSpec spec) {
-        return new CommandLine(spec, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
+    static CommandLine bare(MachineSpec spec, Architecture architecture) {
+        return new CommandLine(spec, architecture, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
     }
 
-    private CommandLine(MachineSpec spec, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
-        pci = spec.slots().count() > 0;
+    private CommandLine(MachineSpec spec, Architecture architecture, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
+        board = Board.of(spec, architecture);
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
-        // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
-        add(
-                "-machine",
-                pci
-                        ? "q35,memory-backend=ram,sata=off,smbus=off,smm=off,vmport=off,usb=off"
-                        : "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off");
-        switch (spec.accelerator()) {
-            case KVM -> add("-accel", "kvm", "-cpu", pci ? "host,host-phys-bits=on" : "host");
-            // With "fast" string instructions a guest copies byte by byte, which is what an emulator is slowest at.
-            case EMULATED -> add("-accel", "tcg,tb-size=256", "-cpu", "max,-erms");
-            case NATIVE -> throw new IllegalArgumentException("QEMU offers no such accelerator");
-        }
+        add("-machine", board.machine(spec), "-cpu", board.processor(spec));
+        add("-accel", spec.accelerator() == Accelerator.KVM ? "kvm" : "tcg,tb-size=256");
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
         add(
                 "-object",
@@ -130,7 +122,10 @@ final class CommandLine {
 
     /** The kernel is in the snapshot's memory; of a boot, only its loader ROM is part of the machine. */
     List<String> restoring() {
-        add("-option-rom", "pvh.bin", "-incoming", "defer", "-S");
+        if (board != Board.VIRT) {
+            add("-option-rom", "pvh.bin");
+        }
+        add("-incoming", "defer", "-S");
         return List.copyOf(arguments);
     }
 
@@ -207,7 +202,7 @@ final class CommandLine {
     }
 
     private void addVirtio(String kind, String properties) {
-        add("-device", "virtio-" + kind + (pci ? "-pci,disable-legacy=on,romfile=," : "-device,") + properties);
+        add("-device", "virtio-" + kind + board.transport(virtioDevices++) + "," + properties);
     }
 
     private void add(String... more) {

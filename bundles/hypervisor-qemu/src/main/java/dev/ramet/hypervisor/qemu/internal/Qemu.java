@@ -1,5 +1,9 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.Nesting;
+import dev.ramet.api.CrossArchitecture;
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -24,7 +28,7 @@ import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.linux.PrivateMapping;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.linux.Userfaults;
-import dev.ramet.support.Architecture;
+import dev.ramet.api.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
@@ -68,8 +72,7 @@ public final class Qemu
                 Ballooning,
                 HugePaging,
                 HotPlugging,
-                UserNetworking,
-                BareRestoring {
+                UserNetworking, BareRestoring, CrossArchitecture, Nesting {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
@@ -77,23 +80,42 @@ public final class Qemu
 
     @ObjectClassDefinition(name = "QEMU")
     public @interface Settings {
-        @AttributeDefinition(description = "The QEMU program: a path, or a name on PATH.")
-        String binary() default "qemu-system-" + Architecture.MACHINE;
+        @AttributeDefinition(description = "The QEMU program: a path, or a name on PATH. That for the other architecture is looked for beside it.", required = false)
+        String binary() default "";
 
         @AttributeDefinition(description = "How long QEMU may take to answer one request, in seconds.", min = "1")
         int request_timeout() default 120;
     }
 
     private final Home home;
-    // Stable updates of a release keep its migration format, so they do not count.
-    private final VmmProgram program = new VmmProgram("QEMU", "version ([0-9]{1,6}\\.[0-9]{1,6})");
+    private final Architecture architecture;
+
+    /** For each architecture. The instances share them, since one for a foreign guest lasts only a moment. */
+    private final Map<Architecture, VmmProgram> programs;
+
     private volatile Settings settings;
     private volatile @Nullable String tscKhz;
 
     @Activate
     public Qemu(@Reference Home home, Settings settings) {
+        this(home, settings, Architecture.HOST, new ConcurrentHashMap<>());
+    }
+
+    private Qemu(Home home, Settings settings, Architecture architecture, Map<Architecture, VmmProgram> programs) {
         this.home = home;
         this.settings = settings;
+        this.architecture = architecture;
+        this.programs = programs;
+    }
+
+    @Override
+    public Qemu forGuestsOf(Architecture guests) {
+        return new Qemu(home, settings, guests, programs);
+    }
+
+    @Override
+    public boolean nestsOn(Architecture guest) {
+        return true;
     }
 
     @Modified
@@ -113,7 +135,7 @@ public final class Qemu
 
     @Override
     public Set<Accelerator> accelerators() {
-        return Set.of(Accelerator.KVM, Accelerator.EMULATED);
+        return architecture == Architecture.HOST ? Set.of(Accelerator.KVM, Accelerator.EMULATED) : Set.of(Accelerator.EMULATED);
     }
 
     @Override
@@ -128,7 +150,9 @@ public final class Qemu
 
     @Override
     public String version() {
-        return program.version(tool().path()).toString();
+        // Stable updates of a release keep its migration format, so they do not count.
+        return programs.computeIfAbsent(architecture, _ -> new VmmProgram("QEMU", "version ([0-9]{1,6}\\.[0-9]{1,6})"))
+                .version(tool().path()).toString();
     }
 
     @Override
@@ -140,7 +164,7 @@ public final class Qemu
     public Vmm boot(MachineSpec spec, Guest guest) {
         return vmm(
                 spec,
-                program(spec, CommandLine.kept(spec).booting(guest, kernelArguments(spec, guest)), null),
+                program(spec, CommandLine.kept(spec, architecture).booting(guest, kernelArguments(spec, guest)), null),
                 Grant.bootFiles(guest),
                 List.of());
     }
@@ -148,16 +172,21 @@ public final class Qemu
     /** Without the preloaded library, since virtiofsd must be able to map the guest's memory. */
     @Override
     public Program bootBare(MachineSpec spec, Guest guest) {
-        List<String> arguments = CommandLine.bare(spec).withVirtioFs(spec).booting(guest, kernelArguments(spec, guest));
+        List<String> arguments = CommandLine.bare(spec, architecture).withVirtioFs(spec).booting(guest, kernelArguments(spec, guest));
         return new Program(program(spec, arguments, null).command(), Map.of());
     }
 
     private List<String> kernelArguments(MachineSpec spec, Guest guest) {
-        List<String> kernelArguments = new ArrayList<>(List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t"));
+        List<String> kernelArguments = new ArrayList<>(switch (architecture) {
+            case AMD64 -> List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t");
+            case ARM64 -> List.of("console=ttyAMA0", "quiet", "panic=-1");
+        });
         if (spec.accelerator() == Accelerator.EMULATED) {
-            kernelArguments.addAll(List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable"));
             // Guards against speculation, and a fifth level of page tables, only cost time when emulated.
-            kernelArguments.addAll(List.of("mitigations=off", "no5lvl"));
+            kernelArguments.addAll(switch (architecture) {
+                case AMD64 -> List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable", "mitigations=off", "no5lvl");
+                case ARM64 -> List.of("mitigations=off");
+            });
         }
         kernelArguments.addAll(guest.bootArguments());
         return kernelArguments;
@@ -167,14 +196,14 @@ public final class Qemu
     public Vmm restore(MachineSpec spec, MemoryBacking memory) {
         return vmm(
                 spec,
-                program(spec, CommandLine.kept(spec).restoring(), memory),
+                program(spec, CommandLine.kept(spec, architecture).restoring(), memory),
                 memory instanceof MemoryBacking.Served ? Userfaults.grants() : List.of(Grant.read(MEMORY_BACKING)),
                 memory instanceof MemoryBacking.SharedCopy(Path copy) ? List.of(copy) : List.of());
     }
 
     @Override
     public Program restoreBare(MachineSpec spec, MemoryBacking memory) {
-        return program(spec, CommandLine.bare(spec).restoring(), memory);
+        return program(spec, CommandLine.bare(spec, architecture).restoring(), memory);
     }
 
     @Override
@@ -184,7 +213,6 @@ public final class Qemu
         while (!Files.exists(spec.folder().resolve(CommandLine.MONITOR_SOCKET)) && System.nanoTime() < deadline) {
             LockSupport.parkNanos(200_000);
         }
-        LockSupport.parkNanos(200_000);
     }
 
     @Override
@@ -264,7 +292,7 @@ public final class Qemu
     private List<Grant> installedFiles() {
         Path prefix = tool().path().resolveSibling("..").normalize();
         return Stream.of(prefix, Path.of("/usr"))
-                .flatMap(root -> Stream.of("lib", "share/qemu", "share/seabios", "share/qemu-firmware")
+                .flatMap(root -> Stream.of("lib", "lib64", "share/qemu", "share/seabios", "share/qemu-firmware")
                         .map(root::resolve))
                 .filter(Files::isDirectory)
                 .map(Grant::read)
@@ -338,7 +366,11 @@ public final class Qemu
     }
 
     private HostTool tool() {
-        return new HostTool(settings.binary(), "qemu-system-x86");
+        String usual = "qemu-system-" + architecture.machine();
+        String configured = settings.binary();
+        String program = configured.isBlank() ? usual
+                : architecture == Architecture.HOST ? configured : configured.replaceFirst("[^/]*$", usual);
+        return new HostTool(program, architecture == Architecture.AMD64 ? "qemu-system-x86" : "qemu-system-arm");
     }
 
     private Duration timeout() {

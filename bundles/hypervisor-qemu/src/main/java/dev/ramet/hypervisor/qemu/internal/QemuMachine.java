@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.support.Timeouts;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -11,6 +13,7 @@ import dev.ramet.support.Deadline;
 import dev.ramet.support.Folders;
 import dev.ramet.vmm.OwnFolder;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
@@ -29,7 +32,8 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String DEVICES_FILE = "devices";
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
-    static final String PERIPHERALS = "/machine/peripheral";
+    private static final Duration LISTEN_DELAY = Timeouts.seconds(1).dividedBy(20);
+static final String PERIPHERALS = "/machine/peripheral";
 
     @Override
     public ByteChannel openLink() throws IOException {
@@ -180,8 +184,21 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
         void run(Monitor monitor) throws IOException;
     }
 
-    private void operate(String action, Operation operation) {
-        try (SocketChannel socket = UnixSockets.connect(folder.resolve(CommandLine.MONITOR_SOCKET));
+    /** A QEMU that makes its own socket listens a moment after it has made the file. */
+    private SocketChannel connect() throws IOException {
+        for (long deadline = System.nanoTime() + LISTEN_DELAY.toNanos(); ; LockSupport.parkNanos(200_000)) {
+            try {
+                return UnixSockets.connect(folder.resolve(CommandLine.MONITOR_SOCKET));
+            } catch (ConnectException e) {
+                if (System.nanoTime() > deadline) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+private void operate(String action, Operation operation) {
+        try (SocketChannel socket = connect();
                 Deadline deadline = new Deadline(timeout, socket)) {
             try {
                 operation.run(new Monitor(socket));

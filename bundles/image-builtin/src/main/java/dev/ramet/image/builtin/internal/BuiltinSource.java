@@ -1,44 +1,43 @@
 package dev.ramet.image.builtin.internal;
 
+import dev.ramet.api.Progress;
+import org.osgi.service.component.annotations.Reference;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
-import dev.ramet.api.Progress;
+import java.util.Map;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ImageOffer;
-import dev.ramet.api.image.ImageSource;
-import dev.ramet.support.Executables;
-import dev.ramet.support.HostTool;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.ramet.support.GuestKit;
+import dev.ramet.api.Architecture;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import dev.ramet.api.Home;
+import java.io.IOException;
+import org.osgi.service.component.annotations.Activate;
+import dev.ramet.api.image.ImageSource;
+
+import java.util.EnumMap;
 import org.osgi.service.component.annotations.Component;
 
-/** Serves {@code builtin/busybox}, and follows upgrades of the host's program. */
+/** Serves {@code builtin/busybox}, made of the installation's program for each architecture. */
 @Component
 public final class BuiltinSource implements ImageSource {
     private static final String PREFIX = "builtin/";
     private static final String BUSYBOX = PREFIX + "busybox";
 
-    private final HostTool busybox;
-    private @Nullable Offer latest;
+    private final Home home;
+    private final Map<Architecture, Offer> offers = new EnumMap<>(Architecture.class);
 
-    /** @param stamp tells whether the program is still the one that has this id */
-    private record Offer(HostTool busybox, Map<String, Object> stamp, String id) implements ImageOffer {
+    private record Offer(GuestKit kit, String id) implements ImageOffer {
         @Override
         public Path fetch(Path scratch, Progress progress) throws IOException {
-            return new BusyboxImage(busybox).writeLayout(scratch);
+            return new BusyboxImage(kit).writeLayout(scratch);
         }
     }
 
-    public BuiltinSource() {
-        this(new HostTool("busybox", "busybox-static"));
-    }
-
-    BuiltinSource(HostTool busybox) {
-        this.busybox = busybox;
+    @Activate
+    public BuiltinSource(@Reference Home home) {
+        this.home = home;
     }
 
     @Override
@@ -48,12 +47,7 @@ public final class BuiltinSource implements ImageSource {
 
     @Override
     public Availability availability() {
-        return busybox.availability()
-                .and(() -> Executables.isStatic(busybox.path())
-                        ? new Availability.Available()
-                        : new Availability.Unavailable(
-                                busybox.path() + " is not statically linked",
-                                "sudo apt-get install " + busybox.debianPackage()));
+        return new Availability.Available();
     }
 
     @Override
@@ -62,23 +56,29 @@ public final class BuiltinSource implements ImageSource {
     }
 
     @Override
-    public synchronized Optional<ImageOffer> find(String name, Caller caller) {
+    public Optional<ImageOffer> find(String name, Caller caller) {
+        return find(name, Architecture.HOST, caller);
+    }
+
+    @Override
+    public synchronized Optional<ImageOffer> find(String name, Architecture architecture, Caller caller) {
         if (!name.equals(BUSYBOX)) {
             throw RametException.notFound("there is no " + name + "; the only built-in image is " + BUSYBOX);
         }
-        try {
-            Map<String, Object> stamp = Files.readAttributes(busybox.path(), "unix:dev,ino,size,ctime");
-            if (latest == null || !latest.stamp.equals(stamp)) {
-                latest = new Offer(busybox, stamp, new BusyboxImage(busybox).id());
-            }
-            return Optional.of(latest);
-        } catch (IOException e) {
-            throw RametException.cannot("make " + BUSYBOX, e);
-        }
+        return Optional.of(offers.computeIfAbsent(architecture, this::offer));
     }
 
     @Override
     public boolean isLocal() {
         return true;
+    }
+
+    private Offer offer(Architecture architecture) {
+        GuestKit kit = new GuestKit(home, architecture);
+        try {
+            return new Offer(kit, new BusyboxImage(kit).id());
+        } catch (IOException e) {
+            throw RametException.cannot("make " + BUSYBOX, e);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.ramet.image.builtin.internal;
 
+import dev.ramet.support.GuestKit;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -35,12 +37,12 @@ final class BusyboxImage {
     private final byte[] layer;
     private final byte[] configuration;
 
-    BusyboxImage(HostTool busybox) throws IOException {
-        layer = layer(Files.readAllBytes(busybox.path()), busybox.run(Timeouts.seconds(10), "--list"));
+    BusyboxImage(GuestKit kit) throws IOException {
+        layer = layer(Files.readAllBytes(kit.busybox()), kit.applets());
         ObjectNode settings = Json.MAPPER.createObjectNode();
         settings.putArray("Env").add("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
         settings.putArray("Cmd").add("sh");
-        configuration = LayoutWriter.configuration(settings, List.of(layer));
+        configuration = LayoutWriter.configuration(kit.architecture(), settings, List.of(layer));
     }
 
     String id() {
@@ -52,7 +54,7 @@ final class BusyboxImage {
         return layout.finish(List.of(layout.addImage(configuration, List.of(layer))));
     }
 
-    private static byte[] layer(byte[] program, String applets) throws IOException {
+    private static byte[] layer(byte[] program, List<String> applets) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         TarWriter tar = new TarWriter(bytes);
         for (String folder : FOLDERS) {
@@ -69,7 +71,7 @@ final class BusyboxImage {
         addFile(tar, "etc/group", 0644, GROUP.getBytes(UTF_8));
         addFile(tar, "bin/busybox", 0755, program);
         for (String applet :
-                applets.lines().filter(name -> !name.equals("busybox")).sorted().toList()) {
+                applets) {
             tar.add("bin/" + applet, Metadata.symlink("busybox"));
         }
         tar.finish();

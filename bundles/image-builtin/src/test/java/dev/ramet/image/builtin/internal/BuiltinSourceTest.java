@@ -1,5 +1,8 @@
 package dev.ramet.image.builtin.internal;
 
+import org.junit.jupiter.api.BeforeEach;
+import dev.ramet.api.Architecture;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -28,10 +31,17 @@ class BuiltinSourceTest {
 
     record TestHome(Path state, Path cache, Path libexec) implements Home {}
 
-    @Test
+    @BeforeEach
+    void install() throws IOException {
+        for (Architecture architecture : Architecture.values()) {
+            Files.copy(Path.of("/bin/busybox"), Files.createDirectories(folder.resolve("guest", architecture.word())).resolve("busybox"));
+        }
+    }
+
+@Test
     void givesTheSameWorkingImageInEveryHome() throws IOException {
-        Image image = resolve("one", new BuiltinSource(), "builtin/busybox");
-        Image again = resolve("two", new BuiltinSource(), "builtin/busybox:latest");
+        Image image = resolve("one", "builtin/busybox");
+        Image again = resolve("two", "builtin/busybox:latest");
         assertEquals(image.id(), again.id());
         assertEquals(-1, Files.mismatch(image.fileSystem(), again.fileSystem()));
         assertEquals(List.of("builtin/busybox"), again.names());
@@ -48,27 +58,22 @@ class BuiltinSourceTest {
 
     @Test
     void followsAnUpgradeOfTheProgram() throws IOException {
-        Path program = Files.copy(new HostTool("busybox", "busybox-static").path(), folder.resolve("busybox"));
-        BuiltinSource source = new BuiltinSource(new HostTool(program.toString(), "busybox-static"));
-        Image before = resolve("home", source, "builtin/busybox");
-        Files.write(program, new byte[1], StandardOpenOption.APPEND);
-        assertNotEquals(before.id(), resolve("home", source, "builtin/busybox").id());
+        Image before = resolve("home", "builtin/busybox");
+        Files.write(folder.resolve("guest", Architecture.HOST.word(), "busybox"), new byte[1], StandardOpenOption.APPEND);
+        assertNotEquals(before.id(), resolve("home", "builtin/busybox").id());
     }
 
     @Test
     void saysWhatIsWrong() {
-        BuiltinSource dynamic = new BuiltinSource(new HostTool("ls", "busybox-static"));
-        String message = assertThrows(RametException.class, () -> resolve("home", dynamic, "builtin/busybox"))
-                .getMessage();
-        assertTrue(message.contains("not statically linked\nFix: sudo apt-get install busybox-static"), message);
-        message = assertThrows(RametException.class, () -> resolve("home", new BuiltinSource(), "builtin/alpine"))
+        String message = assertThrows(RametException.class, () -> resolve("home", "builtin/alpine"))
                 .getMessage();
         assertTrue(message.contains("the only built-in image is builtin/busybox"), message);
     }
 
-    private Image resolve(String home, BuiltinSource source, String reference) throws IOException {
-        try (ImageStore store = new ImageStore(new TestHome(folder.resolve(home), folder, folder))) {
-            store.addSource(source, Map.of());
+    private Image resolve(String name, String reference) throws IOException {
+        Home home = new TestHome(folder.resolve(name), folder, folder);
+        try (ImageStore store = new ImageStore(home)) {
+            store.addSource(new BuiltinSource(home), Map.of());
             return store.resolve(reference, new Caller(folder, Map.of(), Progress.SILENT));
         }
     }

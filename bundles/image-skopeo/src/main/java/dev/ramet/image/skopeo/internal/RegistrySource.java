@@ -1,5 +1,7 @@
 package dev.ramet.image.skopeo.internal;
 
+import dev.ramet.api.Architecture;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
@@ -64,11 +66,16 @@ public final class RegistrySource implements ImageSource {
 
     @Override
     public Optional<ImageOffer> find(String name, Caller caller) {
+        return find(name, Architecture.HOST, caller);
+    }
+
+    @Override
+    public Optional<ImageOffer> find(String name, Architecture architecture, Caller caller) {
         ImageName full = ImageName.parse(name).orElseThrow();
         Skopeo skopeo = new Skopeo(full, caller);
         try {
             byte[] document = skopeo.document(full);
-            return Optional.of(new Offer(skopeo, skopeo.manifest(document), Digests.of(document)));
+            return Optional.of(new Offer(skopeo, skopeo.manifest(document, architecture), Digests.of(document)));
         } catch (IOException e) {
             throw RametException.cannot("pull " + name, e);
         }

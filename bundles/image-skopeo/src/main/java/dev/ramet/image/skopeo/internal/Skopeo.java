@@ -1,5 +1,7 @@
 package dev.ramet.image.skopeo.internal;
 
+import dev.ramet.api.Architecture;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.Caller;
@@ -37,13 +39,13 @@ record Skopeo(ImageName name, Caller caller) {
     private static final Pattern REFUSED =
             Pattern.compile("unauthorized|authentication required|denied|invalid username");
 
-    /** The manifest for this host, given the document that the name stands for. */
-    Manifest manifest(byte[] document) throws IOException {
+    /** The manifest for an architecture, given the document that the name stands for. */
+    Manifest manifest(byte[] document, Architecture architecture) throws IOException {
         Optional<ContentDigest> pinned = name.digest();
         if (pinned.isPresent()) {
             pinned.get().verify("the manifest", document);
         }
-        return Manifest.resolve(document, descriptor -> document(name.at(descriptor.digest())));
+        return Manifest.resolve(document, architecture, descriptor -> document(name.at(descriptor.digest())));
     }
 
     /** Copies by digest, as the tag may have moved, and to {@code dir:}, as a conversion would drop the health check. */

@@ -1,5 +1,8 @@
 package dev.ramet.image.store.internal;
 
+import dev.ramet.api.Architecture;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
@@ -39,7 +42,8 @@ final class Catalog {
     private static final StoredFormat<ImageRecord> RECORD_FORMAT =
             new StoredFormat<>("image record", ImageRecord.class, false, List.of(first -> first.putArray("tiers")));
     private static final StoredFormat<NameList> NAMES_FORMAT =
-            StoredFormat.first("list of image names", NameList.class);
+            new StoredFormat<>("list of image names", NameList.class, false, List.of(first -> first.path("names")
+        .forEach(name -> ((ObjectNode) name).put("architecture", Architecture.AMD64.word()))));
     private static final Pattern ID_PREFIX = Pattern.compile("(?:sha256:)?[0-9a-f]{3,64}");
 
     /** One of format 1 lists no tiers. It has one, with no listing, and so shares nothing. */
@@ -111,10 +115,10 @@ final class Catalog {
     }
 
     /** The first of these names that is stored. */
-    synchronized Optional<Name> firstOf(List<String> candidates) {
+    synchronized Optional<Name> firstOf(List<String> candidates, Architecture architecture) {
         Map<String, Name> names = names();
         return candidates.stream()
-                .flatMap(text -> Stream.ofNullable(names.get(text)))
+                .flatMap(text -> Stream.ofNullable(names.get(Name.keyOf(text, architecture))))
                 .findFirst();
     }
 
@@ -137,14 +141,18 @@ final class Catalog {
         return holds(id) ? Optional.of(read(id, names().values())) : Optional.empty();
     }
 
-    synchronized ImageDetails details(String id) throws IOException {
+    synchronized Configuration configuration(String id) throws IOException {
+        return new Configuration(Files.readAllBytes(folderOf(id).resolve(CONFIGURATION)));
+    }
+
+synchronized ImageDetails details(String id) throws IOException {
         return new ImageDetails(
                 new String(Files.readAllBytes(folderOf(id).resolve(CONFIGURATION)), UTF_8),
                 names().values().stream()
                         .filter(name -> name.id().equals(id)
                                 && !name.source().isEmpty()
                                 && !name.stamp().isEmpty())
-                        .collect(Collectors.toMap(Name::text, Name::stamp)));
+                        .collect(Collectors.toMap(Name::text, Name::stamp, (one, _) -> one)));
     }
 
     /** Newest first. */
@@ -169,7 +177,7 @@ final class Catalog {
     synchronized void add(Map<String, Path> drafts, List<Name> added) throws IOException {
         Map<String, Name> before = names();
         Map<String, Name> after = new TreeMap<>(before);
-        added.forEach(name -> after.put(name.text(), name));
+        added.forEach(name -> after.put(name.key(), name));
         try (Undo undo = new Undo()) {
             for (Map.Entry<String, Path> draft : drafts.entrySet()) {
                 undo.add(() -> Folders.delete(folderOf(draft.getKey())));
@@ -186,7 +194,7 @@ final class Catalog {
     /** Removes a name, and with its last name moves the image to the bin. */
     synchronized void removeName(Name name, Path bin) throws IOException {
         Map<String, Name> names = names();
-        if (!names.remove(name.text(), name)) {
+        if (!names.remove(name.key(), name)) {
             return;
         }
         if (names.values().stream().anyMatch(other -> other.id().equals(name.id()))) {
@@ -221,9 +229,9 @@ final class Catalog {
                 id,
                 names.stream()
                         .filter(name -> name.id().equals(id))
-                        .map(Name::text)
+                        .map(Name::text).distinct()
                         .toList(),
-                new Configuration(Files.readAllBytes(folder.resolve(CONFIGURATION))).settings(),
+                configuration(id).settings(),
                 tiers.getFirst(),
                 bytes,
                 record.stored(),
@@ -244,7 +252,7 @@ final class Catalog {
     private Map<String, Name> names() {
         Map<String, Name> names = new TreeMap<>();
         if (Files.exists(namesFile)) {
-            NAMES_FORMAT.read(namesFile).names().forEach(name -> names.put(name.text(), name));
+            NAMES_FORMAT.read(namesFile).names().forEach(name -> names.put(name.key(), name));
         }
         return names;
     }

@@ -1,5 +1,8 @@
 package dev.ramet.image.store.internal;
 
+import dev.ramet.api.Architecture;
+import java.util.stream.Stream;
+
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
@@ -77,46 +80,63 @@ public final class ImageStore implements Images, AutoCloseable {
 
     @Override
     public Image resolve(String reference, Caller caller) {
-        return workers.run("get the image " + reference, () -> {
-            if (PathReference.parse(reference, caller.directory()).isPresent()) {
-                return fetch(reference, caller);
-            }
-            Optional<Name> name = storedName(reference);
-            Optional<Image> image = name.isPresent() ? refresh(name.get(), caller) : Optional.empty();
-            if (image.isEmpty()) {
-                image = stored(reference);
-            }
-            return image.isPresent() ? image.get() : fetch(reference, caller);
-        });
+        return resolve(reference, Architecture.HOST, caller);
     }
 
     @Override
-    public Image resolve(String reference, PullPolicy policy, Caller caller) {
+    public Image resolve(String reference, PullPolicy policy, Architecture architecture, Caller caller) {
         try {
             return switch (policy) {
-                case MISSING -> resolve(reference, caller);
-                case ALWAYS, NEWER -> pull(reference, caller);
+                case MISSING -> resolve(reference, architecture, caller);
+case ALWAYS, NEWER -> pull(reference, architecture, caller);
                 // What is read from this host is not pulled.
                 case NEVER ->
                     PathReference.parse(reference, caller.directory()).isPresent()
                                     || sources.claim(reference)
                                             .filter(claim -> claim.source().isLocal())
                                             .isPresent()
-                            ? resolve(reference, caller)
-                            : get(reference);
+                            ? resolve(reference, architecture, caller)
+: workers.run("get the image " + reference, () -> requireFitting(
+        stored(reference, architecture).orElseThrow(() -> notStored(reference)), architecture));
             };
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
             if (policy != PullPolicy.NEWER) {
                 throw e;
             }
-            return resolve(reference, caller);
+            return resolve(reference, architecture, caller);
         }
+    }
+
+    private Image resolve(String reference, Architecture architecture, Caller caller) {
+        return workers.run("get the image " + reference, () -> {
+            Optional<Name> name = storedName(reference, architecture);
+            // What a source has supplied for the other architecture, it may have for this one too.
+            if (PathReference.parse(reference, caller.directory()).isPresent()
+                    || name.filter(found -> found.architecture() != architecture && !found.source().isEmpty()).isPresent()) {
+                return fetch(reference, architecture, caller);
+            }
+            Optional<Image> image = name.isPresent() ? refresh(name.get(), caller) : Optional.empty();
+            if (image.isPresent()) {
+                return image.get();
+            }
+            image = stored(reference, architecture);
+            return image.isPresent() ? requireFitting(image.get(), architecture) : fetch(reference, architecture, caller);
+        });
+    }
+
+    private Image requireFitting(Image image, Architecture architecture) throws IOException {
+        catalog.configuration(image.id()).require(architecture);
+        return image;
     }
 
     @Override
     public Image pull(String reference, Caller caller) {
-        return announce("pull", reference, workers.run("pull " + reference, () -> fetch(reference, caller)));
+        return pull(reference, Architecture.HOST, caller);
+    }
+
+    private Image pull(String reference, Architecture architecture, Caller caller) {
+        return announce("pull", reference, workers.run("pull " + reference, () -> fetch(reference, architecture, caller)));
     }
 
     @Override
@@ -140,7 +160,7 @@ public final class ImageStore implements Images, AutoCloseable {
     @Override
     public Image get(String nameOrId) {
         try {
-            return stored(nameOrId).orElseThrow(() -> notStored(nameOrId));
+            return stored(nameOrId, Architecture.HOST).orElseThrow(() -> notStored(nameOrId));
         } catch (IOException e) {
             throw RametException.cannot("read the image " + nameOrId, e);
         }
@@ -182,7 +202,7 @@ public final class ImageStore implements Images, AutoCloseable {
                         RametException.invalid("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
         String id = get(nameOrId).id();
         try (NameLocks.Hold _ = locks.take(List.of(id))) {
-            catalog.add(Map.of(), List.of(new Name(parsed.toString(), get(id).id(), "", "")));
+            catalog.add(Map.of(), List.of(new Name(parsed.toString(), catalog.configuration(get(id).id()).architecture(), id, "", "")));
             announce("tag", name, get(id));
         } catch (IOException e) {
             throw RametException.cannot("name the image " + nameOrId, e);
@@ -192,7 +212,7 @@ public final class ImageStore implements Images, AutoCloseable {
     @Override
     public void remove(String nameOrId) {
         try (Scratch bin = Scratch.under(scratchRoot)) {
-            Optional<Name> name = storedName(nameOrId);
+            Optional<Name> name = storedName(nameOrId, Architecture.HOST);
             String id = idOf(name, nameOrId).orElseThrow(() -> notStored(nameOrId));
             try (NameLocks.Hold _ = locks.take(List.of(id))) {
                 if (name.isPresent()) {
@@ -216,10 +236,10 @@ public final class ImageStore implements Images, AutoCloseable {
         Optional.ofNullable(events).ifPresent(log -> log.add(Event.Kind.IMAGE, name, id, action, null));
     }
 
-    private Image fetch(String reference, Caller caller) throws IOException {
+    private Image fetch(String reference, Architecture architecture, Caller caller) throws IOException {
         Optional<PathReference> path = PathReference.parse(reference, caller.directory());
         if (path.isPresent()) {
-            return importer.fromPath(path.get(), caller.progress());
+            return importer.fromPath(path.get(), architecture, caller.progress());
         }
         if (FULL_ID.matcher(reference).matches()) {
             throw notStored(reference);
@@ -231,11 +251,10 @@ public final class ImageStore implements Images, AutoCloseable {
                                         + "Give a lower-case registry reference, oci:DIR[:TAG], oci-archive:FILE or docker-archive:FILE."));
         ImageSource source = claim.source();
         source.availability().require();
-        ImageOffer offer = source.find(claim.name(), caller)
-                .orElseThrow(
+        ImageOffer offer = source.find(claim.name(), architecture, caller).orElseThrow(
                         () -> RametException.notFound("the image %s was not found (source: %s); check its name and tag"
                                 .formatted(claim.name(), source.name())));
-        return importer.fromSource(claim, offer, caller.progress());
+        return importer.fromSource(claim, offer, architecture, caller.progress());
     }
 
     /** What a local source now has under a name that it supplied. If it has nothing, the stored image still serves. */
@@ -249,19 +268,19 @@ public final class ImageStore implements Images, AutoCloseable {
         }
         Optional<ImageOffer> offer;
         try {
-            offer = claim.source().find(claim.name(), caller);
+            offer = claim.source().find(claim.name(), name.architecture(), caller);
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
             caller.progress().notice("Using the stored " + name.text() + ": " + e.getMessage());
             return Optional.empty();
         }
         return offer.isPresent()
-                ? Optional.of(importer.fromSource(claim, offer.get(), caller.progress()))
+                ? Optional.of(importer.fromSource(claim, offer.get(), name.architecture(), caller.progress()))
                 : Optional.empty();
     }
 
-    private Optional<Image> stored(String nameOrId) throws IOException {
-        Optional<String> id = idOf(storedName(nameOrId), nameOrId);
+    private Optional<Image> stored(String nameOrId, Architecture preferred) throws IOException {
+        Optional<String> id = idOf(storedName(nameOrId, preferred), nameOrId);
         return id.isPresent() ? catalog.image(id.get()) : Optional.empty();
     }
 
@@ -270,7 +289,7 @@ public final class ImageStore implements Images, AutoCloseable {
     }
 
     /** A short name means the image from Docker Hub if that is stored, and otherwise a local one. */
-    private Optional<Name> storedName(String reference) {
+    private Optional<Name> storedName(String reference, Architecture preferred) {
         List<String> candidates = new ArrayList<>(List.of(reference));
         Optional<Sources.Claim> claim = sources.claim(reference);
         Optional<String> full = ImageName.parse(reference).map(ImageName::toString);
@@ -280,7 +299,10 @@ public final class ImageStore implements Images, AutoCloseable {
             full.ifPresent(candidates::add);
             ImageName.parse(reference, ImageName.LOCAL).ifPresent(local -> candidates.add(local.toString()));
         }
-        return catalog.firstOf(candidates);
+        return Stream.concat(Stream.of(preferred), Stream.of(Architecture.values()))
+                .distinct()
+                .flatMap(architecture -> catalog.firstOf(candidates, architecture).stream())
+                .findFirst();
     }
 
     private static RametException notStored(String nameOrId) {

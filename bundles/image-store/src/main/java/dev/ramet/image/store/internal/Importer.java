@@ -1,5 +1,8 @@
 package dev.ramet.image.store.internal;
 
+import dev.ramet.api.Architecture;
+import dev.ramet.oci.Configuration;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
@@ -49,11 +52,11 @@ final class Importer {
         this.scratchRoot = scratchRoot;
     }
 
-    Image fromPath(PathReference reference, Progress progress) throws IOException {
+    Image fromPath(PathReference reference, Architecture architecture, Progress progress) throws IOException {
         String name = reference.name();
         String stamp = reference.stamp();
         // Finding the id in a compressed archive would mean decompressing it.
-        Optional<Name> known = catalog.firstOf(List.of(name))
+        Optional<Name> known = catalog.firstOf(List.of(name), architecture)
                 .filter(stored -> !stamp.isEmpty() && stored.stamp().equals(stamp));
         Optional<Image> unchanged =
                 known.isPresent() ? catalog.image(known.get().id()) : Optional.empty();
@@ -63,23 +66,25 @@ final class Importer {
         try (Scratch scratch = Scratch.under(scratchRoot)) {
             List<ListedImage> listed = reference.transport().format.list(reference.path(), scratch.folder());
             PackedImage image =
-                    ListedImage.pick(listed, reference.tag()).opener().open();
+                    ListedImage.pick(listed, reference.tag()).opener().open(architecture);
             String id = image.configuration().id();
-            return store(Map.of(id, _ -> image), List.of(new Name(name, id, "", stamp)), scratch, progress)
+            return store(Map.of(id, _ -> image), List.of(new Name(name, architecture, id, "", stamp)), scratch, progress)
                     .getFirst();
         }
     }
 
-    Image fromSource(Sources.Claim claim, ImageOffer offer, Progress progress) throws IOException {
+    Image fromSource(Sources.Claim claim, ImageOffer offer, Architecture architecture, Progress progress) throws IOException {
         String id = ContentDigest.parse(offer.id()).toString();
+        if (catalog.holds(id)) {
+            catalog.configuration(id).require(architecture);
+        }
         try (Scratch scratch = Scratch.under(scratchRoot)) {
             Delivery fetch = draft -> {
                 Path fetched = offer.fetchMissing(scratch.newFolder(), draft, progress);
                 return ListedImage.pick(ImageFormat.DOCKER.list(fetched, scratch.folder()), null)
-                        .opener()
-                        .open();
+                        .opener().open(architecture);
             };
-            Name name = new Name(claim.name(), id, claim.source().name(), offer.registryDigest());
+            Name name = new Name(claim.name(), architecture, id, claim.source().name(), offer.registryDigest());
             return store(Map.of(id, fetch), List.of(name), scratch, progress).getFirst();
         }
     }
@@ -89,9 +94,10 @@ final class Importer {
             Map<String, Delivery> images = new LinkedHashMap<>();
             List<Name> names = new ArrayList<>();
             for (ListedImage listed : ImageFormat.DOCKER.list(archive, scratch.folder())) {
-                String id = listed.opener().open().configuration().id();
-                images.put(id, _ -> listed.opener().open());
-                listed.names().forEach(name -> names.add(new Name(name.toString(), id, "", "")));
+                Configuration configuration = listed.openAny().configuration();
+                String id = configuration.id();
+                images.put(id, _ -> listed.openAny());
+                listed.names().forEach(name -> names.add(new Name(name.toString(), configuration.architecture(), id, "", "")));
             }
             return store(images, names, scratch, progress);
         }

@@ -1,5 +1,7 @@
 package dev.ramet.image.store.internal;
 
+import dev.ramet.api.Architecture;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -40,7 +42,7 @@ abstract class StoreFixture {
     }
 
     static byte[] configuration(List<byte[]> layers) throws IOException {
-        return LayoutWriter.configuration(Json.MAPPER.createObjectNode(), layers);
+        return LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers);
     }
 
     /** Writes a layout and returns its reference. */

@@ -26,15 +26,7 @@ final class HostSupport {
         }
         return new Availability.Unavailable(
                 "the rootless network cannot open " + TUN,
-                (Files.exists(TUN) ? "sudo chmod 0666 " + TUN : "sudo modprobe tun"));
-    }
-
-    static Availability userNamespaces() {
-        Availability enabled = unless("user.max_user_namespaces", "0", "15000");
-        return id("unix:uid") == 0
-                ? enabled
-                : enabled.and(() -> unless("kernel.unprivileged_userns_clone", "0", "1"))
-                        .and(() -> unless("kernel.apparmor_restrict_unprivileged_userns", "1", "0"));
+                Files.exists(TUN) ? "ramet doctor --fix" : "sudo modprobe tun");
     }
 
     static boolean hasAppArmor() {
@@ -51,22 +43,6 @@ final class HostSupport {
                 .filter(entry -> reachesOut && LINK_LOCAL.contains(entry.range()))
                 .map(HostRoutes.Entry::device)
                 .findFirst();
-    }
-
-    private static int id(String attribute) {
-        try {
-            return (Integer) Files.getAttribute(Path.of("/proc/self"), attribute);
-        } catch (IOException e) {
-            throw RametException.cannot("find this process's user", e);
-        }
-    }
-
-    private static Availability unless(String sysctl, String forbidding, String allowing) {
-        return reads(Path.of("/proc/sys", sysctl.replace('.', '/')), forbidding)
-                ? new Availability.Unavailable(
-                        "the rootless network needs user namespaces, which " + sysctl + " forbids",
-                        "sudo sysctl -w " + sysctl + "=" + allowing)
-                : new Availability.Available();
     }
 
     private static boolean reads(Path setting, String value) {

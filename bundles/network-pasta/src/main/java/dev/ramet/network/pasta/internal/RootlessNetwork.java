@@ -48,7 +48,7 @@ public final class RootlessNetwork implements NetworkMode, Uplinking {
 
     @Override
     public Availability availability() {
-        return PASTA.availability().and(HostSupport::tap).and(HostSupport::userNamespaces);
+        return PASTA.availability().and(HostSupport::tap);
     }
 
     @Override
