@@ -108,7 +108,10 @@ FULL_TEST_PACKAGES=(
   "dbus dbus-daemon"
   "libpam-systemd /usr/share/pam-configs/systemd"
   "erofs-utils mkfs.erofs"
-  "dnf dnf"
+  "sudo sudo"
+  "acl setfacl"
+  "udev udevadm"
+"dnf dnf"
   "createrepo-c createrepo_c"
 )
 
@@ -120,7 +123,8 @@ TEST_PACKAGES=(
 "shellcheck shellcheck"
   "python3-flake8 /usr/lib/python3/dist-packages/flake8"
   "python3-mypy /usr/lib/python3/dist-packages/mypy"
-  "python3-pytest /usr/lib/python3/dist-packages/pytest"
+  "python3-yaml /usr/lib/python3/dist-packages/yaml"
+"python3-pytest /usr/lib/python3/dist-packages/pytest"
   "$CLANG_FORMAT $CLANG_FORMAT"
   "podman podman"
   "conmon conmon"

@@ -62,7 +62,7 @@ prepare_arm64_root() {
   mkdir -p "$WORK"
   (
     lock_folder "$WORK"
-    local entries=("$QEMU_ARM64" "$QEMU_AMD64" "${RUN_PACKAGES[@]:1}" "${LAB_PACKAGES[@]}" mawk procps "openjdk-$JDK_VERSION-jdk-headless")
+    local entries=("$QEMU_ARM64" "$QEMU_AMD64" "${RUN_PACKAGES[@]:1}" "${LAB_PACKAGES[@]}" mawk mount procps "openjdk-$JDK_VERSION-jdk-headless")
     [[ -d $ARM64_ROOT ]] || unpack_root "$ARM64_ROOT" trixie arm64 "${entries[@]%% *}"
   )
 }

@@ -183,7 +183,7 @@ class DaemonTest {
                 """);
     }
 
-@Test
+    @Test
     void aServiceReplacesAClientsDaemonAndSaysWhenItIsReady() {
         assertEquals("READY=1\n7", HOST.text("""
                 ramet run -d --name a builtin/busybox sh -c 'until [ -e /end ]; do sleep 0.1; done; exit 7' > /dev/null; ramet wait a > waited & waiting=$!

@@ -20,19 +20,29 @@ class ExportTest {
             exported() { quietly ramet snapshot export $1 file; unpacked file | markers; }
             """;
 
+    private static final String IN_A_GUESTS_MEMORY = "GONE_file_ GONE_name_ GONE_tmpfs_ GONE_volume_ KEPT_tmpfs_";
+
     /** A sandbox's snapshot has none of it to begin with. */
     @OnBothEngines
     void neitherDeletedFilesNorFreedMemoryLeave(String engine) {
         HOST.use(engine);
-        String inTheHome =
-                engine.equals("qemu") ? "GONE_file_ GONE_name_ GONE_tmpfs_ GONE_volume_ KEPT_tmpfs_" : "KEPT_tmpfs_";
+        assertOnlyWhatIsKeptLeaves("", engine.equals("qemu") ? IN_A_GUESTS_MEMORY : "KEPT_tmpfs_");
+    }
+
+    @Test
+    void norDoTheyLeaveAnArm64Guest() {
+        Checkout.assumeFull();
+        assertOnlyWhatIsKeptLeaves("--platform linux/arm64", IN_A_GUESTS_MEMORY);
+    }
+
+    private static void assertOnlyWhatIsKeptLeaves(String options, String inTheHome) {
         assertEquals(inTheHome + """
 
                 KEPT_file_ KEPT_volume_
                 KEPT_file_ KEPT_open_ KEPT_pipe_ KEPT_tmpfs_ KEPT_volume_
                 KEPT_file_ KEPT_volume_ KEPT_tmpfs_ KEPT_open_ KEPT_pipe_
-                served""", HOST.text(PRELUDE + """
-                quietly ramet run -d --name a -m 256m -p 80 -v data:/v builtin/busybox sh -c \\
+                served""", HOST.text(PRELUDE + "options='" + options + "'\n" + """
+                quietly ramet run -d --name a $options -m 256m -p 80 -v data:/v builtin/busybox sh -c \\
                     'mkfifo /fifo; exec 3<> /fifo 4> /open; exec httpd -f -h /'
                 echo GONE_copy_ > copied; ramet cp copied a:/copied
                 echo GONE_input_ | quietly ramet exec -i -e A=GONE_variable_ a sh -ec '

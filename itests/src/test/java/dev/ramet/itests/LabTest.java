@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Binaries;
 import dev.ramet.itests.rig.Checkout;
@@ -43,8 +44,7 @@ class LabTest {
     @Test
     void theServiceLeavesVmsRunningWhenItIsRestartedOrUpgraded() {
         Checkout.assumeFull();
-        Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build"))
-                .text();
+        makePackages();
         assertEquals(
                 """
                 user: ready, with a limited VM
@@ -87,18 +87,58 @@ class LabTest {
     @ValueSource(strings = {"bookworm", "trixie"})
     void theMainJobRunsUnderDebiansAppArmorProfiles(String release) {
         Checkout.assumeFull();
-        assertEquals(
-                """
+        assertEquals("""
                 source served, REACHED 1
                 copy served, REACHED 1
                 policy KEPT
                 rootless, (enforce)
                 0 outlive their keepers
-                0 denials""",
-                Result.of(
-                                new ProcessBuilder(Checkout.ROOT + "/itests/lab/check-apparmor", release),
-                                Duration.ofMinutes(65))
-                        .text());
+                0 denials""", check("check-apparmor", release).text());
+    }
+
+    @Test
+    void theDoctorMendsWhatStandsInTheWayOnUbuntu() {
+        Checkout.assumeFull();
+        makePackages();
+        assertEquals("""
+                lacks: network rootless,qemu with KVM
+                after a boot: user:ada:rw-
+                source served, REACHED 1
+                copy served, REACHED 1
+                policy KEPT
+                rootless, (enforce)
+                0 outlive their keepers
+                0 denials
+                the .deb lacks: 0
+                profiles left: 0""", check("check-apparmor", "ubuntu").text());
+    }
+
+    /** The last three need their programs for arm64. */
+    @ParameterizedTest
+    @CsvSource({
+        "qemu, , 'kvm, aarch64'",
+        "foreign, , 'emulated, x86_64'",
+        "firecracker, firecracker, 'kvm, aarch64'",
+        "cloud-hypervisor, cloud-hypervisor, 'kvm, aarch64'",
+        "gvisor, runsc, 'native, aarch64'"
+    })
+    void theArm64PackageDoesTheMainJob(String hypervisor, String program, String engine) {
+        Checkout.assumeFull();
+        assumeTrue(
+                program == null
+                        || Files.exists(
+                                Path.of(System.getenv().getOrDefault("RAMET_TEST_ARM64_PROGRAMS", "/"), program)),
+                "RAMET_TEST_ARM64_PROGRAMS names no folder with " + program);
+        assertEquals(
+                hypervisor + ": " + engine + ", shared back\n3 files, 3 ids; the host has back\nleft: 0",
+                check("check-arm64", "--cpus", "1", "--", hypervisor).text());
+    }
+
+    @Test
+    void aHostWithLargerPagesIsRefusedByName() {
+        Checkout.assumeFull();
+        check("check-arm64", "--cpus", "1", "--kernel", "trixie:linux-image-arm64-16k")
+                .assertRefused("this host's memory pages are 16 KiB");
     }
 
     @Test
@@ -154,9 +194,18 @@ class LabTest {
         System.out.println(lab("--suite", suite).text());
     }
 
+    private static void makePackages() {
+        Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build"), Duration.ofMinutes(15))
+                .text();
+    }
+
     private static Result lab(String... arguments) {
-        List<String> command =
-                new ArrayList<>(List.of(Checkout.ROOT.resolve("itests/lab/run").toString()));
+        return check("run", arguments);
+    }
+
+    private static Result check(String script, String... arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(Checkout.ROOT.resolve("itests/lab").resolve(script).toString()));
         command.addAll(List.of(arguments));
         return Result.of(new ProcessBuilder(command), Duration.ofMinutes(65));
     }

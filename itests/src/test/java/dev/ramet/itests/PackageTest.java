@@ -70,6 +70,50 @@ class PackageTest {
                 """));
     }
 
+    /** Ubuntu 22.04 has glibc 2.35. */
+    @Test
+    void nothingInThemNeedsANewerCLibraryThanTheOldestHostHas() {
+        assertEquals("fit", run("""
+                mkdir unpacked; tar xf "$CHECKOUT"/distribution/target/ramet-*.tar.gz -C unpacked
+                find unpacked -type f \\( -perm -100 -o -name '*.so' \\) -exec readelf --version-info {} + 2> /dev/null > versions || true
+                { grep -o 'GLIBC_2[.0-9]*' versions | sort -V | tail -n 1; echo GLIBC_2.35; } | sort -V -C; echo fit
+                """));
+    }
+
+    /** Debian's dnf installs it, with an empty package in place of all that it needs. Debian's own programs stand in for those. */
+    @Test
+    void dnfInstallsTheRpmAndItRunsWithNoNetwork() {
+        assertEquals("x86_64\nremoved", run("""
+                mkdir -p rpm/repository; cp "$CHECKOUT"/distribution/target/ramet-*.rpm rpm/repository; cd rpm
+                { printf '%s\\n' 'Name: rest' 'Version: 1' 'Release: 1' 'Summary: -' 'License: -'
+                  rpm -qp --requires repository/ramet-*.rpm | grep -v ^rpmlib | sed 's/>=/=/; s/^/Provides: /'; printf '%s\\n' %description %files; } > rest.spec
+                rpmbuild -bb --quiet --define "_topdir $PWD" rest.spec >&2; cp RPMS/*/*.rpm repository; createrepo_c --quiet repository
+                cp -a ../fresh root; cd ..
+                needed=$(dpkg-deb --field "$CHECKOUT"/distribution/target/*.deb Depends | sed 's/ ([^)]*)//g; s/,//g')
+                inside rpm/root "apt-get update; apt-get install -y --no-install-recommends $needed passt" >&2
+                dnf=(dnf --quiet --assumeyes --nogpgcheck --releasever 1 --installroot $PWD/rpm/root --repofrompath local,$PWD/rpm/repository --setopt reposdir=/none)
+                "${dnf[@]}" install ramet >&2
+                unshare --net bash -ec "$(declare -f inside); inside rpm/root 'ip link set lo up; bare; ramet run --rm builtin/busybox uname -m
+                    grep -q ramet.aot /proc/\\$(xargs < ~/.local/share/ramet/daemon.lock)/maps; ramet daemon stop'"
+                "${dnf[@]}" remove ramet >&2; [ ! -e rpm/root/usr/lib/ramet ]; echo removed
+                """));
+    }
+
+    @Test
+    void theImageRunsClonesInAContainerWithNoPrivilege() {
+        assertEquals("user\n2", run("""
+                podman=(podman --root $PWD/store --runroot $PWD/run --storage-driver overlay --runtime runc --cgroup-manager cgroupfs)
+                limits=(--ulimit nofile=4096:4096 --ulimit nproc=4096:4096)
+                tar -C fresh -c . | "${podman[@]}" import -q - base >&2
+                mkdir context; cp "$CHECKOUT"/distribution/target/ramet_*.deb context
+                "${podman[@]}" build -q --network host "${limits[@]}" --build-arg BASE=localhost/base -t ramet -f "$CHECKOUT/distribution/Containerfile" context >&2
+                "${podman[@]}" run --rm "${limits[@]}" --network none --cap-drop all --security-opt no-new-privileges ramet bash -ec '
+                    ramet run -d --name a -p 80 builtin/busybox httpd -f -h / >&2; ramet inspect a | sed -n "s/^  .network.: .\\([a-z]*\\).*/\\1/p"
+                    for vm in $(ramet fork a -n 2); do curl -fs --retry 9 --retry-all-errors $(ramet port $vm 80)/etc/machine-id; done | sort -u | wc -l'
+                "${podman[@]}" system reset --force >&2
+                """));
+    }
+
     @Test
     void anAuthorBuildsAgainstTheArchivesRepository() {
         assertEquals("api client conformance plugin-archetype ramet", run("""

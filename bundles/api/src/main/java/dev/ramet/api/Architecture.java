@@ -11,7 +11,8 @@ public enum Architecture {
 
     /** The one that this daemon runs on. */
     public static final Architecture HOST = named(System.getProperty("os.arch"))
-            .orElseThrow(() -> RametException.unsupported("Ramet runs on amd64 and arm64, not on " + System.getProperty("os.arch")));
+            .orElseThrow(() -> RametException.unsupported(
+                    "Ramet runs on amd64 and arm64, not on " + System.getProperty("os.arch")));
 
     private final String machine;
 

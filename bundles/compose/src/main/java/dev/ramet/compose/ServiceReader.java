@@ -134,8 +134,10 @@ record ServiceReader(
                         .withRestoreHook(ComposeFile.command(extension.get("restore_hook")))
                         .withInit(service.get("init").flagOr(false)))
                 .machine(VmSpec.Machine.DEFAULTS
-.withArchitecture(service.get("platform").optional(Platforms::orOwn).orElse(null))
-.withNested(extension.get("nested").flagOr(false))
+                        .withArchitecture(service.get("platform")
+                                .optional(Platforms::orOwn)
+                                .orElse(null))
+                        .withNested(extension.get("nested").flagOr(false))
                         .withLimits(new Limits(
                                 service.get("cpuset")
                                         .optional(Quantities::processors)

@@ -1,7 +1,6 @@
 package dev.ramet.oci;
 
 import dev.ramet.api.Architecture;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +14,8 @@ import java.util.function.Function;
 record BlobStore(Members members, Function<ContentDigest, String> naming) {
     /** The image that a manifest or an index describes. */
     PackedImage image(byte[] document, Architecture architecture) throws IOException {
-        Manifest manifest = Manifest.resolve(document, architecture, descriptor -> document("the manifest", descriptor));
+        Manifest manifest =
+                Manifest.resolve(document, architecture, descriptor -> document("the manifest", descriptor));
         Configuration configuration = new Configuration(document("the configuration", manifest.config()));
         List<PackedImage.LayerBlob> layers = new ArrayList<>();
         for (Descriptor layer : manifest.layers()) {

@@ -1,8 +1,7 @@
 package dev.ramet.oci;
 
-import dev.ramet.api.Architecture;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.image.ImageHealthcheck;
 import dev.ramet.support.Digests;

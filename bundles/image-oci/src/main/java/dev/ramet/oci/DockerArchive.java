@@ -1,8 +1,7 @@
 package dev.ramet.oci;
 
-import dev.ramet.api.Architecture;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.Architecture;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

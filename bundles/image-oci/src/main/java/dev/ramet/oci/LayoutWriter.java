@@ -24,7 +24,8 @@ public final class LayoutWriter {
     }
 
     /** A configuration with the given {@code config} object and uncompressed layers. */
-    public static byte[] configuration(Architecture architecture, JsonNode settings, List<byte[]> layers) throws IOException {
+    public static byte[] configuration(Architecture architecture, JsonNode settings, List<byte[]> layers)
+            throws IOException {
         ObjectNode tree = Json.MAPPER
                 .createObjectNode()
                 .put("architecture", architecture.word())

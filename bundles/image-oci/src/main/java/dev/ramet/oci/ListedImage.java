@@ -1,7 +1,6 @@
 package dev.ramet.oci;
 
 import dev.ramet.api.Architecture;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

@@ -1,10 +1,9 @@
 package dev.ramet.oci;
 
-import dev.ramet.api.Architecture;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.support.Digests;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -54,6 +54,7 @@ final class OciLayout {
         return new ListedImage(
                 Stream.of(label.tag, label.name).filter(tag -> !tag.isEmpty()).toList(),
                 name.stream().toList(),
-                architecture -> blobs.image(blobs.document("the manifest", Manifest.choose(entries, architecture)), architecture));
+                architecture -> blobs.image(
+                        blobs.document("the manifest", Manifest.choose(entries, architecture)), architecture));
     }
 }

@@ -1,7 +1,6 @@
 package dev.ramet.oci;
 
 import dev.ramet.api.Architecture;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +13,8 @@ public record PackedImage(Configuration configuration, List<Layer> layers) {
     /** A layer as its manifest gives it. */
     record LayerBlob(Blob blob, @Nullable ContentDigest digest) {}
 
-    static PackedImage of(Configuration configuration, List<LayerBlob> blobs, Architecture architecture) throws IOException {
+    static PackedImage of(Configuration configuration, List<LayerBlob> blobs, Architecture architecture)
+            throws IOException {
         configuration.require(architecture);
         if (blobs.size() > MAX_LAYERS) {
             throw new IOException("it has more than " + MAX_LAYERS + " layers");

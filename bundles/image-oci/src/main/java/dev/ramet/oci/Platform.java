@@ -1,13 +1,12 @@
 package dev.ramet.oci;
 
-import java.util.Optional;
-import java.util.stream.Stream;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.Architecture;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What an image was built for. What it leaves unsaid is empty, and fits any host. */
 record Platform(String os, String architecture, String variant) {
@@ -37,7 +36,8 @@ record Platform(String os, String architecture, String variant) {
                 .collect(Collectors.joining(", "));
         String otherWay = Stream.of(Architecture.values())
                 .filter(other -> offered.stream().anyMatch(platform -> platform.fits(other)))
-                .map(other -> ", or give --platform " + other.platform() + (other == Architecture.HOST ? "" : " to emulate it"))
+                .map(other -> ", or give --platform " + other.platform()
+                        + (other == Architecture.HOST ? "" : " to emulate it"))
                 .collect(Collectors.joining());
         return new Mismatch("it is built for %s; use an image for %s%s".formatted(list, wanted.platform(), otherWay));
     }

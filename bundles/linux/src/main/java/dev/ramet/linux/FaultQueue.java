@@ -1,6 +1,5 @@
 package dev.ramet.linux;
 
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -41,7 +40,7 @@ public final class FaultQueue implements AutoCloseable {
     private final MemorySegment state = Libc.newCallState(arena);
     private final MemorySegment polled = arena.allocate(2L * Long.BYTES, Long.BYTES);
     private final MemorySegment timeout = arena.allocate(2L * Long.BYTES, Long.BYTES);
-private final AFUNIXSocket socket;
+    private final AFUNIXSocket socket;
     private Libc.@Nullable Descriptor faults;
 
     public FaultQueue(Path path) throws IOException {

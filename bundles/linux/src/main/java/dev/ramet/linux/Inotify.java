@@ -53,7 +53,12 @@ public final class Inotify implements AutoCloseable {
     /** Blocks a platform thread until there is something to read, or the time is up. */
     public boolean await(Duration limit) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            return Libc.call(Calls.PPOLL, arena.allocateFrom(JAVA_INT, descriptor, 1), 1, arena.allocateFrom(JAVA_LONG, limit.toSeconds(), limit.toNanosPart())) > 0;
+            return Libc.call(
+                            Calls.PPOLL,
+                            arena.allocateFrom(JAVA_INT, descriptor, 1),
+                            1,
+                            arena.allocateFrom(JAVA_LONG, limit.toSeconds(), limit.toNanosPart()))
+                    > 0;
         }
     }
 

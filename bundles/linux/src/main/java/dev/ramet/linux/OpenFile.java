@@ -127,8 +127,8 @@ public final class OpenFile implements FileHandle {
     @Override
     public OpenFile below(String path, int flags, int mode) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment how =
-                    arena.allocateFrom(JAVA_LONG, flags | CLOSE_ON_EXEC | Calls.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
+            MemorySegment how = arena.allocateFrom(
+                    JAVA_LONG, flags | CLOSE_ON_EXEC | Calls.O_NOFOLLOW, mode, BENEATH_WITHOUT_LINKS);
             return new OpenFile(Libc.call(Calls.OPENAT2, number, path, how, how.byteSize()));
         }
     }

@@ -22,7 +22,9 @@ public final class Userfaults {
                 ? new Availability.Available()
                 : new Availability.Unavailable(
                         "this memory mode needs the right to use userfaultfd",
-                        Files.exists(DEVICE) ? "ramet doctor --fix" : "use Linux 6.1 or later, which can give that right to one user");
+                        Files.exists(DEVICE)
+                                ? "ramet doctor --fix"
+                                : "use Linux 6.1 or later, which can give that right to one user");
     }
 
     /** What a VMM needs in its jail. */

@@ -1,9 +1,9 @@
 package dev.ramet.support;
 
 import dev.ramet.api.Architecture;
-import java.util.List;
-import java.nio.file.Path;
 import dev.ramet.api.Home;
+import java.nio.file.Path;
+import java.util.List;
 
 /** What the installation has for the guests of one architecture. */
 public record GuestKit(Home home, Architecture architecture) {
@@ -28,7 +28,9 @@ public record GuestKit(Home home, Architecture architecture) {
 
     /** The commands that BusyBox stands for, in order. Those of both architectures have the same. */
     public List<String> applets() {
-        return hostBusybox().run(Timeouts.seconds(60), "--list").lines()
+        return hostBusybox()
+                .run(Timeouts.seconds(60), "--list")
+                .lines()
                 .filter(applet -> !applet.equals("busybox"))
                 .sorted()
                 .toList();

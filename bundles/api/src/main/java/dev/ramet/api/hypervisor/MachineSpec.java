@@ -35,8 +35,18 @@ public record MachineSpec(
     }
 
     /** For a guest that runs no VMs. */
-    public MachineSpec(Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk, Cards cards,
-            RateLimits rates, MemoryOptions memory, List<Drive> drives, PciSlots slots) {
+    public MachineSpec(
+            Path folder,
+            Accelerator accelerator,
+            int cpus,
+            int memoryMib,
+            String image,
+            Disk disk,
+            Cards cards,
+            RateLimits rates,
+            MemoryOptions memory,
+            List<Drive> drives,
+            PciSlots slots) {
         this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, drives, slots, false);
     }
 
@@ -61,7 +71,18 @@ public record MachineSpec(
 
     public MachineSpec with(Disk otherDisk, List<Drive> otherDrives) {
         return new MachineSpec(
-                folder, accelerator, cpus, memoryMib, image, otherDisk, cards, rates, memory, otherDrives, slots, nested);
+                folder,
+                accelerator,
+                cpus,
+                memoryMib,
+                image,
+                otherDisk,
+                cards,
+                rates,
+                memory,
+                otherDrives,
+                slots,
+                nested);
     }
 
     /** The image, the disk and the further drives, in the order in which the guest must see them. */

@@ -1,7 +1,6 @@
 package dev.ramet.api.image;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
 import java.util.Optional;

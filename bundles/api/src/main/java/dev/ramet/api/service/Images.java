@@ -1,7 +1,6 @@
 package dev.ramet.api.service;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;

@@ -1,7 +1,6 @@
 package dev.ramet.api.snapshot;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Term;
@@ -34,7 +33,8 @@ public record CloneSpec(
         boolean ownAddress,
         Term term,
         Map<String, String> labels,
-        List<String> environment, @Nullable Architecture architecture)
+        List<String> environment,
+        @Nullable Architecture architecture)
         implements CloneSpecBuilder.With {
     public CloneSpec {
         ports = List.copyOf(ports);
@@ -57,7 +57,9 @@ public record CloneSpec(
                 List.of(),
                 false,
                 Term.UNLIMITED,
-                Map.of(), List.of(), null);
+                Map.of(),
+                List.of(),
+                null);
     }
 
     /** The same, with this term's time and owner where it names none. */

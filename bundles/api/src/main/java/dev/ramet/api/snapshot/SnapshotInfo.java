@@ -1,7 +1,6 @@
 package dev.ramet.api.snapshot;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.hypervisor.Accelerator;
 import java.time.Instant;
 import java.util.Map;
@@ -22,7 +21,8 @@ public record SnapshotInfo(
         @Nullable String parent,
         String image,
         String hypervisor,
-        Accelerator accelerator, Architecture architecture,
+        Accelerator accelerator,
+        Architecture architecture,
         int cpus,
         int memoryMib,
         Instant created,

@@ -1,7 +1,6 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.VmAddress;
@@ -44,7 +43,8 @@ public record VmInfo(
         List<String> command,
         @Nullable String snapshot,
         String hypervisor,
-        Accelerator accelerator, Architecture architecture,
+        Accelerator accelerator,
+        Architecture architecture,
         String network,
         @Nullable String memoryMode,
         int cpus,

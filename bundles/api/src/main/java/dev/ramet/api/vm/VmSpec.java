@@ -1,7 +1,6 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
@@ -84,8 +83,15 @@ public record VmSpec(
      * @param nested whether the container gets {@code /dev/kvm}
      */
     @RecordBuilder
-    public record Machine(int cpus, int memoryMib, Limits limits, MemoryOptions memory, GpuSpec gpus, Backends backends,
-            @Nullable Architecture architecture, boolean nested)
+    public record Machine(
+            int cpus,
+            int memoryMib,
+            Limits limits,
+            MemoryOptions memory,
+            GpuSpec gpus,
+            Backends backends,
+            @Nullable Architecture architecture,
+            boolean nested)
             implements VmSpecMachineBuilder.With {
         public static final int MIN_MEMORY_MIB = 128;
         public static final Machine DEFAULTS =

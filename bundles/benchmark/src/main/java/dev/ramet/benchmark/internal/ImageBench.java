@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.RametException;
 import dev.ramet.oci.LayoutWriter;
 import dev.ramet.oci.tar.Metadata;
@@ -80,7 +79,9 @@ record ImageBench(Rig rig, int runs) {
         List<String> digests = new ArrayList<>();
         for (List<byte[]> layers : List.of(List.of(own), List.of(base), List.of(base, own))) {
             digests.add(new LayoutWriter(folder)
-                    .addImage(LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers), layers)
+                    .addImage(
+                            LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers),
+                            layers)
                     .get("digest")
                     .asText());
         }

@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -91,8 +90,8 @@ record RunBench(Rig rig, boolean isSandbox, int runs) {
             tar.finish();
             List<byte[]> layers = List.of(layer.toByteArray());
             LayoutWriter layout = new LayoutWriter(folder);
-            layout.finish(List.of(
-                    layout.addImage(LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers), layers)));
+            layout.finish(List.of(layout.addImage(
+                    LayoutWriter.configuration(Architecture.HOST, Json.MAPPER.createObjectNode(), layers), layers)));
             String id = rig.services
                     .images()
                     .load(folder, new Caller(folder, Map.of(), Progress.SILENT))

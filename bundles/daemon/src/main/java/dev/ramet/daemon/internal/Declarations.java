@@ -1,9 +1,5 @@
 package dev.ramet.daemon.internal;
 
-import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,6 +7,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
@@ -64,15 +61,22 @@ final class Declarations implements SynchronousBundleListener, AutoCloseable {
         MetaTypeInformation information = bundle.getEntry(MetaTypeService.METATYPE_DOCUMENTS_LOCATION + "/") == null
                 ? null
                 : metatypes.getMetaTypeInformation(bundle);
-        declared.put(bundle, information == null ? List.of() : Stream.concat(
-                tablesOf(information, information.getPids(), ""),
-                tablesOf(information, information.getFactoryPids(), ANY_NAME)).toList());
+        declared.put(
+                bundle,
+                information == null
+                        ? List.of()
+                        : Stream.concat(
+                                        tablesOf(information, information.getPids(), ""),
+                                        tablesOf(information, information.getFactoryPids(), ANY_NAME))
+                                .toList());
     }
 
     private static Stream<Table> tablesOf(MetaTypeInformation information, String @Nullable [] pids, String suffix) {
         return Stream.of(pids == null ? new String[0] : pids)
                 .filter(pid -> pid.startsWith(PID_PREFIX))
-                .map(pid -> new Table(pid.substring(PID_PREFIX.length()) + suffix, keys(information.getObjectClassDefinition(pid, null))));
+                .map(pid -> new Table(
+                        pid.substring(PID_PREFIX.length()) + suffix,
+                        keys(information.getObjectClassDefinition(pid, null))));
     }
 
     /** Component property types turn a method's underscores into dots. */

@@ -19,14 +19,17 @@ record Schema(Map<String, Map<String, AttributeDefinition>> known) {
         tables.forEach((table, values) -> {
             Map<String, AttributeDefinition> keys = known.get(table);
             String[] kindAndName = table.split("\\.", 2);
-            Map<String, AttributeDefinition> ofFactory = kindAndName.length < 2 ? null : known.get(kindAndName[0] + Declarations.ANY_NAME);
+            Map<String, AttributeDefinition> ofFactory =
+                    kindAndName.length < 2 ? null : known.get(kindAndName[0] + Declarations.ANY_NAME);
             if (table.isEmpty()) {
                 throw RametException.invalid("%s: %s must stand under a table, one of: %s"
                         .formatted(file, String.join(", ", values.keySet()), String.join(", ", known.keySet())));
             } else if (keys == null && ofFactory != null) {
                 requireFree(file + ": [" + table + "] ", kindAndName[1]);
-                configurations.put(Declarations.PID_PREFIX + String.join("~", kindAndName), properties(file + ": [" + table + "] ", values, ofFactory));
-} else if (keys == null) {
+                configurations.put(
+                        Declarations.PID_PREFIX + String.join("~", kindAndName),
+                        properties(file + ": [" + table + "] ", values, ofFactory));
+            } else if (keys == null) {
                 warn.accept("%s: no bundle reads the table [%s]; the tables are: %s"
                         .formatted(file, table, String.join(", ", known.keySet())));
             } else {
@@ -42,12 +45,15 @@ record Schema(Map<String, Map<String, AttributeDefinition>> known) {
         if (!name.matches("(?!auto$)[a-z0-9][a-z0-9_-]{0,62}")) {
             throw RametException.invalid(place + "needs a name of letters, digits, '_' and '-', other than auto");
         }
-        known.keySet().stream().filter(table -> table.endsWith("." + name)).findFirst().ifPresent(table -> {
-            throw RametException.invalid(place + "has the name of [" + table + "]; choose another");
-        });
+        known.keySet().stream()
+                .filter(table -> table.endsWith("." + name))
+                .findFirst()
+                .ifPresent(table -> {
+                    throw RametException.invalid(place + "has the name of [" + table + "]; choose another");
+                });
     }
 
-private static Map<String, Object> properties(
+    private static Map<String, Object> properties(
             String place, Map<String, JsonNode> values, Map<String, AttributeDefinition> keys) {
         Map<String, Object> properties = new TreeMap<>();
         values.forEach((key, value) -> {

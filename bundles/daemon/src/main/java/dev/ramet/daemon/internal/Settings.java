@@ -115,7 +115,8 @@ public final class Settings implements SettingsFiles {
                 Map<String, Object> values = wanted.getOrDefault(pid, Map.of());
                 String[] factoryAndName = pid.split("~", 2);
                 if (factoryAndName.length == 2 && !wanted.containsKey(pid)) {
-                    admin.getFactoryConfiguration(factoryAndName[0], factoryAndName[1], "?").delete();
+                    admin.getFactoryConfiguration(factoryAndName[0], factoryAndName[1], "?")
+                            .delete();
                 } else if (!values.equals(applied.get(pid))) {
                     Configuration configuration = factoryAndName.length == 2
                             ? admin.getFactoryConfiguration(factoryAndName[0], factoryAndName[1], "?")

@@ -3,6 +3,7 @@ package dev.ramet.docker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
@@ -10,7 +11,6 @@ import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Router;
 import dev.ramet.docker.internal.image.ImageCatalog;
 import dev.ramet.docker.internal.services.Services;
-import dev.ramet.api.Architecture;
 import dev.ramet.support.Digests;
 import dev.ramet.support.ProcFiles;
 import dev.ramet.support.syntax.LogDrivers;

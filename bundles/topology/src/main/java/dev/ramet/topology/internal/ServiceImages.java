@@ -1,9 +1,8 @@
 package dev.ramet.topology.internal;
 
-import dev.ramet.api.Architecture;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
@@ -24,7 +23,7 @@ import java.util.function.Supplier;
 final class ServiceImages {
     private record Wanted(String name, Architecture architecture) {}
 
-private final GroupSpec spec;
+    private final GroupSpec spec;
     private final Images images;
     private final Supplier<Builder> builder;
     private final Caller caller;
@@ -55,7 +54,8 @@ private final GroupSpec spec;
     }
 
     private Image resolve(GroupSpec.Service service) {
-        return images.resolve(service.vm().image(), service.pull(), service.vm().machine().guestArchitecture(), caller);
+        return images.resolve(
+                service.vm().image(), service.pull(), service.vm().machine().guestArchitecture(), caller);
     }
 
     /** One service may run what another builds. */
@@ -71,9 +71,7 @@ private final GroupSpec spec;
         String name = service.vm().image();
         if (!service.rebuild()) {
             try {
-                return service.pull() == PullPolicy.MISSING
-                        ? images.get(name)
-                        : resolve(service);
+                return service.pull() == PullPolicy.MISSING ? images.get(name) : resolve(service);
             } catch (RametException absent) {
                 Cancellation.rethrowIfCancelled(absent);
             }

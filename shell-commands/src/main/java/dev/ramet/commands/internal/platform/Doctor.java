@@ -1,8 +1,6 @@
 package dev.ramet.commands.internal.platform;
 
-import picocli.CommandLine.Option;
 import dev.ramet.api.RametException;
-
 import dev.ramet.api.host.Finding;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
@@ -12,25 +10,34 @@ import dev.ramet.commands.internal.verb.Verb;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(description = "Say what this host can do, and how to fix what it cannot.", footer = {"  ramet doctor", "  ramet doctor --fix"})
+@Command(
+        description = "Say what this host can do, and how to fix what it cannot.",
+        footer = {"  ramet doctor", "  ramet doctor --fix"})
 public final class Doctor implements Verb {
-    @Option(names = "--fix", description = "First install missing packages, an AppArmor profile and access to /dev/kvm, with sudo, after asking.")
+    @Option(
+            names = "--fix",
+            description =
+                    "First install missing packages, an AppArmor profile and access to /dev/kvm, with sudo, after asking.")
     private boolean fix;
 
-    @Option(names = {"-y", "--yes"}, description = "With --fix, do not ask.")
+    @Option(
+            names = {"-y", "--yes"},
+            description = "With --fix, do not ask.")
     private boolean yes;
 
-@Mixin
+    @Mixin
     private JsonOption json = new JsonOption();
 
     @Override
     public Listing<Finding> call(Invocation invocation) {
         // The client carries the option out itself, and then asks for a plain examination.
         if (fix || yes) {
-            throw RametException.invalid("run \"ramet doctor --fix\" from the command line, where sudo can ask for a password");
+            throw RametException.invalid(
+                    "run \"ramet doctor --fix\" from the command line, where sudo can ask for a password");
         }
-List<Finding> findings = invocation.services().host().examine(invocation.progress());
+        List<Finding> findings = invocation.services().host().examine(invocation.progress());
         if (findings.stream().anyMatch(finding -> finding.verdict() == Finding.Verdict.BROKEN)) {
             invocation.exitWith(Invocation.FAILED);
         }

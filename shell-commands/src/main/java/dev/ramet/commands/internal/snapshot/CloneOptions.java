@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.snapshot;
 
-import dev.ramet.support.syntax.Platforms;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
@@ -15,6 +13,7 @@ import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.verb.Variables;
 import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.support.Terms;
+import dev.ramet.support.syntax.Platforms;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,10 +61,13 @@ final class CloneOptions {
             description = "A variable for restore hooks and later commands.")
     private List<String> environment = new ArrayList<>();
 
-    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "The snapshot's, to emulate a disk from a host of another architecture.")
+    @Option(
+            names = "--platform",
+            paramLabel = "OS/ARCH",
+            description = "The snapshot's, to emulate a disk from a host of another architecture.")
     private String platform = "";
 
-@Mixin
+    @Mixin
     private LeaseOptions lease = new LeaseOptions();
 
     @Mixin
@@ -84,7 +86,8 @@ final class CloneOptions {
                 ownAddress,
                 Terms.of(lease.toLease()),
                 Values.pairs(labels),
-                variables.entries(), Platforms.parse(platform));
+                variables.entries(),
+                Platforms.parse(platform));
     }
 
     Listing<VmInfo> show(List<Vm> clones, CloneSpec spec, Progress progress) {

@@ -8,7 +8,6 @@ import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.verb.Invocation;
@@ -20,7 +19,6 @@ import dev.ramet.support.Timeouts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -77,7 +75,10 @@ public final class SnapshotRun implements Verb {
         Snapshots snapshots = invocation.services().snapshots();
         Optional<PageServerInfo> server = Optional.ofNullable(pid).map(wanted -> serverOf(snapshots, wanted));
         CloneSpec spec = CloneSpec.of(1, server.map(PageServerInfo::mode).orElse(VmSpec.Backends.AUTO))
-.withName(name).withPorts(Values.ports(ports, invocation)).withGpus(gpus).withOwnAddress(ownAddress);
+                .withName(name)
+                .withPorts(Values.ports(ports, invocation))
+                .withGpus(gpus)
+                .withOwnAddress(ownAddress);
         Snapshots.Attached clone = snapshots.cloneAttached(
                 server.map(PageServerInfo::snapshot).orElseGet(() -> requireNonNull(tag)), spec);
         if (command == null) {

@@ -1,8 +1,6 @@
 package dev.ramet.commands.internal.vm;
 
-import org.jspecify.annotations.Nullable;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.network.PublishedPort;
@@ -13,6 +11,7 @@ import dev.ramet.support.syntax.Platforms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options about a VM's image, and those that Docker's scripts give although they change nothing here. */
@@ -20,7 +19,10 @@ final class ImageOptions {
     @Option(names = "--pull", paramLabel = "POLICY", description = "missing (default), always, never or newer.")
     private PullPolicy pull = PullPolicy.MISSING;
 
-    @Option(names = "--platform", paramLabel = "OS/ARCH", description = "linux/amd64 or linux/arm64; another than the host's is emulated.")
+    @Option(
+            names = "--platform",
+            paramLabel = "OS/ARCH",
+            description = "linux/amd64 or linux/arm64; another than the host's is emulated.")
     private String platform = "";
 
     @Option(
@@ -44,11 +46,12 @@ final class ImageOptions {
     @SuppressWarnings("unused") // Accepted, and changes nothing.
     private List<String> logOptions = new ArrayList<>();
 
-    @Nullable Architecture architecture() {
+    @Nullable
+    Architecture architecture() {
         return Platforms.parse(platform);
     }
 
-/** Fetches the image if the options ask for that, and returns the ports with those of {@code -P}. */
+    /** Fetches the image if the options ask for that, and returns the ports with those of {@code -P}. */
     List<PublishedPort> apply(String image, List<PublishedPort> published, Invocation invocation) {
         LogDrivers.require(logDriver);
         if (pull == PullPolicy.MISSING && !publishAll) {

@@ -136,7 +136,7 @@ public final class RunOptions {
     @Option(names = "--nested", description = "Give the container /dev/kvm, so that it can run VMs.")
     private boolean nested;
 
-@Mixin
+    @Mixin
     private MemoryFlags memory = new MemoryFlags();
 
     @Option(
@@ -221,7 +221,9 @@ public final class RunOptions {
         List<PluginOption> options =
                 pluginOptions.stream().map(PluginOption::parse).toList();
         return VmSpec.Machine.DEFAULTS
-                .withArchitecture(imageOptions.architecture()).withNested(nested).withMemoryMib(quota.memoryMib())
+                .withArchitecture(imageOptions.architecture())
+                .withNested(nested)
+                .withMemoryMib(quota.memoryMib())
                 .withLimits(limits.toLimits())
                 .withMemory(memory.toOptions())
                 .withGpus(new GpuSpec(devices, !gpus.isEmpty(), gpuWarm))

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.Architecture;
 import dev.ramet.support.Json;
 import java.time.Instant;
 import java.util.Collections;

@@ -1,13 +1,12 @@
 package dev.ramet.core.internal.host;
 
-import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.Adjustable;
 import dev.ramet.api.Architecture;
 import dev.ramet.api.CrossArchitecture;
-
-import dev.ramet.api.Adjustable;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.PluginOption;
+import dev.ramet.api.vm.VmSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +52,7 @@ public final class Adjustments {
         return machine.guestArchitecture() == Architecture.HOST || plugin instanceof CrossArchitecture;
     }
 
-/** Refuses an option that none of these plug-ins takes. */
+    /** Refuses an option that none of these plug-ins takes. */
     public static void requireTaken(List<PluginOption> options, List<? extends Plugin> plugins) {
         List<String> names = plugins.stream().map(Plugin::name).toList();
         for (PluginOption option : options) {

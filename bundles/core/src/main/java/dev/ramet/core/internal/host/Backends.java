@@ -1,8 +1,6 @@
 package dev.ramet.core.internal.host;
 
-import dev.ramet.api.hypervisor.Nesting;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -17,6 +15,7 @@ import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MemoryOptions;
+import dev.ramet.api.hypervisor.Nesting;
 import dev.ramet.api.hypervisor.RateLimiting;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
@@ -145,9 +144,12 @@ public final class Backends {
 
     /** With huge pages, if the settings give those to each VM whose engine gains by them. */
     public VmSpec.Machine withDefaultPages(VmSpec.Machine machine, Engine engine) {
-        boolean gains = settings.hugepages() && engine.accelerator() == Accelerator.KVM && engine.hypervisor() instanceof HugePaging;
+        boolean gains = settings.hugepages()
+                && engine.accelerator() == Accelerator.KVM
+                && engine.hypervisor() instanceof HugePaging;
         return gains && machine.memory().equals(MemoryOptions.PLAIN)
-                ? machine.withMemoryMib(machine.memoryMib() + machine.memoryMib() % 2).withMemory(new MemoryOptions(true, null, false))
+                ? machine.withMemoryMib(machine.memoryMib() + machine.memoryMib() % 2)
+                        .withMemory(new MemoryOptions(true, null, false))
                 : machine;
     }
 
@@ -225,13 +227,15 @@ public final class Backends {
         if (!Adjustments.servesArchitecture(hypervisor, resources)) {
             return Optional.of("emulation of " + resources.guestArchitecture().platform());
         }
-        if (resources.nested() && !(hypervisor instanceof Nesting nesting && nesting.nestsOn(resources.guestArchitecture()))) {
+        if (resources.nested()
+                && !(hypervisor instanceof Nesting nesting && nesting.nestsOn(resources.guestArchitecture()))) {
             return Optional.of("nested virtualization");
         }
-        if (resources.gpus().ready() && (resources.guestArchitecture() != Architecture.AMD64 || Architecture.HOST != Architecture.AMD64)) {
+        if (resources.gpus().ready()
+                && (resources.guestArchitecture() != Architecture.AMD64 || Architecture.HOST != Architecture.AMD64)) {
             return Optional.of("GPU passthrough on arm64");
         }
-if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
+        if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instanceof RateLimiting)) {
             return Optional.of("rate limits");
         }
         if (resources.gpus().ready() && !(hypervisor instanceof HotPlugging)) {
@@ -256,9 +260,7 @@ if (!resources.limits().rates().equals(RateLimits.NONE) && !(hypervisor instance
     public MemorySource memoryFor(Engine engine, MemoryOptions options, String requested) {
         Snapshotting restorer = snapshotting(engine.hypervisor());
         MemorySource.Conditions conditions = new MemorySource.Conditions(
-                engine.accelerator() == Accelerator.KVM
-                        && HostCpu.isVirtual(),
-                options.hugePages());
+                engine.accelerator() == Accelerator.KVM && HostCpu.isVirtual(), options.hugePages());
         Choice<MemorySource> registered = memories();
         List<MemorySource> offered = Stream.concat(
                         restorer.ownMemorySources().stream(),

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.host;
 
-import java.util.function.Predicate;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.RametException;
@@ -9,6 +7,7 @@ import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.VmSpec;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,7 +33,13 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
 
     /** The same plug-ins, as they serve this machine. */
     public Choice<T> with(VmSpec.Machine machine) {
-        return new Choice<>(kind, ranked.stream().map(plugin -> Adjustments.apply(plugin, machine)).toList(), configured, providers);
+        return new Choice<>(
+                kind,
+                ranked.stream()
+                        .map(plugin -> Adjustments.apply(plugin, machine))
+                        .toList(),
+                configured,
+                providers);
     }
 
     /** Only those that pass the test, unless none does. */
@@ -43,13 +48,16 @@ public record Choice<T extends Plugin>(String kind, List<T> ranked, String confi
         return passing.isEmpty() ? this : new Choice<>(kind, passing, configured, providers);
     }
 
-/** The plug-in of an existing VM, whether or not it could start a new one. */
+    /** The plug-in of an existing VM, whether or not it could start a new one. */
     public T named(String name) {
         return ranked.stream()
                 .filter(plugin -> plugin.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> RametException.unavailable(providers
                         .bundleOf(kind, name)
+                        // Its bundle may run, and the settings that defined it be gone.
+                        .filter(bundle -> ranked.stream()
+                                .noneMatch(other -> Providers.bundleOf(other).equals(Optional.of(bundle))))
                         .map(bundle ->
                                 "the %s %s needs the bundle %s, which is not running; start it, or put it back in the plug-in folder"
                                         .formatted(kind, name, bundle))

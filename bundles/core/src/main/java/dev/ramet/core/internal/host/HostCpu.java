@@ -1,14 +1,13 @@
 package dev.ramet.core.internal.host;
 
-import java.util.Locale;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -43,13 +42,16 @@ public record HostCpu(String model, SortedSet<String> features) {
         if (Architecture.HOST == Architecture.AMD64) {
             return get().features.contains("hypervisor");
         }
-        return Stream.of("/sys/class/dmi/id/product_name", "/proc/device-tree/compatible").anyMatch(file -> {
-            try {
-                return Files.readString(Path.of(file)).toLowerCase(Locale.ROOT).contains("virt");
-            } catch (IOException absent) {
-                return false;
-            }
-        });
+        return Stream.of("/sys/class/dmi/id/product_name", "/proc/device-tree/compatible")
+                .anyMatch(file -> {
+                    try {
+                        return Files.readString(Path.of(file))
+                                .toLowerCase(Locale.ROOT)
+                                .contains("virt");
+                    } catch (IOException absent) {
+                        return false;
+                    }
+                });
     }
 
     private static HostCpu read() {
@@ -59,11 +61,16 @@ public record HostCpu(String model, SortedSet<String> features) {
                     .collect(Collectors.toMap(field -> field[0].strip(), field -> field[1].strip(), (one, _) -> one));
             boolean isArm = Architecture.HOST == Architecture.ARM64;
             return new HostCpu(
-                    isArm ? "implementer %s part %s variant %s".formatted(first.get("CPU implementer"), first.get("CPU part"), first.get("CPU variant"))
-                    : "%s family %s model %s"
-                            .formatted(first.get("vendor_id"), first.get("cpu family"), first.get("model")),
-                    Collections.unmodifiableSortedSet(new TreeSet<>(
-                            List.of(first.getOrDefault(isArm ? "Features" : "flags", "").split(" ")))));
+                    isArm
+                            ? "implementer %s part %s variant %s"
+                                    .formatted(
+                                            first.get("CPU implementer"),
+                                            first.get("CPU part"),
+                                            first.get("CPU variant"))
+                            : "%s family %s model %s"
+                                    .formatted(first.get("vendor_id"), first.get("cpu family"), first.get("model")),
+                    Collections.unmodifiableSortedSet(new TreeSet<>(List.of(
+                            first.getOrDefault(isArm ? "Features" : "flags", "").split(" ")))));
         } catch (IOException e) {
             throw RametException.cannot("read the processor's features", e);
         }

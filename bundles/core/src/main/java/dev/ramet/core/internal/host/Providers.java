@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.FrameworkUtil;
 
 /** Remembers which bundle provided each plug-in, so that one that has gone can be named, after a restart too. */
@@ -34,15 +35,17 @@ final class Providers {
         Map<String, String> bundles = new HashMap<>(known().bundles());
         for (Choice<?> choice : choices) {
             for (Plugin plugin : choice.ranked().reversed()) {
-                Optional.ofNullable(FrameworkUtil.getBundle(plugin.getClass()))
-                        .ifPresent(
-                                bundle -> bundles.put(choice.kind() + " " + plugin.name(), bundle.getSymbolicName()));
+                bundleOf(plugin).ifPresent(bundle -> bundles.put(choice.kind() + " " + plugin.name(), bundle));
             }
         }
         if (!bundles.equals(known().bundles())) {
             FORMAT.writeVolatile(file, new Known(bundles));
             known = new Known(bundles);
         }
+    }
+
+    static Optional<String> bundleOf(Plugin plugin) {
+        return Optional.ofNullable(FrameworkUtil.getBundle(plugin.getClass())).map(Bundle::getSymbolicName);
     }
 
     synchronized Optional<String> bundleOf(String kind, String name) {

@@ -27,10 +27,11 @@ public @interface VmSettings {
     @AttributeDefinition(description = "Where clones get their memory, or auto.")
     String memory_mode() default "auto";
 
-    @AttributeDefinition(description = "Whether VMs under KVM have huge pages unasked, which nested KVM needs to be quick.")
+    @AttributeDefinition(
+            description = "Whether VMs under KVM have huge pages unasked, which nested KVM needs to be quick.")
     boolean hugepages() default false;
 
-@AttributeDefinition(description = "Whether VMs may be emulated where KVM does not work.")
+    @AttributeDefinition(description = "Whether VMs may be emulated where KVM does not work.")
     boolean allow_emulation() default true;
 
     @AttributeDefinition(description = "How long a guest may take to prove that KVM works, in seconds.", min = "1")

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.launch;
 
-import dev.ramet.api.image.PullPolicy;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Plugin;
 import dev.ramet.api.Trace;
@@ -10,6 +8,7 @@ import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.image.Image;
+import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.storage.Disk;

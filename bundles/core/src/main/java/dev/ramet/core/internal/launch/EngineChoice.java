@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.launch;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
@@ -68,7 +67,8 @@ public final class EngineChoice {
             throw RametException.unsupported(
                     name + " is not made for " + lacks.get(name) + backends.adviceToLeaveSandbox());
         }
-        Engine engine = probe.choose(left, hypervisor -> backends.guestFor(hypervisor, spec.machine(), progress), progress);
+        Engine engine =
+                probe.choose(left, hypervisor -> backends.guestFor(hypervisor, spec.machine(), progress), progress);
         if (spec.machine().guestArchitecture() == Architecture.HOST) {
             lacks.forEach((sandbox, lack) -> tell(engine, sandbox, lack, progress));
         }
@@ -97,7 +97,8 @@ public final class EngineChoice {
         List<Hypervisor> others = backends.hypervisors().candidates(VmSpec.Backends.AUTO).stream()
                 .filter(other -> !(other instanceof Sandboxing))
                 .toList();
-        Engine engine = probe.choose(others, other -> backends.guestFor(other, vm.resolved().machine(), progress), progress);
+        Engine engine = probe.choose(
+                others, other -> backends.guestFor(other, vm.resolved().machine(), progress), progress);
         String storage = storageFor(engine.hypervisor(), backends.storages().candidates(VmSpec.Backends.AUTO))
                 .name();
         VmSpec.Machine machine = vm.resolved().machine();

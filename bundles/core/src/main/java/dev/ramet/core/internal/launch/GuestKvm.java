@@ -1,13 +1,13 @@
 package dev.ramet.core.internal.launch;
 
 import dev.ramet.api.RametException;
-import dev.ramet.core.internal.host.HostCpu;
+import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.core.internal.host.HostCpu;
 import dev.ramet.core.internal.link.Agent;
-import java.util.List;
 import dev.ramet.core.internal.link.GuestCommand;
 import dev.ramet.support.Cancellation;
-import dev.ramet.api.guest.Guest;
+import java.util.List;
 
 /** Gives a container the {@code /dev/kvm} of its guest. */
 final class GuestKvm {
@@ -17,14 +17,21 @@ final class GuestKvm {
 
     static void provide(Guest guest, Accelerator accelerator, Agent agent) {
         // QEMU emulates only AMD's extension. An arm64 kernel has no such module.
-        boolean isIntel = accelerator == Accelerator.KVM && HostCpu.get().features().contains("vmx");
+        boolean isIntel =
+                accelerator == Accelerator.KVM && HostCpu.get().features().contains("vmx");
         try {
-            guest.modules().getOrDefault(isIntel ? "kvm_intel" : "kvm_amd", List.of()).forEach(agent::loadModule);
-            GuestCommand.finish(agent.execUnfrozen(List.of("/bin/chmod", "666", DEVICE)), "opening " + DEVICE, agent.timeout());
+            guest.modules()
+                    .getOrDefault(isIntel ? "kvm_intel" : "kvm_amd", List.of())
+                    .forEach(agent::loadModule);
+            GuestCommand.finish(
+                    agent.execUnfrozen(List.of("/bin/chmod", "666", DEVICE)), "opening " + DEVICE, agent.timeout());
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
-            throw new RametException(RametException.Kind.UNAVAILABLE, "the guest has no KVM: " + e.getMessage()
-                    + "\nFix: turn on the parameter nested of the host's KVM, use a profile whose kernel has KVM, or leave out --nested", e);
+            throw new RametException(
+                    RametException.Kind.UNAVAILABLE,
+                    "the guest has no KVM: " + e.getMessage()
+                            + "\nFix: turn on the parameter nested of the host's KVM, use a profile whose kernel has KVM, or leave out --nested",
+                    e);
         }
         agent.expose(DEVICE, DEVICE, true);
     }

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.launch;
 
-import dev.ramet.support.GuestKit;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.Home;
@@ -23,6 +21,7 @@ import dev.ramet.core.internal.network.NetworkPlanner;
 import dev.ramet.core.internal.network.SealedWiring;
 import dev.ramet.core.internal.scrub.KernelReport;
 import dev.ramet.core.internal.volume.Shares;
+import dev.ramet.support.GuestKit;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.io.OutputStream;

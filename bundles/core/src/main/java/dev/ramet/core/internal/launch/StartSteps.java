@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.launch;
 
 import dev.ramet.api.Progress;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Ballooning;
@@ -315,7 +314,8 @@ public final class StartSteps {
         if (!resolved.mounts().isEmpty()
                 || !staged.isEmpty()
                 || !resolved.hasWorkload()
-                || resolved.gpus() != null || resolved.machine().nested()
+                || resolved.gpus() != null
+                || resolved.machine().nested()
                 || !resolved.spec().security().equals(SecuritySpec.DEFAULTS)
                 || new Drives(cell.folder(), List.of()).hasSystem()) {
             agent.prepareContainer(
@@ -325,7 +325,10 @@ public final class StartSteps {
             Trace.mark("mount the volumes");
             gpus(cell, spawned.keeper(), agent).plugIn();
             if (resolved.machine().nested()) {
-                GuestKvm.provide(backends.profileFor(resolved.machine()).prepare(Progress.SILENT), cell.record().boot().accelerator(), agent);
+                GuestKvm.provide(
+                        backends.profileFor(resolved.machine()).prepare(Progress.SILENT),
+                        cell.record().boot().accelerator(),
+                        agent);
             }
             staged.deliver(agent);
         }

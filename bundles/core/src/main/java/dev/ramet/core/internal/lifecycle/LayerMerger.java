@@ -56,7 +56,8 @@ public record LayerMerger(VmCell cell, Lifecycle lifecycle, Backends backends) {
                 storage.merge(chain.disk(), cell.folder(), lowest);
                 cell.intend(record -> record.withDisk(chain.upTo(lowest)), true);
                 chain.deleteAbove(lowest);
-            } else if (status == Status.RUNNING && backends.hypervisorOf(cell.record().resolved().machine()) instanceof LayerStreaming hypervisor) {
+            } else if (status == Status.RUNNING
+                    && backends.hypervisorOf(cell.record().resolved().machine()) instanceof LayerStreaming hypervisor) {
                 if (!hypervisor.streamIntoTopLayer(cell.record().machine(cell.folder()), lowest)) {
                     return false;
                 }

@@ -1,10 +1,8 @@
 package dev.ramet.core.internal.model;
 
-import java.util.Objects;
-import dev.ramet.api.Architecture;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.PciSlots;
@@ -19,6 +17,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

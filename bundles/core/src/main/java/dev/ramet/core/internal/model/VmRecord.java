@@ -180,7 +180,9 @@ public record VmRecord(
                 new Cards(boot.mac() == null ? 0 : resolved.network().cardCount(), null),
                 machine.limits().rates(),
                 machine.memory(),
-                new Drives(folder, resolved.mounts()).all(), resolved.slots(), machine.nested());
+                new Drives(folder, resolved.mounts()).all(),
+                resolved.slots(),
+                machine.nested());
     }
 
     public VmInfo info() {
@@ -201,7 +203,9 @@ public record VmRecord(
                 resolved.process().arguments(),
                 origin == null ? null : origin.snapshot(),
                 resolved.backends().hypervisor(),
-                boot.accelerator(), resolved.machine().guestArchitecture(), network.ownCard()
+                boot.accelerator(),
+                resolved.machine().guestArchitecture(),
+                network.ownCard()
                         ? resolved.backends().network()
                         : network.joins().getFirst().network(),
                 boot.memoryMode(),

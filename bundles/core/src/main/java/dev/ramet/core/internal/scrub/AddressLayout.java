@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.scrub;
 
 import java.io.IOException;
-
 import java.util.function.LongPredicate;
 
 /**
@@ -23,20 +22,27 @@ record AddressLayout(long pageTable, int topShift, long entryAddress, LongPredic
     static AddressLayout of(Vmcoreinfo info) throws IOException {
         if (!info.isArm64()) {
             return new AddressLayout(
-                    info.symbol("init_top_pgt") - AMD64_KERNEL_MAP + info.number("phys_base").orElse(0L),
+                    info.symbol("init_top_pgt")
+                            - AMD64_KERNEL_MAP
+                            + info.number("phys_base").orElse(0L),
                     info.number("pgtable_l5_enabled").orElse(0L) == 0 ? 39 : 48,
                     0x000F_FFFF_FFFF_F000L,
                     entry -> (entry & 0x80) != 0);
         }
         KernelMemory.require(info.required("VA_BITS") == ARM64_ADDRESS_BITS);
         return new AddressLayout(
-                info.symbol("swapper_pg_dir") - info.required("kimage_voffset"), 39, 0x0000_FFFF_FFFF_F000L, entry -> (entry & 2) == 0);
+                info.symbol("swapper_pg_dir") - info.required("kimage_voffset"),
+                39,
+                0x0000_FFFF_FFFF_F000L,
+                entry -> (entry & 2) == 0);
     }
 
     /** The kernel must be readable as far as its own variables and types. */
     static Maps mapsOf(KernelMemory kernel, Vmcoreinfo info) throws IOException {
         if (!info.isArm64()) {
-            return new Maps(kernel.word(kernel.report.symbol("page_offset_base")), kernel.word(kernel.report.symbol("vmemmap_base")));
+            return new Maps(
+                    kernel.word(kernel.report.symbol("page_offset_base")),
+                    kernel.word(kernel.report.symbol("vmemmap_base")));
         }
         // It is negative where the direct map has been moved at random.
         long firstMapped = info.required("PHYS_OFFSET");

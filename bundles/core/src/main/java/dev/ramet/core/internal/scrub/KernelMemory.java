@@ -34,7 +34,6 @@ final class KernelMemory {
     final KernelReport report;
     final KernelTypes types;
 
-
     private final ImageFile image;
     /** The physical address of the file's first byte. */
     private final long base;
@@ -54,8 +53,15 @@ final class KernelMemory {
         this.image = image;
         this.report = report;
         readsLeft = image.size / PAGE * READS_PER_PAGE;
-        base = report.memory().stream().mapToLong(KernelReport.Range::start).min().orElse(0) & -GIBIBYTE;
-        long end = report.memory().stream().mapToLong(KernelReport.Range::end).max().orElse(0);
+        base = report.memory().stream()
+                        .mapToLong(KernelReport.Range::start)
+                        .min()
+                        .orElse(0)
+                & -GIBIBYTE;
+        long end = report.memory().stream()
+                .mapToLong(KernelReport.Range::end)
+                .max()
+                .orElse(0);
         holeBytes = Math.max(0, end - base - image.size);
         vmcoreinfo = Vmcoreinfo.parse(new String(
                 image.read(inFile(report.vmcoreinfo()) + NOTE_HEAD_BYTES, PAGE).array(), ISO_8859_1));
@@ -69,14 +75,15 @@ final class KernelMemory {
         directMap = maps.directMap();
         pageArray = maps.pageArray();
         pageStructBytes = types.size("page");
-        }
+    }
 
     /** The address of the first of these bytes among the kernel's constants and variables. */
     long findAfterText(byte[] wanted) throws IOException {
         long start = Math.ceilDiv(report.symbol("_etext"), PAGE) * PAGE;
         // The part that only the boot needed is no longer mapped, but the image is in one piece in physical memory.
         long offset = inFile(physical(start));
-        byte[] data = image.read(offset, (int) Math.min(MAX_DATA_BYTES, image.size - offset)).array();
+        byte[] data = image.read(offset, (int) Math.min(MAX_DATA_BYTES, image.size - offset))
+                .array();
         int found = new String(data, ISO_8859_1).indexOf(new String(wanted, ISO_8859_1));
         require(found >= 0);
         return start + found;

@@ -38,15 +38,14 @@ public record KernelReport(String text) {
         return find("(?m)^(has BTF)$").isPresent();
     }
 
-/** Whether its symbols include variables. Debian's kernel for arm64 names only functions. */
+    /** Whether its symbols include variables. Debian's kernel for arm64 names only functions. */
     boolean namesVariables() {
         return text.contains(" __start_BTF\n");
     }
 
-long symbol(String name) throws IOException {
+    long symbol(String name) throws IOException {
         return address("(?m)^(\\p{XDigit}{16}) \\w " + name + "$", "symbol " + name);
     }
-
 
     /** The physical address of the note that it keeps for the readers of crash dumps. */
     long vmcoreinfo() throws IOException {

@@ -1,14 +1,13 @@
 package dev.ramet.core.internal.scrub;
 
-import dev.ramet.api.Architecture;
-import java.util.ArrayList;
-import java.util.List;
-
 import static dev.ramet.core.internal.scrub.KernelMemory.PAGE;
 import static dev.ramet.core.internal.scrub.KernelMemory.require;
 
+import dev.ramet.api.Architecture;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**

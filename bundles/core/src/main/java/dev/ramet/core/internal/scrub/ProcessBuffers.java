@@ -1,16 +1,14 @@
 package dev.ramet.core.internal.scrub;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static dev.ramet.core.internal.scrub.KernelMemory.PAGE;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The buffers that a kernel keeps for living processes, and uses again: they hold what went through them last. */
@@ -67,7 +65,7 @@ final class ProcessBuffers {
         return operations != 0 && functions.get(function).equals(kernel.word(operations, struct, member));
     }
 
-/** What a thread sends over TCP goes through a page of its own, which each packet that is still on its way holds too. */
+    /** What a thread sends over TCP goes through a page of its own, which each packet that is still on its way holds too. */
     private void scrubSendBuffer(long fragment) throws IOException {
         long page = kernel.word(fragment, "page_frag", "page");
         if (page != 0 && hasOneUser(page)) {
@@ -104,7 +102,12 @@ final class ProcessBuffers {
             long buffer =
                     kernel.word(pipe, "pipe_inode_info", "bufs") + (long) (slot & mask) * types.size("pipe_buffer");
             long page = kernel.word(buffer, "pipe_buffer", "page");
-            if (has(kernel.word(buffer, "pipe_buffer", "ops"), "pipe_buf_operations", "release", "anon_pipe_buf_release") && hasOneUser(page)) {
+            if (has(
+                            kernel.word(buffer, "pipe_buffer", "ops"),
+                            "pipe_buf_operations",
+                            "release",
+                            "anon_pipe_buf_release")
+                    && hasOneUser(page)) {
                 long unread = kernel.integer(buffer, "pipe_buffer", "offset");
                 zeroRing(kernel.contentOf(page), PAGE, unread, unread + kernel.integer(buffer, "pipe_buffer", "len"));
             }
@@ -116,7 +119,8 @@ final class ProcessBuffers {
             return;
         }
         long discipline = kernel.word(terminal, "tty_struct", "ldisc");
-        if (discipline == 0 || !has(kernel.word(discipline, "tty_ldisc", "ops"), "tty_ldisc_ops", "close", "n_tty_close")) {
+        if (discipline == 0
+                || !has(kernel.word(discipline, "tty_ldisc", "ops"), "tty_ldisc_ops", "close", "n_tty_close")) {
             return;
         }
         long data = kernel.word(terminal, "tty_struct", "disc_data");

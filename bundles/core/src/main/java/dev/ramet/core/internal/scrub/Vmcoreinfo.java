@@ -1,9 +1,9 @@
 package dev.ramet.core.internal.scrub;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The note that a kernel publishes for the readers of crash dumps. */
 record Vmcoreinfo(Map<String, String> entries) {
@@ -20,7 +20,8 @@ record Vmcoreinfo(Map<String, String> entries) {
 
     Optional<Long> number(String name) {
         return Optional.ofNullable(entries.get("NUMBER(" + name + ")"))
-                .map(text -> text.startsWith("0x") ? Long.parseUnsignedLong(text.substring(2), 16) : Long.parseLong(text));
+                .map(text ->
+                        text.startsWith("0x") ? Long.parseUnsignedLong(text.substring(2), 16) : Long.parseLong(text));
     }
 
     long required(String name) throws IOException {

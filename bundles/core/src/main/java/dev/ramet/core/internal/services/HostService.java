@@ -125,7 +125,10 @@ public final class HostService implements Host {
     }
 
     private Function<Hypervisor, Guest> guests(String profile, Progress progress) {
-        return hypervisor -> backends.guestFor(hypervisor, VmSpec.Machine.DEFAULTS.withBackends(VmSpec.Backends.DEFAULTS.withProfile(profile)), progress);
+        return hypervisor -> backends.guestFor(
+                hypervisor,
+                VmSpec.Machine.DEFAULTS.withBackends(VmSpec.Backends.DEFAULTS.withProfile(profile)),
+                progress);
     }
 
     private boolean hasKvm(Function<Hypervisor, Guest> guests, Progress progress) {

@@ -171,7 +171,11 @@ public final class Cloner {
         }
         manifest.requireNothingParked();
         Optional.ofNullable(spec.workload().health()).ifPresent(HealthMonitor::validate);
-        Batch batch = batch(manifest, CloneSpec.of(1).withPorts(spec.ports()).withArchitecture(spec.machine().architecture()));
+        Batch batch = batch(
+                manifest,
+                CloneSpec.of(1)
+                        .withPorts(spec.ports())
+                        .withArchitecture(spec.machine().architecture()));
         ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
                 .withBackends(batch.resolved().backends())
                 .change(clone -> spec.network().joins().isEmpty()

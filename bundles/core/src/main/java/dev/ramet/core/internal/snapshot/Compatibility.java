@@ -1,8 +1,6 @@
 package dev.ramet.core.internal.snapshot;
 
-import org.jspecify.annotations.Nullable;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -11,6 +9,7 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a snapshot that this host cannot restore, naming what differs. */
 record Compatibility(Backends backends) {
@@ -33,9 +32,8 @@ record Compatibility(Backends backends) {
         }
         Hypervisor hypervisor;
         try {
-            hypervisor = backends.hypervisors()
-                    .with(manifest.resolved().machine())
-                    .choose(name);
+            hypervisor =
+                    backends.hypervisors().with(manifest.resolved().machine()).choose(name);
         } catch (RametException e) {
             throw new RametException(taken + ", and no other hypervisor can restore it: " + e.getMessage(), e);
         }
@@ -55,7 +53,8 @@ record Compatibility(Backends backends) {
     static void requirePlatform(Manifest manifest, @Nullable Architecture asked) {
         Architecture own = manifest.resolved().machine().guestArchitecture();
         if (asked != null && asked != own) {
-            throw RametException.invalid("the snapshot %s is for %s, not %s".formatted(manifest.name(), own.platform(), asked.platform()));
+            throw RametException.invalid(
+                    "the snapshot %s is for %s, not %s".formatted(manifest.name(), own.platform(), asked.platform()));
         }
         if (asked == null && !manifest.hasMemory() && isFromAnotherArchitecture(manifest)) {
             throw otherArchitecture(manifest, "--platform " + own.platform() + " emulates it");
@@ -63,15 +62,20 @@ record Compatibility(Backends backends) {
     }
 
     private static boolean isFromAnotherArchitecture(Manifest manifest) {
-        return manifest.accelerator() != Accelerator.EMULATED && manifest.resolved().machine().guestArchitecture() != Architecture.HOST;
+        return manifest.accelerator() != Accelerator.EMULATED
+                && manifest.resolved().machine().guestArchitecture() != Architecture.HOST;
     }
 
     private static RametException otherArchitecture(Manifest manifest, String wayOut) {
-        return RametException.unsupported("the snapshot %s was taken on %s, but this host is %s; %s".formatted(
-                manifest.name(), manifest.resolved().machine().guestArchitecture().platform(), Architecture.HOST.platform(), wayOut));
+        return RametException.unsupported("the snapshot %s was taken on %s, but this host is %s; %s"
+                .formatted(
+                        manifest.name(),
+                        manifest.resolved().machine().guestArchitecture().platform(),
+                        Architecture.HOST.platform(),
+                        wayOut));
     }
 
-private static void requireSameProcessor(Manifest manifest) {
+    private static void requireSameProcessor(Manifest manifest) {
         HostCpu here = HostCpu.get();
         if (manifest.cpuModel() != null && !manifest.cpuModel().equals(here.model())) {
             throw RametException.unsupported(

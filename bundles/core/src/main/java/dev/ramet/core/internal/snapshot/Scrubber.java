@@ -81,7 +81,10 @@ record Scrubber(SnapshotFiles files, SealedClones clones) {
             KernelReport kernel = clone.tidy();
             clone.save(clean);
             try {
-                MemoryScrubber.scrub(clean.resolve(Snapshotting.MEMORY_FILE), kernel, manifest.resolved().machine().guestArchitecture());
+                MemoryScrubber.scrub(
+                        clean.resolve(Snapshotting.MEMORY_FILE),
+                        kernel,
+                        manifest.resolved().machine().guestArchitecture());
             } catch (IOException e) {
                 throw new IOException(
                         "the memory that the guest's kernel has freed cannot be found: " + e.getMessage() + WAY_OUT, e);

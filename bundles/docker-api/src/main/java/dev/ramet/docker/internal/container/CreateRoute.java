@@ -48,7 +48,7 @@ public record CreateRoute(
         List<String> warnings = new ArrayList<>(services.settings().refresh());
         VmSpec spec = read(request, DockerImage.shorten(reference), name, image, warnings);
         spec = spec.withMachine(spec.machine().withArchitecture(Platforms.parse(platform)));
-request.refuseTheRest();
+        request.refuseTheRest();
         containers.requireFree(name);
         String snapshot = image.snapshot();
         Vm vm;

@@ -1,11 +1,10 @@
 package dev.ramet.docker.internal.image;
 
-import dev.ramet.api.Architecture;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
@@ -66,7 +65,8 @@ public record DockerImage(
     static DockerImage of(SnapshotInfo snapshot, WorkloadConfig workload) {
         ObjectNode document = DockerJson.MAPPER
                 .createObjectNode()
-                .put("architecture", snapshot.architecture().word()).put("created", snapshot.created().toString());
+                .put("architecture", snapshot.architecture().word())
+                .put("created", snapshot.created().toString());
         document.set("config", DockerJson.MAPPER.valueToTree(workload));
         try {
             return new DockerImage(
@@ -95,7 +95,7 @@ public record DockerImage(
         return Architecture.named(document.path("architecture").asText()).orElse(Architecture.HOST);
     }
 
-/** When it was built. One that does not say has the time at which it was stored. */
+    /** When it was built. One that does not say has the time at which it was stored. */
     Instant created() {
         return timeOf(document, stored);
     }

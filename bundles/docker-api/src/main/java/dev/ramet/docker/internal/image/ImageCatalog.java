@@ -1,11 +1,10 @@
 package dev.ramet.docker.internal.image;
 
 import dev.ramet.api.Architecture;
-import dev.ramet.api.image.PullPolicy;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
+import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.service.Event;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -40,14 +39,25 @@ public record ImageCatalog(Services services) {
             return found;
         }
         try {
-            return describe(services.images().resolve(DockerImage.shorten(reference), PullPolicy.NEVER, architecture, services.caller(Progress.SILENT)));
+            return describe(services.images()
+                    .resolve(
+                            DockerImage.shorten(reference),
+                            PullPolicy.NEVER,
+                            architecture,
+                            services.caller(Progress.SILENT)));
         } catch (RametException other) {
-            throw new RametException(RametException.Kind.NOT_FOUND, "No such image: %s for %s; the stored one is for %s"
-                        .formatted(reference, architecture.platform(), found.architecture().platform()), other);
+            throw new RametException(
+                    RametException.Kind.NOT_FOUND,
+                    "No such image: %s for %s; the stored one is for %s"
+                            .formatted(
+                                    reference,
+                                    architecture.platform(),
+                                    found.architecture().platform()),
+                    other);
         }
     }
 
-public static boolean isReaper(String reference) {
+    public static boolean isReaper(String reference) {
         return reference.matches("(.*/)?testcontainers/ryuk([:@].*)?");
     }
 

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.docker.internal.http.DockerJson;
-import dev.ramet.api.Architecture;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,12 @@
 package dev.ramet.docker.internal.image;
 
-import dev.ramet.api.Architecture;
-import dev.ramet.api.image.PullPolicy;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
+import dev.ramet.api.image.PullPolicy;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
 import dev.ramet.docker.internal.http.Filters;
@@ -76,7 +75,8 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                 + name);
     }
 
-    private Image fetch(String name, Architecture architecture, Exchange exchange, Progress progress) throws IOException {
+    private Image fetch(String name, Architecture architecture, Exchange exchange, Progress progress)
+            throws IOException {
         ImageName full =
                 ImageName.parse(name).orElseThrow(() -> RametException.invalid("invalid reference format: " + name));
         services.settings().refresh();

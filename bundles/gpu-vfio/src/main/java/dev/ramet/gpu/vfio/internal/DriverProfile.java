@@ -29,7 +29,8 @@ record DriverProfile(Path libexec, Path folder, Path step, List<Path> packages) 
             throw RametException.invalid(
                     "driver under [device.vfio] is nvidia or a folder, and " + folder + " is neither");
         }
-        return new DriverProfile(home.libexec(),
+        return new DriverProfile(
+                home.libexec(),
                 folder,
                 builtIn.resolve("step"),
                 Stream.of(settings.driver_packages())

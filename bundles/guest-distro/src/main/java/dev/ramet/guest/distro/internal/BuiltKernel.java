@@ -1,12 +1,10 @@
 package dev.ramet.guest.distro.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Folders;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +17,7 @@ import java.util.stream.Stream;
  * A kernel that is compiled here.
  *
  * @param table that of its settings
-* @param archive of its source; if empty, Debian's is downloaded
+ * @param archive of its source; if empty, Debian's is downloaded
  */
 record BuiltKernel(GuestMaker maker, String table, Optional<Path> archive, Optional<Path> userFragment)
         implements KernelSource {
@@ -49,16 +47,16 @@ record BuiltKernel(GuestMaker maker, String table, Optional<Path> archive, Optio
         }
         return Architecture.HOST == Architecture.AMD64 && maker.kit().architecture() == Architecture.AMD64
                 ? new Availability.Available()
-                : new Availability.Unavailable("Ramet builds kernels only on and for amd64", "set kernel under [" + table + "] in config.toml");
+                : new Availability.Unavailable(
+                        "Ramet builds kernels only on and for amd64",
+                        "set kernel under [" + table + "] in config.toml");
     }
 
     @Override
     public String identity() throws IOException {
-        String source = archive.isPresent()
-                ? digestOf(archive.get())
-                : DebianPackages.pinOf(maker.kit(), SOURCE_PACKAGE);
-        return "built from " + source + "\n"
-                + wanted().over(own()).text();
+        String source =
+                archive.isPresent() ? digestOf(archive.get()) : DebianPackages.pinOf(maker.kit(), SOURCE_PACKAGE);
+        return "built from " + source + "\n" + wanted().over(own()).text();
     }
 
     @Override
@@ -85,14 +83,14 @@ record BuiltKernel(GuestMaker maker, String table, Optional<Path> archive, Optio
         return Fragment.read(maker.kit().home().libexec().resolveSibling(OWN_FRAGMENT));
     }
 
-private Fragment wanted() {
+    private Fragment wanted() {
         return userFragment.map(Fragment::read).orElse(Fragment.EMPTY);
     }
 
     /** The archive is read again only once it has changed. */
     private String digestOf(Path file) throws IOException {
-        return maker.cache().obtain(
-                        FORMAT, FileStamps.of(List.of(file)), Progress.SILENT, _ -> new SourceDigest(Digests.of(file)))
+        return maker.cache()
+                .obtain(FORMAT, FileStamps.of(List.of(file)), Progress.SILENT, _ -> new SourceDigest(Digests.of(file)))
                 .digest();
     }
 

@@ -1,14 +1,13 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.support.GuestKit;
 import dev.ramet.api.Architecture;
-import dev.ramet.api.CrossArchitecture;
-
 import dev.ramet.api.Availability;
+import dev.ramet.api.CrossArchitecture;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
+import dev.ramet.support.GuestKit;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Activate;
@@ -66,9 +65,10 @@ public final class DistroProfile implements GuestProfile, CrossArchitecture {
         DistroSettings current = settings;
         Optional<Path> kernel = maker.path(current.kernel());
         Optional<Path> modules = maker.path(current.modules());
-        KernelSource source = (kernel.isPresent() || modules.isPresent()) && maker.kit().architecture() == Architecture.HOST
-                ? new ConfiguredKernel("guest.distro", kernel, modules)
-                : new DebianKernel(maker.kit());
+        KernelSource source =
+                (kernel.isPresent() || modules.isPresent()) && maker.kit().architecture() == Architecture.HOST
+                        ? new ConfiguredKernel("guest.distro", kernel, modules)
+                        : new DebianKernel(maker.kit());
         return maker.choice(source, current.boot_arguments());
     }
 }

@@ -1,20 +1,16 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.api.Architecture;
-
-import dev.ramet.support.GuestKit;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
-import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.support.Digests;
+import dev.ramet.support.GuestKit;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +20,7 @@ import java.util.stream.Stream;
 /** Makes a profile's guest from a kernel and the agent, in a cache folder of that profile's own. */
 final class GuestMaker {
     private final GuestKit kit;
-private final GuestCache cache;
+    private final GuestCache cache;
     private final KernelUnpacker kernelUnpacker;
     private final InitramfsBuilder initramfsBuilder;
 
@@ -38,8 +34,7 @@ private final GuestCache cache;
                 "init_on_alloc=1",
                 "sysctl.vm.compaction_proactiveness=0",
                 "sysctl.vm.stat_interval=30");
-
-        }
+    }
 
     GuestMaker(GuestKit kit, String profile) {
         this.kit = kit;
@@ -50,23 +45,29 @@ private final GuestCache cache;
 
     /** A setting that names a file; a relative one starts at the home. */
     Optional<Path> path(String setting) {
-        return setting.isBlank() ? Optional.empty() : Optional.of(kit.home().state().resolve(setting));
+        return setting.isBlank()
+                ? Optional.empty()
+                : Optional.of(kit.home().state().resolve(setting));
     }
 
     Choice choice(KernelSource source, String[] addedArguments) {
         // Only of this kernel is it known that an export can find its freed memory. Any other zeroes that itself.
         boolean isScrubbable = source instanceof DebianKernel && kit.architecture() == Architecture.AMD64;
-        return new Choice(source, Stream.of(
-                Choice.OWN_ARGUMENTS.stream(),
-                Stream.of("init_on_free=1").filter(_ -> !isScrubbable),
-                Stream.of(addedArguments).filter(argument -> !argument.isBlank())).flatMap(part -> part).toList());
+        return new Choice(
+                source,
+                Stream.of(
+                                Choice.OWN_ARGUMENTS.stream(),
+                                Stream.of("init_on_free=1").filter(_ -> !isScrubbable),
+                                Stream.of(addedArguments).filter(argument -> !argument.isBlank()))
+                        .flatMap(part -> part)
+                        .toList());
     }
 
-GuestKit kit() {
+    GuestKit kit() {
         return kit;
     }
 
-GuestCache cache() {
+    GuestCache cache() {
         return cache;
     }
 

@@ -1,18 +1,15 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.support.GuestKit;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
+import dev.ramet.support.GuestKit;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** Builds the initramfs for a kernel, again whenever the agent or BusyBox changes. */
 final class InitramfsBuilder {
@@ -47,8 +44,8 @@ final class InitramfsBuilder {
 
     /** Returns the digest of the archive. */
     String prepare(Kernel kernel, Progress progress) throws IOException {
-        String inputs = String.join(
-                "\n", kernel.modules().toString(), FileStamps.of(List.of(kit.agent(), kit.busybox())));
+        String inputs =
+                String.join("\n", kernel.modules().toString(), FileStamps.of(List.of(kit.agent(), kit.busybox())));
         return cache.obtain(FORMAT, inputs, progress, _ -> {
                     progress.notice("Building the initramfs for kernel " + kernel.release());
                     return new Initramfs(cache.store(build(kernel)));

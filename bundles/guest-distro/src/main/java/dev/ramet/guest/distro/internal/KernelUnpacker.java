@@ -1,7 +1,6 @@
 package dev.ramet.guest.distro.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
 import java.io.IOException;
@@ -31,8 +30,21 @@ final class KernelUnpacker {
             "fuse");
 
     /** By the type of file system, or kind of KVM. They go over the link to a guest that needs one. */
-    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(
-            Map.of("nfs", "nfsv3", "xfs", "xfs", "btrfs", "btrfs", "erofs", "erofs", "virtiofs", "virtiofs", "kvm_amd", "kvm_amd", "kvm_intel", "kvm_intel"));
+    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of(
+            "nfs",
+            "nfsv3",
+            "xfs",
+            "xfs",
+            "btrfs",
+            "btrfs",
+            "erofs",
+            "erofs",
+            "virtiofs",
+            "virtiofs",
+            "kvm_amd",
+            "kvm_amd",
+            "kvm_intel",
+            "kvm_intel"));
 
     private static final StoredFormat<Kernel> FORMAT = StoredFormat.first("guest kernel record", Kernel.class);
 

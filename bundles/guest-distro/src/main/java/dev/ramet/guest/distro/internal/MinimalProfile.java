@@ -1,16 +1,14 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.support.GuestKit;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
+import dev.ramet.support.GuestKit;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;

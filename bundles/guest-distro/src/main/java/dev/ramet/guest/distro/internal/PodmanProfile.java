@@ -1,14 +1,13 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.support.GuestKit;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
+import dev.ramet.support.GuestKit;
 import java.io.IOException;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Activate;
@@ -72,7 +71,6 @@ public final class PodmanProfile implements GuestProfile {
     }
 
     private GuestMaker.Choice choice() {
-        return maker.choice(
-                new DebianKernel(maker.kit()), settings.boot_arguments());
+        return maker.choice(new DebianKernel(maker.kit()), settings.boot_arguments());
     }
 }

@@ -1,11 +1,10 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.api.Architecture;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;

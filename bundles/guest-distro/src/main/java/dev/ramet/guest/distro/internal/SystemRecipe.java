@@ -71,7 +71,8 @@ record SystemRecipe(String release, String mirror, SortedSet<String> packages, S
             throw refusal("the mirror \"" + settings.mirror() + "\" is not an http or https URL");
         }
         Path debianVersion = Path.of("/etc/debian_version");
-        boolean hostIs12 = Files.exists(debianVersion) && Files.readString(debianVersion).startsWith("12.");
+        boolean hostIs12 =
+                Files.exists(debianVersion) && Files.readString(debianVersion).startsWith("12.");
         String release =
                 settings.release().isBlank() ? hostIs12 ? "bookworm" : "trixie" : word("release", settings.release());
         return new SystemRecipe(release, settings.mirror(), packages, files);

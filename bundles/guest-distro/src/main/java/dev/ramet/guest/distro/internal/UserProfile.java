@@ -1,22 +1,21 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.api.Progress;
-import org.osgi.framework.Constants;
-import org.osgi.service.component.annotations.Reference;
-import dev.ramet.api.guest.Guest;
-import dev.ramet.api.Availability;
-import java.util.Map;
-import dev.ramet.support.GuestKit;
 import dev.ramet.api.Architecture;
-import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+import dev.ramet.api.Availability;
 import dev.ramet.api.Home;
-import org.osgi.service.metatype.annotations.Designate;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.metatype.annotations.AttributeDefinition;
+import dev.ramet.api.Progress;
+import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
-
+import dev.ramet.support.GuestKit;
+import java.util.Map;
+import org.osgi.framework.Constants;
+import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.Designate;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** A guest profile that a table {@code [profile.NAME]} of the settings defines. Each table has an instance. */
 @Component(configurationPid = "ramet.profile", configurationPolicy = ConfigurationPolicy.REQUIRE)
@@ -24,7 +23,9 @@ import org.osgi.service.component.annotations.ConfigurationPolicy;
 public final class UserProfile implements GuestProfile {
     @ObjectClassDefinition(name = "A guest profile of your own")
     public @interface Settings {
-        @AttributeDefinition(required = false, description = "A kernel to boot. With none of kernel, source and fragment, it is Ramet's.")
+        @AttributeDefinition(
+                required = false,
+                description = "A kernel to boot. With none of kernel, source and fragment, it is Ramet's.")
         String kernel() default "";
 
         @AttributeDefinition(required = false, description = "The folder of that kernel's modules.")
@@ -33,7 +34,9 @@ public final class UserProfile implements GuestProfile {
         @AttributeDefinition(required = false, description = "A tar archive of Linux to build instead of Debian's.")
         String source() default "";
 
-        @AttributeDefinition(required = false, description = "A file of kernel options, which go over those of the profile minimal.")
+        @AttributeDefinition(
+                required = false,
+                description = "A file of kernel options, which go over those of the profile minimal.")
         String fragment() default "";
 
         @AttributeDefinition(required = false, description = "Kernel arguments to add after Ramet's own.")
@@ -79,8 +82,10 @@ public final class UserProfile implements GuestProfile {
     private GuestMaker.Choice choice() {
         KernelSource source = isGiven()
                 ? new ConfiguredKernel(table(), maker.path(settings.kernel()), maker.path(settings.modules()))
-                : isBuilt() ? new BuiltKernel(maker, table(), maker.path(settings.source()), maker.path(settings.fragment()))
-                : new DebianKernel(maker.kit());
+                : isBuilt()
+                        ? new BuiltKernel(
+                                maker, table(), maker.path(settings.source()), maker.path(settings.fragment()))
+                        : new DebianKernel(maker.kit());
         return maker.choice(source, settings.boot_arguments());
     }
 

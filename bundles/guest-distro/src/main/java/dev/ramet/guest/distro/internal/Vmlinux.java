@@ -1,10 +1,8 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.api.Architecture;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,7 +28,7 @@ final class Vmlinux {
     /** In the header of arm64's {@code Image}. */
     private static final int ARM_MAGIC_AT = 0x38;
 
-private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~-]*) ");
+    private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~-]*) ");
 
     private final byte[] content;
     private final String release;
@@ -52,7 +51,11 @@ private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~
             return new Vmlinux(content, banner.group(1));
         } catch (IOException e) {
             throw new RametException(
-                    "cannot use the kernel %s: %s\nFix: set the profile's kernel in config.toml to %s".formatted(image, Objects.requireNonNullElse(e.getMessage(), "it is cut short"), isArm ? "an arm64 Image" : "a vmlinux or bzImage"),
+                    "cannot use the kernel %s: %s\nFix: set the profile's kernel in config.toml to %s"
+                            .formatted(
+                                    image,
+                                    Objects.requireNonNullElse(e.getMessage(), "it is cut short"),
+                                    isArm ? "an arm64 Image" : "a vmlinux or bzImage"),
                     e);
         }
     }
@@ -74,7 +77,7 @@ private static final Pattern BANNER = Pattern.compile("Linux version (\\d[\\w.+~
         return content;
     }
 
-private static byte[] extract(byte[] bzImage) throws IOException {
+    private static byte[] extract(byte[] bzImage) throws IOException {
         if (bzImage.length < HEADER_END || !new String(bzImage, SIGNATURE, 4, ISO_8859_1).equals("HdrS")) {
             throw new IOException("it is neither an ELF file nor a bzImage");
         }

@@ -1,12 +1,11 @@
 package dev.ramet.guest.distro.internal;
 
-import dev.ramet.api.Architecture;
-
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

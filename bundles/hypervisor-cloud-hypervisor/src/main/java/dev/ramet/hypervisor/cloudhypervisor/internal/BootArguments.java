@@ -1,7 +1,6 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -24,8 +23,11 @@ final class BootArguments {
     private static final int USUAL_ADDRESS_BITS = 46;
 
     /** It would answer a reset by booting again, so a panic halts, and says so on the console. */
-    private static final List<String> KERNEL_ARGUMENTS =
-            List.of(Architecture.HOST == Architecture.ARM64 ? "console=ttyAMA0" : "console=ttyS0", "quiet", "panic=0", HybridVsock.KERNEL_ARGUMENT);
+    private static final List<String> KERNEL_ARGUMENTS = List.of(
+            Architecture.HOST == Architecture.ARM64 ? "console=ttyAMA0" : "console=ttyS0",
+            "quiet",
+            "panic=0",
+            HybridVsock.KERNEL_ARGUMENT);
 
     private BootArguments() {}
 

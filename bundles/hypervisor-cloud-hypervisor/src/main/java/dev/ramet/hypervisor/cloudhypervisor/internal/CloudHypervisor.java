@@ -1,8 +1,6 @@
 package dev.ramet.hypervisor.cloudhypervisor.internal;
 
 import dev.ramet.api.Architecture;
-import dev.ramet.api.hypervisor.Nesting;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
@@ -16,6 +14,7 @@ import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Nesting;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.RateLimiting;
 import dev.ramet.api.hypervisor.Snapshotting;
@@ -59,7 +58,8 @@ public final class CloudHypervisor
                 HugePaging,
                 HotPlugging,
                 RateLimiting,
-                Installable, Nesting,
+                Installable,
+                Nesting,
                 BareRestoring {
     private static final long PROGRAM_BYTES = 7 << 20;
 
@@ -99,7 +99,7 @@ public final class CloudHypervisor
         return architecture == Architecture.AMD64;
     }
 
-@Override
+    @Override
     public Set<Accelerator> accelerators() {
         return Set.of(Accelerator.KVM);
     }
@@ -201,7 +201,8 @@ public final class CloudHypervisor
 
     private DownloadableVmm binary() {
         CloudHypervisorSettings current = settings;
-        String url = current.mirror().replaceFirst("/*$", "/") + current.release() + "/cloud-hypervisor-static" + (Architecture.HOST == Architecture.ARM64 ? "-aarch64" : "");
+        String url = current.mirror().replaceFirst("/*$", "/") + current.release() + "/cloud-hypervisor-static"
+                + (Architecture.HOST == Architecture.ARM64 ? "-aarch64" : "");
         return new DownloadableVmm(
                 name(),
                 program,
@@ -218,7 +219,7 @@ public final class CloudHypervisor
         };
     }
 
-private static Optional<String> fault(VmmVersion version) {
+    private static Optional<String> fault(VmmVersion version) {
         return version.isBefore("52.0")
                 ? Optional.of("before 52 it can neither resume a clone as it restores it nor reset its vsock")
                 : Optional.empty();

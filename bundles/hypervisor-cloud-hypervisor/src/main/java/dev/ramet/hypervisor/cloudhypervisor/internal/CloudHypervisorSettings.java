@@ -22,6 +22,8 @@ public @interface CloudHypervisorSettings {
     @AttributeDefinition(description = "The release that setup downloads.")
     String release() default "v53.0";
 
-    @AttributeDefinition(description = "The checksum of that release's static program; by default that of the default release.", required = false)
+    @AttributeDefinition(
+            description = "The checksum of that release's static program; by default that of the default release.",
+            required = false)
     String sha256() default "";
 }

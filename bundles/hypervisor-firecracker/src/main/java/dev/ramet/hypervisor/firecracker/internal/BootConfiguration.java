@@ -1,9 +1,8 @@
 package dev.ramet.hypervisor.firecracker.internal;
 
-import dev.ramet.api.Architecture;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
@@ -48,10 +47,11 @@ final class BootConfiguration {
                     "Firecracker gives a VM at most " + MAX_CPUS + " processors; use another --hypervisor");
         }
         if (needsPci(spec) && devices(spec) > MAX_PCI_DEVICES) {
-            throw RametException.unsupported("Firecracker gives a VM at most %d devices, and this one needs %d; give it fewer volumes or networks"
-                    .formatted(MAX_PCI_DEVICES, devices(spec)));
+            throw RametException.unsupported(
+                    "Firecracker gives a VM at most %d devices, and this one needs %d; give it fewer volumes or networks"
+                            .formatted(MAX_PCI_DEVICES, devices(spec)));
         }
-ObjectNode root = Json.MAPPER.createObjectNode();
+        ObjectNode root = Json.MAPPER.createObjectNode();
         root.putObject("boot-source")
                 .put("kernel_image_path", guest.kernel().toString())
                 .put("initrd_path", guest.initramfs().toString())

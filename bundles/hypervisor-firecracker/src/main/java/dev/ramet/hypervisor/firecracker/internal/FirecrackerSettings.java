@@ -20,6 +20,8 @@ public @interface FirecrackerSettings {
     @AttributeDefinition(description = "The release that setup downloads.")
     String release() default "v1.16.1";
 
-    @AttributeDefinition(description = "The checksum of that release's archive; by default that of the default release.", required = false)
+    @AttributeDefinition(
+            description = "The checksum of that release's archive; by default that of the default release.",
+            required = false)
     String sha256() default "";
 }

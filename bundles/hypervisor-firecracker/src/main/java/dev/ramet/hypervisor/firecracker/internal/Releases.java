@@ -27,7 +27,7 @@ final class Releases {
         };
     }
 
-static Optional<String> fault(VmmVersion version) {
+    static Optional<String> fault(VmmVersion version) {
         if (version.isBefore("1.14.0")) {
             return Optional.of("before 1.14 it corrupts the vsock data of recent guests");
         }

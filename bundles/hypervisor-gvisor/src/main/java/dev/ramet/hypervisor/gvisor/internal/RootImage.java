@@ -1,18 +1,14 @@
 package dev.ramet.hypervisor.gvisor.internal;
 
-import dev.ramet.support.GuestKit;
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarEntry;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Executables;
-import dev.ramet.support.HostTool;
+import dev.ramet.support.GuestKit;
 import dev.ramet.support.Mutex;
-import dev.ramet.support.Timeouts;
 import dev.ramet.vmm.VmmProgram;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +17,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a sandbox boots from, in place of an initramfs: the agent, and BusyBox for {@code exec --vm}. */
@@ -62,10 +57,12 @@ final class RootImage {
                 addProgram(writer, "init", kit.agent());
                 writer.add(new TarEntry("bin", Metadata.folder(0755)), InputStream.nullInputStream());
                 addProgram(writer, "bin/busybox", kit.busybox());
-for (String applet : kit.applets()) {
-writer.add(new TarEntry("bin/" + applet, Metadata.folder(0).asHardLinkTo("bin/busybox")), InputStream.nullInputStream());
-}
-writer.finish();
+                for (String applet : kit.applets()) {
+                    writer.add(
+                            new TarEntry("bin/" + applet, Metadata.folder(0).asHardLinkTo("bin/busybox")),
+                            InputStream.nullInputStream());
+                }
+                writer.finish();
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             return new Guest(file, file, List.of(), "as gVisor presents it", Digests.of(file), null, Map.of());

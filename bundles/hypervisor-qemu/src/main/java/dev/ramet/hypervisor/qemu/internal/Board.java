@@ -1,9 +1,9 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.Architecture;
+import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.MachineSpec;
 
 /** QEMU's machine types, and how many virtio devices each has room for. */
 enum Board {
@@ -27,8 +27,9 @@ enum Board {
             case ARM64 -> VIRT;
         };
         if (devices > board.maxDevices) {
-            throw RametException.unsupported("QEMU gives a VM at most %d devices, and this one needs %d; give it fewer volumes or networks"
-                    .formatted(board.maxDevices, devices));
+            throw RametException.unsupported(
+                    "QEMU gives a VM at most %d devices, and this one needs %d; give it fewer volumes or networks"
+                            .formatted(board.maxDevices, devices));
         }
         return board;
     }
@@ -38,8 +39,10 @@ enum Board {
             // Linux leaves a PIT running that it does not need, which would wake an idle QEMU 36 times a second.
             case MICROVM -> "microvm,memory-backend=ram,rtc=on,pit=off,pcie=off,usb=off";
             case Q35 -> "q35,memory-backend=ram,sata=off,smbus=off,smm=off,vmport=off,usb=off";
-            case VIRT -> "virt,memory-backend=ram,acpi=off,its=off,usb=off,gic-version="
-                    + (spec.accelerator() == Accelerator.KVM ? "host" : "3") + (spec.nested() ? ",virtualization=on" : "");
+            case VIRT ->
+                "virt,memory-backend=ram,acpi=off,its=off,usb=off,gic-version="
+                        + (spec.accelerator() == Accelerator.KVM ? "host" : "3")
+                        + (spec.nested() ? ",virtualization=on" : "");
         };
     }
 

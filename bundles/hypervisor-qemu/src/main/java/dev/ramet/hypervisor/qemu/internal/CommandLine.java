@@ -1,10 +1,9 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.Architecture;
-import dev.ramet.api.hypervisor.Accelerator;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -42,7 +41,9 @@ final class CommandLine {
 
     /** For a QEMU that inherits its sockets and taps. */
     static CommandLine kept(MachineSpec spec, Architecture architecture) {
-        return new CommandLine(spec, architecture,
+        return new CommandLine(
+                spec,
+                architecture,
                 socket -> "fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + SOCKETS.indexOf(socket)),
                 nic -> "tap,fd=" + (Vmm.FIRST_TAP_DESCRIPTOR + nic));
     }
@@ -52,7 +53,11 @@ final class CommandLine {
         return new CommandLine(spec, architecture, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
     }
 
-    private CommandLine(MachineSpec spec, Architecture architecture, UnaryOperator<String> socketAddress, IntFunction<String> networkBackend) {
+    private CommandLine(
+            MachineSpec spec,
+            Architecture architecture,
+            UnaryOperator<String> socketAddress,
+            IntFunction<String> networkBackend) {
         board = Board.of(spec, architecture);
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");

@@ -1,10 +1,8 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.hypervisor.Nesting;
-import dev.ramet.api.CrossArchitecture;
-import java.util.concurrent.ConcurrentHashMap;
-
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
+import dev.ramet.api.CrossArchitecture;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
@@ -18,6 +16,7 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerStreaming;
 import dev.ramet.api.hypervisor.LayerSwitching;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Nesting;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.UserNetworking;
@@ -28,7 +27,6 @@ import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.linux.PrivateMapping;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.linux.Userfaults;
-import dev.ramet.api.Architecture;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
@@ -46,6 +44,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +71,10 @@ public final class Qemu
                 Ballooning,
                 HugePaging,
                 HotPlugging,
-                UserNetworking, BareRestoring, CrossArchitecture, Nesting {
+                UserNetworking,
+                BareRestoring,
+                CrossArchitecture,
+                Nesting {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
@@ -80,7 +82,10 @@ public final class Qemu
 
     @ObjectClassDefinition(name = "QEMU")
     public @interface Settings {
-        @AttributeDefinition(description = "The QEMU program: a path, or a name on PATH. That for the other architecture is looked for beside it.", required = false)
+        @AttributeDefinition(
+                description =
+                        "The QEMU program: a path, or a name on PATH. That for the other architecture is looked for beside it.",
+                required = false)
         String binary() default "";
 
         @AttributeDefinition(description = "How long QEMU may take to answer one request, in seconds.", min = "1")
@@ -135,7 +140,9 @@ public final class Qemu
 
     @Override
     public Set<Accelerator> accelerators() {
-        return architecture == Architecture.HOST ? Set.of(Accelerator.KVM, Accelerator.EMULATED) : Set.of(Accelerator.EMULATED);
+        return architecture == Architecture.HOST
+                ? Set.of(Accelerator.KVM, Accelerator.EMULATED)
+                : Set.of(Accelerator.EMULATED);
     }
 
     @Override
@@ -152,7 +159,8 @@ public final class Qemu
     public String version() {
         // Stable updates of a release keep its migration format, so they do not count.
         return programs.computeIfAbsent(architecture, _ -> new VmmProgram("QEMU", "version ([0-9]{1,6}\\.[0-9]{1,6})"))
-                .version(tool().path()).toString();
+                .version(tool().path())
+                .toString();
     }
 
     @Override
@@ -172,21 +180,24 @@ public final class Qemu
     /** Without the preloaded library, since virtiofsd must be able to map the guest's memory. */
     @Override
     public Program bootBare(MachineSpec spec, Guest guest) {
-        List<String> arguments = CommandLine.bare(spec, architecture).withVirtioFs(spec).booting(guest, kernelArguments(spec, guest));
+        List<String> arguments =
+                CommandLine.bare(spec, architecture).withVirtioFs(spec).booting(guest, kernelArguments(spec, guest));
         return new Program(program(spec, arguments, null).command(), Map.of());
     }
 
     private List<String> kernelArguments(MachineSpec spec, Guest guest) {
-        List<String> kernelArguments = new ArrayList<>(switch (architecture) {
-            case AMD64 -> List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t");
-            case ARM64 -> List.of("console=ttyAMA0", "quiet", "panic=-1");
-        });
+        List<String> kernelArguments = new ArrayList<>(
+                switch (architecture) {
+                    case AMD64 -> List.of("console=ttyS0", "quiet", "panic=-1", "reboot=t");
+                    case ARM64 -> List.of("console=ttyAMA0", "quiet", "panic=-1");
+                });
         if (spec.accelerator() == Accelerator.EMULATED) {
             // Guards against speculation, and a fifth level of page tables, only cost time when emulated.
-            kernelArguments.addAll(switch (architecture) {
-                case AMD64 -> List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable", "mitigations=off", "no5lvl");
-                case ARM64 -> List.of("mitigations=off");
-            });
+            kernelArguments.addAll(
+                    switch (architecture) {
+                        case AMD64 -> List.of("tsc_early_khz=" + tscKhz(), "tsc=reliable", "mitigations=off", "no5lvl");
+                        case ARM64 -> List.of("mitigations=off");
+                    });
         }
         kernelArguments.addAll(guest.bootArguments());
         return kernelArguments;
@@ -368,7 +379,8 @@ public final class Qemu
     private HostTool tool() {
         String usual = "qemu-system-" + architecture.machine();
         String configured = settings.binary();
-        String program = configured.isBlank() ? usual
+        String program = configured.isBlank()
+                ? usual
                 : architecture == Architecture.HOST ? configured : configured.replaceFirst("[^/]*$", usual);
         return new HostTool(program, architecture == Architecture.AMD64 ? "qemu-system-x86" : "qemu-system-arm");
     }

@@ -1,7 +1,5 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.support.Timeouts;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -11,6 +9,7 @@ import dev.ramet.api.storage.Disk;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Deadline;
 import dev.ramet.support.Folders;
+import dev.ramet.support.Timeouts;
 import dev.ramet.vmm.OwnFolder;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -33,7 +32,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
     private static final Duration LISTEN_DELAY = Timeouts.seconds(1).dividedBy(20);
-static final String PERIPHERALS = "/machine/peripheral";
+    static final String PERIPHERALS = "/machine/peripheral";
 
     @Override
     public ByteChannel openLink() throws IOException {
@@ -197,7 +196,7 @@ static final String PERIPHERALS = "/machine/peripheral";
         }
     }
 
-private void operate(String action, Operation operation) {
+    private void operate(String action, Operation operation) {
         try (SocketChannel socket = connect();
                 Deadline deadline = new Deadline(timeout, socket)) {
             try {

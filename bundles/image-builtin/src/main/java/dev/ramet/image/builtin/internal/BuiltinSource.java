@@ -1,23 +1,22 @@
 package dev.ramet.image.builtin.internal;
 
-import dev.ramet.api.Progress;
-import org.osgi.service.component.annotations.Reference;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
-import java.util.Map;
+import dev.ramet.api.Home;
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ImageOffer;
-import dev.ramet.support.GuestKit;
-import dev.ramet.api.Architecture;
-import java.nio.file.Path;
-import java.util.Optional;
-import dev.ramet.api.Home;
-import java.io.IOException;
-import org.osgi.service.component.annotations.Activate;
 import dev.ramet.api.image.ImageSource;
-
+import dev.ramet.support.GuestKit;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Serves {@code builtin/busybox}, made of the installation's program for each architecture. */
 @Component

@@ -1,7 +1,5 @@
 package dev.ramet.image.builtin.internal;
 
-import dev.ramet.support.GuestKit;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,9 +7,8 @@ import dev.ramet.oci.LayoutWriter;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarWriter;
 import dev.ramet.support.Digests;
-import dev.ramet.support.HostTool;
+import dev.ramet.support.GuestKit;
 import dev.ramet.support.Json;
-import dev.ramet.support.Timeouts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -70,8 +67,7 @@ final class BusyboxImage {
         addFile(tar, "etc/passwd", 0644, PASSWD.getBytes(UTF_8));
         addFile(tar, "etc/group", 0644, GROUP.getBytes(UTF_8));
         addFile(tar, "bin/busybox", 0755, program);
-        for (String applet :
-                applets) {
+        for (String applet : applets) {
             tar.add("bin/" + applet, Metadata.symlink("busybox"));
         }
         tar.finish();

@@ -1,13 +1,11 @@
 package dev.ramet.image.builtin.internal;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.ramet.api.Architecture;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -22,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,11 +33,14 @@ class BuiltinSourceTest {
     @BeforeEach
     void install() throws IOException {
         for (Architecture architecture : Architecture.values()) {
-            Files.copy(Path.of("/bin/busybox"), Files.createDirectories(folder.resolve("guest", architecture.word())).resolve("busybox"));
+            Files.copy(
+                    Path.of("/bin/busybox"),
+                    Files.createDirectories(folder.resolve("guest", architecture.word()))
+                            .resolve("busybox"));
         }
     }
 
-@Test
+    @Test
     void givesTheSameWorkingImageInEveryHome() throws IOException {
         Image image = resolve("one", "builtin/busybox");
         Image again = resolve("two", "builtin/busybox:latest");
@@ -59,7 +61,8 @@ class BuiltinSourceTest {
     @Test
     void followsAnUpgradeOfTheProgram() throws IOException {
         Image before = resolve("home", "builtin/busybox");
-        Files.write(folder.resolve("guest", Architecture.HOST.word(), "busybox"), new byte[1], StandardOpenOption.APPEND);
+        Files.write(
+                folder.resolve("guest", Architecture.HOST.word(), "busybox"), new byte[1], StandardOpenOption.APPEND);
         assertNotEquals(before.id(), resolve("home", "builtin/busybox").id());
     }
 

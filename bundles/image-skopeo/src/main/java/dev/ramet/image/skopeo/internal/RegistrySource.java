@@ -1,7 +1,6 @@
 package dev.ramet.image.skopeo.internal;
 
 import dev.ramet.api.Architecture;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;

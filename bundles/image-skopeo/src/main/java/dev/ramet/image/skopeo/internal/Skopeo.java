@@ -1,9 +1,8 @@
 package dev.ramet.image.skopeo.internal;
 
-import dev.ramet.api.Architecture;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.linux.OpenFile;

@@ -1,10 +1,9 @@
 package dev.ramet.image.store.internal;
 
-import dev.ramet.api.Architecture;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.service.ImageDetails;
@@ -41,9 +40,12 @@ final class Catalog {
     private static final String RECORD = "image.json";
     private static final StoredFormat<ImageRecord> RECORD_FORMAT =
             new StoredFormat<>("image record", ImageRecord.class, false, List.of(first -> first.putArray("tiers")));
-    private static final StoredFormat<NameList> NAMES_FORMAT =
-            new StoredFormat<>("list of image names", NameList.class, false, List.of(first -> first.path("names")
-        .forEach(name -> ((ObjectNode) name).put("architecture", Architecture.AMD64.word()))));
+    private static final StoredFormat<NameList> NAMES_FORMAT = new StoredFormat<>(
+            "list of image names",
+            NameList.class,
+            false,
+            List.of(first -> first.path("names")
+                    .forEach(name -> ((ObjectNode) name).put("architecture", Architecture.AMD64.word()))));
     private static final Pattern ID_PREFIX = Pattern.compile("(?:sha256:)?[0-9a-f]{3,64}");
 
     /** One of format 1 lists no tiers. It has one, with no listing, and so shares nothing. */
@@ -145,7 +147,7 @@ final class Catalog {
         return new Configuration(Files.readAllBytes(folderOf(id).resolve(CONFIGURATION)));
     }
 
-synchronized ImageDetails details(String id) throws IOException {
+    synchronized ImageDetails details(String id) throws IOException {
         return new ImageDetails(
                 new String(Files.readAllBytes(folderOf(id).resolve(CONFIGURATION)), UTF_8),
                 names().values().stream()
@@ -229,7 +231,8 @@ synchronized ImageDetails details(String id) throws IOException {
                 id,
                 names.stream()
                         .filter(name -> name.id().equals(id))
-                        .map(Name::text).distinct()
+                        .map(Name::text)
+                        .distinct()
                         .toList(),
                 configuration(id).settings(),
                 tiers.getFirst(),

@@ -1,8 +1,6 @@
 package dev.ramet.image.store.internal;
 
 import dev.ramet.api.Architecture;
-import java.util.stream.Stream;
-
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
@@ -29,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Constants;
 import org.osgi.service.component.annotations.Activate;
@@ -88,7 +87,7 @@ public final class ImageStore implements Images, AutoCloseable {
         try {
             return switch (policy) {
                 case MISSING -> resolve(reference, architecture, caller);
-case ALWAYS, NEWER -> pull(reference, architecture, caller);
+                case ALWAYS, NEWER -> pull(reference, architecture, caller);
                 // What is read from this host is not pulled.
                 case NEVER ->
                     PathReference.parse(reference, caller.directory()).isPresent()
@@ -96,8 +95,11 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
                                             .filter(claim -> claim.source().isLocal())
                                             .isPresent()
                             ? resolve(reference, architecture, caller)
-: workers.run("get the image " + reference, () -> requireFitting(
-        stored(reference, architecture).orElseThrow(() -> notStored(reference)), architecture));
+                            : workers.run(
+                                    "get the image " + reference,
+                                    () -> requireFitting(
+                                            stored(reference, architecture).orElseThrow(() -> notStored(reference)),
+                                            architecture));
             };
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
@@ -113,7 +115,9 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
             Optional<Name> name = storedName(reference, architecture);
             // What a source has supplied for the other architecture, it may have for this one too.
             if (PathReference.parse(reference, caller.directory()).isPresent()
-                    || name.filter(found -> found.architecture() != architecture && !found.source().isEmpty()).isPresent()) {
+                    || name.filter(found -> found.architecture() != architecture
+                                    && !found.source().isEmpty())
+                            .isPresent()) {
                 return fetch(reference, architecture, caller);
             }
             Optional<Image> image = name.isPresent() ? refresh(name.get(), caller) : Optional.empty();
@@ -121,7 +125,9 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
                 return image.get();
             }
             image = stored(reference, architecture);
-            return image.isPresent() ? requireFitting(image.get(), architecture) : fetch(reference, architecture, caller);
+            return image.isPresent()
+                    ? requireFitting(image.get(), architecture)
+                    : fetch(reference, architecture, caller);
         });
     }
 
@@ -136,7 +142,8 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
     }
 
     private Image pull(String reference, Architecture architecture, Caller caller) {
-        return announce("pull", reference, workers.run("pull " + reference, () -> fetch(reference, architecture, caller)));
+        return announce(
+                "pull", reference, workers.run("pull " + reference, () -> fetch(reference, architecture, caller)));
     }
 
     @Override
@@ -202,7 +209,14 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
                         RametException.invalid("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
         String id = get(nameOrId).id();
         try (NameLocks.Hold _ = locks.take(List.of(id))) {
-            catalog.add(Map.of(), List.of(new Name(parsed.toString(), catalog.configuration(get(id).id()).architecture(), id, "", "")));
+            catalog.add(
+                    Map.of(),
+                    List.of(new Name(
+                            parsed.toString(),
+                            catalog.configuration(get(id).id()).architecture(),
+                            id,
+                            "",
+                            "")));
             announce("tag", name, get(id));
         } catch (IOException e) {
             throw RametException.cannot("name the image " + nameOrId, e);
@@ -251,7 +265,8 @@ case ALWAYS, NEWER -> pull(reference, architecture, caller);
                                         + "Give a lower-case registry reference, oci:DIR[:TAG], oci-archive:FILE or docker-archive:FILE."));
         ImageSource source = claim.source();
         source.availability().require();
-        ImageOffer offer = source.find(claim.name(), architecture, caller).orElseThrow(
+        ImageOffer offer = source.find(claim.name(), architecture, caller)
+                .orElseThrow(
                         () -> RametException.notFound("the image %s was not found (source: %s); check its name and tag"
                                 .formatted(claim.name(), source.name())));
         return importer.fromSource(claim, offer, architecture, caller.progress());

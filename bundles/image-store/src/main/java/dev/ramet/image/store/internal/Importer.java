@@ -1,14 +1,13 @@
 package dev.ramet.image.store.internal;
 
 import dev.ramet.api.Architecture;
-import dev.ramet.oci.Configuration;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageOffer;
 import dev.ramet.image.store.internal.merge.LayerMerger;
 import dev.ramet.image.store.internal.merge.Tier;
+import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.ImageFormat;
 import dev.ramet.oci.ListedImage;
@@ -68,12 +67,17 @@ final class Importer {
             PackedImage image =
                     ListedImage.pick(listed, reference.tag()).opener().open(architecture);
             String id = image.configuration().id();
-            return store(Map.of(id, _ -> image), List.of(new Name(name, architecture, id, "", stamp)), scratch, progress)
+            return store(
+                            Map.of(id, _ -> image),
+                            List.of(new Name(name, architecture, id, "", stamp)),
+                            scratch,
+                            progress)
                     .getFirst();
         }
     }
 
-    Image fromSource(Sources.Claim claim, ImageOffer offer, Architecture architecture, Progress progress) throws IOException {
+    Image fromSource(Sources.Claim claim, ImageOffer offer, Architecture architecture, Progress progress)
+            throws IOException {
         String id = ContentDigest.parse(offer.id()).toString();
         if (catalog.holds(id)) {
             catalog.configuration(id).require(architecture);
@@ -82,7 +86,8 @@ final class Importer {
             Delivery fetch = draft -> {
                 Path fetched = offer.fetchMissing(scratch.newFolder(), draft, progress);
                 return ListedImage.pick(ImageFormat.DOCKER.list(fetched, scratch.folder()), null)
-                        .opener().open(architecture);
+                        .opener()
+                        .open(architecture);
             };
             Name name = new Name(claim.name(), architecture, id, claim.source().name(), offer.registryDigest());
             return store(Map.of(id, fetch), List.of(name), scratch, progress).getFirst();
@@ -97,7 +102,9 @@ final class Importer {
                 Configuration configuration = listed.openAny().configuration();
                 String id = configuration.id();
                 images.put(id, _ -> listed.openAny());
-                listed.names().forEach(name -> names.add(new Name(name.toString(), configuration.architecture(), id, "", "")));
+                listed.names()
+                        .forEach(
+                                name -> names.add(new Name(name.toString(), configuration.architecture(), id, "", "")));
             }
             return store(images, names, scratch, progress);
         }

@@ -1,11 +1,10 @@
 package dev.ramet.image.store.internal;
 
-import dev.ramet.api.Architecture;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;

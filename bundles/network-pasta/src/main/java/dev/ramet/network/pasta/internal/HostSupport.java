@@ -1,7 +1,6 @@
 package dev.ramet.network.pasta.internal;
 
 import dev.ramet.api.Availability;
-import dev.ramet.api.RametException;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.support.HostRoutes;
 import java.io.BufferedReader;
