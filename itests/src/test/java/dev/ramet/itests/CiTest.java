@@ -20,7 +20,7 @@ class CiTest {
             checkout='%s'
             [ -e ramet.tar.gz ] || tar -C "$checkout/distribution/target" -c ramet | gzip -1 > ramet.tar.gz
             sha256=$(sha256sum < ramet.tar.gz | cut -c -64)
-            busybox httpd -f -p 127.0.0.1:18000 & trap "kill $!" EXIT; eventually busybox wget -sq http://127.0.0.1:18000/ramet.tar.gz
+            busybox httpd -f -p 127.0.0.1:18000 & trap "kill $!" EXIT; eventually curl -fsI http://127.0.0.1:18000/ramet.tar.gz
             job() { rm -rf "$HOME/job"; PATH=${PATH#*:} RAMET_HOME=$HOME/job /usr/bin/python3 "$checkout/itests/ci/run-job.py" "$@"; }
             finish='ramet rm -fa -t 0 > /dev/null; ramet pool prune > /dev/null; ramet daemon stop'
             """.formatted(Checkout.ROOT);

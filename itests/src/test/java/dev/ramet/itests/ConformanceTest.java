@@ -19,13 +19,14 @@ class ConformanceTest {
     @ParameterizedTest
     @ValueSource(strings = {"Qemu", "Overlay", "FileMemory", "Distro", "Busybox", "Fuse"})
     void passes(String backend) {
+        Checkout.assumeFullUnless(backend.equals("Qemu"));
         HOST.text(suite(backend));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"LazyMemory", "EagerMemory", "SharedMemory"})
     void thePageServerPasses(String mode) {
-        Checkout.assumeFullUnless(mode.equals("LazyMemory"));
+        Checkout.assumeFull();
         HOST.assumeUserfaultfd();
         HOST.text(suite(mode));
     }

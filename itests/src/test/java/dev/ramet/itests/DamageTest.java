@@ -20,7 +20,7 @@ class DamageTest {
             sed -i 's/"format" : [0-9][0-9]*/"format" : 99/' | upgrade Ramet
             """)
     void aRecordIsNamedAndLeftWhileTheRestWorks(String harm, String cause) {
-        Checkout.assumeFullUnless(cause.equals("is damaged"));
+        Checkout.assumeFull();
         assertEquals("6 named\nworks\nuntouched\nbad good", HOST.text("""
                 for name in good bad; do
                     quietly ramet run -d --name $name builtin/busybox sleep 999; quietly ramet snapshot create $name --tag $name

@@ -63,7 +63,7 @@ class DiffTest {
                 "truncate -s 2g xfs; mkfs.xfs -q xfs; mkdir store; mount -o loop xfs store; rm xfs"
             })
     void withReflinksOnlyTheChangesTakeSpace(String makeStore) {
-        Checkout.assumeFullUnless(makeStore.startsWith("ramet"));
+        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a file system");
         List<String> lines =
                 HOST.text("""

@@ -80,6 +80,7 @@ class DiskTest {
 
     @Test
     void anOptionSizesOneVmsDiskAndThoseOfItsClones() {
+        Checkout.assumeFull();
         assertEquals("2 2 2 32", HOST.text("""
                 gib='df -k / | awk "NR == 2 { print int(\\$2 / 1048576) + 1 }"'
                 quietly ramet run -d --name a --storage overlay --opt overlay.disk_gib=9 --opt overlay.DISK_GIB=2 builtin/busybox sleep 9999

@@ -24,7 +24,7 @@ class EveryNetworkTest {
     @ParameterizedTest
     @ValueSource(strings = {"Rootless", "Bridged", "Routed", "User", "None"})
     void passesItsSuite(String mode) {
-        Checkout.assumeFullUnless(mode.equals("Rootless"));
+        Checkout.assumeFull();
         HOST.text("'%s/itests/lab/suite' 'suites.Modes$%s'".formatted(Checkout.ROOT, mode));
     }
 

@@ -48,6 +48,7 @@ class GpuTest {
     /** NVIDIA's own hooks, in a clone of a real guest, with stand-ins for its programs. */
     @Test
     void cudaStateIsParkedAndResumedInOrderWhateverFails() {
+        Checkout.assumeFull();
         assertEquals("""
                 0 /dev/nvidia1 /usr/lib64/libcuda.so.1
                 nvidia-smi does not list 3 GPUs

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.AfterEach;
@@ -87,6 +88,7 @@ class GroupTest {
     /** Every line that the server has echoed in a copy is one that its client has sent, once and in order. */
     @OnBothEngines
     void aCutOfABusyConnectionLosesAndRepeatsNothingAndTravels(String engine) {
+        Checkout.assumeFullUnless(engine.equals("gvisor"));
         HOST.use(engine);
         assertEquals("in order\nin order\nlate there", HOST.text(PAIR + """
         ramet exec -d g-client sh -c 'i=0; until [ -e /enough ]; do echo $((i += 1)); usleep 5000; done > /in'

@@ -117,6 +117,7 @@ class HotSwapTest {
 
     @Test
     void aBrokenJarIsReportedAndHarmsNothing() throws IOException {
+        Checkout.assumeFull();
         Path jars = Files.createDirectory(HOST.folder().resolve("jars"));
         Files.writeString(jars.resolve("truncated.jar"), "PK");
         TestBundles.write(jars.resolve("plain.jar"), Map.of());

@@ -22,6 +22,7 @@ class LayerTest {
 
     @Test
     void layersThatNoSnapshotNeedsAreMerged() {
+        Checkout.assumeFull();
         assertEquals("4\n3\n3 3\n3", HOST.text(PRELUDE + """
                 for n in 1 2; do
                     overwrite /big $n; quietly ramet snapshot create a --disk-only --tag s; quietly ramet snapshot rm s

@@ -24,6 +24,7 @@ class LifecycleTest {
 
     @Test
     void aCancelledRemovalLeavesTheVmAsItWas() {
+        Checkout.assumeFull();
         assertEquals("unsynced\nrebooted", HOST.text("""
             ramet run -d --name a builtin/busybox sh -c 'trap "echo asked" TERM; echo ready; while :; do sleep 0.1; done' >/dev/null
             eventually logged a ready

@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,6 +35,7 @@ class PageServerTest {
     @ParameterizedTest
     @ValueSource(strings = {"lazy", "shared"})
     void clonesWaitForTheServerAndGoOn(String mode) {
+        Checkout.assumeFullUnless(mode.equals("lazy"));
         assertEquals("1: OK\n2: OK\nwaiting\n3: OK\n4: OK\ns is intact", HOST.text(SNAPSHOT + """
                 ramet clone s --name c --memory-mode %s > /dev/null; check c 1
                 kill -9 $(daemon_pid); check c 2
@@ -74,6 +76,7 @@ class PageServerTest {
 
     @Test
     void aServeCommandKeepsItsServerAndItsOptions() {
+        Checkout.assumeFull();
         assertEquals("1: OK\nstatus 3\n0\nshared\nmany faults\nno working set\nkept\ngone", HOST.text(SNAPSHOT + """
                 ramet snapshot serve s --uffd-mode minor --uffd-prefetch off 2> /dev/null & serve=$!
                 ramet snapshot run --pid $serve --exec 'cd /dev/shm; md5sum -c 1.sum; exit 3' || echo status $?

@@ -93,6 +93,7 @@ class PoolTest {
 
     @Test
     void aPoolOutlastsADeadMemberACrashAndARestartButNotItsSnapshot() {
+        Checkout.assumeFull();
         assertEquals("2 folders\nnone while stopped\nalive\n[]\n1 folder", HOST.text(SNAPSHOT + """
                 ramet pool set s 2
                 kill -9 $(vmms | head -1); sleep 0.5; eventually ready user 2/2

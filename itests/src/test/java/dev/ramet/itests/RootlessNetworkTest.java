@@ -52,7 +52,7 @@ class RootlessNetworkTest {
     @ParameterizedTest
     @CsvSource({"echo denied >&2; exit 1, denied", "echo $$; exec sleep 1000, send UDP through the router"})
     void aModeThatCarriesNoPacketIsPassedOver(String pasta, String cause) {
-        Checkout.assumeFullUnless(cause.equals("denied"));
+        Checkout.assumeFull();
         assertEquals("user\n192.0.2.2\n1", WORLD.text("""
                 mkdir -p broken; printf '#!/bin/sh\\n%%s\\n' '%s' > broken/pasta; chmod +x broken/pasta
                 ramet daemon stop; trap 'ramet rm -af -t 0 > /dev/null; ramet daemon stop' EXIT; PATH=$PWD/broken:$PATH ramet daemon start
@@ -149,6 +149,7 @@ class RootlessNetworkTest {
     @ParameterizedTest
     @ValueSource(strings = {"mount -t tmpfs tmpfs /dev/net", "echo 0 > /proc/sys/user/max_user_namespaces"})
     void worksInAContainerThatAllowsNoTap(String restriction) {
+        Checkout.assumeFullUnless(restriction.startsWith("echo"));
         assertEquals(
                 "1\nuser\n10.0.2.2\n10.0.2.2\n10.0.2.2\n192.0.2.2\nclosed\nuser\nuser\n1",
                 WORLD.text("""

@@ -124,6 +124,7 @@ class ShareTest {
 
     @Test
     void largeTransfersSurviveBrokenLinks() {
+        Checkout.assumeFull();
         assertEquals("intact\nintact", HOST.text(SHARED + """
                 head -c 5000000 /dev/urandom > "$s/noise"
                 ramet exec -d -w /s a sh -c 'until [ -e /enough ]; do

@@ -19,6 +19,7 @@ class ShortageTest {
 
     @Test
     void aFullDiskFailsCommandsAndHoldsAGuestsWritesUntilThereIsRoom() {
+        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a small disk");
         assertEquals("waits\nsame\nall work again", HOST.text(FUNCTIONS + """
                 mkdir small; mke2fs -q -t ext4 -m 0 small.img 600m > /dev/null; mount -o loop small.img small; chmod 700 small; export RAMET_HOME=$PWD/small

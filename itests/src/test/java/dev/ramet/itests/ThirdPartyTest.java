@@ -31,6 +31,7 @@ class ThirdPartyTest {
 
     @Test
     void theExampleIsBuiltDroppedInUsedAndRemoved() {
+        Checkout.assumeFull();
         outside(
                 "cp -R \"$CHECKOUT/examples/tarball-images\" .; cd tarball-images; rm -rf target; mvn -B package | grep 'Tests run: 5, Failures: 0, Errors: 0, Skipped: 0'");
         assertEquals("from a tarball\ntarball-images", HOST.text("""

@@ -132,7 +132,7 @@ class VethNetworkTest {
     @Test
     void killsAtRandomPointsLeaveNothing() {
         Checkout.assumeFull();
-        int starts = Boolean.getBoolean("ramet.full") ? 50 : 4;
+        int starts = 50;
         WORLD.text("""
                 ramet network create lan; RANDOM=6
                 modes=('routed --ipv6-address 2001:db8:1::55' 'bridged -p 0.0.0.0:17007:7/udp' 'lan --ip 10.89.0.55 --allow good.test' 'bridged --network lan')

@@ -3,18 +3,12 @@ package dev.ramet.hypervisor.gvisor.internal;
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Timeouts;
-import dev.ramet.support.Undo;
 import dev.ramet.vmm.VmmProgram;
 import dev.ramet.vmm.VmmVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Finds the sentry, and builds it where there is none.
@@ -25,10 +19,6 @@ record SentryProgram(VmmProgram program, String configured, Path cache) {
     /** The agent needs cgroup v2, pidfds and the new mount calls, and the sentry's requests are those of this version. */
     private static final String VERSION = "20261203.0";
 
-    /** Go checks the module, all that it needs, and the toolchain against its checksum database. */
-    private static final String MODULE = "gvisor.dev/gvisor/runsc/cmd/sentry@v0.0.0-20261203234649-79e94b173005";
-
-    private static final String GO_VERSION = "go1.27.3";
     private static final String BESIDE_RUNSC = "gvisor-bin/gvisor_sentry";
     private static final String SETUP = "ramet setup --hypervisor gvisor";
 
@@ -73,33 +63,12 @@ record SentryProgram(VmmProgram program, String configured, Path cache) {
     }
 
     private void build(Caller caller) {
-        HostTool go = Stream.of(caller.environment().getOrDefault("PATH", "").split(":"))
-                .map(folder -> Path.of(folder, "go"))
-                .filter(file -> file.isAbsolute() && Files.isExecutable(file))
-                .findFirst()
-                .map(file -> new HostTool(file.toString(), "golang-go"))
-                .orElseThrow(() -> RametException.unavailable(
-                        "gVisor is built with Go, which is not on the path\nFix: install Go 1.21 or later, or gVisor's own release, and then run: "
-                                + SETUP));
-        caller.progress()
-                .notice("Building gVisor " + VERSION + " with " + go.path() + ". This takes a few minutes, once.");
-        try (Undo cleanUp = new Undo()) {
-            Path scratch = Files.createTempDirectory(Files.createDirectories(own().resolveSibling("")), ".build-");
-            cleanUp.add(() -> Folders.delete(scratch));
-            ProcessBuilder command = go.command(
-                            "install",
-                            "-trimpath",
-                            "-ldflags=-s -w -X gvisor.dev/gvisor/runsc/version.version=" + VERSION,
-                            MODULE)
-                    .directory(scratch.toFile());
-            command.environment().clear();
-            command.environment().putAll(caller.environment());
-            command.environment()
-                    .putAll(Map.of("GOTOOLCHAIN", GO_VERSION, "CGO_ENABLED", "0", "GOBIN", scratch.toString()));
-            go.run(command, Timeouts.seconds(3600));
-            Path built = scratch.resolve("sentry");
-            Files.setPosixFilePermissions(built, PosixFilePermissions.fromString("r-xr-xr-x"));
-            Folders.publish(built, own());
+        try {
+            SentryBuild.of(caller)
+                    .orElseThrow(() -> RametException.unavailable(
+                            "gVisor is built with Go, which is not on the path\nFix: install Go 1.21 or later, or gVisor's own release, and then run: "
+                                    + SETUP))
+                    .install(VERSION, own());
         } catch (IOException e) {
             throw RametException.cannot("install gVisor", e);
         }

@@ -79,11 +79,11 @@ public final class LayerMerger {
         Meter verifying = new Meter(progress, "Verifying " + label, layers.subList(first, layers.size()));
         List<Node> trees = new ArrayList<>();
         for (int end : ends) {
-            Node before = tree.root().copy();
+            Node before = first == 0 && ends.length == 1 ? null : tree.root().copy();
             for (int layer = first; layer < end; layer++) {
                 apply(layer, tree, verifying);
             }
-            trees.add(ends.length == 1 && first == 0 ? tree.root() : Difference.between(before, tree.root(), first));
+            trees.add(before == null ? tree.root() : Difference.between(before, tree.root(), first));
             first = end;
         }
         verifying.finish();
