@@ -24,7 +24,7 @@ class ArchitectureTest {
                 quietly ramet run -d --name a $P -p 80 -v ./folder:/f builtin/busybox sh -c 'uname -m > /machine; exec httpd -f -h /'
                 page() { busybox wget -qO- http://$(ramet port $1 80)/$2; }; eventually page a machine
                 ramet exec a sh -c 'cat /f/file; echo back > /f/file'; cat folder/file
-                quietly ramet snapshot create a --tag s; ramet snapshot inspect s | grep -c "\\"architecture\\": \\"$other" > /dev/null
+                quietly ramet snapshot create a --tag s
                 fails "is for linux/$other, not linux/$own" ramet clone s --platform linux/$own
                 for vm in $(ramet clone s -n 3); do [ $(page $vm machine) = $machine ]; page $vm etc/machine-id; done | sort -u | wc -l
                 is a architecture $other; field a accelerator

@@ -42,6 +42,12 @@ class LabTest {
     }
 
     @Test
+    void guestsGetHugePagesAndKvmOfTheirOwn() {
+        Checkout.assumeFull();
+        passes("suites.KvmGuests");
+    }
+
+    @Test
     void theServiceLeavesVmsRunningWhenItIsRestartedOrUpgraded() {
         Checkout.assumeFull();
         makePackages();

@@ -24,6 +24,19 @@ class MinimalProfileTest {
     }
 
     @Test
+    void aProfilesFragmentIsTriedOnThePinnedSourceBeforeTheBuild() {
+        Checkout.assumeFull();
+        ProcessBuilder download =
+                new ProcessBuilder(Checkout.INSTALLATION + "/libexec/debian-package", "linux-source", "all");
+        download.environment().put("RAMET_CACHE", Checkout.WORK + "/cache");
+        Result.of(download).text();
+        HOST.run("""
+                echo CONFIG_NO_SUCH_OPTION=y > "$RAMET_HOME/odd.config"
+                printf '[profile.odd]\\nfragment = "odd.config"' > "$RAMET_HOME/config.toml"; ramet setup --profile odd
+                """, Duration.ofMinutes(10)).assertRefused("the kernel did not take CONFIG_NO_SUCH_OPTION=y");
+    }
+
+    @Test
     void passesTheEndToEndTestsAndItsSuite() {
         Checkout.assumeFull();
         ProcessBuilder setup = new ProcessBuilder(

@@ -92,19 +92,19 @@ final class Libc {
     }
 
     /** The result, or the negated error number. Further arguments are zero. */
-    static long syscall(long number, long first, long second, long third, long fourth) {
+    static long syscall(long call, long first, long second, long third, long fourth) {
         try (Arena arena = Arena.ofConfined()) {
-            return syscall(newCallState(arena), number, first, second, third, fourth);
+            return syscall(newCallState(arena), call, first, second, third, fourth);
         }
     }
 
     /** The same, allocating nothing. */
-    static long syscall(MemorySegment state, long number, long first, long second, long third, long fourth) {
-        return syscall(state, number, first, second, third, fourth, 0, 0);
+    static long syscall(MemorySegment state, long call, long first, long second, long third, long fourth) {
+        return syscall(state, call, first, second, third, fourth, 0, 0);
     }
 
     /** Takes numbers, native segments and texts, and tries again after a signal. */
-    static long call(long number, Object... arguments) throws SystemError {
+    static long call(long call, Object... arguments) throws SystemError {
         try (Arena arena = Arena.ofConfined()) {
             long[] words = new long[6];
             for (int index = 0; index < arguments.length; index++) {
@@ -117,7 +117,7 @@ final class Libc {
             MemorySegment state = newCallState(arena);
             long result;
             do {
-                result = syscall(state, number, words[0], words[1], words[2], words[3], words[4], words[5]);
+                result = syscall(state, call, words[0], words[1], words[2], words[3], words[4], words[5]);
             } while (result == -EINTR);
             if (result < 0) {
                 throw new SystemError((int) -result);
@@ -135,19 +135,12 @@ final class Libc {
     }
 
     private static long syscall(
-            MemorySegment state,
-            long number,
-            long first,
-            long second,
-            long third,
-            long fourth,
-            long fifth,
-            long sixth) {
+            MemorySegment state, long call, long first, long second, long third, long fourth, long fifth, long sixth) {
         try {
-            long result = (long) SYSCALL.invokeExact(state, number, first, second, third, fourth, fifth, sixth);
+            long result = (long) SYSCALL.invokeExact(state, call, first, second, third, fourth, fifth, sixth);
             return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
         } catch (Throwable e) {
-            throw new IllegalStateException("system call " + number + " could not be made", e);
+            throw new IllegalStateException("system call " + call + " could not be made", e);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.ramet.api.snapshot;
 
-import dev.ramet.api.Architecture;
 import dev.ramet.api.hypervisor.Accelerator;
 import java.time.Instant;
 import java.util.Map;
@@ -22,7 +21,6 @@ public record SnapshotInfo(
         String image,
         String hypervisor,
         Accelerator accelerator,
-        Architecture architecture,
         int cpus,
         int memoryMib,
         Instant created,

@@ -1,5 +1,6 @@
 package dev.ramet.api.snapshot;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param ports those that its clones publish
  */
 public record SnapshotWorkload(
+        Architecture architecture,
         String imageId,
         ProcessSpec process,
         @Nullable HealthSpec health,

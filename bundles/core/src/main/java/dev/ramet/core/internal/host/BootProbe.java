@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
+import dev.ramet.api.CrossArchitecture;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -96,8 +97,8 @@ public final class BootProbe {
 
     private void announce(Engine engine, List<Hypervisor> candidates, Progress progress) {
         OnceOnly once = new OnceOnly(home, progress);
-        if (!engine.hypervisor().accelerators().contains(Accelerator.KVM)
-                && engine.accelerator() == Accelerator.EMULATED) {
+        if (engine.hypervisor() instanceof CrossArchitecture
+                && !engine.hypervisor().accelerators().contains(Accelerator.KVM)) {
             once.notice("foreign", "VMs of another architecture are emulated: slower, and not a security boundary.");
         } else if (engine.accelerator() == Accelerator.EMULATED) {
             once.notice(

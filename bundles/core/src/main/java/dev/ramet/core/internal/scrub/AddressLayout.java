@@ -14,7 +14,10 @@ record AddressLayout(long pageTable, int topShift, long entryAddress, LongPredic
     private static final long AMD64_KERNEL_MAP = 0xFFFF_FFFF_8000_0000L;
     private static final int ARM64_ADDRESS_BITS = 48;
 
-    /** @param directMap the address of physical address 0
+    /**
+     * Where physical memory, and the array that describes its pages, begin.
+     *
+     * @param directMap the address of physical address 0
      * @param pageArray the address of its {@code struct page}
      */
     record Maps(long directMap, long pageArray) {}

@@ -150,7 +150,6 @@ record Manifest(
                 resolved.spec().image(),
                 resolved.backends().hypervisor(),
                 accelerator,
-                resolved.machine().guestArchitecture(),
                 resolved.machine().cpus(),
                 resolved.machine().memoryMib(),
                 created,

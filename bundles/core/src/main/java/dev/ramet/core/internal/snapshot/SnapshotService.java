@@ -186,7 +186,12 @@ public final class SnapshotService implements Snapshots {
         Manifest manifest = store.get(name);
         ResolvedSpec had = manifest.resolved();
         return new SnapshotWorkload(
-                had.imageId(), had.process(), had.health(), had.spec().labels(), manifest.ports());
+                had.machine().guestArchitecture(),
+                had.imageId(),
+                had.process(),
+                had.health(),
+                had.spec().labels(),
+                manifest.ports());
     }
 
     @Override

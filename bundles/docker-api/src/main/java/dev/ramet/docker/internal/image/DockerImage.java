@@ -62,10 +62,10 @@ public record DockerImage(
     }
 
     /** As if it had been committed: its configuration is that of its workload. */
-    static DockerImage of(SnapshotInfo snapshot, WorkloadConfig workload) {
+    static DockerImage of(SnapshotInfo snapshot, Architecture architecture, WorkloadConfig workload) {
         ObjectNode document = DockerJson.MAPPER
                 .createObjectNode()
-                .put("architecture", snapshot.architecture().word())
+                .put("architecture", architecture.word())
                 .put("created", snapshot.created().toString());
         document.set("config", DockerJson.MAPPER.valueToTree(workload));
         try {

@@ -147,6 +147,7 @@ public record ImageCatalog(Services services) {
         SnapshotWorkload workload = services.snapshots().workload(snapshot.name());
         return DockerImage.of(
                 snapshot,
+                workload.architecture(),
                 WorkloadConfig.of(
                         workload.process(),
                         entrypointWords(workload.imageId(), workload.process().arguments()),

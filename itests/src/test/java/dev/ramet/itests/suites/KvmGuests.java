@@ -1,0 +1,35 @@
+package dev.ramet.itests.suites;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.TestHost;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What a guest can be given only under KVM. */
+class KvmGuests {
+    @RegisterExtension
+    static final TestHost HOST = TestHost.asThisUser();
+
+    /** With the settings of the Lima template, but for the size. */
+    @Test
+    void theSettingsGiveHugePagesToVmsAndTheirClones() {
+        assertEquals("131072 kB\neager 131072 kB", HOST.text("""
+                printf '[vm]\\nhugepages = true\\nmemory_mode = "eager"\\nmemory_mib = 128\\n' > "$RAMET_HOME/config.toml"
+                huge() { awk '/^HugetlbPages/ { print $2, $3 }' /proc/$(field $1 pid)/status; }
+                quietly ramet run -d --name a --no-cache builtin/busybox sleep 9999; huge a
+                quietly ramet snapshot create a --tag s; quietly ramet rm -f -t 0 a
+                clone=$(ramet clone s); echo $(field $clone memory_mode) $(huge $clone)
+                """));
+    }
+
+    @Test
+    void aNestedGuestRunsAVmOfItsOwn() {
+        assertEquals("kvm 42", HOST.text("""
+                mkdir -p given; musl-gcc -static -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu -o given/tiny-vm '%s/itests/src/test/c/tiny-vm.c'
+                quietly ramet run -d --name a --no-cache --nested -m 256m -v ./given:/given builtin/busybox sleep 9999
+                echo $(field a accelerator) $(ramet exec a /given/tiny-vm)
+                """.formatted(Checkout.ROOT)));
+    }
+}
