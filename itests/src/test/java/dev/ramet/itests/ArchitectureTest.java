@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -48,9 +48,9 @@ class ArchitectureTest {
                 """));
     }
 
+    @Slow
     @Test
     void aRegistryComposeAndDockersClientGiveThePlatformThatIsAskedFor() {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         assertEquals("pulled\ncomposed\ncommitted\ndocker", HOST.text(OTHER + """
                 printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
@@ -74,9 +74,9 @@ class ArchitectureTest {
     }
 
     /** The manifest is made to say what a host of the other architecture would have written. */
+    @Slow
     @Test
     void aSnapshotFromAHostOfAnotherArchitectureIsRefusedOrEmulated() {
-        Checkout.assumeFull();
         assertEquals("kept", HOST.text(OTHER + """
                 quietly ramet run -d --name a $P builtin/busybox sleep 999; ramet exec a sh -c 'echo kept > /note'
                 quietly ramet snapshot create a --tag full; quietly ramet snapshot create a --tag disk --disk-only; ramet daemon stop

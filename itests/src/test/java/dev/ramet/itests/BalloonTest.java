@@ -2,12 +2,13 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Memory and disk space that a guest frees go back to the host. */
+@Slow
 class BalloonTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -40,7 +41,6 @@ class BalloonTest {
 
     @Test
     void freedMemoryAndDeletedFilesGoBack() {
-        Checkout.assumeFull();
         HOST.text(PRELUDE + """
                 ramet run -d --name a --free-page-reporting builtin/busybox sleep 1000
                 fill a /dev/shm/fill; before=$(resident a); ramet exec a rm /dev/shm/fill; eventually eval '[ $(resident a) -lt $((before - 50)) ]'

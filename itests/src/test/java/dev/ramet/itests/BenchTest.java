@@ -6,16 +6,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** That the benchmark runs and measures. Whether its targets are met is for its reader, not for a test. */
-@EnabledIfSystemProperty(named = "ramet.full", matches = "true", disabledReason = "takes minutes; run bin/test --full")
+@Slow
 class BenchTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();

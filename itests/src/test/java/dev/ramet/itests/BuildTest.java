@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Making images, and handing them on, with no root. */
+@Slow
 class BuildTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asOrdinaryUser();
@@ -56,7 +58,6 @@ class BuildTest {
 
     @Test
     void aCommitIsSavedLoadedAndPushedAfterALogin() {
-        Checkout.assumeFull();
         assertEquals("written set\nwritten set", HOST.text("""
             ramet run --name a builtin/busybox sh -c 'echo written > /f'; quietly ramet commit -c 'ENV V=set' a kept
             look() { ramet run --rm $1 sh -c 'echo $(cat /f) $V'; }

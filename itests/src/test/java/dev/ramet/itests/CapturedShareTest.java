@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -60,9 +60,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void aSecondSnapshotStoresOnlyWhatChangedAndACloneOnlyWhatItWrites() {
-        Checkout.assumeFull();
         assertEquals("same\nsame\nsame", HOST.text(START + """
                 stored() { (cd "$RAMET_HOME"; du -ck $(find . -name 'captured-*' -o -name 'data-*') | tail -1 | cut -f1); }
                 poke() { on $1 "echo $1 | dd of=large bs=1 seek=$2 conv=notrunc 2> /dev/null"; }
@@ -75,9 +75,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void anExportHoldsTheFilesThatAreLeftAndNoPathOfTheHost() {
-        Checkout.assumeFull();
         assertEquals("kept\nkept new\nhost", HOST.text(START + """
                 echo kept > s/file; head -c 50000 /dev/urandom | base64 -w0 > s/deleted; secret=$(head -c 40 s/deleted); head -c 200000 /dev/urandom > s/other
                 ramet run -d --name a -m 256m -v ./s:/s builtin/busybox sleep 9999 > /dev/null
@@ -91,9 +91,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void membersOfACopyShareTheirFolderAndAResetTakesItBack() {
-        Checkout.assumeFull();
         assertEquals("cut one\ncut one\ncut\nheld\ncut\ncut", HOST.text(START + """
                 mkdir s/inner; echo cut > s/inner/file
                 cat > compose.yaml <<'END'
@@ -123,9 +123,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void aStartupSnapshotIsUsedWhileItsMountsAreUnchangedAndItsRunsWriteTheHost() {
-        Checkout.assumeFull();
         assertEquals(
                 "one copy: 1 start\none copy: 1 start\ntwo copy: 2 start\ntwo new: 3 start", HOST.text(START + """
                 mkdir -p config packed; echo one > config/file; echo copy > packed/file
@@ -152,9 +152,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void noCommitIsLostWhenTheHostAndAGuestUseOneSqliteDatabaseInWalMode() {
-        Checkout.assumeFull();
         assertEquals("guest 20 host 20 ok", HOST.text(START + """
                 cat > s/write.py <<'END'
                 import sqlite3, sys, time
@@ -178,9 +178,9 @@ class CapturedShareTest {
                 """));
     }
 
+    @Slow
     @Test
     void eachPostgresOfAComposeFileKeepsItsOwnRows() throws IOException {
-        Checkout.assumeFull();
         assertEquals("""
                 c-1: c-1 100 cut 100
                 c-2: c-2 100 cut 100

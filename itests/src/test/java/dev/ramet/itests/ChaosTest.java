@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.chaos.Chaos;
 import dev.ramet.itests.chaos.Tally;
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
 import java.util.Set;
@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Nothing that was acknowledged is lost, and nothing is left behind, whatever dies. */
+@Slow
 class ChaosTest {
     private static final long SEED = Long.getLong("ramet.seed", 1);
 
@@ -31,7 +32,6 @@ class ChaosTest {
 
     @OnBothEngines
     void aShortRunLeavesNothingAndAPlantedLeakIsFound(String engine) {
-        Checkout.assumeFullUnless(engine.equals("gvisor"));
         Chaos chaos = new Chaos(HOST, engine, SEED, 3);
         HOST.text("""
                 ip link add planted type bridge; nft add table inet planted; mkdir planted "$RAMET_HOME/vms/planted"; mount -t tmpfs none planted
@@ -52,7 +52,6 @@ class ChaosTest {
 
     @OnBothEngines
     void aThousandOperationsWithAHundredKills(String engine) {
-        Checkout.assumeFull();
         Chaos chaos = new Chaos(HOST, engine, SEED, 8);
         chaos.run(1000, 100);
         Tally tally = chaos.finish();
@@ -63,7 +62,6 @@ class ChaosTest {
 
     @OnBothEngines
     void theDaemonDiesAtEveryStepThatTakesSomething(String engine) {
-        Checkout.assumeFull();
         Chaos chaos = new Chaos(HOST, engine, SEED, 1);
         int crashes = chaos.crashAtEveryStep();
         System.out.println(crashes + " crashes\n" + chaos.finish());

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -37,9 +38,9 @@ class CiTest {
                 """.formatted(Checkout.ROOT, actionlint.orElseThrow()));
     }
 
+    @Slow
     @Test
     void theActionPreparesASnapshotOnceForEachKey() {
-        Checkout.assumeFull();
         assertEquals("prepared 1\nrestored 1\nprepared 2\nprepared 3", HOST.text(JOBS + """
                 prepare='echo >> made; ramet prepare --tag db --health-log ready builtin/busybox sh -c "echo $(wc -l < made) > /n; echo ready; sleep 999"'
                 action() { job github kept 'echo $OUTCOME $(ramet exec $(ramet clone db) cat /n);'"$finish" archive=http://127.0.0.1:18000/ramet.tar.gz snapshot=db prepare="$prepare" "$@"; }
@@ -50,9 +51,9 @@ class CiTest {
                 """));
     }
 
+    @Slow
     @Test
     void theTemplateKeepsAGroupsSnapshotUntilItsFilesChange() {
-        Checkout.assumeFull();
         assertEquals("prepared\none\nrestored\none\nprepared\ntwo\n1", HOST.text(JOBS + """
                 mkdir -p project; cd project; echo '{services: {a: {image: builtin/busybox, command: sleep 999}}}' > compose.yaml
                 export RAMET_ARCHIVE=http://127.0.0.1:18000/ramet.tar.gz RAMET_SHA256=$sha256 RAMET_SNAPSHOT=stack RAMET_KEY_FILES='compose.yaml data'

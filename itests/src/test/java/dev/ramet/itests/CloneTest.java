@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -178,6 +179,7 @@ class CloneTest {
                 List.of("source", "c-3"), HOST.run("ramet ls -a --json").json().findValuesAsText("name"));
     }
 
+    @Slow
     @Test
     void aHomeOnANoexecMountWorks() {
         assertEquals("cloned", HOST.text("""

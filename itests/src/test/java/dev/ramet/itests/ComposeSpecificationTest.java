@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -44,9 +44,9 @@ class ComposeSpecificationTest {
             """));
     }
 
+    @Slow
     @Test
     void upFollowsTheFilesAndThenTheirChanges() {
-        Checkout.assumeFull();
         assertEquals("""
             p-main p-part p-worker p-worker-2
             from-file from-variable from-content 7 400
@@ -62,9 +62,9 @@ class ComposeSpecificationTest {
             """));
     }
 
+    @Slow
     @Test
     void stepsRunOnceBeforeAServiceAndAFailedOneStopsIt() {
-        Checkout.assumeFull();
         assertEquals("own step\nsecond\nown step\nsecond", HOST.text("""
         rm -rf s; mkdir s; cd s; cat > compose.yaml <<'END'
         services:
@@ -84,9 +84,9 @@ class ComposeSpecificationTest {
         """));
     }
 
+    @Slow
     @Test
     void aProjectThatDockerComposeStartedIsAGroup() {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         assertEquals("p\nbefore\nbefore\nbefore", HOST.text(PROJECT + """
             eval "$(ramet env docker)"; WORKERS=1 docker compose up -d 2> said; ramet group ls -q
@@ -98,9 +98,9 @@ class ComposeSpecificationTest {
             """));
     }
 
+    @Slow
     @Test
     void dockersClientsBuild() {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         assertEquals("docker 12:34 Dockerfile kept\ncompose 12:34 Dockerfile kept", HOST.text(BuildTest.CONTEXT + """
             eval "$(ramet env docker)"

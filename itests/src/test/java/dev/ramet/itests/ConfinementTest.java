@@ -3,8 +3,8 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -22,9 +22,9 @@ class ConfinementTest {
         new StandInVmm(HOST).assertConfined();
     }
 
+    @Slow
     @Test
     void whatTheHostForbidsIsSaidOnceAndCanBeRequired() {
-        Checkout.assumeFull();
         Result result = HOST.run("""
                     export RAMET_HOME=$PWD/forbidding
                     unshare --map-root-user sh -ec 'for kind in user mnt; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done; ramet daemon start'

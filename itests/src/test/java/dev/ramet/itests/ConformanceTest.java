@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every built-in backend that needs no KVM passes the suite of its kind. {@code LabTest} runs the others. */
+@Slow
 class ConformanceTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -19,21 +21,18 @@ class ConformanceTest {
     @ParameterizedTest
     @ValueSource(strings = {"Qemu", "Overlay", "FileMemory", "Distro", "Busybox", "Fuse"})
     void passes(String backend) {
-        Checkout.assumeFullUnless(backend.equals("Qemu"));
         HOST.text(suite(backend));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"LazyMemory", "EagerMemory", "SharedMemory"})
     void thePageServerPasses(String mode) {
-        Checkout.assumeFull();
         HOST.assumeUserfaultfd();
         HOST.text(suite(mode));
     }
 
     @Test
     void btrfsPasses() {
-        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a file system");
         HOST.text("ramet setup --store store --store-size 2g; trap 'umount -l store' EXIT; TMPDIR=$PWD/store "
                 + suite("Btrfs"));
@@ -41,7 +40,6 @@ class ConformanceTest {
 
     @Test
     void sourcesOfOutsideImagesPass() throws IOException {
-        Checkout.assumeFull();
         TestImages.toolbox(HOST);
         TestImages.configurePodman(HOST);
         HOST.text("""

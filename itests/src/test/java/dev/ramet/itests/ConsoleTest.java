@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,7 @@ class ConsoleTest {
         HOST.run(SERVE + "ramet serve --listen ${site#http://}").assertRefused("Address already in use");
     }
 
+    @Slow
     @Test
     void aDeletedOrReplacedTokenIsDeadInEveryServerAndSocket() {
         assertEquals("200 200\n401 401\n401 401 200 200\n401 200", HOST.text("""
@@ -92,9 +94,9 @@ class ConsoleTest {
         HOST.text("eventually ended flood yes");
     }
 
+    @Slow
     @Test
     void worksInChromium() {
-        Checkout.assumeFull();
         HOST.setVariable("SCREENSHOT", Checkout.WORK.resolve("console.png").toString());
         HOST.runClient("Browser", SERVE + """
                 ramet run -d --name odd --label '<img src=x>=<b>bold</b>' builtin/busybox sh -c 'echo "<script>alert(1)</script>"; sleep 999'

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,6 +65,7 @@ class ContainerTest {
         assertEquals(SEEN, HOST.text(FILES + "ramet run --rm " + OPTIONS));
     }
 
+    @Slow
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -72,31 +73,30 @@ class ContainerTest {
                 "quietly ramet up || true; quietly ramet wait options-a; ramet logs options-a"
             })
     void theOtherFrontEndsGiveTheSameContainer(String start) {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         assertEquals(SEEN, HOST.text(FILES + start));
     }
 
+    @Slow
     @Test
     void oneThatOutgrowsItsMemoryIsKilledAndThatIsReported() {
-        Checkout.assumeFull();
         assertEquals("137 true", HOST.text("""
             ramet run --name hog -m 64m builtin/busybox tail /dev/zero 2> said || status=$?
             grep -q 'ran out of its 64 MiB' said; echo $status $(field hog out_of_memory)
             """));
     }
 
+    @Slow
     @Test
     void oneWithNoSizeGrowsWellPast512MiB() {
-        Checkout.assumeFull();
         assertEquals("grown " + Math.min(2, Runtime.getRuntime().availableProcessors()), HOST.text("""
             ramet run --rm --tmpfs /fill:size=1g builtin/busybox sh -ec 'dd if=/dev/zero of=/fill/f bs=1M count=900 2> /dev/null; echo grown $(nproc)'
             """));
     }
 
+    @Slow
     @Test
     void aPolicyRestartsItUntilItsCountIsUsedOrAUserStopsIt() {
-        Checkout.assumeFull();
         assertEquals("3 2", HOST.text("""
             quietly ramet run -d --name a -m 64m --restart on-failure:2 builtin/busybox sh -c 'echo run; exit 3'
             eventually is a status exited; echo $(logged a run) $(field a restarts)
@@ -106,9 +106,9 @@ class ContainerTest {
             """));
     }
 
+    @Slow
     @Test
     void theHostIsReachedOnlyWhenThatIsAskedFor() {
-        Checkout.assumeFull();
         assertEquals("host", HOST.text("""
             mkdir -p site; echo host > site/index.html; busybox httpd -f -p 127.0.0.1:18090 -h site & trap "kill $!" EXIT
             ramet run --rm -m 64m --add-host host.docker.internal:host-gateway builtin/busybox sh -ec \\
@@ -119,9 +119,9 @@ class ContainerTest {
             """));
     }
 
+    @Slow
     @Test
     void aRunningVmJoinsAndLeavesANetwork() {
-        Checkout.assumeFull();
         assertEquals("b\nb", HOST.text("""
             quietly ramet network create n; quietly ramet run -d --name a -m 64m builtin/busybox sleep 999
             quietly ramet run -d --name b -h b -m 64m --network n builtin/busybox httpd -f -h /etc
@@ -132,9 +132,9 @@ class ContainerTest {
             """));
     }
 
+    @Slow
     @Test
     void everydayCommands() {
-        Checkout.assumeFull();
         assertEquals("""
             a created
             echo hello

@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,9 +87,9 @@ class DaemonTest {
                 """));
     }
 
+    @Slow
     @Test
     void theLogIsBoundedWithoutADaemonEvenAfterACrash() {
-        Checkout.assumeFull();
         assertEquals("6\nbounded\nno gap", HOST.text(PRINTING + """
                 printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"; trap 'rm "$RAMET_HOME/config.toml"' EXIT
                 printing 900000; id=$(field a id)

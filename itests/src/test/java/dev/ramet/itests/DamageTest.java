@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -10,6 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Stored files that were cut short, edited, or written by a later release. */
+@Slow
 class DamageTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -20,7 +21,6 @@ class DamageTest {
             sed -i 's/"format" : [0-9][0-9]*/"format" : 99/' | upgrade Ramet
             """)
     void aRecordIsNamedAndLeftWhileTheRestWorks(String harm, String cause) {
-        Checkout.assumeFull();
         assertEquals("6 named\nworks\nuntouched\nbad good", HOST.text("""
                 for name in good bad; do
                     quietly ramet run -d --name $name builtin/busybox sleep 999; quietly ramet snapshot create $name --tag $name

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,7 @@ class DiffTest {
             } > /dev/null
             """;
 
+    @Slow
     @Test
     void tenGenerationsUnderLoadEqualFullSnapshotsInEveryMode() {
         assertEquals("1 2 3 4 5 6 7 8 9 10\ns10 is intact", HOST.text(PRELUDE + """
@@ -47,6 +49,7 @@ class DiffTest {
     }
 
     /** With its base swapped for a copy, the daemon cannot find the mapping whose changes it would read. */
+    @Slow
     @Test
     void aDiffThatCannotBeTrustedIsRetakenInFull() {
         assertEquals("full\nchanged", HOST.text(PRELUDE + """
@@ -56,6 +59,7 @@ class DiffTest {
                 """));
     }
 
+    @Slow
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -63,7 +67,6 @@ class DiffTest {
                 "truncate -s 2g xfs; mkfs.xfs -q xfs; mkdir store; mount -o loop xfs store; rm xfs"
             })
     void withReflinksOnlyTheChangesTakeSpace(String makeStore) {
-        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a file system");
         List<String> lines =
                 HOST.text("""

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -15,6 +16,7 @@ class DiskTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
+    @Slow
     @Test
     void aSourceWritesInPlaceAndEachCloneHasItsOwnCopy() {
         assertEquals("""
@@ -43,6 +45,7 @@ class DiskTest {
                 """));
     }
 
+    @Slow
     @Test
     void aFileThatVmsShareStaysOpenToThemUntilTheLastHasEnded() {
         assumeTrue(Checkout.isRoot(), "an ordinary user's VMMs run as that user");
@@ -78,9 +81,9 @@ class DiskTest {
         HOST.run("ramet volume create ../up").assertRefused("is not a volume's name");
     }
 
+    @Slow
     @Test
     void anOptionSizesOneVmsDiskAndThoseOfItsClones() {
-        Checkout.assumeFull();
         assertEquals("2 2 2 32", HOST.text("""
                 gib='df -k / | awk "NR == 2 { print int(\\$2 / 1048576) + 1 }"'
                 quietly ramet run -d --name a --storage overlay --opt overlay.disk_gib=9 --opt overlay.DISK_GIB=2 builtin/busybox sleep 9999
@@ -95,10 +98,10 @@ class DiskTest {
                 """));
     }
 
+    @Slow
     @ParameterizedTest
     @ValueSource(strings = {"xfs", "btrfs"})
     void otherFileSystemsGetTheirModules(String type) {
-        Checkout.assumeFull();
         assertEquals(type, HOST.text("""
                 rm -f other.img; truncate -s 400m other.img; mkfs.%s -q other.img > /dev/null
                 ramet run --rm --disk other.img:/d builtin/busybox sh -c 'grep " /d " /proc/mounts | cut -d" " -f3 > /d/type'
@@ -106,9 +109,9 @@ class DiskTest {
                 """.formatted(type)));
     }
 
+    @Slow
     @Test
     void anErofsImageIsRead() {
-        Checkout.assumeFull();
         assertEquals("packed", HOST.text("""
                 mkdir -p tree; echo packed > tree/note; mkfs.erofs tree.erofs tree > /dev/null
                 ramet run --rm --disk tree.erofs:/d:ro builtin/busybox cat /d/note

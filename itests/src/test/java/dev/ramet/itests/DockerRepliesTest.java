@@ -3,7 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.nio.file.Files;
@@ -102,9 +102,9 @@ class DockerRepliesTest {
                 """));
     }
 
+    @Slow
     @Test
     void networksAreAsTheGuestSeesThem() {
-        Checkout.assumeFull();
         assertEquals("""
                 {'80/tcp': 1, '81/tcp': None} [80, 81]
                 True False
@@ -139,9 +139,9 @@ class DockerRepliesTest {
                 """));
     }
 
+    @Slow
     @Test
     void anEndIsToldAsItWas() {
-        Checkout.assumeFull();
         assertEquals("""
                 137 True
                 7 False running True
@@ -172,9 +172,9 @@ class DockerRepliesTest {
                 """));
     }
 
+    @Slow
     @Test
     void requestsTakeEffectAndStatsAreTheGuests() {
-        Checkout.assumeFull();
         TestImages.toolbox(HOST);
         assertEquals("""
                 1048576 unset
@@ -202,9 +202,9 @@ class DockerRepliesTest {
                 """));
     }
 
+    @Slow
     @Test
     void imagesAndTheVmsOfOtherFrontEndsAreDescribed() {
-        Checkout.assumeFull();
         assertEquals("""
                 2001-02-03T04:05:06Z 981173106 ada SIGUSR1 1
                 source ['sh', '-c'] ['sleep 999'] ['90/tcp'] SIGUSR1 True

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.Terminal;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -90,9 +90,9 @@ class DockerTest {
                 """));
     }
 
+    @Slow
     @Test
     void inputGoesOnAfterARestartOfTheDaemon() {
-        Checkout.assumeFull();
         assertEquals("first second", run("""
                 quietly docker run -di --name cat $box cat
                 send() { echo $1 | docker attach --sig-proxy=false cat > /dev/null & eventually logged cat $1; kill $!; }
@@ -100,9 +100,9 @@ class DockerTest {
                 """));
     }
 
+    @Slow
     @Test
     void aTerminalIsResized() {
-        Checkout.assumeFull();
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("export DOCKER_HOST=unix://" + HOST.text("docker_socket"));
             for (String command : List.of(
@@ -121,9 +121,9 @@ class DockerTest {
         }
     }
 
+    @Slow
     @Test
     void filesGoInAndOutWhetherItRunsOrNot() {
-        Checkout.assumeFull();
         assertEquals("""
                 early 1234 staged
                 written
@@ -167,9 +167,9 @@ class DockerTest {
                 """));
     }
 
+    @Slow
     @Test
     void anImageIsSavedAndPushedAfterALogin() {
-        Checkout.assumeFull();
         assertEquals("Login Succeeded\nyes\nyes\nImages Containers Local Volumes Build Cache", run("""
             htpasswd -Bbn ada secret > users; at=127.0.0.1:5001; export DOCKER_CONFIG=$PWD/pusher
             echo "{version: 0.1, storage: {filesystem: {rootdirectory: $PWD/pushed}}, http: {addr: '$at'}, auth: {htpasswd: {realm: r, path: $PWD/users}}}" > registry.yml
@@ -269,9 +269,9 @@ class DockerTest {
                 """));
     }
 
+    @Slow
     @Test
     void aRunningContainersVolumeCanBeMountedAgainAndItsSnapshotExported() {
-        Checkout.assumeFull();
         assertEquals("first\nfirst\nsecond\nfirst\nsecond", run("""
             quietly docker run -d --name first -v both:/v $box sh -c 'echo first > /v/f; echo up; sleep 999'; eventually logged first up
             docker run --rm -v both:/v $box sh -c 'cat /v/f; echo second >> /v/f'; docker exec first cat /v/f
@@ -282,9 +282,9 @@ class DockerTest {
             """));
     }
 
+    @Slow
     @Test
     void onlyAnonymousVolumesGoWithTheirContainer() {
-        Checkout.assumeFull();
         assertEquals("""
                 covered
                 named
@@ -309,9 +309,9 @@ class DockerTest {
                 """));
     }
 
+    @Slow
     @Test
     void aTakenPortIsRefusedAndTheStopSignalHoldsOnEveryFrontEnd() {
-        Checkout.assumeFull();
         assertEquals("""
                 INT 7
                 created
@@ -330,7 +330,7 @@ class DockerTest {
             --network host | a network, of its own
             --pid host | shares no namespace
             --device /dev/null | no device of the host
-            --platform linux/arm64 | not linux/arm64
+            --platform linux/riscv64 | not linux/riscv64
             -m 2m | 6 MiB
             -v /tmp/x.sock:/var/run/docker.sock | never given Docker
             """)
@@ -366,9 +366,9 @@ class DockerTest {
                 """);
     }
 
+    @Slow
     @Test
     void aSnapshotOutlivesItsSourcesNetwork() {
-        Checkout.assumeFull();
         assertEquals("out\nname", run("""
                 quietly docker network create old; quietly docker network create new
                 quietly docker run -d --name one --network old -p 80 $box sh -c 'echo out > /index.html; httpd -f -h /'

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,6 +30,7 @@ class EndingTest {
                 """));
     }
 
+    @Slow
     @Test
     void aForkInheritsItsSourcesOwnerAndExpiry() {
         assertEquals("", HOST.text(TRAPS + """

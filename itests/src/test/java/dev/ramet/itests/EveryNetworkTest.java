@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
 import org.junit.jupiter.api.Order;
@@ -21,16 +22,17 @@ class EveryNetworkTest {
     @Order(2)
     static final World WORLD = new World(HOST);
 
+    @Slow
     @ParameterizedTest
     @ValueSource(strings = {"Rootless", "Bridged", "Routed", "User", "None"})
     void passesItsSuite(String mode) {
-        Checkout.assumeFull();
         HOST.text("'%s/itests/lab/suite' 'suites.Modes$%s'".formatted(Checkout.ROOT, mode));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"rootless", "bridged", "routed", "user"})
     void portsCarryUdpBulkDataAndACrowdToTheGuestsLoopback(String mode) {
+        Checkout.assumeFullUnless(mode.equals("rootless") || mode.equals("user"));
         assertEquals("ok\n".repeat(6) + "1000\n1000\nsame\nclosed\nclosed", WORLD.text("""
                 ramet run -d --name a --network %s -p 7,192.0.2.2:17007:7,0.0.0.0:17007:7/udp oci:probe net-probe serve 127.0.0.1 7 > /dev/null
                 eventually logged a up; clone=$(ramet fork a); local=$(ramet port a 7 | head -1)
@@ -58,10 +60,10 @@ class EveryNetworkTest {
                 """.formatted(mode)));
     }
 
+    @Slow
     @ParameterizedTest
     @ValueSource(strings = {"rootless", "bridged", "routed"})
     void theRouterLogsInToAProxyThatTheGuestMayReach(String mode) {
-        Checkout.assumeFull();
         assertEquals("u:pw\n192.0.2.2", WORLD.text(World.PROXY + """
                 proxy 192.0.2.2; export http_proxy=u:pw@192.0.2.2:3128
                 serve a --network %1$s; ask a 192.0.2.2 'CONNECT good.test:443'; try a tcp 203.0.113.10 80

@@ -3,16 +3,16 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The lab and the ledger, as their manual has them. */
-@EnabledIfSystemProperty(named = "ramet.full", matches = "true", disabledReason = "takes minutes; run bin/test --full")
+@Slow
 class ExamplesTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();

@@ -2,8 +2,8 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,9 +29,9 @@ class ExportTest {
         assertOnlyWhatIsKeptLeaves("", engine.equals("qemu") ? IN_A_GUESTS_MEMORY : "KEPT_tmpfs_");
     }
 
+    @Slow
     @Test
     void norDoTheyLeaveAnArm64Guest() {
-        Checkout.assumeFull();
         assertOnlyWhatIsKeptLeaves("--platform linux/arm64", IN_A_GUESTS_MEMORY);
     }
 
@@ -65,9 +65,9 @@ class ExportTest {
                 """));
     }
 
+    @Slow
     @Test
     void aDiffLeavesWithoutWhatItsParentHad() {
-        Checkout.assumeFull();
         assertEquals("GONE_balloon_ KEPT_file_\nKEPT_file_\nKEPT_file_", HOST.text(PRELUDE + """
                 quietly ramet run -d --name a -m 256m --cpus 2 --balloon 0 builtin/busybox sleep 9999
                 ramet exec a sh -c 'yes GONE_balloon_ | head -c 60000000 | tee /dev/shm/big > /big; echo KEPT_file_ > /kept'
@@ -78,9 +78,9 @@ class ExportTest {
                 """));
     }
 
+    @Slow
     @OnBothEngines
     void aTerminalForgetsWhatWentThroughIt(String engine) {
-        Checkout.assumeFull();
         HOST.use(engine);
         assertEquals("KEPT_file_", HOST.text(PRELUDE + """
                 quietly ramet run -dt --name a -m 256m builtin/busybox sleep 9999
@@ -90,9 +90,9 @@ class ExportTest {
     }
 
     /** Once the group is down, its network is gone too. */
+    @Slow
     @OnBothEngines
     void aGroupLeavesWithoutWhatItsMembersToldEachOther(String engine) {
-        Checkout.assumeFull();
         HOST.use(engine);
         assertEquals("KEPT_page_\nKEPT_page_", HOST.text(PRELUDE + """
                 mkdir -p pair; cd pair
@@ -106,9 +106,9 @@ class ExportTest {
                 """));
     }
 
+    @Slow
     @Test
     void aDiskThatCannotBeScrubbedIsRefused() {
-        Checkout.assumeFull();
         HOST.run("""
                 truncate -s 400m other.img; mkfs.xfs -qf other.img
                 quietly ramet run -d --name a --disk other.img:/d builtin/busybox sleep 9999

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -177,10 +178,10 @@ class GeneratorTest {
                 """));
     }
 
+    @Slow
     @OnBothEngines
     void anOpenPostgresSession(String engine) throws IOException {
         HOST.use(engine);
-        Checkout.assumeFull();
         assertEquals("session=1 uuid=3", HOST.text(COMPARE + """
                 ramet run -d --name a '%s' > /dev/null; eventually ramet exec a pg_isready
                 ramet exec a mkfifo /tmp/ask /tmp/answer
@@ -194,7 +195,7 @@ class GeneratorTest {
     }
 
     private static String runtimes() throws IOException {
-        Checkout.assumeFull();
+        Checkout.assumeFullUnless(false);
         Path work = Files.createDirectories(Checkout.WORK);
         Result.of(new ProcessBuilder("bash", "-ec", RUNTIMES).directory(work.toFile()), Duration.ofMinutes(15))
                 .text();

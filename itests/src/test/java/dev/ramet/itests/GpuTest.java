@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,9 +47,9 @@ class GpuTest {
     }
 
     /** NVIDIA's own hooks, in a clone of a real guest, with stand-ins for its programs. */
+    @Slow
     @Test
     void cudaStateIsParkedAndResumedInOrderWhateverFails() {
-        Checkout.assumeFull();
         assertEquals("""
                 0 /dev/nvidia1 /usr/lib64/libcuda.so.1
                 nvidia-smi does not list 3 GPUs
@@ -109,11 +110,11 @@ class GpuTest {
                 """.formatted(NVIDIA, Checkout.ROOT)));
     }
 
+    @Slow
     @Test
     void nvidiasDriverIsBuiltOnceAndLoadedBeforeTheSnapshot() {
         String packages = System.getenv("RAMET_TEST_NVIDIA_PACKAGES");
         assumeTrue(packages != null, "RAMET_TEST_NVIDIA_PACKAGES does not name a folder of NVIDIA's packages");
-        Checkout.assumeFull();
         assertEquals(
                 """
                 nvidia_uvm nvidia

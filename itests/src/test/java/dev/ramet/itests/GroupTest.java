@@ -50,6 +50,7 @@ class GroupTest {
 
     @OnBothEngines
     void copiesCarryOnTheirConnectionsAndNeverMeet(String engine) {
+        Checkout.assumeFullUnless(engine.equals("gvisor"));
         HOST.use(engine);
         assertEquals("""
         before source

@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -24,9 +25,9 @@ class GuestSettingsTest {
                 """);
     }
 
+    @Slow
     @Test
     void aProfileBootsItsKernelWithItsArguments() {
-        Checkout.assumeFull();
         assertEquals("colour=green", HOST.text("""
                 guest=$(dirname $(type -P ramet))/../libexec/guest/$(dpkg --print-architecture); dpkg-deb -x $guest/linux.deb linux
                 printf '[profile.mine]\\nkernel = "%s"\\nmodules = "%s"\\nboot_arguments = ["colour=green"]' $PWD/linux/boot/vmlinuz-* $PWD/linux/lib/modules/* > "$RAMET_HOME/config.toml"
@@ -34,9 +35,9 @@ class GuestSettingsTest {
                 """));
     }
 
+    @Slow
     @Test
     void aNestedGuestRunsAVmOfItsOwnAndSoDoesItsClone() {
-        Checkout.assumeFull();
         assertEquals("42\n42\nnone", HOST.text("""
                 mkdir -p given; musl-gcc -static -Wall -Werror -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu \\
                     -o given/tiny-vm '%s/itests/src/test/c/tiny-vm.c'
@@ -46,9 +47,9 @@ class GuestSettingsTest {
                 """.formatted(Checkout.ROOT)));
     }
 
+    @Slow
     @Test
     void aNestedArm64GuestHasKvm() {
-        Checkout.assumeFull();
         HOST.text(
                 "ramet run --rm --nested --platform linux/arm64 -u nobody builtin/busybox sh -c 'test -c /dev/kvm && exec 3<> /dev/kvm'");
     }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.Terminal;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -148,9 +149,9 @@ class GvisorTest {
                 """));
     }
 
+    @Slow
     @Test
     void oneThatMovesToTheEmulatorGetsTheEmulatorsSize() {
-        Checkout.assumeFull();
         assertEquals("gvisor 4\nqemu 2", HOST.text("""
                 ramet daemon stop; export RAMET_JAVA_OPTIONS='-XX:ActiveProcessorCount=4 -Dramet.default.mib=512'; trap 'ramet daemon stop' EXIT; mkdir both
                 for vm in a b; do quietly ramet create --name $vm -v ./both:/s builtin/busybox sleep 1000; done

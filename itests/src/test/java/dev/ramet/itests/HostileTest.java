@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -23,9 +24,9 @@ class HostileTest {
         HOST.text("ramet daemon stop");
     }
 
+    @Slow
     @Test
     void aFloodAndASilenceCostLittleAndHoldNobodyUp() {
-        Checkout.assumeFull();
         assertEquals("served\nbounded\ntimed out\nserved", HOST.text("""
                 printf '[vm]\\nlog_mib = 2\\nguest_timeout = 5' > "$RAMET_HOME/config.toml"
                 for vm in honest silent; do ramet run -d --name $vm builtin/busybox sleep 999; done > /dev/null; pid=$(daemon_pid)

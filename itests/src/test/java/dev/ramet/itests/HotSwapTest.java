@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestBundles;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.support.Folders;
@@ -94,9 +95,9 @@ class HotSwapTest {
     }
 
     /** The first census follows an update of each bundle, so that whatever is made only once is in both. */
+    @Slow
     @Test
     void fiftyUpdatesLeakNothing() {
-        Checkout.assumeFull();
         List<String> censuses = HOST.text(PRELUDE + """
                 jcmd() { "$(cat '%s/lib/java-home')/bin/jcmd" $daemon "$@"; }
                 use() { ramet rm -f $(ramet clone s) > /dev/null; ramet exec a true; ramet plugins > /dev/null; }
@@ -115,9 +116,9 @@ class HotSwapTest {
         assertEquals(censuses.getFirst(), censuses.getLast());
     }
 
+    @Slow
     @Test
     void aBrokenJarIsReportedAndHarmsNothing() throws IOException {
-        Checkout.assumeFull();
         Path jars = Files.createDirectory(HOST.folder().resolve("jars"));
         Files.writeString(jars.resolve("truncated.jar"), "PK");
         TestBundles.write(jars.resolve("plain.jar"), Map.of());

@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,9 +39,9 @@ class InheritanceTest {
                 """.formatted(TestHost.OUTSIDE)));
     }
 
+    @Slow
     @Test
     void aGroupsCopyKeepsOnlyTheConnectionsBetweenItsMembers() {
-        Checkout.assumeFull();
         assertEquals("""
                 member=open stranger=reset
                 member=reset stranger=reset

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ramet.itests.rig.Binaries;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,10 +23,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs a real KVM. It runs in the lab host, unless this host has one. */
+@Slow
 class LabTest {
     @Test
     void returnsACommandsOutputAndStatusFromAHostWithEverything() {
-        Checkout.assumeFull();
         Result result = lab("--emulate", "bash", "-ec", """
                 test -w /dev/kvm; grep -qw memory /sys/fs/cgroup/cgroup.controllers; test -d /sys/kernel/iommu_groups/0
                 grep -q 'HugePages_Free: *[1-9]' /proc/meminfo; command -v ramet > /dev/null
@@ -37,19 +38,16 @@ class LabTest {
 
     @Test
     void qemuRunsUnderKvm() {
-        Checkout.assumeFull();
         passes("suites.QemuUnderKvm");
     }
 
     @Test
     void guestsGetHugePagesAndKvmOfTheirOwn() {
-        Checkout.assumeFull();
         passes("suites.KvmGuests");
     }
 
     @Test
     void theServiceLeavesVmsRunningWhenItIsRestartedOrUpgraded() {
-        Checkout.assumeFull();
         makePackages();
         assertEquals(
                 """
@@ -67,7 +65,6 @@ class LabTest {
 
     @Test
     void aPowerCutLeavesEverySnapshotAndImageWholeOrAbsent(@TempDir Path folder) throws IOException {
-        Checkout.assumeFull();
         String notes = Files.createDirectory(folder.resolve("notes")).toString();
         Function<String, Result> boot = lastFile -> lab(
                 "--disk",
@@ -92,7 +89,6 @@ class LabTest {
     @ParameterizedTest
     @ValueSource(strings = {"bookworm", "trixie"})
     void theMainJobRunsUnderDebiansAppArmorProfiles(String release) {
-        Checkout.assumeFull();
         assertEquals("""
                 source served, REACHED 1
                 copy served, REACHED 1
@@ -104,7 +100,6 @@ class LabTest {
 
     @Test
     void theDoctorMendsWhatStandsInTheWayOnUbuntu() {
-        Checkout.assumeFull();
         makePackages();
         assertEquals("""
                 lacks: network rootless,qemu with KVM
@@ -129,7 +124,6 @@ class LabTest {
         "gvisor, runsc, 'native, aarch64'"
     })
     void theArm64PackageDoesTheMainJob(String hypervisor, String program, String engine) {
-        Checkout.assumeFull();
         assumeTrue(
                 program == null
                         || Files.exists(
@@ -142,21 +136,18 @@ class LabTest {
 
     @Test
     void aHostWithLargerPagesIsRefusedByName() {
-        Checkout.assumeFull();
         check("check-arm64", "--cpus", "1", "--kernel", "trixie:linux-image-arm64-16k")
                 .assertRefused("this host's memory pages are 16 KiB");
     }
 
     @Test
     void vfioPassesItsConformanceSuite() {
-        Checkout.assumeFull();
         System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.BuiltIn$Vfio")
                 .text());
     }
 
     @Test
     void nfsWorks() {
-        Checkout.assumeFull();
         System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());
     }
 
@@ -166,7 +157,6 @@ class LabTest {
         if (!hypervisor.equals("Qemu")) {
             Binaries.CLOUD_HYPERVISOR.path();
         }
-        Checkout.assumeFull();
         System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
                 .text());
     }
@@ -185,14 +175,12 @@ class LabTest {
     })
     void theRealBinaryPasses(Binaries binary, String suite) {
         binary.path();
-        Checkout.assumeFull();
         passes(suite);
     }
 
     @Test
     void aDiskMovesBetweenThem() {
         Stream.of(Binaries.values()).forEach(Binaries::path);
-        Checkout.assumeFull();
         passes("suites.AcrossHypervisors");
     }
 

@@ -2,12 +2,13 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The host's space follows what a guest uses, and chains of layers stay short. */
+@Slow
 class LayerTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -22,7 +23,6 @@ class LayerTest {
 
     @Test
     void layersThatNoSnapshotNeedsAreMerged() {
-        Checkout.assumeFull();
         assertEquals("4\n3\n3 3\n3", HOST.text(PRELUDE + """
                 for n in 1 2; do
                     overwrite /big $n; quietly ramet snapshot create a --disk-only --tag s; quietly ramet snapshot rm s
@@ -37,7 +37,6 @@ class LayerTest {
 
     @Test
     void aStoppedVmsLayersAreMergedToo() {
-        Checkout.assumeFull();
         assertEquals("5\n3\n2", HOST.text(PRELUDE + """
                 for n in 1 2; do overwrite /big $n; quietly ramet snapshot create a --tag s$n; done
                 quietly ramet stop -t 0 a; layers a disk-; quietly ramet snapshot rm s1 s2; layers a disk-
@@ -48,7 +47,6 @@ class LayerTest {
 
     @Test
     void aVolumeGivesBackWhatIsDeleted() {
-        Checkout.assumeFull();
         HOST.text(PRELUDE + """
                 overwrite /v/big 1; ramet exec a sync; not takes_under 30 'drive-*'
                 ramet exec a sh -c 'rm /v/big; sync'; eventually takes_under 10 'drive-*'
@@ -58,7 +56,6 @@ class LayerTest {
 
     @Test
     void chainsStayShortOverGenerationsOfForks() {
-        Checkout.assumeFull();
         assertEquals("20 20", HOST.text(PRELUDE + """
                 vm=a
                 for n in $(seq 20); do

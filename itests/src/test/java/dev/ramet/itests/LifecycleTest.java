@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +22,9 @@ class LifecycleTest {
 
     private static final String IDLE = "ramet run -d --name a builtin/busybox sleep 1000 > /dev/null\n";
 
+    @Slow
     @Test
     void aCancelledRemovalLeavesTheVmAsItWas() {
-        Checkout.assumeFull();
         assertEquals("unsynced\nrebooted", HOST.text("""
             ramet run -d --name a builtin/busybox sh -c 'trap "echo asked" TERM; echo ready; while :; do sleep 0.1; done' >/dev/null
             eventually logged a ready
@@ -78,6 +78,7 @@ class LifecycleTest {
         assertEquals("back", HOST.text("ramet start a > /dev/null; ramet exec a echo back"));
     }
 
+    @Slow
     @Test
     void aFailedBootShowsTheConsole() {
         HOST.run("""
@@ -147,9 +148,9 @@ class LifecycleTest {
                         "ramet run --rm --cpus 2 -m 4g builtin/busybox sh -c 'echo $(nproc) $(($(free -m | awk \"/Mem/ { print \\$2 }\") / 1024))'"));
     }
 
+    @Slow
     @Test
     void theLogIsBounded() {
-        Checkout.assumeFull();
         assertEquals("2000000\nbounded\n2000000", HOST.text("""
                 printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"
                 ramet run --name a builtin/busybox seq 2000000 | (sleep 4; wc -l)

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -35,9 +35,9 @@ class LogTest {
                 """));
     }
 
+    @Slow
     @Test
     void dockersClientFailsAtAGapToo() {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         assertEquals("1 1\n1 1\n90000", HOST.text(DOCKER + FLOOD + """
                 { docker logs -f a 2> said || echo $? > status; } | stalled > seen & reader=$!

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
 import java.util.Map;
@@ -23,9 +24,9 @@ class MinimalProfileTest {
                 .assertRefused("more.config, line 2: \"wireguard\" is not like CONFIG_NAME=y");
     }
 
+    @Slow
     @Test
     void aProfilesFragmentIsTriedOnThePinnedSourceBeforeTheBuild() {
-        Checkout.assumeFull();
         ProcessBuilder download =
                 new ProcessBuilder(Checkout.INSTALLATION + "/libexec/debian-package", "linux-source", "all");
         download.environment().put("RAMET_CACHE", Checkout.WORK + "/cache");
@@ -36,9 +37,9 @@ class MinimalProfileTest {
                 """, Duration.ofMinutes(10)).assertRefused("the kernel did not take CONFIG_NO_SUCH_OPTION=y");
     }
 
+    @Slow
     @Test
     void passesTheEndToEndTestsAndItsSuite() {
-        Checkout.assumeFull();
         ProcessBuilder setup = new ProcessBuilder(
                 "sh",
                 "-ec",

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
 import java.util.Map;
@@ -46,6 +46,7 @@ class NamedNetworkTest {
                 """));
     }
 
+    @Slow
     @Test
     void aGuestWithTwoCardsRoutesBetweenInternalNetworks() {
         assertEquals("10.1.0.254/24 10.2.0.254/24\n10.1.0.2\nclosed\nclosed\n0\n10.1.0.1\n192.0.2.2", WORLD.text("""
@@ -137,9 +138,9 @@ class NamedNetworkTest {
                 """));
     }
 
+    @Slow
     @Test
     void namesCloseWithoutTheDaemonAndAllTrafficWithoutTheGate() {
-        Checkout.assumeFull();
         assertEquals("192.0.2.2 192.0.2.2\nclosed 192.0.2.2\n192.0.2.2 192.0.2.2\nclosed closed", WORLD.text("""
                 serve a -p 80 --allow only4.test --allow 203.0.113.20
                 ramet exec a sh -ec 'mkdir -p /w/cgi-bin; cd /w/cgi-bin; httpd -h /w

@@ -8,6 +8,8 @@ import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -65,7 +67,8 @@ class OrdinaryUserTest {
         assumeFalse(
                 HOST.text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "every user may use userfaultfd here");
         HOST.run("ramet fork $(ramet run -d builtin/busybox sleep 1000) --memory-mode lazy")
-                .assertRefused("the right to use userfaultfd\nFix: sudo ");
+                .assertRefused("the right to use userfaultfd\nFix: "
+                        + (Files.exists(Path.of("/dev/userfaultfd")) ? "ramet doctor --fix" : "use Linux 6.1"));
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -52,9 +52,9 @@ class OrphanTest {
                 """));
     }
 
+    @Slow
     @Test
     void postgresOutlastsChecksThatTimeOut() throws IOException {
-        Checkout.assumeFull();
         assertEquals("unhealthy\n0", HOST.text("""
                 quietly ramet run -d --name db -m 512m -p 5432 --health-cmd 'echo >> /tmp/checks; sleep 100; true' \\
                     --health-timeout 1s --health-interval 1s --health-retries 1 '%s'

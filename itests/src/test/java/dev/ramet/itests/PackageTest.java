@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What users install, each in a fresh Debian that has no JDK, Maven or compiler. */
+@Slow
 class PackageTest {
     private static final String FUNCTIONS = """
             # inside ROOT SCRIPT: its processes end with it.
@@ -31,7 +33,6 @@ class PackageTest {
 
     @BeforeAll
     static void makeThePackagesAndASystem() {
-        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "it needs root, for a system of its own");
         run("""
                 "$CHECKOUT/bin/package" --no-build

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,9 +75,9 @@ class PageServerTest {
         assertTrue(kibibytes.getFirst() > 15_000 && kibibytes.getLast() < 8_000, kibibytes::toString);
     }
 
+    @Slow
     @Test
     void aServeCommandKeepsItsServerAndItsOptions() {
-        Checkout.assumeFull();
         assertEquals("1: OK\nstatus 3\n0\nshared\nmany faults\nno working set\nkept\ngone", HOST.text(SNAPSHOT + """
                 ramet snapshot serve s --uffd-mode minor --uffd-prefetch off 2> /dev/null & serve=$!
                 ramet snapshot run --pid $serve --exec 'cd /dev/shm; md5sum -c 1.sum; exit 3' || echo status $?

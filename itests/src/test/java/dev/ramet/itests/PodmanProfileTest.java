@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -31,9 +32,9 @@ class PodmanProfileTest {
                         .assertRefused(cause));
     }
 
+    @Slow
     @Test
     void runsTheImageInPodmanBesideOtherContainers() throws IOException {
-        Checkout.assumeFull();
         Files.writeString(HOST.folder().resolve("note"), "from a file\n");
         String settings = "[guest.podman]\npackages = ['jq']\nfiles = ['%s/note:/etc/note']\n".formatted(HOST.folder());
         Path online = Files.createDirectory(HOST.folder().resolve("online"));

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.Collections;
 import java.util.List;
@@ -91,9 +91,9 @@ class PoolTest {
                 """));
     }
 
+    @Slow
     @Test
     void aPoolOutlastsADeadMemberACrashAndARestartButNotItsSnapshot() {
-        Checkout.assumeFull();
         assertEquals("2 folders\nnone while stopped\nalive\n[]\n1 folder", HOST.text(SNAPSHOT + """
                 ramet pool set s 2
                 kill -9 $(vmms | head -1); sleep 0.5; eventually ready user 2/2
@@ -131,6 +131,7 @@ class PoolTest {
                 """));
     }
 
+    @Slow
     @Test
     void aRepeatedImageGetsAPoolThatHoldsNothingOfAnyRunAndGoesWhenIdle() {
         assertEquals("[]\nown 0 1\n000001ffffffffff\n2 hits\n0", HOST.text(FUNCTIONS + """
@@ -164,9 +165,9 @@ class PoolTest {
         assertEquals("c", HOST.text("ramet exec c true; ramet ls -a | awk 'NR > 1 { print $2 }'"));
     }
 
+    @Slow
     @Test
     void aHundredClonesRunAtOnce() {
-        Checkout.assumeFull();
         assertEquals("100", HOST.text(SNAPSHOT + """
                 for clone in $(ramet clone s -n 100); do busybox wget -qO- http://$(ramet port $clone 80)/etc/machine-id; done | sort -u | wc -l
                 """));

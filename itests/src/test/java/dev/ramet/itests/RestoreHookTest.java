@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -34,9 +34,9 @@ class RestoreHookTest {
                 """));
     }
 
+    @Slow
     @Test
     void systemdBootsAndItsClonesServeNewHostKeys() throws IOException {
-        Checkout.assumeFull();
         // The kernel reports a halt in a PID namespace as SIGINT; see reboot(2). A stop that timed out would give 137.
         assertEquals("running\n9\n3\n130", HOST.text("""
                 ramet run -d --name a --privileged -p 22 '%s' > /dev/null

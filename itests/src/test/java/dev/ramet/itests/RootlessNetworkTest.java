@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
 import org.junit.jupiter.api.Order;
@@ -49,10 +50,10 @@ class RootlessNetworkTest {
     }
 
     /** One stand-in for pasta is denied something, and the other says that it is ready but carries nothing. */
+    @Slow
     @ParameterizedTest
     @CsvSource({"echo denied >&2; exit 1, denied", "echo $$; exec sleep 1000, send UDP through the router"})
     void aModeThatCarriesNoPacketIsPassedOver(String pasta, String cause) {
-        Checkout.assumeFull();
         assertEquals("user\n192.0.2.2\n1", WORLD.text("""
                 mkdir -p broken; printf '#!/bin/sh\\n%%s\\n' '%s' > broken/pasta; chmod +x broken/pasta
                 ramet daemon stop; trap 'ramet rm -af -t 0 > /dev/null; ramet daemon stop' EXIT; PATH=$PWD/broken:$PATH ramet daemon start

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -122,9 +123,9 @@ class ShareTest {
                 .assertRefused("now leads elsewhere");
     }
 
+    @Slow
     @Test
     void largeTransfersSurviveBrokenLinks() {
-        Checkout.assumeFull();
         assertEquals("intact\nintact", HOST.text(SHARED + """
                 head -c 5000000 /dev/urandom > "$s/noise"
                 ramet exec -d -w /s a sh -c 'until [ -e /enough ]; do
@@ -168,9 +169,9 @@ class ShareTest {
         assertEquals("", HOST.text("ramet ls -aq; ramet volume ls -q"));
     }
 
+    @Slow
     @Test
     void gitAndSqliteWorkAlsoFromTwoVmsAtOnce() throws IOException {
-        Checkout.assumeFull();
         assertEquals("200\nok\nwal\n1\nclean", HOST.text("""
                 rm -rf work; mkdir work
                 for vm in a b; do ramet run -d --name $vm -v ./work:/w -w /w '%s' sleep 9999 > /dev/null; done

@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -32,9 +32,9 @@ class SharedVolumeTest {
             """));
     }
 
+    @Slow
     @Test
     void aLockHoldsAcrossVms() {
-        Checkout.assumeFull();
         HOST.text("""
             musl-gcc -static -o with-lock -x c - <<< '#include <fcntl.h>
               #include <sys/file.h>
@@ -55,9 +55,9 @@ class SharedVolumeTest {
             """);
     }
 
+    @Slow
     @Test
     void aDiskBecomesSharedWithItsFilesAndOwners() {
-        Checkout.assumeFull();
         assertEquals("5:6 640\nold new\nold new", HOST.text("""
             ramet run --rm -m 64m -v v:/d builtin/busybox sh -c 'mkdir /d/sub; echo old > /d/sub/f; chown 5:6 /d/sub/f; chmod 640 /d/sub/f'
             quietly ramet create --name a -m 64m -v v:/d builtin/busybox sleep 999

@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -13,13 +14,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The README's second example, on stand-ins for the images that it names. */
+@Slow
 class ShopTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
 
     @BeforeAll
     static void storeTheImages() throws IOException {
-        Checkout.assumeFull();
         HOST.assumeDocker();
         HOST.run("""
             for name in postgres:17 redis:8 nginx:1.28 python:3.13-slim; do ramet tag $(ramet pull '%s':${name%%:*} | tail -n 1) $name; done

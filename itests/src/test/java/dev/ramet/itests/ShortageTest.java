@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -17,9 +18,9 @@ class ShortageTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser().withGvisor();
 
+    @Slow
     @Test
     void aFullDiskFailsCommandsAndHoldsAGuestsWritesUntilThereIsRoom() {
-        Checkout.assumeFull();
         assumeTrue(Checkout.isRoot(), "only root can mount a small disk");
         assertEquals("waits\nsame\nall work again", HOST.text(FUNCTIONS + """
                 mkdir small; mke2fs -q -t ext4 -m 0 small.img 600m > /dev/null; mount -o loop small.img small; chmod 700 small; export RAMET_HOME=$PWD/small

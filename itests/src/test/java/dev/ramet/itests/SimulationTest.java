@@ -3,7 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -111,9 +111,9 @@ class SimulationTest {
         """));
     }
 
+    @Slow
     @Test
     void theSnapshotFollowsWhatItsSetUpReadsAndTheSetUpLeavesTheHostsFolderAlone() {
-        Checkout.assumeFull();
         assertEquals("3 tags\nmine\ntwo", HOST.text("""
         rm -rf own; mkdir -p own/data own/sql; cd own; echo mine > data/note; echo one > sql/1.sql
         cat > compose.yaml <<'END'
@@ -130,6 +130,7 @@ class SimulationTest {
     }
 
     /** The driver makes up its own operation, and starts long after the fault's planned end. */
+    @Slow
     @Test
     void aFaultWaitsForAnOperationAndASeedThatTestedNothingDoesNotPass() {
         assertEquals("""
@@ -167,6 +168,7 @@ class SimulationTest {
     }
 
     /** The driver on the host answers its first operation, and never its second. */
+    @Slow
     @Test
     void aSweepIsShardedResumedAndReported() {
         assertEquals("""

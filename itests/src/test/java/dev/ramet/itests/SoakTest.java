@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The daemon is no larger after many VMs than after some. */
+@Slow
 class SoakTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -18,7 +19,6 @@ class SoakTest {
 
     @Test
     void twoThousandCyclesLeaveTheDaemonAsItWas() {
-        Checkout.assumeFull();
         HOST.text(
                 "ramet run -d --name a -m 192m builtin/busybox sleep 99999; ramet snapshot create a --tag warm; ramet rm -f -t 0 a");
         Size early = after(500);

@@ -3,7 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.util.List;
@@ -47,24 +47,25 @@ class StartCacheTest {
         """));
     }
 
+    @Slow
     @Test
     void aCacheTooSmallForOneBootCostsOneExtraBootOnly() {
-        Checkout.assumeFull();
         assertEquals("1", HOST.text(PRELUDE + """
         printf '[vm]\\ncache_mib = 1' > "$RAMET_HOME/config.toml"
         how -m 200m > /dev/null; how -m 200m > /dev/null; grep -c 'boot the kernel' trace
         """));
     }
 
+    @Slow
     @Test
     void theKeyHoldsWhatShapesTheGuestAndTheLeastRecentlyUsedGoes() {
-        Checkout.assumeFull();
         assertEquals("booted restored booted booted restored booted restored booted", HOST.text(PRELUDE + """
                 printf '[vm]\\ncache_mib = 160' > "$RAMET_HOME/config.toml"
                 echo $(how; how -e A=b -p 80 -h other --privileged; how --no-cache; how -m 384m; how; how --network none; how; how -m 384m)
                 """));
     }
 
+    @Slow
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -73,7 +74,6 @@ class StartCacheTest {
                 "sed -i '2d; s/^    \"devices\" :.*//' manifest.json; truncate -s 1000 devices; ramet daemon stop",
             })
     void aDamagedOrStaleEntryIsRebuilt(String spoil) {
-        Checkout.assumeFullUnless(spoil.contains("damage"));
         assertEquals(
                 "booted\nrestored",
                 HOST.text(PRELUDE + "how > /dev/null; (cd \"$RAMET_HOME/snapshots/$(entries)\"; chmod u+w *; " + spoil

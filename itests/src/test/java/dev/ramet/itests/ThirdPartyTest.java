@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
@@ -29,9 +30,9 @@ class ThirdPartyTest {
                 """.formatted(System.getProperty("localRepository")));
     }
 
+    @Slow
     @Test
     void theExampleIsBuiltDroppedInUsedAndRemoved() {
-        Checkout.assumeFull();
         outside(
                 "cp -R \"$CHECKOUT/examples/tarball-images\" .; cd tarball-images; rm -rf target; mvn -B package | grep 'Tests run: 5, Failures: 0, Errors: 0, Skipped: 0'");
         assertEquals("from a tarball\ntarball-images", HOST.text("""
@@ -57,9 +58,9 @@ class ThirdPartyTest {
                 """.formatted(Checkout.ROOT)));
     }
 
+    @Slow
     @Test
     void theArchetypeMakesAWorkingPlugIn() {
-        Checkout.assumeFull();
         outside("""
                 mvn -B -q org.apache.maven.plugins:maven-archetype-plugin:3.4.1:generate -DarchetypeCatalog=local -DarchetypeGroupId=dev.ramet \\
                     -DarchetypeArtifactId=plugin-archetype -DarchetypeVersion=%s -DgroupId=org.example -DartifactId=read-ahead
@@ -74,9 +75,9 @@ class ThirdPartyTest {
                 """));
     }
 
+    @Slow
     @Test
     void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
-        Checkout.assumeFull();
         outside(
                 "cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
         assertEquals(
@@ -91,9 +92,9 @@ class ThirdPartyTest {
         """.formatted(TestImages.postgres())));
     }
 
+    @Slow
     @Test
     void baseliningRefusesABreakOfTheReleasedApi() {
-        Checkout.assumeFull();
         assertEquals("kept\ndev.ramet.api PACKAGE MAJOR", outside("""
                 mkdir -p released/bundles; cd released; cp -R "$CHECKOUT"/{pom.xml,bnd,bnd.bnd} .; cp -R "$CHECKOUT/bundles/api" bundles
                 cd bundles/api; rm -rf target; verify() { mvn -B verify > log; }

@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -31,6 +32,7 @@ class TierTest {
 
     @OnBothEngines
     void aStackShowsWhatItsLayersLeftAndTravels(String engine) {
+        Checkout.assumeFullUnless(engine.equals("gvisor"));
         HOST.use(engine);
         assertEquals("""
                 3

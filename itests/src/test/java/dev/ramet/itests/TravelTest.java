@@ -2,13 +2,14 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Disk-only snapshots, and snapshots that go to another home. */
+@Slow
 class TravelTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
@@ -49,7 +50,6 @@ class TravelTest {
 
     @Test
     void aSnapshotGoesThroughARegistry() {
-        Checkout.assumeFull();
         TestImages.toolbox(HOST);
         assertEquals(
                 "s\nin memory\nanother kind of artifact\nno such image\ns", HOST.text(SOURCE + """
@@ -68,7 +68,6 @@ class TravelTest {
     /** The host's own OpenSSH is copied in, with its libraries. */
     @Test
     void clonesOfADiskBootWithKeysOfTheirOwn() {
-        Checkout.assumeFull();
         assertEquals("disk-only\nwritable\n3 keys\n3 machines\non disk\nno memory\nsame key", HOST.text(SOURCE + """
                 tar -chf - /usr/bin/ssh-keygen $(ldd /usr/bin/ssh-keygen | grep -o '/[^ ]*') 2> /dev/null | ramet exec -i source tar -xf - -C /
                 ramet exec source sh -c 'mkdir -p /etc/ssh; ssh-keygen -q -t ed25519 -N "" -f /etc/ssh/ssh_host_ed25519_key'

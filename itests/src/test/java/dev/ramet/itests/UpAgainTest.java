@@ -2,13 +2,14 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A project that is edited while it is up. */
+@Slow
 class UpAgainTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser().onQuickestEngine();
@@ -48,7 +49,6 @@ class UpAgainTest {
 
     @Test
     void anUpThatCannotStartIsRefusedBeforeAnythingStopsAndARenamedMemberStaysOne() {
-        Checkout.assumeFull();
         assertEquals("anonymous\np-db p-web\np_named", HOST.text(PROJECT + """
         quietly ramet up; fill anonymous; pid=$(field p-db pid)
         quietly ramet run -d --name other -m 128m -p 18081:80 -v taken:/taken builtin/busybox sleep 999
@@ -68,7 +68,6 @@ class UpAgainTest {
 
     @Test
     void aTestsGroupLeavesTheProjectAloneAndTakesItsForksAlong() {
-        Checkout.assumeFull();
         assertEquals("shared named\nmine\nprecious", HOST.text(PROJECT + """
         echo '{services: {db: {volumes: ["named:/named"]}}, volumes: {named: {name: precious}, unused: {name: unused}}}' > compose.override.yaml
         quietly ramet volume create unused; empty=$(ramet group digest); quietly ramet up; [ $(ramet group digest) = $empty ]
@@ -85,7 +84,6 @@ class UpAgainTest {
 
     @Test
     void servicesComeAndGoAndAnImagesVolumeIsHandedOn() {
-        Checkout.assumeFull();
         TestImages.toolbox(HOST);
         assertEquals("kept\nrestarted\np-db p-new p-web\np-db p-web", HOST.text(PROJECT + """
         umoci config --image ../toolbox:latest --tag with-volume --config.volume /kept; export IMAGE=oci:../toolbox:with-volume

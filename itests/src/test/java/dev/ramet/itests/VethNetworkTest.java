@@ -2,7 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
 import java.util.List;
@@ -33,6 +33,7 @@ class VethNetworkTest {
     }
 
     /** A second network hangs on the host, and the world has a route to it. Datagrams that arrive there are counted. */
+    @Slow
     @Test
     void theHostForwardsForVmsAloneAndOnlyWhileThereAreAny() {
         assertEquals("192.0.2.2\nown\n0\n192.0.2.2\n0\n2\n2\n1 1", WORLD.text("""
@@ -72,9 +73,9 @@ class VethNetworkTest {
                 """));
     }
 
+    @Slow
     @Test
     void doctorSaysWhatADroppingFirewallMustAllow() {
-        Checkout.assumeFull();
         assertEquals("closed\n10.0.2.2\n192.0.2.2\n0", WORLD.text("""
                 nft 'add table inet wall; add chain inet wall onward { type filter hook forward priority 0; policy drop; }'
                 trap 'nft delete table inet wall' EXIT
@@ -99,9 +100,9 @@ class VethNetworkTest {
                 """));
     }
 
+    @Slow
     @Test
     void ofTwoDaemonsOneGetsAnAddress() {
-        Checkout.assumeFull();
         assertEquals("1\n2001:db8:1::1\n2", WORLD.text("""
                 other() { RAMET_HOME=$PWD/other ramet "$@"; }
                 trap 'other pool prune; other rm -af -t 0 > /dev/null; other daemon stop' EXIT
@@ -129,9 +130,9 @@ class VethNetworkTest {
                         WORLD.run("ramet run " + options + " oci:probe true").assertRefused(cause));
     }
 
+    @Slow
     @Test
     void killsAtRandomPointsLeaveNothing() {
-        Checkout.assumeFull();
         int starts = 50;
         WORLD.text("""
                 ramet network create lan; RANDOM=6

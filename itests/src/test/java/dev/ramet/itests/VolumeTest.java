@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import org.junit.jupiter.api.AfterEach;
@@ -71,6 +72,7 @@ class VolumeTest {
                 """));
     }
 
+    @Slow
     @Test
     void anEmptyVolumeIsFilledForANewVmOnly() {
         assertEquals("nocopy:\nseeded\nrestarted:\nseeded", HOST.text("""
@@ -81,6 +83,7 @@ class VolumeTest {
                 """));
     }
 
+    @Slow
     @Test
     void anImageWithAVolumeKeepsItsPoolAndItsStartupSnapshot() {
         assertEquals("seeded first\nseeded second\n1 1", HOST.text("""

@@ -36,10 +36,6 @@ public final class Checkout {
         return Boolean.getBoolean("ramet.full");
     }
 
-    public static void assumeFull() {
-        assumeFullUnless(false);
-    }
-
     /** For a slow test with several cases, of which one is always run. */
     public static void assumeFullUnless(boolean alwaysRun) {
         assumeTrue(alwaysRun || isFull(), "is slow; run bin/test --full");
