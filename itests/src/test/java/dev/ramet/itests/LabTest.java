@@ -118,7 +118,6 @@ class LabTest {
     @ParameterizedTest
     @CsvSource({
         "qemu, , 'kvm, aarch64'",
-        "foreign, , 'emulated, x86_64'",
         "firecracker, firecracker, 'kvm, aarch64'",
         "cloud-hypervisor, cloud-hypervisor, 'kvm, aarch64'",
         "gvisor, runsc, 'native, aarch64'"

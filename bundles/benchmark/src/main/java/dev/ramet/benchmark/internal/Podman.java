@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 /** The host's Podman, with a BusyBox root of the benchmark's own. */
 final class Podman implements AutoCloseable {
     private static final HostTool PODMAN = new HostTool("podman", "podman");
-    static final HostTool BUSYBOX = new HostTool("busybox", "busybox-static");
 
     private final Rig rig;
     private final Undo cleanUp = new Undo();
@@ -39,7 +38,7 @@ final class Podman implements AutoCloseable {
             Path root = Files.createTempDirectory("ramet-bench");
             cleanUp.add(() -> Folders.delete(root));
             Path bin = Files.createDirectory(root.resolve("bin"));
-            Files.createLink(bin.resolve("true"), Files.copy(BUSYBOX.path(), bin.resolve("sleep")));
+            Files.createLink(bin.resolve("true"), Files.copy(rig.busybox(), bin.resolve("sleep")));
             return Stream.of(List.of("run"), options, List.of("--rootfs", root.toString()), List.of(command))
                     .flatMap(List::stream)
                     .toArray(String[]::new);

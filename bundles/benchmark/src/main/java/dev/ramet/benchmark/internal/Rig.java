@@ -1,5 +1,6 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
@@ -11,6 +12,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.sdk.Ramet;
 import dev.ramet.support.Cancellation;
+import dev.ramet.support.GuestKit;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
@@ -76,6 +78,11 @@ final class Rig implements AutoCloseable {
                 .filter(plugin -> plugin.kind().equals("hypervisor") && plugin.available())
                 .map(PluginInfo::name)
                 .toList();
+    }
+
+    /** The program in {@code builtin/busybox}. */
+    Path busybox() {
+        return new GuestKit(services.home(), Architecture.HOST).busybox();
     }
 
     Path clientPath() {

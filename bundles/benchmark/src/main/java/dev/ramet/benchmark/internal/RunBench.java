@@ -82,7 +82,7 @@ record RunBench(Rig rig, boolean isSandbox, int runs) {
         try {
             Path folder = Files.createTempDirectory("ramet-bench");
             afterwards.add(() -> Folders.delete(folder));
-            byte[] busybox = Files.readAllBytes(Podman.BUSYBOX.path());
+            byte[] busybox = Files.readAllBytes(rig.busybox());
             ByteArrayOutputStream layer = new ByteArrayOutputStream();
             TarWriter tar = new TarWriter(layer);
             tar.add(UUID.randomUUID().toString(), Metadata.folder(0755));
