@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param error why the harness failed, or why the run is inconclusive
  * @param freshMs how long its system took to clone
+ * @param digest of an exact run's history, logs and final memory; null for any other run
  */
 public record SeedResult(
         long seed,
@@ -19,7 +20,8 @@ public record SeedResult(
         List<Fault> faults,
         long freshMs,
         long tookMs,
-        Path manifest) {
+        Path manifest,
+        @Nullable String digest) {
     /** From the best to the worst. */
     public enum Verdict {
         PASS,
@@ -29,6 +31,23 @@ public record SeedResult(
         ERROR
     }
 
-    /** The property is a check's name, or one of those that every run has. */
-    public record Violation(String property, String message) {}
+    /**
+     * A property that did not hold.
+     *
+     * @param property a check's name, an assertion's message, or one of those that every run has
+     * @param operations those that broke it, as far as that is known
+     */
+    public record Violation(String property, String message, List<OperationId> operations) {
+        public Violation {
+            operations = List.copyOf(operations);
+        }
+
+        /** One that no operation is known to have caused. */
+        public Violation(String property, String message) {
+            this(property, message, List.of());
+        }
+    }
+
+    /** Names an operation of the history. The id is as text, whatever its type there. */
+    public record OperationId(String driver, String id) {}
 }

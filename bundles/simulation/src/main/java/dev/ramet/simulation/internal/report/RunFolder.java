@@ -22,6 +22,7 @@ import java.util.Optional;
 public record RunFolder(Path path) {
     public static final String HISTORY = "history.jsonl";
     public static final String LEDGER = "ledger.jsonl";
+    public static final String LOGS = "logs.jsonl";
     private static final String MANIFEST = "manifest.json";
 
     public static RunManifest read(Path manifest) {
@@ -38,6 +39,7 @@ public record RunFolder(Path path) {
             Files.deleteIfExists(Files.createDirectories(path).resolve(MANIFEST));
             Files.deleteIfExists(path.resolve(HISTORY));
             Files.deleteIfExists(path.resolve(LEDGER));
+            Files.deleteIfExists(path.resolve(LOGS));
             for (Path log : Folders.list(path.resolve("logs"))) {
                 if (log.toString().endsWith(".log")) {
                     Files.delete(log);

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.report;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.service.SeedResult;
@@ -17,18 +19,25 @@ import org.jspecify.annotations.Nullable;
  * @param error why the harness failed, if it did
  * @param untested why the run put nothing to the test, if it did not
  * @param faults when each really held
+ * @param passed the checks and built-in properties that held
+ * @param assertions those in the system's own code
+ * @param digest of an exact run's history, logs and final memory; null for any other run
  */
 public record RunManifest(
         Subject subject,
         Plan plan,
         List<SeedResult.Violation> violations,
+        List<String> passed,
+        List<Assertion> assertions,
+        @Nullable String digest,
         @Nullable String error,
         @Nullable String untested,
         List<Span> faults,
         List<Span> phases,
         long freshMs,
         long tookMs) {
-    static final StoredFormat<RunManifest> FORMAT = StoredFormat.first("run's manifest", RunManifest.class);
+    static final StoredFormat<RunManifest> FORMAT =
+            new StoredFormat<>("run's manifest", RunManifest.class, false, List.of(RunManifest::addExactFields));
 
     /**
      * What was run.
@@ -50,6 +59,8 @@ public record RunManifest(
         requireNonNull(subject);
         requireNonNull(plan);
         violations = List.copyOf(violations);
+        passed = List.copyOf(passed);
+        assertions = List.copyOf(assertions);
         faults = List.copyOf(faults);
         phases = List.copyOf(phases);
     }
@@ -65,6 +76,13 @@ public record RunManifest(
             verdict = SeedResult.Verdict.INCONCLUSIVE;
             why = untested;
         }
-        return new SeedResult(plan.seed(), verdict, violations, why, plan.faults(), freshMs, tookMs, file);
+        return new SeedResult(plan.seed(), verdict, violations, why, plan.faults(), freshMs, tookMs, file, digest);
+    }
+
+    private static void addExactFields(ObjectNode formatOne) {
+        formatOne.putArray("passed");
+        formatOne.putArray("assertions");
+        formatOne.withObjectProperty("plan").putArray("branches");
+        formatOne.path("violations").forEach(violation -> ((ObjectNode) violation).putArray("operations"));
     }
 }
