@@ -29,6 +29,11 @@ find_jdk() {
 # Installs the packages given, those of the build and a JDK, where they are missing, and exports JAVA_HOME.
 install_toolchain() {
   local entries=("${BUILD_PACKAGES[@]}" "$@")
+  if ! has_old_packages; then
+    entries+=("${GO_PACKAGES[@]}")
+  elif ! type -P go >/dev/null; then
+    if is_ubuntu_22; then entries+=("$GO_OF_UBUNTU_22"); else entries+=("$GO_OF_DEBIAN_12"); fi
+  fi
   if find_jdk; then
     install_missing "${entries[@]}"
   elif os_release_has VERSION_CODENAME=trixie; then

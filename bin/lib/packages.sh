@@ -68,6 +68,9 @@ KERNEL_PACKAGES=(
 GO_PACKAGES=(
   "golang-go go"
 )
+# These build the linearizability checker but not gVisor, so they stay off the path.
+GO_OF_DEBIAN_12="golang-1.19-go /usr/lib/go-1.19/bin/go"
+GO_OF_UBUNTU_22="golang-1.18-go /usr/lib/go-1.18/bin/go"
 
 # Making the podman guest's system.
 SYSTEM_PACKAGES=(
