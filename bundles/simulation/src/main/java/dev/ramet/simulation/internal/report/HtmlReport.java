@@ -1,29 +1,32 @@
 package dev.ramet.simulation.internal.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.service.SeedResult;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /** One page with no scripts, which loads nothing. Seeds that failed come first. */
-record HtmlReport(String name, Path folder) {
+final class HtmlReport {
     private static final int MAX_SHOWN = 200;
-    private static final String STYLE = """
-:root { color-scheme: light dark; --ok: #2a8a4a; --fail: #7a7f87; --info: #d98a00; --fault: #d33f3f; --call: #3573d6; }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em; }
-details { border-top: 1px solid #8884; padding: .4em 0; } summary { cursor: pointer; }
-li { white-space: pre-wrap; overflow-wrap: anywhere; } code { overflow-wrap: anywhere; }
-svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884; } .phase { fill: #8883; }
-.ok, .pass { color: var(--ok); } .fail { color: var(--fail); } .info, .error, .inconclusive { color: var(--info); }
-.fault, .violated { color: var(--fault); } .call { color: var(--call); } rect[class]:not(.phase) { fill: currentColor; }
-""";
+    private static final int MAX_IN_FULL = 20;
+    private static final int MAX_OPEN = 3;
+    private static final int MAX_UNMET = 500;
 
-    String of(List<SeedResult> results) {
+    private HtmlReport() {}
+
+    static String of(String name, List<SeedResult> results) {
+        List<SeedResult> shown = results.stream()
+                .sorted(Comparator.comparing(SeedResult::verdict).reversed())
+                .limit(MAX_SHOWN)
+                .toList();
         return """
 <!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -31,49 +34,99 @@ svg { width: 100%; font-size: 12px; fill: currentColor; } .rule { stroke: #8884;
 <title>%1$s: simulation</title><style>
 %2$s</style></head><body>
 <h1>%1$s</h1>
-<p><b class="pass">%3$d passed</b>, <b class="violated">%4$d violated a property</b>, <b class="error">%5$d could not be run</b>,
-<b class="inconclusive">%8$d tested nothing</b>.%6$s</p>
-<p>Operations: <span class="ok">■ ok</span> <span class="fail">■ fail</span> <span class="info">■ info</span>. <span class="fault">■ Faults</span>.
-<span class="call">■ Calls to the fake world</span>. Point at a bar for its details.</p>
-%7$s</body></html>
+<p class="totals">%3$s</p>%4$s
+%5$s<p class="legend note"><span><i class="ok"></i>ok</span> <span><i class="fail"></i>fail: no effect</span>
+<span><i class="info"></i>info: effect unknown</span> <span><i class="guilty"></i>guilty: broke a property</span>
+<span><i class="fault"></i>fault</span> <span><i class="call"></i>call to the fake world</span> <span><i class="log"></i>log line</span>
+<span>Point at a bar for its details.</span></p>
+%6$s</body></html>
 """.formatted(
-                Markup.escape(name),
-                STYLE,
-                JunitXml.count(results, SeedResult.Verdict.PASS),
-                JunitXml.count(results, SeedResult.Verdict.VIOLATED),
-                JunitXml.count(results, SeedResult.Verdict.ERROR),
-                results.size() > MAX_SHOWN ? " The first " + MAX_SHOWN + " are shown; junit.xml has all." : "",
-                results.stream()
-                        .sorted(Comparator.comparing(SeedResult::verdict).reversed())
-                        .limit(MAX_SHOWN)
-                        .map(result -> section(result, results.size() == 1))
-                        .collect(Collectors.joining()),
-                JunitXml.count(results, SeedResult.Verdict.INCONCLUSIVE));
+                        Markup.escape(name),
+                        style(),
+                        total(results, SeedResult.Verdict.VIOLATED, "violated a property")
+                                + total(results, SeedResult.Verdict.ERROR, "could not be run")
+                                + total(results, SeedResult.Verdict.INCONCLUSIVE, "tested nothing")
+                                + total(results, SeedResult.Verdict.PASS, "passed"),
+                        results.size() > MAX_SHOWN
+                                ? "<p class=\"note\">The first " + MAX_SHOWN + " are shown; junit.xml has all.</p>"
+                                : "",
+                        neverMet(results),
+                        IntStream.range(0, shown.size())
+                                .mapToObj(place -> section(shown.get(place), place, shown.size() == 1))
+                                .collect(Collectors.joining()));
     }
 
-    private String section(SeedResult result, boolean alone) {
-        String verdict = result.verdict().name().toLowerCase(Locale.ROOT);
-        String findings = Stream.concat(
-                        Stream.ofNullable(result.error())
-                                .map(error -> "<li><b>harness</b>: " + Markup.escape(error) + "</li>"),
-                        result.violations().stream()
-                                .map(violation -> "<li><b>%s</b>: %s</li>"
-                                        .formatted(
-                                                Markup.escape(violation.property()),
-                                                Markup.escape(violation.message()))))
-                .collect(Collectors.joining());
+    private static String total(List<SeedResult> results, SeedResult.Verdict verdict, String words) {
+        long count = JunitXml.count(results, verdict);
+        return "<span class=\"%s\"><b>%s</b> %s</span>"
+                .formatted(count == 0 ? "note" : Markup.word(verdict), count, words);
+    }
+
+    private static String neverMet(List<SeedResult> results) {
+        List<Assertion> unmet = Assertion.neverMet(
+                results.stream().flatMap(result -> RunFolder.read(result.manifest()).assertions().stream()));
+        if (unmet.isEmpty()) {
+            return "";
+        }
+        return "<section class=\"unmet\"><h2>%s that no seed met</h2><ul>%s%s</ul></section>\n"
+                .formatted(
+                        Markup.count(unmet.size(), "assertion"),
+                        unmet.stream()
+                                .limit(MAX_UNMET)
+                                .map(assertion ->
+                                        "<li><span class=\"chip\">%s</span> %s <span class=\"note\">(%s)</span>"
+                                                .formatted(
+                                                        Markup.word(assertion.kind()),
+                                                        Markup.brief(assertion.message(), Detail.MAX_TEXT),
+                                                        assertion.failed()
+                                                                ? "reached, but never true"
+                                                                : "never reached"))
+                                .collect(Collectors.joining()),
+                        unmet.size() > MAX_UNMET ? "<li>The manifests have the others." : "");
+    }
+
+    private static String section(SeedResult result, int place, boolean alone) {
+        Detail detail = place < MAX_IN_FULL ? Detail.FULL : Detail.BRIEF;
+        Recording run = Recording.of(result.manifest());
+        RunSection section = new RunSection(run, detail, "run-" + place);
+        String shrunk = run.shrunk().map(file -> shrunk(file, place)).orElse("");
+        boolean failed = result.verdict() != SeedResult.Verdict.PASS;
+        // Several finds of an exploration may come from one seed.
+        String folder = String.valueOf(
+                requireNonNull(result.manifest().toAbsolutePath().getParent()).getFileName());
         return """
-<details%s><summary><b>Seed %d</b> <b class="%s">%s</b> · %s · %s s</summary>
-<ul>%s</ul>%s<p><code>ramet sim replay %s</code></p></details>
+<details class="run"%s><summary><b>Seed %s</b>%s <span class="chip %4$s">%4$s</span> <span class="what">%5$s</span>
+<span class="note">%6$s%7$s</span></summary>
+%8$s%9$s</details>
 """.formatted(
-                alone || result.verdict() != SeedResult.Verdict.PASS ? " open" : "",
-                result.seed(),
-                verdict,
-                verdict,
-                result.faults().size() == 1 ? "1 fault" : result.faults().size() + " faults",
-                Markup.seconds(result.tookMs()),
-                findings,
-                new Timeline(new RunFolder(requireNonNull(result.manifest().getParent()))).svg(),
-                Markup.escape(folder.relativize(result.manifest())));
+                        alone || (failed && place < MAX_OPEN) || !shrunk.isEmpty() ? " open" : "",
+                        result.seed(),
+                        folder.equals("seed-" + result.seed()) ? "" : " <code>" + Markup.escape(folder) + "</code>",
+                        Markup.word(result.verdict()),
+                        Markup.brief(
+                                result.violations().stream()
+                                        .map(SeedResult.Violation::property)
+                                        .distinct()
+                                        .collect(Collectors.joining(", ")),
+                                Detail.MAX_NAME),
+                        shrunk.isEmpty() ? "" : "<a href=\"#shrunk-" + place + "\">shrunk</a> · ",
+                        section.counts(),
+                        section.html(),
+                        shrunk);
+    }
+
+    private static String shrunk(Path manifest, int place) {
+        RunSection section = new RunSection(
+                Recording.of(manifest), place < MAX_IN_FULL ? Detail.FULL : Detail.BRIEF, "shrunk-" + place);
+        return "<section class=\"shrunk\" id=\"shrunk-%s\"><h2>The shrunk run <span class=\"note\">%s</span></h2>\n%s</section>"
+                .formatted(place, section.counts(), section.html());
+    }
+
+    private static String style() {
+        try (InputStream sheet = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
+            return new String(sheet.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw RametException.cannot("read the report's style sheet", e);
+        }
     }
 }

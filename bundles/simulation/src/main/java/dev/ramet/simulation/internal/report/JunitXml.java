@@ -31,7 +31,7 @@ final class JunitXml {
         String details = result.violations().stream()
                         .map(violation -> violation.property() + ": " + violation.message() + "\n")
                         .collect(Collectors.joining())
-                + "ramet sim replay " + result.manifest();
+                + Commands.replay(result.manifest());
         String outcome = switch (result.verdict()) {
             case PASS -> "";
             case INCONCLUSIVE -> "<skipped message=\"%s\"/>".formatted(Markup.escape(String.valueOf(result.error())));

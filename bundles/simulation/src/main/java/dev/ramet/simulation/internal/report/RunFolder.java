@@ -2,28 +2,34 @@ package dev.ramet.simulation.internal.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.MappingIterator;
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The files of one run. */
 public record RunFolder(Path path) {
     public static final String HISTORY = "history.jsonl";
     public static final String LEDGER = "ledger.jsonl";
     public static final String LOGS = "logs.jsonl";
+    public static final String JEPSEN_HISTORY = "history.edn";
     private static final String MANIFEST = "manifest.json";
+    private static final String PAGE = "report.html";
 
     public static RunManifest read(Path manifest) {
         return RunManifest.FORMAT.read(manifest);
@@ -38,6 +44,7 @@ public record RunFolder(Path path) {
         try {
             Files.deleteIfExists(Files.createDirectories(path).resolve(MANIFEST));
             Files.deleteIfExists(path.resolve(HISTORY));
+            Files.deleteIfExists(path.resolve(JEPSEN_HISTORY));
             Files.deleteIfExists(path.resolve(LEDGER));
             Files.deleteIfExists(path.resolve(LOGS));
             for (Path log : Folders.list(path.resolve("logs"))) {
@@ -72,6 +79,15 @@ public record RunFolder(Path path) {
         }
     }
 
+    /** Writes {@code history.edn} from the {@code history.jsonl} that is here. */
+    public void writeJepsenHistory() {
+        try (MappingIterator<HistoryEntry> lines = open(HISTORY, HistoryEntry.class)) {
+            write(JEPSEN_HISTORY, JepsenHistory.of(lines.readAll()).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw RametException.cannot("read " + path.resolve(HISTORY), e);
+        }
+    }
+
     public RunManifest finish(RunManifest manifest) {
         RunManifest.FORMAT.write(manifest(), manifest);
         return manifest;
@@ -80,19 +96,48 @@ public record RunFolder(Path path) {
     /** Writes {@code junit.xml} and {@code report.html} here, about runs whose folders are this one or below it. */
     public void report(String name, List<SeedResult> results) {
         write("junit.xml", JunitXml.of(name, results).getBytes(UTF_8));
-        write("report.html", new HtmlReport(name, path).of(results).getBytes(UTF_8));
+        write(PAGE, HtmlReport.of(name, results).getBytes(UTF_8));
+        ReportIndex.of(name, results, path).writeTo(path);
     }
 
-    /** A power cut may have taken the file, or its end. */
-    <T> List<T> lines(String name, Class<T> type, int limit) {
+    /**
+     * Writes the page that shows this run again, as after it has been shrunk. The result is that page: a lone run's own,
+     * or its sweep's. There is none if no report lists the run, or if another sweep has since replaced some of its runs.
+     */
+    public static Optional<Path> reportAgain(Path manifest) {
+        Path run = manifest.toAbsolutePath().normalize();
+        return Stream.iterate(run.getParent(), Objects::nonNull, Path::getParent)
+                .limit(2)
+                .flatMap(folder -> new RunFolder(folder).rewritePageOf(run).stream())
+                .findFirst();
+    }
+
+    private Optional<Path> rewritePageOf(Path manifest) {
+        return ReportIndex.in(path)
+                .filter(index -> index.lists(path.relativize(manifest)) && index.isCurrentIn(path))
+                .map(index -> {
+                    write(PAGE, HtmlReport.of(index.name(), index.results(path)).getBytes(UTF_8));
+                    return path.resolve(PAGE);
+                });
+    }
+
+    /** Each is made smaller as it is read. A power cut may have taken the file, or its end. */
+    <T> List<T> lines(String name, Class<T> type, UnaryOperator<T> smaller) {
         List<T> entries = new ArrayList<>();
-        try (BufferedReader reader = Files.newBufferedReader(path.resolve(name))) {
-            for (String line = reader.readLine(); line != null && entries.size() < limit; line = reader.readLine()) {
-                entries.add(Json.MAPPER.readValue(line, type));
+        try (MappingIterator<T> lines = open(name, type)) {
+            while (lines.hasNextValue()) {
+                entries.add(smaller.apply(lines.nextValue()));
             }
         } catch (IOException e) {
             // What has been read is shown.
         }
         return entries;
+    }
+
+    /** A driver or service may print bytes that are not UTF-8, which Jackson's own decoder would refuse. */
+    private <T> MappingIterator<T> open(String name, Class<T> type) throws IOException {
+        return Json.MAPPER
+                .readerFor(type)
+                .readValues(new InputStreamReader(Files.newInputStream(path.resolve(name)), UTF_8));
     }
 }

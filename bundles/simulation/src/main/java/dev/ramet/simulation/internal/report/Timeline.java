@@ -1,135 +1,142 @@
 package dev.ramet.simulation.internal.report;
 
-import dev.ramet.api.sim.Driver;
-import java.util.ArrayList;
+import dev.ramet.simulation.internal.report.Lane.Bar;
+import dev.ramet.simulation.internal.report.Lane.Kind;
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.SequencedMap;
+import java.util.stream.Collectors;
 
-/** Draws a run: a lane for its phases, and one for each driver, fault and fake host. */
-final class Timeline {
-    private static final int WIDTH = 1000;
-    private static final int LABEL_WIDTH = 190;
-    private static final int LANE_HEIGHT = 20;
-    private static final int MAX_LINES = 1000;
-    private static final int MAX_DETAIL = 200;
+/** Draws lanes along an axis, as SVG on one line. A lane with too many bars shows only where each kind of them lies. */
+record Timeline(List<Lane> lanes, Axis axis, Detail detail) {
+    private static final int WIDTH = 1100;
+    private static final int LANE_HEIGHT = 22;
+    private static final int BAR_HEIGHT = 15;
+    private static final int MAX_LABEL = 26;
+    private static final int MAX_TITLE = 160;
 
-    private record Bar(String kind, long startMs, long endMs, String detail) {}
-
-    private final SequencedMap<String, List<Bar>> lanes = new LinkedHashMap<>();
-    private final long endMs;
-    private final boolean cutShort;
-
-    Timeline(RunFolder run) {
-        RunManifest manifest = RunFolder.read(run.manifest());
-        manifest.phases()
-                .forEach(phase -> add("phases", new Bar("phase", phase.startMs(), phase.endMs(), phase.name())));
-        List<HistoryEntry> history = run.lines(RunFolder.HISTORY, HistoryEntry.class, MAX_LINES);
-        Map<String, HistoryEntry> invoked = new HashMap<>();
-        for (HistoryEntry entry : history) {
-            String key = entry.driver() + " " + entry.id();
-            HistoryEntry start = entry.type() == Driver.Type.INVOKE ? null : invoked.remove(key);
-            if (start == null) {
-                invoked.put(key, entry);
-            } else {
-                String type = entry.type().name().toLowerCase(Locale.ROOT);
-                add(
-                        entry.driver(),
-                        new Bar(
-                                type,
-                                start.timeMs(),
-                                entry.timeMs(),
-                                "%s %s %s: %s %s"
-                                        .formatted(entry.id(), start.operation(), start.value(), type, entry.value())));
-            }
-        }
-        manifest.faults().stream()
-                .sorted(Comparator.comparingLong(RunManifest.Span::startMs))
-                .forEach(fault -> add(
-                        fault.name(),
-                        new Bar("fault", fault.startMs(), fault.endMs(), fault.name() + " " + fault.detail())));
-        List<LedgerEntry> ledger = run.lines(RunFolder.LEDGER, LedgerEntry.class, MAX_LINES);
-        ledger.forEach(call -> add(
-                call.host(),
-                new Bar(
-                        "call",
-                        call.timeMs(),
-                        call.timeMs(),
-                        "%s: %s %s %s: %s"
-                                .formatted(
-                                        call.service(),
-                                        call.method(),
-                                        call.path(),
-                                        call.body(),
-                                        call.hungUp() ? "hung up" : call.status()))));
-        endMs = Math.max(
-                1000,
-                lanes.values().stream()
-                        .flatMap(List::stream)
-                        .mapToLong(Bar::endMs)
-                        .max()
-                        .orElse(0));
-        cutShort = history.size() == MAX_LINES || ledger.size() == MAX_LINES;
+    /** From the start of the drivers to the last thing that happened. */
+    static Timeline whole(List<Lane> lanes, Detail detail) {
+        long end = lanes.stream()
+                .flatMap(lane -> lane.bars().stream())
+                .mapToLong(Bar::endMs)
+                .max()
+                .orElse(0);
+        return new Timeline(lanes, new Axis(0, end), detail);
     }
 
     String svg() {
-        int height = LANE_HEIGHT * lanes.size();
-        StringBuilder svg = new StringBuilder("<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Timeline\">"
+        List<Lane> visible = lanes.stream()
+                .map(lane -> new Lane(
+                        lane.name(),
+                        lane.bars().stream()
+                                .filter(bar -> axis.shows(bar.startMs(), bar.endMs()))
+                                .sorted(Comparator.comparing(Bar::kind))
+                                .toList()))
+                .filter(lane -> !lane.bars().isEmpty())
+                .toList();
+        int height = LANE_HEIGHT * visible.size();
+        StringBuilder svg = new StringBuilder("<svg viewBox=\"0 0 %s %s\" role=\"img\" aria-label=\"Timeline\">"
                 .formatted(WIDTH, height + LANE_HEIGHT));
-        long step = 1000 * Math.ceilDiv(endMs, 12_000);
-        for (long time = 0; time <= endMs; time += step) {
-            svg.append(
-                    "<line class=\"rule\" x1=\"%1$d\" x2=\"%1$d\" y2=\"%2$d\"/><text x=\"%1$d\" y=\"%3$d\" text-anchor=\"middle\">%4$d s</text>"
-                            .formatted(x(time), height, height + 14, time / 1000));
-        }
+        svg.append(shade(visible, height));
+        axis.ticks()
+                .forEach(time -> svg.append(
+                        "<path class=\"rule\" d=\"M%1$s 0v%2$s\"/><text class=\"tick\" x=\"%1$s\" y=\"%3$s\">%4$s</text>"
+                                .formatted(axis.x(time), height, height + 15, Axis.label(time))));
+        int most = mostBarsInALane(visible);
         int top = 0;
-        for (Map.Entry<String, List<Bar>> lane : lanes.entrySet()) {
-            svg.append("<text y=\"%d\">%s</text>".formatted(top + 13, Markup.escape(shortened(lane.getKey(), 28))));
-            for (Bar bar : lane.getValue()) {
-                svg.append(draw(bar, top));
-            }
+        for (Lane lane : visible) {
+            svg.append("<g transform=\"translate(0 %s)\"><text y=\"12\">%s</text>%s</g>"
+                    .formatted(top + 3, Markup.brief(lane.name(), MAX_LABEL), draw(lane, most)));
             top += LANE_HEIGHT;
         }
-        return svg + "</svg>"
-                + (cutShort
-                        ? "<p>Only the first " + MAX_LINES + " lines of the history and of the ledger are drawn.</p>"
-                        : "");
+        return (svg + "</svg>").replace("\n", "&#10;");
     }
 
-    private String draw(Bar bar, int top) {
-        long left = x(bar.startMs());
-        long width = Math.max(2, x(bar.endMs()) - left - 1);
+    /** The sparse lanes are drawn bar by bar, as many of them as the detail allows. */
+    private int mostBarsInALane(List<Lane> visible) {
+        int left = detail.bars();
+        for (int size :
+                visible.stream().mapToInt(lane -> lane.bars().size()).sorted().toArray()) {
+            left -= size;
+            if (left < 0) {
+                return size - 1;
+            }
+        }
+        return detail.bars();
+    }
+
+    /** A fault's time is shaded behind every lane, which shows what it met. */
+    private String shade(List<Lane> visible, int height) {
+        BitSet columns = new BitSet();
+        visible.stream()
+                .flatMap(lane -> lane.bars().stream())
+                .filter(bar -> bar.kind() == Kind.FAULT)
+                .forEach(bar -> cover(columns, bar, 1));
+        return strip("shade", columns, 0, height);
+    }
+
+    private String draw(Lane lane, int most) {
+        if (lane.bars().size() <= most) {
+            return lane.bars().stream().map(this::draw).collect(Collectors.joining());
+        }
+        Map<Kind, BitSet> covered = new EnumMap<>(Kind.class);
+        StringBuilder guilty = new StringBuilder();
+        for (Bar bar : lane.bars()) {
+            if (bar.kind() == Kind.GUILTY) {
+                guilty.append(draw(bar));
+            } else {
+                cover(covered.computeIfAbsent(bar.kind(), _ -> new BitSet()), bar, detail.cell());
+            }
+        }
+        // Outcomes lie one below the other, so that a rare one is not hidden.
+        return covered.entrySet().stream()
+                        .map(kind -> switch (kind.getKey()) {
+                            case OK -> strip("ok", kind.getValue(), 0, 7);
+                            case FAIL -> strip("fail", kind.getValue(), 7, 4);
+                            case INFO -> strip("info", kind.getValue(), 11, 4);
+                            default -> strip(Markup.word(kind.getKey()), kind.getValue(), 0, BAR_HEIGHT);
+                        })
+                        .collect(Collectors.joining())
+                + guilty;
+    }
+
+    private String draw(Bar bar) {
+        int left = axis.x(bar.startMs());
+        int width = Math.max(2, axis.x(bar.endMs()) - left - 1);
+        // A frame around the operation's own bar, which can be seen however short that is.
+        int margin = bar.kind() == Kind.GUILTY ? 3 : 0;
+        String text = bar.text().get();
         String rectangle =
-                "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>%s s: %s</title></rect>"
+                "<rect class=\"%s\" x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\"><title>%s s: %s</title></rect>"
                         .formatted(
-                                bar.kind(),
-                                left,
-                                top + 2,
-                                width,
-                                LANE_HEIGHT - 5,
-                                Markup.seconds(bar.startMs()),
-                                Markup.escape(shortened(bar.detail(), MAX_DETAIL)));
-        boolean labelled =
-                bar.kind().equals("phase") && width > 7L * bar.detail().length();
-        return rectangle
-                + (labelled
-                        ? "<text x=\"%d\" y=\"%d\">%s</text>".formatted(left + 3, top + 13, Markup.escape(bar.detail()))
-                        : "");
+                                Markup.word(bar.kind()),
+                                left - margin,
+                                -margin,
+                                width + 2 * margin,
+                                BAR_HEIGHT + 2 * margin,
+                                Markup.moment(bar.startMs()),
+                                Markup.brief(text, MAX_TITLE));
+        return bar.kind() == Kind.PHASE && width > 7 * text.length() + 4
+                ? rectangle + "<text x=\"%s\" y=\"12\">%s</text>".formatted(left + 4, Markup.escape(text))
+                : rectangle;
     }
 
-    private void add(String lane, Bar bar) {
-        lanes.computeIfAbsent(lane, _ -> new ArrayList<>()).add(bar);
+    private void cover(BitSet columns, Bar bar, int cell) {
+        int first = axis.x(bar.startMs()) / cell;
+        columns.set(first * cell, (Math.max(first, axis.x(bar.endMs()) / cell) + 1) * cell);
     }
 
-    private long x(long timeMs) {
-        return LABEL_WIDTH + (WIDTH - LABEL_WIDTH - 20) * timeMs / endMs;
-    }
-
-    private static String shortened(String text, int length) {
-        return text.length() <= length ? text : text.substring(0, length - 1) + "…";
+    private static String strip(String style, BitSet columns, int top, int height) {
+        StringBuilder path = new StringBuilder();
+        int start = columns.nextSetBit(0);
+        while (start >= 0) {
+            int end = columns.nextClearBit(start);
+            path.append("M%s %sH%sv%sH%1$sz".formatted(start, top, end, height));
+            start = columns.nextSetBit(end);
+        }
+        return path.isEmpty() ? "" : "<path class=\"%s\" d=\"%s\"/>".formatted(style, path);
     }
 }
