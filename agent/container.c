@@ -27,14 +27,15 @@ bool mount_at(const char *source, const char *target, const char *type, unsigned
 static const char FIRST_MOUNT_MAKES[] = "/disk/work/work";
 static bool upper_is_new;
 
-static bool mount_drive(void) {
+static bool mount_drive(const char *device) {
     /* Every clone would otherwise read the bitmaps a few seconds later. The option is as old as Linux 5.13. */
-    return mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard,no_prefetch_block_bitmaps") ||
-           mount_at("/dev/vdb", "/disk", "ext4", MS_NOATIME, "noinit_itable,discard");
+    return mount_at(device, "/disk", "ext4", MS_NOATIME, "noinit_itable,discard,no_prefetch_block_bitmaps") ||
+           mount_at(device, "/disk", "ext4", MS_NOATIME, "noinit_itable,discard");
 }
 
-bool container_mount_disk(void) {
-    if (!(in_sandbox ? mount_at("/host/exclusive/root", "/disk", NULL, MS_BIND, NULL) : mount_drive())) return false;
+bool container_mount_disk(const char *device) {
+    if (!(in_sandbox ? mount_at("/host/exclusive/root", "/disk", NULL, MS_BIND, NULL) : mount_drive(device)))
+        return false;
     upper_is_new = access(FIRST_MOUNT_MAKES, F_OK) < 0;
     return make_directories("/disk/upper") && make_directories("/disk/work") && make_directories("/image") &&
            make_directories("/container") && phase_end(&phases, "mount the disk");
@@ -54,23 +55,29 @@ enum { MAX_UPPER_TIERS = 9 };
 /* The overlay's option that lists the tiers, top first. */
 static char lower[16 * (MAX_UPPER_TIERS + 1)];
 
-/* A sandbox has them mounted from the start. */
-static bool mount_tier(const char *place, char drive) {
-    char device[] = "/dev/vda";
-    device[strlen(device) - 1] = drive;
-    return in_sandbox || mount_at(device, place, "squashfs", MS_RDONLY, NULL);
-}
-
 bool container_mount_image(struct reader *payload) {
     int upper_tiers = read_u8(payload);
-    char second_drive = read_u8(payload), place[] = "/image-0", options[sizeof lower + 64];
+    char second_drive = read_u8(payload), names[MAX_UPPER_TIERS + 1][sizeof "/dev/vda"];
+    const char *tiers[MAX_UPPER_TIERS + 2] = {NULL};
     errno = EINVAL;
     if (upper_tiers > MAX_UPPER_TIERS) return fail("stack the image");
+    for (int tier = 0; tier <= upper_tiers; tier++) {
+        tiers[tier] = strcpy(names[tier], "/dev/vda");
+        if (tier) names[tier][strlen("/dev/vd")] = second_drive + tier - 1;
+    }
+    return container_stack_image(tiers);
+}
+
+bool container_stack_image(const char *const *tiers) {
+    char place[] = "/image-0", options[sizeof lower + 64];
+    int upper_tiers = 0;
+    while (upper_tiers < MAX_UPPER_TIERS && tiers[upper_tiers + 1]) upper_tiers++;
     strcpy(lower, "lowerdir=");
     for (int tier = upper_tiers; tier >= 0; tier--) {
         place[sizeof place - 2] = '0' + tier;
         const char *at = tier ? place : "/image";
-        if (!mount_tier(at, tier ? second_drive + tier - 1 : 'a') ||
+        /* A sandbox has them mounted from the start. */
+        if (!(in_sandbox || mount_at(tiers[tier], at, "squashfs", MS_RDONLY, NULL)) ||
             (tier == upper_tiers && upper_is_new && !copy_root_attributes(at)))
             return false;
         strcat(strcat(lower, at), tier ? ":" : "");

@@ -6,10 +6,12 @@
 #include "wire.h"
 
 /* In the agent: mounts the writable drive. That is the same for every image, so a snapshot for all can hold it. */
-bool container_mount_disk(void);
+bool container_mount_disk(const char *device);
 
 /* After that: mounts the drives of the image's tiers, and the overlay of those and the disk at /container. */
 bool container_mount_image(struct reader *payload);
+/* The same for devices by name, bottom first. The list ends with NULL. */
+bool container_stack_image(const char *const *tiers);
 
 /* In a child of the agent: has /image show all of the tiers, where it has only the lowest. */
 bool container_show_image(void);

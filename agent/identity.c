@@ -50,7 +50,7 @@ bool identity_set_clock(struct reader *payload) {
     return in_sandbox || clock_settime(CLOCK_REALTIME, &now) == 0 || fail("set the clock");
 }
 
-static bool reseed(const void *seed) {
+bool identity_reseed(const void *seed) {
     struct {
         int entropy_bits, size;
         uint8_t bytes[SEED_BYTES];
@@ -109,7 +109,7 @@ bool identity_apply(struct reader *payload) {
     for (int i = 0; i < IDENTITY_FILES; i++) contents[i] = read_text(payload);
     if (!is_whole(payload)) return false;
     phase_end(&phases, "set the clock");
-    if (!in_sandbox && !reseed(seed)) return false;
+    if (!in_sandbox && !identity_reseed(seed)) return false;
     phase_end(&phases, "reseed");
     if (sethostname(hostname, strlen(hostname)) < 0) return fail("set the host name");
     for (int i = 0; i < IDENTITY_FILES; i++) {

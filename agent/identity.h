@@ -13,3 +13,5 @@ extern const struct identity_file {
 void identity_init(void);
 bool identity_set_clock(struct reader *payload);
 bool identity_apply(struct reader *payload);
+/* Gives the kernel's generator 64 bytes, and has it take a new key. */
+bool identity_reseed(const void *seed);

@@ -14,6 +14,7 @@
 #include "container.h"
 #include "disk.h"
 #include "events.h"
+#include "exact/exact.h"
 #include "generators.h"
 #include "identity.h"
 #include "inherited.h"
@@ -92,7 +93,7 @@ static void start_epoch(void) {
 static bool perform(enum frame_type type, struct reader *payload) {
     switch (type) {
     case CONFIGURE:
-        return identity_apply(payload) && network_init() && network_apply(payload) && container_mount_disk();
+        return identity_apply(payload) && network_init() && network_apply(payload) && container_mount_disk("/dev/vdb");
     case MOUNT_IMAGE:
         return container_mount_image(payload);
     case RESTORE:
@@ -245,6 +246,10 @@ int main(int count, char **arguments) {
         die("runs only as a guest's first process");
     }
     boot();
+#ifdef __x86_64__
+    const char *mailbox = getenv("ramet_mailbox");
+    if (mailbox) conduct(mailbox);
+#endif
     events_init();
     watch_signals();
     identity_init();

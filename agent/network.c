@@ -17,16 +17,6 @@
 #include "phases.h"
 #include "util.h"
 
-enum { MAX_INTERFACES = 8 };
-
-/* As the plan holds it. An IPv6 address of zeros is none. */
-struct nic {
-    uint8_t mac[6], prefix, leads_out;
-    struct in_addr address, gateway;
-    uint32_t mtu;
-    struct in6_addr ipv6;
-};
-
 static struct nic nics[MAX_INTERFACES];
 static int control, control6;
 /* The kernel's numbers for the interfaces. */
@@ -137,21 +127,30 @@ bool network_init(void) {
            write_file("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
 }
 
+bool network_read_interface(struct reader *plan, struct nic *nic) {
+    const void *bytes = read_bytes(plan, sizeof *nic);
+    if (bytes) memcpy(nic, bytes, sizeof *nic);
+    plan->bad |= !bytes || nic->prefix > 32;
+    return is_whole(plan);
+}
+
+bool network_set_interfaces(struct reader *plan) {
+    int count = read_u8(plan);
+    plan->bad |= count > MAX_INTERFACES;
+    for (int i = 0; i < count; i++) {
+        struct nic nic = {0};
+        if (!network_read_interface(plan, &nic) || !set_nic(i, &nic)) return false;
+    }
+    return true;
+}
+
 bool network_apply(struct reader *payload) {
     static struct reader last;
     struct reader plan = *payload;
     if (plan.left == 0 || (plan.left == last.left && memcmp(plan.at, last.at, plan.left) == 0)) return true;
     /* A plan that fails half-way has undone the last. */
     last.left = 0;
-    int count = read_u8(payload);
-    payload->bad |= count > MAX_INTERFACES;
-    for (int i = 0; i < count; i++) {
-        struct nic nic = {0};
-        const void *bytes = read_bytes(payload, sizeof nic);
-        if (bytes) memcpy(&nic, bytes, sizeof nic);
-        payload->bad |= nic.prefix > 32;
-        if (!is_whole(payload) || !set_nic(i, &nic)) return false;
-    }
+    if (!network_set_interfaces(payload)) return false;
     struct reader published = *payload;
     loopback_publish(nics[0].address, payload);
     if (!localhost_forward(nics[0].gateway, published, payload) || !is_whole(payload)) return false;

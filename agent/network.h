@@ -4,6 +4,16 @@
 
 #include "wire.h"
 
+enum { MAX_INTERFACES = 8 };
+
+/* As a plan holds it, after the number of interfaces in one byte. An IPv6 address of zeros is none. */
+struct nic {
+    uint8_t mac[6], prefix, leads_out;
+    struct in_addr address, gateway;
+    uint32_t mtu;
+    struct in6_addr ipv6;
+};
+
 /* Once, at boot. */
 bool network_init(void);
 
@@ -13,6 +23,10 @@ void network_settle(void);
 
 /* Changes only what differs from the last plan, which for most clones is nothing. */
 bool network_apply(struct reader *payload);
+
+/* The first part of that, which leaves ports out. */
+bool network_set_interfaces(struct reader *plan);
+bool network_read_interface(struct reader *plan, struct nic *nic);
 
 /* Whether an interface has it now. An IPv4 address is given in its mapped form. */
 bool network_has_address(const struct in6_addr *address);

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "launch.h"
 #include "protocol.h"
 #include "wire.h"
 
@@ -37,3 +38,7 @@ pid_t spawn_first_process(void);
 pid_t spawn_addressee(pid_t child);
 
 bool spawn(struct reader *payload, struct spawned *spawned);
+
+/* The same for another container than the VM's. The function forks as fork(2) does, and may change the child's launch.
+ */
+bool spawn_by(struct reader *payload, struct spawned *spawned, pid_t (*fork_process)(struct launch *));

@@ -17,10 +17,11 @@ static = $(call compile,$1) -static -ffunction-sections -fdata-sections -Wl,--gc
 	$(filter %.c,$^) -Wl,--start-group $(call musl,$1)/libc.a -lgcc -Wl,--end-group $(call musl,$1)/crtn.o
 
 PROGRAMS = $(OUT)/bin/ramet $(addprefix $(OUT)/libexec/,ramet-keeper ramet-gate ramet-gofer tsc-khz fault-probe stand-in-vmm)
-LIBRARIES = $(addprefix $(OUT)/libexec/,guest-memory.so lighten-pasta.so user-network.so)
+LIBRARIES = $(addprefix $(OUT)/libexec/,guest-memory.so lighten-pasta.so lockstep.so user-network.so)
 GUEST = $(OUT)/libexec/guest
 
-all: $(PROGRAMS) $(LIBRARIES) $(foreach file,ramet-agent guest-scrub.tar,$(GUEST)/amd64/$(file) $(GUEST)/arm64/$(file))
+all: $(PROGRAMS) $(LIBRARIES) $(foreach file,ramet-agent guest-scrub.tar,$(GUEST)/amd64/$(file) $(GUEST)/arm64/$(file)) \
+	$(GUEST)/amd64/libvoidstar.so
 
 .PRECIOUS: $(SYSROOTS)/%/whole
 $(SYSROOTS)/%/whole: ../config/debian-packages
@@ -45,6 +46,13 @@ $(GUEST)/%/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shar
 	@mkdir -p $(@D)
 	$(call static,$*,$@) -Os
 
+# An exact machine is always amd64.
+$(GUEST)/amd64/ramet-agent: $(wildcard ../agent/exact/*) gate/conditions.c gate/reset.c gate/switch.h
+
+$(GUEST)/amd64/libvoidstar.so: guest/voidstar.c ../agent/exact/protocol.h Makefile $(SYSROOTS)/amd64/whole
+	@mkdir -p $(@D)
+	$(call compile,amd64) -shared -fPIC -fno-stack-protector -Wl,--no-undefined,--hash-style=both -o $@ $<
+
 # An archive, as the agent takes files.
 $(GUEST)/%/guest-scrub.tar: tools/guest-scrub.c Makefile $(SYSROOTS)/%/whole
 	@mkdir -p $(@D)
@@ -52,7 +60,7 @@ $(GUEST)/%/guest-scrub.tar: tools/guest-scrub.c Makefile $(SYSROOTS)/%/whole
 	tar -cf $@ -C $(@D) --format=ustar --owner=0 --group=0 --numeric-owner --mode=755 --mtime=@0 --remove-files guest-scrub
 
 # They name no C library, and so take that of the program that they are loaded into.
-$(OUT)/libexec/%.so: preload/%.c shared/faults.h Makefile $(SYSROOTS)/$(ARCHITECTURE)/whole
+$(OUT)/libexec/%.so: preload/%.c shared/faults.h ../agent/exact/protocol.h Makefile $(SYSROOTS)/$(ARCHITECTURE)/whole
 	@mkdir -p $(@D)
 	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $<
 

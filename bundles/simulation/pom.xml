@@ -32,6 +32,10 @@
       <version>1.12.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -22,6 +22,11 @@ services:
     depends_on:
       db: {condition: service_healthy}
       cache: {condition: service_healthy}
+  client:
+    image: *image
+    command: sleep infinity
+    mem_limit: 128m
+    volumes: [./harness.py:/harness.py:ro]
 
 x-ramet-sim:
   duration: 6s
@@ -35,7 +40,8 @@ x-ramet-sim:
         - {status: 503}
   drivers:
     payer:
-      command: [python3, harness.py, drive]
+      service: client
+      command: [python3, /harness.py, drive]
       timeout: 20s
       count: 12
       operations:
@@ -62,7 +68,7 @@ x-ramet-sim:
     safety:
       paid-once: {command: [python3, harness.py, paid-once]}
     liveness:
-      takes-payments: {command: [python3, harness.py, takes-payments]}
+      takes-payments: {service: client, command: [python3, /harness.py, takes-payments]}
       keeps-what-it-acknowledged:
         service: db
         command: |

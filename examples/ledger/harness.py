@@ -1,8 +1,7 @@
-"""The driver and the checks, which run on the host. Each reads JSON lines, and writes them."""
+"""The driver and the checks. Each reads JSON lines, and writes them."""
 
 import http.client
 import json
-import os
 import sys
 from collections import defaultdict
 from contextlib import closing
@@ -11,7 +10,7 @@ from contextlib import closing
 def post(payment):
     """Only a success is certain: the API may have paid before it gave up."""
     try:
-        with closing(http.client.HTTPConnection(os.environ["RAMET_API_8080"], timeout=15)) as api:
+        with closing(http.client.HTTPConnection("api:8080", timeout=15)) as api:
             api.request("POST", "/payments", json.dumps(payment))
             return "ok" if api.getresponse().status == 201 else "info"
     except (OSError, http.client.HTTPException):

@@ -6,11 +6,13 @@
 
 #include "switch.h"
 
-enum { MAX_LINKS = 64, MAX_QUEUED_BYTES = 4 << 20, SOURCE_ADDRESS = HEADER_BYTES + ETH_ALEN + 2 };
+enum { MAX_LINKS = 1024, ADDRESS = OFFLOAD_BYTES + 2, MAX_QUEUED_BYTES = 4 << 20, SOURCE_ADDRESS = ADDRESS + ETH_ALEN };
 enum breakage { NONE, STALL, RESET, PARTITION };
 
 struct condition {
     uint32_t sender, delay_ms, bytes_per_second, breakage;
+    /* A gate serves one receiver, and is not told it. An exact machine's switch serves all. */
+    uint32_t receiver;
 };
 
 struct waiting {
@@ -34,22 +36,26 @@ static int64_t now_micros(void) {
     return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
 }
 
-static struct link *link_from(const void *sender) {
-    for (int i = 0; i < link_count; i++) {
-        if (memcmp(&links[i].condition.sender, sender, sizeof(uint32_t)) == 0) return &links[i];
+static struct link *link_between(const void *sender, const void *receiver) {
+    for (struct link *link = links; link < links + link_count; link++) {
+        if (memcmp(&link->condition.sender, sender, sizeof(uint32_t)) == 0 &&
+            (!link->condition.receiver || memcmp(&link->condition.receiver, receiver, sizeof(uint32_t)) == 0))
+            return link;
     }
     return NULL;
 }
 
 void conditions_set(const void *message, size_t length) {
-    if (length != sizeof(struct condition)) return;
-    struct link *link = link_from(message);
+    struct condition condition = {0};
+    if (length != sizeof condition && length != offsetof(struct condition, receiver)) return;
+    memcpy(&condition, message, length);
+    struct link *link = link_between(&condition.sender, &condition.receiver);
     if (!link && link_count < MAX_LINKS) link = &links[link_count++];
-    if (link) memcpy(&link->condition, message, length);
+    if (link) link->condition = condition;
 }
 
 void conditions_apply(const unsigned char *frame, size_t length) {
-    struct link *link = link_from(frame + SOURCE_ADDRESS);
+    struct link *link = link_between(frame + SOURCE_ADDRESS, frame + ADDRESS);
     if (!link) {
         to_guest(frame, length);
         return;

@@ -38,11 +38,11 @@ static void forge(const unsigned char *frame, const struct segment *seen, bool b
                                IPPROTO_TCP + sizeof reset.tcp);
 
     unsigned char forged[SHORTEST_FRAME + sizeof reset] = {0};
-    memcpy(forged + HEADER_BYTES, frame + HEADER_BYTES, ETH_HLEN);
+    memcpy(forged + OFFLOAD_BYTES, frame + OFFLOAD_BYTES, ETH_HLEN);
     memcpy(forged + SHORTEST_FRAME, &reset, sizeof reset);
     if (back) {
-        memcpy(forged + HEADER_BYTES, frame + HEADER_BYTES + ETH_ALEN, ETH_ALEN);
-        memcpy(forged + HEADER_BYTES + ETH_ALEN, frame + HEADER_BYTES, ETH_ALEN);
+        memcpy(forged + OFFLOAD_BYTES, frame + OFFLOAD_BYTES + ETH_ALEN, ETH_ALEN);
+        memcpy(forged + OFFLOAD_BYTES + ETH_ALEN, frame + OFFLOAD_BYTES, ETH_ALEN);
         to_member(forged, sizeof forged);
     } else {
         to_guest(forged, sizeof forged);

@@ -36,8 +36,8 @@ static bool is_carried;
 /* Returns whether the frame is this network's. */
 static bool claim(unsigned char *frame, size_t length) {
     enum { TYPE = 12, ARP_SENDER_MAC = 22, IP_SOURCE = 26, ARP_SENDER = 28 };
-    unsigned char *ethernet = frame + HEADER_BYTES;
-    if (length < HEADER_BYTES + ARP_SENDER + 4) return false;
+    unsigned char *ethernet = frame + OFFLOAD_BYTES;
+    if (length < OFFLOAD_BYTES + ARP_SENDER + 4) return false;
     int type = ethernet[TYPE] << 8 | ethernet[TYPE + 1];
     if (type != ETH_P_IP && type != ETH_P_ARP) return false;
     if (memcmp(ethernet + (type == ETH_P_ARP ? ARP_SENDER : IP_SOURCE), own_mac + 2, 4) != 0) return false;
@@ -54,14 +54,14 @@ static void deliver(const char *member, const void *frame, size_t length) {
 
 void to_member(const unsigned char *frame, size_t length) {
     char member[INET_ADDRSTRLEN];
-    deliver(inet_ntop(AF_INET, frame + HEADER_BYTES + 2, member, sizeof member), frame, length);
+    deliver(inet_ntop(AF_INET, frame + OFFLOAD_BYTES + 2, member, sizeof member), frame, length);
 }
 
 void to_guest(const void *frame, size_t length) { send(nic, frame, length, MSG_DONTWAIT); }
 
 static _Noreturn void send_frames(DIR *members, const char *own) {
     static unsigned char frame[FRAME_BYTES];
-    const unsigned char *destination = frame + HEADER_BYTES;
+    const unsigned char *destination = frame + OFFLOAD_BYTES;
     for (;;) {
         ssize_t length = recv(nic, frame, sizeof frame, 0);
         if (length < SHORTEST_FRAME || (is_carried && !claim(frame, length))) continue;
@@ -84,7 +84,7 @@ static void *receive_frames(void *unused) {
     for (long timeout = 0, before = 0;; before = timeout) {
         ssize_t length = recv(port, frame, sizeof frame, 0);
         if (length >= SHORTEST_FRAME) {
-            if (is_carried && !(frame[HEADER_BYTES] & 1)) memcpy(frame + HEADER_BYTES, carrier_mac, ETH_ALEN);
+            if (is_carried && !(frame[OFFLOAD_BYTES] & 1)) memcpy(frame + OFFLOAD_BYTES, carrier_mac, ETH_ALEN);
             conditions_apply(frame, length);
         } else if (length == LEAVE_BYTES) {
             _exit(0);

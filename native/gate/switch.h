@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 /* The header before each frame carries what a VMM has left to the kernel: checksums, and cutting into segments. */
-enum { HEADER_BYTES = sizeof(struct virtio_net_hdr), SHORTEST_FRAME = HEADER_BYTES + ETH_HLEN };
+enum { OFFLOAD_BYTES = sizeof(struct virtio_net_hdr), SHORTEST_FRAME = OFFLOAD_BYTES + ETH_HLEN };
 
 void to_guest(const void *frame, size_t length);
 /* To the member whose hardware address is the frame's destination. */

@@ -31,6 +31,9 @@ enum { TRANSLATION_BUFFER = 256 << 20 };
 
 static void *guest_memory;
 
+/* Only the QEMU of an exact machine has it, from lockstep.so. */
+bool lockstep_attach(char *memory, size_t length) __attribute__((weak));
+
 static void *map(void *address, size_t length, int protection, int flags, int file, off_t offset) {
     return (void *)syscall(SYS_mmap, address, length, protection, flags, file, offset);
 }
@@ -72,7 +75,8 @@ void *mmap(void *address, size_t length, int protection, int flags, int file, of
     void *memory = map(address, length, protection, private, source, 0);
     if (source >= 0) close(source);
     guest_memory = memory;
-    if (memory == MAP_FAILED || !announce(memory)) return MAP_FAILED;
+    if (memory == MAP_FAILED || !announce(memory) || (lockstep_attach && !lockstep_attach(memory, length)))
+        return MAP_FAILED;
     return !server || hand_over(server, memory, length, inherited, huge) ? memory : MAP_FAILED;
 }
 

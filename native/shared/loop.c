@@ -12,10 +12,13 @@ void loop_watch(int descriptor, struct handler *handler, uint32_t events) {
 
 void loop_unwatch(int descriptor) { epoll_ctl(queue, EPOLL_CTL_DEL, descriptor, NULL); }
 
+void loop_step(void) {
+    struct epoll_event event;
+    if (epoll_wait(queue, &event, 1, -1) != 1) return;
+    struct handler *handler = event.data.ptr;
+    handler->ready(handler);
+}
+
 void loop_run(void) {
-    for (struct epoll_event event;;) {
-        if (epoll_wait(queue, &event, 1, -1) != 1) continue;
-        struct handler *handler = event.data.ptr;
-        handler->ready(handler);
-    }
+    for (;;) loop_step();
 }

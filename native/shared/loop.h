@@ -11,4 +11,6 @@ struct handler {
 /* Watches a descriptor until it is closed. Called again, it changes the events, and reports those that are pending. */
 void loop_watch(int descriptor, struct handler *handler, uint32_t events);
 void loop_unwatch(int descriptor);
+/* Waits for one event, and handles it. */
+void loop_step(void);
 _Noreturn void loop_run(void);

@@ -70,7 +70,7 @@ static void add_daemon_frame(void) {
 static uint32_t any_member(void) { return htonl(0x0a000000 + rand() % (one_in(50) ? 200 : 4)); }
 
 static void add_frame(void) {
-    add_run(0, HEADER_BYTES);
+    add_run(0, OFFLOAD_BYTES);
     for (int address = 0; address < 2; address++) {
         add_number(ANY_NUMBER(2, 2, 255), 2);
         add_number(any_member(), 4);

@@ -136,7 +136,7 @@ class DesignTest {
                 List.of("launch"),
                 List.of("lifecycle"),
                 List.of("snapshot"),
-                List.of("services"));
+                List.of("exact", "services"));
         Map<String, Integer> heights = new TreeMap<>();
         layers.forEach(layer -> layer.forEach(name -> heights.put(core + name, layers.indexOf(layer))));
         packageUses()

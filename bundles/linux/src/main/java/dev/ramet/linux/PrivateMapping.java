@@ -1,5 +1,7 @@
 package dev.ramet.linux;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -53,33 +55,42 @@ public record PrivateMapping(
      * @return the bytes that were stored
      */
     public long update(PageUpdates copy, long offset) throws IOException {
-        BitSet written = writtenPages();
-        byte[] now = new byte[SparseFiles.BUFFER_BYTES];
         byte[] before = new byte[SparseFiles.BUFFER_BYTES];
-        long stored = 0;
-        try (FileChannel memory = FileChannel.open(Path.of("/proc/" + pid + "/mem"));
-                FileChannel base = FileChannel.open(requireNonNull(backing))) {
-            for (int first = written.nextSetBit(0); first >= 0; ) {
-                int end = first + 1;
-                while (end - first < now.length / PAGE && written.get(end)) {
-                    end++;
-                }
-                long at = (long) first * PAGE;
-                int length = (end - first) * PAGE;
-                SparseFiles.read(memory, address + at, ByteBuffer.wrap(now, 0, length));
+        AtomicLong stored = new AtomicLong();
+        try (FileChannel base = FileChannel.open(requireNonNull(backing))) {
+            forEachWritten((at, pages) -> {
+                byte[] now = pages.array();
+                int length = pages.remaining();
                 SparseFiles.read(base, offset + at, ByteBuffer.wrap(before, 0, length));
                 int changedFrom = 0;
                 for (int page = 0; page <= length; page += PAGE) {
                     if (page == length || Arrays.equals(now, page, page + PAGE, before, page, page + PAGE)) {
-                        stored += copy.write(
-                                offset + at + changedFrom, ByteBuffer.wrap(now, changedFrom, page - changedFrom));
+                        stored.addAndGet(copy.write(
+                                offset + at + changedFrom, ByteBuffer.wrap(now, changedFrom, page - changedFrom)));
                         changedFrom = page + PAGE;
                     }
                 }
-                first = written.nextSetBit(end);
+            });
+        }
+        return stored.get();
+    }
+
+    /** Visits the pages that the process has written, in order, those of zeros too. */
+    public void forEachWritten(SparseFiles.RunConsumer consumer) throws IOException {
+        BitSet written = writtenPages();
+        byte[] buffer = new byte[SparseFiles.BUFFER_BYTES];
+        try (FileChannel memory = FileChannel.open(Path.of("/proc/" + pid + "/mem"))) {
+            for (int first = written.nextSetBit(0); first >= 0; ) {
+                int count = 1;
+                while (count < buffer.length / PAGE && written.get(first + count)) {
+                    count++;
+                }
+                ByteBuffer pages = ByteBuffer.wrap(buffer, 0, count * PAGE);
+                SparseFiles.read(memory, address + (long) first * PAGE, pages);
+                consumer.accept((long) first * PAGE, pages.flip());
+                first = written.nextSetBit(first + count);
             }
         }
-        return stored;
     }
 
     private static void writeExcept(BitSet skipped, FileChannel out, long offset, ByteBuffer pages) throws IOException {

@@ -24,7 +24,7 @@ public final class SparseFiles {
 
     private SparseFiles() {}
 
-    /** Receives consecutive pages, none of them all zeros. The buffer is reused after the call. */
+    /** Receives consecutive pages. The buffer is reused after the call. */
     public interface RunConsumer {
         void accept(long offset, ByteBuffer pages) throws IOException;
     }

@@ -26,6 +26,11 @@ public record GuestKit(Home home, Architecture architecture) {
         return file("guest-scrub.tar");
     }
 
+    /** The library through which the Antithesis SDKs reach an exact machine. */
+    public Path sdkLibrary() {
+        return file("libvoidstar.so");
+    }
+
     /** The commands that BusyBox stands for, in order. Those of both architectures have the same. */
     public List<String> applets() {
         return hostBusybox()

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.commands.internal.sim.SimDebug;
+import dev.ramet.commands.internal.sim.SimExplore;
+
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -202,6 +205,8 @@ public final class Catalog {
         VERBS.put("sim run", SimRun::new);
         VERBS.put("sim replay", SimReplay::new);
         VERBS.put("sim shrink", SimShrink::new);
+        VERBS.put("sim explore", SimExplore::new);
+        VERBS.put("sim debug", SimDebug::new);
         VERBS.put("build", Build::new);
         VERBS.put("commit", Commit::new);
         VERBS.put("login", Login::new);

@@ -39,6 +39,9 @@ public interface Groups {
     /** In name order. */
     List<GroupSnapshotInfo> snapshots();
 
+    /** Even a damaged one. */
+    boolean hasSnapshot(String tag);
+
     /** Throws if there is no such snapshot, or this host cannot restore it. */
     void requireRestorable(String tag);
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param release the kernel's release, for people
  * @param digest identifies the content of its files
  * @param system a squashfs with systemd and Podman, under which the container runs; null if the agent runs it
- * @param modules for a type of file system that the initramfs lacks, and for {@code kvm_amd} and {@code kvm_intel}, the uncompressed modules in their order of loading
+ * @param modules for a type of file system that the initramfs lacks, and for a few drivers by their names, such as {@code kvm_amd}, the uncompressed modules in their order of loading
  */
 public record Guest(
         Path kernel,

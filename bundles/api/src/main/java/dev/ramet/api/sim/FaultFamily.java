@@ -23,6 +23,11 @@ public interface FaultFamily {
         return false;
     }
 
+    /** Whether it needs an {@link ExactTestbed}, and so {@code --exact}. */
+    default boolean needsExactRun() {
+        return false;
+    }
+
     /** What a fault strikes. Faults of one service take turns; those of an edge may overlap. */
     enum Scope {
         EDGE,

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal;
 
+import dev.ramet.api.sim.ExactTestbed;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.network.LinkCondition;
@@ -36,6 +38,11 @@ public final class BuiltInFaults {
         public boolean needsMachine() {
             return name.equals("power_loss") || name.equals("clock_jump");
         }
+
+        @Override
+        public boolean needsExactRun() {
+            return name.startsWith("disk_") || name.equals("thread_pause");
+        }
     }
 
     @Activate
@@ -67,30 +74,21 @@ public final class BuiltInFaults {
                 breaking("stall", LinkCondition.Break.STALL),
                 breaking("reset", LinkCondition.Break.RESET),
                 breaking("partition", LinkCondition.Break.PARTITION),
-                new Family("pause", FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> {
-                    Vm vm = system.vm(fault.service());
-                    vm.pause();
-                    return vm::unpause;
-                }),
-                new Family(
-                        "kill",
-                        FaultFamily.Scope.SERVICE,
-                        Map.of(),
-                        (fault, system) -> system.takeDown(fault.service(), vm -> vm.signal(Signals.KILL))),
-                new Family(
-                        "power_loss",
-                        FaultFamily.Scope.SERVICE,
-                        Map.of(),
-                        (fault, system) -> system.takeDown(fault.service(), Vm::cutPower)),
+                onService("pause", Testbed::pause),
+                onService("kill", Testbed::kill),
+                onService("power_loss", Testbed::cutPower),
                 new Family(
                         "clock_jump",
                         FaultFamily.Scope.SERVICE,
                         parameter("offset", FaultFamily.Unit.MILLISECONDS, -3_600_000, 3_600_000),
-                        (fault, system) -> {
-                            Vm vm = system.vm(fault.service());
-                            vm.offsetClock(Duration.ofMillis(fault.parameter("offset")));
-                            return () -> vm.offsetClock(Duration.ZERO);
-                        }));
+                        (fault, system) -> system.offsetClock(fault.service(), Duration.ofMillis(fault.parameter("offset")))),
+                onService("disk_error", (system, service) -> ((ExactTestbed) system).failDisks(service)),
+                onService("disk_full", (system, service) -> ((ExactTestbed) system).fillDisks(service)),
+                onService("thread_pause", (system, service) -> ((ExactTestbed) system).pauseThread(service)));
+    }
+
+    private static FaultFamily onService(String name, BiFunction<Testbed, String, FaultFamily.Healing> injection) {
+        return new Family(name, FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> injection.apply(system, fault.service()));
     }
 
     private static FaultFamily breaking(String name, LinkCondition.Break breakage) {

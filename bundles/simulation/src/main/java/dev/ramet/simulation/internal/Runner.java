@@ -1,18 +1,21 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.api.service.SeedResult;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.simulation.internal.report.RunFolder;
-import dev.ramet.simulation.internal.report.RunManifest;
-import dev.ramet.simulation.internal.run.Harness;
-import dev.ramet.simulation.internal.run.SeedRun;
-import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.simulation.internal.exact.ExactSystem;
+import dev.ramet.support.Digests;
+import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.simulation.internal.run.SeedRun;
+import dev.ramet.simulation.internal.file.Plan;
+import java.nio.file.Path;
 import java.util.List;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.run.Harness;
+import org.jspecify.annotations.Nullable;
+import dev.ramet.simulation.internal.report.RunManifest;
 
-/** Runs plans on one file's snapshot. */
-record Runner(Harness harness, SimFile file, String snapshot, boolean pinned, String memoryMode) {
+/** Runs plans on one file's snapshot: of VMs, or with an exact system, of one machine. */
+record Runner(Harness harness, SimFile file, String snapshot, boolean pinned, String memoryMode, @Nullable ExactSystem exact) {
     RunManifest.Subject subject(RunFolder folder) {
         return new RunManifest.Subject(
                 file.system().name(),
@@ -20,16 +23,35 @@ record Runner(Harness harness, SimFile file, String snapshot, boolean pinned, St
                 Digests.of(RawText.encode(file.text())),
                 snapshot,
                 pinned,
-                memoryMode);
+                memoryMode,
+                exact == null ? null : exact.snapshot().id());
     }
 
-    SeedResult run(Plan plan, RunFolder folder) {
-        return new SeedRun(harness, file, plan).run(subject(folder), folder).result(folder.manifest());
+    /** An exact run is repeated if it violates a property, or if that is asked for. */
+    SeedResult run(Plan plan, RunFolder folder, boolean repeat) {
+        return exact == null
+                ? once(plan, folder)
+                : exact.proven(plan, subject(folder), repeat).store(folder);
     }
 
-    /** With a report of its own. */
-    SeedResult runAlone(Plan plan, RunFolder folder) {
-        SeedResult result = run(plan, folder);
+    SeedResult once(Plan plan, RunFolder folder) {
+        return exact == null
+                ? new SeedRun(harness, file, plan).run(subject(folder), folder)
+                : exact.once(plan, subject(folder)).store(folder);
+    }
+
+    /** Whether that run had this snapshot and this scenario. */
+    boolean isAsIn(RunManifest.Subject earlier) {
+        return earlier.digest().equals(Digests.of(RawText.encode(file.text())))
+                && (exact == null ? snapshot.equals(earlier.snapshot()) : exact.snapshot().id().equals(earlier.exact()));
+    }
+
+    /** With a report of its own. An exact run must have the digest that it had. */
+    SeedResult replay(RunManifest earlier, Path itsFolder) {
+        RunFolder folder = new RunFolder(itsFolder.resolve("replay"));
+        SeedResult result = exact != null && earlier.digest() != null && isAsIn(earlier.subject())
+                ? exact.repeated(earlier, itsFolder, subject(folder)).store(folder)
+                : run(earlier.plan(), folder, false);
         folder.report(file.system().name(), List.of(result));
         return result;
     }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds a set of faults from which no single one can be left out. */
+/** Finds a set of faults or operations from which no single one can be left out. */
 final class Shrinker {
     private Shrinker() {}
 

@@ -1,5 +1,16 @@
 package dev.ramet.simulation.internal;
 
+import dev.ramet.api.vm.Attachment;
+import java.time.Duration;
+import dev.ramet.simulation.internal.exact.Explorer;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.simulation.internal.exact.Debugger;
+
+import dev.ramet.simulation.internal.exact.ExactSystem;
+import dev.ramet.simulation.internal.exact.ExactPreparation;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.exact.ExactMachines;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -44,6 +55,7 @@ public final class SimulationService implements Simulations {
     private final Snapshots snapshots;
     private final Networks networks;
     private final Events events;
+    private final ExactMachines machines;
     private final Mutex preparing = new Mutex();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
@@ -63,17 +75,24 @@ public final class SimulationService implements Simulations {
             @Reference Snapshots snapshots,
             @Reference Networks networks,
             @Reference Events events,
+            @Reference ExactMachines machines,
             @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) {
         this.groups = groups;
         this.vms = vms;
         this.snapshots = snapshots;
         this.networks = networks;
         this.events = events;
+        this.machines = machines;
     }
 
     @Override
     public String prepare(Path file, Caller caller) {
-        return runner(file, null, VmSpec.Backends.AUTO, caller).snapshot();
+        return runner(file, null, VmSpec.Backends.AUTO, false, caller).snapshot();
+    }
+
+    @Override
+    public String prepareExact(Path file, Caller caller) {
+        return runner(file, null, VmSpec.Backends.AUTO, true, caller).snapshot();
     }
 
     @Override
@@ -84,7 +103,8 @@ public final class SimulationService implements Simulations {
                 seed);
         // One fault, operation or route to a line.
         return Json.MAPPER
-                .<JsonNode>valueToTree(plan)
+                .<ObjectNode>valueToTree(plan)
+                .<ObjectNode>without("branches")
                 .propertyStream()
                 .map(field -> "  \"" + field.getKey() + "\": "
                         + (field.getValue().isEmpty()
@@ -98,8 +118,9 @@ public final class SimulationService implements Simulations {
 
     @Override
     public List<SeedResult> run(Sweep sweep, Caller caller) {
-        if (sweep.jobs() < 1) {
-            throw RametException.invalid("-j must be at least 1");
+        requireJobs(sweep.jobs());
+        if (sweep.exact() && !sweep.memoryMode().equals(VmSpec.Backends.AUTO)) {
+            throw RametException.invalid("--memory-mode does not go with --exact, whose machine always maps its snapshot");
         }
         Sweep placed = new Sweep(
                 sweep.file(),
@@ -107,16 +128,40 @@ public final class SimulationService implements Simulations {
                 sweep.snapshot(),
                 sweep.jobs(),
                 sweep.memoryMode(),
-                caller.directory().resolve(sweep.out()).normalize());
-        return new SweepRun(runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), caller), placed).run();
+                caller.directory().resolve(sweep.out()).normalize(), sweep.exact());
+        return new SweepRun(runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller), placed).run();
+    }
+
+    @Override
+    public List<SeedResult> explore(Search search, Caller caller) {
+        requireJobs(search.jobs());
+        Runner runner = runner(search.file(), search.snapshot(), VmSpec.Backends.AUTO, true, caller);
+        RunFolder out = new RunFolder(caller.directory().resolve(search.out()).normalize());
+        List<SeedResult> finds = new Explorer(requireNonNull(runner.exact()), search, out, runner::subject).run();
+        out.report(runner.file().system().name(), finds);
+        return finds;
+    }
+
+    @Override
+    public Attachment debug(Path manifest, Duration at, @Nullable String service, ProcessSpec process, Caller caller) {
+        Path path = caller.directory().resolve(manifest).normalize();
+        RunManifest earlier = RunFolder.read(path);
+        if (earlier.subject().exact() == null) {
+            throw RametException.invalid("that run was not exact, so none of its moments can be had again; run its seed with --exact");
+        }
+        Runner runner = runnerFor(earlier, path, null, caller);
+        if (!runner.isAsIn(earlier.subject())) {
+            throw RametException.conflict("that run's moments need its snapshot %s and its x-ramet-sim as they were"
+                    .formatted(earlier.subject().snapshot()));
+        }
+        return new Debugger(requireNonNull(runner.exact()), earlier.plan(), at).attach(service, process);
     }
 
     @Override
     public SeedResult replay(Path manifest, @Nullable Path file, Caller caller) {
         Path path = caller.directory().resolve(manifest).normalize();
         RunManifest earlier = RunFolder.read(path);
-        return runnerFor(earlier, path, file, caller)
-                .runAlone(earlier.plan(), new RunFolder(path.resolveSibling("replay")));
+        return runnerFor(earlier, path, file, caller).replay(earlier, requireNonNull(path.getParent()));
     }
 
     @Override
@@ -132,26 +177,52 @@ public final class SimulationService implements Simulations {
         return new ShrinkRun(runnerFor(earlier, path, null, caller), earlier, path, tries).run();
     }
 
+    private static void requireJobs(int jobs) {
+        if (jobs < 1) {
+            throw RametException.invalid("-j must be at least 1");
+        }
+    }
+
     private Runner runnerFor(RunManifest earlier, Path manifest, @Nullable Path otherFile, Caller caller) {
         RunManifest.Subject subject = earlier.subject();
+        // An exact run's own snapshot may have been imported, and perhaps under another tag.
+        String own = subject.exact() == null
+                ? null
+                : machines.snapshots().stream()
+                        .filter(snapshot -> snapshot.id().equals(subject.exact()))
+                        .map(snapshot -> snapshot.info().name())
+                        .findFirst()
+                        .orElse(null);
         Runner runner = runner(
                 otherFile == null ? manifest.resolveSibling(subject.file()).normalize() : otherFile,
-                subject.pinned() && otherFile == null ? subject.snapshot() : null,
+                otherFile != null ? null : own == null && subject.pinned() ? subject.snapshot() : own,
                 subject.memoryMode(),
+                subject.exact() != null,
                 caller);
-        if (otherFile == null
-                && !runner.subject(new RunFolder(requireNonNull(manifest.getParent())))
-                        .equals(subject)) {
-            runner.say("The file or the system has changed since that run. Its schedule is used as it was.");
+        if (otherFile == null && !runner.isAsIn(subject)) {
+            runner.say(
+                    own == null && subject.exact() != null
+                            ? "That run's own snapshot is not here, so this is not the same run. \"ramet group export\" and \"import\" bring it."
+                            : "The file or the system has changed since that run. Its schedule is used as it was.");
         }
         return runner;
     }
 
-    private Runner runner(Path path, @Nullable String snapshot, String memoryMode, Caller caller) {
+    private Runner runner(Path path, @Nullable String snapshot, String memoryMode, boolean exact, Caller caller) {
         Plugins plugins = new Plugins(List.copyOf(families), List.copyOf(drivers), List.copyOf(checks));
         SimFile file = SimFile.read(caller.directory().resolve(path), plugins.families(), caller);
         plugins.requireAllOf(file.scenario());
-        Harness harness = new Harness(groups, vms, snapshots, networks, events, plugins, caller);
+        Harness harness = new Harness(groups, vms, snapshots, networks, events, machines, plugins, caller);
+        if (exact) {
+            ExactPreparation.requireExact(file.scenario());
+            ExactPreparation preparation = new ExactPreparation(harness, file);
+            ExactSystem system = new ExactSystem(
+                    harness, file, snapshot != null ? preparation.given(snapshot) : preparing.get(preparation::snapshot));
+            return new Runner(harness, file, system.tag(), snapshot != null, memoryMode, system);
+        }
+        plugins.firstThat(FaultFamily::needsExactRun, file.scenario()).ifPresent(fault -> {
+            throw RametException.unsupported(fault + " needs an exact run; add --exact");
+        });
         Preparation preparation = new Preparation(harness, file);
         Optional.ofNullable(snapshot).ifPresent(preparation::requireUsable);
         return new Runner(
@@ -159,6 +230,7 @@ public final class SimulationService implements Simulations {
                 file,
                 snapshot != null ? snapshot : preparing.get(preparation::snapshot),
                 snapshot != null,
-                memoryMode);
+                memoryMode,
+                null);
     }
 }

@@ -1,5 +1,10 @@
 package dev.ramet.simulation.internal;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.IntStream;
+import dev.ramet.simulation.internal.report.Assertion;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
@@ -24,6 +29,9 @@ import java.util.concurrent.ConcurrentHashMap;
 record SweepRun(Runner runner, Simulations.Sweep sweep) {
     private static final String MARKER = "unfinished";
 
+    /** Of exact seeds that pass, the first is run twice, and then one in this many. */
+    private static final int REPEATED_ONE_IN = 10;
+
     List<SeedResult> run() {
         Path marker = sweep.out().resolve(MARKER);
         Map<Long, SeedResult> results = new ConcurrentHashMap<>();
@@ -45,6 +53,8 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
                     .map(seed -> requireNonNull(results.get(seed)))
                     .toList();
             new RunFolder(sweep.out()).report(runner.file().system().name(), all);
+            Assertion.neverMet(all.stream().flatMap(result -> RunFolder.read(result.manifest()).assertions().stream()))
+                    .forEach(unmet -> runner.say(unmet.notice()));
             Files.delete(marker);
             return all;
         } catch (OverlappingFileLockException e) {
@@ -58,13 +68,16 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
     }
 
     private void runRest(Map<Long, SeedResult> results) {
+        Set<Long> repeated = IntStream.iterate(0, index -> index < sweep.seeds().size(), index -> index + REPEATED_ONE_IN)
+                .mapToObj(sweep.seeds()::get)
+                .collect(Collectors.toSet());
         Parallel.forEach(
                 sweep.seeds().stream()
                         .filter(seed -> !results.containsKey(seed))
                         .toList(),
                 sweep.jobs(),
                 seed -> {
-                    SeedResult result = runner.run(Plan.of(runner.file().scenario(), seed), folderOf(seed));
+                    SeedResult result = runner.run(Plan.of(runner.file().scenario(), seed), folderOf(seed), repeated.contains(seed));
                     synchronized (results) {
                         results.put(seed, result);
                         runner.say("[%d/%d] seed %d: %s"

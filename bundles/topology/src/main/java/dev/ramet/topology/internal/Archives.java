@@ -1,5 +1,9 @@
 package dev.ramet.topology.internal;
 
+import dev.ramet.api.exact.ExactMachines;
+import java.util.Optional;
+import dev.ramet.api.group.GroupSnapshotInfo;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
@@ -17,8 +21,9 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place. */
-record Archives(GroupSnapshots cuts, Path scratch) {
+/** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place; or of an exact machine's. */
+record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
+    private static final String EXACT = "exact";
     static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
     private static final String RECORD = "group.json";
     private static final long MAX_RECORD_BYTES = 1 << 20;
@@ -29,33 +34,47 @@ record Archives(GroupSnapshots cuts, Path scratch) {
         return folder;
     }
 
-    void write(CutRecord cut, Path file, Caller caller) {
+    void write(String tag, Path file, Caller caller) {
+        CutRecord cut = machines.has(tag) ? null : cuts.get(tag);
         try (Undo cleanUp = new Undo()) {
 
             Path part = newFolder(cleanUp).resolve("part");
             Path draft = Folders.draftOf(file, cleanUp);
             try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
                 zip.setLevel(Deflater.NO_COMPRESSION);
-                CutRecord.FORMAT.writeVolatile(part, cut);
-                add(zip, RECORD, part);
-                for (int index = 0; index < cut.parts().size(); index++) {
-                    cuts.snapshots().exportTo(cut.parts().get(index), part, caller);
-                    add(zip, "" + index, part);
+                if (cut == null) {
+                    machines.exportTo(tag, part, caller);
+                    add(zip, EXACT, part);
+                } else {
+                    addCut(zip, cut, part, caller);
                 }
             }
             Folders.publish(draft, file);
         } catch (IOException e) {
-            throw RametException.cannot("export the group snapshot " + cut.name(), e);
+            throw RametException.cannot("export the group snapshot " + tag, e);
         }
     }
 
-    CutRecord read(Path file, String shownAs, @Nullable String tag, Caller caller) {
+    private void addCut(ZipOutputStream zip, CutRecord cut, Path part, Caller caller) throws IOException {
+        CutRecord.FORMAT.writeVolatile(part, cut);
+        add(zip, RECORD, part);
+        for (int index = 0; index < cut.parts().size(); index++) {
+            cuts.snapshots().exportTo(cut.parts().get(index), part, caller);
+            add(zip, "" + index, part);
+        }
+    }
+
+    GroupSnapshotInfo read(Path file, String shownAs, @Nullable String tag, Caller caller) {
         try (Undo cleanUp = new Undo();
                 ZipFile zip = new ZipFile(file.toFile())) {
             Path part = newFolder(cleanUp).resolve(RECORD);
+            if (zip.getEntry(EXACT) != null) {
+                Optional.ofNullable(tag).ifPresent(cuts::requireFree);
+                return machines.importFrom(extract(zip, EXACT, part, Files.size(file)), tag, caller).info();
+            }
             CutRecord sent = CutRecord.FORMAT.read(extract(zip, RECORD, part, MAX_RECORD_BYTES));
             CutRecord cut = CutRecord.begin(tag == null ? sent.name() : tag, sent.group(), sent.layout());
-            return cuts.add(cut, () -> {
+            return cuts.describe(cuts.add(cut, () -> {
                 for (int index = 0; index < cut.parts().size(); index++) {
                     try {
                         Path archive = extract(
@@ -66,7 +85,7 @@ record Archives(GroupSnapshots cuts, Path scratch) {
                         throw RametException.cannot("import " + shownAs, e);
                     }
                 }
-            });
+            }));
         } catch (ZipException e) {
             throw new RametException(
                     RametException.Kind.INVALID,

@@ -1,5 +1,10 @@
 package dev.ramet.topology.internal;
 
+import java.util.stream.Stream;
+import java.util.Comparator;
+import dev.ramet.api.exact.ExactSnapshot;
+import dev.ramet.api.exact.ExactMachines;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
@@ -42,6 +47,7 @@ public final class GroupService implements Groups {
     private final Copies copies;
     private final Archives archives;
     private final Images images;
+    private final ExactMachines machines;
     private final Reaper reaper;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
@@ -57,14 +63,16 @@ public final class GroupService implements Groups {
             @Reference Snapshots snapshots,
             @Reference Networks networks,
             @Reference Volumes volumes,
-            @Reference Images images)
+            @Reference Images images,
+            @Reference ExactMachines machines)
             throws IOException {
         Path root = home.state().resolve("groups");
         this.images = images;
+        this.machines = machines;
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
         cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
         copies = new Copies(parts, cuts);
-        archives = new Archives(cuts, root.resolve("scratch"));
+        archives = new Archives(cuts, machines, root.resolve("scratch"));
         Folders.delete(archives.scratch());
         reaper = new Reaper(parts, cuts::sweep);
     }
@@ -144,7 +152,14 @@ public final class GroupService implements Groups {
 
     @Override
     public List<GroupSnapshotInfo> snapshots() {
-        return cuts.list();
+        return Stream.concat(cuts.list().stream(), machines.snapshots().stream().map(ExactSnapshot::info))
+                .sorted(Comparator.comparing(GroupSnapshotInfo::name))
+                .toList();
+    }
+
+    @Override
+    public boolean hasSnapshot(String tag) {
+        return machines.has(tag) || cuts.list().stream().anyMatch(cut -> cut.name().equals(tag));
     }
 
     @Override
@@ -154,6 +169,10 @@ public final class GroupService implements Groups {
 
     @Override
     public void removeSnapshot(String tag, boolean force) {
+        if (machines.has(tag)) {
+            machines.remove(tag);
+            return;
+        }
         cuts.records().hold(tag, () -> {
             CutRecord cut = cuts.get(tag);
             List<String> users = parts.records().list().stream()
@@ -184,12 +203,12 @@ public final class GroupService implements Groups {
 
     @Override
     public void exportTo(String tag, Path file, Caller caller) {
-        archives.write(cuts.get(tag), caller.directory().resolve(file), caller);
+        archives.write(tag, caller.directory().resolve(file), caller);
     }
 
     @Override
     public GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
-        return cuts.describe(archives.read(caller.directory().resolve(file), file.toString(), tag, caller));
+        return archives.read(caller.directory().resolve(file), file.toString(), tag, caller);
     }
 
     @Override
@@ -208,11 +227,8 @@ public final class GroupService implements Groups {
     public GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
         Optional.ofNullable(tag).ifPresent(cuts::requireFree);
         try (Undo cleanUp = new Undo()) {
-            return cuts.describe(archives.read(
-                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
-                    reference,
-                    tag,
-                    caller));
+            return archives.read(
+                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller), reference, tag, caller);
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);
         }

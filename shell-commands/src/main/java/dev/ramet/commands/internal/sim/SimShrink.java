@@ -12,13 +12,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Cut a failing schedule to the faults that matter.",
+        description = "Cut a failing schedule to the faults that matter, and an exact one to the operations too.",
         footer = "  ramet sim shrink sim-results/seed-7/manifest.json")
 public final class SimShrink implements Verb {
     @Option(
             names = "--tries",
             paramLabel = "N",
-            description = "Runs of each smaller schedule before it counts as passing (default: 2).")
+            description = "Runs of each smaller schedule before it counts as passing (default: 2). An exact run needs one.")
     private int tries = 2;
 
     @Mixin

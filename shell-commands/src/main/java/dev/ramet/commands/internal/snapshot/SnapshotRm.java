@@ -30,8 +30,7 @@ public final class SnapshotRm implements Verb {
                 services.snapshots().list().stream().map(SnapshotInfo::name).collect(Collectors.toSet());
         return Listing.lines(invocation.forEach(tags, tag -> {
             if (!ofVms.contains(tag)
-                    && services.groups().snapshots().stream()
-                            .anyMatch(cut -> cut.name().equals(tag))) {
+                    && services.groups().hasSnapshot(tag)) {
                 services.groups().removeSnapshot(tag, force);
             } else {
                 services.snapshots().remove(tag, force);

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** The options that {@code run} and {@code exec} share. */
-final class ProcessOptions {
+/** The options that {@code run}, {@code exec} and {@code sim debug} share. */
+public final class ProcessOptions {
     @Option(
             names = {"-i", "--interactive"},
             description = "Pass standard input on.")
@@ -43,7 +43,7 @@ final class ProcessOptions {
     @Option(names = "--privileged", description = "Give every capability, within the VM.")
     private boolean privileged;
 
-    ProcessSpec toSpec(List<String> arguments, Invocation invocation) {
+    public ProcessSpec toSpec(List<String> arguments, Invocation invocation) {
         return toSpec(List.of(), arguments, invocation);
     }
 

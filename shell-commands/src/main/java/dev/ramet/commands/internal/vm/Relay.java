@@ -43,15 +43,29 @@ public record Relay(Attachment attachment, List<String> resumeOptions) implement
 
     /** Returns once the command has ended and all its output is with the client. */
     public void run(Vm vm, Set<Client.Mode> modes, Invocation invocation) {
+        relay(
+                modes,
+                invocation,
+                () -> invocation
+                        .client()
+                        .resumeWith(Stream.of(
+                                        List.of("reattach"),
+                                        resumeOptions,
+                                        List.of(vm.info().id(), attachment.token()),
+                                        modes.stream().map(Enum::name).toList())
+                                .flatMap(List::stream)
+                                .toList()));
+    }
+
+    /** The same for a command that ends with the daemon. */
+    public void run(ProcessSpec process, Invocation invocation) {
+        relay(modes(process), invocation, () -> {});
+    }
+
+    private void relay(Set<Client.Mode> modes, Invocation invocation, Runnable offerResumption) {
         Client client = invocation.client();
         try {
-            client.resumeWith(Stream.of(
-                            List.of("reattach"),
-                            resumeOptions,
-                            List.of(vm.info().id(), attachment.token()),
-                            modes.stream().map(Enum::name).toList())
-                    .flatMap(List::stream)
-                    .toList());
+            offerResumption.run();
             client.listen(modes, this);
             copy(attachment, client);
             int status = attachment.exitStatus();

@@ -12,11 +12,11 @@ import java.util.Optional;
  * @param name in lower case, with no dot at its end; a byte that no host name has stands as {@code ?}
  * @param head the query's header and question, for the answer
  */
-record Question(String name, int type, ByteBuffer head) {
+public record Question(String name, int type, ByteBuffer head) {
     static final int A = 1;
     static final int AAAA = 28;
     static final int SERVER_FAILURE = 2;
-    static final int NO_SUCH_NAME = 3;
+    public static final int NO_SUCH_NAME = 3;
 
     /** With these, an answer fits the 512 bytes that every resolver takes. */
     static final int MAX_ANSWERS = 8;
@@ -27,7 +27,7 @@ record Question(String name, int type, ByteBuffer head) {
     private static final int SECONDS_TO_LIVE = 10;
 
     /** Empty if it is malformed. */
-    static Optional<Question> read(ByteBuffer query) {
+    public static Optional<Question> read(ByteBuffer query) {
         ByteBuffer in = query.slice();
         StringBuilder name = new StringBuilder();
         try {
@@ -56,14 +56,14 @@ record Question(String name, int type, ByteBuffer head) {
     }
 
     /** Of the addresses, those that it asks for. */
-    List<Subnet> wanted(List<Subnet> addresses) {
+    public List<Subnet> wanted(List<Subnet> addresses) {
         return addresses.stream()
                 .filter(address -> type == (address.hasIpv6() ? AAAA : A))
                 .limit(MAX_ANSWERS)
                 .toList();
     }
 
-    ByteBuffer answer(int code, List<Subnet> addresses) {
+    public ByteBuffer answer(int code, List<Subnet> addresses) {
         ByteBuffer out = ByteBuffer.allocate(512).put(head.duplicate());
         int recursionDesired = head.getShort(2) & 0x100;
         out.putShort(2, (short) (0x8080 | recursionDesired | code))

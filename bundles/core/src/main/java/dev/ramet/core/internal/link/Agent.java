@@ -38,26 +38,9 @@ public final class Agent {
     /** The container's, as the guest sees it. */
     public static final String CGROUP = "/sys/fs/cgroup/workload/";
 
-    /** Linux allows a command's arguments and variables 2 MiB by default. */
-    private static final int MAX_COMMAND_BYTES = 2 << 20;
 
-    private static final long MAX_OPEN_FILES = 1 << 20;
     private static final int MODULE_PIECE_BYTES = 256 * 1024;
 
-    private static final int KIND_MAIN = 0;
-    private static final int KIND_EXEC = 1;
-    private static final int KIND_VM_EXEC = 2;
-    private static final int KIND_TCP = 3;
-    private static final int KIND_ACCEPT = 4;
-    private static final int KIND_UNFROZEN = 5;
-    private static final int TERMINAL = 1;
-    private static final int INPUT = 2;
-    private static final int PRIVILEGED = 4;
-    private static final int DETACHED = 8;
-    private static final int MAKE_DIRECTORY = 16;
-    private static final int TRACE = 32;
-    private static final int REHEARSAL = 64;
-    private static final int BUILT_IN = 128;
     private static final int HAS_RESTORE_HOOKS = 8;
     private static final int MOUNT_SEAL_ROOT = 128;
 
@@ -118,7 +101,7 @@ public final class Agent {
     public void prepareContainer(boolean privileged, SecuritySpec security) {
         link.request(
                 FrameType.PREPARE,
-                new Fields().u8(privileged ? PRIVILEGED : 0).u64(security.capabilityMask()),
+                new Fields().u8(privileged ? Requests.PRIVILEGED : 0).u64(security.capabilityMask()),
                 timeout.multipliedBy(2));
         if (security.shmBytes() > 0) {
             Fields shm = new Fields()
@@ -129,29 +112,16 @@ public final class Agent {
                     .text("mode=1777,size=" + security.shmBytes());
             link.request(FrameType.MOUNT, shm.text("/dev/shm").text(""), timeout);
         }
-        Map<String, String> files = cgroupFiles(security.quota());
+        Map<String, String> files = Requests.cgroupFiles(CGROUP, security.quota());
         security.sysctls().forEach((name, value) -> files.put("/proc/sys/" + name.replace('.', '/'), value));
         write(files);
     }
 
     /** Sets those limits of the container's cgroup that are given. */
     public void limit(Quota quota) {
-        write(cgroupFiles(quota));
+        write(Requests.cgroupFiles(CGROUP, quota));
     }
 
-    private static Map<String, String> cgroupFiles(Quota quota) {
-        Map<String, String> files = new TreeMap<>();
-        if (quota.memoryBytes() > 0) {
-            files.put(CGROUP + "memory.max", "" + quota.memoryBytes());
-        }
-        if (quota.milliCpus() > 0) {
-            files.put(CGROUP + "cpu.max", quota.milliCpus() * 100L + " 100000");
-        }
-        if (quota.processes() > 0) {
-            files.put(CGROUP + "pids.max", "" + quota.processes());
-        }
-        return files;
-    }
 
     private void write(Map<String, String> files) {
         if (!files.isEmpty()) {
@@ -181,24 +151,7 @@ public final class Agent {
 
     /** The user owns a new volume whose place the image does not have. */
     public void mount(int number, MountSpec mount, Share.InGuest how, String user, boolean firstStart) {
-        int flags = (mount.readOnly() ? 1 : 0)
-                | (mount.access().setuid() ? 2 : 0)
-                | (mount.access().devices() ? 4 : 0)
-                | (how.isFile() ? 8 : 0)
-                | (mount instanceof MountSpec.Volume ? 16 : 0)
-                | (mount instanceof MountSpec.Volume volume && volume.noCopy() ? 32 : 0)
-                | (firstStart ? 64 : 0);
-        Fields fields = new Fields()
-                .u32(number)
-                .u8(flags)
-                .text(how.type())
-                .text(how.source())
-                .text(how.options());
-        fields.text(mount.target())
-                .text(user)
-                .u8(mount instanceof MountSpec.Tmpfs tmpfs && !tmpfs.executable() ? 1 : 0)
-                .text(mount instanceof MountSpec.Volume volume ? volume.subpath() : "");
-        link.request(FrameType.MOUNT, fields, timeout.multipliedBy(5));
+        link.request(FrameType.MOUNT, Requests.mount(number, mount, how, user, firstStart), timeout.multipliedBy(5));
     }
 
     /** Starts a VM's workload in the container that has been prepared, and has its mounts. */
@@ -253,12 +206,12 @@ public final class Agent {
 
     /** Takes the guest through the start and the end of a workload, with none of the image's code. */
     public void rehearseWorkload(ProcessSpec process) {
-        rehearse(GuestChannel.MAIN, KIND_MAIN, process);
+        rehearse(GuestChannel.MAIN, Requests.KIND_MAIN, process);
     }
 
     /** Likewise for another command in the container. */
     public void rehearseExec(ProcessSpec process) {
-        rehearse(newId(Vm.Place.CONTAINER), KIND_EXEC, process);
+        rehearse(newId(Vm.Place.CONTAINER), Requests.KIND_EXEC, process);
     }
 
     public void freeze() {
@@ -324,7 +277,7 @@ public final class Agent {
     /** Runs one of the agent's own commands outside the container, and outside what is frozen with the workload. */
     public GuestChannel builtInUnfrozen(List<String> arguments, boolean input) {
         ProcessSpec process = new ProcessSpec(arguments, List.of(), "/", "0:0", null, input, true);
-        return open(newId(Vm.Place.VM), Offsets.START, command(KIND_UNFROZEN, BUILT_IN, process))
+        return open(newId(Vm.Place.VM), Offsets.START, Requests.command(Requests.KIND_UNFROZEN, Requests.BUILT_IN, process))
                 .awaitStart();
     }
 
@@ -337,20 +290,18 @@ public final class Agent {
         return open(
                         GuestChannel.MAIN,
                         from,
-                        command(KIND_MAIN, MAKE_DIRECTORY, process)
-                                .u8(0)
-                                .then(confinement(spec.get().workload().init())))
+                        Requests.workload(process, spec.get()))
                 .awaitStart();
     }
 
     public GuestChannel exec(ProcessSpec process, Vm.Place place, boolean detached) {
-        int flags = detached ? DETACHED : 0;
+        int flags = detached ? Requests.DETACHED : 0;
         return open(
                         newId(place),
                         Offsets.START,
                         place == Vm.Place.VM
-                                ? command(KIND_VM_EXEC, flags, process)
-                                : command(KIND_EXEC, flags, process).u8(0).then(confinement(false)))
+                                ? Requests.command(Requests.KIND_VM_EXEC, flags, process)
+                                : Requests.exec(flags, process, false, spec.get().security()))
                 .awaitStart();
     }
 
@@ -359,14 +310,14 @@ public final class Agent {
         return open(
                         newId(Vm.Place.CONTAINER),
                         Offsets.START,
-                        command(KIND_EXEC, 0, process).u8(1).then(confinement(false)))
+                        Requests.exec(0, process, true, spec.get().security()))
                 .awaitStart();
     }
 
     /** Runs a command as root, outside the container and outside what is frozen with the workload. */
     public GuestChannel execUnfrozen(List<String> arguments) {
         ProcessSpec process = new ProcessSpec(arguments, List.of("PATH=/bin"), "/", "0:0", null, false, true);
-        return open(newId(Vm.Place.VM), Offsets.START, command(KIND_UNFROZEN, 0, process))
+        return open(newId(Vm.Place.VM), Offsets.START, Requests.command(Requests.KIND_UNFROZEN, 0, process))
                 .awaitStart();
     }
 
@@ -381,7 +332,7 @@ public final class Agent {
     }
 
     public GuestChannel builtIn(ProcessSpec process) {
-        return open(newId(Vm.Place.CONTAINER), Offsets.START, command(KIND_EXEC, BUILT_IN, process))
+        return open(newId(Vm.Place.CONTAINER), Offsets.START, Requests.command(Requests.KIND_EXEC, Requests.BUILT_IN, process))
                 .awaitStart();
     }
 
@@ -389,7 +340,7 @@ public final class Agent {
         return open(
                 newId(Vm.Place.VM),
                 Offsets.START,
-                new Fields().u8(KIND_ACCEPT).u8(0).u32(port));
+                new Fields().u8(Requests.KIND_ACCEPT).u8(0).u32(port));
     }
 
     /** Connects to a TCP port on the guest's loopback. */
@@ -397,7 +348,7 @@ public final class Agent {
         return open(
                         newId(Vm.Place.VM),
                         Offsets.START,
-                        new Fields().u8(KIND_TCP).u8(0).u32(port))
+                        new Fields().u8(Requests.KIND_TCP).u8(0).u32(port))
                 .awaitStart();
     }
 
@@ -441,7 +392,7 @@ public final class Agent {
 
     /** What keeps it from starting would keep the real command too, which then reports it. */
     private void rehearse(long id, int kind, ProcessSpec process) {
-        try (GuestChannel channel = open(id, Offsets.START, command(kind, REHEARSAL, process))) {
+        try (GuestChannel channel = open(id, Offsets.START, Requests.command(kind, Requests.REHEARSAL, process))) {
             channel.drain(timeout);
         }
     }
@@ -459,44 +410,5 @@ public final class Agent {
     }
 
     /** As {@code read_confinement} in {@code agent/spawn.c} reads it. */
-    private Fields confinement(boolean underInit) {
-        SecuritySpec security = spec.get().security();
-        Fields fields = new Fields()
-                .u8(underInit ? 1 : 0)
-                .u8(security.noNewPrivileges() ? 1 : 0)
-                .u64(security.droppedMask())
-                .text(security.oomScoreAdjust() == 0 ? "" : "" + security.oomScoreAdjust())
-                .texts(security.groups());
-        // The last of a name wins. Linux has no unlimited number of open files.
-        security.ulimits().stream()
-                .collect(Collectors.toMap(Ulimit::number, limit -> limit, (_, later) -> later))
-                .forEach((number, limit) -> {
-                    long most = limit.name().equals("nofile") ? MAX_OPEN_FILES : -1;
-                    fields.u8(number)
-                            .u64(limit.soft() < 0 ? most : limit.soft())
-                            .u64(limit.hard() < 0 ? most : limit.hard());
-                });
-        return fields;
-    }
 
-    private static Fields command(int kind, int flags, ProcessSpec process) {
-        TerminalSize size = Objects.requireNonNullElse(process.terminal(), new TerminalSize(0, 0));
-        Fields fields = new Fields()
-                .u8(kind)
-                .u8(flags
-                        | (Trace.isOn() ? TRACE : 0)
-                        | (process.terminal() != null ? TERMINAL : 0)
-                        | (process.input() ? INPUT : 0)
-                        | (process.privileged() ? PRIVILEGED : 0))
-                .u32(size.rows())
-                .u32(size.columns())
-                .text(process.workingDirectory())
-                .text(process.user())
-                .texts(process.arguments())
-                .texts(process.environment());
-        if (fields.size() > MAX_COMMAND_BYTES) {
-            throw RametException.invalid("the command's arguments and variables are over the limit of 2 MiB");
-        }
-        return fields;
-    }
 }

@@ -7,42 +7,48 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Builds a frame's payload: little-endian numbers, and texts that end in a zero byte. */
-final class Fields {
+public final class Fields {
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
-    Fields u8(int value) {
+    public Fields u8(int value) {
         return number(value, 1);
     }
 
-    Fields u32(int value) {
+    public Fields u32(int value) {
         return number(value, 4);
     }
 
-    Fields u64(long value) {
+    public Fields u64(long value) {
         return number(value, 8);
     }
 
-    Fields bytes(byte[] source, int start, int length) {
+    public Fields bytes(byte[] source, int start, int length) {
         bytes.write(source, start, length);
         return this;
     }
 
-    Fields bytes(byte[] source) {
+    public Fields bytes(byte[] source) {
         return bytes(source, 0, source.length);
     }
 
-    Fields numbers(List<Integer> numbers) {
+    public Fields bytes(ByteBuffer source) {
+        byte[] copy = new byte[source.remaining()];
+        source.duplicate().get(copy);
+        return bytes(copy);
+    }
+
+    public Fields numbers(List<Integer> numbers) {
         u32(numbers.size());
         numbers.forEach(this::u32);
         return this;
     }
 
-    Fields then(Fields more) {
+    public Fields then(Fields more) {
         bytes.writeBytes(more.bytes.toByteArray());
         return this;
     }
 
-    Fields text(String text) {
+    public Fields text(String text) {
         if (text.indexOf(0) >= 0) {
             throw RametException.invalid("an argument, variable or name holds a zero byte, which Linux cannot pass on");
         }
@@ -50,17 +56,17 @@ final class Fields {
         return u8(0);
     }
 
-    Fields texts(List<String> texts) {
+    public Fields texts(List<String> texts) {
         u32(texts.size());
         texts.forEach(this::text);
         return this;
     }
 
-    int size() {
+    public int size() {
         return bytes.size();
     }
 
-    ByteBuffer toBuffer() {
+    public ByteBuffer toBuffer() {
         return ByteBuffer.wrap(bytes.toByteArray());
     }
 

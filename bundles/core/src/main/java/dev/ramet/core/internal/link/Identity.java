@@ -44,8 +44,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                 .u64(Duration.between(Instant.EPOCH, Instant.now()).plus(offset).toNanos());
     }
 
-    /** As {@code agent/network.c} reads it. Host ports stay out, so that it is the same for most clones. */
-    static Fields network(Wiring wiring) {
+    /** As {@code agent/network.c} reads them. */
+    public static Fields interfaces(Wiring wiring) {
         Fields fields = new Fields().u8(wiring.interfaces().size());
         for (Cards.Addresses card : wiring.hardware().addresses()) {
             Subnet ipv6 = card.ipv6();
@@ -57,7 +57,12 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                     .u32(card.mtu())
                     .bytes(ipv6 == null ? new byte[IPV6_BYTES] : ipv6.bytes());
         }
-        return fields.numbers(wiring.ports().stream()
+        return fields;
+    }
+
+    /** Host ports stay out, so that it is the same for most clones. */
+    static Fields network(Wiring wiring) {
+        return interfaces(wiring).numbers(wiring.ports().stream()
                         .map(port -> port.guestPort() + (port.protocol() == Protocol.UDP ? UDP : 0))
                         .distinct()
                         .sorted()

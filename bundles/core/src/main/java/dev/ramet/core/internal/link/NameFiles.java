@@ -9,8 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A container's {@code /etc/hosts} and {@code /etc/resolv.conf}. */
-record NameFiles(Wiring wiring, Resolver resolver) {
-    String hosts(String hostname) {
+public record NameFiles(Wiring wiring, Resolver resolver) {
+    public String hosts(String hostname) {
         Optional<GuestInterface> first = wiring.interfaces().stream().findFirst();
         // A server that listens on "localhost" must get 127.0.0.1, where a published port can reach it.
         StringBuilder text = new StringBuilder("127.0.0.1\tlocalhost\n::1\tip6-localhost ip6-loopback\n");
@@ -25,7 +25,7 @@ record NameFiles(Wiring wiring, Resolver resolver) {
     }
 
     /** On a named network the router stays the first server. It answers for the members, and refuses other names. */
-    String resolvConf() {
+    public String resolvConf() {
         boolean hasMembers = wiring.interfaces().stream().anyMatch(nic -> nic.network() != null);
         return Stream.of(
                         given("nameserver").filter(_ -> resolver.servers().isEmpty() || hasMembers),

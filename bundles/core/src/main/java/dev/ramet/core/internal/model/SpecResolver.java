@@ -130,7 +130,7 @@ public final class SpecResolver {
     /** The main command as it is started. The host name is added only now, since each clone has its own. */
     public static ProcessSpec main(VmRecord vm) {
         ProcessSpec main = vm.resolved().process();
-        return over(withHostname(main, vm), main, main.arguments());
+        return onHost(vm.hostname(), main, main);
     }
 
     /** Another command, with the main one's settings where it has none. */
@@ -141,11 +141,15 @@ public final class SpecResolver {
         ProcessSpec defaults = place == Vm.Place.VM
                 ? new ProcessSpec(List.of(), List.of(DEFAULT_PATH), "/", "", null, false, true)
                 : vm.resolved().process();
-        return over(withHostname(defaults, vm), asked, asked.arguments());
+        return onHost(vm.hostname(), defaults, asked);
     }
 
-    private static ProcessSpec withHostname(ProcessSpec process, VmRecord vm) {
-        return process.withEnvironment(concat(List.of("HOSTNAME=" + vm.hostname()), process.environment()));
+    /** A command with the defaults' settings where it has none, in a container of that host name. */
+    public static ProcessSpec onHost(String hostname, ProcessSpec defaults, ProcessSpec asked) {
+        return over(
+                defaults.withEnvironment(concat(List.of("HOSTNAME=" + hostname), defaults.environment())),
+                asked,
+                asked.arguments());
     }
 
     static ProcessSpec over(ProcessSpec defaults, ProcessSpec asked, List<String> arguments) {

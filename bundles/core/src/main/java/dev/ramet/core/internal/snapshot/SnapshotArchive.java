@@ -31,7 +31,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** A snapshot as one file, in the format that docs/snapshots.md describes. */
-final class SnapshotArchive {
+public final class SnapshotArchive {
     static final String MEDIA_TYPE = "application/vnd.ramet.snapshot.v1";
 
     private static final byte[] MAGIC = "RAMETSNAPSHOT\n".getBytes(US_ASCII);
@@ -45,7 +45,7 @@ final class SnapshotArchive {
 
     private SnapshotArchive() {}
 
-    static void write(Path folder, Path archive, String task, Progress progress) throws IOException {
+    public static void write(Path folder, Path archive, String task, Progress progress) throws IOException {
         List<Path> files = Folders.list(folder);
         long total = 0;
         for (Path file : files) {
@@ -79,7 +79,7 @@ final class SnapshotArchive {
     }
 
     /** Nothing is unpacked before the whole file has matched its digest. */
-    static void read(Path archive, Path folder, String task, Progress progress) throws IOException {
+    public static void read(Path archive, Path folder, String task, Progress progress) throws IOException {
         requireIntact(archive);
         try (InputStream raw = new BufferedInputStream(Files.newInputStream(archive))) {
             raw.skipNBytes(MAGIC.length + (long) Integer.BYTES);

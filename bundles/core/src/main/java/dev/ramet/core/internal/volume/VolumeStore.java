@@ -207,7 +207,7 @@ public final class VolumeStore {
     }
 
     /** A volume's files go into {@code data}, and the mark beside that has the agent fill it. */
-    private static Path layOut(Path content) throws IOException {
+    public static Path layOut(Path content) throws IOException {
         Files.setPosixFilePermissions(
                 Files.createDirectories(content.resolve("data")), PosixFilePermissions.fromString("rwxr-xr-x"));
         Files.createFile(content.resolve(UNFILLED));

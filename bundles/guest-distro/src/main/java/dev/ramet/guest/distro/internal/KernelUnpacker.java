@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import java.util.stream.Collectors;
+
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
@@ -29,22 +31,11 @@ final class KernelUnpacker {
             "cls_bpf",
             "fuse");
 
-    /** By the type of file system, or kind of KVM. They go over the link to a guest that needs one. */
-    private static final SortedMap<String, String> ON_DEMAND = new TreeMap<>(Map.of(
-            "nfs",
-            "nfsv3",
-            "xfs",
-            "xfs",
-            "btrfs",
-            "btrfs",
-            "erofs",
-            "erofs",
-            "virtiofs",
-            "virtiofs",
-            "kvm_amd",
-            "kvm_amd",
-            "kvm_intel",
-            "kvm_intel"));
+    /** Types of file system, kinds of KVM, and an exact machine's drivers. They are sent to a guest that needs one. */
+    private static final SortedMap<String, String> ON_DEMAND = Stream.of(
+                    "nfs", "xfs", "btrfs", "erofs", "virtiofs", "kvm_amd", "kvm_intel", "nd_e820", "nd_pmem", "brd", "dm_mod", "tun")
+            .collect(Collectors.toMap(
+                    name -> name, name -> name.equals("nfs") ? "nfsv3" : name, (one, _) -> one, TreeMap::new));
 
     private static final StoredFormat<Kernel> FORMAT = StoredFormat.first("guest kernel record", Kernel.class);
 

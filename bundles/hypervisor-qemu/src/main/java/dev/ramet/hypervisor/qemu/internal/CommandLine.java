@@ -31,6 +31,9 @@ final class CommandLine {
     static final String MEMORY_PLACEHOLDER = "ram";
     static final String DISK_DEVICE = "disk";
 
+    static final String TURNS_SOCKET = "turns.sock";
+    static final List<String> LOCKSTEP_SOCKETS = List.of(TURNS_SOCKET, MONITOR_SOCKET);
+
     private static final Pattern NUMBERED_LAYER = Pattern.compile("disk-([0-9]{1,9})[.]qcow2");
     private static final int FIRST_SLOT_ADDRESS = 0x1c;
 
@@ -53,15 +56,23 @@ final class CommandLine {
         return new CommandLine(spec, architecture, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
     }
 
-    private CommandLine(
-            MachineSpec spec,
-            Architecture architecture,
-            UnaryOperator<String> socketAddress,
-            IntFunction<String> networkBackend) {
-        board = Board.of(spec, architecture);
+    /** For an exact machine. Each instruction takes 2 ns of its time, and an idle guest leaps to its next timer. */
+    static CommandLine lockstep(MachineSpec spec) {
+        // The processor's random numbers would be the host's.
+        CommandLine line = new CommandLine(spec, Board.MICROVM, Board.MICROVM.processor(spec) + ",-rdrand,-rdseed");
+        // Linux registers persistent memory only once it has found a PCI bus.
+        line.add("-machine", "pcie=on");
+        line.add("-icount", "shift=1,sleep=off", "-rtc", "base=utc,clock=vm");
+        line.addMonitor("fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + LOCKSTEP_SOCKETS.indexOf(MONITOR_SOCKET)));
+        return line;
+    }
+
+    /** With a processor, memory and a console. */
+    private CommandLine(MachineSpec spec, Board board, String processor) {
+        this.board = board;
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
-        add("-machine", board.machine(spec), "-cpu", board.processor(spec));
+        add("-machine", board.machine(spec), "-cpu", processor);
         add("-accel", spec.accelerator() == Accelerator.KVM ? "kvm" : "tcg,tb-size=256");
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
         add(
@@ -73,6 +84,15 @@ final class CommandLine {
                                 spec.memory().hugePages() ? ",align=2M" : ""));
         add("-global", "virtio-mmio.force-legacy=false");
         add("-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console");
+    }
+
+    private CommandLine(
+            MachineSpec spec,
+            Architecture architecture,
+            UnaryOperator<String> socketAddress,
+            IntFunction<String> networkBackend) {
+        Board chosen = Board.of(spec, architecture);
+        this(spec, chosen, chosen.processor(spec));
 
         if (!spec.image().isEmpty()) {
             add("-blockdev", node("image", spec.image(), DiskFormat.RAW, true).toString());
@@ -97,7 +117,11 @@ final class CommandLine {
                     "deflate-on-oom=on,free-page-reporting=" + (spec.memory().freePageReporting() ? "on" : "off"));
         }
         addSlots(spec.slots());
-        add("-chardev", "socket,id=qmp,server=on,wait=off," + socketAddress.apply(MONITOR_SOCKET));
+        addMonitor(socketAddress.apply(MONITOR_SOCKET));
+    }
+
+    private void addMonitor(String address) {
+        add("-chardev", "socket,id=qmp,server=on,wait=off," + address);
         add("-mon", "chardev=qmp,mode=control");
     }
 

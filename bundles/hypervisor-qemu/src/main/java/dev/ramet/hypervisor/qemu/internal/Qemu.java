@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.Lockstepping;
+
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
 import dev.ramet.api.CrossArchitecture;
@@ -74,7 +76,8 @@ public final class Qemu
                 UserNetworking,
                 BareRestoring,
                 CrossArchitecture,
-                Nesting {
+                Nesting,
+                Lockstepping {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
     private static final String MEMORY_ADDRESS = "ram.address";
     private static final String MEMORY_BACKING = "ram.backing";
@@ -235,10 +238,7 @@ public final class Qemu
     public void save(MachineSpec spec, long pid, Path target) {
         saveDevices(spec, pid, target);
         try {
-            long address = memoryAddress(spec.folder());
-            Path backing = spec.folder().resolve(MEMORY_BACKING);
-            new PrivateMapping(pid, address, spec.memoryBytes(), Files.isSymbolicLink(backing) ? backing : null)
-                    .copyTo(target.resolve(MEMORY_FILE));
+            memoryOf(spec, pid).copyTo(target.resolve(MEMORY_FILE));
         } catch (IOException e) {
             throw RametException.cannot("save the VM's memory", e);
         }
@@ -282,6 +282,45 @@ public final class Qemu
     @Override
     public boolean streamIntoTopLayer(MachineSpec spec, int lowest) {
         return new QemuMachine(spec.folder(), timeout()).streamIntoTop(spec.disk(), lowest);
+    }
+
+    @Override
+    public Vmm bootInLockstep(MachineSpec spec, Guest guest, List<String> mapped) {
+        LockstepLayout layout = new LockstepLayout(spec, mapped);
+        List<String> arguments = CommandLine.lockstep(layout.whole())
+                .booting(guest, Stream.concat(layout.kernelArguments().stream(), guest.bootArguments().stream()).toList());
+        return inLockstep(layout, program(layout.whole(), arguments, null), Grant.bootFiles(guest));
+    }
+
+    @Override
+    public Vmm restoreInLockstep(MachineSpec spec, List<String> mapped) {
+        LockstepLayout layout = new LockstepLayout(spec, mapped);
+        MemoryBacking memory = new MemoryBacking.PrivateFile(spec.folder().resolve(MEMORY_FILE));
+        return inLockstep(
+                layout,
+                program(layout.whole(), CommandLine.lockstep(layout.whole()).restoring(), memory),
+                List.of(Grant.read(MEMORY_BACKING)));
+    }
+
+    @Override
+    public Turns turns(MachineSpec spec, long pid, boolean restored) throws IOException {
+        return new QemuTurns(new QemuMachine(spec.folder(), timeout()), () -> memoryOf(spec, pid), restored);
+    }
+
+    private Vmm inLockstep(LockstepLayout layout, Program command, List<Grant> files) {
+        try {
+            Folders.placeLibrary(
+                    home.libexec().resolve(LockstepLayout.LIBRARY), layout.spec().folder().resolve(LockstepLayout.LIBRARY));
+        } catch (IOException e) {
+            throw RametException.cannot("prepare QEMU's memory", e);
+        }
+        return layout.complete(vmm(layout.spec(), command, files, List.of()));
+    }
+
+    private static PrivateMapping memoryOf(MachineSpec spec, long pid) throws IOException {
+        Path backing = spec.folder().resolve(MEMORY_BACKING);
+        return new PrivateMapping(
+                pid, memoryAddress(spec.folder()), spec.memoryBytes(), Files.isSymbolicLink(backing) ? backing : null);
     }
 
     /** The top layer is not granted but lent, so that it can be taken back once a snapshot has sealed it. */

@@ -1,5 +1,7 @@
 package dev.ramet.hypervisor.qemu.internal;
 
+import dev.ramet.api.hypervisor.Lockstepping;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
@@ -28,7 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** A running QEMU. Each operation has a monitor connection of its own, so nothing is held between them. */
 record QemuMachine(Path folder, Duration timeout) implements Machine {
-    private static final String DEVICES_FILE = "devices";
+    private static final String DEVICES_FILE = Lockstepping.DEVICES_FILE;
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
     private static final Duration LISTEN_DELAY = Timeouts.seconds(1).dividedBy(20);

@@ -1,5 +1,10 @@
 package dev.ramet.simulation.internal.file;
 
+import java.time.Duration;
+import java.util.function.Predicate;
+import dev.ramet.api.exact.Order;
+import java.util.Collections;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.sim.Fault;
@@ -12,8 +17,21 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** All that a seed decides. */
-public record Plan(long seed, long durationMs, List<Fault> faults, List<Operation> operations, List<Replies> replies) {
+/**
+ * All that a seed decides.
+ *
+ * @param branches where other seeds take over, in a run that was found by exploring
+ */
+public record Plan(
+        long seed, long durationMs, List<Fault> faults, List<Operation> operations, List<Replies> replies, List<Branch> branches) {
+    /** While a system is prepared. */
+    public static final Plan NONE = new Plan(0, 0, List.of(), List.of(), List.of(), List.of());
+
+    /** So that the operations of two branches never share an id. */
+    private static final int IDS_FOR_EACH_BRANCH = 100_000;
+
+    private static final Duration SHORTEST_GAP = Duration.ofNanos(200_000);
+    private static final Duration LONGEST_STALL = Duration.ofMillis(250);
     private static final int REPLIES_FOR_EACH_ROUTE = 64;
     private static final int TRIES_TO_FIT = 8;
 
@@ -23,10 +41,14 @@ public record Plan(long seed, long durationMs, List<Fault> faults, List<Operatio
     /** A route's calls get these in turn, and then from the start again. A choice is a reply's place in the file. */
     public record Replies(String route, List<Integer> choices, List<Long> delaysMs) {}
 
+    /** From the machine's first turn at or after that time, what has not begun gives way to this plan. */
+    public record Branch(long atNanos, Plan plan) {}
+
     public Plan {
         faults = List.copyOf(faults);
         operations = List.copyOf(operations);
         replies = List.copyOf(replies);
+        branches = List.copyOf(branches);
     }
 
     public static Plan of(Scenario scenario, long seed) {
@@ -50,11 +72,57 @@ public record Plan(long seed, long durationMs, List<Fault> faults, List<Operatio
                 operations,
                 scenario.world().stream()
                         .map(route -> replies(route, new Dice(seed, "route " + route.key())))
-                        .toList());
+                        .toList(),
+                List.of());
     }
 
-    public Plan with(List<Fault> fewer) {
-        return new Plan(seed, durationMs, fewer, operations, replies);
+    /** This plan, and then that of each branch. */
+    public Stream<Plan> legs() {
+        return Stream.concat(Stream.of(this), branches.stream().map(Branch::plan));
+    }
+
+    /** With one more branch, which runs the other seed's whole plan from that moment on. */
+    public Plan branching(long atNanos, Plan other) {
+        long ms = Math.ceilDiv(atNanos, 1_000_000);
+        long ids = IDS_FOR_EACH_BRANCH * (branches.size() + 1L);
+        Plan later = new Plan(
+                other.seed,
+                other.durationMs + ms,
+                other.faults.stream().map(fault -> startingAt(fault.startMs() + ms, fault)).toList(),
+                other.operations.stream()
+                        .map(one -> new Operation(one.driver, one.id + ids, one.atMs + ms, one.operation, one.value))
+                        .toList(),
+                other.replies,
+                List.of());
+        return new Plan(
+                seed, durationMs, faults, operations, replies, Stream.concat(branches.stream(), Stream.of(new Branch(atNanos, later))).toList());
+    }
+
+    /** Without the faults and operations that fail the test, in any leg. */
+    public Plan keeping(Predicate<Record> kept) {
+        return new Plan(
+                seed,
+                durationMs,
+                faults.stream().filter(kept).toList(),
+                operations.stream().filter(kept).toList(),
+                replies,
+                branches.stream().map(branch -> new Branch(branch.atNanos, branch.plan.keeping(kept))).toList());
+    }
+
+    /**
+     * How an exact run stalls threads. The seed decides how often and how long, and the occasion where, so that leaving one
+     * operation out changes little in the others.
+     */
+    public Order.Perturb stalls(String occasion) {
+        Dice dice = new Dice(seed, "scheduler");
+        Duration gap = SHORTEST_GAP.multipliedBy(1L << dice.roll(new Bounds(0, 6)));
+        Duration longest = gap.multipliedBy(1L << dice.roll(new Bounds(3, 6)));
+        return new Order.Perturb(
+                new Dice(seed, "stalls " + occasion).roll(new Bounds(0, 1L << 55)), gap, Collections.min(List.of(longest, LONGEST_STALL)));
+    }
+
+    private static Fault startingAt(long startMs, Fault fault) {
+        return new Fault(fault.family(), fault.service(), fault.dependency(), startMs, fault.lengthMs(), fault.parameters());
     }
 
     /** Each seed leaves out some families, so that a bug which needs several faults of one kind is found too. */
@@ -87,13 +155,7 @@ public record Plan(long seed, long durationMs, List<Fault> faults, List<Operatio
                 long length = fault.lengthMs();
                 // Near the middle, since neither happens at quite its planned time.
                 long start = dice.pick(operations).atMs() - dice.roll(new Bounds(length / 4, length * 3 / 4));
-                Fault moved = new Fault(
-                        fault.family(),
-                        fault.service(),
-                        fault.dependency(),
-                        Math.clamp(start, 0, duration - length),
-                        length,
-                        fault.parameters());
+                Fault moved = startingAt(Math.clamp(start, 0, duration - length), fault);
                 if (faults.stream().noneMatch(other -> collide(moved, other))) {
                     fault = moved;
                 }

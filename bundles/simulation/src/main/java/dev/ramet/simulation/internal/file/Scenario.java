@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.file;
 
+import java.util.Optional;
+import java.util.stream.Stream;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +24,10 @@ public record Scenario(
         List<Workload> drivers,
         Map<Phase, List<Step>> checks,
         List<Route> world,
-        Faults faults) {
+        Faults faults,
+        Machine machine) {
+    /** The one machine of an exact run. A memory of zero follows from the services' limits. */
+    public record Machine(int memoryMib, long diskBytes) {}
     /** When a check runs. */
     public enum Phase {
         SETUP,
@@ -36,10 +42,26 @@ public record Scenario(
 
         /** A registered service. */
         record Java(String name) implements Code {}
+
+        /** The built-in check of registers. */
+        record Linearizable() implements Code {}
     }
 
     /** For a driver, the timeout is that of each operation. */
-    public record Step(String name, Code code, Duration timeout) {}
+    public record Step(String name, Code code, Duration timeout) {
+        /** Empty unless it is a command that runs in one. */
+        public Optional<String> service() {
+            return code instanceof Code.Command command ? Optional.ofNullable(command.service()) : Optional.empty();
+        }
+    }
+
+    public boolean hasFamily(String name) {
+        return faults.families().stream().anyMatch(family -> family.choice().name().equals(name));
+    }
+
+    public Stream<Step> allChecks() {
+        return checks.values().stream().flatMap(List::stream);
+    }
 
     /** A driver with no operations makes up its own. */
     public record Workload(Step step, Bounds count, List<Weighted<OperationKind>> operations) {}

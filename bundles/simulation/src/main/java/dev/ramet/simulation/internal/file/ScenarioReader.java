@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.file;
 
+import dev.ramet.support.syntax.Quantities;
+import dev.ramet.api.hypervisor.Lockstepping;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
@@ -72,9 +75,35 @@ final class ScenarioReader {
                 drivers,
                 checks(section.get("checks")),
                 world(section.get("world")),
-                faults(section.get("faults"), drivers));
+                faults(section.get("faults"), drivers),
+                machine(section.get("exact")));
         section.noOtherKeys();
         return scenario;
+    }
+
+    private static Scenario.Machine machine(Value section) {
+        long memory = size(section.get("memory"), 0, Lockstepping.MIN_MEMORY_MIB);
+        long disk = size(section.get("disk"), 2048, 32);
+        section.noOtherKeys();
+        return new Scenario.Machine((int) memory, disk << 20);
+    }
+
+    private static long size(Value value, long usualMib, long leastMib) {
+        long mib = value.optional(text -> Quantities.bytes(text) >> 20).orElse(usualMib);
+        if (value.isPresent() && (mib < leastMib || mib > 1 << 20)) {
+            throw value.error("it must be from " + leastMib + "m to 1t");
+        }
+        return mib;
+    }
+
+    private Scenario.Step check(String name, Value value) {
+        Value builtIn = value.get("builtin");
+        if (builtIn.isPresent() && !builtIn.text().equalsIgnoreCase("linearizable")) {
+            throw builtIn.error("the one built-in check is linearizable");
+        }
+        return builtIn.isPresent()
+                ? new Scenario.Step(name, new Scenario.Code.Linearizable(), time(value.get("timeout"), 60))
+                : step(name, value, 60);
     }
 
     private static Duration time(Value value, int usualSeconds) {
@@ -169,7 +198,7 @@ final class ScenarioReader {
         for (Scenario.Phase phase : Scenario.Phase.values()) {
             List<Scenario.Step> steps = new ArrayList<>();
             section.get(phase.name().toLowerCase(Locale.ROOT)).entries().forEach((name, value) -> {
-                steps.add(step(name, value, 60));
+                steps.add(check(name, value));
                 value.noOtherKeys();
             });
             checks.put(phase, steps);
@@ -233,9 +262,7 @@ final class ScenarioReader {
                 .within(0, MAX_FAULTS, section.get("count"));
         Bounds length = length(section, new Bounds(500, 3000));
         Set<String> driving = drivers.stream()
-                .flatMap(driver -> driver.step().code() instanceof Scenario.Code.Command command
-                        ? Stream.ofNullable(command.service())
-                        : Stream.empty())
+                .flatMap(driver -> driver.step().service().stream())
                 .collect(Collectors.toSet());
         List<Scenario.Weighted<Scenario.Family>> allowed = new ArrayList<>();
         section.get("families").entries().forEach((name, value) -> {

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.report;
 
+import java.util.Locale;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.List;
@@ -40,6 +42,11 @@ public record Assertion(Kind kind, String message, boolean held, boolean failed)
             case UNREACHABLE -> held || failed;
             case SOMETIMES, REACHABLE -> false;
         };
+    }
+
+    /** For one that was never met. */
+    public String notice() {
+        return "No run met the %s \"%s\"".formatted(kind.name().toLowerCase(Locale.ROOT), message);
     }
 
     private boolean isUnmet() {

@@ -28,6 +28,7 @@ public record RunFolder(Path path) {
     public static final String LEDGER = "ledger.jsonl";
     public static final String LOGS = "logs.jsonl";
     public static final String JEPSEN_HISTORY = "history.edn";
+    public static final String TRACE = "trace.txt";
     private static final String MANIFEST = "manifest.json";
     private static final String PAGE = "report.html";
 
@@ -43,10 +44,9 @@ public record RunFolder(Path path) {
     public void clear() {
         try {
             Files.deleteIfExists(Files.createDirectories(path).resolve(MANIFEST));
-            Files.deleteIfExists(path.resolve(HISTORY));
-            Files.deleteIfExists(path.resolve(JEPSEN_HISTORY));
-            Files.deleteIfExists(path.resolve(LEDGER));
-            Files.deleteIfExists(path.resolve(LOGS));
+            for (String name : List.of(HISTORY, JEPSEN_HISTORY, LEDGER, LOGS, TRACE)) {
+                Files.deleteIfExists(path.resolve(name));
+            }
             for (Path log : Folders.list(path.resolve("logs"))) {
                 if (log.toString().endsWith(".log")) {
                     Files.delete(log);

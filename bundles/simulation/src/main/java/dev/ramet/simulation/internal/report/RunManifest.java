@@ -45,8 +45,9 @@ public record RunManifest(
      * @param file relative to the manifest's folder
      * @param digest of the file's {@code x-ramet-sim}
      * @param pinned whether the user chose the snapshot
+     * @param exact the id of an exact run's snapshot; null for any other run
      */
-    public record Subject(String name, String file, String digest, String snapshot, boolean pinned, String memoryMode) {
+    public record Subject(String name, String file, String digest, String snapshot, boolean pinned, String memoryMode, @Nullable String exact) {
         public Subject {
             Stream.of(name, file, digest, snapshot, memoryMode).forEach(Objects::requireNonNull);
         }
@@ -65,6 +66,11 @@ public record RunManifest(
         phases = List.copyOf(phases);
     }
 
+    /** The same run, of which the harness has found that it cannot be trusted. */
+    public RunManifest withError(String why) {
+        return new RunManifest(subject, plan, violations, passed, assertions, digest, why, untested, faults, phases, freshMs, tookMs);
+    }
+
     public SeedResult result(Path file) {
         SeedResult.Verdict verdict = SeedResult.Verdict.PASS;
         String why = error;
@@ -76,7 +82,7 @@ public record RunManifest(
             verdict = SeedResult.Verdict.INCONCLUSIVE;
             why = untested;
         }
-        return new SeedResult(plan.seed(), verdict, violations, why, plan.faults(), freshMs, tookMs, file, digest);
+        return new SeedResult(plan.seed(), verdict, violations, why, plan.legs().flatMap(leg -> leg.faults().stream()).toList(), freshMs, tookMs, file, digest);
     }
 
     private static void addExactFields(ObjectNode formatOne) {

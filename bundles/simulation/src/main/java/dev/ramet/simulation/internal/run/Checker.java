@@ -1,23 +1,32 @@
 package dev.ramet.simulation.internal.run;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.ramet.api.RametException;
+import java.util.concurrent.TimeUnit;
+import java.util.List;
 import dev.ramet.api.sim.Check;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import dev.ramet.support.RawText;
+import java.util.function.Supplier;
+import dev.ramet.api.RametException;
 import dev.ramet.simulation.internal.file.Scenario;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.ramet.simulation.internal.report.HistoryEntry;
+import dev.ramet.simulation.internal.check.Linearizability;
 import dev.ramet.support.Json;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.concurrent.FutureTask;
+import dev.ramet.api.service.SeedResult;
+import java.util.Set;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.concurrent.ExecutionException;
+import dev.ramet.simulation.internal.report.LedgerEntry;
 
-/** Runs checks. One that cannot give a verdict fails the harness, unless it is about liveness. */
-record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledger) {
+/** Runs checks on a history and a ledger. One that cannot give a verdict fails the harness, unless it is about liveness. */
+record Checker(Child.Setting setting, Plugins plugins, Supplier<List<HistoryEntry>> history, Supplier<List<LedgerEntry>> ledger) {
     private static final int MAX_MESSAGES = 20;
     private static final long RETRY_PAUSE_MS = 500;
 
@@ -28,7 +37,7 @@ record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledg
         }
     }
 
-    List<String> once(Scenario.Step check) {
+    List<SeedResult.Violation> once(Scenario.Step check) {
         try {
             return judge(check);
         } catch (RametException e) {
@@ -36,22 +45,23 @@ record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledg
         }
     }
 
-    List<String> untilItPasses(Scenario.Step check, Duration timeout) {
-        long end = System.nanoTime() + timeout.toNanos();
+    List<SeedResult.Violation> untilItPasses(Scenario.Step check, Duration timeout) {
+        Clock clock = setting.stage().clock();
+        long end = clock.nowMs() + timeout.toMillis();
         while (true) {
-            List<String> messages;
+            List<SeedResult.Violation> violations;
             try {
-                messages = once(check);
+                violations = once(check);
             } catch (RametException e) {
                 if (!(e.getCause() instanceof Overdue overdue)) {
                     throw e;
                 }
-                messages = List.of(String.valueOf(overdue.getMessage()));
+                violations = List.of(violation(check, String.valueOf(overdue.getMessage())));
             }
-            if (messages.isEmpty() || System.nanoTime() - end > 0) {
-                return messages;
+            if (violations.isEmpty() || clock.nowMs() > end) {
+                return violations;
             }
-            Clock.sleep(RETRY_PAUSE_MS);
+            clock.sleep(RETRY_PAUSE_MS);
         }
     }
 
@@ -63,42 +73,62 @@ record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledg
         }
     }
 
-    private List<String> judge(Scenario.Step check) {
+    private List<SeedResult.Violation> judge(Scenario.Step check) {
         return switch (check.code()) {
-            case Scenario.Code.Command command -> byCommand(command, check.timeout());
-            case Scenario.Code.Java(String name) -> byService(plugins.check(name), check.timeout());
+            case Scenario.Code.Command command -> byCommand(check, command);
+            case Scenario.Code.Java(String name) -> byService(check, plugins.check(name));
+            case Scenario.Code.Linearizable _ -> Linearizability.violations(check.name(), history.get(), check.timeout());
         };
     }
 
-    private List<String> byCommand(Scenario.Code.Command command, Duration limit) {
-        List<String> messages = new CopyOnWriteArrayList<>();
+    private List<SeedResult.Violation> byCommand(Scenario.Step check, Scenario.Code.Command command) {
+        List<SeedResult.Violation> violations = new CopyOnWriteArrayList<>();
         Consumer<String> take = line -> objectIn(line)
-                .filter(verdict -> !verdict.path("ok").asBoolean(true) && messages.size() < MAX_MESSAGES)
-                .ifPresent(verdict -> messages.add(verdict.path("message").asText(line)));
+                .filter(verdict -> !verdict.path("ok").asBoolean(true) && violations.size() < MAX_MESSAGES)
+                .ifPresent(verdict -> violations.add(new SeedResult.Violation(
+                        check.name(), RawText.tame(verdict.path("message").asText(line)), namedBy(verdict))));
         try (Child child = new Child(command, setting, take)) {
-            child.write(Lines.joined(history.all()));
-            child.write(Lines.joined(ledger.all()));
+            child.write(Journal.joined(history.get()));
+            child.write(Journal.joined(ledger.get()));
             child.closeInput();
-            int status = child.await(limit).orElseThrow(() -> new Overdue(limit));
+            int status = child.await(check.timeout()).orElseThrow(() -> new Overdue(check.timeout()));
             if (status != 0 && status != 1) {
                 throw new RametException("it ended with status " + status + child.errors());
             }
-            return status == 1 && messages.isEmpty()
-                    ? List.of("it ended with status 1" + child.errors())
-                    : List.copyOf(messages);
+            return status == 1 && violations.isEmpty()
+                    ? List.of(violation(check, "it ended with status 1" + child.errors()))
+                    : List.copyOf(violations);
         }
     }
 
-    private List<String> byService(Check code, Duration limit) {
-        FutureTask<List<String>> verdict =
-                new FutureTask<>(() -> code.violations(history.all(), ledger.all(), setting.system()));
+    /** A verdict may give an id or a list of them, and a driver. */
+    private List<SeedResult.OperationId> namedBy(JsonNode verdict) {
+        JsonNode given = verdict.path("id");
+        Set<String> ids = (given.isArray() ? given.valueStream() : Stream.of(given))
+                .filter(JsonNode::isValueNode)
+                .map(JsonNode::asText)
+                .collect(Collectors.toSet());
+        return history.get().stream()
+                .filter(entry -> ids.contains(entry.id().asText())
+                        && verdict.path("driver").asText(entry.driver()).equals(entry.driver()))
+                .map(entry -> new SeedResult.OperationId(entry.driver(), entry.id().asText()))
+                .distinct()
+                .limit(MAX_MESSAGES)
+                .toList();
+    }
+
+    private List<SeedResult.Violation> byService(Scenario.Step check, Check code) {
+        List<String> operations = history.get().stream().map(Journal::of).toList();
+        List<String> calls = ledger.get().stream().map(Journal::of).toList();
+        FutureTask<List<String>> verdict = new FutureTask<>(() -> code.violations(operations, calls, setting.stage()));
         Thread.ofVirtual().name("simulation check").start(verdict);
         try {
-            return verdict.get(limit.toMillis(), TimeUnit.MILLISECONDS).stream()
+            return verdict.get(check.timeout().toMillis(), TimeUnit.MILLISECONDS).stream()
                     .limit(MAX_MESSAGES)
+                    .map(message -> violation(check, message))
                     .toList();
         } catch (TimeoutException e) {
-            throw new Overdue(limit);
+            throw new Overdue(check.timeout());
         } catch (ExecutionException e) {
             throw new RametException("it threw " + e.getCause(), e);
         } catch (InterruptedException e) {
@@ -106,5 +136,9 @@ record Checker(Child.Setting setting, Plugins plugins, Lines history, Lines ledg
         } finally {
             verdict.cancel(true);
         }
+    }
+
+    private static SeedResult.Violation violation(Scenario.Step check, String message) {
+        return new SeedResult.Violation(check.name(), RawText.tame(message));
     }
 }

@@ -1,28 +1,30 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.RametException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** A run's time, which is zero when its drivers start. */
-final class Clock {
-    private volatile long zero = System.nanoTime();
+/** A run's time, which is zero when its drivers start, and all waiting for it. */
+public interface Clock {
+    long NEVER = Long.MAX_VALUE;
 
-    void restart() {
-        zero = System.nanoTime();
+    void restart();
+
+    long nowMs();
+
+    /** Returns true once the condition is, or false at that time. An interrupt cancels it. */
+    boolean await(BooleanSupplier condition, long untilMs);
+
+    /** To be called when a condition may have changed on a thread that is no lane of this clock. */
+    void announce();
+
+    /** Returns once all have ended. The first failure cancels the rest. */
+    void inParallel(List<Runnable> lanes);
+
+    default void sleepUntil(long timeMs) {
+        await(() -> false, timeMs);
     }
 
-    long nowMs() {
-        return (System.nanoTime() - zero) / 1_000_000;
-    }
-
-    void sleepUntil(long timeMs) {
-        sleep(timeMs - nowMs());
-    }
-
-    static void sleep(long millis) {
-        try {
-            Thread.sleep(Math.max(0, millis));
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
-        }
+    default void sleep(long millis) {
+        sleepUntil(nowMs() + millis);
     }
 }

@@ -5,6 +5,7 @@ import java.util.Optional;
 
 /** Whether a run's operations and faults really met, whatever its plan said. */
 final class Coverage {
+    private final Clock clock;
     private int driversLeft;
     private int faultsInForce;
     private int operationsUnderWay;
@@ -14,7 +15,8 @@ final class Coverage {
     private boolean someSucceeded;
     private boolean someFailedUnhindered;
 
-    Coverage(int drivers) {
+    Coverage(int drivers, Clock clock) {
+        this.clock = clock;
         driversLeft = drivers;
     }
 
@@ -23,7 +25,7 @@ final class Coverage {
         operationsBegun++;
         operationsUnderWay++;
         met |= faultsInForce > 0;
-        notifyAll();
+        clock.announce();
         return faultsBegun - faultsInForce;
     }
 
@@ -47,20 +49,22 @@ final class Coverage {
 
     synchronized void driverEnded() {
         driversLeft--;
-        notifyAll();
+        clock.announce();
     }
 
     /** If a fault has met no operation yet, waits for one while there are drivers. Returns whether one came meanwhile. */
-    synchronized boolean awaitOperation(long operationsEndedBefore) {
-        long before = operationsBegun;
-        try {
-            while (operationsBegun == operationsEndedBefore && driversLeft > 0) {
-                wait();
-            }
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
-        }
-        return operationsBegun > before;
+    boolean awaitOperation(long operationsEndedBefore) {
+        long before = begun();
+        clock.await(() -> begun() != operationsEndedBefore || !hasDrivers(), Clock.NEVER);
+        return begun() > before;
+    }
+
+    private synchronized long begun() {
+        return operationsBegun;
+    }
+
+    private synchronized boolean hasDrivers() {
+        return driversLeft > 0;
     }
 
     /** Why a run with drivers shows nothing about its system, if so. */

@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.run;
 
+import java.util.function.LongSupplier;
+import java.util.function.BooleanSupplier;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -24,8 +27,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one driver to its end. It is given one planned operation at a time, or makes up its own. */
-record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clock) {
-    private static final Duration GLANCE = Duration.ofMillis(20);
+record DriverRun(Scenario.Workload driver, Schedule schedule, History history, Stage stage) {
 
     /** What a command is sent. */
     record Request(long id, String operation, JsonNode value) {}
@@ -34,7 +36,8 @@ record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clo
         try {
             switch (driver.step().code()) {
                 case Scenario.Code.Command command -> runCommand(command, setting);
-                case Scenario.Code.Java(String name) -> runJava(plugins.driver(name), setting.system());
+                case Scenario.Code.Java(String name) -> runJava(plugins.driver(name));
+                case Scenario.Code.Linearizable _ -> throw new IllegalStateException("a check is no driver");
             }
         } catch (RametException e) {
             throw new RametException("the driver " + name() + ": " + e.getMessage(), e);
@@ -46,28 +49,38 @@ record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clo
     private void runCommand(Scenario.Code.Command command, Child.Setting setting) {
         try (Child child = new Child(command, setting, this::take)) {
             issue(
-                    operation -> child.write(Lines.joined(List.of(Json.MAPPER
-                            .valueToTree(new Request(operation.id(), operation.operation(), operation.value()))
-                            .toString()))),
+                    operation -> child.write(
+                            Journal.joined(List.of(new Request(operation.id(), operation.operation(), operation.value())))),
+                    child::hasEnded,
                     () -> child.await(Duration.ZERO).ifPresent(status -> {
                         throw new RametException(
                                 "it ended with status " + status + " before its operations did" + child.errors());
                     }));
             child.closeInput();
-            long end = Math.max(plan.durationMs(), clock.nowMs())
-                    + driver.step().timeout().toMillis();
-            OptionalInt status = OptionalInt.empty();
-            while (status.isEmpty() && clock.nowMs() < end) {
-                status = child.await(GLANCE);
-                history.expire(name(), driver.step().timeout());
-            }
-            if (status.orElse(0) != 0) {
-                throw new RametException("it ended with status " + status.getAsInt() + child.errors());
+            awaitEnd(child);
+            int status = child.await(Duration.ZERO).orElse(0);
+            if (status != 0) {
+                throw new RametException("it ended with status " + status + child.errors());
             }
         }
     }
 
-    private void runJava(Driver code, Testbed system) {
+    /** Meanwhile it may make up operations, which time out as others do. */
+    private void awaitEnd(Child child) {
+        Clock clock = stage.clock();
+        Duration timeout = driver.step().timeout();
+        long issuedMs = clock.nowMs();
+        LongSupplier end = () -> Math.max(schedule.leg().durationMs(), issuedMs) + timeout.toMillis();
+        while (!child.hasEnded() && clock.nowMs() < end.getAsLong()) {
+            long expiry = history.nextExpiryMs(name(), timeout);
+            clock.await(
+                    () -> child.hasEnded() || history.nextExpiryMs(name(), timeout) != expiry,
+                    Math.min(expiry, end.getAsLong()));
+            history.expire(name(), timeout);
+        }
+    }
+
+    private void runJava(Driver code) {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         AtomicReference<Thread> current =
                 new AtomicReference<>(Thread.ofVirtual().unstarted(() -> {}));
@@ -81,12 +94,14 @@ record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clo
                                 .uncaughtExceptionHandler((own, cause) -> {
                                     if (!own.isInterrupted()) {
                                         failure.set(cause);
+stage.clock().announce();
                                     }
                                 })
-                                .unstarted(() -> perform(code, operation, system));
+                                .unstarted(() -> perform(code, operation));
                         current.getAndSet(thread).interrupt();
                         thread.start();
                     },
+                    () -> failure.get() != null,
                     requireSound);
             requireSound.run();
         } finally {
@@ -94,10 +109,10 @@ record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clo
         }
     }
 
-    private void perform(Driver code, Plan.Operation operation, Testbed system) {
+    private void perform(Driver code, Plan.Operation operation) {
         try {
             Driver.Completion done =
-                    code.perform(operation.operation(), operation.value().toString(), system);
+                    code.perform(operation.operation(), operation.value().toString(), stage);
             if (done.type() == Driver.Type.INVOKE) {
                 throw new IllegalArgumentException("an operation cannot end in invoke");
             }
@@ -109,33 +124,31 @@ record DriverRun(Scenario.Workload driver, Plan plan, History history, Clock clo
         }
     }
 
-    private void issue(Consumer<Plan.Operation> send, Runnable requireAlive) {
-        for (Plan.Operation operation : plan.operations()) {
-            if (operation.driver().equals(name())) {
-                clock.sleepUntil(operation.atMs());
-                CountDownLatch ended =
-                        history.invoke(name(), idOf(operation), operation.operation(), operation.value());
-                send.accept(operation);
-                awaitEnd(ended, requireAlive);
+    private void issue(Consumer<Plan.Operation> send, BooleanSupplier hasEnded, Runnable requireAlive) {
+        Plan leg;
+        do {
+            leg = schedule.leg();
+            for (Plan.Operation operation : leg.operations()) {
+                if (operation.driver().equals(name()) && schedule.reaches(operation.atMs(), leg)) {
+                    stage.vary(name() + " " + operation.id());
+                    history.invoke(name(), idOf(operation), operation.operation(), operation.value());
+                    send.accept(operation);
+                    awaitCompletion(idOf(operation), hasEnded, requireAlive);
+                }
             }
-        }
+        } while (!driver.operations().isEmpty() && schedule.awaitBranchFrom(leg));
     }
 
-    private void awaitEnd(CountDownLatch ended, Runnable requireAlive) {
-        try {
-            while (!ended.await(GLANCE.toMillis(), TimeUnit.MILLISECONDS)) {
-                try {
-                    requireAlive.run();
-                } catch (RametException e) {
-                    // A command may answer its last operation and end, both since the last glance.
-                    if (ended.getCount() > 0) {
-                        throw e;
-                    }
-                }
-                history.expire(name(), driver.step().timeout());
+    private void awaitCompletion(JsonNode id, BooleanSupplier hasEnded, Runnable requireAlive) {
+        Duration timeout = driver.step().timeout();
+        while (history.isUnderWay(name(), id)) {
+            stage.clock()
+                    .await(() -> hasEnded.getAsBoolean() || !history.isUnderWay(name(), id), history.nextExpiryMs(name(), timeout));
+            // A command may answer its last operation and then end, so the two are looked at in the other order.
+            if (hasEnded.getAsBoolean() && history.isUnderWay(name(), id)) {
+                requireAlive.run();
             }
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
+            history.expire(name(), timeout);
         }
     }
 

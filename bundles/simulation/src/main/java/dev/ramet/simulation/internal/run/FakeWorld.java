@@ -1,139 +1,141 @@
 package dev.ramet.simulation.internal.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import dev.ramet.api.RametException;
-import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.network.StandIn;
-import dev.ramet.simulation.internal.file.Bounds;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.simulation.internal.file.Scenario;
-import dev.ramet.simulation.internal.report.LedgerEntry;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
+import org.apache.hc.core5.net.PercentCodec;
+import org.apache.hc.core5.http.HttpVersion;
+import org.apache.hc.core5.http.Header;
 import java.util.Map;
+import org.apache.hc.core5.http.ContentLengthStrategy;
+import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hc.core5.http.HttpVersion;
+import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
+import java.util.Locale;
+import dev.ramet.simulation.internal.file.Scenario;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import java.util.HashMap;
+import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.Header;
+import dev.ramet.simulation.internal.file.Plan;
+import java.io.IOException;
+import dev.ramet.simulation.internal.file.Bounds;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import org.apache.hc.core5.http.impl.io.DefaultHttpRequestParser;
+import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.impl.io.SessionOutputBufferImpl;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.ramet.simulation.internal.report.LedgerEntry;
 
-/** Plays the outside hosts. Each service has servers of its own, which is how the ledger knows who called. */
-final class FakeWorld implements AutoCloseable {
+/** Plays the outside hosts, on connections that others accept for it. */
+public final class FakeWorld {
     private static final int KEPT_BODY_BYTES = 64 * 1024;
+    private static final int BUFFER_BYTES = 8192;
+    private static final Http1Config LIMITS =
+            Http1Config.custom().setMaxLineLength(64 * 1024).setMaxHeaderCount(200).build();
 
-    final Lines ledger = new Lines("ledger");
+    /** A service's connection to a port of the world. */
+    public record Connection(String service, int port, InputStream in, OutputStream out) {}
+
+    final Journal<LedgerEntry> ledger = new Journal<>("ledger");
     private final List<Scenario.Route> routes;
-    private final Plan plan;
+    private final Schedule schedule;
     private final Clock clock;
-    private final BiConsumer<String, String> undeclared;
+    private final Undeclared undeclared;
     private final Map<String, Integer> calls = new HashMap<>();
-    private final List<HttpServer> servers = new ArrayList<>();
-    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-    private volatile @Nullable RametException failure;
 
-    /** {@code undeclared} is told the service and the host. */
-    FakeWorld(List<Scenario.Route> routes, Plan plan, Clock clock, BiConsumer<String, String> undeclared) {
+    public FakeWorld(List<Scenario.Route> routes, Schedule schedule, Clock clock, Undeclared undeclared) {
         this.routes = routes;
-        this.plan = plan;
+        this.schedule = schedule;
         this.clock = clock;
         this.undeclared = undeclared;
     }
 
-    List<StandIn> serve(String service) {
-        Map<Integer, Integer> hostPorts = new HashMap<>();
-        return routes.stream()
-                .map(route -> new StandIn(
-                        route.host(),
-                        route.port(),
-                        hostPorts.computeIfAbsent(route.port(), port -> listen(service, port))))
-                .distinct()
-                .toList();
-    }
-
-    /** Throws if a call could not be recorded. */
-    void requireWholeLedger() {
-        RametException cause = failure;
-        if (cause != null) {
-            throw cause;
-        }
-    }
-
-    @Override
-    public void close() {
-        threads.shutdownNow();
-        servers.forEach(server -> server.stop(0));
-    }
-
-    private int listen(String service, int port) {
+    /** Returns when the connection is to be closed. Throws if a call could not be recorded. */
+    public void serve(Connection connection) {
+        SessionInputBufferImpl buffer = new SessionInputBufferImpl(BUFFER_BYTES, LIMITS.getMaxLineLength());
         try {
-            HttpServer server =
-                    HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral(PublishedPort.LOOPBACK), 0), 1024);
-            servers.add(server);
-            server.setExecutor(threads);
-            server.createContext("/", exchange -> answer(exchange, service, port));
-            server.start();
-            return server.getAddress().getPort();
-        } catch (IOException e) {
-            throw RametException.cannot("serve the fake world", e);
+            while (answerOne(connection, buffer)) {
+                // It is kept alive.
+            }
+        } catch (IOException | HttpException e) {
+            // The caller has gone, or speaks no HTTP.
         }
     }
 
-    private void answer(HttpExchange exchange, String service, int port) throws IOException {
-        try (exchange) {
-            String body = new String(exchange.getRequestBody().readNBytes(KEPT_BODY_BYTES), UTF_8);
-            exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
-            Map<String, String> headers = new HashMap<>();
-            exchange.getRequestHeaders()
-                    .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", values)));
-            String host =
-                    headers.getOrDefault("host", "").toLowerCase(Locale.ROOT).replaceFirst("\\.?(:[0-9]*)?$", "");
-            List<Scenario.Route> own = routes.stream()
-                    .filter(route -> route.host().equals(host) && route.port() == port)
-                    .toList();
-            if (own.isEmpty()) {
-                undeclared.accept(service, "http " + host + ":" + port);
-            }
-            Scenario.Reply reply;
-            synchronized (calls) {
-                reply = own.stream()
-                        .filter(route -> matches(route, exchange))
-                        .findFirst()
-                        .map(this::nextReply)
-                        .orElse(new Scenario.Reply(404, Map.of(), "no such route\n", new Bounds(0, 0), false));
-                ledger.add(new LedgerEntry(
-                        clock.nowMs(),
-                        service,
-                        host,
-                        exchange.getRequestMethod(),
-                        exchange.getRequestURI().toString(),
-                        headers,
-                        body,
-                        reply.status(),
-                        reply.hangUp()));
-            }
-            Thread.sleep(reply.delay().least());
-            if (!reply.hangUp()) {
-                send(reply, exchange);
-            }
-        } catch (RametException e) {
-            failure = e;
-        } catch (InterruptedException e) {
-            // The run is over.
+    private boolean answerOne(Connection connection, SessionInputBufferImpl buffer) throws IOException, HttpException {
+        ClassicHttpRequest request = new DefaultHttpRequestParser(LIMITS).parse(buffer, connection.in());
+        if (request == null) {
+            return false;
         }
+        if (request.containsHeader("Expect")) {
+            send(new BasicClassicHttpResponse(100), new byte[0], connection.out());
+        }
+        long length = DefaultContentLengthStrategy.INSTANCE.determineLength(request);
+        String body;
+        try (InputStream in = length == ContentLengthStrategy.CHUNKED
+                ? new ChunkedInputStream(buffer, connection.in(), LIMITS)
+                : new ContentLengthInputStream(buffer, connection.in(), Math.max(0, length))) {
+            body = new String(in.readNBytes(KEPT_BODY_BYTES), UTF_8);
+        }
+        Scenario.Reply reply = record(connection, request, body);
+        clock.sleep(reply.delay().least());
+        if (reply.hangUp()) {
+            return false;
+        }
+        boolean keepAlive = !HttpVersion.HTTP_1_0.equals(request.getVersion())
+                && Stream.of(request.getHeaders("Connection")).noneMatch(header -> header.getValue().equalsIgnoreCase("close"));
+        byte[] content = reply.body().getBytes(UTF_8);
+        boolean bodiless = reply.status() == 204 || reply.status() == 304;
+        ClassicHttpResponse head = new BasicClassicHttpResponse(reply.status());
+        reply.headers().forEach(head::setHeader);
+        head.setHeader("Content-Length", bodiless ? 0 : content.length);
+        if (!keepAlive) {
+            head.setHeader("Connection", "close");
+        }
+        send(head, bodiless || request.getMethod().equals("HEAD") ? new byte[0] : content, connection.out());
+        return keepAlive;
     }
 
-    private static boolean matches(Scenario.Route route, HttpExchange exchange) {
-        String path = exchange.getRequestURI().getPath();
-        return (route.method().equals("*") || route.method().equals(exchange.getRequestMethod()))
+    private synchronized Scenario.Reply record(Connection connection, ClassicHttpRequest request, String body) {
+        Map<String, String> headers = new HashMap<>();
+        for (Header header : request.getHeaders()) {
+            headers.merge(header.getName().toLowerCase(Locale.ROOT), header.getValue(), (one, next) -> one + ", " + next);
+        }
+        String host = headers.getOrDefault("host", "").toLowerCase(Locale.ROOT).replaceFirst("\\.?(:[0-9]*)?$", "");
+        List<Scenario.Route> own = routes.stream()
+                .filter(route -> route.host().equals(host) && route.port() == connection.port())
+                .toList();
+        if (own.isEmpty()) {
+            undeclared.add(connection.service(), "http " + host + ":" + connection.port());
+        }
+        Scenario.Reply reply = own.stream()
+                .filter(route -> matches(route, request))
+                .findFirst()
+                .map(this::nextReply)
+                .orElse(new Scenario.Reply(404, Map.of(), "no such route\n", new Bounds(0, 0), false));
+        ledger.add(new LedgerEntry(
+                clock.nowMs(),
+                connection.service(),
+                host,
+                request.getMethod(),
+                request.getPath(),
+                headers,
+                body,
+                reply.status(),
+                reply.hangUp()));
+        return reply;
+    }
+
+    private static boolean matches(Scenario.Route route, ClassicHttpRequest request) {
+        String path = PercentCodec.decode(request.getPath().split("\\?", 2)[0], UTF_8);
+        return (route.method().equals("*") || route.method().equals(request.getMethod()))
                 && (route.path().endsWith("*")
                         ? path.startsWith(route.path().substring(0, route.path().length() - 1))
                         : path.equals(route.path()));
@@ -142,7 +144,7 @@ final class FakeWorld implements AutoCloseable {
     /** A route that the plan lacks, as while the system is prepared, gives its first reply at once. */
     private Scenario.Reply nextReply(Scenario.Route route) {
         int call = calls.merge(route.key(), 1, Integer::sum) - 1;
-        Optional<Plan.Replies> planned = plan.replies().stream()
+        Optional<Plan.Replies> planned = schedule.leg().replies().stream()
                 .filter(replies -> replies.route().equals(route.key())
                         && !replies.choices().isEmpty()
                         && !replies.delaysMs().isEmpty())
@@ -161,16 +163,10 @@ final class FakeWorld implements AutoCloseable {
         return items.get(Math.floorMod(turn, items.size()));
     }
 
-    private static void send(Scenario.Reply reply, HttpExchange exchange) throws IOException {
-        boolean bodiless = reply.body().isEmpty()
-                || exchange.getRequestMethod().equals("HEAD")
-                || reply.status() == 204
-                || reply.status() == 304;
-        byte[] body = reply.body().getBytes(UTF_8);
-        reply.headers().forEach(exchange.getResponseHeaders()::set);
-        exchange.sendResponseHeaders(reply.status(), bodiless ? -1 : body.length);
-        if (!bodiless) {
-            exchange.getResponseBody().write(body);
-        }
+    private static void send(ClassicHttpResponse head, byte[] body, OutputStream out) throws IOException, HttpException {
+        SessionOutputBufferImpl buffer = new SessionOutputBufferImpl(BUFFER_BYTES);
+        new DefaultHttpResponseWriter().write(head, buffer, out);
+        buffer.write(body, out);
+        buffer.flush(out);
     }
 }

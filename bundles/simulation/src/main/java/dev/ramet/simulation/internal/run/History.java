@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.run;
 
+import dev.ramet.api.service.SeedResult;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Driver;
@@ -17,9 +19,9 @@ import java.util.concurrent.CountDownLatch;
 final class History {
     private record Key(String driver, JsonNode id) {}
 
-    private record Open(String operation, long sinceMs, long faultsEndedBefore, CountDownLatch ended) {}
+    private record Open(String operation, long sinceMs, long faultsEndedBefore) {}
 
-    final Lines lines = new Lines("history");
+    final Journal<HistoryEntry> lines = new Journal<>("history");
     private final Clock clock;
     private final Coverage coverage;
     private final Map<Key, Open> open = new LinkedHashMap<>();
@@ -30,14 +32,31 @@ final class History {
         this.clock = clock;
     }
 
-    /** The result opens once the operation has ended. */
-    synchronized CountDownLatch invoke(String driver, JsonNode id, String operation, JsonNode value) {
-        Open begun = new Open(operation, clock.nowMs(), coverage.operationBegan(), new CountDownLatch(1));
+    synchronized void invoke(String driver, JsonNode id, String operation, JsonNode value) {
+        Open begun = new Open(operation, clock.nowMs(), coverage.operationBegan());
         if (open.putIfAbsent(keyOf(driver, id), begun) != null) {
             throw RametException.invalid("it invoked the operation " + id + " while that was under way");
         }
         lines.add(new HistoryEntry(begun.sinceMs(), driver, id, Driver.Type.INVOKE, operation, value));
-        return begun.ended();
+        }
+
+    synchronized boolean isUnderWay(String driver, JsonNode id) {
+        return open.containsKey(keyOf(driver, id));
+    }
+
+    synchronized List<SeedResult.OperationId> underWay() {
+        return open.keySet().stream()
+                .map(key -> new SeedResult.OperationId(key.driver(), key.id().asText()))
+                .toList();
+    }
+
+    /** When the oldest of the driver's operations will have taken this long. */
+    synchronized long nextExpiryMs(String driver, Duration limit) {
+        return open.entrySet().stream()
+                .filter(entry -> entry.getKey().driver().equals(driver))
+                .mapToLong(entry -> entry.getValue().sinceMs() + limit.toMillis())
+                .findFirst()
+                .orElse(Clock.NEVER);
     }
 
     /** What comes after a timeout changes nothing. */
@@ -46,7 +65,7 @@ final class History {
         if (begun != null) {
             lines.add(new HistoryEntry(clock.nowMs(), driver, id, type, begun.operation(), value));
             coverage.operationEnded(begun.faultsEndedBefore(), type == Driver.Type.OK);
-            begun.ended().countDown();
+            clock.announce();
         } else if (!timedOut.remove(keyOf(driver, id))) {
             throw RametException.invalid("it completed the operation " + id + ", which is not under way");
         }

@@ -1,56 +1,67 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.Caller;
-import dev.ramet.api.Progress;
-import dev.ramet.api.RametException;
-import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.network.LinkCondition;
-import dev.ramet.api.network.Protocol;
-import dev.ramet.api.service.Networks;
-import dev.ramet.api.service.Vms;
-import dev.ramet.api.sim.FaultFamily;
-import dev.ramet.api.sim.Testbed;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo;
-import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.support.Timeouts;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.api.Progress;
+import dev.ramet.api.sim.FaultFamily;
+import java.nio.file.Path;
+import dev.ramet.api.RametException;
+import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.simulation.internal.file.Scenario;
+import java.util.HashMap;
 import java.util.SortedMap;
-import java.util.TreeMap;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.group.GroupInfo;
+import java.time.Duration;
+import java.util.Optional;
+import dev.ramet.api.vm.Signals;
 import java.util.function.Consumer;
+import dev.ramet.api.network.LinkCondition;
+import java.util.TreeMap;
+import java.util.Set;
+import dev.ramet.support.Timeouts;
 
-/** A running group, and what faults have done to it. */
-final class LiveSystem implements Testbed {
-    private record Edge(String one, String other) {
-        boolean touches(String service) {
-            return one.equals(service) || other.equals(service);
-        }
-    }
-
+/** A running group of VMs, and what faults have done to it. */
+final class LiveSystem implements Stage {
     private final long seed;
     private final Networks networks;
+    private final Clock clock;
+    private final Path directory;
+    private final Map<String, String> hostVariables;
     private final SortedMap<String, Vm> vms = new TreeMap<>();
-    private final Map<Edge, List<LinkCondition>> edges = new HashMap<>();
-    private final Set<String> down = new HashSet<>();
+    private final Edges edges = new Edges(this::apply);
+    private final Set<String> down = ConcurrentHashMap.newKeySet();
 
-    LiveSystem(long seed, GroupInfo group, Vms all, Networks networks) {
+    LiveSystem(long seed, GroupInfo group, Harness harness, SimFile file, Clock clock) {
         this.seed = seed;
-        this.networks = networks;
+        this.clock = clock;
+        networks = harness.networks();
+        directory = file.system().directory();
         group.vms().stream()
                 .filter(vm -> vm.pid() != null)
-                .forEach(vm -> vms.put(vm.labels().getOrDefault(GroupInfo.SERVICE_LABEL, vm.name()), all.get(vm.id())));
+                .forEach(vm -> vms.put(vm.labels().getOrDefault(GroupInfo.SERVICE_LABEL, vm.name()), harness.vms().get(vm.id())));
+        hostVariables = new HashMap<>(harness.caller().environment());
+        hostVariables.put("RAMET_GROUP", group.name());
+        vms.forEach((service, vm) ->
+                vm.info().ports().forEach(port -> hostVariables.put(Command.variableFor(service, port), port.hostSide())));
     }
 
     @Override
     public long seed() {
         return seed;
+    }
+
+    @Override
+    public Clock clock() {
+        return clock;
+    }
+
+    @Override
+    public Set<String> services() {
+        return vms.keySet();
     }
 
     @Override
@@ -60,80 +71,81 @@ final class LiveSystem implements Testbed {
     }
 
     @Override
-    public synchronized FaultFamily.Healing impair(String service, String dependency, LinkCondition condition) {
-        Edge edge = service.compareTo(dependency) < 0 ? new Edge(service, dependency) : new Edge(dependency, service);
-        List<LinkCondition> active = edges.computeIfAbsent(edge, _ -> new ArrayList<>());
-        active.add(condition);
-        apply(edge, active);
-        return () -> {
-            synchronized (this) {
-                active.remove(condition);
-                apply(edge, active);
-            }
-        };
+    public Command start(Scenario.Code.Command command, Map<String, String> variables, Command.Listener listener) {
+        String service = command.service();
+        if (service != null) {
+            return new ThreadedCommand(
+                    vm(service).exec(Command.process(command.arguments(), variables), Vm.Place.CONTAINER), clock, listener);
+        }
+        Map<String, String> all = new HashMap<>(hostVariables);
+        all.putAll(variables);
+        return new ThreadedCommand(command.arguments(), directory, all, clock, listener);
+    }
+
+    @Override
+    public FaultFamily.Healing impair(String service, String dependency, LinkCondition condition) {
+        return edges.impair(service, dependency, condition);
+    }
+
+    @Override
+    public FaultFamily.Healing pause(String service) {
+        vm(service).pause();
+        return vm(service)::unpause;
+    }
+
+    @Override
+    public FaultFamily.Healing kill(String service) {
+        return takeDown(service, vm -> vm.signal(Signals.KILL));
+    }
+
+    @Override
+    public FaultFamily.Healing cutPower(String service) {
+        return takeDown(service, Vm::cutPower);
+    }
+
+    @Override
+    public FaultFamily.Healing offsetClock(String service, Duration offset) {
+        vm(service).offsetClock(offset);
+        return () -> vm(service).offsetClock(Duration.ZERO);
     }
 
     @Override
     public FaultFamily.Healing takeDown(String service, Consumer<Vm> how) {
-        synchronized (this) {
-            down.add(service);
-        }
+        down.add(service);
         how.accept(vm(service));
         return () -> boot(service);
     }
 
-    void boot(String service) {
+    @Override
+    public void boot(String service) {
         vm(service).start(Progress.SILENT);
-        synchronized (this) {
-            down.remove(service);
-            edges.forEach((edge, active) -> {
-                if (edge.touches(service)) {
-                    apply(edge, active);
-                }
-            });
-        }
+        down.remove(service);
+        edges.setAgain(service);
     }
 
-    Set<String> services() {
-        return vms.keySet();
+    @Override
+    public Optional<String> ending(String service) {
+        return Optional.of(vm(service).info())
+                .filter(vm -> vm.status() == VmInfo.Status.EXITED)
+                .map(vm -> vm.exitCode() == null ? String.valueOf(vm.error()) : "status " + vm.exitCode());
     }
 
-    boolean hasExited(String service) {
-        return vm(service).info().status() == VmInfo.Status.EXITED;
+    @Override
+    public void awaitHealthy(String service, Duration limit) {
+        vm(service).awaitHealthy(limit);
     }
 
-    Child.Setting setting(SimFile file, String group, Caller caller) {
-        Map<String, String> onHost = new HashMap<>(caller.environment());
-        onHost.put("RAMET_GROUP", group);
-        vms.forEach((service, vm) -> vm.info()
-                .ports()
-                .forEach(port -> onHost.put(
-                        "RAMET_" + service.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_") + "_"
-                                + port.guestPort() + (port.protocol() == Protocol.UDP ? "_UDP" : ""),
-                        port.hostSide())));
-        return new Child.Setting(
-                this,
-                file.system().directory(),
-                onHost,
-                Map.of(
-                        "RAMET_SEED",
-                        "" + seed,
-                        "RAMET_DURATION_MS",
-                        "" + file.scenario().duration().toMillis()));
-    }
-
-    private void apply(Edge edge, List<LinkCondition> active) {
+    private void apply(Edges.Edge edge, LinkCondition condition) {
         if (down.stream().anyMatch(edge::touches)) {
             return;
         }
-        LinkCondition all = active.stream().reduce(LinkCondition.SOUND, LinkCondition::and);
         try {
-            networks.setCondition(vm(edge.one()), vm(edge.other()), all);
-            networks.setCondition(vm(edge.other()), vm(edge.one()), all);
+            networks.setCondition(vm(edge.one()), vm(edge.other()), condition);
+            networks.setCondition(vm(edge.other()), vm(edge.one()), condition);
         } catch (RametException e) {
             // One that is crashing is a finding, and takes a moment to be recorded as such.
-            Clock.sleep(Timeouts.seconds(1).toMillis());
-            if (!hasExited(edge.one()) && !hasExited(edge.other())) {
+            clock.sleep(Timeouts.seconds(1).toMillis());
+            if (Stream.of(edge.one(), edge.other()).allMatch(end -> !down.contains(end) && ending(end).isEmpty())) {
                 throw e;
             }
         }

@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.run;
 
+import java.util.function.Predicate;
+import java.util.Optional;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Check;
 import dev.ramet.api.sim.Driver;
@@ -17,12 +20,20 @@ public record Plugins(List<FaultFamily> families, List<Driver> drivers, List<Che
                 driver(name);
             }
         }
-        for (Scenario.Step check :
-                scenario.checks().values().stream().flatMap(List::stream).toList()) {
+        for (Scenario.Step check : scenario.allChecks().toList()) {
             if (check.code() instanceof Scenario.Code.Java(String name)) {
                 check(name);
             }
         }
+    }
+
+    /** The first by name of the scenario's families that has this need. */
+    public Optional<String> firstThat(Predicate<FaultFamily> needs, Scenario scenario) {
+        return families.stream()
+                .filter(family -> needs.test(family) && scenario.hasFamily(family.name()))
+                .map(family -> "the fault " + family.name())
+                .sorted()
+                .findFirst();
     }
 
     FaultFamily family(String name) {

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.run;
 
+import dev.ramet.api.sim.FaultFamily;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
@@ -19,21 +21,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Makes the snapshot from which every seed starts. Its tag follows from its content, on any host. */
+/** Makes the snapshot of VMs from which every seed starts. */
 public record Preparation(Harness harness, SimFile file) {
-    private static final int DIGITS = 12;
-    private static final Duration BOOT_TIMEOUT = Duration.ofMinutes(10);
+    public static final Duration BOOT_TIMEOUT = Duration.ofMinutes(10);
 
     public String snapshot() {
-        String name = file.system().name().replaceAll("[^a-zA-Z0-9_-]", "-");
-        String stem = "sim-" + name.substring(0, Math.min(name.length(), 30)) + "-";
-        String digest =
-                Digests.of(RawText.encode(harness.groups().digest(withInputs(), harness.caller()) + file.setupText()));
-        String tag = stem + Digests.hex(digest).substring(0, DIGITS);
-        List<String> earlier = harness.groups().snapshots().stream()
-                .map(GroupSnapshotInfo::name)
-                .filter(other -> other.matches(stem + "[0-9a-f]{" + DIGITS + "}"))
-                .toList();
+        SnapshotTag named = SnapshotTag.of("sim", withInputs(), "", file, harness);
+        String tag = named.tag();
+        List<String> earlier = named.siblings(harness.groups());
         if (earlier.contains(tag) && isUsable(tag)) {
             return tag;
         }
@@ -71,17 +66,14 @@ public record Preparation(Harness harness, SimFile file) {
     }
 
     private Optional<String> needForMachines() {
-        return harness.plugins().families().stream()
-                .filter(family -> family.needsMachine()
-                        && file.scenario().faults().families().stream()
-                                .anyMatch(used -> used.choice().name().equals(family.name())))
-                .map(family -> "the fault " + family.name())
-                .sorted()
-                .findFirst();
+        return harness.plugins().firstThat(FaultFamily::needsMachine, file.scenario());
     }
 
     /** A snapshot may be from another host, or from before the file had its present faults. */
     public void requireUsable(String tag) {
+        if (harness.machines().has(tag)) {
+            throw RametException.invalid("the snapshot " + tag + " is for exact runs; add --exact");
+        }
         harness.groups().requireRestorable(tag);
         needForMachines().filter(_ -> holdsSandbox(tag)).ifPresent(need -> {
             throw RametException.unsupported(
@@ -119,38 +111,25 @@ public record Preparation(Harness harness, SimFile file) {
     private void make(String tag) {
         String name = Harness.newGroupName("prepare");
         GroupSpec system = system();
-        try (Refusals refusals = new Refusals(harness.events(), system, name);
-                FakeWorld world = new FakeWorld(
-                        file.scenario().world(),
-                        new Plan(0, 0, List.of(), List.of(), List.of()),
-                        new Clock(),
-                        refusals::add);
+        Clock clock = new WallClock();
+        Undeclared undeclared = new Undeclared();
+        List<Scenario.Route> routes = file.scenario().world();
+        try (Refusals refusals = new Refusals(harness.events(), system, name, undeclared);
+                WorldServers world =
+                        new WorldServers(routes, new FakeWorld(routes, new Schedule(Plan.NONE, clock, false), clock, undeclared));
                 Undo afterwards = new Undo()) {
             GroupSpec spec = system.withName(name)
                     .map(service ->
                             service.vm().withNetwork(service.vm().network().withStandIns(world.serve(service.name()))));
             GroupInfo group = harness.groups().up(spec, true, BOOT_TIMEOUT, Harness.lease(), harness.caller());
             afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
-            LiveSystem live = new LiveSystem(0, group, harness.vms(), harness.networks());
-            Child.Setting setting = live.setting(file, name, harness.caller());
-            file.scenario().setup().forEach(step -> run(step, setting));
-            live.services().forEach(service -> live.vm(service).awaitHealthy(BOOT_TIMEOUT));
-            refusals.finish().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
+            LiveSystem live = new LiveSystem(0, group, harness, file, clock);
+            file.scenario().setup().forEach(step -> Child.runStep(step, new Child.Setting(live, file.scenario())));
+            live.services().forEach(service -> live.awaitHealthy(service, BOOT_TIMEOUT));
+            refusals.close();
+            undeclared.all().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
             harness.groups().snapshot(name, tag);
         }
     }
 
-    private static void run(Scenario.Step step, Child.Setting setting) {
-        try (Child child = new Child((Scenario.Code.Command) step.code(), setting, _ -> {})) {
-            child.closeInput();
-            int status = child.await(step.timeout())
-                    .orElseThrow(() -> new RametException(
-                            "it did not end within " + step.timeout().toSeconds() + " s"));
-            if (status != 0) {
-                throw new RametException("it ended with status " + status + child.errors());
-            }
-        } catch (RametException e) {
-            throw new RametException(step.name() + " of the set-up: " + e.getMessage(), e);
-        }
-    }
 }

@@ -19,9 +19,7 @@ import java.util.stream.Stream;
 
 /** Collects what the members of a group tried to reach outside it. */
 final class Refusals implements AutoCloseable {
-    private static final int MAX_KEPT = 20;
-
-    private final Set<String> found = new LinkedHashSet<>();
+    private final Undeclared found;
     private final Events.Feed feed;
     private final Thread reader;
     private final Map<String, String> services = new HashMap<>();
@@ -30,7 +28,8 @@ final class Refusals implements AutoCloseable {
 
     private volatile boolean closed;
 
-    Refusals(Events events, GroupSpec system, String group) {
+    Refusals(Events events, GroupSpec system, String group, Undeclared found) {
+        this.found = found;
         for (GroupSpec.Service service : system.services()) {
             String vm = group + "-" + service.name();
             services.put(vm, service.name());
@@ -49,20 +48,7 @@ final class Refusals implements AutoCloseable {
         reader = Thread.ofVirtual().name("simulation refusals").start(this::read);
     }
 
-    synchronized void add(String service, String target) {
-        if (found.size() < MAX_KEPT) {
-            found.add(service + " called an undeclared host: " + RawText.tame(target));
-        }
-    }
-
-    /** Closes it, once all that has happened so far is read. */
-    List<String> finish() {
-        close();
-        synchronized (this) {
-            return List.copyOf(found);
-        }
-    }
-
+    /** Returns once all that has happened so far is read. */
     @Override
     public void close() {
         closed = true;
@@ -85,7 +71,7 @@ final class Refusals implements AutoCloseable {
                                 && !harmless.contains(event.detail())
                                 && !event.detail().endsWith(".arpa"))
                         .ifPresent(event -> Optional.ofNullable(services.get(event.name()))
-                                .ifPresent(service -> add(service, event.detail())));
+                                .ifPresent(service -> found.add(service, event.detail())));
             }
         }
     }

@@ -1,0 +1,43 @@
+package dev.ramet.api.exact;
+
+import dev.ramet.api.Caller;
+import org.osgi.annotation.versioning.ProviderType;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts exact machines, and keeps their snapshots. A machine ends with the daemon. */
+@ProviderType
+public interface ExactMachines {
+    /** The hypervisor and its version, which a snapshot needs to be restored. */
+    String engine();
+
+    /** None of its services has started yet. */
+    ExactMachine boot(ExactSpec spec, Caller caller);
+
+    ExactMachine restore(String tag);
+
+    /** In name order. A damaged one is left out. */
+    List<ExactSnapshot> snapshots();
+
+    boolean has(String tag);
+
+    /** Throws if it is missing or damaged. */
+    ExactSnapshot get(String tag);
+
+    /** Throws if there is no such snapshot, or this host cannot restore it. */
+    void requireRestorable(String tag);
+
+    /** Spares it from {@link #removeUnlessKept}. One that was imported is kept from the start. */
+    void keep(String tag);
+
+    void removeUnlessKept(String tag);
+
+    /** Its running machines keep the files that they need. */
+    void remove(String tag);
+
+    void exportTo(String tag, Path file, Caller caller);
+
+    /** A null tag gives the name that it was exported under. */
+    ExactSnapshot importFrom(Path file, @Nullable String tag, Caller caller);
+}

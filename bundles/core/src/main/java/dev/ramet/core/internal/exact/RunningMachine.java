@@ -1,0 +1,206 @@
+package dev.ramet.core.internal.exact;
+
+import dev.ramet.api.exact.Happening;
+import java.util.List;
+import java.util.ArrayList;
+import dev.ramet.api.hypervisor.Lockstepping;
+import java.util.stream.Stream;
+import dev.ramet.api.vm.HealthSpec;
+import java.util.function.Function;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.api.exact.Order;
+import dev.ramet.support.Folders;
+import java.nio.file.Path;
+import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.support.Deadline;
+import java.time.Instant;
+import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.UUID;
+import dev.ramet.support.Timeouts;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One exact machine under its keeper. */
+final class RunningMachine implements ExactMachine {
+    /** The guest takes a turn at least this often, so that one that hangs can be told from one that is busy. */
+    private static final Duration LONGEST_RUN = Duration.ofSeconds(2);
+
+    private static final Duration DEADLINE = Timeouts.seconds(600);
+    private static final int TRIES_TO_PAUSE = 50;
+
+    /** Starts a machine from the files in a folder, which it then owns. */
+    interface Restorer {
+        RunningMachine restore(Path folder, Blueprint blueprint, Orders orders, long nanos, Undo undo);
+    }
+
+    private final Shelf shelf;
+    private final Restorer restorer;
+    private final Path folder;
+    private final Blueprint blueprint;
+    private final Orders orders;
+    private final Keeper keeper;
+    private final Lockstepping.Turns turns;
+    private final Undo ending;
+    private long nanos;
+
+    /** It takes over what the undo holds. */
+    record Parts(Path folder, Blueprint blueprint, Orders orders, Keeper keeper, Lockstepping.Turns turns, Undo undo) {}
+
+    RunningMachine(Shelf shelf, Restorer restorer, Parts parts, long nanos) {
+        this.shelf = shelf;
+        this.restorer = restorer;
+        folder = parts.folder();
+        blueprint = parts.blueprint();
+        orders = parts.orders();
+        keeper = parts.keeper();
+        turns = parts.turns();
+        this.nanos = nanos;
+        ending = parts.undo().handOver();
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Orders orders() {
+        return orders;
+    }
+
+    @Override
+    public long nanos() {
+        return nanos;
+    }
+
+    @Override
+    public Optional<HealthSpec> healthCheckOf(String service) {
+        return Optional.ofNullable(blueprint.service(service).vm().workload().health());
+    }
+
+    @Override
+    public void order(Order order) {
+        orders.add(order);
+    }
+
+    @Override
+    public Turn run(long untilNanos) {
+        return exchange(orders.takeTurn(Math.min(untilNanos, nanos + LONGEST_RUN.toNanos())));
+    }
+
+    /** For a guest that has just been started. */
+    void awaitFirstTurn() {
+        exchange(null);
+    }
+
+    /** Has every order carried out, and returns what happened meanwhile. */
+    List<Happening> flush() {
+        List<Happening> happenings = new ArrayList<>();
+        do {
+            happenings.addAll(run(0).happenings());
+        } while (!orders.isEmpty());
+        return happenings;
+    }
+
+    private Turn exchange(@Nullable ByteBuffer own) {
+        Deadline deadline = new Deadline(DEADLINE, turns);
+        try (deadline) {
+            if (own != null) {
+                turns.send(own);
+            }
+            Turn turn = new Events(blueprint, orders).read(turns.receive());
+            nanos = turn.nanos();
+            return turn;
+        } catch (IOException e) {
+            throw deadline.expired()
+                    ? new RametException("the exact machine has hung for " + DEADLINE.toSeconds() + " s", e)
+                    : failure(keeper, folder, e);
+        }
+    }
+
+    static RametException failure(Keeper keeper, Path folder, Exception cause) {
+        if (Thread.currentThread().isInterrupted()) {
+            return new RametException("cancelled", cause);
+        }
+        boolean gone = keeper.awaitGone(Duration.ofMillis(500));
+        Postmortem found = Postmortem.of(folder);
+        return new RametException("the exact machine failed: " + (gone ? found.cause() : cause.getMessage()) + found.details(), cause);
+    }
+
+    @Override
+    public void save(String tag, Function<List<Happening>, String> note) {
+        try (Undo afterwards = new Undo()) {
+            Path draft = shelf.newFolder(afterwards);
+            String latest = note.apply(flush());
+            for (int tries = TRIES_TO_PAUSE; !orders.isEmpty() || !turns.save(draft, true); tries--) {
+                if (tries == 0) {
+                    throw new IOException("it does not pause");
+                }
+                latest = note.apply(flush());
+            }
+            link(blueprint.tierFiles(), folder, draft);
+            shelf.add(draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, latest, blueprint));
+        } catch (IOException e) {
+            throw RametException.cannot("take a snapshot of the exact machine", e);
+        }
+    }
+
+    @Override
+    public Optional<Moment> mark() {
+        try (Undo undo = new Undo()) {
+            Path saved = shelf.newFolder(undo);
+            if (!turns.save(saved, false)) {
+                return Optional.empty();
+            }
+            link(blueprint.tierFiles(), folder, saved);
+            link(List.of(Snapshotting.MEMORY_FILE), folder, saved);
+            return Optional.of(new SavedMoment(shelf, restorer, saved, blueprint, orders.copy(), nanos, undo.handOver()));
+        } catch (IOException e) {
+            throw RametException.cannot("take a snapshot of the exact machine", e);
+        }
+    }
+
+    private record SavedMoment(
+            Shelf shelf, Restorer restorer, Path saved, Blueprint blueprint, Orders orders, long nanos, Undo deletion)
+            implements Moment {
+        @Override
+        public ExactMachine resume() {
+            try (Undo undo = new Undo()) {
+                Path own = shelf.newFolder(undo);
+                link(Stream.concat(Shelf.filesOf(blueprint), Stream.of(Lockstepping.CHANGES_FILE)).toList(), saved, own);
+                return restorer.restore(own, blueprint, orders.copy(), nanos, undo);
+            } catch (IOException e) {
+                throw RametException.cannot("restore the exact machine", e);
+            }
+        }
+
+        @Override
+        public void close() {
+            deletion.close();
+        }
+    }
+
+    private static void link(List<String> files, Path from, Path to) throws IOException {
+        for (String file : files) {
+            Folders.linkOrCopy(from.resolve(file), to.resolve(file));
+        }
+    }
+
+    @Override
+    public String memoryDigest() {
+        try {
+            return turns.memoryDigest();
+        } catch (IOException e) {
+            throw failure(keeper, folder, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        ending.close();
+    }
+}

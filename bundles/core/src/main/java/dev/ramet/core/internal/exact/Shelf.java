@@ -1,0 +1,121 @@
+package dev.ramet.core.internal.exact;
+
+import java.util.Objects;
+import dev.ramet.support.Undo;
+import java.util.List;
+import java.io.IOException;
+import java.util.stream.Stream;
+import dev.ramet.api.hypervisor.Lockstepping;
+import dev.ramet.core.internal.model.Names;
+import java.nio.file.Files;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Folders;
+import java.nio.file.Path;
+import dev.ramet.api.RametException;
+import java.time.Instant;
+import dev.ramet.api.hypervisor.Snapshotting;
+
+/** The snapshots of exact machines. Each is a folder, which appears by a rename. */
+final class Shelf {
+    static final String RECORD_FILE = "machine.json";
+    private static final String KEPT_FILE = "kept";
+    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("exact snapshot's record", Stored.class, true, List.of());
+
+    /** The time is the guest's. */
+    record Stored(String name, String id, Instant created, long nanos, String note, Blueprint blueprint) {
+        Stored {
+            Stream.of(name, id, created, note, blueprint).forEach(Objects::requireNonNull);
+        }
+    }
+
+    private final Path root;
+    private final Path scratch;
+
+    Shelf(Path root) {
+        this.root = root.resolve("snapshots");
+        scratch = root.resolve("scratch");
+    }
+
+    /** Ends and deletes all but the snapshots. */
+    void sweep() throws IOException {
+        for (Path folder : Folders.list(scratch)) {
+            Keeper.sweep(folder);
+        }
+    }
+
+    Path newFolder(Undo undo) throws IOException {
+        Path folder = Files.createDirectories(scratch.resolve(Names.shortId(Names.newId())));
+        undo.add(() -> Keeper.sweep(folder));
+        return folder;
+    }
+
+    boolean has(String tag) {
+        return tag.matches("\\w[\\w.-]*") && Files.isDirectory(root.resolve(tag));
+    }
+
+    Stored get(String tag) {
+        if (!has(tag)) {
+            throw RametException.notFound("there is no exact snapshot \"" + tag + "\"; \"ramet sim prepare --exact\" makes one");
+        }
+        return read(root.resolve(tag));
+    }
+
+    List<String> tags() throws IOException {
+        return Folders.list(root).stream().map(folder -> String.valueOf(folder.getFileName())).sorted().toList();
+    }
+
+    Path folderOf(String tag) {
+        return root.resolve(Names.requireValid(tag));
+    }
+
+    /** Refuses one whose files are not all there. */
+    static Stored read(Path folder) {
+        Stored stored = FORMAT.read(folder.resolve(RECORD_FILE));
+        boolean whole = folder.resolve(Snapshotting.MEMORY_FILE).toFile().length() == (long) stored.blueprint().memoryMib() << 20
+                && filesOf(stored.blueprint()).allMatch(name -> folder.resolve(name).toFile().length() > 0);
+        if (!whole) {
+            throw new RametException("the exact snapshot in " + folder + " is damaged: a file is missing or cut short");
+        }
+        return stored;
+    }
+
+    static Stream<String> filesOf(Blueprint blueprint) {
+        return Stream.concat(Stream.of(Snapshotting.MEMORY_FILE, Lockstepping.DEVICES_FILE), blueprint.tierFiles().stream());
+    }
+
+    synchronized void add(Path draft, Stored stored) throws IOException {
+        Path target = folderOf(stored.name());
+        if (Files.exists(target)) {
+            throw RametException.conflict(
+                    "the exact snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\"".formatted(stored.name()));
+        }
+        FORMAT.write(draft.resolve(RECORD_FILE), stored);
+        for (Path file : Folders.list(draft)) {
+            Folders.sync(file);
+        }
+        Files.createDirectories(root);
+        Folders.publish(draft, target);
+    }
+
+    /** Links its files into a machine's folder. */
+    synchronized Stored lend(String tag, Path folder) throws IOException {
+        Stored stored = get(tag);
+        for (String file : filesOf(stored.blueprint()).toList()) {
+            Folders.linkOrCopy(folderOf(tag).resolve(file), folder.resolve(file));
+        }
+        return stored;
+    }
+
+    static void keep(Path folder) throws IOException {
+        Files.write(folder.resolve(KEPT_FILE), new byte[0]);
+    }
+
+    synchronized void remove(String tag, boolean evenIfKept) throws IOException {
+        if (evenIfKept || !Files.exists(folderOf(tag).resolve(KEPT_FILE))) {
+            try (Undo afterwards = new Undo()) {
+                Files.move(folderOf(tag), newFolder(afterwards).resolve("removed"));
+            }
+        }
+    }
+}

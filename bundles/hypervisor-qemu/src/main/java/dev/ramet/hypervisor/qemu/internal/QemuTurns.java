@@ -1,0 +1,155 @@
+package dev.ramet.hypervisor.qemu.internal;
+
+import java.util.zip.CRC32C;
+import java.nio.ByteOrder;
+import dev.ramet.linux.PrivateMapping;
+import dev.ramet.support.Digests;
+import java.util.Collections;
+import java.util.concurrent.TimeUnit;
+import java.util.List;
+import dev.ramet.api.hypervisor.Lockstepping;
+import java.util.concurrent.TimeoutException;
+import java.nio.file.Path;
+import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Snapshotting;
+import java.nio.file.Files;
+import java.io.EOFException;
+import java.security.MessageDigest;
+import java.nio.channels.SocketChannel;
+import dev.ramet.linux.UnixSockets;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.io.OutputStream;
+import java.io.BufferedOutputStream;
+import java.nio.ByteBuffer;
+import java.util.concurrent.ExecutionException;
+import static java.util.Objects.requireNonNull;
+
+/** The host's end of {@code lockstep.so}. */
+final class QemuTurns implements Lockstepping.Turns {
+    /** In place of a turn's length: the guest may go on to the bell at which it takes the answer. */
+    private static final int STEP = -1;
+
+    private static final Duration FIRST_PATIENCE = Duration.ofMillis(8);
+    private static final Duration MOST_PATIENCE = Duration.ofSeconds(2);
+
+    /** Where the guest's RAM is, which is known only once QEMU has started. */
+    interface Memory {
+        PrivateMapping find() throws IOException;
+    }
+
+    private final QemuMachine machine;
+    private final Memory memory;
+    private final SocketChannel socket;
+    private Duration patience = FIRST_PATIENCE;
+    /** The end of a pause that came too late, and of the resume that follows it. */
+    private CompletableFuture<Void> lastPause = CompletableFuture.completedFuture(null);
+
+    private boolean stepped;
+
+    QemuTurns(QemuMachine machine, Memory memory, boolean restored) throws IOException {
+        this.machine = machine;
+        this.memory = memory;
+        if (restored) {
+            machine.loadDevices();
+        }
+        stepped = restored;
+        socket = UnixSockets.connect(machine.folder().resolve(CommandLine.TURNS_SOCKET));
+    }
+
+    @Override
+    public ByteBuffer receive() throws IOException {
+        int length = read(Integer.BYTES).getInt();
+        if (length < 0 || length > Lockstepping.MAX_TURN_BYTES) {
+            throw new IOException("its turn is too long");
+        }
+        stepped = false;
+        return read(length);
+    }
+
+    @Override
+    public void send(ByteBuffer turn) throws IOException {
+        write(numbers(Integer.BYTES + turn.remaining()).putInt(turn.remaining()).put(turn).flip());
+    }
+
+    /**
+     * QEMU cannot pause a processor that waits at a bell, and tells nobody that it is trying to. So it gets some time to
+     * begin, and the guest is then let through to the next bell. If the pause takes hold, that is between the two.
+     */
+    @Override
+    public boolean save(Path folder, boolean whole) throws IOException {
+        if (stepped || !lastPause.isDone()) {
+            return false;
+        }
+        CompletableFuture<Void> paused = CompletableFuture.runAsync(machine::pause, Thread::startVirtualThread);
+        try {
+            Thread.sleep(patience);
+            write(numbers(Integer.BYTES).putInt(STEP).flip());
+            stepped = true;
+            paused.get(patience.multipliedBy(10).toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            lastPause = paused.thenRunAsync(machine::resume, Thread::startVirtualThread);
+            patience = Collections.min(List.of(patience.multipliedBy(4), MOST_PATIENCE));
+            return false;
+        } catch (ExecutionException e) {
+            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+        } catch (InterruptedException e) {
+            throw RametException.cancelled(e);
+        }
+        if (whole) {
+            memory.find().copyTo(folder.resolve(Snapshotting.MEMORY_FILE));
+        } else {
+            saveChanges(folder.resolve(Lockstepping.CHANGES_FILE));
+        }
+        machine.saveDevices(folder);
+        machine.resume();
+        return true;
+    }
+
+    /** A checksum for each run is many times quicker than a hash, and no one is forging these pages. */
+    @Override
+    public String memoryDigest() throws IOException {
+        MessageDigest digest = Digests.sha256();
+        memory.find().forEachWritten((offset, pages) -> {
+            CRC32C sum = new CRC32C();
+            sum.update(pages);
+            digest.update(numbers(2 * Long.BYTES).putLong(offset).putLong(sum.getValue()).flip());
+        });
+        return Digests.finish(digest);
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+
+    private void saveChanges(Path file) throws IOException {
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 20)) {
+            memory.find().forEachWritten((offset, pages) -> {
+                out.write(numbers(2 * Long.BYTES).putLong(offset).putLong(pages.remaining()).array());
+                out.write(pages.array(), 0, pages.remaining());
+            });
+        }
+    }
+
+    private ByteBuffer read(int count) throws IOException {
+        ByteBuffer bytes = numbers(count);
+        while (bytes.hasRemaining()) {
+            if (socket.read(bytes) < 0) {
+                throw new EOFException("QEMU exited");
+            }
+        }
+        return bytes.flip();
+    }
+
+    private void write(ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            socket.write(bytes);
+        }
+    }
+
+    private static ByteBuffer numbers(int bytes) {
+        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}
