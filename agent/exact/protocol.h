@@ -33,7 +33,7 @@ enum order {
     ORDER_UNPLUG,        /* u8 service */
     ORDER_KILL,          /* u8 service */
     ORDER_RESEED,        /* 64 bytes for the kernel's generator */
-    ORDER_PERTURB,       /* u64 seed, u64 mean processor time between stalls, u64 longest stall */
+    ORDER_PERTURB,       /* u64 seed, u64 mean processor time between stalls, u64 longest stall, u32 spared services */
     ORDER_HOLD_THREAD,   /* u8 service, u64 processor time until one is caught; zero lets it go */
     ORDER_OFFSET_CLOCK,  /* u8 service, u64 signed nanoseconds */
 };

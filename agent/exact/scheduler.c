@@ -23,6 +23,7 @@ static struct sampler {
 } samplers[MAX_SERVICES];
 
 static uint64_t mean_gap, longest_stall;
+static uint32_t spared;
 
 /* SplitMix64. */
 static uint64_t draw(struct sampler *sampler) {
@@ -39,7 +40,8 @@ static void sample_after(const struct sampler *sampler, uint64_t nanos) {
 }
 
 static void plan_next(struct sampler *sampler) {
-    if (!sampler->holds_next) sample_after(sampler, mean_gap ? 1 + draw(sampler) % (2 * mean_gap) : 0);
+    bool stalls = mean_gap && !(spared >> (sampler - samplers) & 1);
+    if (!sampler->holds_next) sample_after(sampler, stalls ? 1 + draw(sampler) % (2 * mean_gap) : 0);
 }
 
 /* The thread of the newest sample, or zero. Every field of a record is a multiple of eight bytes long. */
@@ -97,6 +99,7 @@ bool scheduler_perturb(struct reader *fields) {
     uint64_t seed = read_u64(fields);
     mean_gap = read_u64(fields);
     longest_stall = read_u64(fields);
+    spared = read_u32(fields);
     for (struct sampler *sampler = samplers; sampler < samplers + MAX_SERVICES; sampler++) {
         if (!open_sampler(sampler)) return false;
         if (!sampler->ring) break;

@@ -1,5 +1,7 @@
 package dev.ramet.api.exact;
 
+import java.util.Set;
+
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.vm.TerminalSize;
@@ -37,8 +39,10 @@ public sealed interface Order {
     /** Stops the thread that runs once the service has used this much processor time. Zero lets it go. */
     record HoldThread(String service, Duration after) implements Order {}
 
-    /** Stalls running threads, at points and for times that the seed chooses. A gap of zero ends that. */
-    record Perturb(long seed, Duration meanGap, Duration longestStall) implements Order {}
+    /** Stalls running threads, at points and for times that the seed chooses. The spared services are left alone. */
+    record Perturb(long seed, Duration meanGap, Duration longestStall, Set<String> spared) implements Order {
+        public static final Perturb NONE = new Perturb(0, Duration.ZERO, Duration.ZERO, Set.of());
+    }
 
     /** Of the kernel's random generator. */
     record Reseed(long seed) implements Order {}

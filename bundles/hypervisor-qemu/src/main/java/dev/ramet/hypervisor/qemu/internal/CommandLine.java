@@ -56,13 +56,13 @@ final class CommandLine {
         return new CommandLine(spec, architecture, socket -> "path=" + socket, nic -> "hubport,hubid=" + nic);
     }
 
-    /** For an exact machine. Each instruction takes 2 ns of its time, and an idle guest leaps to its next timer. */
+    /** For an exact machine. Each instruction takes 1 ns of its time, and an idle guest leaps to its next timer. */
     static CommandLine lockstep(MachineSpec spec) {
         // The processor's random numbers would be the host's.
         CommandLine line = new CommandLine(spec, Board.MICROVM, Board.MICROVM.processor(spec) + ",-rdrand,-rdseed");
         // Linux registers persistent memory only once it has found a PCI bus.
         line.add("-machine", "pcie=on");
-        line.add("-icount", "shift=1,sleep=off", "-rtc", "base=utc,clock=vm");
+        line.add("-icount", "shift=0,sleep=off", "-rtc", "base=utc,clock=vm");
         line.addMonitor("fd=" + (Vmm.FIRST_SOCKET_DESCRIPTOR + LOCKSTEP_SOCKETS.indexOf(MONITOR_SOCKET)));
         return line;
     }

@@ -42,7 +42,7 @@ public record Debugger(ExactSystem system, Plan plan, Duration at) {
                 });
             }
             machine.order(new Order.Pause(service, false));
-            machine.order(new Order.Perturb(0, Duration.ZERO, Duration.ZERO));
+            machine.order(Order.Perturb.NONE);
             Attachment session = new DebugSession(machine, service, process);
             undo.keep();
             return session;

@@ -1,5 +1,8 @@
 package dev.ramet.simulation.internal.exact;
 
+import java.util.function.BooleanSupplier;
+import java.util.ArrayList;
+
 import dev.ramet.api.sim.ExactTestbed;
 import java.util.Map;
 import java.util.List;
@@ -39,6 +42,7 @@ final class ExactStage implements Stage, ExactTestbed {
     private final SortedSet<String> services;
     private final Edges edges;
     private final Map<String, Integer> exits = new HashMap<>();
+    private final List<String> sparedServices = new ArrayList<>();
     private final long seed;
 
     ExactStage(Tape tape, VirtualClock clock, Channels channels, HostCommands host, Schedule schedule, List<String> services) {
@@ -135,12 +139,25 @@ final class ExactStage implements Stage, ExactTestbed {
 
     @Override
     public void vary(String occasion) {
-        tape.order(schedule.leg().stalls(occasion));
+        tape.order(schedule.leg().stalls(occasion, Set.copyOf(sparedServices)));
+    }
+
+    @Override
+    public void spareUntil(String service, BooleanSupplier started) {
+        sparedServices.add(service);
+        vary("start");
+        clock.inBackground(() -> {
+            clock.await(started, Clock.NEVER);
+            if (sparedServices.remove(service)) {
+                vary("start");
+            }
+        });
     }
 
     @Override
     public void steady() {
-        tape.order(new Order.Perturb(0, Duration.ZERO, Duration.ZERO));
+        sparedServices.clear();
+        tape.order(Order.Perturb.NONE);
     }
 
     @Override
@@ -161,7 +178,7 @@ final class ExactStage implements Stage, ExactTestbed {
     /** It is caught within the service's next few milliseconds of work. */
     @Override
     public FaultFamily.Healing pauseThread(String service) {
-        Order.Perturb drawn = schedule.leg().stalls("pause at " + clock.nowMs());
+        Order.Perturb drawn = schedule.leg().stalls("pause at " + clock.nowMs(), Set.of());
         Duration after = Duration.ofNanos(1 + drawn.seed() % drawn.meanGap().toNanos());
         return holding(service, new Order.HoldThread(service, after), new Order.HoldThread(service, Duration.ZERO));
     }

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.file;
 
+import java.util.Set;
+
 import java.time.Duration;
 import java.util.function.Predicate;
 import dev.ramet.api.exact.Order;
@@ -113,12 +115,12 @@ public record Plan(
      * How an exact run stalls threads. The seed decides how often and how long, and the occasion where, so that leaving one
      * operation out changes little in the others.
      */
-    public Order.Perturb stalls(String occasion) {
+    public Order.Perturb stalls(String occasion, Set<String> spared) {
         Dice dice = new Dice(seed, "scheduler");
         Duration gap = SHORTEST_GAP.multipliedBy(1L << dice.roll(new Bounds(0, 6)));
         Duration longest = gap.multipliedBy(1L << dice.roll(new Bounds(3, 6)));
         return new Order.Perturb(
-                new Dice(seed, "stalls " + occasion).roll(new Bounds(0, 1L << 55)), gap, Collections.min(List.of(longest, LONGEST_STALL)));
+                new Dice(seed, "stalls " + occasion).roll(new Bounds(0, 1L << 55)), gap, Collections.min(List.of(longest, LONGEST_STALL)), spared);
     }
 
     private static Fault startingAt(long startMs, Fault fault) {

@@ -56,6 +56,10 @@ public final class Child implements AutoCloseable {
         command.closeInput();
     }
 
+    boolean hasSpoken() {
+        return reader.spoken;
+    }
+
     boolean hasEnded() {
         return reader.status.isDone();
     }
@@ -85,6 +89,7 @@ public final class Child implements AutoCloseable {
 
     private static final class Reader implements Command.Listener {
         final CompletableFuture<Integer> status = new CompletableFuture<>();
+        volatile boolean spoken;
         private final Consumer<String> lines;
         private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
         private final StringBuilder errors = new StringBuilder();
@@ -96,6 +101,7 @@ public final class Child implements AutoCloseable {
         @Override
         public synchronized void printed(Output output) {
             if (output.stream() == Output.Stream.STDOUT) {
+                spoken = true;
                 split(output.bytes());
             } else {
                 errors.append(UTF_8.decode(output.bytes())).delete(0, Math.max(0, errors.length() - KEPT_CHARACTERS));

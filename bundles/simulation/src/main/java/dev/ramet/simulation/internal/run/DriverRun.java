@@ -48,6 +48,7 @@ record DriverRun(Scenario.Workload driver, Schedule schedule, History history, S
 
     private void runCommand(Scenario.Code.Command command, Child.Setting setting) {
         try (Child child = new Child(command, setting, this::take)) {
+            driver.step().service().ifPresent(service -> stage.spareUntil(service, child::hasSpoken));
             issue(
                     operation -> child.write(
                             Journal.joined(List.of(new Request(operation.id(), operation.operation(), operation.value())))),

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.run;
 
+import java.util.function.BooleanSupplier;
+
 import java.time.Duration;
 import java.util.Set;
 import java.util.Map;
@@ -27,6 +29,9 @@ public interface Stage extends Testbed {
 
     /** Called as the drivers begin, and before each planned operation, so that a system can vary how it schedules threads. */
     default void vary(String occasion) {}
+
+    /** Leaves a service's threads alone until a driver has started there, since stalling that would only use up the run. */
+    default void spareUntil(String service, BooleanSupplier started) {}
 
     /** Called when the drivers have ended. */
     default void steady() {}
