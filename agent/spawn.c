@@ -236,7 +236,7 @@ static pid_t use_standby(const struct launch *launch, struct reader payload, int
     return released ? pid : suits ? -1 : 0;
 }
 
-static bool start_process(struct reader whole, struct spawned *spawned, pid_t (*fork_process)(struct launch *)) {
+static bool start_process(struct reader whole, struct spawned *spawned, forker *fork_process) {
     struct reader payload = whole;
     struct winsize size = {0};
     struct launch launch = read_launch(&payload, &size);
@@ -252,7 +252,7 @@ static bool start_process(struct reader whole, struct spawned *spawned, pid_t (*
                  (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, report) == 0 || fail("make a socket")) &&
                  (!has_reaper || reaper_socket(reaper));
     pid_t pid = !ready ? -1 : launch.kind == KIND_MAIN ? use_standby(&launch, whole, report[1]) : 0;
-    if (pid == 0) pid = fork_process(&launch);
+    if (pid == 0) pid = fork_process(&launch, report[1]);
     if (pid == 0 && has_reaper) reaper_run(&launch, report[1], reaper[1]);
     if (pid == 0) launch_or_report(&launch, report[1]);
 
@@ -268,11 +268,11 @@ static bool start_process(struct reader whole, struct spawned *spawned, pid_t (*
     return pid > 0;
 }
 
-static pid_t fork_for(struct launch *launch) { return fork_into_workload(launch->kind); }
+static pid_t fork_for(struct launch *launch, int report UNUSED) { return fork_into_workload(launch->kind); }
 
 bool spawn(struct reader *payload, struct spawned *spawned) { return spawn_by(payload, spawned, fork_for); }
 
-bool spawn_by(struct reader *payload, struct spawned *spawned, pid_t (*fork_process)(struct launch *)) {
+bool spawn_by(struct reader *payload, struct spawned *spawned, forker *fork_process) {
     *spawned = (struct spawned){.streams = {-1, -1, -1}, .terminal_peer = -1, .report = -1, .reaper = -1};
     struct reader whole = *payload;
     spawned->kind = read_u8(payload);

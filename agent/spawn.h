@@ -39,6 +39,8 @@ pid_t spawn_addressee(pid_t child);
 
 bool spawn(struct reader *payload, struct spawned *spawned);
 
-/* The same for another container than the VM's. The function forks as fork(2) does, and may change the child's launch.
- */
-bool spawn_by(struct reader *payload, struct spawned *spawned, pid_t (*fork_process)(struct launch *));
+/* Forks as fork(2) does. In the child it may change the launch, or refuse it on `report`. */
+typedef pid_t forker(struct launch *launch, int report);
+
+/* The same for another container than the VM's. */
+bool spawn_by(struct reader *payload, struct spawned *spawned, forker *fork_process);

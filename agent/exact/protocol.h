@@ -33,7 +33,7 @@ enum order {
     ORDER_UNPLUG,        /* u8 service */
     ORDER_KILL,          /* u8 service */
     ORDER_RESEED,        /* 64 bytes for the kernel's generator */
-    ORDER_PERTURB,       /* u64 seed, u64 mean processor time between stalls, u64 longest stall, u32 spared services */
+    ORDER_PERTURB,       /* u64 seed, u64 longest stall or zero for none, u32 spared services */
     ORDER_HOLD_THREAD,   /* u8 service, u64 processor time until one is caught; zero lets it go */
     ORDER_OFFSET_CLOCK,  /* u8 service, u64 signed nanoseconds */
 };
@@ -41,6 +41,7 @@ enum order {
 enum event {
     EVENT_FAILED,    /* a message about an order */
     EVENT_OUTPUT,    /* u32 channel, u8 stream, bytes */
+    EVENT_STARTED,   /* u32 channel: a service's container is made, and takes commands */
     EVENT_ENDED,     /* u32 channel, u32 status */
     EVENT_CONNECTED, /* u32 channel, address, u32 port */
     EVENT_DNS_QUERY, /* address, u32 port, bytes */

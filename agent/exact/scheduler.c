@@ -1,7 +1,8 @@
 /*
  * Stalls threads at points that the seed chooses. One processor alone would hardly ever switch threads in the middle of
  * a short critical section. The points are samples of each service's processor time, so an idle one costs nothing, and
- * they lie in user code, so no system call is cut short.
+ * they lie in user code, so no system call is cut short. After each order the gaps between them begin short and double.
+ * So an operation meets a few stalls, whether it takes microseconds or seconds.
  */
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -11,18 +12,18 @@
 
 #include "exact.h"
 
-enum { PAGE_BYTES = 4096, SHORTEST_NANOS = 10000, STALL_SCALES = 8 };
+enum { PAGE_BYTES = 4096, SHORTEST_NANOS = 10000, STALL_SCALES = 8, SHORTEST_STEADY_GAP = 500000 };
 
 static struct sampler {
     struct handler handler;
     int event;
     struct perf_event_mmap_page *ring;
-    uint64_t generator;
+    uint64_t generator, mean_gap;
     /* The next sample is for a fault, which holds that thread until it is healed. */
     bool holds_next;
 } samplers[MAX_SERVICES];
 
-static uint64_t mean_gap, longest_stall;
+static uint64_t longest_stall;
 static uint32_t spared;
 
 /* SplitMix64. */
@@ -40,8 +41,10 @@ static void sample_after(const struct sampler *sampler, uint64_t nanos) {
 }
 
 static void plan_next(struct sampler *sampler) {
-    bool stalls = mean_gap && !(spared >> (sampler - samplers) & 1);
-    if (!sampler->holds_next) sample_after(sampler, stalls ? 1 + draw(sampler) % (2 * mean_gap) : 0);
+    bool stalls = longest_stall && !(spared >> (sampler - samplers) & 1);
+    if (!sampler->holds_next) sample_after(sampler, stalls ? 1 + draw(sampler) % (2 * sampler->mean_gap) : 0);
+    /* From here on the stalls leave a busy thread a quarter of its speed, or more. */
+    if (sampler->mean_gap < longest_stall / 16 || sampler->mean_gap < SHORTEST_STEADY_GAP) sampler->mean_gap *= 2;
 }
 
 /* The thread of the newest sample, or zero. Every field of a record is a multiple of eight bytes long. */
@@ -65,7 +68,7 @@ static void sampled(struct handler *self) {
     if (thread <= 0) return;
     if (sampler->holds_next) {
         sampler->holds_next = !tracing_stall(service, thread, UNTIL_RELEASED);
-    } else if (mean_gap) {
+    } else if (longest_stall) {
         /* Short and long stalls are equally common, since nobody knows the scale of the race. */
         uint64_t most = longest_stall >> draw(sampler) % STALL_SCALES;
         tracing_stall(service, thread, now() + most / 2 + draw(sampler) % (most / 2 + 1));
@@ -97,7 +100,6 @@ static bool open_sampler(struct sampler *sampler) {
 
 bool scheduler_perturb(struct reader *fields) {
     uint64_t seed = read_u64(fields);
-    mean_gap = read_u64(fields);
     longest_stall = read_u64(fields);
     spared = read_u32(fields);
     for (struct sampler *sampler = samplers; sampler < samplers + MAX_SERVICES; sampler++) {
@@ -106,6 +108,7 @@ bool scheduler_perturb(struct reader *fields) {
         sampler->generator = seed;
         seed = draw(sampler);
         sampler->generator = ~seed;
+        sampler->mean_gap = SHORTEST_NANOS;
         plan_next(sampler);
     }
     return true;

@@ -45,11 +45,6 @@ static pid_t fork_into_cgroup(uint64_t flags) {
     return pid;
 }
 
-static _Noreturn void give_up(const struct launch *launch) {
-    dprintf(launch->streams[STDERR_FILENO], "%s\n", last_failure());
-    _exit(STATUS_REFUSED);
-}
-
 static bool set_sysctls(char **pairs) {
     for (; pairs[0] && pairs[1]; pairs += 2) {
         if (!write_file(pairs[0], pairs[1])) return false;
@@ -79,9 +74,9 @@ static bool make_container(const struct launch *launch) {
     return !read_only || mount_seal_root(launch->directory);
 }
 
-static pid_t fork_first_process(struct launch *launch) {
+static pid_t fork_first_process(struct launch *launch, int report) {
     pid_t pid = fork_into_cgroup(CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_PIDFD);
-    if (pid == 0 && !(launch->entered = make_container(launch))) give_up(launch);
+    if (pid == 0 && !(launch->entered = make_container(launch))) launch_refuse(report, STATUS_REFUSED);
     if (pid > 0) services[service].first_process = pid;
     return pid;
 }
@@ -93,19 +88,19 @@ static void return_home(int kind) {
     if (setns(home[kind == CLONE_NEWPID], kind) < 0) die("leave a container");
 }
 
-static pid_t fork_command(struct launch *launch) {
+static pid_t fork_command(struct launch *launch, int report) {
     launch->container = services[service].pidfd;
     if (!services[service].first_process || setns(launch->container, CLONE_NEWPID) < 0) return -1;
     pid_t pid = fork_into_cgroup(0);
     if (pid != 0) return_home(CLONE_NEWPID);
     if (pid == 0 && setns(launch->container, CLONE_NEWNET | CLONE_NEWUTS) < 0) {
         fail("enter the container");
-        give_up(launch);
+        launch_refuse(report, STATUS_REFUSED);
     }
     return pid;
 }
 
-static bool start_process(uint32_t channel, struct reader *fields, pid_t (*fork_process)(struct launch *)) {
+static bool start_process(uint32_t channel, struct reader *fields, forker *fork_process) {
     struct spawned spawned;
     added_capabilities = read_u64(fields);
     if (!spawn_by(fields, &spawned, fork_process)) return false;

@@ -11,8 +11,8 @@
 #include "../reaper.h"
 #include "exact.h"
 
-/* The three standard streams, and the reaper's reports. */
-enum { REPORTS = 3, ENDS = 4 };
+/* The three standard streams, the reaper's reports, and the one that ends when the command has started. */
+enum { REPORTS = 3, START = 4, ENDS = 5 };
 
 struct end {
     struct handler handler;
@@ -40,7 +40,6 @@ static void forget(struct channel *channel) {
     while (*link != channel) link = &(*link)->next;
     *link = channel->next;
     for (int i = 0; i < ENDS; i++) close_end(&channel->ends[i]);
-    close_descriptor(&channel->spawned.report);
     close_descriptor(&channel->spawned.terminal_peer);
     free(channel->input);
     free(channel);
@@ -62,15 +61,20 @@ static bool pass_output(struct channel *channel, int stream) {
     return count > 0;
 }
 
-static void finish(struct channel *channel, int wait_status) {
+/* Returns false if there is none. */
+static bool pass_start_failure(const struct channel *channel) {
     struct start_failure failure;
+    if (read(channel->ends[START].descriptor, &failure, sizeof failure) != sizeof failure) return false;
+    size_t length = strnlen(failure.message, sizeof failure.message - 1);
+    failure.message[length] = '\n';
+    tell_output(channel, STDERR_FILENO, failure.message, length + 1);
+    return true;
+}
+
+static void finish(struct channel *channel, int wait_status) {
     pass_output(channel, STDOUT_FILENO);
     pass_output(channel, STDERR_FILENO);
-    if (recv(channel->spawned.report, &failure, sizeof failure, MSG_DONTWAIT) == sizeof failure) {
-        size_t length = strnlen(failure.message, sizeof failure.message - 1);
-        failure.message[length] = '\n';
-        tell_output(channel, STDERR_FILENO, failure.message, length + 1);
-    }
+    pass_start_failure(channel);
     uint32_t fields[] = {channel->id,
                          WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status)};
     tell(EVENT_ENDED, fields, sizeof fields, NULL, 0);
@@ -101,6 +105,9 @@ static void ready(struct handler *self) {
     struct reaper_report report;
     if (index == STDIN_FILENO) {
         write_input(channel);
+    } else if (index == START) {
+        if (!pass_start_failure(channel) && channel->id < MAX_SERVICES) tell(EVENT_STARTED, &channel->id, 4, NULL, 0);
+        close_end(end);
     } else if (index == REPORTS) {
         if (!reaper_read(end->descriptor, &report)) {
             close_end(end);
@@ -121,7 +128,11 @@ void streams_add(uint32_t id, const struct spawned *spawned) {
     channels = channel;
     for (int i = 0; i < ENDS; i++) {
         struct end *end = &channel->ends[i];
-        *end = (struct end){{ready}, channel, i == REPORTS ? spawned->reaper : spawned->streams[i]};
+        *end = (struct end){{ready},
+                            channel,
+                            i == START     ? spawned->report
+                            : i == REPORTS ? spawned->reaper
+                                           : spawned->streams[i]};
         if (end->descriptor < 0) continue;
         fcntl(end->descriptor, F_SETFL, O_NONBLOCK);
         if (i != STDIN_FILENO) loop_watch(end->descriptor, &end->handler, EPOLLIN);

@@ -4,6 +4,9 @@ import dev.ramet.api.vm.Output;
 
 /** What an exact machine tells. */
 public sealed interface Happening {
+    /** Its container is made, and can take commands. */
+    record Started(String service) implements Happening {}
+
     record Logged(String service, Output output) implements Happening {}
 
     record Exited(String service, int status) implements Happening {}

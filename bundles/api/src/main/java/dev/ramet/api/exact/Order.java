@@ -39,9 +39,9 @@ public sealed interface Order {
     /** Stops the thread that runs once the service has used this much processor time. Zero lets it go. */
     record HoldThread(String service, Duration after) implements Order {}
 
-    /** Stalls running threads, at points and for times that the seed chooses. The spared services are left alone. */
-    record Perturb(long seed, Duration meanGap, Duration longestStall, Set<String> spared) implements Order {
-        public static final Perturb NONE = new Perturb(0, Duration.ZERO, Duration.ZERO, Set.of());
+    /** Stalls running threads, at points and for times that the seed chooses, most densely at first. The spared services are left alone. */
+    record Perturb(long seed, Duration longestStall, Set<String> spared) implements Order {
+        public static final Perturb NONE = new Perturb(0, Duration.ZERO, Set.of());
     }
 
     /** Of the kernel's random generator. */

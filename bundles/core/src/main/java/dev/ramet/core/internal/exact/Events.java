@@ -24,6 +24,7 @@ record Events(Blueprint blueprint, Orders orders) {
     private enum Kind {
         FAILED,
         OUTPUT,
+        STARTED,
         ENDED,
         CONNECTED,
         DNS_QUERY,
@@ -58,6 +59,7 @@ record Events(Blueprint blueprint, Orders orders) {
                                 ? new Happening.Logged(nameOf(channel), output)
                                 : new Happening.Printed(channel, output));
             }
+            case STARTED -> Optional.of(new Happening.Started(nameOf(fields.getInt())));
             case ENDED -> {
                 int channel = fields.getInt();
                 yield Optional.of(

@@ -105,9 +105,9 @@ final class Orders {
             }
             case Order.OffsetClock(String name, Duration offset) -> add(Kind.OFFSET_CLOCK, numberOf(name).u64(offset.toNanos()));
             case Order.HoldThread(String name, Duration after) -> add(Kind.HOLD_THREAD, numberOf(name).u64(after.toNanos()));
-            case Order.Perturb(long seed, Duration gap, Duration longest, Set<String> spared) -> {
+            case Order.Perturb(long seed, Duration longest, Set<String> spared) -> {
                 int mask = spared.stream().mapToInt(name -> 1 << blueprint.service(name).number()).sum();
-                add(Kind.PERTURB, new Fields().u64(seed).u64(gap.toNanos()).u64(longest.toNanos()).u32(mask));
+                add(Kind.PERTURB, new Fields().u64(seed).u64(longest.toNanos()).u32(mask));
             }
             case Order.Reseed(long seed) -> add(Kind.RESEED, new Fields().u64(seed).bytes(new byte[56]));
             case Order.Exec(int channel, String name, ProcessSpec process) -> exec(channel, blueprint.service(name), process);

@@ -108,7 +108,7 @@ public record ExactPreparation(Harness harness, SimFile file) {
                     case COMPLETED -> run.stage.awaitCompletion(other, Preparation.BOOT_TIMEOUT);
                 }
             }));
-            run.tape.order(new Order.Start(service.name(), true));
+            awaiting(run, service.name(), () -> run.stage.boot(service.name(), true));
         }
         awaitHealth(run);
         file.scenario().setup().forEach(step -> Child.runStep(step, new Child.Setting(run.stage, file.scenario())));

@@ -63,7 +63,7 @@ final class ExactRun implements AutoCloseable {
         trial = new Trial(harness.plugins(), file.scenario(), plan, clock, true);
         channels = new Channels(tape, clock);
         host = new HostCommands(file.system(), harness.caller());
-        stage = new ExactStage(tape, clock, channels, host, trial.schedule, prepared.services());
+        stage = new ExactStage(tape, clock, channels, host, trial.schedule, prepared.services(), file.scenario().spacing());
         assertions = new Assertions(prepared.assertions());
     }
 
@@ -114,6 +114,7 @@ final class ExactRun implements AutoCloseable {
         switch (happening) {
             case Happening.Logged(String service, Output output) ->
                 trial.logs.add(service, clock.machineMs(), output).forEach(line -> signs.add(new Sign.LogLine(line)));
+            case Happening.Started(String service) -> stage.started(service);
             case Happening.Exited(String service, int status) -> stage.exited(service, status);
             case Happening.Printed(int channel, Output output) -> channels.printed(channel, output);
             case Happening.Ended(int channel, int status) -> channels.ended(channel, status);

@@ -1,5 +1,10 @@
 package dev.ramet.simulation.internal.exact;
 
+import java.util.HashSet;
+
+import java.util.Collections;
+import dev.ramet.simulation.internal.file.Plan;
+
 import java.util.function.BooleanSupplier;
 import java.util.ArrayList;
 
@@ -30,9 +35,12 @@ import dev.ramet.simulation.internal.run.Child;
 
 /** The services of an exact machine, and what faults do to them. */
 final class ExactStage implements Stage, ExactTestbed {
+    private static final Duration LONGEST_STALL = Duration.ofMillis(128);
+    private static final int STALL_SCALES = 4;
+    private static final Duration MOST_WORK_BEFORE_PAUSE = Duration.ofMillis(5);
     private static final long SHORTEST_REST_MS = 200;
     private static final long LONGEST_REST_MS = 5000;
-    private static final long PATIENCE_TO_DIE_MS = 60_000;
+    private static final long PATIENCE_MS = 120_000;
 
     private final Tape tape;
     private final VirtualClock clock;
@@ -41,11 +49,15 @@ final class ExactStage implements Stage, ExactTestbed {
     private final Schedule schedule;
     private final SortedSet<String> services;
     private final Edges edges;
+    private final Set<String> starting = new HashSet<>();
     private final Map<String, Integer> exits = new HashMap<>();
     private final List<String> sparedServices = new ArrayList<>();
+    private final Duration longestStall;
     private final long seed;
 
-    ExactStage(Tape tape, VirtualClock clock, Channels channels, HostCommands host, Schedule schedule, List<String> services) {
+    ExactStage(Tape tape, VirtualClock clock, Channels channels, HostCommands host, Schedule schedule, List<String> services, Duration spacing) {
+        // Longer stalls would leave the drivers ever further behind their plan.
+        longestStall = Collections.min(List.of(LONGEST_STALL, spacing.dividedBy(2)));
         this.tape = tape;
         this.clock = clock;
         this.channels = channels;
@@ -56,7 +68,12 @@ final class ExactStage implements Stage, ExactTestbed {
         edges = new Edges((edge, condition) -> tape.order(new Order.SetLink(edge.one(), edge.other(), condition)));
     }
 
+    void started(String service) {
+        starting.remove(service);
+    }
+
     void exited(String service, int status) {
+        starting.remove(service);
         exits.put(service, status);
     }
 
@@ -112,8 +129,17 @@ final class ExactStage implements Stage, ExactTestbed {
 
     @Override
     public void boot(String service) {
+        boot(service, false);
+    }
+
+    /** Returns once its command has started, or has failed to. */
+    void boot(String service, boolean first) {
         exits.remove(service);
-        tape.order(new Order.Start(service, false));
+        starting.add(service);
+        tape.order(new Order.Start(service, first));
+        if (!clock.await(() -> !starting.contains(service), clock.nowMs() + PATIENCE_MS)) {
+            throw new RametException("its container could not be made in time");
+        }
     }
 
     /** Resting as long as the check took leaves most of the one processor to the service. */
@@ -139,7 +165,11 @@ final class ExactStage implements Stage, ExactTestbed {
 
     @Override
     public void vary(String occasion) {
-        tape.order(schedule.leg().stalls(occasion, Set.copyOf(sparedServices)));
+        Plan leg = schedule.leg();
+        Duration longest = longestStall.dividedBy(1L << leg.choiceFor("stalls") % STALL_SCALES);
+        Order stalls = new Order.Perturb(leg.choiceFor(occasion), longest, Set.copyOf(sparedServices));
+        // From a lane, since a driver may invoke an operation while a turn is being read, when no order may be given.
+        clock.inBackground(() -> tape.order(stalls));
     }
 
     @Override
@@ -157,7 +187,7 @@ final class ExactStage implements Stage, ExactTestbed {
     @Override
     public void steady() {
         sparedServices.clear();
-        tape.order(Order.Perturb.NONE);
+        clock.inBackground(() -> tape.order(Order.Perturb.NONE));
     }
 
     @Override
@@ -178,8 +208,8 @@ final class ExactStage implements Stage, ExactTestbed {
     /** It is caught within the service's next few milliseconds of work. */
     @Override
     public FaultFamily.Healing pauseThread(String service) {
-        Order.Perturb drawn = schedule.leg().stalls("pause at " + clock.nowMs(), Set.of());
-        Duration after = Duration.ofNanos(1 + drawn.seed() % drawn.meanGap().toNanos());
+        long choice = schedule.leg().choiceFor("pause at " + clock.nowMs());
+        Duration after = Duration.ofNanos(1 + (choice >> Byte.SIZE) % (MOST_WORK_BEFORE_PAUSE.toNanos() >> choice % Byte.SIZE));
         return holding(service, new Order.HoldThread(service, after), new Order.HoldThread(service, Duration.ZERO));
     }
 
@@ -228,7 +258,7 @@ final class ExactStage implements Stage, ExactTestbed {
 
     private void end(String service, Order how) {
         tape.order(how);
-        if (!clock.await(() -> exits.containsKey(service), clock.nowMs() + PATIENCE_TO_DIE_MS)) {
+        if (!clock.await(() -> exits.containsKey(service), clock.nowMs() + PATIENCE_MS)) {
             throw new RametException("it has not ended");
         }
     }

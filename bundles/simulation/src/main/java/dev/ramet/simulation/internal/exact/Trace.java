@@ -54,6 +54,7 @@ public final class Trace {
     private static String describe(Happening happening) {
         return switch (happening) {
             case Happening.Logged(String service, Output output) -> service + " logged " + excerpt(output.bytes());
+            case Happening.Started(String service) -> service + " started";
             case Happening.Exited(String service, int status) -> service + " exited with " + status;
             case Happening.Printed(int channel, Output output) -> "channel " + channel + " sent " + excerpt(output.bytes());
             case Happening.Ended(int channel, int status) -> "channel " + channel + " ended with " + status;

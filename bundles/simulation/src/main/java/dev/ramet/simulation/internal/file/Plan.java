@@ -32,8 +32,6 @@ public record Plan(
     /** So that the operations of two branches never share an id. */
     private static final int IDS_FOR_EACH_BRANCH = 100_000;
 
-    private static final Duration SHORTEST_GAP = Duration.ofNanos(200_000);
-    private static final Duration LONGEST_STALL = Duration.ofMillis(250);
     private static final int REPLIES_FOR_EACH_ROUTE = 64;
     private static final int TRIES_TO_FIT = 8;
 
@@ -111,16 +109,9 @@ public record Plan(
                 branches.stream().map(branch -> new Branch(branch.atNanos, branch.plan.keeping(kept))).toList());
     }
 
-    /**
-     * How an exact run stalls threads. The seed decides how often and how long, and the occasion where, so that leaving one
-     * operation out changes little in the others.
-     */
-    public Order.Perturb stalls(String occasion, Set<String> spared) {
-        Dice dice = new Dice(seed, "scheduler");
-        Duration gap = SHORTEST_GAP.multipliedBy(1L << dice.roll(new Bounds(0, 6)));
-        Duration longest = gap.multipliedBy(1L << dice.roll(new Bounds(3, 6)));
-        return new Order.Perturb(
-                new Dice(seed, "stalls " + occasion).roll(new Bounds(0, 1L << 55)), gap, Collections.min(List.of(longest, LONGEST_STALL)), spared);
+    /** For an exact run. Each occasion has its own, so that leaving one operation out changes little in the others. */
+    public long choiceFor(String occasion) {
+        return new Dice(seed, "exact " + occasion).roll(new Bounds(0, 1L << 55));
     }
 
     private static Fault startingAt(long startMs, Fault fault) {

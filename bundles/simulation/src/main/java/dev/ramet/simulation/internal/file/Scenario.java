@@ -55,6 +55,11 @@ public record Scenario(
         }
     }
 
+    /** About how long the busiest driver has for each planned operation. */
+    public Duration spacing() {
+        return duration.dividedBy(drivers.stream().mapToLong(driver -> Math.max(1, driver.count().most())).max().orElse(1));
+    }
+
     public boolean hasFamily(String name) {
         return faults.families().stream().anyMatch(family -> family.choice().name().equals(name));
     }

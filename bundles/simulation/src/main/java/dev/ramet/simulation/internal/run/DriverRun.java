@@ -163,6 +163,7 @@ stage.clock().announce();
         Driver.Type type = Driver.Type.valueOf(entry.path("type").asText().toUpperCase(Locale.ROOT));
         JsonNode value = entry.has("value") ? entry.path("value") : Json.MAPPER.nullNode();
         if (type == Driver.Type.INVOKE) {
+            stage.vary(name() + " " + entry.path("id").asText());
             history.invoke(name(), entry.path("id"), entry.path("operation").asText(), value);
         } else {
             history.complete(name(), entry.path("id"), type, value);

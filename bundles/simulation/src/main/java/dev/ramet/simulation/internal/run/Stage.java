@@ -27,7 +27,7 @@ public interface Stage extends Testbed {
     /** Throws if it exits, or time runs out. */
     void awaitHealthy(String service, Duration limit);
 
-    /** Called as the drivers begin, and before each planned operation, so that a system can vary how it schedules threads. */
+    /** Called as the drivers begin, and with each operation, so that a system can vary how it schedules threads. */
     default void vary(String occasion) {}
 
     /** Leaves a service's threads alone until a driver has started there, since stalling that would only use up the run. */

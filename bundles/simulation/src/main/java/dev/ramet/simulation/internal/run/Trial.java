@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.run;
 
+import dev.ramet.support.Timeouts;
+
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.List;
 import java.util.ArrayList;
@@ -148,13 +150,24 @@ public final class Trial {
         Stage stage = setting.stage();
         stage.vary("start");
         List<Runnable> lanes = new ArrayList<>();
-        scenario.drivers().forEach(driver -> lanes.add(() -> {
-            new DriverRun(driver, schedule, history, stage).run(setting, plugins);
-            coverage.driverEnded();
-        }));
+        scenario.drivers().forEach(driver -> lanes.add(() -> drive(driver, setting)));
         lanes.add(() -> strikeAll(stage));
         clock.inParallel(lanes);
         stage.steady();
+    }
+
+    private void drive(Scenario.Workload driver, Child.Setting setting) {
+        try {
+            new DriverRun(driver, schedule, history, setting.stage()).run(setting, plugins);
+        } catch (RametException e) {
+            Cancellation.rethrowIfCancelled(e);
+            // A service that crashes takes its driver along, and is reported as that. Its own end is known a moment later.
+            String service = driver.step().service().orElseThrow(() -> e);
+            if (!clock.await(() -> setting.stage().ending(service).isPresent(), clock.nowMs() + Timeouts.seconds(1).toMillis())) {
+                throw e;
+            }
+        }
+        coverage.driverEnded();
     }
 
     /** Those of the plan that is in force, and of each that follows it. It lasts for at least their duration. */
