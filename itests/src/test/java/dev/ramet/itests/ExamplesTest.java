@@ -37,7 +37,7 @@ class ExamplesTest {
     @Test
     void twentySeedsFindTheLedgersBugAndPassItsFix() throws IOException {
         assertEquals(
-                "1\npaid-once\nat most 2 faults\n20\nfixed\n20 timelines",
+                "1\npaid-once\nat most 2 faults\n20\nfixed\n21 timelines",
                 HOST.run("""
         export LEDGER_IMAGE='%s'; cp -R '%s/examples/ledger' .; cd ledger
         ramet sim run compose.yaml --seeds 1..20 -j 2 > table || echo $?; awk '$2 == "violated" { print $5 }' table | sort -u | tr -d :

@@ -75,6 +75,16 @@ public final class TestImages {
         return built("shop", "itests/images/shop");
     }
 
+    /** The folder of that release's QEMU, whose program is {@code usr/bin/qemu}. */
+    public static String qemuOfDebian13() throws IOException {
+        return built("qemu-of-debian-13", "itests/images/qemu-of-debian-13").substring("oci:".length());
+    }
+
+    /** A folder with the Antithesis SDK for Python, and the Go program of {@code src/test/sdk}, instrumented and built with Go's. */
+    public static String withSdks() throws IOException {
+        return built("sdks", "itests/src/test/sdk/build").substring("oci:".length());
+    }
+
     /** What that example's script builds. */
     public static String ofExample(String name) throws IOException {
         return built(name, "examples/" + name + "/build");

@@ -1,5 +1,7 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.api.service.Simulations;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
@@ -44,13 +46,14 @@ public final class BenchmarkService implements Benchmark {
             @Reference Snapshots snapshots,
             @Reference Pools pools,
             @Reference Groups groups,
+            @Reference Simulations simulations,
             @Reference Baselines baselines,
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
                     DockerSocket docker) {
         this.bundles = bundles;
         services =
-                new Services(home, host, vms, images, snapshots, pools, groups, baselines, Optional.ofNullable(docker));
+                new Services(home, host, vms, images, snapshots, pools, groups, simulations, baselines, Optional.ofNullable(docker));
     }
 
     @Override
@@ -95,7 +98,7 @@ public final class BenchmarkService implements Benchmark {
         return switch (part) {
             case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
             case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP -> List.of(usual);
-            case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM -> List.of(machine);
+            case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT -> List.of(machine);
         };
     }
 
@@ -144,6 +147,7 @@ public final class BenchmarkService implements Benchmark {
                 request.sim() == null
                         ? List.of(Report.skipped(SeedBench.SUBJECT, "no --sim FILE"))
                         : new SeedBench(rig, request.sim(), request.runs()).measure();
+            case EXACT -> ExactBench.measure(rig, request.runs());
             case JUNIT ->
                 withPostgres(
                         request,

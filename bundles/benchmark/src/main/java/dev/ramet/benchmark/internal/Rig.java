@@ -1,5 +1,7 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.api.Progress;
+
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -61,6 +63,11 @@ final class Rig implements AutoCloseable {
 
     String name(String part) {
         return prefix + part;
+    }
+
+    /** For a service that is called directly. */
+    Caller quietCaller() {
+        return new Caller(caller.directory(), caller.environment(), Progress.SILENT);
     }
 
     void say(String step) {

@@ -1,5 +1,7 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.api.service.Simulations;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Host;
@@ -20,5 +22,6 @@ record Services(
         Snapshots snapshots,
         Pools pools,
         Groups groups,
+        Simulations simulations,
         Baselines baselines,
         Optional<DockerSocket> dockerSocket) {}

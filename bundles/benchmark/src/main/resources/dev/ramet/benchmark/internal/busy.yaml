@@ -1,5 +1,5 @@
 # A seed that never waits: each request starts programs that compress and hash 200 KB.
-name: busy
+name: bench-busy
 x-service: &service {image: builtin/busybox, mem_limit: 128m, x-ramet: {hypervisor: qemu}}
 services:
   server: {<<: *service, command: httpd -f -h /www, healthcheck: {test: echo | nc localhost 80}, entrypoint: [sh, -c, 'mkdir -p /www/cgi-bin; exec "$$@"', sh]}

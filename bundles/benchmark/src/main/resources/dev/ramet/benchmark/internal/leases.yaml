@@ -1,5 +1,5 @@
 # Ten minutes that mostly wait: a worker renews a lease of 30 s, and gives up each try after 5 s.
-name: leases
+name: bench-leases
 services:
   registry:
     image: builtin/busybox

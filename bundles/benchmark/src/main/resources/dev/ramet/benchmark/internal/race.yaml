@@ -1,5 +1,5 @@
 # A planted race: two clerks add to one counter, and one may write between the other's read and write. LOCK=flock fixes it.
-name: race
+name: bench-race
 services:
   office: {image: builtin/busybox, mem_limit: 128m, command: sleep 9999999}
 x-clerk: &clerk

@@ -1,5 +1,5 @@
 # A planted bug behind four rare steps: the safe crashes once its four numbers have been dialled in order.
-name: steps
+name: bench-steps
 services:
   safe:
     image: builtin/busybox

@@ -34,6 +34,7 @@ public interface Benchmark {
         DIFF,
         LAB,
         SIM,
+        EXACT,
         JUNIT;
 
         /** Those that a user would choose by. */
