@@ -59,10 +59,12 @@ $(GUEST)/%/guest-scrub.tar: tools/guest-scrub.c Makefile $(SYSROOTS)/%/whole
 	$(call static,$*,$(@D)/guest-scrub)
 	tar -cf $@ -C $(@D) --format=ustar --owner=0 --group=0 --numeric-owner --mode=755 --mtime=@0 --remove-files guest-scrub
 
+$(OUT)/libexec/lockstep.so: $(wildcard preload/one-at-a-time.*)
+
 # They name no C library, and so take that of the program that they are loaded into.
 $(OUT)/libexec/%.so: preload/%.c shared/faults.h ../agent/exact/protocol.h Makefile $(SYSROOTS)/$(ARCHITECTURE)/whole
 	@mkdir -p $(@D)
-	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $<
+	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $(filter %.c,$^)
 
 # "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
 FUZZERS = $(addprefix fuzz-,agent requests tar gate gofer console stand-in)

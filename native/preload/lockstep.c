@@ -21,11 +21,12 @@
 #include <unistd.h>
 
 #include "../../agent/exact/protocol.h"
+#include "one-at-a-time.h"
 
 enum { PAGE_BYTES = 4096 };
 
-/* In place of a length: the guest may go on to its second bell, so that it can be paused on the way. */
-static const uint32_t STEP = UINT32_MAX;
+/* In place of a length: the host is about to pause the machine, which takes hold between the two bells. */
+static const uint32_t PAUSE = UINT32_MAX;
 
 static char *mailbox;
 static int listener, host = -1;
@@ -39,11 +40,11 @@ static bool transfer(int descriptor, void *bytes, size_t count, bool outwards) {
     return true;
 }
 
-/* Returns false for a step. */
+/* Returns false for a pause. */
 static bool receive_turn(void) {
     uint32_t length;
     if (!transfer(host, &length, sizeof length, false)) _exit(1);
-    if (length == STEP) return false;
+    if (length == PAUSE) return false;
     if (length > MAX_TURN_BYTES || !transfer(host, mailbox + TURN_AT + sizeof length, length, false)) _exit(1);
     memcpy(mailbox + TURN_AT, &length, sizeof length);
     return true;
@@ -65,14 +66,18 @@ static void ring(int number, siginfo_t *fault, void *context) {
     }
     int error = errno;
     bool sending = at < RECEIVE_BELL;
+    baton_release();
     if (host < 0 && (host = accept(listener, NULL, NULL)) < 0) _exit(1);
     if (sending) {
         send_turn();
         answered = receive_turn();
+        while (!answered && !is_being_paused()) usleep(100);
+    } else if (!answered && !receive_turn()) {
+        _exit(1);
     }
-    while (!sending && !answered) answered = receive_turn();
     mprotect(mailbox + (sending ? SEND_BELL : RECEIVE_BELL), PAGE_BYTES, PROT_READ);
     mprotect(mailbox + (sending ? RECEIVE_BELL : SEND_BELL), PAGE_BYTES, PROT_NONE);
+    baton_take();
     errno = error;
 }
 

@@ -172,6 +172,21 @@ class ExactTest {
         """));
     }
 
+    /** A signal wakes QEMU's main loop, as a loaded host does at any moment. Without lockstep.so's baton half of these runs differ. */
+    @Slow
+    @Test
+    void wakingTheEmulatorAtAnyMomentChangesNothing() {
+        HOST.text(SYSTEM + """
+        sim <<< "  drivers: {idle: {service: client, timeout: 1h, command: 'sleep 20', operations: {}}}"
+        ramet sim run --exact sim.yaml --seeds 1 || [ $? = 125 ]
+        (while :; do for vmm in $(pgrep -f ' -incoming defer'); do
+          [[ $(tr '\\0' ' ' < /proc/$vmm/cmdline) == *sleep=off* && $(ls /proc/$vmm/task | wc -l) -gt 2 ]] || continue
+          grep -qF "$RAMET_HOME" /proc/$vmm/mountinfo /proc/$vmm/maps && while kill -ALRM $vmm; do :; done
+        done; done) 2> /dev/null & waker=$!
+        for _ in $(seq 10); do ramet sim replay sim-results/seed-1/manifest.json > table || true; grep inconclusive table; done; kill $waker
+        """);
+    }
+
     /** An edited plan stands for a harness that lets the host's time in. */
     @Slow
     @Test
@@ -186,7 +201,7 @@ class ExactTest {
     @Test
     void aManifestReplaysInAnotherHomeFromTheExportedSnapshot() {
         assertEquals("1 digest\nnot the same run", HOST.text(RACING + """
-        tag=$(ramet sim prepare --exact sim.yaml); ramet sim run --exact sim.yaml --seeds 3 >&2; ramet group export $tag -o exact.zip >&2
+        tag=$(ramet sim prepare --exact sim.yaml); ramet sim run --exact sim.yaml --seeds 3 >&2; ramet group export $tag exact.zip >&2
         rm -rf there; mkdir there; cp -R --parents sim.yaml sim-results/seed-3/manifest.json there; cd there
         export RAMET_HOME=$PWD/home; trap 'ramet daemon stop' EXIT
         ramet group import ../exact.zip --tag brought >&2; ramet sim replay sim-results/seed-3/manifest.json >&2

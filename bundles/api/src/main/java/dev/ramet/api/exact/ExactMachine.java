@@ -43,11 +43,11 @@ public interface ExactMachine extends AutoCloseable {
     /** Runs until something happens, and at most until that time. It may return earlier with nothing. */
     Turn run(long untilNanos);
 
-    /** Stores a snapshot. The machine runs on until it can be paused; the function is told what happens, and returns the note. */
-    void save(String tag, Function<List<Happening>, String> note);
+    /** Stores a snapshot. No order may be waiting. */
+    void save(String tag, String note);
 
-    /** It changes nothing in the run. Empty if the machine could not be paused in this turn. */
-    Optional<Moment> mark();
+    /** Once after a turn. It changes nothing in the run. */
+    Moment mark();
 
     /** Of all memory that the guest has written since it was restored, its disks included. */
     String memoryDigest();

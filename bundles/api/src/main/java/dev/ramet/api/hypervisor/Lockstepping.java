@@ -52,8 +52,8 @@ public interface Lockstepping {
 
         void send(ByteBuffer turn) throws IOException;
 
-        /** During the host's turn. Returns false if the machine could not be paused in this turn; the next may do. */
-        boolean save(Path folder, boolean whole) throws IOException;
+        /** Once in a turn of the host's, and not in the one with which the machine was restored. */
+        void save(Path folder, boolean whole) throws IOException;
 
         /** During the host's turn: of all memory that the guest has written since it was restored. */
         String memoryDigest() throws IOException;

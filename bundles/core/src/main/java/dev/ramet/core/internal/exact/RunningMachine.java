@@ -32,7 +32,6 @@ final class RunningMachine implements ExactMachine {
     private static final Duration LONGEST_RUN = Duration.ofSeconds(2);
 
     private static final Duration DEADLINE = Timeouts.seconds(600);
-    private static final int TRIES_TO_PAUSE = 50;
 
     /** Starts a machine from the files in a folder, which it then owns. */
     interface Restorer {
@@ -97,13 +96,11 @@ final class RunningMachine implements ExactMachine {
         exchange(null);
     }
 
-    /** Has every order carried out, and returns what happened meanwhile. */
-    List<Happening> flush() {
-        List<Happening> happenings = new ArrayList<>();
+    /** Has every order carried out, while no service runs that could tell anything. */
+    void flush() {
         do {
-            happenings.addAll(run(0).happenings());
+            run(0);
         } while (!orders.isEmpty());
-        return happenings;
     }
 
     private Turn exchange(@Nullable ByteBuffer own) {
@@ -132,33 +129,25 @@ final class RunningMachine implements ExactMachine {
     }
 
     @Override
-    public void save(String tag, Function<List<Happening>, String> note) {
+    public void save(String tag, String note) {
         try (Undo afterwards = new Undo()) {
             Path draft = shelf.newFolder(afterwards);
-            String latest = note.apply(flush());
-            for (int tries = TRIES_TO_PAUSE; !orders.isEmpty() || !turns.save(draft, true); tries--) {
-                if (tries == 0) {
-                    throw new IOException("it does not pause");
-                }
-                latest = note.apply(flush());
-            }
+            turns.save(draft, true);
             link(blueprint.tierFiles(), folder, draft);
-            shelf.add(draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, latest, blueprint));
+            shelf.add(draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, note, blueprint));
         } catch (IOException e) {
             throw RametException.cannot("take a snapshot of the exact machine", e);
         }
     }
 
     @Override
-    public Optional<Moment> mark() {
+    public Moment mark() {
         try (Undo undo = new Undo()) {
             Path saved = shelf.newFolder(undo);
-            if (!turns.save(saved, false)) {
-                return Optional.empty();
-            }
+            turns.save(saved, false);
             link(blueprint.tierFiles(), folder, saved);
             link(List.of(Snapshotting.MEMORY_FILE), folder, saved);
-            return Optional.of(new SavedMoment(shelf, restorer, saved, blueprint, orders.copy(), nanos, undo.handOver()));
+            return new SavedMoment(shelf, restorer, saved, blueprint, orders.copy(), nanos, undo.handOver());
         } catch (IOException e) {
             throw RametException.cannot("take a snapshot of the exact machine", e);
         }

@@ -28,11 +28,8 @@ import static java.util.Objects.requireNonNull;
 
 /** The host's end of {@code lockstep.so}. */
 final class QemuTurns implements Lockstepping.Turns {
-    /** In place of a turn's length: the guest may go on to the bell at which it takes the answer. */
-    private static final int STEP = -1;
-
-    private static final Duration FIRST_PATIENCE = Duration.ofMillis(8);
-    private static final Duration MOST_PATIENCE = Duration.ofSeconds(2);
+    /** In place of a turn's length. A processor that waits for its turn could not be paused. */
+    private static final int PAUSE = -1;
 
     /** Where the guest's RAM is, which is known only once QEMU has started. */
     interface Memory {
@@ -42,11 +39,6 @@ final class QemuTurns implements Lockstepping.Turns {
     private final QemuMachine machine;
     private final Memory memory;
     private final SocketChannel socket;
-    private Duration patience = FIRST_PATIENCE;
-    /** The end of a pause that came too late, and of the resume that follows it. */
-    private CompletableFuture<Void> lastPause = CompletableFuture.completedFuture(null);
-
-    private boolean stepped;
 
     QemuTurns(QemuMachine machine, Memory memory, boolean restored) throws IOException {
         this.machine = machine;
@@ -54,7 +46,6 @@ final class QemuTurns implements Lockstepping.Turns {
         if (restored) {
             machine.loadDevices();
         }
-        stepped = restored;
         socket = UnixSockets.connect(machine.folder().resolve(CommandLine.TURNS_SOCKET));
     }
 
@@ -64,7 +55,6 @@ final class QemuTurns implements Lockstepping.Turns {
         if (length < 0 || length > Lockstepping.MAX_TURN_BYTES) {
             throw new IOException("its turn is too long");
         }
-        stepped = false;
         return read(length);
     }
 
@@ -73,30 +63,10 @@ final class QemuTurns implements Lockstepping.Turns {
         write(numbers(Integer.BYTES + turn.remaining()).putInt(turn.remaining()).put(turn).flip());
     }
 
-    /**
-     * QEMU cannot pause a processor that waits at a bell, and tells nobody that it is trying to. So it gets some time to
-     * begin, and the guest is then let through to the next bell. If the pause takes hold, that is between the two.
-     */
     @Override
-    public boolean save(Path folder, boolean whole) throws IOException {
-        if (stepped || !lastPause.isDone()) {
-            return false;
-        }
-        CompletableFuture<Void> paused = CompletableFuture.runAsync(machine::pause, Thread::startVirtualThread);
-        try {
-            Thread.sleep(patience);
-            write(numbers(Integer.BYTES).putInt(STEP).flip());
-            stepped = true;
-            paused.get(patience.multipliedBy(10).toMillis(), TimeUnit.MILLISECONDS);
-        } catch (TimeoutException e) {
-            lastPause = paused.thenRunAsync(machine::resume, Thread::startVirtualThread);
-            patience = Collections.min(List.of(patience.multipliedBy(4), MOST_PATIENCE));
-            return false;
-        } catch (ExecutionException e) {
-            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
-        }
+    public void save(Path folder, boolean whole) throws IOException {
+        write(numbers(Integer.BYTES).putInt(PAUSE).flip());
+        machine.pause();
         if (whole) {
             memory.find().copyTo(folder.resolve(Snapshotting.MEMORY_FILE));
         } else {
@@ -104,7 +74,6 @@ final class QemuTurns implements Lockstepping.Turns {
         }
         machine.saveDevices(folder);
         machine.resume();
-        return true;
     }
 
     /** A checksum for each run is many times quicker than a hash, and no one is forging these pages. */

@@ -1,5 +1,7 @@
 package dev.ramet.simulation.internal.exact;
 
+import java.util.Set;
+
 import java.util.ArrayDeque;
 import java.util.Map;
 import dev.ramet.api.exact.Happening;
@@ -66,9 +68,11 @@ final class Channels {
         tell(listeners.get(channel), listener -> listener.exited(status));
     }
 
-    /** Before a snapshot, since no harness that is started on that would know them. */
-    void dropAll() {
-        new TreeSet<>(listeners.keySet()).forEach(this::drop);
+    /** Returns whether there was any. */
+    boolean dropAll() {
+        Set<Integer> open = new TreeSet<>(listeners.keySet());
+        open.forEach(this::drop);
+        return !open.isEmpty();
     }
 
     private void drop(int channel) {

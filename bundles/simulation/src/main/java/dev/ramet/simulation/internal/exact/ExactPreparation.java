@@ -88,14 +88,9 @@ public record ExactPreparation(Harness harness, SimFile file) {
                 ExactRun run = new ExactRun(harness, file, nothing, Plan.NONE, new Tape(machine))) {
             run.perform(() -> startAll(run, services), ExactRun.Observer.NONE);
             run.trial.undeclared.all().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
-            machine.save(tag, happenings -> {
-                happenings.forEach(happening -> run.take(happening, new ArrayList<>()));
-                run.channels.dropAll();
-                run.stage.services().forEach(service -> awaiting(run, service, () -> run.stage.requireRunning(service)));
-                return Json.MAPPER
-                        .valueToTree(new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks()))
-                        .toString();
-            });
+            ExactRun.Prepared prepared =
+                    new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks());
+            machine.save(tag, Json.MAPPER.valueToTree(prepared).toString());
         }
     }
 
@@ -113,6 +108,12 @@ public record ExactPreparation(Harness harness, SimFile file) {
         awaitHealth(run);
         file.scenario().setup().forEach(step -> Child.runStep(step, new Child.Setting(run.stage, file.scenario())));
         awaitHealth(run);
+        // A harness that starts from the snapshot knows of no connection, and of no order that has yet to be given.
+        do {
+            int turn = run.tape.position();
+            run.clock.await(() -> run.tape.position() > turn, run.clock.nowMs() + 1);
+        } while (run.channels.dropAll());
+        run.stage.services().forEach(service -> awaiting(run, service, () -> run.stage.requireRunning(service)));
     }
 
     private static void awaitHealth(ExactRun run) {

@@ -110,7 +110,7 @@ final class ExactRun implements AutoCloseable {
         return Digests.finish(digest);
     }
 
-    void take(Happening happening, List<Sign> signs) {
+    private void take(Happening happening, List<Sign> signs) {
         switch (happening) {
             case Happening.Logged(String service, Output output) ->
                 trial.logs.add(service, clock.machineMs(), output).forEach(line -> signs.add(new Sign.LogLine(line)));

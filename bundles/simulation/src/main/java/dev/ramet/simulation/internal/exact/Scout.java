@@ -16,7 +16,6 @@ final class Scout implements ExactRun.Observer {
     private final Frontier frontier;
     private final Plan plan;
     private final Set<Sign> met = new HashSet<>();
-    private final List<Sign> unmarked = new ArrayList<>();
     private int marks;
     private int markedOperations = -1;
 
@@ -32,18 +31,14 @@ final class Scout implements ExactRun.Observer {
                 && run.clock.nowMs() < run.trial.schedule.leg().durationMs()
                 && plan.branches().size() < MAX_BRANCHES
                 && !run.trial.hasFailed();
-        signs.stream().filter(sign -> met.add(sign) && canBranch && frontier.count(sign)).forEach(unmarked::add);
-        boolean isWorthIt = unmarked.stream().anyMatch(Sign.Asserted.class::isInstance)
-                || (!unmarked.isEmpty() && marks < MAX_MARKS && run.trial.historyLines() > markedOperations);
-        if (!canBranch || !isWorthIt) {
-            unmarked.clear();
-            return;
-        }
-        run.tape.machine.mark().ifPresent(moment -> {
-            frontier.add(new Frontier.Node(moment, plan, run.tape.past(), run.clock.nowNanos(), List.copyOf(unmarked)));
-            unmarked.clear();
+        List<Sign> news = signs.stream()
+                .filter(sign -> met.add(sign) && canBranch && frontier.count(sign))
+                .toList();
+        if (news.stream().anyMatch(Sign.Asserted.class::isInstance)
+                || (!news.isEmpty() && marks < MAX_MARKS && run.trial.historyLines() > markedOperations)) {
+            frontier.add(new Frontier.Node(run.tape.machine.mark(), plan, run.tape.past(), run.clock.nowNanos(), news));
             marks++;
             markedOperations = run.trial.historyLines();
-        });
+        }
     }
 }
