@@ -1,16 +1,17 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
-import java.io.IOException;
+import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.Checkout;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import java.time.Duration;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What exact runs are for: bugs that are planted, or published, are found and come back. */
 @Slow
@@ -34,7 +35,8 @@ class ExactHuntTest {
                 ? "printf '[hypervisor.qemu]\\nbinary = \"%1$s/usr/bin/qemu\"\\n[confinement]\\nreadable = [\"%1$s\"]\\n' > $RAMET_HOME/config.toml\n"
                         .formatted(TestImages.qemuOfDebian13())
                 : "";
-        assertEquals("100 runs, 20 digests\nsome pay twice", hunt(settings + """
+        assertEquals(
+                "100 runs, 20 digests\nsome pay twice", hunt(settings + """
         export LEDGER_IMAGE='%s'; rm -rf ledger; cp -R $examples/ledger .; cd ledger
         violated ramet sim run --exact compose.yaml --seeds 1..20 -j $(nproc) > table
         cp -R sim-results 1

@@ -1,13 +1,14 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.ramet.itests.rig.Slow;
+import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Exact runs of two BusyBox services. They share one snapshot. */
 class ExactTest {
@@ -176,15 +177,23 @@ class ExactTest {
     @Slow
     @Test
     void wakingTheEmulatorAtAnyMomentChangesNothing() {
-        HOST.text(SYSTEM + """
-        sim <<< "  drivers: {idle: {service: client, timeout: 1h, command: 'sleep 20', operations: {}}}"
-        ramet sim run --exact sim.yaml --seeds 1 || [ $? = 125 ]
-        (while :; do for vmm in $(pgrep -f ' -incoming defer'); do
-          [[ $(tr '\\0' ' ' < /proc/$vmm/cmdline) == *sleep=off* && $(ls /proc/$vmm/task | wc -l) -gt 2 ]] || continue
-          grep -qF "$RAMET_HOME" /proc/$vmm/mountinfo /proc/$vmm/maps && while kill -ALRM $vmm; do :; done
-        done; done) 2> /dev/null & waker=$!
-        for _ in $(seq 10); do ramet sim replay sim-results/seed-1/manifest.json > table || true; grep inconclusive table; done; kill $waker
-        """);
+        assertEquals("1 digest\nwoken", HOST.text(SYSTEM + """
+        sim <<'END'
+          drivers:
+            idle:
+              service: client
+              timeout: 1h
+              command: |
+                echo '{"id": 1, "type": "invoke"}'; for _ in $$(seq 200); do sleep 0.1; done; echo '{"id": 1, "type": "ok"}'
+        END
+        ramet sim run --exact sim.yaml --seeds 1 >&2; : > woken
+        (while :; do for vmm in $(pgrep -f 'sleep=off.* -incoming'); do
+          [[ $(readlink /proc/$vmm/cwd) == "$RAMET_HOME"/* && $(ls /proc/$vmm/task | wc -l) -gt 2 ]] || continue
+          echo $vmm >> woken; while kill -ALRM $vmm; do :; done
+        done; done) 2> /dev/null & trap "kill $!" EXIT
+        for _ in $(seq 10); do ramet sim replay sim-results/seed-1/manifest.json >&2; digests sim-results/seed-1/replay/manifest.json >> all; done
+        echo $(sort -u all | wc -l) digest; [ $(sort -u woken | wc -l) -ge 5 ] && echo woken
+        """));
     }
 
     /** An edited plan stands for a harness that lets the host's time in. */

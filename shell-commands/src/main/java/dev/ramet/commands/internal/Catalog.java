@@ -1,8 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.commands.internal.sim.SimDebug;
-import dev.ramet.commands.internal.sim.SimExplore;
-
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -54,6 +51,8 @@ import dev.ramet.commands.internal.platform.Version;
 import dev.ramet.commands.internal.pool.PoolLs;
 import dev.ramet.commands.internal.pool.PoolPrune;
 import dev.ramet.commands.internal.pool.PoolSet;
+import dev.ramet.commands.internal.sim.SimDebug;
+import dev.ramet.commands.internal.sim.SimExplore;
 import dev.ramet.commands.internal.sim.SimPlan;
 import dev.ramet.commands.internal.sim.SimPrepare;
 import dev.ramet.commands.internal.sim.SimReplay;

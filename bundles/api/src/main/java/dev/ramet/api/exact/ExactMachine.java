@@ -1,11 +1,10 @@
 package dev.ramet.api.exact;
 
-import java.util.function.Function;
-import org.osgi.annotation.versioning.ProviderType;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.vm.HealthSpec;
 import java.util.List;
 import java.util.Optional;
-import dev.ramet.api.vm.HealthSpec;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** A running exact machine. It stands still but during {@link #run}. One thread at a time may use it. */
 @ProviderType

@@ -1,10 +1,10 @@
 package dev.ramet.api.exact;
 
 import dev.ramet.api.Caller;
-import org.osgi.annotation.versioning.ProviderType;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** Starts exact machines, and keeps their snapshots. A machine ends with the daemon. */
 @ProviderType

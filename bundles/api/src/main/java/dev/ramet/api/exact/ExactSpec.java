@@ -14,4 +14,9 @@ import java.util.List;
  * @param offsetsClocks whether {@link Order.OffsetClock} is to work, which makes reading a clock slower
  */
 public record ExactSpec(
-        GroupSpec group, List<String> hosts, List<Integer> ports, int memoryMib, long diskBytes, boolean offsetsClocks) {}
+        GroupSpec group,
+        List<String> hosts,
+        List<Integer> ports,
+        int memoryMib,
+        long diskBytes,
+        boolean offsetsClocks) {}

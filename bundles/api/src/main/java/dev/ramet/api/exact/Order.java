@@ -1,12 +1,11 @@
 package dev.ramet.api.exact;
 
-import java.util.Set;
-
-import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.network.LinkCondition;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Set;
 
 /** What an exact machine can be told. A channel is a command in a service, or a connection to the fake world. */
 public sealed interface Order {

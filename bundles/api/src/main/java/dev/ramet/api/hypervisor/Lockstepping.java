@@ -1,11 +1,11 @@
 package dev.ramet.api.hypervisor;
 
-import java.io.Closeable;
 import dev.ramet.api.guest.Guest;
-import java.nio.file.Path;
-import java.nio.ByteBuffer;
-import java.util.List;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**

@@ -1,11 +1,10 @@
 package dev.ramet.api.service;
 
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.vm.Attachment;
-import java.time.Duration;
-
 import dev.ramet.api.Caller;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -50,7 +49,14 @@ public interface Simulations {
      * @param snapshot null to prepare one
      * @param keepGoing whether to go on after the first find
      */
-    record Search(Path file, long firstSeed, @Nullable String snapshot, int jobs, Duration limit, boolean keepGoing, Path out) {}
+    record Search(
+            Path file,
+            long firstSeed,
+            @Nullable String snapshot,
+            int jobs,
+            Duration limit,
+            boolean keepGoing,
+            Path out) {}
 
     /**
      * The seeds to run.
@@ -58,7 +64,14 @@ public interface Simulations {
      * @param snapshot null to prepare one
      * @param jobs how many run side by side
      */
-    record Sweep(Path file, List<Long> seeds, @Nullable String snapshot, int jobs, String memoryMode, Path out, boolean exact) {
+    record Sweep(
+            Path file,
+            List<Long> seeds,
+            @Nullable String snapshot,
+            int jobs,
+            String memoryMode,
+            Path out,
+            boolean exact) {
         public Sweep {
             seeds = List.copyOf(seeds);
         }

@@ -1,9 +1,8 @@
 package dev.ramet.api.sim;
 
-import java.time.Duration;
-
 import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.vm.Vm;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 

@@ -1,13 +1,12 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.api.service.Simulations;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.service.Host;
 import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Simulations;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -52,8 +51,8 @@ public final class BenchmarkService implements Benchmark {
                     @Nullable
                     DockerSocket docker) {
         this.bundles = bundles;
-        services =
-                new Services(home, host, vms, images, snapshots, pools, groups, simulations, baselines, Optional.ofNullable(docker));
+        services = new Services(
+                home, host, vms, images, snapshots, pools, groups, simulations, baselines, Optional.ofNullable(docker));
     }
 
     @Override
@@ -98,7 +97,8 @@ public final class BenchmarkService implements Benchmark {
         return switch (part) {
             case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
             case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP -> List.of(usual);
-            case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT -> List.of(machine);
+            case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
+                List.of(machine);
         };
     }
 

@@ -1,21 +1,22 @@
 package dev.ramet.benchmark.internal;
 
 import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSnapshotInfo;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
-import dev.ramet.api.vm.VmSpec;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.InputStream;
-import dev.ramet.support.Undo;
-import dev.ramet.api.service.SeedResult;
 import java.util.stream.Stream;
-import java.io.IOException;
-import dev.ramet.api.group.GroupSnapshotInfo;
-import dev.ramet.api.service.Simulations;
-import dev.ramet.support.Folders;
-import dev.ramet.api.RametException;
-import java.time.Duration;
 
 /** What exact runs cost and find, on small systems of BusyBox with planted bugs. */
 record ExactBench(Rig rig, Path folder, int runs) {
@@ -59,7 +60,8 @@ record ExactBench(Rig rig, Path folder, int runs) {
             ours.add(processorTime(() -> replay(exact)));
             baseline.add(processorTime(() -> replay(emulated)));
         }
-        return List.of(Report.timed("processor time of a busy exact seed", ours, "the same seed, emulated", baseline).atMost(1.5));
+        return List.of(Report.timed("processor time of a busy exact seed", ours, "the same seed, emulated", baseline)
+                .atMost(1.5));
     }
 
     private List<Report> waiting() {
@@ -69,7 +71,11 @@ record ExactBench(Rig rig, Path folder, int runs) {
             wall.time(() -> replay(seed.manifest()));
         }
         return List.of(Report.ratio(
-                        "a scenario that mostly waits", wall.median(), "ms", "its own time", Duration.ofMinutes(10).toMillis())
+                        "a scenario that mostly waits",
+                        wall.median(),
+                        "ms",
+                        "its own time",
+                        Duration.ofMinutes(10).toMillis())
                 .atMost(0.1));
     }
 
@@ -79,11 +85,18 @@ record ExactBench(Rig rig, Path folder, int runs) {
         List<SeedResult> found = violated(sweep("race", true, 1, RACE_SEEDS));
         long again = found.isEmpty()
                 ? 0
-                : violated(Stream.generate(() -> replay(found.getFirst().manifest())).limit(20).toList()).size();
+                : violated(Stream.generate(() -> replay(found.getFirst().manifest()))
+                                .limit(20)
+                                .toList())
+                        .size();
         return List.of(
-                Report.amount("ordinary seeds that show a narrow race", ordinary, "%").within("under 5 %", ordinary < 5).on("the default"),
-                Report.amount("exact seeds that show it", 100.0 * found.size() / RACE_SEEDS, "%").within("some", !found.isEmpty()),
-                Report.amount("replays of the first that show it", again, "of 20").within("all", again == 20));
+                Report.amount("ordinary seeds that show a narrow race", ordinary, "%")
+                        .within("under 5 %", ordinary < 5)
+                        .on("the default"),
+                Report.amount("exact seeds that show it", 100.0 * found.size() / RACE_SEEDS, "%")
+                        .within("some", !found.isEmpty()),
+                Report.amount("replays of the first that show it", again, "of 20")
+                        .within("all", again == 20));
     }
 
     private Report search() {
@@ -93,7 +106,8 @@ record ExactBench(Rig rig, Path folder, int runs) {
         Samples blind = new Samples();
         int givenUp = 0;
         for (long first = 1; first <= runs * 1_000_000L; first += 1_000_000) {
-            Simulations.Search search = new Simulations.Search(file("steps"), first, null, jobs(), Duration.ofMinutes(10), false, folder.resolve("found"));
+            Simulations.Search search = new Simulations.Search(
+                    file("steps"), first, null, jobs(), Duration.ofMinutes(10), false, folder.resolve("found"));
             Duration used = processorTime(() -> {
                 if (violated(simulations().explore(search, rig.quietCaller())).isEmpty()) {
                     throw new RametException("exploring did not find the planted bug");
@@ -136,18 +150,24 @@ record ExactBench(Rig rig, Path folder, int runs) {
     }
 
     private SeedResult replay(Path manifest) {
-        return sound(List.of(simulations().replay(manifest, null, rig.quietCaller()))).getFirst();
+        return sound(List.of(simulations().replay(manifest, null, rig.quietCaller())))
+                .getFirst();
     }
 
     private static List<SeedResult> sound(List<SeedResult> results) {
-        results.stream().filter(result -> result.verdict() == SeedResult.Verdict.ERROR).findAny().ifPresent(failed -> {
-            throw new RametException("seed " + failed.seed() + ": " + failed.error());
-        });
+        results.stream()
+                .filter(result -> result.verdict() == SeedResult.Verdict.ERROR)
+                .findAny()
+                .ifPresent(failed -> {
+                    throw new RametException("seed " + failed.seed() + ": " + failed.error());
+                });
         return results;
     }
 
     private static List<SeedResult> violated(List<SeedResult> results) {
-        return results.stream().filter(result -> result.verdict() == SeedResult.Verdict.VIOLATED).toList();
+        return results.stream()
+                .filter(result -> result.verdict() == SeedResult.Verdict.VIOLATED)
+                .toList();
     }
 
     private static Duration processorTime(Runnable work) {

@@ -1,9 +1,8 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.api.Progress;
-
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;

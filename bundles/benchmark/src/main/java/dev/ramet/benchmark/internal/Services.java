@@ -1,11 +1,10 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.api.service.Simulations;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Host;
 import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Simulations;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;

@@ -1,15 +1,12 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.api.sim.ExactTestbed;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.network.LinkCondition;
+import dev.ramet.api.sim.ExactTestbed;
 import dev.ramet.api.sim.Fault;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.sim.Testbed;
-import dev.ramet.api.vm.Signals;
-import dev.ramet.api.vm.Vm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -81,14 +78,16 @@ public final class BuiltInFaults {
                         "clock_jump",
                         FaultFamily.Scope.SERVICE,
                         parameter("offset", FaultFamily.Unit.MILLISECONDS, -3_600_000, 3_600_000),
-                        (fault, system) -> system.offsetClock(fault.service(), Duration.ofMillis(fault.parameter("offset")))),
+                        (fault, system) ->
+                                system.offsetClock(fault.service(), Duration.ofMillis(fault.parameter("offset")))),
                 onService("disk_error", (system, service) -> ((ExactTestbed) system).failDisks(service)),
                 onService("disk_full", (system, service) -> ((ExactTestbed) system).fillDisks(service)),
                 onService("thread_pause", (system, service) -> ((ExactTestbed) system).pauseThread(service)));
     }
 
     private static FaultFamily onService(String name, BiFunction<Testbed, String, FaultFamily.Healing> injection) {
-        return new Family(name, FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> injection.apply(system, fault.service()));
+        return new Family(
+                name, FaultFamily.Scope.SERVICE, Map.of(), (fault, system) -> injection.apply(system, fault.service()));
     }
 
     private static FaultFamily breaking(String name, LinkCondition.Break breakage) {

@@ -1,21 +1,27 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.support.RawText;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.simulation.internal.exact.ExactSystem;
-import dev.ramet.support.Digests;
-import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.simulation.internal.run.SeedRun;
 import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.simulation.internal.run.Harness;
+import dev.ramet.simulation.internal.run.SeedRun;
+import dev.ramet.support.Digests;
+import dev.ramet.support.RawText;
 import java.nio.file.Path;
 import java.util.List;
-import dev.ramet.simulation.internal.report.RunFolder;
-import dev.ramet.simulation.internal.run.Harness;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.simulation.internal.report.RunManifest;
 
 /** Runs plans on one file's snapshot: of VMs, or with an exact system, of one machine. */
-record Runner(Harness harness, SimFile file, String snapshot, boolean pinned, String memoryMode, @Nullable ExactSystem exact) {
+record Runner(
+        Harness harness,
+        SimFile file,
+        String snapshot,
+        boolean pinned,
+        String memoryMode,
+        @Nullable ExactSystem exact) {
     RunManifest.Subject subject(RunFolder folder) {
         return new RunManifest.Subject(
                 file.system().name(),
@@ -43,7 +49,9 @@ record Runner(Harness harness, SimFile file, String snapshot, boolean pinned, St
     /** Whether that run had this snapshot and this scenario. */
     boolean isAsIn(RunManifest.Subject earlier) {
         return earlier.digest().equals(Digests.of(RawText.encode(file.text())))
-                && (exact == null ? snapshot.equals(earlier.snapshot()) : exact.snapshot().id().equals(earlier.exact()));
+                && (exact == null
+                        ? snapshot.equals(earlier.snapshot())
+                        : exact.snapshot().id().equals(earlier.exact()));
     }
 
     /** With a report of its own. An exact run must have the digest that it had. */

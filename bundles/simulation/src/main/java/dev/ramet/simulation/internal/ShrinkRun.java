@@ -1,20 +1,20 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.support.Undo;
-import dev.ramet.simulation.internal.file.Plan;
-import java.util.List;
-import java.io.IOException;
-import java.util.stream.Stream;
-import dev.ramet.simulation.internal.report.RunManifest;
-import java.util.stream.Collectors;
-import dev.ramet.api.service.SeedResult;
-import java.util.Set;
-import dev.ramet.support.Folders;
-import java.nio.file.Path;
-import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.sim.Fault;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Cuts a failing run's faults, and an exact one's operations too. The folder {@code shrunk} beside its manifest ends up with the
@@ -28,12 +28,16 @@ record ShrinkRun(Runner runner, RunManifest original, Path manifest, int tries) 
             afterwards.add(() -> Folders.delete(attempt.path()));
             List<Record> all = original.plan()
                     .legs()
-                    .flatMap(leg -> Stream.<Record>concat(leg.faults().stream(), isExact() ? leg.operations().stream() : Stream.empty()))
+                    .flatMap(leg -> Stream.<Record>concat(
+                            leg.faults().stream(), isExact() ? leg.operations().stream() : Stream.empty()))
                     .toList();
             List<Record> needed = Shrinker.shrink(all, kept -> fails(kept, attempt, best));
             if (needed.size() == all.size() && !fails(all, attempt, best)) {
                 throw new RametException("the violation of %s did not come back".formatted(property())
-                        + (isExact() ? "" : " in %d tries; thread timing is not replayed, so try more with --tries, or use --exact".formatted(tries)));
+                        + (isExact()
+                                ? ""
+                                : " in %d tries; thread timing is not replayed, so try more with --tries, or use --exact"
+                                        .formatted(tries)));
             }
             SeedResult result = isExact()
                     ? runner.run(planWith(needed), best, true)
@@ -61,7 +65,8 @@ record ShrinkRun(Runner runner, RunManifest original, Path manifest, int tries) 
                 throw new RametException(String.valueOf(result.error()));
             }
             boolean again = result.verdict() == SeedResult.Verdict.VIOLATED
-                    && result.violations().stream().anyMatch(violation -> violation.property().equals(property()));
+                    && result.violations().stream()
+                            .anyMatch(violation -> violation.property().equals(property()));
             runner.say("With %s%s: %s"
                     .formatted(
                             isExact() ? kept.size() - result.faults().size() + " operations and " : "",

@@ -1,21 +1,11 @@
 package dev.ramet.simulation.internal;
 
-import dev.ramet.api.vm.Attachment;
-import java.time.Duration;
-import dev.ramet.simulation.internal.exact.Explorer;
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.simulation.internal.exact.Debugger;
-
-import dev.ramet.simulation.internal.exact.ExactSystem;
-import dev.ramet.simulation.internal.exact.ExactPreparation;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ramet.api.exact.ExactMachines;
-
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Networks;
@@ -26,7 +16,13 @@ import dev.ramet.api.sim.Check;
 import dev.ramet.api.sim.Driver;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.simulation.internal.exact.Debugger;
+import dev.ramet.simulation.internal.exact.ExactPreparation;
+import dev.ramet.simulation.internal.exact.ExactSystem;
+import dev.ramet.simulation.internal.exact.Explorer;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunFolder;
@@ -37,6 +33,7 @@ import dev.ramet.simulation.internal.run.Preparation;
 import dev.ramet.support.Json;
 import dev.ramet.support.Mutex;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -120,7 +117,8 @@ public final class SimulationService implements Simulations {
     public List<SeedResult> run(Sweep sweep, Caller caller) {
         requireJobs(sweep.jobs());
         if (sweep.exact() && !sweep.memoryMode().equals(VmSpec.Backends.AUTO)) {
-            throw RametException.invalid("--memory-mode does not go with --exact, whose machine always maps its snapshot");
+            throw RametException.invalid(
+                    "--memory-mode does not go with --exact, whose machine always maps its snapshot");
         }
         Sweep placed = new Sweep(
                 sweep.file(),
@@ -128,8 +126,10 @@ public final class SimulationService implements Simulations {
                 sweep.snapshot(),
                 sweep.jobs(),
                 sweep.memoryMode(),
-                caller.directory().resolve(sweep.out()).normalize(), sweep.exact());
-        return new SweepRun(runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller), placed).run();
+                caller.directory().resolve(sweep.out()).normalize(),
+                sweep.exact());
+        return new SweepRun(runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller), placed)
+                .run();
     }
 
     @Override
@@ -147,7 +147,8 @@ public final class SimulationService implements Simulations {
         Path path = caller.directory().resolve(manifest).normalize();
         RunManifest earlier = RunFolder.read(path);
         if (earlier.subject().exact() == null) {
-            throw RametException.invalid("that run was not exact, so none of its moments can be had again; run its seed with --exact");
+            throw RametException.invalid(
+                    "that run was not exact, so none of its moments can be had again; run its seed with --exact");
         }
         Runner runner = runnerFor(earlier, path, null, caller);
         if (!runner.isAsIn(earlier.subject())) {
@@ -217,7 +218,9 @@ public final class SimulationService implements Simulations {
             ExactPreparation.requireExact(file.scenario());
             ExactPreparation preparation = new ExactPreparation(harness, file);
             ExactSystem system = new ExactSystem(
-                    harness, file, snapshot != null ? preparation.given(snapshot) : preparing.get(preparation::snapshot));
+                    harness,
+                    file,
+                    snapshot != null ? preparation.given(snapshot) : preparing.get(preparation::snapshot));
             return new Runner(harness, file, system.tag(), snapshot != null, memoryMode, system);
         }
         plugins.firstThat(FaultFamily::needsExactRun, file.scenario()).ifPresent(fault -> {

@@ -1,16 +1,12 @@
 package dev.ramet.simulation.internal;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.IntStream;
-import dev.ramet.simulation.internal.report.Assertion;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.report.Assertion;
 import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.support.Parallel;
 import java.io.IOException;
@@ -23,7 +19,10 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Runs many seeds. A marker in the folder says that a sweep has not ended, and since when; only then are results taken over. */
 record SweepRun(Runner runner, Simulations.Sweep sweep) {
@@ -68,7 +67,8 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
     }
 
     private void runRest(Map<Long, SeedResult> results) {
-        Set<Long> repeated = IntStream.iterate(0, index -> index < sweep.seeds().size(), index -> index + REPEATED_ONE_IN)
+        Set<Long> repeated = IntStream.iterate(
+                        0, index -> index < sweep.seeds().size(), index -> index + REPEATED_ONE_IN)
                 .mapToObj(sweep.seeds()::get)
                 .collect(Collectors.toSet());
         Parallel.forEach(
@@ -77,7 +77,8 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
                         .toList(),
                 sweep.jobs(),
                 seed -> {
-                    SeedResult result = runner.run(Plan.of(runner.file().scenario(), seed), folderOf(seed), repeated.contains(seed));
+                    SeedResult result = runner.run(
+                            Plan.of(runner.file().scenario(), seed), folderOf(seed), repeated.contains(seed));
                     synchronized (results) {
                         results.put(seed, result);
                         runner.say("[%d/%d] seed %d: %s"

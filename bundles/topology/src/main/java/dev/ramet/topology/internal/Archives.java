@@ -1,11 +1,9 @@
 package dev.ramet.topology.internal;
 
-import dev.ramet.api.exact.ExactMachines;
-import java.util.Optional;
-import dev.ramet.api.group.GroupSnapshotInfo;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachines;
+import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.BufferedOutputStream;
@@ -14,6 +12,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -70,7 +69,8 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
             Path part = newFolder(cleanUp).resolve(RECORD);
             if (zip.getEntry(EXACT) != null) {
                 Optional.ofNullable(tag).ifPresent(cuts::requireFree);
-                return machines.importFrom(extract(zip, EXACT, part, Files.size(file)), tag, caller).info();
+                return machines.importFrom(extract(zip, EXACT, part, Files.size(file)), tag, caller)
+                        .info();
             }
             CutRecord sent = CutRecord.FORMAT.read(extract(zip, RECORD, part, MAX_RECORD_BYTES));
             CutRecord cut = CutRecord.begin(tag == null ? sent.name() : tag, sent.group(), sent.layout());

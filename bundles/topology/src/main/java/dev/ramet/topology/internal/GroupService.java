@@ -1,15 +1,12 @@
 package dev.ramet.topology.internal;
 
-import java.util.stream.Stream;
-import java.util.Comparator;
-import dev.ramet.api.exact.ExactSnapshot;
-import dev.ramet.api.exact.ExactMachines;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
+import dev.ramet.api.exact.ExactMachines;
+import dev.ramet.api.exact.ExactSnapshot;
 import dev.ramet.api.group.CopySpec;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
@@ -28,9 +25,11 @@ import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -159,7 +158,8 @@ public final class GroupService implements Groups {
 
     @Override
     public boolean hasSnapshot(String tag) {
-        return machines.has(tag) || cuts.list().stream().anyMatch(cut -> cut.name().equals(tag));
+        return machines.has(tag)
+                || cuts.list().stream().anyMatch(cut -> cut.name().equals(tag));
     }
 
     @Override
@@ -228,7 +228,10 @@ public final class GroupService implements Groups {
         Optional.ofNullable(tag).ifPresent(cuts::requireFree);
         try (Undo cleanUp = new Undo()) {
             return archives.read(
-                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller), reference, tag, caller);
+                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
+                    reference,
+                    tag,
+                    caller);
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);
         }

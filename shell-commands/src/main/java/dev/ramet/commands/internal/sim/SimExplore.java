@@ -1,22 +1,23 @@
 package dev.ramet.commands.internal.sim;
 
-import picocli.CommandLine.Parameters;
-import dev.ramet.commands.internal.verb.Invocation;
-import dev.ramet.commands.internal.verb.Verb;
-import picocli.CommandLine.Option;
-import dev.ramet.api.service.Simulations;
-import java.util.List;
-import picocli.CommandLine.Command;
-import dev.ramet.commands.internal.verb.JsonOption;
-import dev.ramet.support.syntax.Quantities;
 import dev.ramet.api.service.SeedResult;
-import java.nio.file.Path;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Listing;
+import dev.ramet.commands.internal.verb.Verb;
+import dev.ramet.support.syntax.Quantities;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Search for a violation by branching exact runs from whatever is new. Exits with 1 if it finds one.",
+        description =
+                "Search for a violation by branching exact runs from whatever is new. Exits with 1 if it finds one.",
         footer = "  ramet sim explore compose.yaml --for 10m")
 public final class SimExplore implements Verb {
     @Option(names = "--for", paramLabel = "DURATION", description = "When to begin no more runs (default: 10m).")
@@ -53,9 +54,17 @@ public final class SimExplore implements Verb {
                 .simulations()
                 .explore(
                         new Simulations.Search(
-                                invocation.resolve(file), seed, snapshot, jobs, Quantities.duration(limit), keepGoing, invocation.resolve(out)),
+                                invocation.resolve(file),
+                                seed,
+                                snapshot,
+                                jobs,
+                                Quantities.duration(limit),
+                                keepGoing,
+                                invocation.resolve(out)),
                         invocation.caller());
-        invocation.progress().notice(finds.isEmpty() ? "Nothing was violated" : "The report is " + Path.of(out, "report.html"));
+        invocation
+                .progress()
+                .notice(finds.isEmpty() ? "Nothing was violated" : "The report is " + Path.of(out, "report.html"));
         Results.setStatus(finds, invocation);
         return json.apply(Results.table(finds, invocation));
     }

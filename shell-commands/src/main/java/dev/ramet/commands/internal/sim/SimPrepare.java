@@ -1,11 +1,10 @@
 package dev.ramet.commands.internal.sim;
 
-import picocli.CommandLine.Option;
 import dev.ramet.api.service.Simulations;
-
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Boot, set up and snapshot a simulation's system.", footer = "  ramet sim prepare compose.yaml")

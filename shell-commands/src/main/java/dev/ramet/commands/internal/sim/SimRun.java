@@ -47,7 +47,9 @@ public final class SimRun implements Verb {
     @Option(names = "--memory-mode", paramLabel = "MODE", description = "file, lazy, eager or shared.")
     private String memoryMode = VmSpec.Backends.AUTO;
 
-    @Option(names = "--exact", description = "Run all services in one deterministic machine, so that a seed repeats to the instruction.")
+    @Option(
+            names = "--exact",
+            description = "Run all services in one deterministic machine, so that a seed repeats to the instruction.")
     private boolean exact;
 
     @Mixin
@@ -68,7 +70,8 @@ public final class SimRun implements Verb {
                                 snapshot,
                                 jobs,
                                 memoryMode,
-                                invocation.resolve(out), exact),
+                                invocation.resolve(out),
+                                exact),
                         invocation.caller());
         invocation.progress().notice("The report is " + Path.of(out, "report.html"));
         Results.setStatus(results, invocation);

@@ -18,7 +18,8 @@ public final class SimShrink implements Verb {
     @Option(
             names = "--tries",
             paramLabel = "N",
-            description = "Runs of each smaller schedule before it counts as passing (default: 2). An exact run needs one.")
+            description =
+                    "Runs of each smaller schedule before it counts as passing (default: 2). An exact run needs one.")
     private int tries = 2;
 
     @Mixin

@@ -29,8 +29,7 @@ public final class SnapshotRm implements Verb {
         Set<String> ofVms =
                 services.snapshots().list().stream().map(SnapshotInfo::name).collect(Collectors.toSet());
         return Listing.lines(invocation.forEach(tags, tag -> {
-            if (!ofVms.contains(tag)
-                    && services.groups().hasSnapshot(tag)) {
+            if (!ofVms.contains(tag) && services.groups().hasSnapshot(tag)) {
                 services.groups().removeSnapshot(tag, force);
             } else {
                 services.snapshots().remove(tag, force);

@@ -1,20 +1,20 @@
 package dev.ramet.core.internal.exact;
 
-import java.util.HashMap;
-import dev.ramet.api.network.Subnet;
-import java.util.Objects;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.Optional;
-import dev.ramet.core.internal.model.GuestInterface;
-import java.util.Set;
-import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.core.internal.model.GuestInterface;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Gives each service of an exact machine its addresses. They meet no network of the host's. */
 final class Addressing {
@@ -54,8 +54,8 @@ final class Addressing {
         taken.add(gateway);
         Subnet address = Optional.ofNullable(join.address())
                 .or(() -> subnet.hosts(network.range()).filter(taken::add).findFirst())
-                .orElseThrow(() -> RametException.exhausted(
-                        "the subnet " + subnet + " of the network " + network.name() + " is too small for its services"));
+                .orElseThrow(() -> RametException.exhausted("the subnet " + subnet + " of the network " + network.name()
+                        + " is too small for its services"));
         return new GuestInterface(network.name(), subnet, address, gateway, false);
     }
 
@@ -64,12 +64,14 @@ final class Addressing {
                 .mapToObj(index -> POOL.at(256L * index).withLength(24))
                 .filter(subnet -> subnets.stream().noneMatch(subnet::overlaps))
                 .findFirst()
-                .orElseThrow(() -> RametException.exhausted("the file's subnets leave no room in " + POOL + " for its other networks"));
+                .orElseThrow(() -> RametException.exhausted(
+                        "the file's subnets leave no room in " + POOL + " for its other networks"));
     }
 
     private Subnet claim(Subnet subnet) {
         if (subnets.stream().anyMatch(subnet::overlaps)) {
-            throw RametException.conflict("the subnet " + subnet + " overlaps another of the exact machine's; choose a different one");
+            throw RametException.conflict(
+                    "the subnet " + subnet + " overlaps another of the exact machine's; choose a different one");
         }
         subnets.add(subnet);
         return subnet;

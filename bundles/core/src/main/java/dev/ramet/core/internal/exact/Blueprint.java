@@ -1,27 +1,27 @@
 package dev.ramet.core.internal.exact;
 
-import dev.ramet.api.hypervisor.Cards;
-import java.util.Objects;
-import dev.ramet.api.network.Subnet;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.hypervisor.Accelerator;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.Stream;
+import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Lockstepping;
-import dev.ramet.core.internal.model.GuestInterface;
-import java.util.Optional;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.hypervisor.RateLimits;
-import dev.ramet.core.internal.model.Wiring;
+import dev.ramet.api.image.Image;
+import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import java.nio.file.Path;
-import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.volume.Share;
-import dev.ramet.api.RametException;
-import dev.ramet.api.image.Image;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.Wiring;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What is where in one exact machine.
@@ -30,17 +30,12 @@ import dev.ramet.api.image.Image;
  * @param tiers how many files of images are mapped
  * @param hosts the fake world's
  */
-record Blueprint(
-        String group,
-        String engine,
-        int memoryMib,
-        int tiers,
-        List<Service> services,
-        List<String> hosts) {
+record Blueprint(String group, String engine, int memoryMib, int tiers, List<Service> services, List<String> hosts) {
     private static final Subnet WORLD_SUBNET = Subnet.parse("198.18.0.0/30");
 
     /** The one address of the fake world and the DNS server, from the range that is kept for tests of networks. */
-    static final GuestInterface WORLD = new GuestInterface(null, WORLD_SUBNET, WORLD_SUBNET.at(1), WORLD_SUBNET.at(2), false);
+    static final GuestInterface WORLD =
+            new GuestInterface(null, WORLD_SUBNET, WORLD_SUBNET.at(1), WORLD_SUBNET.at(2), false);
 
     /**
      * One container.
@@ -97,13 +92,23 @@ record Blueprint(
     Blueprint {
         Stream.of(group, engine, services, hosts).forEach(Objects::requireNonNull);
         if (memoryMib < Lockstepping.MIN_MEMORY_MIB || tiers < 1 || tiers > GroupSpec.MAX_SERVICES * Image.MAX_TIERS) {
-            throw RametException.invalid("an exact machine has at least " + Lockstepping.MIN_MEMORY_MIB + " MiB, and an image");
+            throw RametException.invalid(
+                    "an exact machine has at least " + Lockstepping.MIN_MEMORY_MIB + " MiB, and an image");
         }
     }
 
     static Wiring wiringOf(List<GuestInterface> interfaces) {
         return new Wiring(
-                interfaces, false, null, "nameserver " + WORLD.address(), List.of(), List.of(), List.of(), Map.of(), List.of(), null);
+                interfaces,
+                false,
+                null,
+                "nameserver " + WORLD.address(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Map.of(),
+                List.of(),
+                null);
     }
 
     static String tierFile(int tier) {
@@ -123,7 +128,8 @@ record Blueprint(
 
     Optional<Service> serviceAt(Subnet address) {
         return services.stream()
-                .filter(service -> service.interfaces().stream().anyMatch(own -> own.address().equals(address)))
+                .filter(service -> service.interfaces().stream()
+                        .anyMatch(own -> own.address().equals(address)))
                 .findFirst();
     }
 

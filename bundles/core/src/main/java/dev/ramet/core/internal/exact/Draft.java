@@ -1,35 +1,35 @@
 package dev.ramet.core.internal.exact;
 
-import dev.ramet.linux.Ext4Images;
-import java.util.Map;
-import java.util.List;
-import java.util.ArrayList;
 import dev.ramet.api.Architecture;
-import dev.ramet.api.hypervisor.Lockstepping;
-import dev.ramet.core.internal.model.GuestInterface;
-import dev.ramet.api.vm.MountSpec;
-import java.util.function.Function;
-import dev.ramet.support.RawText;
-import dev.ramet.support.GuestKit;
-import dev.ramet.support.Folders;
-import java.nio.file.Path;
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactSpec;
+import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.vm.GpuSpec;
+import dev.ramet.api.vm.MountSpec;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Share;
+import dev.ramet.core.internal.link.NameFiles;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.volume.VolumeStore;
+import dev.ramet.linux.Ext4Images;
+import dev.ramet.support.Folders;
+import dev.ramet.support.GuestKit;
+import dev.ramet.support.RawText;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.io.IOException;
-import dev.ramet.core.internal.model.SpecResolver;
-import java.util.UUID;
-import dev.ramet.core.internal.link.NameFiles;
-import dev.ramet.api.vm.VmSpec;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import dev.ramet.api.group.GroupSpec;
-import java.nio.ByteBuffer;
-import dev.ramet.api.volume.Share;
-import dev.ramet.api.exact.ExactSpec;
-import dev.ramet.core.internal.volume.VolumeStore;
+import java.util.UUID;
+import java.util.function.Function;
 
 /** Lays a group out as an exact machine, and makes the files that fill it in a folder. */
 final class Draft {
@@ -67,13 +67,7 @@ final class Draft {
         for (GroupSpec.Service service : spec.group().services()) {
             services.add(lay(services.size(), service, images.apply(service), addressing.interfacesOf(service)));
         }
-        blueprint = new Blueprint(
-                spec.group().name(),
-                engine,
-                memoryMib(),
-                tiers.size(),
-                services,
-                spec.hosts());
+        blueprint = new Blueprint(spec.group().name(), engine, memoryMib(), tiers.size(), services, spec.hosts());
     }
 
     private static void requireSupported(GroupSpec.Service service, GroupSpec group) {
@@ -83,16 +77,20 @@ final class Draft {
                 "hooks", !service.hooks().equals(GroupSpec.Hooks.NONE),
                 "a GPU", !machine.gpus().equals(GpuSpec.NONE),
                 "nested virtualization", machine.nested(),
-                "a platform but linux/amd64; give it \"platform: linux/amd64\"", machine.guestArchitecture() != Architecture.AMD64));
+                "a platform but linux/amd64; give it \"platform: linux/amd64\"",
+                        machine.guestArchitecture() != Architecture.AMD64));
         for (MountSpec mount : service.vm().mounts()) {
             asked.put(
                     "the mount of " + mount.source() + "; use a folder, a file or a volume of the project",
                     mount instanceof MountSpec.Disk
-                            || (mount instanceof MountSpec.Volume && !mount.makesVolume() && !group.volumes().contains(mount.source())));
+                            || (mount instanceof MountSpec.Volume
+                                    && !mount.makesVolume()
+                                    && !group.volumes().contains(mount.source())));
         }
         asked.forEach((what, isAsked) -> {
             if (isAsked) {
-                throw RametException.unsupported("in an exact run, the service " + service.name() + " cannot have " + what);
+                throw RametException.unsupported(
+                        "in an exact run, the service " + service.name() + " cannot have " + what);
             }
         });
     }
@@ -103,7 +101,8 @@ final class Draft {
                 ? spec.memoryMib()
                 : MIB_FOR_KERNEL_AND_DISKS
                         + spec.group().services().stream()
-                                .mapToLong(service -> service.vm().security().quota().memoryBytes() >> 20)
+                                .mapToLong(service ->
+                                        service.vm().security().quota().memoryBytes() >> 20)
                                 .map(limit -> limit == 0 ? MIB_WITHOUT_A_LIMIT : limit)
                                 .sum();
         return Math.clamp(Math.ceilDiv(wanted, 128) * 128, Lockstepping.MIN_MEMORY_MIB, 1 << 20);
@@ -114,20 +113,23 @@ final class Draft {
         VmSpec vm = SpecResolver.of(service.vm(), image, null).spec();
         vm = vm.hostname().isEmpty() ? vm.withHostname(service.name()) : vm;
         String own = Blueprint.Service.folderOf(number);
-        List<Blueprint.Disk> ownDisks = new ArrayList<>(List.of(addDisk(file -> Ext4Images.make(file, spec.diskBytes()))));
+        List<Blueprint.Disk> ownDisks =
+                new ArrayList<>(List.of(addDisk(file -> Ext4Images.make(file, spec.diskBytes()))));
         List<Blueprint.Placement> mounts = new ArrayList<>();
         for (MountSpec mount : mountsOf(vm, image)) {
             mounts.add(place(mount, own + "/file-" + mounts.size(), ownDisks));
         }
         for (GroupSpec.File file : service.files()) {
             String path = own + "/file-" + mounts.size();
-            files.add(new GuestFile(path, ByteBuffer.wrap(RawText.encode(file.content())), file.mode(), file.uid(), file.gid()));
+            files.add(new GuestFile(
+                    path, ByteBuffer.wrap(RawText.encode(file.content())), file.mode(), file.uid(), file.gid()));
             mounts.add(bound(path, file.path(), MountSpec.Access.WRITE));
         }
         mounts.add(bound(SDK_LIBRARY, "/usr/lib/libvoidstar.so", MountSpec.Access.READ));
         mounts.add(bound(own + "/sdk", "/dev/ramet-sdk", MountSpec.Access.WRITE));
         // A mount must come after the one that it lies in.
-        mounts.sort(Comparator.comparing(placement -> Path.of(placement.mount().target()).getNameCount()));
+        mounts.sort(Comparator.comparing(
+                placement -> Path.of(placement.mount().target()).getNameCount()));
         addIdentity(own, vm, interfaces);
         List<Integer> ownTiers = new ArrayList<>();
         for (Path tier : image.tiers()) {
@@ -137,25 +139,32 @@ final class Draft {
             }
             ownTiers.add(tiers.indexOf(tier));
         }
-        return new Blueprint.Service(number, service.name(), vm.withMounts(List.of()), interfaces, ownTiers, ownDisks, mounts);
+        return new Blueprint.Service(
+                number, service.name(), vm.withMounts(List.of()), interfaces, ownTiers, ownDisks, mounts);
     }
 
     private static List<MountSpec> mountsOf(VmSpec vm, Image image) {
         List<MountSpec> mounts = new ArrayList<>(vm.mounts());
         image.config().volumes().stream()
-                .filter(target -> vm.mounts().stream().noneMatch(mount -> Path.of(mount.target()).equals(Path.of(target))))
+                .filter(target -> vm.mounts().stream()
+                        .noneMatch(mount -> Path.of(mount.target()).equals(Path.of(target))))
                 .forEach(target -> mounts.add(MountSpec.Volume.unnamed(target)));
         if (vm.security().shmBytes() > 0) {
             mounts.add(new MountSpec.Tmpfs(
-                    "/dev/shm", MountSpec.Access.WRITE, false, List.of("mode=1777", "size=" + vm.security().shmBytes())));
+                    "/dev/shm",
+                    MountSpec.Access.WRITE,
+                    false,
+                    List.of("mode=1777", "size=" + vm.security().shmBytes())));
         }
         return mounts;
     }
 
-    private Blueprint.Placement place(MountSpec mount, String filePath, List<Blueprint.Disk> ownDisks) throws IOException {
+    private Blueprint.Placement place(MountSpec mount, String filePath, List<Blueprint.Disk> ownDisks)
+            throws IOException {
         Path source = Path.of(mount.source());
         if (mount instanceof MountSpec.Tmpfs tmpfs) {
-            return new Blueprint.Placement(mount, new Share.InGuest("tmpfs", "tmpfs", String.join(",", tmpfs.options()), false));
+            return new Blueprint.Placement(
+                    mount, new Share.InGuest("tmpfs", "tmpfs", String.join(",", tmpfs.options()), false));
         }
         if (mount instanceof MountSpec.Share && !Files.exists(source)) {
             // A VM would be given an empty folder.
@@ -204,13 +213,16 @@ final class Draft {
 
     private static GuestFile copyOf(Path source, String path) throws IOException {
         if (!Files.isRegularFile(source) || Files.size(source) > MAX_FILE_BYTES) {
-            throw RametException.unsupported("an exact run copies " + source + " in, so that must be a plain file of at most 64 MiB");
+            throw RametException.unsupported(
+                    "an exact run copies " + source + " in, so that must be a plain file of at most 64 MiB");
         }
-        return new GuestFile(path, ByteBuffer.wrap(Files.readAllBytes(source)), Files.isExecutable(source) ? 0755 : 0644, 0, 0);
+        return new GuestFile(
+                path, ByteBuffer.wrap(Files.readAllBytes(source)), Files.isExecutable(source) ? 0755 : 0644, 0, 0);
     }
 
     private void addIdentity(String own, VmSpec vm, List<GuestInterface> interfaces) {
-        NameFiles names = new NameFiles(Blueprint.wiringOf(interfaces), vm.network().resolver());
+        NameFiles names =
+                new NameFiles(Blueprint.wiringOf(interfaces), vm.network().resolver());
         files.addAll(List.of(
                 GuestFile.of(own + "/hostname", vm.hostname() + "\n"),
                 GuestFile.of(own + "/hosts", names.hosts(vm.hostname())),

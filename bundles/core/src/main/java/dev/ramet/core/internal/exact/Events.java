@@ -1,20 +1,20 @@
 package dev.ramet.core.internal.exact;
 
-import dev.ramet.api.vm.Output;
-import dev.ramet.api.network.Subnet;
-import java.nio.ByteOrder;
-import java.nio.BufferUnderflowException;
-import dev.ramet.core.internal.egress.Question;
-import dev.ramet.api.exact.Happening;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.ramet.core.internal.model.GuestInterface;
-import java.util.Optional;
-import dev.ramet.support.RawText;
-import java.nio.ByteBuffer;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.exact.Happening;
+import dev.ramet.api.network.Subnet;
+import dev.ramet.api.vm.Output;
+import dev.ramet.core.internal.egress.Question;
+import dev.ramet.core.internal.model.GuestInterface;
+import dev.ramet.support.RawText;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads a guest's turn, as {@code agent/exact/protocol.h} has it. It answers DNS queries itself. */
 record Events(Blueprint blueprint, Orders orders) {
@@ -39,7 +39,8 @@ record Events(Blueprint blueprint, Orders orders) {
             while (turn.hasRemaining()) {
                 Kind kind = Kind.values()[turn.get()];
                 int length = turn.getInt();
-                read(kind, turn.slice(turn.position(), length).order(ByteOrder.LITTLE_ENDIAN)).ifPresent(happenings::add);
+                read(kind, turn.slice(turn.position(), length).order(ByteOrder.LITTLE_ENDIAN))
+                        .ifPresent(happenings::add);
                 turn.position(turn.position() + length);
             }
             return new ExactMachine.Turn(nanos, List.copyOf(happenings));
@@ -50,10 +51,12 @@ record Events(Blueprint blueprint, Orders orders) {
 
     private Optional<? extends Happening> read(Kind kind, ByteBuffer fields) {
         return switch (kind) {
-            case FAILED -> throw new RametException("the exact machine could not " + RawText.tame(RawText.decode(fields)));
+            case FAILED ->
+                throw new RametException("the exact machine could not " + RawText.tame(RawText.decode(fields)));
             case OUTPUT -> {
                 int channel = fields.getInt();
-                Output output = new Output(fields.get() == 1 ? Output.Stream.STDOUT : Output.Stream.STDERR, fields.slice());
+                Output output =
+                        new Output(fields.get() == 1 ? Output.Stream.STDOUT : Output.Stream.STDERR, fields.slice());
                 yield Optional.of(
                         channel < ExactMachine.FIRST_CHANNEL
                                 ? new Happening.Logged(nameOf(channel), output)
@@ -69,17 +72,22 @@ record Events(Blueprint blueprint, Orders orders) {
             }
             case CONNECTED -> {
                 int channel = fields.getInt();
-                yield blueprint.serviceAt(address(fields))
+                yield blueprint
+                        .serviceAt(address(fields))
                         .map(service -> new Happening.Connected(channel, service.name(), fields.getInt()));
             }
             case DNS_QUERY -> {
                 Subnet asker = address(fields);
                 int port = fields.getInt();
-                yield blueprint.serviceAt(asker)
-                        .flatMap(service -> Question.read(fields).flatMap(question -> answer(service, asker, port, question)));
+                yield blueprint
+                        .serviceAt(asker)
+                        .flatMap(service ->
+                                Question.read(fields).flatMap(question -> answer(service, asker, port, question)));
             }
             case REFUSED ->
-                blueprint.serviceAt(address(fields)).map(service -> new Happening.Refused(service.name(), target(fields)));
+                blueprint
+                        .serviceAt(address(fields))
+                        .map(service -> new Happening.Refused(service.name(), target(fields)));
             case SDK -> {
                 String service = nameOf(fields.get());
                 boolean isEdge = fields.get() == 'c' && fields.remaining() == Long.BYTES;
@@ -106,7 +114,8 @@ record Events(Blueprint blueprint, Orders orders) {
         if (blueprint.hosts().contains(name)) {
             found.add(Blueprint.WORLD.address());
         }
-        orders.answerQuery(address, port, question.answer(found.isEmpty() ? Question.NO_SUCH_NAME : 0, question.wanted(found)));
+        orders.answerQuery(
+                address, port, question.answer(found.isEmpty() ? Question.NO_SUCH_NAME : 0, question.wanted(found)));
         return isMember || !found.isEmpty() || name.equals("localhost") || name.endsWith(".arpa")
                 ? Optional.empty()
                 : Optional.of(new Happening.Refused(asker.name(), "dns " + name));

@@ -1,42 +1,42 @@
 package dev.ramet.core.internal.exact;
 
-import dev.ramet.api.hypervisor.Hypervisor;
-import dev.ramet.api.Home;
-import dev.ramet.api.hypervisor.Vmm;
-import java.util.List;
-import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.api.Architecture;
-import dev.ramet.api.hypervisor.Lockstepping;
-import java.util.stream.Stream;
-import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.api.service.Images;
-import dev.ramet.support.GuestKit;
-import java.util.function.Function;
-import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.api.Caller;
+import dev.ramet.api.Home;
 import dev.ramet.api.Progress;
-import java.nio.file.Path;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
-import dev.ramet.api.exact.ExactSnapshot;
-import dev.ramet.support.Undo;
-import dev.ramet.linux.SparseFiles;
-import dev.ramet.core.internal.host.Backends;
-import java.io.IOException;
-import org.osgi.service.component.annotations.Component;
-import java.util.Optional;
-import dev.ramet.api.group.GroupSnapshotInfo;
-import dev.ramet.core.internal.model.Wiring;
-import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.snapshot.SnapshotArchive;
-import org.osgi.service.component.annotations.Deactivate;
-import dev.ramet.api.image.PullPolicy;
-import org.osgi.service.component.annotations.Reference;
-import dev.ramet.api.guest.Guest;
-import org.osgi.service.component.annotations.Activate;
 import dev.ramet.api.exact.ExactMachines;
+import dev.ramet.api.exact.ExactSnapshot;
 import dev.ramet.api.exact.ExactSpec;
+import dev.ramet.api.group.GroupSnapshotInfo;
+import dev.ramet.api.guest.Guest;
+import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.hypervisor.Lockstepping;
+import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Vmm;
+import dev.ramet.api.image.PullPolicy;
+import dev.ramet.api.service.Images;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.keeper.KeeperLauncher;
+import dev.ramet.core.internal.model.Wiring;
+import dev.ramet.core.internal.snapshot.SnapshotArchive;
+import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.GuestKit;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
 
 /** Exact machines, as other bundles see them. */
 @Component
@@ -51,7 +51,10 @@ public final class ExactService implements ExactMachines {
 
     @Activate
     public ExactService(
-            @Reference Home home, @Reference Backends backends, @Reference Images images, @Reference KeeperLauncher launcher)
+            @Reference Home home,
+            @Reference Backends backends,
+            @Reference Images images,
+            @Reference KeeperLauncher launcher)
             throws IOException {
         this.home = home;
         this.backends = backends;
@@ -91,7 +94,8 @@ public final class ExactService implements ExactMachines {
                     new Orders(draft.blueprint),
                     0,
                     undo,
-                    hardware -> ((Lockstepping) hypervisor).bootInLockstep(hardware, guest, draft.blueprint.tierFiles()));
+                    hardware ->
+                            ((Lockstepping) hypervisor).bootInLockstep(hardware, guest, draft.blueprint.tierFiles()));
             undo.add(machine);
             machine.awaitFirstTurn();
             new Provisioning(machine, draft).run(guest, spec.ports());
@@ -108,7 +112,10 @@ public final class ExactService implements ExactMachines {
         return new Guest(
                 guest.kernel(),
                 guest.initramfs(),
-                Stream.concat(guest.bootArguments().stream(), Stream.of("vdso=0").filter(_ -> spec.offsetsClocks())).toList(),
+                Stream.concat(
+                                guest.bootArguments().stream(),
+                                Stream.of("vdso=0").filter(_ -> spec.offsetsClocks()))
+                        .toList(),
                 guest.release(),
                 guest.digest(),
                 null,
@@ -139,16 +146,32 @@ public final class ExactService implements ExactMachines {
 
     /** A machine whose time is zero is booting. */
     private RunningMachine start(
-            Path folder, Blueprint blueprint, Orders orders, long nanos, Undo undo, Function<MachineSpec, Vmm> describe) {
+            Path folder,
+            Blueprint blueprint,
+            Orders orders,
+            long nanos,
+            Undo undo,
+            Function<MachineSpec, Vmm> describe) {
         Hypervisor hypervisor = hypervisor();
         MachineSpec hardware = blueprint.machineIn(folder);
         Keeper keeper = launcher.launch(
-                hardware, hypervisor.diskFormats(), List.of(), describe, List.of(), Wiring.NONE, Optional.empty(), Keeper.Role.SPARE);
+                hardware,
+                hypervisor.diskFormats(),
+                List.of(),
+                describe,
+                List.of(),
+                Wiring.NONE,
+                Optional.empty(),
+                Keeper.Role.SPARE);
         undo.add(keeper::killAndWait);
         try {
             Lockstepping.Turns turns = ((Lockstepping) hypervisor).turns(hardware, keeper.vmmPid(), nanos != 0);
             undo.add(turns);
-            return new RunningMachine(shelf, this::restore, new RunningMachine.Parts(folder, blueprint, orders, keeper, turns, undo), nanos);
+            return new RunningMachine(
+                    shelf,
+                    this::restore,
+                    new RunningMachine.Parts(folder, blueprint, orders, keeper, turns, undo),
+                    nanos);
         } catch (IOException | RametException e) {
             throw RunningMachine.failure(keeper, folder, e);
         }
@@ -163,7 +186,8 @@ public final class ExactService implements ExactMachines {
         Hypervisor hypervisor = backends.hypervisors().with(AMD64).ranked().stream()
                 .filter(Lockstepping.class::isInstance)
                 .findFirst()
-                .orElseThrow(() -> RametException.unavailable("no running bundle has a hypervisor that can make exact runs"));
+                .orElseThrow(() ->
+                        RametException.unavailable("no running bundle has a hypervisor that can make exact runs"));
         hypervisor.availability().require();
         return hypervisor;
     }
@@ -202,7 +226,9 @@ public final class ExactService implements ExactMachines {
                             stored.name(),
                             stored.blueprint().group(),
                             stored.created(),
-                            stored.blueprint().services().stream().map(Blueprint.Service::name).toList(),
+                            stored.blueprint().services().stream()
+                                    .map(Blueprint.Service::name)
+                                    .toList(),
                             SparseFiles.allocatedBelow(shelf.folderOf(stored.name()))),
                     stored.id(),
                     stored.note());
@@ -215,7 +241,8 @@ public final class ExactService implements ExactMachines {
     public void requireRestorable(String tag) {
         String needed = shelf.get(tag).blueprint().engine();
         if (!needed.equals(engine())) {
-            throw RametException.unsupported("the exact snapshot %s needs %s, and this host has %s".formatted(tag, needed, engine()));
+            throw RametException.unsupported(
+                    "the exact snapshot %s needs %s, and this host has %s".formatted(tag, needed, engine()));
         }
     }
 
@@ -263,7 +290,12 @@ public final class ExactService implements ExactMachines {
             SnapshotArchive.read(file, draft, "Importing", caller.progress());
             Shelf.Stored sent = Shelf.read(draft);
             Shelf.Stored stored = new Shelf.Stored(
-                    tag == null ? sent.name() : tag, sent.id(), sent.created(), sent.nanos(), sent.note(), sent.blueprint());
+                    tag == null ? sent.name() : tag,
+                    sent.id(),
+                    sent.created(),
+                    sent.nanos(),
+                    sent.note(),
+                    sent.blueprint());
             Shelf.keep(draft);
             shelf.add(draft, stored);
             return describe(stored);

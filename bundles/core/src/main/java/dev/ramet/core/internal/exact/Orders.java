@@ -1,29 +1,28 @@
 package dev.ramet.core.internal.exact;
 
-import java.util.Set;
-
-import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.RametException;
+import dev.ramet.api.exact.Order;
+import dev.ramet.api.hypervisor.Lockstepping;
+import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.network.Subnet;
-import dev.ramet.core.internal.link.Fields;
-import dev.ramet.linux.SparseFiles;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.link.Fields;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.link.Requests;
-import java.util.List;
-import java.time.Duration;
-import dev.ramet.api.hypervisor.Lockstepping;
-import java.util.stream.Stream;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.SpecResolver;
-import java.util.Deque;
-import dev.ramet.api.network.LinkCondition;
-import dev.ramet.api.vm.VmSpec;
-import java.util.TreeMap;
-import dev.ramet.api.exact.Order;
+import dev.ramet.linux.SparseFiles;
 import java.nio.ByteBuffer;
-import dev.ramet.api.RametException;
-import java.util.function.BiConsumer;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** The orders that wait for the host's next turn, as {@code agent/exact/protocol.h} has them. */
 final class Orders {
@@ -103,16 +102,24 @@ final class Orders {
                 setLink(blueprint.service(one), blueprint.service(other), condition);
                 setLink(blueprint.service(other), blueprint.service(one), condition);
             }
-            case Order.OffsetClock(String name, Duration offset) -> add(Kind.OFFSET_CLOCK, numberOf(name).u64(offset.toNanos()));
-            case Order.HoldThread(String name, Duration after) -> add(Kind.HOLD_THREAD, numberOf(name).u64(after.toNanos()));
+            case Order.OffsetClock(String name, Duration offset) ->
+                add(Kind.OFFSET_CLOCK, numberOf(name).u64(offset.toNanos()));
+            case Order.HoldThread(String name, Duration after) ->
+                add(Kind.HOLD_THREAD, numberOf(name).u64(after.toNanos()));
             case Order.Perturb(long seed, Duration longest, Set<String> spared) -> {
-                int mask = spared.stream().mapToInt(name -> 1 << blueprint.service(name).number()).sum();
+                int mask = spared.stream()
+                        .mapToInt(name -> 1 << blueprint.service(name).number())
+                        .sum();
                 add(Kind.PERTURB, new Fields().u64(seed).u64(longest.toNanos()).u32(mask));
             }
-            case Order.Reseed(long seed) -> add(Kind.RESEED, new Fields().u64(seed).bytes(new byte[56]));
-            case Order.Exec(int channel, String name, ProcessSpec process) -> exec(channel, blueprint.service(name), process);
+            case Order.Reseed(long seed) ->
+                add(Kind.RESEED, new Fields().u64(seed).bytes(new byte[56]));
+            case Order.Exec(int channel, String name, ProcessSpec process) ->
+                exec(channel, blueprint.service(name), process);
             case Order.Input(int channel, ByteBuffer bytes) ->
-                inPieces(bytes, (_, piece) -> add(Kind.INPUT, new Fields().u32(channel).bytes(piece)));
+                inPieces(
+                        bytes,
+                        (_, piece) -> add(Kind.INPUT, new Fields().u32(channel).bytes(piece)));
             case Order.CloseInput(int channel) -> add(Kind.CLOSE_INPUT, new Fields().u32(channel));
             case Order.Resize(int channel, TerminalSize size) ->
                 add(Kind.RESIZE, new Fields().u32(channel).u32(size.rows()).u32(size.columns()));
@@ -153,11 +160,17 @@ final class Orders {
                 new Fields()
                         .u32(number)
                         .u8(state == Order.DiskState.FAILING ? 0 : 1)
-                        .u64(state == Order.DiskState.FULL ? bytes / SparseFiles.PAGE_BYTES - 1 : USUAL_RESERVE_BLOCKS));
+                        .u64(
+                                state == Order.DiskState.FULL
+                                        ? bytes / SparseFiles.PAGE_BYTES - 1
+                                        : USUAL_RESERVE_BLOCKS));
     }
 
     void openWorld(List<Integer> ports) {
-        add(Kind.OPEN_WORLD, Identity.interfaces(Blueprint.wiringOf(List.of(Blueprint.WORLD))).numbers(ports));
+        add(
+                Kind.OPEN_WORLD,
+                Identity.interfaces(Blueprint.wiringOf(List.of(Blueprint.WORLD)))
+                        .numbers(ports));
     }
 
     void answerQuery(Subnet asker, int port, ByteBuffer answer) {
@@ -173,10 +186,14 @@ final class Orders {
                 .text(service.folder())
                 .text(vm.hostname())
                 .text(service.disks().getFirst().device())
-                .texts(service.tiers().stream().map(tier -> "/dev/pmem0p" + (tier + 1)).toList())
-                .texts(new TreeMap<>(vm.security().sysctls()).entrySet().stream()
-                        .flatMap(sysctl -> Stream.of("/proc/sys/" + sysctl.getKey().replace('.', '/'), sysctl.getValue()))
+                .texts(service.tiers().stream()
+                        .map(tier -> "/dev/pmem0p" + (tier + 1))
                         .toList())
+                .texts(new TreeMap<>(vm.security().sysctls())
+                        .entrySet().stream()
+                                .flatMap(sysctl ->
+                                        Stream.of("/proc/sys/" + sysctl.getKey().replace('.', '/'), sysctl.getValue()))
+                                .toList())
                 .u8(vm.security().readOnlyRoot() ? 1 : 0)
                 .u32(service.mounts().size());
         for (int number = 0; number < service.mounts().size(); number++) {
@@ -206,7 +223,6 @@ final class Orders {
                         .u64(vm.security().capabilityMask())
                         .then(Requests.exec(0, process, false, vm.security())));
     }
-
 
     @SuppressWarnings("EnumOrdinal")
     private void setLink(Blueprint.Service sender, Blueprint.Service receiver, LinkCondition condition) {

@@ -1,20 +1,21 @@
 package dev.ramet.core.internal.exact;
 
-import java.util.HashSet;
-import dev.ramet.linux.SparseFiles;
-import java.security.SecureRandom;
-import dev.ramet.core.internal.link.Requests;
-import java.util.List;
-import java.io.IOException;
-import dev.ramet.api.hypervisor.Lockstepping;
-import java.util.Set;
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
 import dev.ramet.api.exact.Order;
 import dev.ramet.api.guest.Guest;
-import java.nio.file.Path;
+import dev.ramet.api.hypervisor.Lockstepping;
+import dev.ramet.core.internal.link.Requests;
+import dev.ramet.linux.SparseFiles;
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import dev.ramet.api.RametException;
-import static java.util.Objects.requireNonNull;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Fills an exact machine that has just booted: its drivers, images, disks, files, limits and fake world. */
 record Provisioning(RunningMachine machine, Draft draft) {
@@ -23,8 +24,9 @@ record Provisioning(RunningMachine machine, Draft draft) {
 
     static void requireDrivers(Guest guest) {
         if (!guest.modules().keySet().containsAll(DRIVERS)) {
-            throw RametException.unsupported("an exact run needs a guest kernel with the modules %s, as Ramet's own has, and %s lacks some"
-                    .formatted(String.join(", ", DRIVERS), guest.release()));
+            throw RametException.unsupported(
+                    "an exact run needs a guest kernel with the modules %s, as Ramet's own has, and %s lacks some"
+                            .formatted(String.join(", ", DRIVERS), guest.release()));
         }
     }
 
@@ -51,17 +53,22 @@ record Provisioning(RunningMachine machine, Draft draft) {
         for (Blueprint.Service service : draft.blueprint.services()) {
             // The first file that is written makes the cgroup.
             orders.add(new Order.Pause(service.name(), false));
-            Requests.cgroupFiles(service.cgroup(), service.vm().security().quota()).forEach(orders::write);
+            Requests.cgroupFiles(service.cgroup(), service.vm().security().quota())
+                    .forEach(orders::write);
         }
         orders.openWorld(ports);
         machine.flush();
     }
 
     private void loadDrivers(Guest guest) throws IOException {
-        long largest = draft.disks.stream().mapToLong(disk -> disk.toFile().length()).max().orElseThrow();
+        long largest = draft.disks.stream()
+                .mapToLong(disk -> disk.toFile().length())
+                .max()
+                .orElseThrow();
         Set<Path> loaded = new HashSet<>();
         for (String driver : DRIVERS) {
-            String parameters = driver.equals(RAM_DISKS) ? "rd_nr=%d rd_size=%d".formatted(draft.disks.size(), largest >> 10) : "";
+            String parameters =
+                    driver.equals(RAM_DISKS) ? "rd_nr=%d rd_size=%d".formatted(draft.disks.size(), largest >> 10) : "";
             for (Path module : requireNonNull(guest.modules().get(driver))) {
                 if (loaded.add(module)) {
                     machine.orders().loadModule(ByteBuffer.wrap(Files.readAllBytes(module)), parameters);

@@ -1,29 +1,26 @@
 package dev.ramet.core.internal.exact;
 
-import dev.ramet.api.exact.Happening;
-import java.util.List;
-import java.util.ArrayList;
-import dev.ramet.api.hypervisor.Lockstepping;
-import java.util.stream.Stream;
-import dev.ramet.api.vm.HealthSpec;
-import java.util.function.Function;
-import dev.ramet.core.internal.keeper.Keeper;
-import dev.ramet.api.exact.Order;
-import dev.ramet.support.Folders;
-import java.nio.file.Path;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
-import dev.ramet.support.Deadline;
-import java.time.Instant;
+import dev.ramet.api.exact.Order;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.Postmortem;
+import dev.ramet.support.Deadline;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
-import java.time.Duration;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import dev.ramet.support.Timeouts;
-import java.nio.ByteBuffer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One exact machine under its keeper. */
@@ -125,7 +122,8 @@ final class RunningMachine implements ExactMachine {
         }
         boolean gone = keeper.awaitGone(Duration.ofMillis(500));
         Postmortem found = Postmortem.of(folder);
-        return new RametException("the exact machine failed: " + (gone ? found.cause() : cause.getMessage()) + found.details(), cause);
+        return new RametException(
+                "the exact machine failed: " + (gone ? found.cause() : cause.getMessage()) + found.details(), cause);
     }
 
     @Override
@@ -134,7 +132,8 @@ final class RunningMachine implements ExactMachine {
             Path draft = shelf.newFolder(afterwards);
             turns.save(draft, true);
             link(blueprint.tierFiles(), folder, draft);
-            shelf.add(draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, note, blueprint));
+            shelf.add(
+                    draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, note, blueprint));
         } catch (IOException e) {
             throw RametException.cannot("take a snapshot of the exact machine", e);
         }
@@ -160,7 +159,11 @@ final class RunningMachine implements ExactMachine {
         public ExactMachine resume() {
             try (Undo undo = new Undo()) {
                 Path own = shelf.newFolder(undo);
-                link(Stream.concat(Shelf.filesOf(blueprint), Stream.of(Lockstepping.CHANGES_FILE)).toList(), saved, own);
+                link(
+                        Stream.concat(Shelf.filesOf(blueprint), Stream.of(Lockstepping.CHANGES_FILE))
+                                .toList(),
+                        saved,
+                        own);
                 return restorer.restore(own, blueprint, orders.copy(), nanos, undo);
             } catch (IOException e) {
                 throw RametException.cannot("restore the exact machine", e);

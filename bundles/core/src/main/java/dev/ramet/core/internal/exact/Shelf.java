@@ -1,26 +1,27 @@
 package dev.ramet.core.internal.exact;
 
-import java.util.Objects;
-import dev.ramet.support.Undo;
-import java.util.List;
-import java.io.IOException;
-import java.util.stream.Stream;
-import dev.ramet.api.hypervisor.Lockstepping;
-import dev.ramet.core.internal.model.Names;
-import java.nio.file.Files;
-import dev.ramet.core.internal.keeper.Keeper;
-import dev.ramet.support.StoredFormat;
-import dev.ramet.support.Folders;
-import java.nio.file.Path;
 import dev.ramet.api.RametException;
-import java.time.Instant;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.core.internal.keeper.Keeper;
+import dev.ramet.core.internal.model.Names;
+import dev.ramet.support.Folders;
+import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The snapshots of exact machines. Each is a folder, which appears by a rename. */
 final class Shelf {
     static final String RECORD_FILE = "machine.json";
     private static final String KEPT_FILE = "kept";
-    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("exact snapshot's record", Stored.class, true, List.of());
+    private static final StoredFormat<Stored> FORMAT =
+            new StoredFormat<>("exact snapshot's record", Stored.class, true, List.of());
 
     /** The time is the guest's. */
     record Stored(String name, String id, Instant created, long nanos, String note, Blueprint blueprint) {
@@ -56,13 +57,17 @@ final class Shelf {
 
     Stored get(String tag) {
         if (!has(tag)) {
-            throw RametException.notFound("there is no exact snapshot \"" + tag + "\"; \"ramet sim prepare --exact\" makes one");
+            throw RametException.notFound(
+                    "there is no exact snapshot \"" + tag + "\"; \"ramet sim prepare --exact\" makes one");
         }
         return read(root.resolve(tag));
     }
 
     List<String> tags() throws IOException {
-        return Folders.list(root).stream().map(folder -> String.valueOf(folder.getFileName())).sorted().toList();
+        return Folders.list(root).stream()
+                .map(folder -> String.valueOf(folder.getFileName()))
+                .sorted()
+                .toList();
     }
 
     Path folderOf(String tag) {
@@ -72,8 +77,10 @@ final class Shelf {
     /** Refuses one whose files are not all there. */
     static Stored read(Path folder) {
         Stored stored = FORMAT.read(folder.resolve(RECORD_FILE));
-        boolean whole = folder.resolve(Snapshotting.MEMORY_FILE).toFile().length() == (long) stored.blueprint().memoryMib() << 20
-                && filesOf(stored.blueprint()).allMatch(name -> folder.resolve(name).toFile().length() > 0);
+        boolean whole = folder.resolve(Snapshotting.MEMORY_FILE).toFile().length()
+                        == (long) stored.blueprint().memoryMib() << 20
+                && filesOf(stored.blueprint())
+                        .allMatch(name -> folder.resolve(name).toFile().length() > 0);
         if (!whole) {
             throw new RametException("the exact snapshot in " + folder + " is damaged: a file is missing or cut short");
         }
@@ -81,14 +88,16 @@ final class Shelf {
     }
 
     static Stream<String> filesOf(Blueprint blueprint) {
-        return Stream.concat(Stream.of(Snapshotting.MEMORY_FILE, Lockstepping.DEVICES_FILE), blueprint.tierFiles().stream());
+        return Stream.concat(
+                Stream.of(Snapshotting.MEMORY_FILE, Lockstepping.DEVICES_FILE), blueprint.tierFiles().stream());
     }
 
     synchronized void add(Path draft, Stored stored) throws IOException {
         Path target = folderOf(stored.name());
         if (Files.exists(target)) {
             throw RametException.conflict(
-                    "the exact snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\"".formatted(stored.name()));
+                    "the exact snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\""
+                            .formatted(stored.name()));
         }
         FORMAT.write(draft.resolve(RECORD_FILE), stored);
         for (Path file : Folders.list(draft)) {

@@ -7,8 +7,6 @@ import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Quota;
 import dev.ramet.api.vm.SecuritySpec;
-import dev.ramet.api.vm.TerminalSize;
-import dev.ramet.api.vm.Ulimit;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Share;
@@ -25,9 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -37,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class Agent {
     /** The container's, as the guest sees it. */
     public static final String CGROUP = "/sys/fs/cgroup/workload/";
-
 
     private static final int MODULE_PIECE_BYTES = 256 * 1024;
 
@@ -121,7 +116,6 @@ public final class Agent {
     public void limit(Quota quota) {
         write(Requests.cgroupFiles(CGROUP, quota));
     }
-
 
     private void write(Map<String, String> files) {
         if (!files.isEmpty()) {
@@ -277,7 +271,10 @@ public final class Agent {
     /** Runs one of the agent's own commands outside the container, and outside what is frozen with the workload. */
     public GuestChannel builtInUnfrozen(List<String> arguments, boolean input) {
         ProcessSpec process = new ProcessSpec(arguments, List.of(), "/", "0:0", null, input, true);
-        return open(newId(Vm.Place.VM), Offsets.START, Requests.command(Requests.KIND_UNFROZEN, Requests.BUILT_IN, process))
+        return open(
+                        newId(Vm.Place.VM),
+                        Offsets.START,
+                        Requests.command(Requests.KIND_UNFROZEN, Requests.BUILT_IN, process))
                 .awaitStart();
     }
 
@@ -287,10 +284,7 @@ public final class Agent {
 
     /** Creates the container. Its output is counted on from the given offsets. */
     public GuestChannel startWorkload(ProcessSpec process, Offsets from) {
-        return open(
-                        GuestChannel.MAIN,
-                        from,
-                        Requests.workload(process, spec.get()))
+        return open(GuestChannel.MAIN, from, Requests.workload(process, spec.get()))
                 .awaitStart();
     }
 
@@ -301,7 +295,8 @@ public final class Agent {
                         Offsets.START,
                         place == Vm.Place.VM
                                 ? Requests.command(Requests.KIND_VM_EXEC, flags, process)
-                                : Requests.exec(flags, process, false, spec.get().security()))
+                                : Requests.exec(
+                                        flags, process, false, spec.get().security()))
                 .awaitStart();
     }
 
@@ -332,7 +327,10 @@ public final class Agent {
     }
 
     public GuestChannel builtIn(ProcessSpec process) {
-        return open(newId(Vm.Place.CONTAINER), Offsets.START, Requests.command(Requests.KIND_EXEC, Requests.BUILT_IN, process))
+        return open(
+                        newId(Vm.Place.CONTAINER),
+                        Offsets.START,
+                        Requests.command(Requests.KIND_EXEC, Requests.BUILT_IN, process))
                 .awaitStart();
     }
 
@@ -410,5 +408,4 @@ public final class Agent {
     }
 
     /** As {@code read_confinement} in {@code agent/spawn.c} reads it. */
-
 }

@@ -62,7 +62,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
 
     /** Host ports stay out, so that it is the same for most clones. */
     static Fields network(Wiring wiring) {
-        return interfaces(wiring).numbers(wiring.ports().stream()
+        return interfaces(wiring)
+                .numbers(wiring.ports().stream()
                         .map(port -> port.guestPort() + (port.protocol() == Protocol.UDP ? UDP : 0))
                         .distinct()
                         .sorted()

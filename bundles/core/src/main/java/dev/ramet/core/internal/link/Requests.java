@@ -1,24 +1,25 @@
 package dev.ramet.core.internal.link;
 
-import dev.ramet.api.vm.ProcessSpec;
-import java.util.Objects;
-import dev.ramet.api.vm.SecuritySpec;
-import java.util.Map;
-import dev.ramet.api.vm.TerminalSize;
-import dev.ramet.api.vm.Quota;
-import dev.ramet.api.vm.MountSpec;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.Trace;
-import dev.ramet.api.vm.Ulimit;
-import dev.ramet.api.volume.Share;
 import dev.ramet.api.RametException;
+import dev.ramet.api.Trace;
+import dev.ramet.api.vm.MountSpec;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Quota;
+import dev.ramet.api.vm.SecuritySpec;
+import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.api.vm.Ulimit;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.api.volume.Share;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The fields of commands and mounts, as the agent reads them. */
 public final class Requests {
     /** Linux allows a command's arguments and variables 2 MiB by default. */
     private static final int MAX_COMMAND_BYTES = 2 << 20;
+
     private static final long MAX_OPEN_FILES = 1 << 20;
     static final int KIND_MAIN = 0;
     static final int KIND_EXEC = 1;
@@ -39,7 +40,9 @@ public final class Requests {
 
     /** A container's main command. */
     public static Fields workload(ProcessSpec process, VmSpec vm) {
-        return command(KIND_MAIN, MAKE_DIRECTORY, process).u8(0).then(confinement(vm.security(), vm.workload().init()));
+        return command(KIND_MAIN, MAKE_DIRECTORY, process)
+                .u8(0)
+                .then(confinement(vm.security(), vm.workload().init()));
     }
 
     /** Another command there. If it is contained and is killed, even the daemons that it started die. */

@@ -1,7 +1,5 @@
 package dev.ramet.guest.distro.internal;
 
-import java.util.stream.Collectors;
-
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Progress;
 import dev.ramet.support.StoredFormat;
@@ -13,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Brings a kernel, and the modules that a guest needs, into the cache. */
@@ -33,7 +32,18 @@ final class KernelUnpacker {
 
     /** Types of file system, kinds of KVM, and an exact machine's drivers. They are sent to a guest that needs one. */
     private static final SortedMap<String, String> ON_DEMAND = Stream.of(
-                    "nfs", "xfs", "btrfs", "erofs", "virtiofs", "kvm_amd", "kvm_intel", "nd_e820", "nd_pmem", "brd", "dm_mod", "tun")
+                    "nfs",
+                    "xfs",
+                    "btrfs",
+                    "erofs",
+                    "virtiofs",
+                    "kvm_amd",
+                    "kvm_intel",
+                    "nd_e820",
+                    "nd_pmem",
+                    "brd",
+                    "dm_mod",
+                    "tun")
             .collect(Collectors.toMap(
                     name -> name, name -> name.equals("nfs") ? "nfsv3" : name, (one, _) -> one, TreeMap::new));
 

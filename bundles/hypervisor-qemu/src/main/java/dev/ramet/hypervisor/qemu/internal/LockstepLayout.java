@@ -1,18 +1,18 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.stream.IntStream;
-import dev.ramet.api.hypervisor.Vmm;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
+import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.MachineSpec;
+import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.process.Program;
-import java.util.stream.Collectors;
-import dev.ramet.api.hypervisor.Grant;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The memory of an exact machine as QEMU has it: the guest's RAM, the mailbox, and the mapped files. QEMU puts all but the
@@ -73,7 +73,8 @@ record LockstepLayout(MachineSpec spec, List<String> mapped) {
         }
         return new Vmm(
                 new Program(vmm.program().command(), environment),
-                Stream.concat(vmm.grants().stream(), files.stream().map(Grant::read)).toList(),
+                Stream.concat(vmm.grants().stream(), files.stream().map(Grant::read))
+                        .toList(),
                 vmm.tap(),
                 CommandLine.LOCKSTEP_SOCKETS,
                 List.of());
@@ -84,7 +85,8 @@ record LockstepLayout(MachineSpec spec, List<String> mapped) {
                 + Lockstepping.MAILBOX_BYTES
                 + mapped.stream()
                         .limit(file)
-                        .mapToLong(name -> Lockstepping.span(spec.folder().resolve(name).toFile().length()))
+                        .mapToLong(name -> Lockstepping.span(
+                                spec.folder().resolve(name).toFile().length()))
                         .sum();
     }
 }

@@ -1,7 +1,5 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.hypervisor.Lockstepping;
-
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Availability;
 import dev.ramet.api.CrossArchitecture;
@@ -17,6 +15,7 @@ import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.LayerStreaming;
 import dev.ramet.api.hypervisor.LayerSwitching;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Nesting;
 import dev.ramet.api.hypervisor.PciDevice;
@@ -288,7 +287,10 @@ public final class Qemu
     public Vmm bootInLockstep(MachineSpec spec, Guest guest, List<String> mapped) {
         LockstepLayout layout = new LockstepLayout(spec, mapped);
         List<String> arguments = CommandLine.lockstep(layout.whole())
-                .booting(guest, Stream.concat(layout.kernelArguments().stream(), guest.bootArguments().stream()).toList());
+                .booting(
+                        guest,
+                        Stream.concat(layout.kernelArguments().stream(), guest.bootArguments().stream())
+                                .toList());
         return inLockstep(layout, program(layout.whole(), arguments, null), Grant.bootFiles(guest));
     }
 
@@ -310,7 +312,8 @@ public final class Qemu
     private Vmm inLockstep(LockstepLayout layout, Program command, List<Grant> files) {
         try {
             Folders.placeLibrary(
-                    home.libexec().resolve(LockstepLayout.LIBRARY), layout.spec().folder().resolve(LockstepLayout.LIBRARY));
+                    home.libexec().resolve(LockstepLayout.LIBRARY),
+                    layout.spec().folder().resolve(LockstepLayout.LIBRARY));
         } catch (IOException e) {
             throw RametException.cannot("prepare QEMU's memory", e);
         }

@@ -1,10 +1,9 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import dev.ramet.api.hypervisor.Lockstepping;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.storage.Disk;

@@ -1,30 +1,21 @@
 package dev.ramet.hypervisor.qemu.internal;
 
-import java.util.zip.CRC32C;
-import java.nio.ByteOrder;
-import dev.ramet.linux.PrivateMapping;
-import dev.ramet.support.Digests;
-import java.util.Collections;
-import java.util.concurrent.TimeUnit;
-import java.util.List;
 import dev.ramet.api.hypervisor.Lockstepping;
-import java.util.concurrent.TimeoutException;
-import java.nio.file.Path;
-import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Snapshotting;
-import java.nio.file.Files;
-import java.io.EOFException;
-import java.security.MessageDigest;
-import java.nio.channels.SocketChannel;
+import dev.ramet.linux.PrivateMapping;
 import dev.ramet.linux.UnixSockets;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.io.OutputStream;
+import dev.ramet.support.Digests;
 import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.concurrent.ExecutionException;
-import static java.util.Objects.requireNonNull;
+import java.nio.ByteOrder;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.zip.CRC32C;
 
 /** The host's end of {@code lockstep.so}. */
 final class QemuTurns implements Lockstepping.Turns {
@@ -60,7 +51,10 @@ final class QemuTurns implements Lockstepping.Turns {
 
     @Override
     public void send(ByteBuffer turn) throws IOException {
-        write(numbers(Integer.BYTES + turn.remaining()).putInt(turn.remaining()).put(turn).flip());
+        write(numbers(Integer.BYTES + turn.remaining())
+                .putInt(turn.remaining())
+                .put(turn)
+                .flip());
     }
 
     @Override
@@ -83,7 +77,10 @@ final class QemuTurns implements Lockstepping.Turns {
         memory.find().forEachWritten((offset, pages) -> {
             CRC32C sum = new CRC32C();
             sum.update(pages);
-            digest.update(numbers(2 * Long.BYTES).putLong(offset).putLong(sum.getValue()).flip());
+            digest.update(numbers(2 * Long.BYTES)
+                    .putLong(offset)
+                    .putLong(sum.getValue())
+                    .flip());
         });
         return Digests.finish(digest);
     }
@@ -96,7 +93,10 @@ final class QemuTurns implements Lockstepping.Turns {
     private void saveChanges(Path file) throws IOException {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 20)) {
             memory.find().forEachWritten((offset, pages) -> {
-                out.write(numbers(2 * Long.BYTES).putLong(offset).putLong(pages.remaining()).array());
+                out.write(numbers(2 * Long.BYTES)
+                        .putLong(offset)
+                        .putLong(pages.remaining())
+                        .array());
                 out.write(pages.array(), 0, pages.remaining());
             });
         }

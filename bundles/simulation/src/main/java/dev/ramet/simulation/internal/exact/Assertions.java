@@ -1,14 +1,14 @@
 package dev.ramet.simulation.internal.exact;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.RametException;
+import dev.ramet.simulation.internal.report.Assertion;
+import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
 import java.util.LinkedHashMap;
-import dev.ramet.simulation.internal.report.Assertion;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.ramet.support.Json;
 import java.util.List;
-import dev.ramet.api.RametException;
+import java.util.Map;
 import java.util.Optional;
 
 /** Collects the assertions that the Antithesis SDKs report. */

@@ -1,26 +1,25 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.Set;
-
-import java.util.ArrayDeque;
-import java.util.Map;
-import dev.ramet.api.exact.Happening;
-import java.io.InputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.Deque;
-import dev.ramet.api.exact.Order;
-import dev.ramet.simulation.internal.run.FakeWorld;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
-import dev.ramet.api.vm.ProcessSpec;
-import java.util.HashMap;
+import dev.ramet.api.exact.Happening;
+import dev.ramet.api.exact.Order;
 import dev.ramet.api.vm.Output;
-import dev.ramet.simulation.internal.run.Command;
-import java.util.function.Consumer;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.simulation.internal.run.Clock;
+import dev.ramet.simulation.internal.run.Command;
+import dev.ramet.simulation.internal.run.FakeWorld;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.TreeSet;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The commands in an exact machine's services, and the connections to its fake world. */

@@ -1,23 +1,24 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.concurrent.ArrayBlockingQueue;
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.exact.Happening;
+import dev.ramet.api.exact.Order;
+import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.api.exact.Happening;
 import dev.ramet.api.vm.TerminalSize;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.Deque;
-import java.util.concurrent.BlockingQueue;
-import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.exact.Order;
 import java.nio.ByteBuffer;
-import dev.ramet.api.RametException;
-import static java.util.Objects.requireNonNull;
-import dev.ramet.api.exact.ExactMachine;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A command in an exact machine whose harness has left. The machine runs while the command's output is being waited for. */
 final class DebugSession implements Attachment {

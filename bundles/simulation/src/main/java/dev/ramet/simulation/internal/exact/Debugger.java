@@ -1,14 +1,14 @@
 package dev.ramet.simulation.internal.exact;
 
-import dev.ramet.api.vm.ProcessSpec;
-import dev.ramet.support.Undo;
-import dev.ramet.simulation.internal.file.Plan;
-import java.util.List;
-import java.time.Duration;
-import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.exact.Order;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.exact.Order;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a new machine to one moment of a run, and starts a command there. */
@@ -38,7 +38,8 @@ public record Debugger(ExactSystem system, Plan plan, Duration at) {
                     }
                 });
                 run.stage.ending(service).ifPresent(_ -> {
-                    throw RametException.conflict(service + " is down at that moment; choose another --service or time");
+                    throw RametException.conflict(
+                            service + " is down at that moment; choose another --service or time");
                 });
             }
             machine.order(new Order.Pause(service, false));
@@ -53,14 +54,18 @@ public record Debugger(ExactSystem system, Plan plan, Duration at) {
     private String choose(@Nullable String asked) {
         List<String> services = ExactRun.Prepared.of(system.snapshot()).services();
         if (asked != null && !services.contains(asked)) {
-            throw RametException.notFound("the system has no running service " + asked + "; it has " + String.join(", ", services));
+            throw RametException.notFound(
+                    "the system has no running service " + asked + "; it has " + String.join(", ", services));
         }
         List<String> driving = system.file().scenario().drivers().stream()
                 .flatMap(driver -> driver.step().service().stream())
                 .toList();
         return asked != null
                 ? asked
-                : services.stream().filter(name -> !driving.contains(name)).findFirst().orElse(services.getFirst());
+                : services.stream()
+                        .filter(name -> !driving.contains(name))
+                        .findFirst()
+                        .orElse(services.getFirst());
     }
 
     private int turnThatPasses() {

@@ -1,25 +1,23 @@
 package dev.ramet.simulation.internal.exact;
 
-import dev.ramet.api.exact.ExactSnapshot;
 import dev.ramet.api.RametException;
-import dev.ramet.support.Cancellation;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.support.Json;
-import java.util.List;
-import java.util.ArrayList;
-import dev.ramet.simulation.internal.run.Preparation;
-import dev.ramet.simulation.internal.run.SnapshotTag;
-import dev.ramet.simulation.internal.run.Harness;
-import java.util.stream.Stream;
-import dev.ramet.simulation.internal.run.Child;
-import dev.ramet.support.RawText;
-import java.util.TreeMap;
-import dev.ramet.api.exact.Order;
+import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.exact.ExactSnapshot;
+import dev.ramet.api.exact.ExactSpec;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.api.exact.ExactMachine;
-import dev.ramet.api.exact.ExactSpec;
+import dev.ramet.simulation.internal.run.Child;
+import dev.ramet.simulation.internal.run.Harness;
+import dev.ramet.simulation.internal.run.Preparation;
+import dev.ramet.simulation.internal.run.SnapshotTag;
+import dev.ramet.support.Cancellation;
+import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Makes the snapshot of one machine from which every exact run starts. */
 public record ExactPreparation(Harness harness, SimFile file) {
@@ -29,13 +27,16 @@ public record ExactPreparation(Harness harness, SimFile file) {
     public static void requireExact(Scenario scenario) {
         for (Scenario.Workload driver : scenario.drivers()) {
             if (driver.step().service().isEmpty()) {
-                throw RametException.invalid(("the driver %s runs on the host, which an exact run does not allow. Give it a \"command\" and a \"service\" to run in, "
-                                + "such as one with \"command: sleep infinity\" that no fault strikes, and have it call the others by name")
-                        .formatted(driver.step().name()));
+                throw RametException.invalid(
+                        ("the driver %s runs on the host, which an exact run does not allow. Give it a \"command\" and a \"service\" to run in, "
+                                        + "such as one with \"command: sleep infinity\" that no fault strikes, and have it call the others by name")
+                                .formatted(driver.step().name()));
             }
         }
         Stream.concat(
-                        scenario.setup().stream().filter(step -> step.service().isEmpty()).map(step -> step.name() + " of the set-up"),
+                        scenario.setup().stream()
+                                .filter(step -> step.service().isEmpty())
+                                .map(step -> step.name() + " of the set-up"),
                         scenario.allChecks()
                                 .filter(check -> check.service().isEmpty()
                                         && check.code() instanceof Scenario.Code.Command command
@@ -44,7 +45,8 @@ public record ExactPreparation(Harness harness, SimFile file) {
                 .findFirst()
                 .ifPresent(what -> {
                     throw RametException.invalid(
-                            what + " runs on the host, from where an exact run's system cannot be reached; give it a \"service\" to run in");
+                            what
+                                    + " runs on the host, from where an exact run's system cannot be reached; give it a \"service\" to run in");
                 });
     }
 
@@ -52,7 +54,8 @@ public record ExactPreparation(Harness harness, SimFile file) {
         harness.machines().requireRestorable(tag);
         ExactSnapshot snapshot = harness.machines().get(tag);
         if (offsetsClocks() && !ExactRun.Prepared.of(snapshot).offsetsClocks()) {
-            throw RametException.unsupported("the snapshot " + tag + " was prepared without the fault clock_jump; prepare it from this file");
+            throw RametException.unsupported(
+                    "the snapshot " + tag + " was prepared without the fault clock_jump; prepare it from this file");
         }
         return snapshot;
     }
@@ -60,7 +63,12 @@ public record ExactPreparation(Harness harness, SimFile file) {
     public ExactSnapshot snapshot() {
         // An emulator's snapshots serve only its own version, and those of the last one may still be wanted.
         SnapshotTag named = SnapshotTag.of(
-                "exact", file.system(), file.scenario().machine() + " " + offsetsClocks() + harness.machines().engine(), file, harness);
+                "exact",
+                file.system(),
+                file.scenario().machine() + " " + offsetsClocks()
+                        + harness.machines().engine(),
+                file,
+                harness);
         if (!harness.machines().has(named.tag())) {
             named.siblings(harness.groups()).forEach(harness.machines()::removeUnlessKept);
             harness.caller().progress().notice("Preparing " + named.tag());
@@ -83,11 +91,15 @@ public record ExactPreparation(Harness harness, SimFile file) {
                 scenario.machine().memoryMib(),
                 scenario.machine().diskBytes(),
                 offsetsClocks());
-        ExactRun.Prepared nothing = new ExactRun.Prepared(services.stream().map(GroupSpec.Service::name).toList(), List.of(), false);
+        ExactRun.Prepared nothing = new ExactRun.Prepared(
+                services.stream().map(GroupSpec.Service::name).toList(), List.of(), false);
         try (ExactMachine machine = harness.machines().boot(spec, harness.caller());
                 ExactRun run = new ExactRun(harness, file, nothing, Plan.NONE, new Tape(machine))) {
             run.perform(() -> startAll(run, services), ExactRun.Observer.NONE);
-            run.trial.undeclared.all().forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
+            run.trial
+                    .undeclared
+                    .all()
+                    .forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
             ExactRun.Prepared prepared =
                     new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks());
             machine.save(tag, Json.MAPPER.valueToTree(prepared).toString());
@@ -96,13 +108,14 @@ public record ExactPreparation(Harness harness, SimFile file) {
 
     private void startAll(ExactRun run, List<GroupSpec.Service> inOrder) {
         for (GroupSpec.Service service : inOrder) {
-            new TreeMap<>(service.dependsOn()).forEach((other, condition) -> awaiting(run, other, () -> {
-                switch (condition) {
-                    case STARTED -> {}
-                    case HEALTHY -> run.stage.awaitHealthy(other, Preparation.BOOT_TIMEOUT);
-                    case COMPLETED -> run.stage.awaitCompletion(other, Preparation.BOOT_TIMEOUT);
-                }
-            }));
+            new TreeMap<>(service.dependsOn())
+                    .forEach((other, condition) -> awaiting(run, other, () -> {
+                        switch (condition) {
+                            case STARTED -> {}
+                            case HEALTHY -> run.stage.awaitHealthy(other, Preparation.BOOT_TIMEOUT);
+                            case COMPLETED -> run.stage.awaitCompletion(other, Preparation.BOOT_TIMEOUT);
+                        }
+                    }));
             awaiting(run, service.name(), () -> run.stage.boot(service.name(), true));
         }
         awaitHealth(run);
@@ -117,7 +130,10 @@ public record ExactPreparation(Harness harness, SimFile file) {
     }
 
     private static void awaitHealth(ExactRun run) {
-        run.stage.services().forEach(service -> awaiting(run, service, () -> run.stage.awaitHealthy(service, Preparation.BOOT_TIMEOUT)));
+        run.stage
+                .services()
+                .forEach(service ->
+                        awaiting(run, service, () -> run.stage.awaitHealthy(service, Preparation.BOOT_TIMEOUT)));
     }
 
     private static void awaiting(ExactRun run, String service, Runnable wait) {
@@ -127,7 +143,12 @@ public record ExactPreparation(Harness harness, SimFile file) {
             Cancellation.rethrowIfCancelled(e);
             String log = RawText.tame(run.trial.logs.textOf(service));
             throw new RametException(
-                    "the service %s did not start: %s\n%s".formatted(service, e.getMessage(), log.substring(Math.max(0, log.length() - SHOWN_CHARACTERS))).strip(),
+                    "the service %s did not start: %s\n%s"
+                            .formatted(
+                                    service,
+                                    e.getMessage(),
+                                    log.substring(Math.max(0, log.length() - SHOWN_CHARACTERS)))
+                            .strip(),
                     e);
         }
     }

@@ -1,25 +1,25 @@
 package dev.ramet.simulation.internal.exact;
 
-import dev.ramet.support.Digests;
-import dev.ramet.api.exact.Happening;
-import java.util.List;
-import java.util.ArrayList;
-import dev.ramet.support.RawText;
-import dev.ramet.api.exact.Order;
-import dev.ramet.api.RametException;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachine;
-import dev.ramet.api.vm.Output;
-import dev.ramet.simulation.internal.run.Trial;
 import dev.ramet.api.exact.ExactSnapshot;
+import dev.ramet.api.exact.Happening;
+import dev.ramet.api.exact.Order;
+import dev.ramet.api.vm.Output;
 import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.support.Json;
-import java.time.Duration;
-import dev.ramet.simulation.internal.run.Harness;
+import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.Assertion;
 import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.simulation.internal.run.Harness;
+import dev.ramet.simulation.internal.run.Trial;
+import dev.ramet.support.Digests;
+import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
 import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One run of a plan in an exact machine. It passes each of the machine's turns on to the part of the harness that it concerns. */
 final class ExactRun implements AutoCloseable {
@@ -63,7 +63,14 @@ final class ExactRun implements AutoCloseable {
         trial = new Trial(harness.plugins(), file.scenario(), plan, clock, true);
         channels = new Channels(tape, clock);
         host = new HostCommands(file.system(), harness.caller());
-        stage = new ExactStage(tape, clock, channels, host, trial.schedule, prepared.services(), file.scenario().spacing());
+        stage = new ExactStage(
+                tape,
+                clock,
+                channels,
+                host,
+                trial.schedule,
+                prepared.services(),
+                file.scenario().spacing());
         assertions = new Assertions(prepared.assertions());
     }
 
@@ -72,7 +79,8 @@ final class ExactRun implements AutoCloseable {
         tape.order(new Order.Reseed(plan.seed()));
         assertions.all().stream()
                 .filter(Assertion::isViolated)
-                .forEach(assertion -> trial.violate(assertion.message(), "an assertion failed while the system was prepared"));
+                .forEach(assertion ->
+                        trial.violate(assertion.message(), "an assertion failed while the system was prepared"));
         perform(() -> trial.exercise(stage), observer);
     }
 

@@ -1,37 +1,34 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.HashSet;
-
-import java.util.Collections;
-import dev.ramet.simulation.internal.file.Plan;
-
-import java.util.function.BooleanSupplier;
-import java.util.ArrayList;
-
-import dev.ramet.api.sim.ExactTestbed;
-import java.util.Map;
-import java.util.List;
-import dev.ramet.api.vm.HealthSpec;
-import dev.ramet.api.exact.Order;
-import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.RametException;
-import dev.ramet.simulation.internal.file.Scenario;
-import java.util.HashMap;
-import java.util.Objects;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.simulation.internal.run.Command;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.SortedSet;
-import java.util.function.Consumer;
-import dev.ramet.simulation.internal.run.Clock;
-import dev.ramet.simulation.internal.run.Stage;
-import dev.ramet.simulation.internal.run.Schedule;
-import java.util.TreeSet;
+import dev.ramet.api.exact.Order;
 import dev.ramet.api.network.LinkCondition;
-import java.util.Set;
-import dev.ramet.simulation.internal.run.Edges;
+import dev.ramet.api.sim.ExactTestbed;
+import dev.ramet.api.sim.FaultFamily;
+import dev.ramet.api.vm.HealthSpec;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.run.Child;
+import dev.ramet.simulation.internal.run.Clock;
+import dev.ramet.simulation.internal.run.Command;
+import dev.ramet.simulation.internal.run.Edges;
+import dev.ramet.simulation.internal.run.Schedule;
+import dev.ramet.simulation.internal.run.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** The services of an exact machine, and what faults do to them. */
 final class ExactStage implements Stage, ExactTestbed {
@@ -55,7 +52,14 @@ final class ExactStage implements Stage, ExactTestbed {
     private final Duration longestStall;
     private final long seed;
 
-    ExactStage(Tape tape, VirtualClock clock, Channels channels, HostCommands host, Schedule schedule, List<String> services, Duration spacing) {
+    ExactStage(
+            Tape tape,
+            VirtualClock clock,
+            Channels channels,
+            HostCommands host,
+            Schedule schedule,
+            List<String> services,
+            Duration spacing) {
         // Longer stalls would leave the drivers ever further behind their plan.
         longestStall = Collections.min(List.of(LONGEST_STALL, spacing.dividedBy(2)));
         this.tape = tape;
@@ -81,7 +85,8 @@ final class ExactStage implements Stage, ExactTestbed {
     void awaitCompletion(String service, Duration limit) {
         clock.await(() -> exits.containsKey(service), clock.nowMs() + limit.toMillis());
         if (!Objects.equals(exits.get(service), 0)) {
-            throw new RametException(ending(service).map(how -> "it ended with " + how).orElse("it did not end in time"));
+            throw new RametException(
+                    ending(service).map(how -> "it ended with " + how).orElse("it did not end in time"));
         }
         services.remove(service);
     }
@@ -149,7 +154,10 @@ final class ExactStage implements Stage, ExactTestbed {
         long began = clock.nowMs();
         while (check.isPresent()) {
             long tried = clock.nowMs();
-            try (Child probe = new Child(new Scenario.Code.Command(service, check.get().check()), new Child.Setting(this, Map.of()), _ -> {})) {
+            try (Child probe = new Child(
+                    new Scenario.Code.Command(service, check.get().check()),
+                    new Child.Setting(this, Map.of()),
+                    _ -> {})) {
                 probe.closeInput();
                 if (probe.await(check.get().timeout()).orElse(1) == 0) {
                     break;
@@ -158,7 +166,8 @@ final class ExactStage implements Stage, ExactTestbed {
                     throw new RametException("it was not healthy within " + limit.toSeconds() + " s" + probe.errors());
                 }
             }
-            clock.sleep(Math.clamp(Math.max(clock.nowMs() - tried, (tried - began) / 10), SHORTEST_REST_MS, LONGEST_REST_MS));
+            clock.sleep(Math.clamp(
+                    Math.max(clock.nowMs() - tried, (tried - began) / 10), SHORTEST_REST_MS, LONGEST_REST_MS));
         }
         requireRunning(service);
     }
@@ -209,7 +218,8 @@ final class ExactStage implements Stage, ExactTestbed {
     @Override
     public FaultFamily.Healing pauseThread(String service) {
         long choice = schedule.leg().choiceFor("pause at " + clock.nowMs());
-        Duration after = Duration.ofNanos(1 + (choice >> Byte.SIZE) % (MOST_WORK_BEFORE_PAUSE.toNanos() >> choice % Byte.SIZE));
+        Duration after =
+                Duration.ofNanos(1 + (choice >> Byte.SIZE) % (MOST_WORK_BEFORE_PAUSE.toNanos() >> choice % Byte.SIZE));
         return holding(service, new Order.HoldThread(service, after), new Order.HoldThread(service, Duration.ZERO));
     }
 

@@ -1,12 +1,12 @@
 package dev.ramet.simulation.internal.exact;
 
-import dev.ramet.api.exact.ExactSnapshot;
-import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.simulation.internal.file.Plan;
-import java.nio.file.Path;
-import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.exact.ExactSnapshot;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.simulation.internal.run.Harness;
+import java.nio.file.Path;
 
 /** A file with the exact snapshot from which its runs start. */
 public record ExactSystem(Harness harness, SimFile file, ExactSnapshot snapshot) {

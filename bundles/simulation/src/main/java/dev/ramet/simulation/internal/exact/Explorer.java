@@ -1,25 +1,25 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.HashSet;
-import java.util.Collections;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.api.service.Simulations;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.time.Duration;
-import dev.ramet.simulation.internal.report.Assertion;
-import java.util.Optional;
-import dev.ramet.simulation.internal.report.RunManifest;
-import java.util.stream.Collectors;
-import dev.ramet.api.exact.ExactMachine;
-import java.util.function.Function;
-import dev.ramet.support.Parallel;
-import dev.ramet.api.service.SeedResult;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.service.Simulations;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.report.Assertion;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.support.Parallel;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Searches for violations by branching runs from the moments at which they reached something new. */
 public final class Explorer {
@@ -41,7 +41,11 @@ public final class Explorer {
     private boolean someTested;
     private boolean done;
 
-    public Explorer(ExactSystem system, Simulations.Search search, RunFolder out, Function<RunFolder, RunManifest.Subject> subjects) {
+    public Explorer(
+            ExactSystem system,
+            Simulations.Search search,
+            RunFolder out,
+            Function<RunFolder, RunManifest.Subject> subjects) {
         this.out = out;
         this.system = system;
         this.search = search;
@@ -79,7 +83,10 @@ public final class Explorer {
         Plan plan = from.map(node -> node.path.branching(node.atNanos, drawn)).orElse(drawn);
         try (ExactMachine machine = from.map(node -> node.moment.resume()).orElseGet(system::restore);
                 ExactRun run = system.begin(
-                        plan, new Tape(machine, from.map(node -> node.past).orElse(new Tape.Past(machine.nanos(), List.of()))))) {
+                        plan,
+                        new Tape(
+                                machine,
+                                from.map(node -> node.past).orElse(new Tape.Past(machine.nanos(), List.of()))))) {
             run.trial.attempt(() -> run.exercise(new Scout(frontier, plan)));
             return run.outcome(subjects.apply(out), false);
         }
@@ -96,7 +103,10 @@ public final class Explorer {
             say(summary(frontier));
         }
         boolean isFind = !done
-                && (run.error() != null || violated.addAll(run.violations().stream().map(SeedResult.Violation::property).toList()));
+                && (run.error() != null
+                        || violated.addAll(run.violations().stream()
+                                .map(SeedResult.Violation::property)
+                                .toList()));
         done |= isFind && (run.error() != null || !search.keepGoing());
         return isFind ? Optional.of(new RunFolder(out.path().resolve("find-" + ++findsBegun))) : Optional.empty();
     }
@@ -106,7 +116,10 @@ public final class Explorer {
         Plan path = found.manifest().plan();
         say("Replaying the path of seeds " + path.seed()
                 + path.branches().stream()
-                        .map(branch -> ", %d at %d ms".formatted(branch.plan().seed(), Duration.ofNanos(branch.atNanos()).toMillis()))
+                        .map(branch -> ", %d at %d ms"
+                                .formatted(
+                                        branch.plan().seed(),
+                                        Duration.ofNanos(branch.atNanos()).toMillis()))
                         .collect(Collectors.joining()));
         ExactOutcome again = system.proven(path, subjects.apply(folder), true);
         return (again.trace().equals(found.trace()) ? again : again.divergedFrom(found.trace())).store(folder);
@@ -118,7 +131,8 @@ public final class Explorer {
 
     private synchronized String summary(Frontier frontier) {
         return "%d runs in %d s, which reached %d different assertions, log lines and edges"
-                .formatted(runs, Duration.ofNanos(System.nanoTime() - beganNanos).toSeconds(), frontier.signs());
+                .formatted(
+                        runs, Duration.ofNanos(System.nanoTime() - beganNanos).toSeconds(), frontier.signs());
     }
 
     private void say(String line) {

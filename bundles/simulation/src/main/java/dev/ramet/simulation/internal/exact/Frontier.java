@@ -1,13 +1,13 @@
 package dev.ramet.simulation.internal.exact;
 
+import dev.ramet.api.exact.ExactMachine;
+import dev.ramet.simulation.internal.file.Plan;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Optional;
-import java.util.Map;
-import dev.ramet.simulation.internal.file.Plan;
 import java.util.List;
-import java.util.ArrayList;
-import dev.ramet.api.exact.ExactMachine;
+import java.util.Map;
+import java.util.Optional;
 
 /** The moments from which a search may branch. It favours those that few runs have reached, and that it has tried least. */
 final class Frontier implements AutoCloseable {
@@ -54,10 +54,13 @@ final class Frontier implements AutoCloseable {
 
     synchronized void add(Node node) {
         if (nodes.size() >= MAX_NODES) {
-            nodes.stream().filter(other -> other.users == 0).max(Comparator.comparingLong(this::cost)).ifPresent(worst -> {
-                nodes.remove(worst);
-                worst.moment.close();
-            });
+            nodes.stream()
+                    .filter(other -> other.users == 0)
+                    .max(Comparator.comparingLong(this::cost))
+                    .ifPresent(worst -> {
+                        nodes.remove(worst);
+                        worst.moment.close();
+                    });
         }
         nodes.add(node);
     }
@@ -81,7 +84,9 @@ final class Frontier implements AutoCloseable {
     }
 
     private long cost(Node node) {
-        return cost(node.tries, node.signs.stream().mapToInt(runsThatReached::get).min().orElseThrow());
+        return cost(
+                node.tries,
+                node.signs.stream().mapToInt(runsThatReached::get).min().orElseThrow());
     }
 
     private static long cost(long tries, long commonness) {

@@ -1,22 +1,22 @@
 package dev.ramet.simulation.internal.exact;
 
-import dev.ramet.api.vm.Output;
-import java.util.HashMap;
-import java.util.Map;
-import java.net.Socket;
-import java.util.List;
-import java.net.InetAddress;
+import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.simulation.internal.run.ThreadedCommand;
+import dev.ramet.api.vm.Output;
 import dev.ramet.simulation.internal.run.Command;
-import java.net.ServerSocket;
+import dev.ramet.simulation.internal.run.ThreadedCommand;
+import dev.ramet.simulation.internal.run.WallClock;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import dev.ramet.api.Caller;
-import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.RametException;
-import dev.ramet.simulation.internal.run.WallClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,10 @@ final class HostCommands implements AutoCloseable {
         Map<String, String> all = new HashMap<>(caller.environment());
         all.putAll(variables);
         for (GroupSpec.Service service : system.services()) {
-            service.vm().ports().forEach(port -> all.put(Command.variableFor(service.name(), port), PublishedPort.LOOPBACK + ":" + trapPort()));
+            service.vm()
+                    .ports()
+                    .forEach(port -> all.put(
+                            Command.variableFor(service.name(), port), PublishedPort.LOOPBACK + ":" + trapPort()));
         }
         return new ThreadedCommand(arguments, system.directory(), all, new WallClock(), new Command.Listener() {
             @Override
@@ -50,8 +53,9 @@ final class HostCommands implements AutoCloseable {
             @Override
             public void exited(int status) {
                 if (reached.get()) {
-                    failed(RametException.invalid(
-                            "it runs on the host and calls the system, which an exact run does not allow; give it a \"service\" to run in"));
+                    failed(
+                            RametException.invalid(
+                                    "it runs on the host and calls the system, which an exact run does not allow; give it a \"service\" to run in"));
                 }
                 listener.exited(status);
             }

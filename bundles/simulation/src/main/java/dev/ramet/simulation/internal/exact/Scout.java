@@ -1,10 +1,9 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.ramet.simulation.internal.file.Plan;
+import java.util.HashSet;
 import java.util.List;
-import java.util.ArrayList;
+import java.util.Set;
 
 /** Watches one run of a search, and adds the moments in which it reaches something new to the frontier. */
 final class Scout implements ExactRun.Observer {

@@ -1,8 +1,8 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.regex.Pattern;
-import dev.ramet.simulation.internal.report.LogEntry;
 import dev.ramet.simulation.internal.report.Assertion;
+import dev.ramet.simulation.internal.report.LogEntry;
+import java.util.regex.Pattern;
 
 /** Something by which to tell that a run has come where no other has. */
 sealed interface Sign {
@@ -16,7 +16,11 @@ sealed interface Sign {
         private static final int COMPARED_CHARACTERS = 120;
 
         LogLine(LogEntry line) {
-            this(line.service(), VARYING.matcher(line.text().substring(0, Math.min(line.text().length(), COMPARED_CHARACTERS))).replaceAll("#"));
+            this(
+                    line.service(),
+                    VARYING.matcher(line.text()
+                                    .substring(0, Math.min(line.text().length(), COMPARED_CHARACTERS)))
+                            .replaceAll("#"));
         }
     }
 }

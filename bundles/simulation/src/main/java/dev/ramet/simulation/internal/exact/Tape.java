@@ -1,10 +1,11 @@
 package dev.ramet.simulation.internal.exact;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.exact.ExactMachine;
 import dev.ramet.api.exact.Order;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
-import dev.ramet.api.exact.ExactMachine;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,17 +1,17 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.zip.CRC32C;
-import dev.ramet.api.vm.Output;
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachine;
 import dev.ramet.api.exact.Happening;
+import dev.ramet.api.vm.Output;
+import dev.ramet.support.RawText;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import dev.ramet.support.RawText;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.math.BigDecimal;
-import dev.ramet.api.exact.ExactMachine;
+import java.util.zip.CRC32C;
 
 /** A line for each turn of a run: its time and what happened. Two runs part at their first lines that differ. */
 public final class Trace {
@@ -24,11 +24,14 @@ public final class Trace {
 
     void add(ExactMachine.Turn turn) {
         if (lines.size() == MAX_TURNS) {
-            throw RametException.exhausted("the run has taken " + MAX_TURNS + " turns, each for some output or other event");
+            throw RametException.exhausted(
+                    "the run has taken " + MAX_TURNS + " turns, each for some output or other event");
         }
         lines.add(new Line(
                 turn.nanos(),
-                turn.happenings().isEmpty() ? "a timer rang" : turn.happenings().stream().map(Trace::describe).collect(Collectors.joining("; "))));
+                turn.happenings().isEmpty()
+                        ? "a timer rang"
+                        : turn.happenings().stream().map(Trace::describe).collect(Collectors.joining("; "))));
     }
 
     /** With times in milliseconds from that zero. */
@@ -44,7 +47,8 @@ public final class Trace {
         if (same < 0) {
             return "all " + first.size() + " turns were alike, but the machine's memory was not at the end";
         }
-        return "the runs part in turn %d: first %s, and then %s".formatted(same + 1, lineAt(first, same), lineAt(second, same));
+        return "the runs part in turn %d: first %s, and then %s"
+                .formatted(same + 1, lineAt(first, same), lineAt(second, same));
     }
 
     private static String lineAt(List<String> lines, int index) {
@@ -56,7 +60,8 @@ public final class Trace {
             case Happening.Logged(String service, Output output) -> service + " logged " + excerpt(output.bytes());
             case Happening.Started(String service) -> service + " started";
             case Happening.Exited(String service, int status) -> service + " exited with " + status;
-            case Happening.Printed(int channel, Output output) -> "channel " + channel + " sent " + excerpt(output.bytes());
+            case Happening.Printed(int channel, Output output) ->
+                "channel " + channel + " sent " + excerpt(output.bytes());
             case Happening.Ended(int channel, int status) -> "channel " + channel + " ended with " + status;
             case Happening.Connected(int channel, String service, int port) ->
                 service + " opened channel " + channel + " to port " + port;

@@ -1,16 +1,17 @@
 package dev.ramet.simulation.internal.exact;
 
-import java.util.function.LongConsumer;
-import java.util.concurrent.Semaphore;
-import java.util.List;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+import dev.ramet.api.RametException;
 import dev.ramet.simulation.internal.run.Clock;
-import java.util.function.BooleanSupplier;
-import java.util.Set;
 import dev.ramet.support.Uninterruptible;
 import java.util.LinkedHashSet;
-import dev.ramet.api.RametException;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,8 @@ final class VirtualClock implements Clock {
                         .findFirst()
                         .orElse(null);
                 if (current == null) {
-                    long soonest = lanes.stream().mapToLong(lane -> lane.untilMs).min().orElseThrow();
+                    long soonest =
+                            lanes.stream().mapToLong(lane -> lane.untilMs).min().orElseThrow();
                     machine.accept(soonest == NEVER ? NEVER : zeroNanos + soonest * NANOS_PER_MS);
                 } else {
                     current.resumed.release();

@@ -1,12 +1,5 @@
 package dev.ramet.simulation.internal.file;
 
-import java.util.Set;
-
-import java.time.Duration;
-import java.util.function.Predicate;
-import dev.ramet.api.exact.Order;
-import java.util.Collections;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.sim.Fault;
@@ -16,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -25,7 +19,12 @@ import java.util.stream.Stream;
  * @param branches where other seeds take over, in a run that was found by exploring
  */
 public record Plan(
-        long seed, long durationMs, List<Fault> faults, List<Operation> operations, List<Replies> replies, List<Branch> branches) {
+        long seed,
+        long durationMs,
+        List<Fault> faults,
+        List<Operation> operations,
+        List<Replies> replies,
+        List<Branch> branches) {
     /** While a system is prepared. */
     public static final Plan NONE = new Plan(0, 0, List.of(), List.of(), List.of(), List.of());
 
@@ -88,14 +87,22 @@ public record Plan(
         Plan later = new Plan(
                 other.seed,
                 other.durationMs + ms,
-                other.faults.stream().map(fault -> startingAt(fault.startMs() + ms, fault)).toList(),
+                other.faults.stream()
+                        .map(fault -> startingAt(fault.startMs() + ms, fault))
+                        .toList(),
                 other.operations.stream()
                         .map(one -> new Operation(one.driver, one.id + ids, one.atMs + ms, one.operation, one.value))
                         .toList(),
                 other.replies,
                 List.of());
         return new Plan(
-                seed, durationMs, faults, operations, replies, Stream.concat(branches.stream(), Stream.of(new Branch(atNanos, later))).toList());
+                seed,
+                durationMs,
+                faults,
+                operations,
+                replies,
+                Stream.concat(branches.stream(), Stream.of(new Branch(atNanos, later)))
+                        .toList());
     }
 
     /** Without the faults and operations that fail the test, in any leg. */
@@ -106,7 +113,9 @@ public record Plan(
                 faults.stream().filter(kept).toList(),
                 operations.stream().filter(kept).toList(),
                 replies,
-                branches.stream().map(branch -> new Branch(branch.atNanos, branch.plan.keeping(kept))).toList());
+                branches.stream()
+                        .map(branch -> new Branch(branch.atNanos, branch.plan.keeping(kept)))
+                        .toList());
     }
 
     /** For an exact run. Each occasion has its own, so that leaving one operation out changes little in the others. */
@@ -115,7 +124,8 @@ public record Plan(
     }
 
     private static Fault startingAt(long startMs, Fault fault) {
-        return new Fault(fault.family(), fault.service(), fault.dependency(), startMs, fault.lengthMs(), fault.parameters());
+        return new Fault(
+                fault.family(), fault.service(), fault.dependency(), startMs, fault.lengthMs(), fault.parameters());
     }
 
     /** Each seed leaves out some families, so that a bug which needs several faults of one kind is found too. */

@@ -1,15 +1,14 @@
 package dev.ramet.simulation.internal.file;
 
-import java.util.Optional;
-import java.util.stream.Stream;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,11 +56,15 @@ public record Scenario(
 
     /** About how long the busiest driver has for each planned operation. */
     public Duration spacing() {
-        return duration.dividedBy(drivers.stream().mapToLong(driver -> Math.max(1, driver.count().most())).max().orElse(1));
+        return duration.dividedBy(drivers.stream()
+                .mapToLong(driver -> Math.max(1, driver.count().most()))
+                .max()
+                .orElse(1));
     }
 
     public boolean hasFamily(String name) {
-        return faults.families().stream().anyMatch(family -> family.choice().name().equals(name));
+        return faults.families().stream()
+                .anyMatch(family -> family.choice().name().equals(name));
     }
 
     public Stream<Step> allChecks() {

@@ -1,17 +1,16 @@
 package dev.ramet.simulation.internal.file;
 
-import dev.ramet.support.syntax.Quantities;
-import dev.ramet.api.hypervisor.Lockstepping;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.StandIn;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.compose.Value;
 import dev.ramet.support.Json;
+import dev.ramet.support.syntax.Quantities;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

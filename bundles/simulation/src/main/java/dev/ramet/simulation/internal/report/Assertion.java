@@ -1,10 +1,9 @@
 package dev.ramet.simulation.internal.report;
 
-import java.util.Locale;
-
 import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**

@@ -1,9 +1,8 @@
 package dev.ramet.simulation.internal.report;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.support.StoredFormat;
@@ -47,7 +46,14 @@ public record RunManifest(
      * @param pinned whether the user chose the snapshot
      * @param exact the id of an exact run's snapshot; null for any other run
      */
-    public record Subject(String name, String file, String digest, String snapshot, boolean pinned, String memoryMode, @Nullable String exact) {
+    public record Subject(
+            String name,
+            String file,
+            String digest,
+            String snapshot,
+            boolean pinned,
+            String memoryMode,
+            @Nullable String exact) {
         public Subject {
             Stream.of(name, file, digest, snapshot, memoryMode).forEach(Objects::requireNonNull);
         }
@@ -68,7 +74,8 @@ public record RunManifest(
 
     /** The same run, of which the harness has found that it cannot be trusted. */
     public RunManifest withError(String why) {
-        return new RunManifest(subject, plan, violations, passed, assertions, digest, why, untested, faults, phases, freshMs, tookMs);
+        return new RunManifest(
+                subject, plan, violations, passed, assertions, digest, why, untested, faults, phases, freshMs, tookMs);
     }
 
     public SeedResult result(Path file) {
@@ -82,7 +89,16 @@ public record RunManifest(
             verdict = SeedResult.Verdict.INCONCLUSIVE;
             why = untested;
         }
-        return new SeedResult(plan.seed(), verdict, violations, why, plan.legs().flatMap(leg -> leg.faults().stream()).toList(), freshMs, tookMs, file, digest);
+        return new SeedResult(
+                plan.seed(),
+                verdict,
+                violations,
+                why,
+                plan.legs().flatMap(leg -> leg.faults().stream()).toList(),
+                freshMs,
+                tookMs,
+                file,
+                digest);
     }
 
     private static void addExactFields(ObjectNode formatOne) {

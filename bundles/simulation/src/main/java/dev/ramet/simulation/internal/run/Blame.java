@@ -1,17 +1,17 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.sim.Driver;
-import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.RametException;
-import java.util.Set;
-import java.util.stream.LongStream;
-import dev.ramet.support.Cancellation;
-import java.util.List;
-import java.util.LinkedHashSet;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.sim.Driver;
 import dev.ramet.simulation.internal.file.Scenario;
-import java.util.ArrayList;
 import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.simulation.internal.report.LedgerEntry;
+import dev.ramet.support.Cancellation;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
 
 /**
  * Finds the operations that broke a safety property, for a check on the host that names none. It looks for the shortest
@@ -40,15 +40,21 @@ record Blame(Checker checker, Scenario.Step check) {
             }
         }
         boolean isSure = low < times.length - 1 || isSeenBy(times[low], violation);
-        return isSure ? new SeedResult.Violation(violation.property(), violation.message(), at(times[low], history)) : violation;
+        return isSure
+                ? new SeedResult.Violation(violation.property(), violation.message(), at(times[low], history))
+                : violation;
     }
 
     private boolean isSeenBy(long timeMs, SeedResult.Violation violation) {
         Checker earlier = new Checker(
                 checker.setting(),
                 checker.plugins(),
-                () -> checker.history().get().stream().filter(entry -> entry.timeMs() <= timeMs).toList(),
-                () -> checker.ledger().get().stream().filter(entry -> entry.timeMs() <= timeMs).toList());
+                () -> checker.history().get().stream()
+                        .filter(entry -> entry.timeMs() <= timeMs)
+                        .toList(),
+                () -> checker.ledger().get().stream()
+                        .filter(entry -> entry.timeMs() <= timeMs)
+                        .toList());
         try {
             return earlier.once(check).contains(violation);
         } catch (RametException e) {
@@ -62,7 +68,8 @@ record Blame(Checker checker, Scenario.Step check) {
         Set<SeedResult.OperationId> underWay = new LinkedHashSet<>();
         List<SeedResult.OperationId> ended = new ArrayList<>();
         history.stream().takeWhile(entry -> entry.timeMs() <= timeMs).forEach(entry -> {
-            SeedResult.OperationId id = new SeedResult.OperationId(entry.driver(), entry.id().asText());
+            SeedResult.OperationId id =
+                    new SeedResult.OperationId(entry.driver(), entry.id().asText());
             if (entry.type() == Driver.Type.INVOKE) {
                 underWay.add(id);
             } else if (underWay.remove(id) && entry.timeMs() == timeMs) {

@@ -1,32 +1,36 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.concurrent.TimeUnit;
-import java.util.List;
-import dev.ramet.api.sim.Check;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
-import dev.ramet.support.RawText;
-import java.util.function.Supplier;
-import dev.ramet.api.RametException;
-import dev.ramet.simulation.internal.file.Scenario;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.ramet.simulation.internal.report.HistoryEntry;
-import dev.ramet.simulation.internal.check.Linearizability;
-import dev.ramet.support.Json;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.concurrent.FutureTask;
-import dev.ramet.api.service.SeedResult;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.ExecutionException;
+import dev.ramet.api.RametException;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.sim.Check;
+import dev.ramet.simulation.internal.check.Linearizability;
+import dev.ramet.simulation.internal.file.Scenario;
+import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.simulation.internal.report.LedgerEntry;
+import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs checks on a history and a ledger. One that cannot give a verdict fails the harness, unless it is about liveness. */
-record Checker(Child.Setting setting, Plugins plugins, Supplier<List<HistoryEntry>> history, Supplier<List<LedgerEntry>> ledger) {
+record Checker(
+        Child.Setting setting,
+        Plugins plugins,
+        Supplier<List<HistoryEntry>> history,
+        Supplier<List<LedgerEntry>> ledger) {
     private static final int MAX_MESSAGES = 20;
     private static final long RETRY_PAUSE_MS = 500;
 
@@ -77,7 +81,8 @@ record Checker(Child.Setting setting, Plugins plugins, Supplier<List<HistoryEntr
         return switch (check.code()) {
             case Scenario.Code.Command command -> byCommand(check, command);
             case Scenario.Code.Java(String name) -> byService(check, plugins.check(name));
-            case Scenario.Code.Linearizable _ -> Linearizability.violations(check.name(), history.get(), check.timeout());
+            case Scenario.Code.Linearizable _ ->
+                Linearizability.violations(check.name(), history.get(), check.timeout());
         };
     }
 
@@ -111,7 +116,8 @@ record Checker(Child.Setting setting, Plugins plugins, Supplier<List<HistoryEntr
         return history.get().stream()
                 .filter(entry -> ids.contains(entry.id().asText())
                         && verdict.path("driver").asText(entry.driver()).equals(entry.driver()))
-                .map(entry -> new SeedResult.OperationId(entry.driver(), entry.id().asText()))
+                .map(entry ->
+                        new SeedResult.OperationId(entry.driver(), entry.id().asText()))
                 .distinct()
                 .limit(MAX_MESSAGES)
                 .toList();

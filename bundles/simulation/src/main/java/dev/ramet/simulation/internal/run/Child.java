@@ -1,17 +1,18 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.vm.Output;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
-import java.util.Map;
+import dev.ramet.api.vm.Output;
+import dev.ramet.simulation.internal.file.Scenario;
+import dev.ramet.support.RawText;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.io.ByteArrayOutputStream;
-import java.util.OptionalInt;
-import dev.ramet.support.RawText;
-import java.nio.ByteBuffer;
-import dev.ramet.simulation.internal.file.Scenario;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A user's command, on the host or in a service, whose output is read line by line. */
 public final class Child implements AutoCloseable {
@@ -21,7 +22,13 @@ public final class Child implements AutoCloseable {
     /** Where commands run, and what they are told. */
     public record Setting(Stage stage, Map<String, String> variables) {
         public Setting(Stage stage, Scenario scenario) {
-            this(stage, Map.of("RAMET_SEED", "" + stage.seed(), "RAMET_DURATION_MS", "" + scenario.duration().toMillis()));
+            this(
+                    stage,
+                    Map.of(
+                            "RAMET_SEED",
+                            "" + stage.seed(),
+                            "RAMET_DURATION_MS",
+                            "" + scenario.duration().toMillis()));
         }
     }
 
@@ -39,7 +46,8 @@ public final class Child implements AutoCloseable {
         try (Child child = new Child((Scenario.Code.Command) step.code(), setting, _ -> {})) {
             child.closeInput();
             int status = child.await(step.timeout())
-                    .orElseThrow(() -> new RametException("it did not end within " + step.timeout().toSeconds() + " s"));
+                    .orElseThrow(() -> new RametException(
+                            "it did not end within " + step.timeout().toSeconds() + " s"));
             if (status != 0) {
                 throw new RametException("it ended with status " + status + child.errors());
             }

@@ -1,13 +1,13 @@
 package dev.ramet.simulation.internal.run;
 
+import dev.ramet.api.network.Protocol;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
-import java.util.TreeMap;
-import java.util.Map;
 import java.util.List;
-import dev.ramet.api.network.PublishedPort;
 import java.util.Locale;
-import dev.ramet.api.network.Protocol;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A user's command that has been started. No method blocks. */
 public interface Command {
@@ -31,9 +31,10 @@ public interface Command {
 
     static ProcessSpec process(List<String> arguments, Map<String, String> variables) {
         return ProcessSpec.of(arguments)
-                .withEnvironment(new TreeMap<>(variables).entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + entry.getValue())
-                        .toList())
+                .withEnvironment(new TreeMap<>(variables)
+                        .entrySet().stream()
+                                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                                .toList())
                 .withInput(true);
     }
 

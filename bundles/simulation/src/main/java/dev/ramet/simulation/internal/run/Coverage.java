@@ -1,6 +1,5 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.RametException;
 import java.util.Optional;
 
 /** Whether a run's operations and faults really met, whatever its plan said. */

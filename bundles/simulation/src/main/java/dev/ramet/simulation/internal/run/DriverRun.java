@@ -1,15 +1,11 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.function.LongSupplier;
-import java.util.function.BooleanSupplier;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Driver;
-import dev.ramet.api.sim.Testbed;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.support.Json;
@@ -19,11 +15,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one driver to its end. It is given one planned operation at a time, or makes up its own. */
@@ -50,8 +45,8 @@ record DriverRun(Scenario.Workload driver, Schedule schedule, History history, S
         try (Child child = new Child(command, setting, this::take)) {
             driver.step().service().ifPresent(service -> stage.spareUntil(service, child::hasSpoken));
             issue(
-                    operation -> child.write(
-                            Journal.joined(List.of(new Request(operation.id(), operation.operation(), operation.value())))),
+                    operation -> child.write(Journal.joined(
+                            List.of(new Request(operation.id(), operation.operation(), operation.value())))),
                     child::hasEnded,
                     () -> child.await(Duration.ZERO).ifPresent(status -> {
                         throw new RametException(
@@ -95,7 +90,7 @@ record DriverRun(Scenario.Workload driver, Schedule schedule, History history, S
                                 .uncaughtExceptionHandler((own, cause) -> {
                                     if (!own.isInterrupted()) {
                                         failure.set(cause);
-stage.clock().announce();
+                                        stage.clock().announce();
                                     }
                                 })
                                 .unstarted(() -> perform(code, operation));
@@ -144,7 +139,9 @@ stage.clock().announce();
         Duration timeout = driver.step().timeout();
         while (history.isUnderWay(name(), id)) {
             stage.clock()
-                    .await(() -> hasEnded.getAsBoolean() || !history.isUnderWay(name(), id), history.nextExpiryMs(name(), timeout));
+                    .await(
+                            () -> hasEnded.getAsBoolean() || !history.isUnderWay(name(), id),
+                            history.nextExpiryMs(name(), timeout));
             // A command may answer its last operation and then end, so the two are looked at in the other order.
             if (hasEnded.getAsBoolean() && history.isUnderWay(name(), id)) {
                 requireAlive.run();

@@ -1,11 +1,11 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.HashMap;
 import dev.ramet.api.network.LinkCondition;
 import dev.ramet.api.sim.FaultFamily;
-import java.util.Map;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** The faults that are in force on each edge. They add up. */

@@ -1,44 +1,45 @@
 package dev.ramet.simulation.internal.run;
 
-import org.apache.hc.core5.net.PercentCodec;
-import org.apache.hc.core5.http.HttpVersion;
-import org.apache.hc.core5.http.Header;
-import java.util.Map;
-import org.apache.hc.core5.http.ContentLengthStrategy;
-import java.io.InputStream;
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.hc.core5.http.HttpVersion;
-import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
-import java.util.Locale;
-import dev.ramet.simulation.internal.file.Scenario;
-import org.apache.hc.core5.http.ClassicHttpRequest;
-import java.util.HashMap;
-import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
-import org.apache.hc.core5.http.HttpException;
-import org.apache.hc.core5.http.Header;
-import dev.ramet.simulation.internal.file.Plan;
-import java.io.IOException;
-import dev.ramet.simulation.internal.file.Bounds;
-import java.util.Optional;
-import java.io.OutputStream;
-import org.apache.hc.core5.http.impl.io.DefaultHttpRequestParser;
-import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
-import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.impl.io.SessionOutputBufferImpl;
-import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
-import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
-import org.apache.hc.core5.http.impl.io.DefaultHttpResponseWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ramet.simulation.internal.file.Bounds;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.report.LedgerEntry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentLengthStrategy;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpVersion;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
+import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
+import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
+import org.apache.hc.core5.http.impl.io.DefaultHttpRequestParser;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseWriter;
+import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
+import org.apache.hc.core5.http.impl.io.SessionOutputBufferImpl;
+import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+import org.apache.hc.core5.net.PercentCodec;
 
 /** Plays the outside hosts, on connections that others accept for it. */
 public final class FakeWorld {
     private static final int KEPT_BODY_BYTES = 64 * 1024;
     private static final int BUFFER_BYTES = 8192;
-    private static final Http1Config LIMITS =
-            Http1Config.custom().setMaxLineLength(64 * 1024).setMaxHeaderCount(200).build();
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setMaxLineLength(64 * 1024)
+            .setMaxHeaderCount(200)
+            .build();
 
     /** A service's connection to a port of the world. */
     public record Connection(String service, int port, InputStream in, OutputStream out) {}
@@ -90,7 +91,8 @@ public final class FakeWorld {
             return false;
         }
         boolean keepAlive = !HttpVersion.HTTP_1_0.equals(request.getVersion())
-                && Stream.of(request.getHeaders("Connection")).noneMatch(header -> header.getValue().equalsIgnoreCase("close"));
+                && Stream.of(request.getHeaders("Connection"))
+                        .noneMatch(header -> header.getValue().equalsIgnoreCase("close"));
         byte[] content = reply.body().getBytes(UTF_8);
         boolean bodiless = reply.status() == 204 || reply.status() == 304;
         ClassicHttpResponse head = new BasicClassicHttpResponse(reply.status());
@@ -106,7 +108,8 @@ public final class FakeWorld {
     private synchronized Scenario.Reply record(Connection connection, ClassicHttpRequest request, String body) {
         Map<String, String> headers = new HashMap<>();
         for (Header header : request.getHeaders()) {
-            headers.merge(header.getName().toLowerCase(Locale.ROOT), header.getValue(), (one, next) -> one + ", " + next);
+            headers.merge(
+                    header.getName().toLowerCase(Locale.ROOT), header.getValue(), (one, next) -> one + ", " + next);
         }
         String host = headers.getOrDefault("host", "").toLowerCase(Locale.ROOT).replaceFirst("\\.?(:[0-9]*)?$", "");
         List<Scenario.Route> own = routes.stream()
@@ -163,7 +166,8 @@ public final class FakeWorld {
         return items.get(Math.floorMod(turn, items.size()));
     }
 
-    private static void send(ClassicHttpResponse head, byte[] body, OutputStream out) throws IOException, HttpException {
+    private static void send(ClassicHttpResponse head, byte[] body, OutputStream out)
+            throws IOException, HttpException {
         SessionOutputBufferImpl buffer = new SessionOutputBufferImpl(BUFFER_BYTES);
         new DefaultHttpResponseWriter().write(head, buffer, out);
         buffer.write(body, out);

@@ -1,8 +1,7 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.exact.ExactMachines;
-
 import dev.ramet.api.Caller;
+import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
 import dev.ramet.api.service.Events;
@@ -13,7 +12,14 @@ import java.util.UUID;
 
 /** What the runs of one command work with. */
 public record Harness(
-        Groups groups, Vms vms, Snapshots snapshots, Networks networks, Events events, ExactMachines machines, Plugins plugins, Caller caller) {
+        Groups groups,
+        Vms vms,
+        Snapshots snapshots,
+        Networks networks,
+        Events events,
+        ExactMachines machines,
+        Plugins plugins,
+        Caller caller) {
     /** A name for a group that this daemon is about to own. */
     static String newGroupName(String stem) {
         return "sim-" + stem + "-" + UUID.randomUUID().toString().substring(0, 8);

@@ -1,9 +1,8 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.service.SeedResult;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
+import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.sim.Driver;
 import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.support.Json;
@@ -13,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 
 /** What the drivers did. Each invocation gets exactly one completion, which is {@code info} if none came in time. */
 final class History {
@@ -38,7 +36,7 @@ final class History {
             throw RametException.invalid("it invoked the operation " + id + " while that was under way");
         }
         lines.add(new HistoryEntry(begun.sinceMs(), driver, id, Driver.Type.INVOKE, operation, value));
-        }
+    }
 
     synchronized boolean isUnderWay(String driver, JsonNode id) {
         return open.containsKey(keyOf(driver, id));

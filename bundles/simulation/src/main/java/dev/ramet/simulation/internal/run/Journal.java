@@ -1,11 +1,11 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.stream.Collectors;
-import dev.ramet.support.RawText;
+import dev.ramet.api.RametException;
 import dev.ramet.support.Json;
+import dev.ramet.support.RawText;
 import java.util.ArrayList;
 import java.util.List;
-import dev.ramet.api.RametException;
+import java.util.stream.Collectors;
 
 /** Records that become lines of JSON, up to a size that keeps a runaway driver or service from filling the daemon. */
 final class Journal<T extends Record> {

@@ -1,28 +1,28 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import dev.ramet.api.service.Networks;
-import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.Progress;
-import dev.ramet.api.sim.FaultFamily;
-import java.nio.file.Path;
 import dev.ramet.api.RametException;
-import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.simulation.internal.file.Scenario;
-import java.util.HashMap;
-import java.util.SortedMap;
-import dev.ramet.api.vm.Vm;
 import dev.ramet.api.group.GroupInfo;
-import java.time.Duration;
-import java.util.Optional;
-import dev.ramet.api.vm.Signals;
-import java.util.function.Consumer;
 import dev.ramet.api.network.LinkCondition;
-import java.util.TreeMap;
-import java.util.Set;
+import dev.ramet.api.service.Networks;
+import dev.ramet.api.sim.FaultFamily;
+import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.api.vm.VmInfo;
+import dev.ramet.simulation.internal.file.Scenario;
+import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.support.Timeouts;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A running group of VMs, and what faults have done to it. */
 final class LiveSystem implements Stage {
@@ -42,11 +42,14 @@ final class LiveSystem implements Stage {
         directory = file.system().directory();
         group.vms().stream()
                 .filter(vm -> vm.pid() != null)
-                .forEach(vm -> vms.put(vm.labels().getOrDefault(GroupInfo.SERVICE_LABEL, vm.name()), harness.vms().get(vm.id())));
+                .forEach(vm -> vms.put(
+                        vm.labels().getOrDefault(GroupInfo.SERVICE_LABEL, vm.name()),
+                        harness.vms().get(vm.id())));
         hostVariables = new HashMap<>(harness.caller().environment());
         hostVariables.put("RAMET_GROUP", group.name());
-        vms.forEach((service, vm) ->
-                vm.info().ports().forEach(port -> hostVariables.put(Command.variableFor(service, port), port.hostSide())));
+        vms.forEach((service, vm) -> vm.info()
+                .ports()
+                .forEach(port -> hostVariables.put(Command.variableFor(service, port), port.hostSide())));
     }
 
     @Override
@@ -75,7 +78,9 @@ final class LiveSystem implements Stage {
         String service = command.service();
         if (service != null) {
             return new ThreadedCommand(
-                    vm(service).exec(Command.process(command.arguments(), variables), Vm.Place.CONTAINER), clock, listener);
+                    vm(service).exec(Command.process(command.arguments(), variables), Vm.Place.CONTAINER),
+                    clock,
+                    listener);
         }
         Map<String, String> all = new HashMap<>(hostVariables);
         all.putAll(variables);
@@ -145,7 +150,8 @@ final class LiveSystem implements Stage {
         } catch (RametException e) {
             // One that is crashing is a finding, and takes a moment to be recorded as such.
             clock.sleep(Timeouts.seconds(1).toMillis());
-            if (Stream.of(edge.one(), edge.other()).allMatch(end -> !down.contains(end) && ending(end).isEmpty())) {
+            if (Stream.of(edge.one(), edge.other())
+                    .allMatch(end -> !down.contains(end) && ending(end).isEmpty())) {
                 throw e;
             }
         }

@@ -1,12 +1,12 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.simulation.internal.report.LogEntry;
 import dev.ramet.api.service.SeedResult;
-import java.util.List;
-import dev.ramet.simulation.internal.report.RunManifest;
-import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.simulation.internal.report.LedgerEntry;
+import dev.ramet.simulation.internal.report.LogEntry;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.report.RunManifest;
+import java.util.List;
 
 /** What a run came to, before it is stored. */
 public record Outcome(RunManifest manifest, List<HistoryEntry> history, List<LedgerEntry> ledger, List<LogEntry> logs) {

@@ -1,15 +1,14 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.function.Predicate;
-import java.util.Optional;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.sim.Check;
 import dev.ramet.api.sim.Driver;
 import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.simulation.internal.file.Scenario;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The fault families, drivers and checks that were registered when a command began. */
 public record Plugins(List<FaultFamily> families, List<Driver> drivers, List<Check> checks) {

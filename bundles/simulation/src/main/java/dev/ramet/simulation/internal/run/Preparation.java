@@ -1,18 +1,14 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.sim.FaultFamily;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.sim.FaultFamily;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
-import dev.ramet.support.Digests;
-import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
 import java.io.File;
 import java.nio.file.Path;
@@ -115,8 +111,8 @@ public record Preparation(Harness harness, SimFile file) {
         Undeclared undeclared = new Undeclared();
         List<Scenario.Route> routes = file.scenario().world();
         try (Refusals refusals = new Refusals(harness.events(), system, name, undeclared);
-                WorldServers world =
-                        new WorldServers(routes, new FakeWorld(routes, new Schedule(Plan.NONE, clock, false), clock, undeclared));
+                WorldServers world = new WorldServers(
+                        routes, new FakeWorld(routes, new Schedule(Plan.NONE, clock, false), clock, undeclared));
                 Undo afterwards = new Undo()) {
             GroupSpec spec = system.withName(name)
                     .map(service ->
@@ -131,5 +127,4 @@ public record Preparation(Harness harness, SimFile file) {
             harness.groups().snapshot(name, tag);
         }
     }
-
 }

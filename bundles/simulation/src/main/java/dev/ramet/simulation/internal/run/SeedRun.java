@@ -1,23 +1,23 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.vm.Output;
-import java.util.HashMap;
-import dev.ramet.api.vm.OutputReader;
-import dev.ramet.support.Undo;
-import java.util.Map;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.api.vm.Vm;
-import dev.ramet.api.group.GroupInfo;
-import java.util.List;
-import dev.ramet.api.network.PublishedPort;
-import java.time.Duration;
 import dev.ramet.api.group.CopySpec;
-import java.util.Optional;
-import dev.ramet.simulation.internal.report.RunManifest;
-import dev.ramet.api.service.SeedResult;
-import dev.ramet.simulation.internal.report.RunFolder;
-import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.StandIn;
+import dev.ramet.api.service.SeedResult;
+import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.Vm;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.SimFile;
+import dev.ramet.simulation.internal.report.RunFolder;
+import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.support.Undo;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Runs one plan on a fresh copy of a group of VMs. */
 public final class SeedRun {

@@ -1,21 +1,21 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.vm.Output;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import dev.ramet.simulation.internal.report.LogEntry;
-import java.util.Map;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.io.ByteArrayOutputStream;
-import java.util.Deque;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayDeque;
 
+import dev.ramet.api.vm.Output;
+import dev.ramet.simulation.internal.report.LogEntry;
 import dev.ramet.support.Lines;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The latest lines of each service, with the times at which they began. */
 public final class ServiceLogs {
@@ -34,8 +34,13 @@ public final class ServiceLogs {
         List<LogEntry> ended = new ArrayList<>();
         Source source = new Source(service, output.stream());
         for (byte[] piece : Lines.of(output.bytes())) {
-            Unfinished line = unfinished.computeIfAbsent(source, _ -> new Unfinished(timeMs, new ByteArrayOutputStream()));
-            line.bytes().write(piece, 0, Math.min(piece.length, MAX_LINE_BYTES - line.bytes().size()));
+            Unfinished line =
+                    unfinished.computeIfAbsent(source, _ -> new Unfinished(timeMs, new ByteArrayOutputStream()));
+            line.bytes()
+                    .write(
+                            piece,
+                            0,
+                            Math.min(piece.length, MAX_LINE_BYTES - line.bytes().size()));
             if (piece[piece.length - 1] == '\n') {
                 unfinished.remove(source);
                 ended.add(entry(source, line));
@@ -74,6 +79,7 @@ public final class ServiceLogs {
     }
 
     private static LogEntry entry(Source source, Unfinished line) {
-        return new LogEntry(line.timeMs(), source.service(), line.bytes().toString(UTF_8).stripTrailing());
+        return new LogEntry(
+                line.timeMs(), source.service(), line.bytes().toString(UTF_8).stripTrailing());
     }
 }

@@ -1,13 +1,12 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.function.BooleanSupplier;
-
-import java.time.Duration;
-import java.util.Set;
-import java.util.Map;
 import dev.ramet.api.sim.Testbed;
 import dev.ramet.simulation.internal.file.Scenario;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** A running system as the harness sees it, whether its services are VMs or containers of one exact machine. */
 public interface Stage extends Testbed {

@@ -1,21 +1,21 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.api.vm.Output;
-import java.io.Closeable;
-import java.util.concurrent.ExecutorService;
-import java.util.Map;
-import java.io.InputStream;
-import java.util.List;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.Optional;
-import dev.ramet.support.Timeouts;
-import dev.ramet.api.vm.Attachment;
-import java.nio.file.Path;
-import java.nio.ByteBuffer;
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.Attachment;
+import dev.ramet.api.vm.Output;
+import dev.ramet.support.Timeouts;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** A command on the host or in a VM, whose streams are served by threads of its own. */
 public final class ThreadedCommand implements Command {
@@ -34,7 +34,8 @@ public final class ThreadedCommand implements Command {
     private final Runnable kill;
 
     /** On the host, with no other variables than these. */
-    public ThreadedCommand(List<String> arguments, Path directory, Map<String, String> variables, Clock clock, Listener listener) {
+    public ThreadedCommand(
+            List<String> arguments, Path directory, Map<String, String> variables, Clock clock, Listener listener) {
         this.clock = clock;
         this.listener = listener;
         Process process = onHost(arguments, directory, variables);

@@ -1,30 +1,29 @@
 package dev.ramet.simulation.internal.run;
 
-import dev.ramet.support.Timeouts;
-
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import dev.ramet.api.sim.FaultFamily;
-import java.lang.System.Logger;
-import java.util.LinkedHashSet;
-import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.api.RametException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.ramet.api.sim.Fault;
-import dev.ramet.simulation.internal.report.HistoryEntry;
-import dev.ramet.support.Cancellation;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.simulation.internal.report.Assertion;
-import java.lang.System.Logger.Level;
-import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.api.service.SeedResult;
-import java.util.TreeMap;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import dev.ramet.api.sim.Fault;
+import dev.ramet.api.sim.FaultFamily;
+import dev.ramet.simulation.internal.file.Plan;
+import dev.ramet.simulation.internal.file.Scenario;
+import dev.ramet.simulation.internal.report.Assertion;
+import dev.ramet.simulation.internal.report.HistoryEntry;
 import dev.ramet.simulation.internal.report.LedgerEntry;
+import dev.ramet.simulation.internal.report.RunManifest;
+import dev.ramet.support.Cancellation;
+import dev.ramet.support.Timeouts;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one plan through a fresh system: set-up checks, drivers under faults, safety checks, healing, liveness checks. */
 public final class Trial {
@@ -78,7 +77,8 @@ public final class Trial {
 
     public void exercise(Stage stage) {
         freshMs = elapsedMs();
-        Checker checker = new Checker(new Child.Setting(stage, scenario), plugins, history.lines::all, world.ledger::all);
+        Checker checker =
+                new Checker(new Child.Setting(stage, scenario), plugins, history.lines::all, world.ledger::all);
         check(Scenario.Phase.SETUP, checker::once);
         if (!violations.isEmpty()) {
             return;
@@ -89,11 +89,15 @@ public final class Trial {
         stage.services().forEach(service -> stage.ending(service).ifPresent(how -> noteCrash(stage, service, how)));
         phase("safety", () -> check(Scenario.Phase.SAFETY, checker::once));
         judged.add(RECOVERY);
-        phase("heal", () -> clock.inParallel(stage.services().stream()
-                .<Runnable>map(service -> () -> awaitRecovery(stage, service))
-                .toList()));
+        phase(
+                "heal",
+                () -> clock.inParallel(stage.services().stream()
+                        .<Runnable>map(service -> () -> awaitRecovery(stage, service))
+                        .toList()));
         if (violations.stream().noneMatch(violation -> violation.property().equals(RECOVERY))) {
-            phase("liveness", () -> check(Scenario.Phase.LIVENESS, step -> checker.untilItPasses(step, scenario.recovery())));
+            phase(
+                    "liveness",
+                    () -> check(Scenario.Phase.LIVENESS, step -> checker.untilItPasses(step, scenario.recovery())));
         }
         blame(checker);
     }
@@ -116,7 +120,8 @@ public final class Trial {
     }
 
     /** The function makes a digest of the rest, if the run has one. */
-    public Outcome outcome(RunManifest.Subject subject, List<Assertion> assertions, Function<byte[], @Nullable String> digest) {
+    public Outcome outcome(
+            RunManifest.Subject subject, List<Assertion> assertions, Function<byte[], @Nullable String> digest) {
         if (Thread.currentThread().isInterrupted()) {
             throw new RametException("cancelled");
         }
@@ -132,7 +137,8 @@ public final class Trial {
                 all,
                 List.copyOf(judged),
                 assertions,
-                digest.apply(Journal.joined(Stream.<Record>concat(operations.stream(), calls.stream()).toList())),
+                digest.apply(Journal.joined(Stream.<Record>concat(operations.stream(), calls.stream())
+                        .toList())),
                 error,
                 scenario.drivers().isEmpty() ? null : coverage.gap().orElse(null),
                 faults,
@@ -161,9 +167,12 @@ public final class Trial {
             new DriverRun(driver, schedule, history, setting.stage()).run(setting, plugins);
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
-            // A service that crashes takes its driver along, and is reported as that. Its own end is known a moment later.
+            // A service that crashes takes its driver along, and is reported as that. Its own end is known a moment
+            // later.
             String service = driver.step().service().orElseThrow(() -> e);
-            if (!clock.await(() -> setting.stage().ending(service).isPresent(), clock.nowMs() + Timeouts.seconds(1).toMillis())) {
+            if (!clock.await(
+                    () -> setting.stage().ending(service).isPresent(),
+                    clock.nowMs() + Timeouts.seconds(1).toMillis())) {
                 throw e;
             }
         }
@@ -174,11 +183,12 @@ public final class Trial {
     private void strikeAll(Stage stage) {
         Plan leg = schedule.leg();
         List<Runnable> lanes = new ArrayList<>();
-        leg.faults().forEach(fault -> lanes.add(() -> {
-            if (schedule.reaches(fault.startMs(), leg)) {
-                strikeInTurn(fault, stage);
-            }
-        }));
+        leg.faults()
+                .forEach(fault -> lanes.add(() -> {
+                    if (schedule.reaches(fault.startMs(), leg)) {
+                        strikeInTurn(fault, stage);
+                    }
+                }));
         lanes.add(() -> {
             if (!schedule.reaches(leg.durationMs(), leg)) {
                 strikeAll(stage);
@@ -206,14 +216,16 @@ public final class Trial {
             FaultFamily.Healing healing = plugins.family(fault.family()).inject(fault, stage);
             clock.sleepUntil(began + fault.lengthMs());
             // No plan can aim at the operations of drivers that make up their own, so the fault waits for one.
-            if (scenario.drivers().stream().allMatch(driver -> driver.operations().isEmpty())
+            if (scenario.drivers().stream()
+                            .allMatch(driver -> driver.operations().isEmpty())
                     && coverage.awaitOperation(operationsBefore)) {
                 clock.sleep(fault.lengthMs());
             }
             healing.heal();
         } catch (RametException e) {
             // A service that has crashed is reported as that.
-            if (Thread.currentThread().isInterrupted() || stage.ending(fault.service()).isEmpty()) {
+            if (Thread.currentThread().isInterrupted()
+                    || stage.ending(fault.service()).isEmpty()) {
                 throw new RametException("the fault " + fault.label() + ": " + e.getMessage(), e);
             }
         }
@@ -258,7 +270,8 @@ public final class Trial {
                         .filter(violation -> violation.property().equals(check.name()))
                         .findFirst()
                         .filter(violation -> violation.operations().isEmpty())
-                        .ifPresent(first -> violations.set(violations.indexOf(first), new Blame(checker, check).of(first)));
+                        .ifPresent(first ->
+                                violations.set(violations.indexOf(first), new Blame(checker, check).of(first)));
             }
         }
     }

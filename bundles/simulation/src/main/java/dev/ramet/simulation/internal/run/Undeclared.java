@@ -1,9 +1,9 @@
 package dev.ramet.simulation.internal.run;
 
 import dev.ramet.support.RawText;
-import java.util.Set;
-import java.util.List;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** What the services tried to reach beyond each other and the fake world. */
 public final class Undeclared {

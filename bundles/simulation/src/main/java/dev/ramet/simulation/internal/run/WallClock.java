@@ -1,12 +1,12 @@
 package dev.ramet.simulation.internal.run;
 
-import java.time.Duration;
-import dev.ramet.support.Parallel;
-import java.util.function.BooleanSupplier;
-import java.util.List;
 import dev.ramet.support.Changes;
-import java.util.concurrent.atomic.AtomicLong;
+import dev.ramet.support.Parallel;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** The host's time. */
 public final class WallClock implements Clock {

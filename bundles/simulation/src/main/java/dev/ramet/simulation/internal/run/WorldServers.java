@@ -1,18 +1,18 @@
 package dev.ramet.simulation.internal.run;
 
-import java.util.HashMap;
-import java.util.concurrent.ExecutorService;
-import dev.ramet.simulation.internal.file.Scenario;
-import java.util.Map;
-import java.net.Socket;
-import java.util.List;
-import java.net.InetAddress;
-import dev.ramet.api.network.PublishedPort;
-import java.io.IOException;
-import java.net.ServerSocket;
 import dev.ramet.api.RametException;
-import java.util.concurrent.Executors;
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.StandIn;
+import dev.ramet.simulation.internal.file.Scenario;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
