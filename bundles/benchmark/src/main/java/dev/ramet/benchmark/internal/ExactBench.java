@@ -75,7 +75,7 @@ record ExactBench(Rig rig, Path folder, int runs) {
                         wall.median(),
                         "ms",
                         "its own time",
-                        Duration.ofMinutes(10).toMillis())
+                        (double) Duration.ofMinutes(10).toMillis())
                 .atMost(0.1));
     }
 
@@ -95,7 +95,7 @@ record ExactBench(Rig rig, Path folder, int runs) {
                         .on("the default"),
                 Report.amount("exact seeds that show it", 100.0 * found.size() / RACE_SEEDS, "%")
                         .within("some", !found.isEmpty()),
-                Report.amount("replays of the first that show it", again, "of 20")
+                Report.amount("replays of the first that show it", (double) again, "of 20")
                         .within("all", again == 20));
     }
 

@@ -128,7 +128,7 @@ final class Draft {
         mounts.add(bound(SDK_LIBRARY, "/usr/lib/libvoidstar.so", MountSpec.Access.READ));
         mounts.add(bound(own + "/sdk", "/dev/ramet-sdk", MountSpec.Access.WRITE));
         // A mount must come after the one that it lies in.
-        mounts.sort(Comparator.comparing(
+        mounts.sort(Comparator.comparingInt(
                 placement -> Path.of(placement.mount().target()).getNameCount()));
         addIdentity(own, vm, interfaces);
         List<Integer> ownTiers = new ArrayList<>();

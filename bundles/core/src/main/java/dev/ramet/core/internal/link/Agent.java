@@ -406,6 +406,4 @@ public final class Agent {
         link.add(channel);
         return channel;
     }
-
-    /** As {@code read_confinement} in {@code agent/spawn.c} reads it. */
 }

@@ -97,7 +97,7 @@ final class QemuTurns implements Lockstepping.Turns {
                         .putLong(offset)
                         .putLong(pages.remaining())
                         .array());
-                out.write(pages.array(), 0, pages.remaining());
+                out.write(pages.array(), pages.arrayOffset(), pages.remaining());
             });
         }
     }
