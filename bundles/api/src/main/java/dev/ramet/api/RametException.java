@@ -16,6 +16,8 @@ public class RametException extends RuntimeException {
         CONFLICT,
         /** It is wrong in itself. */
         INVALID,
+        /** The caller's token, or the container's user, may not do that. */
+        FORBIDDEN,
         /** It is sound, but Ramet or the chosen plug-in cannot do that. */
         UNSUPPORTED,
         /** Something that it needs is missing from this host, or is not running just now. */
@@ -57,6 +59,10 @@ public class RametException extends RuntimeException {
 
     public static RametException invalid(String message) {
         return new RametException(Kind.INVALID, message, null);
+    }
+
+    public static RametException forbidden(String message) {
+        return new RametException(Kind.FORBIDDEN, message, null);
     }
 
     public static RametException unsupported(String message) {

@@ -9,6 +9,7 @@ public final class HttpStatus {
     public static int of(RametException.Kind kind) {
         return switch (kind) {
             case INVALID -> 400;
+            case FORBIDDEN -> 403;
             case NOT_FOUND -> 404;
             case CONFLICT -> 409;
             case FAILED -> 500;

@@ -40,6 +40,9 @@ public record VmSpec(
         NetworkSpec network,
         Lifecycle lifecycle)
         implements VmSpecBuilder.With {
+    /** Begins the labels that say for whom, and for which request, a VM was made. A snapshot leaves them out. */
+    public static final String REQUEST_LABELS = "ramet.api.";
+
     /** The annotation that keeps a VM off a sandbox. Its value says what for, as in "the fault power_loss". */
     public static final String NEEDS_MACHINE = "ramet.needs-machine";
 

@@ -135,7 +135,8 @@ public record ResolvedSpec(
                 .hostname("")
                 // Compose would take a clone for one of its own containers, and remove it.
                 .labels(spec.labels().entrySet().stream()
-                        .filter(label -> !label.getKey().startsWith(GroupInfo.COMPOSE_LABELS))
+                        .filter(label -> !label.getKey().startsWith(GroupInfo.COMPOSE_LABELS)
+                                && !label.getKey().startsWith(VmSpec.REQUEST_LABELS))
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
                 .ports(onLoopback(published))
                 .network(network().forClones())

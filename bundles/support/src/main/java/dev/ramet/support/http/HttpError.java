@@ -1,0 +1,48 @@
+package dev.ramet.support.http;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.HttpStatus;
+import java.util.Locale;
+
+/** A refusal as HTTP has it. Some have no counterpart among the kinds of {@link RametException}. */
+public final class HttpError extends RuntimeException {
+    private final int status;
+    private final String kind;
+
+    private HttpError(int status, String kind, String message) {
+        super(message, null, false, false);
+        this.status = status;
+        this.kind = kind;
+    }
+
+    public static HttpError of(RametException cause) {
+        return new HttpError(
+                HttpStatus.of(cause.kind()),
+                cause.kind().name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                String.valueOf(cause.getMessage()));
+    }
+
+    public static HttpError unauthorized(String message) {
+        return new HttpError(401, "unauthorized", message);
+    }
+
+    public static HttpError wrongMethod(String message) {
+        return new HttpError(405, "invalid", message);
+    }
+
+    public static HttpError tooLarge(String message) {
+        return new HttpError(413, "too-large", message);
+    }
+
+    public static HttpError tooMany(String message) {
+        return new HttpError(429, "too-many-requests", message);
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String kind() {
+        return kind;
+    }
+}
