@@ -12,6 +12,10 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface ContainerFiles {
+    /** The most entries that a listing may have. A longer one is refused as {@code EXHAUSTED}. */
+    int MAX_ENTRIES = 100_000;
+
+    /** A symbolic link is described itself, unless the path ends with a slash. */
     FileEntry stat(String path);
 
     /** In the order of their paths. A depth of 1 gives only what is in that directory itself. */
@@ -30,4 +34,7 @@ public interface ContainerFiles {
 
     /** A directory goes with all that it holds. */
     void remove(String path);
+
+    /** Returns once the watch on that directory is in place. A recursive one takes in new directories too. */
+    FileWatch watch(String path, boolean recursive);
 }

@@ -98,6 +98,18 @@ public interface Vm {
     /** The same, with an attachment that gives its exit status. Closing that leaves the command running. */
     Attachment execWatched(ProcessSpec process, Place place);
 
+    /** Commands that clients may leave and come back to. */
+    KeptCommands keptCommands();
+
+    /** As {@code USER[:GROUP]} has them, or with an empty text the workload's user. The container must be running. */
+    ContainerFiles files(String user);
+
+    /**
+     * Connects to a TCP port on the container's loopback or on its own address. The port need not be published. It is refused as
+     * {@code UNAVAILABLE} if nothing listens there.
+     */
+    PortConnection dial(int port);
+
     /**
      * Reads a file or folder of the container as a tar stream, whose top member has the path's last name. A VM that is
      * not running is booted for it, without its workload.

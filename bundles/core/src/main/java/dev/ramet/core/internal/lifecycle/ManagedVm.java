@@ -10,13 +10,16 @@ import dev.ramet.api.network.VmInterface;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
+import dev.ramet.api.vm.ContainerFiles;
 import dev.ramet.api.vm.Copy;
 import dev.ramet.api.vm.FileChange;
 import dev.ramet.api.vm.Follower;
 import dev.ramet.api.vm.GuestProcess;
 import dev.ramet.api.vm.GuestUsage;
 import dev.ramet.api.vm.HealthLog;
+import dev.ramet.api.vm.KeptCommands;
 import dev.ramet.api.vm.OutputReader;
+import dev.ramet.api.vm.PortConnection;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Quota;
 import dev.ramet.api.vm.RestartPolicy;
@@ -360,6 +363,21 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public Attachment execWatched(ProcessSpec process, Place place) {
         return exec(process, place, true);
+    }
+
+    @Override
+    public KeptCommands keptCommands() {
+        throw RametException.unsupported("this build has no kept commands");
+    }
+
+    @Override
+    public ContainerFiles files(String user) {
+        throw RametException.unsupported("this build has no access to single files");
+    }
+
+    @Override
+    public PortConnection dial(int port) {
+        throw RametException.unsupported("this build cannot connect to unpublished ports");
     }
 
     @Override
