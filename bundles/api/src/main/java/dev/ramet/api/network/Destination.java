@@ -1,6 +1,7 @@
 package dev.ramet.api.network;
 
 import dev.ramet.api.RametException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,6 +15,10 @@ import java.util.regex.Pattern;
  * @param port for TCP and UDP; zero for every port and protocol
  */
 public record Destination(String target, int port) {
+    /** Where clouds keep their metadata services. Only a rule that lies wholly within one of these opens it. */
+    public static final List<Subnet> LINK_LOCAL =
+            List.of(Subnet.parse("169.254.0.0/16"), Subnet.parse("fe80::/10"), Subnet.parse("fd00:ec2::/32"));
+
     private static final int MAX_NAME_LENGTH = 253;
     private static final Pattern HOST = Pattern.compile("(?:\\*\\.)?(?:[a-z0-9_-]{1,63}\\.)*[a-z0-9_-]{1,63}");
     private static final Pattern NUMERIC = Pattern.compile("[0-9.]+(?:/.*)?|[0-9a-f]*:.*");
@@ -56,6 +61,19 @@ public record Destination(String target, int port) {
     /** For a name in lower case, with no dot at its end. */
     public boolean covers(String name) {
         return target.startsWith("*.") ? name.endsWith(target.substring(1)) : name.equals(target) && range().isEmpty();
+    }
+
+    /** Whether the rule opens what is closed to every other VM. */
+    public boolean opensLinkLocal() {
+        return range().stream().anyMatch(range -> LINK_LOCAL.stream().anyMatch(closed -> closed.contains(range)));
+    }
+
+    /** Whether this rule opens all that the other does. */
+    boolean includes(Destination other) {
+        boolean hasTarget = other.range()
+                .map(inner -> range().filter(outer -> outer.contains(inner)).isPresent())
+                .orElseGet(() -> covers(other.target));
+        return hasTarget && (port == 0 || port == other.port) && (opensLinkLocal() || !other.opensLinkLocal());
     }
 
     @Override

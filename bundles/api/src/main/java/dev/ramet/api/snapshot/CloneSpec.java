@@ -1,6 +1,7 @@
 package dev.ramet.api.snapshot;
 
 import dev.ramet.api.Architecture;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Term;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels beside the snapshot's
  * @param environment entries of the form {@code NAME=VALUE}, which restore hooks and later commands see
  * @param architecture the snapshot's, to emulate one that is from a host of another
+ * @param egress null for the snapshot's
  */
 @RecordBuilder
 public record CloneSpec(
@@ -34,7 +36,8 @@ public record CloneSpec(
         Term term,
         Map<String, String> labels,
         List<String> environment,
-        @Nullable Architecture architecture)
+        @Nullable Architecture architecture,
+        @Nullable Egress egress)
         implements CloneSpecBuilder.With {
     public CloneSpec {
         ports = List.copyOf(ports);
@@ -59,6 +62,7 @@ public record CloneSpec(
                 Term.UNLIMITED,
                 Map.of(),
                 List.of(),
+                null,
                 null);
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryMib the container's limit, or else the machine's size
  * @param snapshot what a clone was made from
  * @param network its mode, or its first named network if it has no other interface
- * @param egress {@code allow} or {@code deny}
+ * @param egress {@code allow}, {@code public} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
  * @param started of its latest run
  * @param finished null unless it has exited

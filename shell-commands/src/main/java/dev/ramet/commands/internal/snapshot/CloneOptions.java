@@ -87,7 +87,8 @@ final class CloneOptions {
                 Terms.of(lease.toLease()),
                 Values.pairs(labels),
                 variables.entries(),
-                Platforms.parse(platform));
+                Platforms.parse(platform),
+                null);
     }
 
     Listing<VmInfo> show(List<Vm> clones, CloneSpec spec, Progress progress) {

@@ -222,7 +222,7 @@ public record VmRecord(
                                 .filter(own -> !hasLeft(own.network()))
                                 .toList()
                         : List.of(),
-                network.egress().deny() ? "deny" : "allow",
+                network.egress().policy(),
                 network.egress().allowed().stream().map(Destination::toString).toList(),
                 namedMounts(),
                 state.hasVmm() ? plugged.addresses() : List.of());
