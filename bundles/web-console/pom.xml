@@ -21,18 +21,6 @@
       <artifactId>support</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.jetty.websocket</groupId>
-      <artifactId>jetty-websocket-jetty-server</artifactId>
-      <version>12.1.15</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-jdk14</artifactId>
-      <version>2.0.20</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>xterm</artifactId>
       <version>4.9.0</version>
@@ -63,18 +51,6 @@
                 <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
               </fileMappers>
               <outputDirectory>${project.build.directory}/webjars</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>jetty</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeGroupIds>org.eclipse.jetty,org.slf4j</includeGroupIds>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -1,5 +1,7 @@
 package dev.ramet.linux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -18,6 +20,7 @@ import jdk.net.ExtendedSocketOptions;
 /** A listening Unix socket that admits only its owner, and serves each client on a virtual thread. */
 public final class OwnerSocket implements Closeable {
     private static final Logger LOG = System.getLogger(OwnerSocket.class.getName());
+    private static final int MAX_ADDRESS_BYTES = 107;
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     /** The connection is closed afterwards. */
@@ -34,6 +37,13 @@ public final class OwnerSocket implements Closeable {
         server = UnixSockets.listen(file);
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
         owner = Files.getOwner(file);
+    }
+
+    /** A name for it that fits a socket's address. It must lie in this process's working directory, as the daemon's home is. */
+    public Path shortPath() {
+        return file.toString().getBytes(UTF_8).length <= MAX_ADDRESS_BYTES
+                ? file
+                : Path.of("/proc/" + ProcessHandle.current().pid(), "cwd").resolve(file.getFileName());
     }
 
     /** Returns at once. */

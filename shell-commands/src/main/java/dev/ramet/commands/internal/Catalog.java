@@ -1,5 +1,11 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.commands.internal.platform.EnvApi;
+import dev.ramet.commands.internal.platform.EnvE2b;
+import dev.ramet.commands.internal.token.TokenCreate;
+import dev.ramet.commands.internal.token.TokenLs;
+import dev.ramet.commands.internal.token.TokenRevoke;
+
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -234,7 +240,12 @@ public final class Catalog {
         VERBS.put("gpu scrub", GpuScrub::new);
         VERBS.put("system df", SystemDf::new);
         VERBS.put("system prune", SystemPrune::new);
+        VERBS.put("token create", TokenCreate::new);
+        VERBS.put("token ls", TokenLs::new);
+        VERBS.put("token revoke", TokenRevoke::new);
+        VERBS.put("env api", EnvApi::new);
         VERBS.put("env docker", EnvDocker::new);
+        VERBS.put("env e2b", EnvE2b::new);
         VERBS.put("setup", Setup::new);
         VERBS.put("doctor", Doctor::new);
         VERBS.put("demo", Demo::new);

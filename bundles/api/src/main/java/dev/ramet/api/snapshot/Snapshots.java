@@ -57,6 +57,12 @@ public interface Snapshots {
 
     SnapshotWorkload workload(String name);
 
+    /** Of every snapshot, by name. */
+    Map<String, Lineage> lineages();
+
+    /** What its clones inherit. */
+    VmSpec spec(String name);
+
     /** Reads every file again, and throws if one differs from its digest. */
     void verify(String name);
 

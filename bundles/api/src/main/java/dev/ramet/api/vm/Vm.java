@@ -142,6 +142,9 @@ public interface Vm {
     /** The space that its own layer of the disk takes on the host. */
     long diskBytes();
 
+    /** The space of all that it keeps in the home but its image: every layer, its snapshot's memory and its log, shared or not. */
+    long heldBytes();
+
     /** In the guest's order. Empty unless it is running or paused. */
     List<VmInterface> interfaces();
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param restarts how often its restart policy has started it since a user last did
  * @param memoryMib the container's limit, or else the machine's size
  * @param snapshot what a clone was made from
+ * @param snapshotId that snapshot's, whose name may since have gone to another
  * @param network its mode, or its first named network if it has no other interface
  * @param egress {@code allow}, {@code public} or {@code deny}
  * @param memoryMode null unless its memory came from a snapshot
@@ -42,6 +43,7 @@ public record VmInfo(
         String imageId,
         List<String> command,
         @Nullable String snapshot,
+        @Nullable String snapshotId,
         String hypervisor,
         Accelerator accelerator,
         Architecture architecture,

@@ -43,13 +43,10 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 @Component(immediate = true)
 public final class DockerServer implements DockerSocket, DockerViews {
     private static final Logger LOG = System.getLogger(DockerServer.class.getName());
-    private static final String FILE = "docker.sock";
-    private static final int MAX_ADDRESS_BYTES = 107;
     private static final int MAX_CLIENTS = 4096;
 
     private final Services services;
     private final String version;
-    private final Path file;
     private final OwnerSocket socket;
     private final Set<Thread> clients = ConcurrentHashMap.newKeySet();
     private final Reapers reapers;
@@ -74,8 +71,7 @@ public final class DockerServer implements DockerSocket, DockerViews {
                 vms, images, snapshots, networks, volumes, events, settings, home, () -> Optional.ofNullable(builder));
         reapers = new Reapers(services);
         version = context.getBundle().getVersion().toString();
-        file = home.state().resolve(FILE);
-        socket = new OwnerSocket(file);
+        socket = new OwnerSocket(home.state().resolve("docker.sock"));
         socket.start(this::serve);
     }
 
@@ -89,12 +85,9 @@ public final class DockerServer implements DockerSocket, DockerViews {
         }
     }
 
-    /** The home is the daemon's working directory. */
     @Override
     public Path path() {
-        return file.toString().getBytes(UTF_8).length <= MAX_ADDRESS_BYTES
-                ? file
-                : Path.of("/proc/" + ProcessHandle.current().pid(), "cwd", FILE);
+        return socket.shortPath();
     }
 
     @Override

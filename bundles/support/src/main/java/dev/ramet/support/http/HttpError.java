@@ -1,5 +1,9 @@
 package dev.ramet.support.http;
 
+import dev.ramet.support.Json;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.support.HttpStatus;
 import java.util.Locale;
@@ -44,5 +48,10 @@ public final class HttpError extends RuntimeException {
 
     public String kind() {
         return kind;
+    }
+
+    /** As Ramet's own API has it. */
+    public byte[] toJson() {
+        return Json.MAPPER.valueToTree(Map.of("error", Map.of("kind", kind, "message", getMessage()))).toString().getBytes(UTF_8);
     }
 }

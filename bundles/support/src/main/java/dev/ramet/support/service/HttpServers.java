@@ -1,5 +1,8 @@
 package dev.ramet.support.service;
 
+import dev.ramet.api.RametException;
+import java.util.function.Function;
+
 import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +21,15 @@ public interface HttpServers {
     URI standing();
 
     /** Files in PEM: the certificate with its chain, and its key. */
-    record Tls(Path certificate, Path key) {}
+    record Tls(Path certificate, Path key) {
+        /** Null if both are empty. */
+        public static @Nullable Tls of(String certificate, String key, Function<String, Path> resolver) {
+            if (certificate.isEmpty() != key.isEmpty()) {
+                throw RametException.invalid("TLS needs both a certificate and its key");
+            }
+            return key.isEmpty() ? null : new Tls(resolver.apply(certificate), resolver.apply(key));
+        }
+    }
 
     /** One listening socket. */
     interface Site extends AutoCloseable {

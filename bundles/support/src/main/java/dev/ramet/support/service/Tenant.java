@@ -1,5 +1,7 @@
 package dev.ramet.support.service;
 
+import dev.ramet.api.RametException;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -23,7 +25,7 @@ public interface Tenant {
     String id();
 
     /** Empty for the owner. */
-    Optional<TokenInfo> limits();
+    Optional<TokenSpec> limits();
 
     /** False once its token has been revoked or has expired. */
     boolean isValid();
@@ -58,6 +60,10 @@ public interface Tenant {
 
     /** One of those, or a template. */
     Optional<SnapshotInfo> findSnapshot(String name);
+
+    default SnapshotInfo requireSnapshot(String name) {
+        return findSnapshot(name).orElseThrow(() -> RametException.notFound("there is no snapshot \"" + name + "\""));
+    }
 
     /** A limited tenant's tag gets an ending that tells whose it is. The other methods take the name with or without that. */
     SnapshotInfo snapshot(Vm source, @Nullable String tag);

@@ -12,7 +12,7 @@ public interface Tenants {
     /** The owner's secret, which is made if there is none. */
     String ownersSecret();
 
-    /** The secret may begin with {@code ramet_} or {@code e2b_}. */
+    /** The secret may begin with {@code e2b_}. */
     Optional<Tenant> bearerOf(String secret);
 
     /** Empty once its token has been revoked or has expired. */
@@ -24,6 +24,9 @@ public interface Tenants {
     /** In name order. */
     List<TokenInfo> list();
 
-    /** Its VMs stay until they expire, and its snapshots stay, unless they are to be removed too. */
+    /** Empty for the owner. */
+    Optional<TokenInfo> infoOf(Tenant tenant);
+
+    /** Its VMs are paused until they expire, and its snapshots stay, unless they are to be removed. */
     void revoke(String name, boolean removeItsOwn);
 }

@@ -1,5 +1,9 @@
 package dev.ramet.support.service;
 
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.vm.VmSpec;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -13,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param diskBytes of all its VMs and snapshots together
  * @param timeToLive the longest that it may give a VM
  * @param rate requests a second
- * @param mounts the host's folders, of which it may mount any part
+ * @param egress the widest that its VMs may have
+ * @param mounts the host's folders that it may mount, each perhaps with {@code :ro}
  */
 public record TokenSpec(
         String name,
@@ -23,20 +28,23 @@ public record TokenSpec(
         long diskBytes,
         Duration timeToLive,
         int rate,
-        Reach reach,
+        Egress egress,
         List<String> mounts,
         boolean emulation,
         @Nullable Instant expires) {
     public TokenSpec {
         templates = List.copyOf(templates);
         mounts = List.copyOf(mounts);
+        if (!name.matches("[a-zA-Z0-9][a-zA-Z0-9_.@-]{0,63}")) {
+            throw RametException.invalid("\"" + name + "\" is not a token's name: use up to 64 letters, digits, '_', '.', '@' and '-'");
+        }
+        if (vms < 1 || diskBytes < 1 || rate < 1 || !timeToLive.isPositive()) {
+            throw RametException.invalid("a token's VMs, disk, time and rate must each be more than zero");
+        }
+        if (memoryMib / vms < VmSpec.Machine.MIN_MEMORY_MIB) {
+            throw RametException.invalid("a token needs at least " + VmSpec.Machine.MIN_MEMORY_MIB + " MiB of memory for each of its VMs");
+        }
     }
 
-    /** Where its VMs may connect. */
-    public enum Reach {
-        NONE,
-        /** Anywhere but private addresses. */
-        PUBLIC,
-        ANY
-    }
+    
 }

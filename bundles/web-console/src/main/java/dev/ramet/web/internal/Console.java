@@ -1,89 +1,71 @@
 package dev.ramet.web.internal;
 
-import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
-import dev.ramet.api.client.SettingsFiles;
-import dev.ramet.api.group.Groups;
-import dev.ramet.api.network.Site;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
-import dev.ramet.support.service.WebConsole;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
+import dev.ramet.support.http.Exchange;
+import dev.ramet.support.http.HttpApp;
+import dev.ramet.support.http.Router;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-import org.osgi.service.component.annotations.ReferenceCardinality;
-import org.osgi.service.component.annotations.ReferencePolicy;
+import org.osgi.service.component.propertytypes.ServiceRanking;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Opens sites. It is activated by its first user, so a daemon that serves none loads nothing of Jetty. */
+/** Serves the console's page and the metrics. The page does everything through the HTTP API. */
 @Component
-public final class Console implements WebConsole {
-    private static final Pattern ADDRESS = Pattern.compile("(?:(.*):)?([0-9]{1,5})");
+@ServiceRanking(-10)
+public final class Console implements HttpApp {
+    /** The terminal writes its own style sheets. */
+    private static final String POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self';"
+                    + " img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-    private final Services services;
-    private final Set<JettySite> open = ConcurrentHashMap.newKeySet();
+    private static final Pattern ASSET = Pattern.compile("/[a-z-]+\\.(js|css)");
 
-    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
-    private volatile @Nullable Groups groups;
+    private final Router pages;
 
     @Activate
-    public Console(
-            @Reference Vms vms,
-            @Reference Snapshots snapshots,
-            @Reference Pools pools,
-            @Reference Images images,
-            @Reference SettingsFiles settings,
-            @Reference Home home) {
-        services = new Services(
-                vms,
-                snapshots,
-                pools,
-                images,
-                () -> Optional.ofNullable(groups).map(Groups::list).orElse(List.of()),
-                settings,
-                home);
+    public Console(@Reference Vms vms, @Reference Snapshots snapshots, @Reference Pools pools, @Reference Images images) {
+        pages = new Router()
+                .on("GET /", (exchange, _) -> {
+                    requireOwner(exchange);
+                    exchange.setHeader("Content-Security-Policy", POLICY);
+                    send(exchange, "/index.html", "text/html");
+                })
+                .on("GET /metrics", (exchange, _) -> {
+                    requireOwner(exchange);
+                    exchange.reply(200, "text/plain; version=0.0.4; charset=utf-8", Metrics.of(vms, snapshots, pools, images).getBytes(UTF_8));
+                });
     }
 
     @Override
-    public synchronized Site open(String address) {
-        open.removeIf(site -> !site.isOpen());
-        JettySite site = new JettySite(parse(address), Token.of(services.home()), services);
-        open.add(site);
-        return site;
-    }
-
-    @Deactivate
-    void close() {
-        open.forEach(JettySite::close);
-    }
-
-    private static InetSocketAddress parse(String text) {
-        Matcher parts = ADDRESS.matcher(text);
-        try {
-            if (parts.matches()) {
-                String host = Objects.requireNonNullElse(parts.group(1), "");
-                InetAddress address = InetAddress.ofLiteral(host.matches("(?i)|localhost") ? "127.0.0.1" : host);
-                if (!address.isLoopbackAddress()) {
-                    throw RametException.invalid("the console has no TLS, so it listens only on loopback, not on "
-                            + host + "; reach it from elsewhere with ssh -L");
-                }
-                return new InetSocketAddress(address, Integer.parseInt(parts.group(2)));
-            }
-        } catch (IllegalArgumentException e) {
-            // Refused below.
+    public boolean handle(Exchange exchange) throws IOException {
+        // Scripts and styles hold no data, and a page cannot send a token for them.
+        if (ASSET.matcher(exchange.path()).matches()) {
+            send(exchange, exchange.path(), exchange.path().endsWith(".js") ? "text/javascript" : "text/css");
+            return true;
         }
-        throw RametException.invalid("\"" + text + "\" is not an address such as 127.0.0.1:9477");
+        return pages.handle(exchange);
+    }
+
+    private static void requireOwner(Exchange exchange) {
+        if (exchange.tenant().limits().isPresent()) {
+            throw RametException.forbidden("the console and the metrics are only for the owner's token");
+        }
+    }
+
+    private static void send(Exchange exchange, String path, String type) throws IOException {
+        try (InputStream file = Console.class.getResourceAsStream("/site" + path)) {
+            if (file == null) {
+                throw RametException.notFound("there is no such page");
+            }
+            exchange.reply(200, type + "; charset=utf-8", file.readAllBytes());
+        }
     }
 }

@@ -1,5 +1,10 @@
 package dev.ramet.web.internal;
 
+import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Vms;
+import dev.ramet.api.snapshot.Pools;
+import dev.ramet.api.snapshot.Snapshots;
+
 import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.PoolInfo;
@@ -24,15 +29,13 @@ final class Metrics {
 
     private Metrics() {}
 
-    static String of(Services services) {
+    static String of(Vms vms, Snapshots snapshots, Pools pools, Images images) {
         Metrics metrics = new Metrics();
-        metrics.addVms(services.vms().list());
-        metrics.addClones(services.snapshots().cloneTimes());
-        metrics.addPools(services.pools().list());
-        metrics.addPages(services.snapshots().servers());
-        metrics.addStore(
-                services.snapshots().list(),
-                services.images().diskBytes(services.images().list()));
+        metrics.addVms(vms.list());
+        metrics.addClones(snapshots.cloneTimes());
+        metrics.addPools(pools.list());
+        metrics.addPages(snapshots.servers());
+        metrics.addStore(snapshots.list(), images.diskBytes(images.list()));
         return metrics.text.toString();
     }
 

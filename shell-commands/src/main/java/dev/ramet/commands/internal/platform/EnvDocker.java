@@ -19,16 +19,6 @@ public final class EnvDocker implements Verb {
     @Override
     public Object call(Invocation invocation) {
         // With buildx installed, the clients would build by BuildKit's protocol.
-        Map<String, String> variables = new TreeMap<>(Map.of(
-                "DOCKER_HOST",
-                "unix://" + invocation.services().awaitDockerSocket().path(),
-                "DOCKER_BUILDKIT",
-                "0"));
-        return json.choose(
-                variables,
-                variables.entrySet().stream()
-                        .map(variable -> "export " + variable.getKey() + "='"
-                                + variable.getValue().replace("'", "'\\''") + "'")
-                        .collect(Collectors.joining("\n")));
+        return Exports.of(Map.of("DOCKER_HOST", "unix://" + invocation.services().awaitDockerSocket().path(), "DOCKER_BUILDKIT", "0"), json);
     }
 }

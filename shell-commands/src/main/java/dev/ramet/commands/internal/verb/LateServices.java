@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.verb;
 
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
 import dev.ramet.api.group.Groups;
@@ -10,7 +13,6 @@ import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
-import dev.ramet.support.service.WebConsole;
 import java.util.Optional;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.ComponentContext;
@@ -49,8 +51,15 @@ import org.osgi.service.component.annotations.ReferencePolicy;
                     cardinality = ReferenceCardinality.OPTIONAL,
                     policy = ReferencePolicy.DYNAMIC),
             @Reference(
-                    name = "WebConsole",
-                    service = WebConsole.class,
+                    name = "Tenants",
+                    service = Tenants.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "HttpServers",
+                    service = HttpServers.class,
                     bind = "changed",
                     unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,

@@ -1,5 +1,8 @@
 package dev.ramet.commands.internal.verb;
 
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
@@ -17,7 +20,6 @@ import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
-import dev.ramet.support.service.WebConsole;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -82,8 +84,12 @@ public record Services(
         return late.await(Groups.class, "topology");
     }
 
-    public WebConsole webConsole() {
-        return late.await(WebConsole.class, "web.console");
+    public HttpServers httpServers() {
+        return late.await(HttpServers.class, "http.api");
+    }
+
+    public Tenants tenants() {
+        return late.await(Tenants.class, "http.api");
     }
 
     public Optional<DockerSocket> dockerSocket() {

@@ -1,5 +1,9 @@
 package dev.ramet.core.internal.lifecycle;
 
+import dev.ramet.core.internal.model.ImageFiles;
+import dev.ramet.support.Captured;
+import dev.ramet.support.Folders;
+
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -444,6 +448,19 @@ public final class ManagedVm implements Vm, Suspension {
             return disk.layers().isEmpty()
                     ? 0
                     : SparseFiles.allocatedBelow(folder().resolve(disk.top().file()));
+        } catch (IOException removed) {
+            return 0;
+        }
+    }
+
+    @Override
+    public long heldBytes() {
+        try {
+            long bytes = 0;
+            for (Path file : Folders.list(folder())) {
+                bytes += ImageFiles.includes(String.valueOf(file.getFileName())) ? 0 : SparseFiles.allocatedBelow(file);
+            }
+            return bytes;
         } catch (IOException removed) {
             return 0;
         }

@@ -70,6 +70,8 @@ public final class SpecResolver {
             throw RametException.invalid("--startup-snapshot does not go with --gpu; use \"ramet prepare --gpu-warm\"");
         }
         Map<String, String> labels = new HashMap<>(config.labels());
+        // An image must not say whose its VMs are.
+        labels.keySet().removeIf(key -> key.startsWith(VmSpec.REQUEST_LABELS));
         labels.putAll(spec.labels());
         VmSpec.Lifecycle lifecycle = spec.lifecycle();
         VmSpec resolved = spec.withLabels(labels)

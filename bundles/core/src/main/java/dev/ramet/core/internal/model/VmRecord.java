@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -202,6 +204,7 @@ public record VmRecord(
                 resolved.imageId(),
                 resolved.process().arguments(),
                 origin == null ? null : origin.snapshot(),
+                origin == null ? null : origin.snapshotId(),
                 resolved.backends().hypervisor(),
                 boot.accelerator(),
                 resolved.machine().guestArchitecture(),

@@ -41,7 +41,9 @@ record Manifest(
         String name,
         SnapshotInfo.Kind kind,
         SnapshotInfo.Origin origin,
+        @Nullable String source,
         @Nullable String parent,
+        @Nullable String parentId,
         Instant created,
         ResolvedSpec resolved,
         Accelerator accelerator,
@@ -125,7 +127,9 @@ record Manifest(
                 .name(copyName)
                 .kind(hasMemory() ? SnapshotInfo.Kind.FULL : kind)
                 .origin(copyOrigin)
+                .source(null)
                 .parent(null)
+                .parentId(null)
                 .created(Instant.now())
                 .resolved(copySpec.change(spec -> spec.withName("")
                         .withHostname("")
@@ -143,10 +147,7 @@ record Manifest(
 
     SnapshotInfo info(long bytes) {
         return new SnapshotInfo(
-                name,
-                kind,
-                origin,
-                parent,
+                name, kind, origin, parent,
                 resolved.spec().image(),
                 resolved.backends().hypervisor(),
                 accelerator,

@@ -1,5 +1,8 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.snapshot.Lineage;
+import java.util.stream.Collectors;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
@@ -192,6 +195,16 @@ public final class SnapshotService implements Snapshots {
                 had.health(),
                 had.spec().labels(),
                 manifest.ports());
+    }
+
+    @Override
+    public Map<String, Lineage> lineages() {
+        return store.list().stream().collect(Collectors.toMap(Manifest::name, one -> new Lineage(one.id(), one.source(), one.parentId())));
+    }
+
+    @Override
+    public VmSpec spec(String name) {
+        return store.get(name).resolved().spec();
     }
 
     @Override

@@ -198,7 +198,9 @@ final class SnapshotTaker {
                 request.name(),
                 saved.kind(),
                 request.origin(),
+                vm.name(),
                 parent == null ? null : parent.snapshot(),
+                parent == null ? null : parent.snapshotId(),
                 Instant.now(),
                 vm.resolved()
                         .forSnapshot(

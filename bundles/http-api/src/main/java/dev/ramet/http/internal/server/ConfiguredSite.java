@@ -1,10 +1,11 @@
-package dev.ramet.web.internal;
+package dev.ramet.http.internal.server;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Undo;
-import dev.ramet.support.service.WebConsole;
-import java.lang.System.Logger;
+import dev.ramet.support.service.HttpServers;
 import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.file.Path;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
@@ -18,23 +19,27 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
         service = {},
         configurationPid = "ramet.web",
         configurationPolicy = ConfigurationPolicy.REQUIRE)
-@Designate(ocd = StandingSite.Settings.class)
-public final class StandingSite {
-    private static final Logger LOG = System.getLogger(StandingSite.class.getName());
+@Designate(ocd = ConfiguredSite.Settings.class)
+public final class ConfiguredSite {
+    private static final Logger LOG = System.getLogger(ConfiguredSite.class.getName());
 
     /** The table {@code [web]}. */
     @ObjectClassDefinition
     public @interface Settings {
         String listen() default "";
+
+        String tls_certificate() default "";
+
+        String tls_key() default "";
     }
 
     private final Undo opened = new Undo();
 
     @Activate
-    public StandingSite(Settings settings, @Reference WebConsole console) {
+    public ConfiguredSite(Settings settings, @Reference HttpServers servers) {
         try {
             if (!settings.listen().isEmpty()) {
-                opened.add(console.open(settings.listen()));
+                opened.add(servers.open(settings.listen(), HttpServers.Tls.of(settings.tls_certificate(), settings.tls_key(), Path::of)));
             }
         } catch (RametException e) {
             LOG.log(Level.ERROR, "[web] listen: " + e.getMessage());
