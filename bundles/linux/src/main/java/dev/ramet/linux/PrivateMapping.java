@@ -59,14 +59,16 @@ public record PrivateMapping(
         try (FileChannel base = FileChannel.open(requireNonNull(backing))) {
             forEachWritten((at, pages) -> {
                 byte[] now = pages.array();
-int start = pages.arrayOffset();
+                int start = pages.arrayOffset();
                 int length = pages.remaining();
                 SparseFiles.read(base, offset + at, ByteBuffer.wrap(before, 0, length));
                 int changedFrom = 0;
                 for (int page = 0; page <= length; page += PAGE) {
-                    if (page == length || Arrays.equals(now, start + page, start + page + PAGE, before, page, page + PAGE)) {
+                    if (page == length
+                            || Arrays.equals(now, start + page, start + page + PAGE, before, page, page + PAGE)) {
                         stored.addAndGet(copy.write(
-                                offset + at + changedFrom, ByteBuffer.wrap(now, start + changedFrom, page - changedFrom)));
+                                offset + at + changedFrom,
+                                ByteBuffer.wrap(now, start + changedFrom, page - changedFrom)));
                         changedFrom = page + PAGE;
                     }
                 }

@@ -8,30 +8,37 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** How a command with a time limit ended. */
 public record CommandEnd(int exitCode, boolean timedOut) {
-    private static final int KILLED = 137;
+    /** The status of one that was sent SIGKILL. */
+    private static final CommandEnd TIMED_OUT = new CommandEnd(137, true);
 
-    /** Gives it its input, passes its output on, and closes it. One that cannot be started says why on standard error, as in a shell. */
-    public static CommandEnd await(Attachment command, byte[] input, Duration timeout, Consumer<Output> reader) {
+    /** Starts it, gives it its input, and passes its output on. One that cannot be started says why on standard error, as in a shell. */
+    public static CommandEnd await(
+            Supplier<Attachment> starter, byte[] input, Duration timeout, Consumer<Output> reader) {
+        try (Attachment command = starter.get()) {
+            return follow(command, input, timeout, reader);
+        } catch (StartFailure e) {
+            reader.accept(new Output(Output.Stream.STDERR, ByteBuffer.wrap(RawText.encode(e.getMessage() + "\n"))));
+            return new CommandEnd(e.status(), false);
+        }
+    }
+
+    private static CommandEnd follow(Attachment command, byte[] input, Duration timeout, Consumer<Output> reader) {
         Thread feeder = Thread.ofVirtual().name("command's input").start(() -> feed(command, input));
-        try (command;
-                Deadline deadline = new Deadline(timeout, command::close)) {
-            try {
-                for (Optional<Output> piece = command.next(); piece.isPresent(); piece = command.next()) {
-                    reader.accept(piece.get());
-                }
-                return deadline.expired() ? new CommandEnd(KILLED, true) : new CommandEnd(command.exitStatus(), false);
-            } catch (StartFailure e) {
-                reader.accept(new Output(Output.Stream.STDERR, ByteBuffer.wrap(RawText.encode(e.getMessage() + "\n"))));
-                return new CommandEnd(e.status(), false);
-            } catch (RametException e) {
-                if (deadline.expired()) {
-                    return new CommandEnd(KILLED, true);
-                }
-                throw e;
+        Deadline deadline = new Deadline(timeout, command::close);
+        try (deadline) {
+            for (Optional<Output> piece = command.next(); piece.isPresent(); piece = command.next()) {
+                reader.accept(piece.get());
             }
+            return deadline.expired() ? TIMED_OUT : new CommandEnd(command.exitStatus(), false);
+        } catch (RametException e) {
+            if (deadline.expired()) {
+                return TIMED_OUT;
+            }
+            throw e;
         } finally {
             feeder.interrupt();
         }

@@ -1,11 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.commands.internal.platform.EnvApi;
-import dev.ramet.commands.internal.platform.EnvE2b;
-import dev.ramet.commands.internal.token.TokenCreate;
-import dev.ramet.commands.internal.token.TokenLs;
-import dev.ramet.commands.internal.token.TokenRevoke;
-
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -47,7 +41,9 @@ import dev.ramet.commands.internal.platform.DaemonStatus;
 import dev.ramet.commands.internal.platform.DaemonStop;
 import dev.ramet.commands.internal.platform.Demo;
 import dev.ramet.commands.internal.platform.Doctor;
+import dev.ramet.commands.internal.platform.EnvApi;
 import dev.ramet.commands.internal.platform.EnvDocker;
+import dev.ramet.commands.internal.platform.EnvE2b;
 import dev.ramet.commands.internal.platform.Plugins;
 import dev.ramet.commands.internal.platform.Serve;
 import dev.ramet.commands.internal.platform.Setup;
@@ -81,6 +77,9 @@ import dev.ramet.commands.internal.snapshot.SnapshotRun;
 import dev.ramet.commands.internal.snapshot.SnapshotServe;
 import dev.ramet.commands.internal.snapshot.SnapshotServers;
 import dev.ramet.commands.internal.snapshot.SnapshotVerify;
+import dev.ramet.commands.internal.token.TokenCreate;
+import dev.ramet.commands.internal.token.TokenLs;
+import dev.ramet.commands.internal.token.TokenRevoke;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.Attach;
 import dev.ramet.commands.internal.vm.BalloonCommand;

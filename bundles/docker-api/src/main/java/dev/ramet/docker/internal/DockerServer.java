@@ -1,7 +1,5 @@
 package dev.ramet.docker.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;

@@ -1,12 +1,12 @@
 package dev.ramet.support.http;
 
-import dev.ramet.support.Json;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.HttpStatus;
+import dev.ramet.support.Json;
 import java.util.Locale;
+import java.util.Map;
 
 /** A refusal as HTTP has it. Some have no counterpart among the kinds of {@link RametException}. */
 public final class HttpError extends RuntimeException {
@@ -52,6 +52,9 @@ public final class HttpError extends RuntimeException {
 
     /** As Ramet's own API has it. */
     public byte[] toJson() {
-        return Json.MAPPER.valueToTree(Map.of("error", Map.of("kind", kind, "message", getMessage()))).toString().getBytes(UTF_8);
+        return Json.MAPPER
+                .valueToTree(Map.of("error", Map.of("kind", kind, "message", getMessage())))
+                .toString()
+                .getBytes(UTF_8);
     }
 }

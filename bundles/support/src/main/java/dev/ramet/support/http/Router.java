@@ -27,7 +27,9 @@ public final class Router implements HttpApp {
         String[] parts = methodAndPath.split(" ", 2);
         paths.computeIfAbsent(
                         parts[1],
-                        path -> new Path(Pattern.compile(Pattern.quote(path).replaceFirst("\\{\\w+}", "\\\\E([^/]+)\\\\Q")), new TreeMap<>()))
+                        path -> new Path(
+                                Pattern.compile(Pattern.quote(path).replaceFirst("\\{\\w+}", "\\\\E([^/]+)\\\\Q")),
+                                new TreeMap<>()))
                 .byMethod()
                 .put(parts[0], route);
         return this;

@@ -1,10 +1,9 @@
 package dev.ramet.support.service;
 
 import dev.ramet.api.RametException;
-import java.util.function.Function;
-
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 

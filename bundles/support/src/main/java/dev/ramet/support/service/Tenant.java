@@ -1,8 +1,7 @@
 package dev.ramet.support.service;
 
-import dev.ramet.api.RametException;
-
 import dev.ramet.api.Caller;
+import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Term;

@@ -3,7 +3,6 @@ package dev.ramet.support.service;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.vm.VmSpec;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,15 +35,15 @@ public record TokenSpec(
         templates = List.copyOf(templates);
         mounts = List.copyOf(mounts);
         if (!name.matches("[a-zA-Z0-9][a-zA-Z0-9_.@-]{0,63}")) {
-            throw RametException.invalid("\"" + name + "\" is not a token's name: use up to 64 letters, digits, '_', '.', '@' and '-'");
+            throw RametException.invalid(
+                    "\"" + name + "\" is not a token's name: use up to 64 letters, digits, '_', '.', '@' and '-'");
         }
         if (vms < 1 || diskBytes < 1 || rate < 1 || !timeToLive.isPositive()) {
             throw RametException.invalid("a token's VMs, disk, time and rate must each be more than zero");
         }
         if (memoryMib / vms < VmSpec.Machine.MIN_MEMORY_MIB) {
-            throw RametException.invalid("a token needs at least " + VmSpec.Machine.MIN_MEMORY_MIB + " MiB of memory for each of its VMs");
+            throw RametException.invalid(
+                    "a token needs at least " + VmSpec.Machine.MIN_MEMORY_MIB + " MiB of memory for each of its VMs");
         }
     }
-
-    
 }

@@ -1,5 +1,7 @@
 package dev.ramet.web.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Vms;
@@ -15,7 +17,6 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.propertytypes.ServiceRanking;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Serves the console's page and the metrics. The page does everything through the HTTP API. */
 @Component
@@ -31,7 +32,8 @@ public final class Console implements HttpApp {
     private final Router pages;
 
     @Activate
-    public Console(@Reference Vms vms, @Reference Snapshots snapshots, @Reference Pools pools, @Reference Images images) {
+    public Console(
+            @Reference Vms vms, @Reference Snapshots snapshots, @Reference Pools pools, @Reference Images images) {
         pages = new Router()
                 .on("GET /", (exchange, _) -> {
                     requireOwner(exchange);
@@ -40,7 +42,10 @@ public final class Console implements HttpApp {
                 })
                 .on("GET /metrics", (exchange, _) -> {
                     requireOwner(exchange);
-                    exchange.reply(200, "text/plain; version=0.0.4; charset=utf-8", Metrics.of(vms, snapshots, pools, images).getBytes(UTF_8));
+                    exchange.reply(
+                            200,
+                            "text/plain; version=0.0.4; charset=utf-8",
+                            Metrics.of(vms, snapshots, pools, images).getBytes(UTF_8));
                 });
     }
 

@@ -1,14 +1,13 @@
 package dev.ramet.web.internal;
 
+import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Vms;
-import dev.ramet.api.snapshot.Pools;
-import dev.ramet.api.snapshot.Snapshots;
-
-import dev.ramet.api.memory.PageServerInfo;
 import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.PoolInfo;
+import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;

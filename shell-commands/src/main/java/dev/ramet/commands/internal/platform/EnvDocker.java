@@ -4,8 +4,6 @@ import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Verb;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -19,6 +17,12 @@ public final class EnvDocker implements Verb {
     @Override
     public Object call(Invocation invocation) {
         // With buildx installed, the clients would build by BuildKit's protocol.
-        return Exports.of(Map.of("DOCKER_HOST", "unix://" + invocation.services().awaitDockerSocket().path(), "DOCKER_BUILDKIT", "0"), json);
+        return Exports.of(
+                Map.of(
+                        "DOCKER_HOST",
+                        "unix://" + invocation.services().awaitDockerSocket().path(),
+                        "DOCKER_BUILDKIT",
+                        "0"),
+                json);
     }
 }

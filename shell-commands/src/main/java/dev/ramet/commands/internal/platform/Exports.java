@@ -15,7 +15,8 @@ final class Exports {
         return json.choose(
                 sorted,
                 sorted.entrySet().stream()
-                        .map(variable -> "export " + variable.getKey() + "='" + variable.getValue().replace("'", "'\\''") + "'")
+                        .map(variable -> "export " + variable.getKey() + "='"
+                                + variable.getValue().replace("'", "'\\''") + "'")
                         .collect(Collectors.joining("\n")));
     }
 }

@@ -1,13 +1,12 @@
 package dev.ramet.commands.internal.platform;
 
-import dev.ramet.support.service.HttpServers;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.RawText;
+import dev.ramet.support.service.HttpServers;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +26,10 @@ public final class Serve implements Verb {
             description = "Without TLS, a loopback address (default: 127.0.0.1, and a free port).")
     private String address = "0";
 
-    @Option(names = "--tls-certificate", paramLabel = "FILE", description = "The server's certificate with its chain, in PEM.")
+    @Option(
+            names = "--tls-certificate",
+            paramLabel = "FILE",
+            description = "The server's certificate with its chain, in PEM.")
     private String certificate = "";
 
     @Option(names = "--tls-key", paramLabel = "FILE", description = "Its key, in PEM.")
@@ -43,9 +45,11 @@ public final class Serve implements Verb {
             while (true) {
                 try (HttpServers.Site site = invocation.services().httpServers().open(address, tls)) {
                     address = site.url().getAuthority();
-                    client.resumeWith(List.of("serve", "--listen", address, "--tls-certificate=" + certificate, "--tls-key=" + key));
+                    client.resumeWith(List.of(
+                            "serve", "--listen", address, "--tls-certificate=" + certificate, "--tls-key=" + key));
                     if (!announced) {
-                        String url = site.url() + "/?token=" + invocation.services().tenants().ownersSecret();
+                        String url = site.url() + "/?token="
+                                + invocation.services().tenants().ownersSecret();
                         client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(url + "\n"))));
                         announced = true;
                     }

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.token;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.network.Egress;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
@@ -13,34 +15,56 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static java.util.Objects.requireNonNullElse;
 
 @Command(
         description = "Make a token that is safe to hand out, and print its secret, once.",
         footer = "  ramet token create ada --template python:3.13 --template warm --vms 4 --memory 4g")
 public final class TokenCreate implements Verb {
-    @Option(names = "--template", paramLabel = "NAME", required = true, description = "An image or a snapshot from which it may make VMs.")
+    @Option(
+            names = "--template",
+            paramLabel = "NAME",
+            required = true,
+            description = "An image or a snapshot from which it may make VMs.")
     private List<String> templates = new ArrayList<>();
 
     @Option(names = "--vms", paramLabel = "N", description = "How many VMs it may have (default: 10).")
     private int vms = 10;
 
-    @Option(names = "--memory", paramLabel = "SIZE", converter = Values.Mebibytes.class, description = "Of all of them together (default: 1g for each).")
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            converter = Values.Mebibytes.class,
+            description = "Of all of them together (default: 1g for each).")
     private @Nullable Integer memoryMib;
 
-    @Option(names = "--disk", paramLabel = "SIZE", converter = Values.Bytes.class, description = "Of its VMs and snapshots together (default: 20g).")
+    @Option(
+            names = "--disk",
+            paramLabel = "SIZE",
+            converter = Values.Bytes.class,
+            description = "Of its VMs and snapshots together (default: 20g).")
     private Long diskBytes = 20L << 30;
 
-    @Option(names = "--max-ttl", paramLabel = "DURATION", converter = Values.Seconds.class, description = "The longest that it may give a VM to live (default: 1h).")
+    @Option(
+            names = "--max-ttl",
+            paramLabel = "DURATION",
+            converter = Values.Seconds.class,
+            description = "The longest that it may give a VM to live (default: 1h).")
     private Duration timeToLive = Duration.ofHours(1);
 
-    @Option(names = "--expires", paramLabel = "DURATION", converter = Values.Seconds.class, description = "When the token ends, and its VMs with it (default: never).")
+    @Option(
+            names = "--expires",
+            paramLabel = "DURATION",
+            converter = Values.Seconds.class,
+            description = "When the token ends, and its VMs with it (default: never).")
     private @Nullable Duration lifetime;
 
     @Option(names = "--rate", paramLabel = "N", description = "Requests a second (default: 100).")
     private int rate = 100;
 
-    @Option(names = "--egress", paramLabel = "POLICY", description = "The widest for its VMs: deny, public or allow (default: public).")
+    @Option(
+            names = "--egress",
+            paramLabel = "POLICY",
+            description = "The widest for its VMs: deny, public or allow (default: public).")
     private String egress = "public";
 
     @Option(names = "--mount", paramLabel = "DIR[:ro]", description = "A folder of the host that it may mount.")
@@ -66,7 +90,10 @@ public final class TokenCreate implements Verb {
                         timeToLive,
                         rate,
                         Egress.of(egress, List.of()),
-                        mounts.stream().map(folder -> invocation.resolve(folder).normalize().toString()).toList(),
+                        mounts.stream()
+                                .map(folder ->
+                                        invocation.resolve(folder).normalize().toString())
+                                .toList(),
                         emulation,
                         lifetime == null ? null : Instant.now().plus(lifetime)));
     }

@@ -16,11 +16,21 @@ public final class TokenLs implements Verb {
     private static final List<Listing.Column<TokenInfo>> COLUMNS = List.of(
             new Listing.Column<>("NAME", token -> token.spec().name()),
             new Listing.Column<>("ID", TokenInfo::id),
-            new Listing.Column<>("VMS", token -> token.used().vms() + " of " + token.spec().vms()),
-            new Listing.Column<>("MEMORY", token -> share((long) token.used().memoryMib() << 20, (long) token.spec().memoryMib() << 20)),
-            new Listing.Column<>("DISK", token -> share(token.used().diskBytes(), token.spec().diskBytes())),
-            new Listing.Column<>("EXPIRES", token -> Objects.toString(token.spec().expires(), "-").replaceFirst("\\.[0-9]+", "")),
-            new Listing.Column<>("TEMPLATES", token -> String.join(", ", token.spec().templates())));
+            new Listing.Column<>(
+                    "VMS", token -> token.used().vms() + " of " + token.spec().vms()),
+            new Listing.Column<>(
+                    "MEMORY",
+                    token -> share(
+                            (long) token.used().memoryMib() << 20,
+                            (long) token.spec().memoryMib() << 20)),
+            new Listing.Column<>(
+                    "DISK",
+                    token -> share(token.used().diskBytes(), token.spec().diskBytes())),
+            new Listing.Column<>(
+                    "EXPIRES",
+                    token -> Objects.toString(token.spec().expires(), "-").replaceFirst("\\.[0-9]+", "")),
+            new Listing.Column<>(
+                    "TEMPLATES", token -> String.join(", ", token.spec().templates())));
 
     @Mixin
     private JsonOption json = new JsonOption();

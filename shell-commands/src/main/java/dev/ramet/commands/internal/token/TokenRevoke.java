@@ -9,7 +9,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "End tokens, and their requests. Their VMs are paused until they expire.", footer = "  ramet token revoke --remove ada")
+@Command(
+        description = "End tokens, and their requests. Their VMs are paused until they expire.",
+        footer = "  ramet token revoke --remove ada")
 public final class TokenRevoke implements Verb {
     @Option(names = "--remove", description = "Remove their VMs and snapshots too.")
     private boolean remove;

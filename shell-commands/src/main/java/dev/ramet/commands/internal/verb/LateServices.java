@@ -1,8 +1,5 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.support.service.HttpServers;
-import dev.ramet.support.service.Tenants;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
 import dev.ramet.api.group.Groups;
@@ -13,6 +10,8 @@ import dev.ramet.support.Timeouts;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
 import java.util.Optional;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.ComponentContext;

@@ -1,8 +1,5 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.support.service.HttpServers;
-import dev.ramet.support.service.Tenants;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
@@ -20,6 +17,8 @@ import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -3,8 +3,8 @@ package dev.ramet.http.internal.server;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.HttpServers;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -39,7 +39,9 @@ public final class ConfiguredSite {
     public ConfiguredSite(Settings settings, @Reference HttpServers servers) {
         try {
             if (!settings.listen().isEmpty()) {
-                opened.add(servers.open(settings.listen(), HttpServers.Tls.of(settings.tls_certificate(), settings.tls_key(), Path::of)));
+                opened.add(servers.open(
+                        settings.listen(),
+                        HttpServers.Tls.of(settings.tls_certificate(), settings.tls_key(), Path::of)));
             }
         } catch (RametException e) {
             LOG.log(Level.ERROR, "[web] listen: " + e.getMessage());

@@ -9,8 +9,8 @@ import dev.ramet.support.http.HttpError;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Iterator;
@@ -21,19 +21,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.http.HttpHeader;
 
 /** Gives each request a virtual thread, keeps other sites' pages out, and finds the app that answers. */
 final class Front extends Handler.Abstract.NonBlocking {
     private static final Logger LOG = System.getLogger(Front.class.getName());
     /** Any port, since a tunnel may have another. A name that someone has pointed at loopback does not match. */
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)(([a-z0-9-]{1,63}\\.)?localhost|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]{1,5})?");
+    private static final Pattern LOOPBACK =
+            Pattern.compile("(?i)(([a-z0-9-]{1,63}\\.)?localhost|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]{1,5})?");
 
     /** For this long, the bundle that would answer a request may just not have started yet. */
     private static final Duration YOUTH = Timeouts.seconds(2);
@@ -52,7 +52,8 @@ final class Front extends Handler.Abstract.NonBlocking {
     /** For what Jetty itself refuses. */
     static boolean answerMalformed(Request request, Response response, Callback callback) {
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
-        HttpError error = HttpError.of(RametException.invalid("the request is malformed: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)));
+        HttpError error = HttpError.of(RametException.invalid(
+                "the request is malformed: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE)));
         response.write(true, ByteBuffer.wrap(error.toJson()), callback);
         return true;
     }
@@ -66,7 +67,9 @@ final class Front extends Handler.Abstract.NonBlocking {
                 .put("X-Content-Type-Options", "nosniff")
                 .put("Referrer-Policy", "no-referrer")
                 .put("Cache-Control", "no-store");
-        Thread.ofVirtual().name("HTTP request").start(() -> serve(request, new JettyExchange(request, response, callback, tenants, allowances)));
+        Thread.ofVirtual()
+                .name("HTTP request")
+                .start(() -> serve(request, new JettyExchange(request, response, callback, tenants, allowances)));
         return true;
     }
 

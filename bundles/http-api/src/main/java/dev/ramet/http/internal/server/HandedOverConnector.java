@@ -2,22 +2,21 @@ package dev.ramet.http.internal.server;
 
 import dev.ramet.api.RametException;
 import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-
-import org.eclipse.jetty.server.AbstractConnector;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ConnectionFactory;
+import java.util.concurrent.CountDownLatch;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.ManagedSelector;
 import org.eclipse.jetty.io.SelectorManager;
 import org.eclipse.jetty.io.SocketChannelEndPoint;
-import java.nio.channels.SelectableChannel;
-import java.nio.channels.SelectionKey;
-import java.util.concurrent.CountDownLatch;
+import org.eclipse.jetty.server.AbstractConnector;
+import org.eclipse.jetty.server.ConnectionFactory;
+import org.eclipse.jetty.server.Server;
 
 /** Serves connections that were accepted elsewhere. So the owner's socket can listen, and check its peers, before Jetty is loaded. */
 final class HandedOverConnector extends AbstractConnector {
@@ -29,13 +28,14 @@ final class HandedOverConnector extends AbstractConnector {
         selectors = new SelectorManager(getExecutor(), getScheduler(), 1) {
             @Override
             protected EndPoint newEndPoint(SelectableChannel channel, ManagedSelector selector, SelectionKey key) {
-                SocketChannelEndPoint end = new SocketChannelEndPoint((SocketChannel) channel, selector, key, getScheduler()) {
-                    @Override
-                    public void onClose(Throwable cause) {
-                        super.onClose(cause);
-                        Optional.ofNullable(served.get(channel)).ifPresent(CountDownLatch::countDown);
-                    }
-                };
+                SocketChannelEndPoint end =
+                        new SocketChannelEndPoint((SocketChannel) channel, selector, key, getScheduler()) {
+                            @Override
+                            public void onClose(Throwable cause) {
+                                super.onClose(cause);
+                                Optional.ofNullable(served.get(channel)).ifPresent(CountDownLatch::countDown);
+                            }
+                        };
                 end.setIdleTimeout(getIdleTimeout());
                 return end;
             }

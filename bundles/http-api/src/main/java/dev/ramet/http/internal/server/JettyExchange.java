@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.support.Undo;
 import dev.ramet.support.http.Exchange;
@@ -16,20 +18,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.util.BufferUtil;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.websocket.api.Session;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
-import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** One request in Jetty. */
 public final class JettyExchange implements Exchange {
@@ -45,7 +45,8 @@ public final class JettyExchange implements Exchange {
     /** A WebSocket or a relay has taken the connection, and the callback with it. */
     private boolean handedOver;
 
-    JettyExchange(Request request, Response response, Callback callback, Tenants tenants, Map<String, Allowance> allowances) {
+    JettyExchange(
+            Request request, Response response, Callback callback, Tenants tenants, Map<String, Allowance> allowances) {
         this.request = request;
         this.response = response;
         this.callback = callback;
@@ -92,13 +93,16 @@ public final class JettyExchange implements Exchange {
     @Override
     public Tenant tenant() {
         if (tenant == null) {
-            Optional<String> shown = header("Authorization").map(value -> value.replaceFirst("(?i)^Bearer +", "")).or(() -> query("token"));
+            Optional<String> shown = header("Authorization")
+                    .map(value -> value.replaceFirst("(?i)^Bearer +", ""))
+                    .or(() -> query("token"));
             chargeTo(
                     shown.isEmpty() && isFromOwnersSocket(request)
                             ? tenants.owner()
                             : shown.flatMap(tenants::bearerOf)
-                                    .orElseThrow(() -> HttpError.unauthorized(
-                                            "the token is missing or wrong; \"ramet serve\" prints the owner's, and \"ramet token create\" makes others")));
+                                    .orElseThrow(
+                                            () -> HttpError.unauthorized(
+                                                    "the token is missing or wrong; \"ramet serve\" prints the owner's, and \"ramet token create\" makes others")));
         }
         return requireNonNull(tenant);
     }
@@ -186,7 +190,8 @@ public final class JettyExchange implements Exchange {
     }
 
     @Override
-    public void relayTo(InputStream fromServer, OutputStream toServer, List<String> withheldHeaders) throws IOException {
+    public void relayTo(InputStream fromServer, OutputStream toServer, List<String> withheldHeaders)
+            throws IOException {
         handedOver = true;
         try {
             new Relay(request, toServer, withheldHeaders).run(fromServer);
@@ -197,7 +202,8 @@ public final class JettyExchange implements Exchange {
 
     /** Refuses a request that asks for no WebSocket. */
     public void upgrade(Session.Listener listener) {
-        handedOver = ServerWebSocketContainer.get(request.getContext()).upgrade((_, _, _) -> listener, request, response, callback);
+        handedOver = ServerWebSocketContainer.get(request.getContext())
+                .upgrade((_, _, _) -> listener, request, response, callback);
         if (!handedOver) {
             throw RametException.invalid("this path needs a WebSocket");
         }

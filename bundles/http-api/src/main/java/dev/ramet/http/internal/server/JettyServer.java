@@ -6,30 +6,29 @@ import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
 import dev.ramet.support.service.HttpServers;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-
-import org.eclipse.jetty.server.NetworkConnectionLimit;
-import org.eclipse.jetty.server.SslConnectionFactory;
+import java.util.concurrent.Callable;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.ConnectionFactory;
-import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
-import javax.net.ssl.SSLContext;
-import org.eclipse.jetty.server.Connector;
-import org.eclipse.jetty.util.component.LifeCycle;
-import org.eclipse.jetty.http.UriCompliance;
-import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** The one Jetty, with a connector for the owner's socket and one for each TCP port. */
 final class JettyServer {
@@ -70,7 +69,10 @@ final class JettyServer {
     HttpServers.Site listen(InetSocketAddress address, @Nullable SSLContext tls) {
         return starting("listen on " + address.getHostString() + ":" + address.getPort(), () -> {
             ServerConnector connector = new ServerConnector(
-                    server, 0, 1, tls == null ? new ConnectionFactory[] {http()} : new ConnectionFactory[] {secure(tls), http()});
+                    server,
+                    0,
+                    1,
+                    tls == null ? new ConnectionFactory[] {http()} : new ConnectionFactory[] {secure(tls), http()});
             connector.setHost(address.getAddress().getHostAddress());
             connector.setPort(address.getPort());
             connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
@@ -81,7 +83,8 @@ final class JettyServer {
                 server.addConnector(connector);
                 connector.start();
                 String host = connector.getHost().replaceFirst("^0(:0){6}:1$", "::1");
-                URI url = new URI(tls == null ? "http" : "https", null, host, connector.getLocalPort(), null, null, null);
+                URI url =
+                        new URI(tls == null ? "http" : "https", null, host, connector.getLocalPort(), null, null, null);
                 undo.keep();
                 return new Port(url, connector, () -> stop(connector));
             }
@@ -147,7 +150,10 @@ final class JettyServer {
         try {
             return work.call();
         } catch (Exception e) {
-            throw new RametException("cannot " + what + ": " + Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+            throw new RametException(
+                    "cannot " + what + ": "
+                            + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
+                    e);
         } finally {
             thread.setContextClassLoader(usual);
         }

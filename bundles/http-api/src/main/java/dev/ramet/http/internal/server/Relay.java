@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,14 +10,12 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.util.Blocker;
-import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Blocker;
+import org.eclipse.jetty.util.BufferUtil;
 
 /**
  * Passes one request to a guest's server. The answer goes back unread, so nothing on the host parses what the guest says, and the
@@ -55,7 +55,8 @@ record Relay(Request request, OutputStream toServer, List<String> withheldHeader
     }
 
     private void sendHead(boolean upgrades) throws IOException {
-        List<String> dropped = Stream.concat(withheldHeaders.stream(), Stream.of("Connection", "Keep-Alive", "Expect")).toList();
+        List<String> dropped = Stream.concat(withheldHeaders.stream(), Stream.of("Connection", "Keep-Alive", "Expect"))
+                .toList();
         String head = request.getHeaders().stream()
                 .filter(field -> dropped.stream().noneMatch(field::is))
                 .map(field -> field.getName() + ": " + field.getValue() + "\r\n")

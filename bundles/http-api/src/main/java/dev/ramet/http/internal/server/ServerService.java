@@ -9,8 +9,8 @@ import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.service.HttpServers;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -53,7 +53,8 @@ public final class ServerService implements HttpServers {
     private volatile List<ServiceReference<HttpApp>> apps = List.of();
 
     @Activate
-    public ServerService(ComponentContext context, @Reference Tenants tenants, @Reference Home home) throws IOException {
+    public ServerService(ComponentContext context, @Reference Tenants tenants, @Reference Home home)
+            throws IOException {
         this.context = context;
         this.tenants = tenants;
         standingFile = home.state().resolve("api-port.json");
@@ -82,8 +83,8 @@ public final class ServerService implements HttpServers {
     public Site open(String text, @Nullable Tls tls) {
         InetSocketAddress address = parse(text);
         if (tls == null && !address.getAddress().isLoopbackAddress()) {
-            throw RametException.invalid("without TLS, Ramet listens only on loopback, not on " + address.getHostString()
-                    + "; give a certificate and its key, or reach it with ssh -L");
+            throw RametException.invalid("without TLS, Ramet listens only on loopback, not on "
+                    + address.getHostString() + "; give a certificate and its key, or reach it with ssh -L");
         }
         tenants.ownersSecret();
         return jetty().listen(address, tls == null ? null : PemFiles.read(tls));
@@ -92,7 +93,12 @@ public final class ServerService implements HttpServers {
     @Override
     public synchronized URI standing() {
         if (standing == null) {
-            standing = open("" + (Files.exists(standingFile) ? STANDING.read(standingFile).port() : 0), null);
+            standing = open(
+                    ""
+                            + (Files.exists(standingFile)
+                                    ? STANDING.read(standingFile).port()
+                                    : 0),
+                    null);
             STANDING.write(standingFile, new StandingPort(standing.url().getPort()));
         }
         return standing.url();
@@ -118,7 +124,9 @@ public final class ServerService implements HttpServers {
 
     /** Each is activated as the stream reaches it. */
     private Stream<HttpApp> apps() {
-        return apps.reversed().stream().map(app -> context.locateService("apps", app)).filter(Objects::nonNull);
+        return apps.reversed().stream()
+                .map(app -> context.locateService("apps", app))
+                .filter(Objects::nonNull);
     }
 
     private static InetSocketAddress parse(String text) {
@@ -127,7 +135,8 @@ public final class ServerService implements HttpServers {
             if (parts.matches()) {
                 String host = Objects.requireNonNullElse(parts.group(1), "");
                 return new InetSocketAddress(
-                        InetAddress.ofLiteral(host.matches("(?i)|localhost") ? "127.0.0.1" : host), Integer.parseInt(parts.group(2)));
+                        InetAddress.ofLiteral(host.matches("(?i)|localhost") ? "127.0.0.1" : host),
+                        Integer.parseInt(parts.group(2)));
             }
         } catch (IllegalArgumentException e) {
             // Refused below.

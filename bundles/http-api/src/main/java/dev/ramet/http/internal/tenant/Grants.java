@@ -21,7 +21,9 @@ record Grants(TokenSpec token) {
         requirePorts(spec.ports());
         NetworkSpec network = spec.network();
         require(network.joins().isEmpty(), "join a named network");
-        require(network.withoutHostPorts().equals(network) && network.proxies().isEmpty(), "reach the host's ports or its proxies");
+        require(
+                network.withoutHostPorts().equals(network) && network.proxies().isEmpty(),
+                "reach the host's ports or its proxies");
         require(spec.machine().gpus().equals(GpuSpec.NONE) && !spec.machine().nested(), "have a GPU or /dev/kvm");
         return spec.withNetwork(network.withEgress(admit(network.egress())));
     }
@@ -35,11 +37,16 @@ record Grants(TokenSpec token) {
 
     void requirePorts(List<PublishedPort> ports) {
         require(ports.size() <= MAX_PORTS, "publish over " + MAX_PORTS + " ports");
-        require(ports.stream().allMatch(port -> port.hostPort() == 0 && port.hostIp().equals(PublishedPort.LOOPBACK)), "choose the host's port or address");
+        require(
+                ports.stream()
+                        .allMatch(port -> port.hostPort() == 0 && port.hostIp().equals(PublishedPort.LOOPBACK)),
+                "choose the host's port or address");
     }
 
     void requireEngine(Accelerator accelerator) {
-        require(token.emulation() || accelerator != Accelerator.EMULATED, "be emulated, which is no security boundary, and this one would be");
+        require(
+                token.emulation() || accelerator != Accelerator.EMULATED,
+                "be emulated, which is no security boundary, and this one would be");
     }
 
     /** Only a whole granted folder. A path below one could lead anywhere, by a link that a guest has put there. */
@@ -47,8 +54,11 @@ record Grants(TokenSpec token) {
         boolean isGranted = mount instanceof MountSpec.Share
                 && !mount.access().setuid()
                 && !mount.access().devices()
-                && (token.mounts().contains(mount.source()) || (mount.readOnly() && token.mounts().contains(mount.source() + ":ro")));
-        require(isGranted || mount.makesVolume() || mount instanceof MountSpec.Tmpfs, "have the mount at " + mount.target());
+                && (token.mounts().contains(mount.source())
+                        || (mount.readOnly() && token.mounts().contains(mount.source() + ":ro")));
+        require(
+                isGranted || mount.makesVolume() || mount instanceof MountSpec.Tmpfs,
+                "have the mount at " + mount.target());
     }
 
     private static void require(boolean isAllowed, String what) {

@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.tenant;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Egress;
@@ -18,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** The bearer of a limited token. Its VMs have its id in a label, and its snapshots at the end of their names. */
 final class LimitedTenant implements Tenant {
@@ -70,7 +71,8 @@ final class LimitedTenant implements Tenant {
     @Override
     public Vm vm(String nameOrId) {
         return vms().stream()
-                .filter(vm -> vm.info().name().equals(nameOrId) || vm.info().id().equals(nameOrId))
+                .filter(vm ->
+                        vm.info().name().equals(nameOrId) || vm.info().id().equals(nameOrId))
                 .findFirst()
                 .orElseThrow(() -> RametException.notFound("there is no VM \"" + nameOrId + "\""));
     }
@@ -83,34 +85,51 @@ final class LimitedTenant implements Tenant {
     @Override
     public Term termOf(@Nullable Duration timeToLive) {
         if (timeToLive != null && timeToLive.compareTo(limits.timeToLive()) > 0) {
-            throw RametException.forbidden("this token may give a VM at most " + limits.timeToLive().toSeconds() + " s to live");
+            throw RametException.forbidden(
+                    "this token may give a VM at most " + limits.timeToLive().toSeconds() + " s to live");
         }
         Term term = home.termOf(requireNonNullElse(timeToLive, limits.timeToLive()));
-        return limits.expires() != null && limits.expires().isBefore(term.expires()) ? new Term(limits.expires(), 0, 0) : term;
+        return limits.expires() != null && limits.expires().isBefore(term.expires())
+                ? new Term(limits.expires(), 0, 0)
+                : term;
     }
 
     @Override
     public Vm run(VmSpec asked, Term term, Caller caller) {
         if (!limits.templates().contains(asked.image())) {
-            throw RametException.forbidden("\"%s\" is not among this token's templates: %s".formatted(asked.image(), String.join(", ", limits.templates())));
+            throw RametException.forbidden("\"%s\" is not among this token's templates: %s"
+                    .formatted(asked.image(), String.join(", ", limits.templates())));
         }
-        int memoryMib = asked.machine().memoryMib() != 0 ? asked.machine().memoryMib() : limits.memoryMib() / limits.vms();
+        int memoryMib =
+                asked.machine().memoryMib() != 0 ? asked.machine().memoryMib() : limits.memoryMib() / limits.vms();
         VmSpec spec = grants.admit(asked).withMachine(asked.machine().withMemoryMib(memoryMib));
-        return making(1, memoryMib, spec.labels(), labels ->
-                home.run(spec.withLabels(labels), term.or(termOf(null)), caller, vm -> grants.requireEngine(vm.accelerator())));
+        return making(
+                1,
+                memoryMib,
+                spec.labels(),
+                labels -> home.run(
+                        spec.withLabels(labels),
+                        term.or(termOf(null)),
+                        caller,
+                        vm -> grants.requireEngine(vm.accelerator())));
     }
 
     @Override
     public List<Vm> clone(String name, CloneSpec asked) {
         SnapshotInfo snapshot = requireSnapshot(name);
-        return cloning(admit(snapshot, asked.egress()), asked, spec -> home.allSnapshots().clone(snapshot.name(), spec));
+        return cloning(
+                admit(snapshot, asked.egress()),
+                asked,
+                spec -> home.allSnapshots().clone(snapshot.name(), spec));
     }
 
     @Override
     public List<Vm> fork(Vm source, CloneSpec asked) {
         VmSpec spec = source.spec();
         return cloning(
-                spec.withNetwork(spec.network().withEgress(grants.admit(requireNonNullElse(asked.egress(), spec.network().egress())))),
+                spec.withNetwork(spec.network()
+                        .withEgress(grants.admit(requireNonNullElse(
+                                asked.egress(), spec.network().egress())))),
                 asked.inheriting(source.term()),
                 forks -> home.allSnapshots().fork(source, forks));
     }
@@ -122,7 +141,8 @@ final class LimitedTenant implements Tenant {
         }
         SnapshotInfo snapshot = requireSnapshot(name);
         admit(snapshot, vm.spec().network().egress());
-        return reservations.during(0, Math.max(0, snapshot.memoryMib() - vm.info().memoryMib()), _ -> home.reset(vm, snapshot.name()));
+        return reservations.during(
+                0, Math.max(0, snapshot.memoryMib() - vm.info().memoryMib()), _ -> home.reset(vm, snapshot.name()));
     }
 
     @Override
@@ -134,12 +154,15 @@ final class LimitedTenant implements Tenant {
 
     @Override
     public List<SnapshotInfo> snapshots() {
-        return home.snapshots().stream().filter(one -> one.name().endsWith(ending)).toList();
+        return home.snapshots().stream()
+                .filter(one -> one.name().endsWith(ending))
+                .toList();
     }
 
     @Override
     public Optional<SnapshotInfo> findSnapshot(String name) {
-        return home.findSnapshot(ownName(name)).or(() -> limits.templates().contains(name) ? home.findSnapshot(name) : Optional.empty());
+        return home.findSnapshot(ownName(name))
+                .or(() -> limits.templates().contains(name) ? home.findSnapshot(name) : Optional.empty());
     }
 
     @Override
@@ -148,7 +171,8 @@ final class LimitedTenant implements Tenant {
         if (snapshots().size() >= MAX_SNAPSHOTS) {
             throw RametException.exhausted("a token may have " + MAX_SNAPSHOTS + " snapshots; remove some");
         }
-        SnapshotInfo taken = home.snapshot(source, ownName(tag != null ? tag : "snapshot-" + TokenStore.randomHex(Integer.BYTES)));
+        SnapshotInfo taken =
+                home.snapshot(source, ownName(tag != null ? tag : "snapshot-" + TokenStore.randomHex(Integer.BYTES)));
         if (isOverDisk()) {
             RametException refusal = overDisk();
             home.removeSnapshot(taken.name(), true);
@@ -172,7 +196,10 @@ final class LimitedTenant implements Tenant {
                 id(),
                 token.created(),
                 limits,
-                new TokenInfo.Used(own.size(), own.stream().mapToInt(vm -> vm.info().memoryMib()).sum(), measureDisk()));
+                new TokenInfo.Used(
+                        own.size(),
+                        own.stream().mapToInt(vm -> vm.info().memoryMib()).sum(),
+                        measureDisk()));
     }
 
     boolean isOverDisk() {
@@ -199,24 +226,32 @@ final class LimitedTenant implements Tenant {
     }
 
     private RametException overDisk() {
-        return RametException.exhausted("this token may take %d MiB of disk, and this makes it %d; remove some of its VMs or snapshots"
-                .formatted(limits.diskBytes() >> 20, diskBytes >> 20));
+        return RametException.exhausted(
+                "this token may take %d MiB of disk, and this makes it %d; remove some of its VMs or snapshots"
+                        .formatted(limits.diskBytes() >> 20, diskBytes >> 20));
     }
 
     /** What its clones would be. */
     private VmSpec admit(SnapshotInfo snapshot, @Nullable Egress asked) {
         grants.requireEngine(snapshot.accelerator());
         VmSpec spec = home.allSnapshots().spec(snapshot.name());
-        return grants.admit(asked == null ? spec : spec.withNetwork(spec.network().withEgress(asked)));
+        return grants.admit(
+                asked == null ? spec : spec.withNetwork(spec.network().withEgress(asked)));
     }
 
     private List<Vm> cloning(VmSpec each, CloneSpec asked, Function<CloneSpec, List<Vm>> make) {
         grants.requirePorts(asked.ports());
-        return making(asked.count(), each.machine().memoryMib(), asked.labels(), labels ->
-                make.apply(asked.withLabels(labels).withEgress(each.network().egress()).inheriting(termOf(null))));
+        return making(
+                asked.count(),
+                each.machine().memoryMib(),
+                asked.labels(),
+                labels -> make.apply(asked.withLabels(labels)
+                        .withEgress(each.network().egress())
+                        .inheriting(termOf(null))));
     }
 
-    private <T> T making(int count, long memoryMibOfEach, Map<String, String> askedLabels, Function<Map<String, String>, T> make) {
+    private <T> T making(
+            int count, long memoryMibOfEach, Map<String, String> askedLabels, Function<Map<String, String>, T> make) {
         requireDisk();
         return reservations.during(count, count * memoryMibOfEach, reservation -> {
             Map<String, String> labels = Labels.of(id(), askedLabels);

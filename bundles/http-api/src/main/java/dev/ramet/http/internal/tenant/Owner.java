@@ -102,7 +102,9 @@ record Owner(Vms allVms, Snapshots allSnapshots, BooleanSupplier tokenHolds) imp
 
     @Override
     public List<SnapshotInfo> snapshots() {
-        return allSnapshots.list().stream().filter(one -> one.origin() == SnapshotInfo.Origin.USER).toList();
+        return allSnapshots.list().stream()
+                .filter(one -> one.origin() == SnapshotInfo.Origin.USER)
+                .toList();
     }
 
     @Override

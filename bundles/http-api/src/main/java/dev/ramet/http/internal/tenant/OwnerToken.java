@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.tenant;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
 import dev.ramet.support.TextFiles;
@@ -7,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The owner's secret. It is kept as it is, so that {@code ramet serve} can print it again. The file is read for each use, so a
@@ -18,7 +19,8 @@ record OwnerToken(Path file) {
     synchronized String obtain() {
         try {
             if (!Files.exists(file)) {
-                Folders.replace(file, TokenStore.randomHex(TokenStore.SECRET_BYTES).getBytes(UTF_8), true);
+                Folders.replace(
+                        file, TokenStore.randomHex(TokenStore.SECRET_BYTES).getBytes(UTF_8), true);
                 Folders.makeReadOnly(file);
             }
         } catch (IOException e) {

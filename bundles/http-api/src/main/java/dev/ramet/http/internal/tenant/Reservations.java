@@ -45,11 +45,13 @@ final class Reservations {
         int vms = all.stream().mapToInt(Reservation::vms).sum();
         long memoryMib = all.stream().mapToLong(Reservation::memoryMib).sum();
         if (vms + wanted.vms() > token.vms()) {
-            throw RametException.exhausted("this token may have %d VMs, and has %d; remove some".formatted(token.vms(), vms));
+            throw RametException.exhausted(
+                    "this token may have %d VMs, and has %d; remove some".formatted(token.vms(), vms));
         }
         if (memoryMib + wanted.memoryMib() > token.memoryMib()) {
-            throw RametException.exhausted("this token's VMs may have %d MiB of memory; they have %d, and this needs %d more"
-                    .formatted(token.memoryMib(), memoryMib, wanted.memoryMib()));
+            throw RametException.exhausted(
+                    "this token's VMs may have %d MiB of memory; they have %d, and this needs %d more"
+                            .formatted(token.memoryMib(), memoryMib, wanted.memoryMib()));
         }
         open.put(wanted.id(), wanted);
     }

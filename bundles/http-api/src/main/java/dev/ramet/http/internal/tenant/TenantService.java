@@ -11,8 +11,8 @@ import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
 import dev.ramet.support.service.TokenInfo;
 import dev.ramet.support.service.TokenSpec;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +41,17 @@ public final class TenantService implements Tenants {
     private final Thread diskWatch;
 
     @Activate
-    public TenantService(@Reference Vms vms, @Reference Snapshots snapshots, @Reference Volumes volumes, @Reference Home home) {
+    public TenantService(
+            @Reference Vms vms, @Reference Snapshots snapshots, @Reference Volumes volumes, @Reference Home home) {
         this.volumes = volumes;
         owner = new Owner(vms, snapshots, () -> true);
         ownersToken = new OwnerToken(home.state().resolve("web.token"));
         store = new TokenStore(home.state().resolve("tokens.json"));
         // A crash has cut their requests short. Nobody knows of them, and they may not have their terms yet.
         forEach(
-                vms.list().stream().filter(vm -> vm.spec().labels().containsKey(Labels.TENANT) && vm.info().started() == null),
+                vms.list().stream()
+                        .filter(vm -> vm.spec().labels().containsKey(Labels.TENANT)
+                                && vm.info().started() == null),
                 vm -> vm.forceRemove(Duration.ZERO, true));
         diskWatch = Thread.ofVirtual().name("tokens' disks").start(this::watchDisks);
     }
@@ -121,7 +124,10 @@ public final class TenantService implements Tenants {
                                 .map(vm -> vm.spec().labels().getOrDefault(Labels.TENANT, Owner.ID))
                                 .filter(id -> !id.equals(Owner.ID))
                                 .distinct(),
-                        id -> store.withId(id).map(this::tenantOf).filter(LimitedTenant::isOverDisk).ifPresent(TenantService::pauseAllOf));
+                        id -> store.withId(id)
+                                .map(this::tenantOf)
+                                .filter(LimitedTenant::isOverDisk)
+                                .ifPresent(TenantService::pauseAllOf));
             }
         } catch (InterruptedException e) {
             // The bundle is stopping.

@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.tenant;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.RametException;
 import dev.ramet.support.Digests;
 import dev.ramet.support.StoredFormat;
@@ -15,14 +17,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The limited tokens. A secret is random and long, so a plain hash of it gives nothing away. */
 final class TokenStore {
     static final int SECRET_BYTES = 24;
     private static final int ID_BYTES = 6;
     private static final int MAX_TOKENS = 10_000;
-    private static final StoredFormat<Stored> FORMAT = new StoredFormat<>("list of tokens", Stored.class, true, List.of());
+    private static final StoredFormat<Stored> FORMAT =
+            new StoredFormat<>("list of tokens", Stored.class, true, List.of());
 
     record Token(String id, Instant created, String hash, TokenSpec spec) {
         boolean hasExpired() {
@@ -65,13 +67,15 @@ final class TokenStore {
     /** Returns the secret. */
     synchronized String add(TokenSpec spec) {
         if (all().stream().anyMatch(token -> token.spec().name().equals(spec.name()))) {
-            throw RametException.conflict("there is a token named " + spec.name() + "; choose another name, or revoke that one");
+            throw RametException.conflict(
+                    "there is a token named " + spec.name() + "; choose another name, or revoke that one");
         }
         if (all().size() >= MAX_TOKENS) {
             throw RametException.exhausted("a home has at most " + MAX_TOKENS + " tokens; revoke some");
         }
         String secret = randomHex(SECRET_BYTES);
-        write(Stream.concat(all().stream(), Stream.of(new Token(randomHex(ID_BYTES), Instant.now(), hashOf(secret), spec))));
+        write(Stream.concat(
+                all().stream(), Stream.of(new Token(randomHex(ID_BYTES), Instant.now(), hashOf(secret), spec))));
         return secret;
     }
 
@@ -89,7 +93,8 @@ final class TokenStore {
     }
 
     private void write(Stream<Token> next) {
-        List<Token> sorted = next.sorted(Comparator.comparing(token -> token.spec().name())).toList();
+        List<Token> sorted =
+                next.sorted(Comparator.comparing(token -> token.spec().name())).toList();
         FORMAT.write(file, new Stored(sorted));
         tokens = sorted;
     }

@@ -1,6 +1,6 @@
 package dev.ramet.http.internal.v1;
 
-import dev.ramet.api.snapshot.Snapshots;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -10,6 +10,7 @@ import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
+import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.Changes;
 import dev.ramet.support.NameLocks;
 import dev.ramet.support.Timeouts;
@@ -31,14 +32,20 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import static java.util.Objects.requireNonNull;
 
 /** Ramet's own API. {@code ApiTest} holds it to {@code openapi.yaml}. */
 @Component
 public final class Api implements HttpApp {
     private record Amounts(int vms, int memoryMib, long diskBytes) {}
 
-    private record Token(String name, List<String> templates, long ttlSeconds, int rate, @Nullable Instant expires, Amounts quota, Amounts used) {
+    private record Token(
+            String name,
+            List<String> templates,
+            long ttlSeconds,
+            int rate,
+            @Nullable Instant expires,
+            Amounts quota,
+            Amounts used) {
         static Token of(TokenInfo info) {
             TokenSpec spec = info.spec();
             return new Token(
@@ -48,7 +55,10 @@ public final class Api implements HttpApp {
                     spec.rate(),
                     spec.expires(),
                     new Amounts(spec.vms(), spec.memoryMib(), spec.diskBytes()),
-                    new Amounts(info.used().vms(), info.used().memoryMib(), info.used().diskBytes()));
+                    new Amounts(
+                            info.used().vms(),
+                            info.used().memoryMib(),
+                            info.used().diskBytes()));
         }
     }
 
@@ -77,12 +87,23 @@ public final class Api implements HttpApp {
                 exchange.reply(200, "application/yaml", file.readAllBytes());
             }
         });
-        routes.on("GET /self", call -> call.reply(200, new Self(version, tenants.infoOf(call.tenant()).map(Token::of).orElse(null))));
-        routes.forOwner("GET /images?limit&after", call -> Page.reply(
-                call,
-                Stream.concat(Stream.of("builtin/busybox"), images.list().stream().flatMap(image -> image.names().stream())).distinct(),
-                name -> name,
-                ImageName::new));
+        routes.on(
+                "GET /self",
+                call -> call.reply(
+                        200,
+                        new Self(
+                                version,
+                                tenants.infoOf(call.tenant()).map(Token::of).orElse(null))));
+        routes.forOwner(
+                "GET /images?limit&after",
+                call -> Page.reply(
+                        call,
+                        Stream.concat(
+                                        Stream.of("builtin/busybox"),
+                                        images.list().stream().flatMap(image -> image.names().stream()))
+                                .distinct(),
+                        name -> name,
+                        ImageName::new));
         new CreateRoutes(vms, settings, home, new NameLocks()).addTo(routes);
         VmRoutes.addTo(routes);
         CommandRoutes.addTo(routes);
@@ -112,6 +133,7 @@ public final class Api implements HttpApp {
 
     private synchronized Groups awaitGroups() {
         changes.await(() -> groups != null, Timeouts.seconds(5));
-        return Optional.ofNullable(groups).orElseThrow(() -> RametException.unavailable("the bundle dev.ramet.topology is not running"));
+        return Optional.ofNullable(groups)
+                .orElseThrow(() -> RametException.unavailable("the bundle dev.ramet.topology is not running"));
     }
 }

@@ -1,7 +1,16 @@
 package dev.ramet.http.internal.v1;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.CoercionAction;
+import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.Lease;
 import dev.ramet.support.Json;
@@ -14,16 +23,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.CoercionAction;
-import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
-import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-
 /** Reads requests strictly, so that no field is dropped or guessed at. A list or an object that is left out is empty. */
 final class Bodies {
     private static final ObjectMapper STRICT = strictMapper();
@@ -32,12 +31,16 @@ final class Bodies {
 
     private Bodies() {}
 
-    static <T> T read(byte[] json, Class<T> type) {
+    static <T> T read(byte[] bytes, Class<T> type) {
         JsonNode tree;
         try {
-            tree = STRICT.readTree(json);
+            tree = STRICT.readTree(bytes);
         } catch (IOException e) {
-            throw new RametException(RametException.Kind.INVALID, "the request is not JSON: " + e.getMessage().lines().findFirst().orElse(""), e);
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    "the request is not JSON: "
+                            + (e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage()),
+                    e);
         }
         if (!tree.isObject()) {
             throw RametException.invalid("the request must be a JSON object");
@@ -46,10 +49,18 @@ final class Bodies {
         try {
             return STRICT.treeToValue(tree, type);
         } catch (JsonProcessingException e) {
-            String field = (e instanceof JsonMappingException mapping ? mapping.getPath() : List.<JsonMappingException.Reference>of()).stream().map(JsonMappingException.Reference::getFieldName).filter(Objects::nonNull).collect(Collectors.joining("."));
+            String field = (e instanceof JsonMappingException mapping
+                            ? mapping.getPath()
+                            : List.<JsonMappingException.Reference>of())
+                    .stream()
+                            .map(JsonMappingException.Reference::getFieldName)
+                            .filter(Objects::nonNull)
+                            .collect(Collectors.joining("."));
             throw new RametException(
                     RametException.Kind.INVALID,
-                    e instanceof UnrecognizedPropertyException ? "this request has no field \"" + field + "\"" : field + " has the wrong type or is too large",
+                    e instanceof UnrecognizedPropertyException
+                            ? "this request has no field \"" + field + "\""
+                            : field + " has the wrong type or is too large",
                     e);
         }
     }
@@ -83,7 +94,9 @@ final class Bodies {
         if (environment.keySet().stream().anyMatch(name -> name.isEmpty() || name.contains("="))) {
             throw RametException.invalid("a variable's name is empty, or holds \"=\"");
         }
-        return environment.entrySet().stream().map(variable -> variable.getKey() + "=" + variable.getValue()).toList();
+        return environment.entrySet().stream()
+                .map(variable -> variable.getKey() + "=" + variable.getValue())
+                .toList();
     }
 
     static void requireNoZero(String field, String text) {
@@ -107,12 +120,16 @@ final class Bodies {
     private static ObjectMapper strictMapper() {
         ObjectMapper mapper = Json.MAPPER
                 .copy()
-                .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .enable(
+                        DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
         for (CoercionInputShape shape : CoercionInputShape.values()) {
             mapper.coercionConfigDefaults().setCoercion(shape, CoercionAction.Fail);
         }
-        Stream.of(List.class, Map.class).forEach(type -> mapper.configOverride(type).setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY)));
+        Stream.of(List.class, Map.class)
+                .forEach(type ->
+                        mapper.configOverride(type).setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY)));
         return mapper;
     }
 }

@@ -16,8 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-import java.util.OptionalLong;
-
 /**
  * One request whose token has been accepted.
  *
@@ -75,7 +73,9 @@ record Call(JettyExchange exchange, Tenant tenant, String name) {
     }
 
     boolean wantsLines() {
-        return exchange.header("Accept").filter(types -> types.contains(JsonLines.TYPE)).isPresent();
+        return exchange.header("Accept")
+                .filter(types -> types.contains(JsonLines.TYPE))
+                .isPresent();
     }
 
     /** Answers with what the work makes, after its progress if the client has asked for that. */
@@ -89,7 +89,9 @@ record Call(JettyExchange exchange, Tenant tenant, String name) {
 
     /** A digest of its {@code Idempotency-Key}. Two tenants' keys never meet. */
     Optional<String> idempotencyKey() {
-        return exchange.header("Idempotency-Key").filter(key -> !key.isBlank()).map(key -> digest(tenant.id() + " " + key));
+        return exchange.header("Idempotency-Key")
+                .filter(key -> !key.isBlank())
+                .map(key -> digest(tenant.id() + " " + key));
     }
 
     static String digest(String text) {

@@ -1,5 +1,8 @@
 package dev.ramet.http.internal.v1;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
@@ -13,10 +16,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** Runs commands in a container. */
 final class CommandRoutes {
@@ -44,19 +46,23 @@ final class CommandRoutes {
 
     private static void run(Call call) throws IOException {
         Command asked = call.body(Command.class);
-        Duration timeout = Duration.ofSeconds(Bodies.within("timeout_seconds", asked.timeoutSeconds(), 1, MAX_TIMEOUT_SECONDS, USUAL_TIMEOUT_SECONDS));
+        Duration timeout = Duration.ofSeconds(Bodies.within(
+                "timeout_seconds", asked.timeoutSeconds(), 1, MAX_TIMEOUT_SECONDS, USUAL_TIMEOUT_SECONDS));
         byte[] input = requireNonNullElse(asked.input(), "").getBytes(UTF_8);
         ProcessSpec process = processOf(asked.command())
                 .withEnvironment(Bodies.variables(asked.environment()))
                 .withWorkingDirectory(requireNonNullElse(asked.workingDirectory(), ""))
                 .withUser(requireNonNullElse(asked.user(), ""))
                 .withInput(input.length > 0);
-        try (Attachment command = call.vm().exec(process, Vm.Place.CONTAINER)) {
-            if (call.wantsLines()) {
-                JsonLines.send(call, lines -> lines.add(CommandEnd.await(command, input, timeout, piece -> lines.add(new Piece(piece.stream(), piece.bytes())))));
-            } else {
-                call.reply(200, Captured.of(command, input, timeout, MAX_STREAM_BYTES));
-            }
+        Vm vm = call.vm();
+        Supplier<Attachment> command = () -> vm.exec(process, Vm.Place.CONTAINER);
+        if (call.wantsLines()) {
+            JsonLines.send(
+                    call,
+                    lines -> lines.add(CommandEnd.await(
+                            command, input, timeout, piece -> lines.add(new Piece(piece.stream(), piece.bytes())))));
+        } else {
+            call.reply(200, Captured.of(command, input, timeout, MAX_STREAM_BYTES));
         }
     }
 
@@ -67,7 +73,9 @@ final class CommandRoutes {
             throw RametException.invalid("each environment must be NAME=VALUE");
         }
         ProcessSpec process = processOf(call.texts("command"))
-                .withEnvironment(Stream.concat(Stream.of("TERM=xterm-256color").filter(_ -> hasTerminal), environment.stream()).toList())
+                .withEnvironment(
+                        Stream.concat(Stream.of("TERM=xterm-256color").filter(_ -> hasTerminal), environment.stream())
+                                .toList())
                 .withWorkingDirectory(call.text("working_directory").orElse(""))
                 .withUser(call.text("user").orElse(""))
                 .withTerminal(hasTerminal ? FIRST_SIZE : null)

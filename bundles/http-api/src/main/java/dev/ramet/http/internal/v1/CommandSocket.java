@@ -1,5 +1,9 @@
 package dev.ramet.http.internal.v1;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
@@ -13,19 +17,13 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.eclipse.jetty.websocket.api.StatusCode;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command on a WebSocket, as {@code openapi.yaml} describes it. Neither side sends more than a window ahead of the other's
@@ -37,7 +35,11 @@ public final class CommandSocket implements Session.Listener {
     private static final int MAX_SIGNAL = 64;
     private static final byte[] END_OF_INPUT = {};
 
-    private record Control(@Nullable Integer taken, @Nullable TerminalSize size, @Nullable Integer signal, boolean closeInput) {}
+    private record Control(
+            @Nullable Integer taken,
+            @Nullable TerminalSize size,
+            @Nullable Integer signal,
+            boolean closeInput) {}
 
     private final Call call;
     private final Thread server = Thread.currentThread();
@@ -68,7 +70,9 @@ public final class CommandSocket implements Session.Listener {
             for (Optional<Output> piece = started.next(); piece.isPresent(); piece = started.next()) {
                 send(piece.get(), open);
             }
-            last = Json.MAPPER.valueToTree(Map.of("exit_code", started.exitStatus())).toString();
+            last = Json.MAPPER
+                    .valueToTree(Map.of("exit_code", started.exitStatus()))
+                    .toString();
         } catch (RametException e) {
             last = new String(call.exchange().explain(causeOf(e)).toJson(), UTF_8);
         }
@@ -122,7 +126,8 @@ public final class CommandSocket implements Session.Listener {
 
     private void obey(Control control) {
         synchronized (this) {
-            unconfirmedOutput = Math.max(0, unconfirmedOutput - Bodies.within("taken", control.taken(), 0, Integer.MAX_VALUE, 0));
+            unconfirmedOutput =
+                    Math.max(0, unconfirmedOutput - Bodies.within("taken", control.taken(), 0, Integer.MAX_VALUE, 0));
             if (control.closeInput() && !inputClosed) {
                 inputClosed = true;
                 typed.add(END_OF_INPUT);
@@ -148,7 +153,10 @@ public final class CommandSocket implements Session.Listener {
             unconfirmedOutput += bytes.remaining();
         }
         requireToken();
-        ByteBuffer message = ByteBuffer.allocate(1 + bytes.remaining()).put((byte) (piece.stream() == Output.Stream.STDOUT ? 1 : 2)).put(bytes).flip();
+        ByteBuffer message = ByteBuffer.allocate(1 + bytes.remaining())
+                .put((byte) (piece.stream() == Output.Stream.STDOUT ? 1 : 2))
+                .put(bytes)
+                .flip();
         await(sent -> open.sendBinary(message, sent));
     }
 
@@ -162,7 +170,8 @@ public final class CommandSocket implements Session.Listener {
                 synchronized (this) {
                     waitingInput -= bytes.length;
                 }
-                String receipt = Json.MAPPER.valueToTree(Map.of("taken", bytes.length)).toString();
+                String receipt =
+                        Json.MAPPER.valueToTree(Map.of("taken", bytes.length)).toString();
                 await(sent -> open.sendText(receipt, sent));
             }
             started.closeInput();

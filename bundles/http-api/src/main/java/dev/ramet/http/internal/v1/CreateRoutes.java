@@ -37,7 +37,10 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
     private static final int MAX_FORKS = 100;
     private static final int MAX_LABEL_CHARACTERS = 64 << 10;
 
-    private record NewForks(@Nullable Integer count, Map<String, String> labels, @Nullable Integer ttlSeconds) {}
+    private record NewForks(
+            @Nullable Integer count,
+            Map<String, String> labels,
+            @Nullable Integer ttlSeconds) {}
 
     void addTo(Routes routes) {
         routes.on("POST /vms", this::create);
@@ -53,14 +56,16 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
             throw RametException.invalid("name is empty; leave it out");
         }
         // The tenant would take that for no choice, and narrow it.
-        if (asked.policy().equals(Optional.of(Egress.OPEN)) && call.tenant().limits().filter(token -> token.egress().deny()).isPresent()) {
+        if (asked.policy().equals(Optional.of(Egress.OPEN))
+                && call.tenant().limits().filter(token -> token.egress().deny()).isPresent()) {
             throw RametException.forbidden("this token's VMs may not have the egress \"allow\"");
         }
         settings.refresh();
         Lease lease = Bodies.lease(asked.ttlSeconds(), asked.ownerPid());
         Term term = call.tenant().termOf(lease.timeToLive()).or(Terms.of(new Lease(null, lease.ownerPid())));
         call.replyCreated(progress -> {
-            Vm vm = once(call, asked, 1, asked.labels(), labels -> make(call.tenant(), asked, labels, term, progress)).getFirst();
+            Vm vm = once(call, asked, 1, asked.labels(), labels -> make(call.tenant(), asked, labels, term, progress))
+                    .getFirst();
             if (asked.awaitsHealth()) {
                 awaitHealth(vm);
             }
@@ -71,8 +76,13 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
     private List<Vm> make(Tenant tenant, NewVm asked, Map<String, String> labels, Term term, Progress progress) {
         PortSyntax.Chooser chooser = PortSyntax.firstFree(vms);
         return asked.snapshot() != null
-                ? tenant.clone(asked.snapshot(), asked.toCloneSpec(chooser).withLabels(labels).withTerm(term))
-                : List.of(tenant.run(asked.toSpec(chooser).withLabels(labels), term, new Caller(home.state(), System.getenv(), progress)));
+                ? tenant.clone(
+                        asked.snapshot(),
+                        asked.toCloneSpec(chooser).withLabels(labels).withTerm(term))
+                : List.of(tenant.run(
+                        asked.toSpec(chooser).withLabels(labels),
+                        term,
+                        new Caller(home.state(), System.getenv(), progress)));
     }
 
     private static void awaitHealth(Vm vm) {
@@ -88,12 +98,22 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
         Duration timeToLive = Bodies.lease(asked.ttlSeconds(), null).timeToLive();
         CloneSpec spec = CloneSpec.of(Bodies.within("count", asked.count(), 1, MAX_FORKS, 1))
                 .withTerm(timeToLive == null ? Term.UNLIMITED : call.tenant().termOf(timeToLive));
-        List<Vm> forks = once(call, asked, spec.count(), asked.labels(), labels -> call.tenant().fork(call.vm(), spec.withLabels(labels)));
+        List<Vm> forks = once(
+                call,
+                asked,
+                spec.count(),
+                asked.labels(),
+                labels -> call.tenant().fork(call.vm(), spec.withLabels(labels)));
         call.reply(201, new Page<>(forks.stream().map(VmView::of).toList(), null));
     }
 
     /** Makes VMs with these labels, unless an earlier request with the same key has. */
-    private List<Vm> once(Call call, Object request, int count, Map<String, String> askedLabels, Function<Map<String, String>, List<Vm>> make) {
+    private List<Vm> once(
+            Call call,
+            Object request,
+            int count,
+            Map<String, String> askedLabels,
+            Function<Map<String, String>, List<Vm>> make) {
         requireSound(askedLabels);
         Optional<String> key = call.idempotencyKey();
         if (key.isEmpty()) {
@@ -101,8 +121,11 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
         }
         String digest = Call.digest(call.name() + Json.MAPPER.valueToTree(request));
         try (NameLocks.Hold _ = keys.take(List.of(key.get()))) {
-            List<Vm> earlier = call.tenant().vms().stream().filter(vm -> key.get().equals(vm.spec().labels().get(KEY_LABEL))).toList();
-            if (earlier.stream().anyMatch(vm -> !digest.equals(vm.spec().labels().get(REQUEST_LABEL)))) {
+            List<Vm> earlier = call.tenant().vms().stream()
+                    .filter(vm -> key.get().equals(vm.spec().labels().get(KEY_LABEL)))
+                    .toList();
+            if (earlier.stream()
+                    .anyMatch(vm -> !digest.equals(vm.spec().labels().get(REQUEST_LABEL)))) {
                 throw RametException.conflict("that Idempotency-Key was used for another request");
             }
             if (earlier.size() == count) {
@@ -110,7 +133,9 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
             }
             if (!earlier.isEmpty()) {
                 throw RametException.conflict("only %d of the VMs that this request made are left: %s"
-                        .formatted(earlier.size(), earlier.stream().map(vm -> vm.info().name()).collect(Collectors.joining(", "))));
+                        .formatted(
+                                earlier.size(),
+                                earlier.stream().map(vm -> vm.info().name()).collect(Collectors.joining(", "))));
             }
             Map<String, String> labels = new HashMap<>(askedLabels);
             labels.putAll(Map.of(KEY_LABEL, key.get(), REQUEST_LABEL, digest));
@@ -123,7 +148,8 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
         Bodies.within("the length of all labels", labels.toString().length(), 0, MAX_LABEL_CHARACTERS);
         for (String key : labels.keySet()) {
             if (key.isEmpty() || key.startsWith("ramet.") || key.startsWith(GroupInfo.COMPOSE_LABELS)) {
-                throw RametException.invalid("a label's key must not be empty, or begin with ramet. or " + GroupInfo.COMPOSE_LABELS);
+                throw RametException.invalid(
+                        "a label's key must not be empty, or begin with ramet. or " + GroupInfo.COMPOSE_LABELS);
             }
         }
     }

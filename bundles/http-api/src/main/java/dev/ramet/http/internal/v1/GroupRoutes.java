@@ -1,5 +1,8 @@
 package dev.ramet.http.internal.v1;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -27,9 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.annotation.JsonProperty;
 
 /** Groups and their snapshots. A Compose file can do anything that the owner can, so these are all the owner's. */
 record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks names) {
@@ -48,14 +48,18 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
         }
 
         ComposeFile read(@Nullable String name, Caller caller) {
-            return new ComposeFile(new ProjectOptions(files.stream().map(Project::pathOf).toList(), caller.directory(), List.of(), name), caller);
+            return new ComposeFile(
+                    new ProjectOptions(
+                            files.stream().map(Project::pathOf).toList(), caller.directory(), List.of(), name),
+                    caller);
         }
 
         private static Path pathOf(String text) {
             try {
                 return Path.of(text);
             } catch (InvalidPathException e) {
-                throw new RametException(RametException.Kind.INVALID, "\"" + text + "\" is not a path that Ramet can open", e);
+                throw new RametException(
+                        RametException.Kind.INVALID, "\"" + text + "\" is not a path that Ramet can open", e);
             }
         }
     }
@@ -69,27 +73,62 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
             @Nullable Integer ttlSeconds,
             @Nullable Integer ownerPid) {}
 
-    private record NewGroupSnapshot(@Nullable String group, @Nullable String tag) {}
+    private record NewGroupSnapshot(
+            @Nullable String group, @Nullable String tag) {}
 
-    private record View(String name, GroupInfo.Status status, @Nullable String snapshot, Instant created, @Nullable Instant expires, List<VmView> vms) {
+    private record View(
+            String name,
+            GroupInfo.Status status,
+            @Nullable String snapshot,
+            Instant created,
+            @Nullable Instant expires,
+            List<VmView> vms) {
         static View of(GroupInfo group) {
-            return new View(group.name(), group.status(), group.snapshot(), group.created(), group.expires(), group.vms().stream().map(vm -> VmView.of(vm, null)).toList());
+            return new View(
+                    group.name(),
+                    group.status(),
+                    group.snapshot(),
+                    group.created(),
+                    group.expires(),
+                    group.vms().stream().map(vm -> VmView.of(vm, null)).toList());
         }
     }
 
     void addTo(Routes routes) {
-        routes.forOwner("GET /groups?limit&after", call -> Page.reply(call, groups.get().list().stream(), GroupInfo::name, View::of));
+        routes.forOwner(
+                "GET /groups?limit&after",
+                call -> Page.reply(call, groups.get().list().stream(), GroupInfo::name, View::of));
         routes.forOwner("POST /groups", this::create);
-        routes.forOwner("GET /groups/{group}", call -> call.reply(200, View.of(groups.get().get(call.name()))));
+        routes.forOwner(
+                "GET /groups/{group}",
+                call -> call.reply(200, View.of(groups.get().get(call.name()))));
         routes.forOwner("DELETE /groups/{group}?volumes&grace_seconds", call -> {
-            groups.get().down(call.name(), call.number("grace_seconds", 0, MAX_GRACE_SECONDS).map(Duration::ofSeconds).orElse(null), call.flag("volumes"));
+            groups.get()
+                    .down(
+                            call.name(),
+                            call.number("grace_seconds", 0, MAX_GRACE_SECONDS)
+                                    .map(Duration::ofSeconds)
+                                    .orElse(null),
+                            call.flag("volumes"));
             call.exchange().reply(204);
         });
-        routes.forOwner("POST /groups/{group}/reset", call -> call.reply(200, View.of(groups.get().reset(call.name(), call.body(VmRoutes.Reset.class).snapshot()))));
-        routes.forOwner("GET /group-snapshots?limit&after", call -> Page.reply(call, groups.get().snapshots().stream(), GroupSnapshotInfo::name, one -> one));
+        routes.forOwner(
+                "POST /groups/{group}/reset",
+                call -> call.reply(
+                        200,
+                        View.of(groups.get()
+                                .reset(
+                                        call.name(),
+                                        call.body(VmRoutes.Reset.class).snapshot()))));
+        routes.forOwner(
+                "GET /group-snapshots?limit&after",
+                call -> Page.reply(call, groups.get().snapshots().stream(), GroupSnapshotInfo::name, one -> one));
         routes.forOwner("POST /group-snapshots", call -> {
             NewGroupSnapshot asked = call.body(NewGroupSnapshot.class);
-            call.reply(201, groups.get().snapshot(Bodies.required("group", asked.group()), Bodies.required("tag", asked.tag())));
+            call.reply(
+                    201,
+                    groups.get()
+                            .snapshot(Bodies.required("group", asked.group()), Bodies.required("tag", asked.tag())));
         });
         routes.forOwner("DELETE /group-snapshots/{snapshot}?force", call -> {
             groups.get().removeSnapshot(call.name(), call.flag("force"));
@@ -102,7 +141,11 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
         routes.forOwner("POST /project-digest", call -> {
             Project project = call.body(Project.class);
             Caller caller = project.caller(Progress.SILENT);
-            call.reply(200, Map.of("digest", groups.get().digest(project.read(null, caller).group("any"), caller)));
+            call.reply(
+                    200,
+                    Map.of(
+                            "digest",
+                            groups.get().digest(project.read(null, caller).group("any"), caller)));
         });
     }
 
@@ -114,7 +157,9 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
         settings.refresh();
         Lease lease = Bodies.lease(asked.ttlSeconds(), asked.ownerPid());
         call.replyCreated(progress -> View.of(
-                asked.project() != null ? start(asked.project(), asked, lease, progress) : copy(requireNonNull(asked.snapshot()), asked.name(), lease, call)));
+                asked.project() != null
+                        ? start(asked.project(), asked, lease, progress)
+                        : copy(requireNonNull(asked.snapshot()), asked.name(), lease, call)));
     }
 
     /** Starting a project again changes nothing, so this needs no key. */
@@ -122,17 +167,28 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
         Caller caller = project.caller(progress);
         ComposeFile file = project.read(asked.name(), caller);
         GroupSpec spec = file.group(file.name(), List.of(), List.of());
-        return groups.get().up(asked.isolated() ? Isolation.of(spec) : spec, asked.awaitsHealth(), CreateRoutes.HEALTH_TIMEOUT, lease, caller);
+        return groups.get()
+                .up(
+                        asked.isolated() ? Isolation.of(spec) : spec,
+                        asked.awaitsHealth(),
+                        CreateRoutes.HEALTH_TIMEOUT,
+                        lease,
+                        caller);
     }
 
     /** A request's key goes into the copy's name, by which a retry finds it. */
     private GroupInfo copy(String snapshot, @Nullable String askedName, Lease lease, Call call) {
         Optional<String> key = call.idempotencyKey().filter(_ -> askedName == null);
-        String name = key.map(digest -> snapshot.substring(0, Math.min(snapshot.length(), STEM_CHARACTERS)).replaceAll("[^a-zA-Z0-9]", "-") + "-" + digest.substring(0, 12))
+        String name = key.map(digest -> snapshot.substring(0, Math.min(snapshot.length(), STEM_CHARACTERS))
+                                .replaceAll("[^a-zA-Z0-9]", "-")
+                        + "-" + digest.substring(0, 12))
                 .orElse(askedName);
-        CopySpec spec = new CopySpec(1, name, PublishedPort.LOOPBACK, List.of(), VmSpec.Backends.AUTO, false, Map.of(), lease);
+        CopySpec spec =
+                new CopySpec(1, name, PublishedPort.LOOPBACK, List.of(), VmSpec.Backends.AUTO, false, Map.of(), lease);
         try (NameLocks.Hold _ = names.take(key.stream().toList())) {
-            return key.flatMap(_ -> groups.get().list().stream().filter(group -> group.name().equals(name) && group.status() == GroupInfo.Status.UP).findFirst())
+            return key.flatMap(_ -> groups.get().list().stream()
+                            .filter(group -> group.name().equals(name) && group.status() == GroupInfo.Status.UP)
+                            .findFirst())
                     .orElseGet(() -> groups.get().copy(snapshot, spec).getFirst());
         }
     }

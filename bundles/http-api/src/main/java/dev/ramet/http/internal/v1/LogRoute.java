@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.v1;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.vm.LogGap;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
@@ -10,13 +12,13 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** A workload's output. Offsets count all that it has ever written, so a client can carry on where it was cut off. */
 final class LogRoute {
     private static final int MAX_TAIL_LINES = 100_000;
 
-    private record Piece(Output.Stream stream, ByteBuffer data, @Nullable Instant time, long offset) {}
+    private record Piece(
+            Output.Stream stream, ByteBuffer data, @Nullable Instant time, long offset) {}
 
     private record Gap(long droppedBytes, long offset) {}
 
@@ -28,7 +30,8 @@ final class LogRoute {
             Optional<Long> tail = call.number("tail", 0, MAX_TAIL_LINES);
             Optional<Long> offset = call.number("offset", 0, Long.MAX_VALUE);
             Vm vm = call.vm();
-            long from = offset.or(() -> tail.map(lines -> startOfLast(lines, vm))).orElse(0L);
+            long from =
+                    offset.or(() -> tail.map(lines -> startOfLast(lines, vm))).orElse(0L);
             JsonLines.send(call, lines -> send(vm, from, follows, lines));
         });
     }
@@ -46,7 +49,11 @@ final class LogRoute {
                     read += bytes.remaining();
                     if (read > sent) {
                         bytes.position(bytes.limit() - (int) (read - sent));
-                        lines.add(new Piece(piece.get().stream(), bytes.slice(), piece.get().time().orElse(null), read));
+                        lines.add(new Piece(
+                                piece.get().stream(),
+                                bytes.slice(),
+                                piece.get().time().orElse(null),
+                                read));
                         sent = read;
                     }
                 }

@@ -1,5 +1,10 @@
 package dev.ramet.http.internal.v1;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
@@ -17,11 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 
 /** The schema {@code NewVm}, and the spec that it stands for. */
 record NewVm(
@@ -58,23 +58,30 @@ record NewVm(
         return spec.with()
                 .name(requireNonNullElse(name, ""))
                 .ports(publishedPorts(chooser))
-                .mounts(few("mounts", mounts).map(text -> MountSyntax.shareOrVolume(text, NewVm::share, MountSpec.Volume::named)).toList())
+                .mounts(few("mounts", mounts)
+                        .map(text -> MountSyntax.shareOrVolume(text, NewVm::share, MountSpec.Volume::named))
+                        .toList())
                 .network(spec.network().withEgress(policy().orElse(Egress.OPEN)))
                 .workload(spec.workload()
                         .withEntrypoint(entrypoint)
-                        .withHealth(healthCommand == null ? null : HealthSyntax.test(List.of("CMD-SHELL", healthCommand))))
+                        .withHealth(
+                                healthCommand == null ? null : HealthSyntax.test(List.of("CMD-SHELL", healthCommand))))
                 .machine(spec.machine()
                         .withCpus(Bodies.within("cpus", cpus, 1, MAX_CPUS, 0))
-                        .withMemoryMib(Bodies.within("memory_mib", memoryMib, VmSpec.Machine.MIN_MEMORY_MIB, MAX_MEMORY_MIB, 0))
-                        .withBackends(VmSpec.Backends.DEFAULTS.withHypervisor(requireNonNullElse(hypervisor, VmSpec.Backends.AUTO))))
+                        .withMemoryMib(Bodies.within(
+                                "memory_mib", memoryMib, VmSpec.Machine.MIN_MEMORY_MIB, MAX_MEMORY_MIB, 0))
+                        .withBackends(VmSpec.Backends.DEFAULTS.withHypervisor(
+                                requireNonNullElse(hypervisor, VmSpec.Backends.AUTO))))
                 .build();
     }
 
     CloneSpec toCloneSpec(PortSyntax.Chooser chooser) {
         if (!command.isEmpty()
                 || !mounts.isEmpty()
-                || Stream.of(image, entrypoint, workingDirectory, user, cpus, memoryMib, healthCommand, hypervisor).anyMatch(Objects::nonNull)) {
-            throw RametException.invalid("a clone has its snapshot's image, command, user, size, mounts, health check and hypervisor; leave those out");
+                || Stream.of(image, entrypoint, workingDirectory, user, cpus, memoryMib, healthCommand, hypervisor)
+                        .anyMatch(Objects::nonNull)) {
+            throw RametException.invalid(
+                    "a clone has its snapshot's image, command, user, size, mounts, health check and hypervisor; leave those out");
         }
         return CloneSpec.of(1)
                 .withName(name)
@@ -87,11 +94,15 @@ record NewVm(
     Optional<Egress> policy() {
         return egress == null && allow.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Egress.of(requireNonNullElse(egress, "deny"), allow.stream().map(Destination::parse).toList()));
+                : Optional.of(Egress.of(
+                        requireNonNullElse(egress, "deny"),
+                        allow.stream().map(Destination::parse).toList()));
     }
 
     private List<PublishedPort> publishedPorts(PortSyntax.Chooser chooser) {
-        return few("ports", ports).flatMap(text -> PortSyntax.parse(text, chooser).stream()).toList();
+        return few("ports", ports)
+                .flatMap(text -> PortSyntax.parse(text, chooser).stream())
+                .toList();
     }
 
     private static Stream<String> few(String field, List<String> items) {

@@ -5,13 +5,12 @@ import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import java.util.Base64;
 
 /** A part of a list. The cursor is the last item's key, so items that come and go meanwhile shift no others out of sight. */
 record Page<T>(List<T> items, @Nullable String next) {
@@ -19,7 +18,8 @@ record Page<T>(List<T> items, @Nullable String next) {
     private static final long MAX_ITEMS = 1000;
 
     /** In the order of the keys. */
-    static <S, T> void reply(Call call, Stream<S> all, Function<S, String> keyOf, Function<S, T> view) throws IOException {
+    static <S, T> void reply(Call call, Stream<S> all, Function<S, String> keyOf, Function<S, T> view)
+            throws IOException {
         long limit = call.number("limit", 1, MAX_ITEMS).orElse(USUAL_ITEMS);
         String after = call.text("after").map(Page::decode).orElse("");
         List<Map.Entry<String, S>> rest = all.map(item -> Map.entry(keyOf.apply(item), item))
@@ -29,9 +29,16 @@ record Page<T>(List<T> items, @Nullable String next) {
         call.reply(
                 200,
                 new Page<>(
-                        rest.stream().limit(limit).map(Map.Entry::getValue).map(view).toList(),
+                        rest.stream()
+                                .limit(limit)
+                                .map(Map.Entry::getValue)
+                                .map(view)
+                                .toList(),
                         rest.size() > limit
-                                ? Base64.getUrlEncoder().withoutPadding().encodeToString(RawText.encode(rest.get((int) limit - 1).getKey()))
+                                ? Base64.getUrlEncoder()
+                                        .withoutPadding()
+                                        .encodeToString(RawText.encode(
+                                                rest.get((int) limit - 1).getKey()))
                                 : null));
     }
 

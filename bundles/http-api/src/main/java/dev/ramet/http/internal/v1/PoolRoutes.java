@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.v1;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.snapshot.PoolSpec;
@@ -8,7 +10,6 @@ import dev.ramet.api.vm.VmSpec;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The pools that users ask for. */
 record PoolRoutes(Pools pools) {
@@ -16,7 +17,13 @@ record PoolRoutes(Pools pools) {
 
     private record PoolSize(@Nullable Integer count, List<String> warmCommand) {}
 
-    private record View(String snapshot, int count, int ready, long hits, long misses, @Nullable String error) {}
+    private record View(
+            String snapshot,
+            int count,
+            int ready,
+            long hits,
+            long misses,
+            @Nullable String error) {}
 
     void addTo(Routes routes) {
         routes.forOwner("GET /pools?limit&after", call -> Page.reply(call, all(), View::snapshot, view -> view));
@@ -41,6 +48,12 @@ record PoolRoutes(Pools pools) {
     private Stream<View> all() {
         return pools.list().stream()
                 .filter(pool -> pool.kind() == PoolInfo.Kind.USER)
-                .map(pool -> new View(requireNonNull(pool.snapshot()), pool.count(), pool.ready(), pool.hits(), pool.misses(), pool.error()));
+                .map(pool -> new View(
+                        requireNonNull(pool.snapshot()),
+                        pool.count(),
+                        pool.ready(),
+                        pool.hits(),
+                        pool.misses(),
+                        pool.error()));
     }
 }

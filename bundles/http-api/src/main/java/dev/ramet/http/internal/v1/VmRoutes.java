@@ -23,8 +23,11 @@ final class VmRoutes {
         routes.on("GET /vms?label&usage&limit&after", VmRoutes::list);
         routes.on("GET /vms/{vm}", call -> call.reply(200, VmView.of(call.vm())));
         routes.on("PATCH /vms/{vm}", call -> {
-            Lease lease = Bodies.lease(Bodies.required("ttl_seconds", call.body(VmChange.class).ttlSeconds()), null);
-            change(call, vm -> vm.setTerm(call.tenant().termOf(lease.timeToLive()).or(vm.term())));
+            Lease lease = Bodies.lease(
+                    Bodies.required("ttl_seconds", call.body(VmChange.class).ttlSeconds()), null);
+            change(
+                    call,
+                    vm -> vm.setTerm(call.tenant().termOf(lease.timeToLive()).or(vm.term())));
         });
         routes.on("DELETE /vms/{vm}?force", call -> {
             if (call.flag("force")) {
@@ -36,7 +39,9 @@ final class VmRoutes {
         });
         routes.on("POST /vms/{vm}/start", call -> letRun(call, vm -> vm.start(Progress.SILENT)));
         routes.on("POST /vms/{vm}/unpause", call -> letRun(call, Vm::unpause));
-        routes.on("POST /vms/{vm}/stop", call -> change(call, vm -> vm.stop(vm.spec().lifecycle().grace())));
+        routes.on(
+                "POST /vms/{vm}/stop",
+                call -> change(call, vm -> vm.stop(vm.spec().lifecycle().grace())));
         routes.on("POST /vms/{vm}/pause", call -> change(call, Vm::pause));
         routes.on("POST /vms/{vm}/reset", call -> {
             String snapshot = call.body(Reset.class).snapshot();

@@ -4,7 +4,6 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
-import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import java.time.Instant;
