@@ -12,7 +12,7 @@
 
 #include "exact.h"
 
-enum { PAGE_BYTES = 4096, SHORTEST_NANOS = 10000, STALL_SCALES = 8, SHORTEST_STEADY_GAP = 500000 };
+enum { PAGE_BYTES = 4096, SHORTEST_NANOS = 10000, STALL_SCALES = 8, STEADY_GAP_NANOS = 8000000 };
 
 static struct sampler {
     struct handler handler;
@@ -43,8 +43,9 @@ static void sample_after(const struct sampler *sampler, uint64_t nanos) {
 static void plan_next(struct sampler *sampler) {
     bool stalls = longest_stall && !(spared >> (sampler - samplers) & 1);
     if (!sampler->holds_next) sample_after(sampler, stalls ? 1 + draw(sampler) % (2 * sampler->mean_gap) : 0);
-    /* From here on the stalls leave a busy thread a quarter of its speed, or more. */
-    if (sampler->mean_gap < longest_stall / 16 || sampler->mean_gap < SHORTEST_STEADY_GAP) sampler->mean_gap *= 2;
+    /* Each stall empties the emulator's TLB. From here on they cost little, and leave a busy thread a quarter of its
+     * speed. */
+    if (sampler->mean_gap < STEADY_GAP_NANOS) sampler->mean_gap *= 2;
 }
 
 /* The thread of the newest sample, or zero. Every field of a record is a multiple of eight bytes long. */
