@@ -459,6 +459,7 @@ components:
         count: {type: integer, minimum: 1, maximum: 100, default: 1}
         labels: {type: object, additionalProperties: {type: string}}
         ttl_seconds: {type: integer, minimum: 1, maximum: 315360000, description: By default they expire with their source}
+        owner_pid: {type: integer, minimum: 1, maximum: 4194304, description: By default their source's. Only for the owner}
     Reset:
       type: object
       additionalProperties: false

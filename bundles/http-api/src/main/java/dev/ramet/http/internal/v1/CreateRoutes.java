@@ -40,7 +40,8 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
     private record NewForks(
             @Nullable Integer count,
             Map<String, String> labels,
-            @Nullable Integer ttlSeconds) {}
+            @Nullable Integer ttlSeconds,
+            @Nullable Integer ownerPid) {}
 
     void addTo(Routes routes) {
         routes.on("POST /vms", this::create);
@@ -95,9 +96,14 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
 
     private void fork(Call call) throws IOException {
         NewForks asked = call.body(NewForks.class);
-        Duration timeToLive = Bodies.lease(asked.ttlSeconds(), null).timeToLive();
+        if (asked.ownerPid() != null) {
+            call.requireOwner("give a fork an owner_pid");
+        }
+        Lease lease = Bodies.lease(asked.ttlSeconds(), asked.ownerPid());
+        Term expiry =
+                lease.timeToLive() == null ? Term.UNLIMITED : call.tenant().termOf(lease.timeToLive());
         CloneSpec spec = CloneSpec.of(Bodies.within("count", asked.count(), 1, MAX_FORKS, 1))
-                .withTerm(timeToLive == null ? Term.UNLIMITED : call.tenant().termOf(timeToLive));
+                .withTerm(expiry.or(Terms.of(new Lease(null, lease.ownerPid()))));
         List<Vm> forks = once(
                 call,
                 asked,
