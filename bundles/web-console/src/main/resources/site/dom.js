@@ -1,34 +1,46 @@
 export const byId = (id) => document.getElementById(id);
 
-/** Children that are not elements become text, never markup. */
-export function element(tag, properties, ...children) {
+/** Children that are not elements become text, never markup. Those that are null or false are left out. */
+export function element(tag, { key, ...properties }, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  if (key) made.dataset.key = key;
+  made.append(...children.filter((child) => child !== null && child !== false));
   return made;
 }
 
-/** A button whose clicks the page handles by its action and subject, so that it can be kept from one refresh to the next. */
-export function button(text, action, subject, className = "") {
-  const made = element("button", { className }, text);
-  Object.assign(made.dataset, { action, subject });
-  return made;
-}
+/** The subject is for those who hear the button without seeing its row. */
+export const button = (verb, subject, onclick) =>
+  element("button", { key: verb, type: "button", ariaLabel: `${verb} ${subject}`, onclick }, verb);
 
-export const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+export const buttons = (...children) => element("span", { className: "buttons" }, ...children);
 
-export const mebibytes = (bytes) => `${Math.round(bytes / 2 ** 20)} MiB`;
+export const note = (...children) => element("small", {}, ...children);
 
-/** Replaces only what differs, so that focus, a selection and a click under way survive. */
+export const row = (key, ...cells) => element("tr", { key }, ...cells.map((cell) => element("td", {}, ...[cell].flat())));
+
+const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+
+/** Changes only what differs, so that focus, a selection and a click under way survive. A key keeps a node with its subject. */
 export function update(parent, children) {
-  children.forEach((child, index) => {
-    const old = parent.childNodes[index];
-    if (!old) {
-      parent.append(child);
-    } else if (!old.cloneNode().isEqualNode(child.cloneNode())) {
-      old.replaceWith(child);
-    } else if (child.nodeType === Node.ELEMENT_NODE) {
-      update(old, [...child.childNodes]);
-    }
+  const spare = Map.groupBy(parent.childNodes, identity);
+  const nodes = children.filter(Boolean).map((child) => {
+    const old = spare.get(identity(child))?.shift();
+    return old ? reshape(old, child) : child;
   });
-  [...parent.childNodes].slice(children.length).forEach((extra) => extra.remove());
+  [...spare.values()].flat().forEach((node) => node.remove());
+  nodes.forEach((node, index) => {
+    if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] ?? null);
+  });
+}
+
+function reshape(old, model) {
+  if (old.nodeType === Node.TEXT_NODE) {
+    if (old.data !== model.data) old.data = model.data;
+    return old;
+  }
+  for (const name of old.getAttributeNames()) if (!model.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of model.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  old.onclick = model.onclick;
+  update(old, [...model.childNodes]);
+  return old;
 }

@@ -1,25 +1,8 @@
-const KEPT_SAMPLES = 300;
-const HEIGHT = 150;
+/* global uPlot */
+const HEIGHT = 130;
 
-/** By VM id: what this page has seen since it was opened. */
-const histories = new Map();
-
-export function record(state) {
-  const running = new Map(state.vms.filter((vm) => vm.info.pid).map((vm) => [vm.info.id, vm]));
-  for (const id of histories.keys()) if (!running.has(id)) histories.delete(id);
-  for (const [id, vm] of running) {
-    const samples = histories.get(id) ?? [];
-    const last = samples.at(-1);
-    const percent = last ? (100 * Math.max(0, vm.cpu_ms - last.cpuMs)) / Math.max(1, state.time_ms - last.timeMs) : null;
-    samples.push({ timeMs: state.time_ms, cpuMs: vm.cpu_ms, percent, mebibytes: vm.memory_bytes / 2 ** 20 });
-    histories.set(id, samples.slice(-KEPT_SAMPLES));
-  }
-}
-
-export const cpuPercent = (id) => histories.get(id)?.at(-1).percent ?? null;
-
-/** Returns the function that draws a VM's history of one field. */
-export function plot(place, title, field) {
+/** Returns the function that draws one value of a list of samples. */
+export function plot(place, title, value) {
   const colour = (name) => () => getComputedStyle(place).getPropertyValue(name);
   const axis = { stroke: colour("--faint"), grid: { stroke: colour("--line"), width: 1 }, ticks: { show: false } };
   const chart = new uPlot(
@@ -35,7 +18,7 @@ export function plot(place, title, field) {
       },
       axes: [
         { ...axis, size: 30, values: (_, ticks) => ticks.map((tick) => (tick ? `${tick} s` : "now")) },
-        { ...axis, size: 40 },
+        { ...axis, size: 40, space: 20 },
       ],
       series: [{}, { stroke: colour("--accent"), fill: "#23734a22", width: 2, points: { show: false } }],
     },
@@ -43,8 +26,7 @@ export function plot(place, title, field) {
     place,
   );
   new ResizeObserver(() => chart.setSize({ width: place.clientWidth, height: HEIGHT })).observe(place);
-  return (id) => {
-    const samples = histories.get(id) ?? [];
-    chart.setData([samples.map((one) => (one.timeMs - samples.at(-1).timeMs) / 1000), samples.map((one) => one[field])]);
+  return (samples) => {
+    chart.setData([samples.map((one) => (one.timeMs - samples.at(-1).timeMs) / 1000), samples.map(value)]);
   };
 }

@@ -3,16 +3,15 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The web console and the metrics. */
+/** Who reaches the web console, and the metrics. {@link ConsoleBrowserTest} uses the page. */
 class ConsoleTest {
-    private static final String SERVE = """
+    static final String SERVE = """
             rm -f url; ramet serve > url & serving=$!; trap 'kill $serving' EXIT; eventually grep -q token url
             export CONSOLE_URL=$(< url); site=${CONSOLE_URL%/*}; token=${CONSOLE_URL#*=}
             code() { curl -s -o /dev/null -w '%{http_code}' "$@"; }
@@ -31,12 +30,12 @@ class ConsoleTest {
                 400
                 200""", HOST.text(SERVE + """
                 socket=(-H 'Connection: Upgrade' -H 'Upgrade: websocket' -H 'Sec-WebSocket-Version: 13' -H 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==')
-                echo $(code $CONSOLE_URL) $(code --oauth2-bearer $token $site/api/state) $(code -H "Origin: $site" $CONSOLE_URL)
-                echo $(code $site/) $(code $site/metrics) $(code $site/api/state?token=x$token) $(code $site/api/stop -d {}) \\
-                    $(code "${socket[@]}" $site/api/terminal) $(code --path-as-is $site/api/state/../../metrics)
+                echo $(code $CONSOLE_URL) $(code --oauth2-bearer $token $site/v1/vms) $(code -H "Origin: $site" $CONSOLE_URL)
+                echo $(code $site/) $(code $site/metrics) $(code $site/v1/vms?token=x$token) $(code $site/v1/vms/a/stop -d {}) \\
+                    $(code "${socket[@]}" $site/v1/vms/a/exec?command=sh) $(code --path-as-is $site/console.js/../metrics)
                 echo $(code -H 'Host: rebound.example' $CONSOLE_URL) $(code -H 'Origin: http://127.0.0.1:1' $CONSOLE_URL) \\
-                    $(code -H 'Origin: null' $CONSOLE_URL) $(code "${socket[@]}" -H 'Origin: http://other.example' $site/api/terminal?token=$token)
-                echo $(code -X DELETE $CONSOLE_URL) $(code $site/api/run?token=$token -d '[') $(code $site/api/stop?token=$token)
+                    $(code -H 'Origin: null' $CONSOLE_URL) $(code "${socket[@]}" -H 'Origin: http://other.example' "$site/v1/vms/a/exec?command=sh&token=$token")
+                echo $(code -X DELETE $CONSOLE_URL) $(code --oauth2-bearer $token $site/v1/vms --json '[') $(code --oauth2-bearer $token $site/api/state)
                 stat -c %a "$RAMET_HOME/web.token"
                 ramet daemon stop; eventually curl -f $CONSOLE_URL; code $CONSOLE_URL; [ $(wc -l < url) = 1 ]
                 """));
@@ -53,11 +52,12 @@ class ConsoleTest {
                 quietly ramet run -d --name a builtin/busybox sleep 999
                 """ + SERVE + """
                 both() { echo $(code $site/metrics?token=$1) $(code 127.0.0.1:9477/metrics?token=$1); }
-                socket() { curl -s -m 100 -H 'Connection: Upgrade' -H 'Upgrade: websocket' -H 'Sec-WebSocket-Version: 13' \\
-                    -H 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==' -N -D $1.head "$site/api/$1?vm=a&token=$token" > $1.frames; }
-                both $token; socket terminal & socket logs & eventually runs a sh; eventually grep -q ' 101 ' logs.head
+                terminal() { curl -s -m 100 -H 'Connection: Upgrade' -H 'Upgrade: websocket' -H 'Sec-WebSocket-Version: 13' \\
+                    -H 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==' -N "$site/v1/vms/a/exec?command=sh&terminal=true&token=$token" > terminal.frames; }
+                logs() { curl -s -m 100 --oauth2-bearer $token -N -D logs.head "$site/v1/vms/a/logs?follow=true" > logs.frames; }
+                both $token; terminal & logs & eventually runs a sh; eventually grep -q ' 200 ' logs.head
                 rm "$RAMET_HOME/web.token"; both $token; eventually ended a sh
-                for kind in terminal logs; do eventually grep -q 'token has been deleted' $kind.frames; done
+                for kind in terminal logs; do eventually grep -q 'token has' $kind.frames; done
                 ramet serve > second & trap "kill $serving $!" EXIT; eventually grep -q token second; new=$(sed 's/.*=//' second)
                 echo $(both $token) $(both $new)
                 own=$(printf 'x%.0s' {1..40}); rm "$RAMET_HOME/web.token"; echo $own > "$RAMET_HOME/web.token"
@@ -92,15 +92,5 @@ class ConsoleTest {
     void aTerminalThatIsNotReadHoldsItsFloodInTheGuest() {
         HOST.runClient("SlowPage", SERVE + "ramet run -d --name flood builtin/busybox sleep 999");
         HOST.text("eventually ended flood yes");
-    }
-
-    @Slow
-    @Test
-    void worksInChromium() {
-        HOST.setVariable("SCREENSHOT", Checkout.WORK.resolve("console.png").toString());
-        HOST.runClient("Browser", SERVE + """
-                ramet run -d --name odd --label '<img src=x>=<b>bold</b>' builtin/busybox sh -c 'echo "<script>alert(1)</script>"; sleep 999'
-                echo 'services: {api: {image: builtin/busybox, command: sleep 999}}' > compose.yaml; ramet up -f compose.yaml --name shop
-                """);
     }
 }

@@ -18,14 +18,16 @@ class SlowPage {
     @Test
     void getsOneWindowForEachReceipt() throws InterruptedException {
         AtomicLong received = new AtomicLong();
-        URI address = URI.create(
-                System.getenv("CONSOLE_URL").replace("http:", "ws:").replace("/?", "/api/terminal?vm=flood&"));
+        URI address = URI.create(System.getenv("CONSOLE_URL")
+                .replace("http:", "ws:")
+                .replace("/?", "/v1/vms/flood/exec?command=sh&terminal=true&"));
         WebSocket socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .buildAsync(address, new WebSocket.Listener() {
                     @Override
                     public CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
-                        received.addAndGet(data.remaining());
+                        // A message begins with the number of its stream, which is not counted.
+                        received.addAndGet(data.remaining() - (last ? 1 : 0));
                         return WebSocket.Listener.super.onBinary(from, data, last);
                     }
                 })
