@@ -12,7 +12,7 @@
  * If the guest's interface is another network's, CARRIER is its address there; else it is ADDRESS. The words:
  *
  *   members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST ROUTER |
- *   outgoing ADDRESS PORT | logins FILE | link ALIAS MEMBER | host PORT
+ *   outgoing ADDRESS PORT | logins FILE | link ALIAS MEMBER | host PORT | warden SOCKET
  *
  * A network's folder MEMBERS has a link to each member's folder, named by the member's address.
  */
@@ -97,5 +97,5 @@ void upstream_init(void);
 void upstream_ask(const struct query *query);
 
 /* The daemon, which decides on names under an egress policy. */
-void warden_init(void);
+void warden_init(const char *socket_name);
 void warden_ask(const struct query *query);

@@ -46,7 +46,6 @@ void serve_services(void) {
         dns_serve(upstream_ask);
         relay_tcp(tcp_listener(DNS_PORT), (struct targets){0}, find_name_servers);
     } else if (strcmp(reach, "guarded") == 0) {
-        warden_init();
         dns_serve(warden_ask);
     } else {
         dns_serve(strcmp(reach, "members") == 0 ? refer_onwards : know_no_more);
@@ -69,6 +68,8 @@ void serve_services(void) {
         } else if (strcmp(word, "ipv6") == 0) {
             const char *guest = next_word();
             in_router(route_ipv6, (const char *[]){value, guest, next_word()});
+        } else if (strcmp(word, "warden") == 0) {
+            warden_init(value);
         } else if (strcmp(word, "logins") == 0) {
             proxy_logins_init(value);
         } else if (strcmp(word, "outgoing") == 0) {

@@ -79,10 +79,10 @@ static void accept_peer(struct handler *self) {
     loop_watch(netfilter, &from_netfilter, EPOLLIN);
 }
 
-void warden_init(void) {
+void warden_init(const char *socket_name) {
     static struct handler handler = {accept_peer};
     netfilter = router_socket(AF_NETLINK, SOCK_RAW, NETLINK_NETFILTER);
-    listener = bound_in_folder(SOCK_STREAM | SOCK_NONBLOCK, "warden.sock");
+    listener = bound_in_folder(SOCK_STREAM | SOCK_NONBLOCK, socket_name);
     if (listen(listener, 4) < 0) die("listen for the daemon");
     loop_watch(listener, &handler, EPOLLIN);
 }

@@ -1,11 +1,13 @@
 package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
+import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -21,6 +23,16 @@ class EveryNetworkTest {
     @RegisterExtension
     @Order(2)
     static final World WORLD = new World(HOST);
+
+    /** Serves port 80 on private addresses of the world, on the host's own, and on a public one behind NAT64. */
+    private static final String PRIVATE_SERVERS = """
+            private='10.9.9.9 172.16.9.9 192.168.7.7 100.64.9.9 198.18.9.9 fd12::9 64:ff9b::10.9.9.9 2002:a09:909::1'
+            own='192.0.2.2 198.51.100.1 2001:db8:1::2'; servers=; trap 'kill $servers' EXIT
+            for at in $private 64:ff9b::203.0.113.10; do
+              outside ip address replace $at dev lo; nsenter --target "$(cat world.pid)" --net net-probe serve $at 80 &> /dev/null & servers+=" $!"
+            done
+            for at in $own; do net-probe serve $at 80 &> /dev/null & servers+=" $!"; done
+            """;
 
     @Slow
     @ParameterizedTest
@@ -105,6 +117,83 @@ class EveryNetworkTest {
                 serve a --network %s --egress deny --allow only4.test:80
                 try a tcp only4.test 80; try a tcp 203.0.113.10 81; try a tcp 203.0.113.20 80; try a tcp 2001:db8:f::20 80
                 """.formatted(mode)));
+    }
+
+    /** Each address that is refused answers a VM with no policy, so the policy is what closes it. */
+    @Slow
+    @ParameterizedTest
+    @ValueSource(strings = {"rootless", "bridged", "routed"})
+    void thePublicPolicyReachesTheWorldButNothingPrivateNorTheHost(String mode) {
+        assertEquals("192.0.2.2\n192.0.2.2\n192.0.2.2\nclosed\n192.0.2.2\nclosed", WORLD.text(PRIVATE_SERVERS + """
+                serve open --network %1$s; serve a --network %1$s --egress public --allow 192.168.7.7:80
+                reaches() { try "$@" | grep -q '^[0-9]'; }
+                try a tcp only4.test 80; try a udp 203.0.113.20 80; try a tcp 192.168.7.7 80
+                reaches a tcp 2001:db8:f::10 80; reaches a tcp 64:ff9b::203.0.113.10 80
+                for at in $private $own; do
+                  reaches open tcp $at 80; [ $at = 192.168.7.7 ] || { try a tcp $at 80; try a udp $at 80; }
+                done | sort -u
+                ramet events --stream=false --filter event=egress-refused | grep -q 'a tcp 10.9.9.9:80'
+                ramet snapshot create a --tag s > /dev/null; ramet snapshot export s s.ramet > /dev/null; ramet snapshot import s.ramet --tag t > /dev/null
+                b=$(ramet clone t); is $b egress public; try $b tcp only4.test 80; try $b tcp 10.9.9.9 80
+                """.formatted(mode)));
+    }
+
+    @Slow
+    @Test
+    void thePublicPolicyRefusesLinkLocalDestinationsBeforeItAcceptsAny() {
+        String rules = WORLD.text("""
+                serve a --egress public
+                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
+                nsenter -t $vmm -n $as_owner nft list chain inet ramet outward | grep -v @named | sed '/accept/,$d'
+                """);
+        for (String range : List.of("169.254.0.0/16", "64:ff9b::a9fe:0/112", "fe80::/10", "168.63.129.16", "224.0.0.0/3")) {
+            assertTrue(rules.contains("daddr " + range + " goto refuse"), range + " in " + rules);
+        }
+    }
+
+    @Slow
+    @Test
+    void aCloneHasThePolicyThatItAskedForAndKeepsItOverAReset() {
+        assertEquals("""
+                pooled allow 192.0.2.2 192.0.2.2
+                pooled allow 192.0.2.2 192.0.2.2
+                new public 192.0.2.2 closed
+                new deny closed closed
+                new deny 192.0.2.2 closed
+                new public 192.0.2.2 closed
+                new allow 192.0.2.2 192.0.2.2
+                new public 192.0.2.2 closed
+                new allow 192.0.2.2 192.0.2.2
+                new deny closed closed""", WORLD.text(PRIVATE_SERVERS + """
+                echo search corp.test >> resolv.conf
+                serve a; ramet snapshot create a --tag open > /dev/null; ramet pool set open 4 > /dev/null; ramet pool prune
+                ls "$RAMET_HOME/vms" > waiting
+                show() { echo $(grep -q $(field $1 id) waiting && echo pooled || echo new) $(field $1 egress) \\
+                  $(try $1 tcp only4.test 80 2> /dev/null | grep '^[0-9]' || echo closed) $(try $1 tcp 10.9.9.9 80); }
+                ramet clone open --name same > /dev/null; show same; ramet exec same grep -q corp.test /etc/resolv.conf
+                show $(ramet clone open --egress allow)
+                ramet clone open --name public --egress public > /dev/null; show public; not ramet exec public grep corp.test /etc/resolv.conf
+                ramet clone open --name closed --egress deny > /dev/null; show closed
+                show $(ramet fork a --allow only4.test:80)
+                show $(ramet fork public)
+                ramet snapshot create closed --tag shut > /dev/null; ramet clone shut --name wide --egress allow > /dev/null; show wide
+                ramet reset public > /dev/null; show public
+                ramet reset wide > /dev/null; show wide
+                ramet reset same --to shut > /dev/null; show same
+                ramet pool set open 0 > /dev/null
+                """));
+    }
+
+    @Slow
+    @Test
+    void aModeWithoutARouterRefusesAPolicy() {
+        HOST.text("""
+                fails 'an egress policy does not go with the network mode user' ramet run --network user --egress public builtin/busybox true
+                ramet run -d --name a --network user builtin/busybox sleep 1000 > /dev/null
+                fails 'an egress policy does not go with the network mode user' ramet fork a --egress public
+                fails 'does nothing under --egress public' ramet fork a --egress public --allow good.test
+                fails 'allow, public or deny' ramet fork a --egress private
+                """);
     }
 
     @Test

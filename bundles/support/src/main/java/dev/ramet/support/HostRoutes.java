@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The addresses that the host has or routes, in any table. Default routes, and the halves that VPNs use for them, are left out. */
 public final class HostRoutes {
@@ -23,13 +24,22 @@ public final class HostRoutes {
     public record Entry(Subnet range, String device) {}
 
     public static List<Subnet> ipv4() {
+        return ipv4(_ -> true);
+    }
+
+    /** The IPv4 addresses that lead to the host itself. */
+    public static List<Subnet> ownIpv4() {
+        return ipv4(route -> route.contains("LOCAL"));
+    }
+
+    private static List<Subnet> ipv4(Predicate<List<String>> chosen) {
         Set<Subnet> routes = new HashSet<>();
         String leaf = "0.0.0.0";
         for (String line : lines("fib_trie")) {
             List<String> words = words(line);
             if (words.getFirst().equals("|--")) {
                 leaf = words.get(1);
-            } else if (words.getFirst().startsWith("/")) {
+            } else if (words.getFirst().startsWith("/") && chosen.test(words)) {
                 routes.add(Subnet.parse(leaf + words.getFirst()));
             }
         }

@@ -5,6 +5,7 @@ import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.verb.EgressOptions;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.LeaseOptions;
@@ -68,6 +69,9 @@ final class CloneOptions {
     private String platform = "";
 
     @Mixin
+    private EgressOptions egress = new EgressOptions();
+
+    @Mixin
     private LeaseOptions lease = new LeaseOptions();
 
     @Mixin
@@ -88,7 +92,7 @@ final class CloneOptions {
                 Values.pairs(labels),
                 variables.entries(),
                 Platforms.parse(platform),
-                null);
+                egress.toEgress().orElse(null));
     }
 
     Listing<VmInfo> show(List<Vm> clones, CloneSpec spec, Progress progress) {

@@ -19,6 +19,8 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import dev.ramet.commands.internal.verb.EgressOptions;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of {@code run} and {@code prepare} that are about the network, apart from ports. */
@@ -26,12 +28,6 @@ final class NetworkOptions {
 
     private static final Pattern LOCAL_PROXY =
             Pattern.compile("(?i)(?:\\w+://)?(?:localhost|127\\.0\\.0\\.1|\\[::1]):([0-9]{1,5})/?");
-
-    /** What {@code --egress} takes. */
-    enum Policy {
-        ALLOW,
-        DENY
-    }
 
     /** A mode's name, and all else. */
     record Chosen(String mode, NetworkSpec spec) {}
@@ -78,19 +74,8 @@ final class NetworkOptions {
             description = "Offer a TCP port of the host's loopback on the guest's.")
     private List<Integer> forwards = new ArrayList<>();
 
-    @Option(
-            names = "--egress",
-            paramLabel = "allow|deny",
-            description = "Whether it may connect out (default: allow, but deny with --allow).")
-    private @Nullable Policy egress;
-
-    @Option(
-            names = "--allow",
-            paramLabel = "HOST|CIDR[:PORT]",
-            split = ",",
-            converter = Values.Allowed.class,
-            description = "Where it may connect all the same; *.DOMAIN is every name below.")
-    private List<Destination> allowed = new ArrayList<>();
+    @Mixin
+    private EgressOptions egress = new EgressOptions();
 
     @Option(
             names = "--http-proxy",
@@ -138,7 +123,7 @@ final class NetworkOptions {
                         .aliases(names)
                         .ipv6(new NetworkSpec.Ipv6(ipv6Prefix, ipv6Address))
                         .forwardLocalhost(forwards)
-                        .egress(new Egress(egress == null ? !allowed.isEmpty() : egress == Policy.DENY, allowed))
+                        .egress(egress.toEgress().orElse(Egress.OPEN))
                         .build());
     }
 

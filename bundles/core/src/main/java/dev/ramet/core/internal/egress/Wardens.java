@@ -1,6 +1,7 @@
 package dev.ramet.core.internal.egress;
 
 import dev.ramet.api.network.Egress;
+import dev.ramet.core.internal.network.Router;
 import dev.ramet.linux.UnixSockets;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -15,7 +16,7 @@ import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
-/** Gives each VM whose egress is denied a warden, for as long as its gate and this bundle last. */
+/** Gives each VM whose egress is restricted a warden, for as long as its gate and this bundle last. */
 @Component(service = Wardens.class)
 public final class Wardens {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
@@ -50,7 +51,7 @@ public final class Wardens {
 
     private static Optional<SocketChannel> connect(Path folder) {
         try {
-            return Optional.of(UnixSockets.connect(folder.resolve("warden.sock")));
+            return Optional.of(UnixSockets.connect(folder.resolve(Router.WARDEN_SOCKET)));
         } catch (IOException e) {
             return Optional.empty();
         }

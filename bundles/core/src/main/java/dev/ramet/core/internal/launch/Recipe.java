@@ -6,6 +6,7 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemorySource;
 import dev.ramet.api.memory.SnapshotMemory;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.snapshot.MemberClone;
@@ -57,6 +58,11 @@ public record Recipe(
 
     Recipe from(ResolvedSpec changed, Source other) {
         return new Recipe(changed, planned, health, hypervisor, memory, other, beforeThaw);
+    }
+
+    /** The guest does not hold its egress policy, so each clone can have another. */
+    public Recipe withEgress(Egress egress) {
+        return from(resolved.withEgress(egress), source);
     }
 
     public Recipe withHealth(@Nullable Health first) {

@@ -6,6 +6,7 @@ import dev.ramet.api.Architecture;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.PciSlots;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
@@ -101,6 +102,10 @@ public record ResolvedSpec(
 
     public ResolvedSpec change(UnaryOperator<VmSpec> edit) {
         return withSpec(edit.apply(spec));
+    }
+
+    public ResolvedSpec withEgress(Egress egress) {
+        return change(had -> had.withNetwork(had.network().withEgress(egress)));
     }
 
     public ResolvedSpec withBackends(VmSpec.Backends changed) {

@@ -37,6 +37,8 @@ public record Router(
         boolean relaysTcp,
         boolean isSandbox,
         List<ProxyLogins.Endpoint> proxies) {
+    public static final String WARDEN_SOCKET = "warden.sock";
+
     static final HostTool NFT = new HostTool("nft", "nftables");
 
     static final String RULES_FILE = "router.nft";
@@ -93,7 +95,7 @@ public record Router(
                 addresses,
                 sysctls(),
                 helpers,
-                spec.egress().deny() ? services : null);
+                spec.egress().restrictsNames() ? services : null);
     }
 
     static List<String> linkWords(String alias, String member) {
@@ -151,11 +153,14 @@ public record Router(
         NetworkSpec spec = site.spec();
         List<String> words = new ArrayList<>(List.of(
                 "services",
-                spec.egress().deny()
+                spec.egress().restrictsNames()
                         ? "guarded"
                         : !spec.resolver().servers().isEmpty() && !spec.joins().isEmpty()
                                 ? "members"
                                 : uplink == null ? "sealed" : "open"));
+        if (spec.egress().deny()) {
+            words.addAll(List.of("warden", WARDEN_SOCKET));
+        }
         spec.resolver().links().forEach((alias, member) -> words.addAll(linkWords(alias, member)));
         if (spec.resolver().reachesHost()) {
             words.addAll(List.of("host", "" + RouterRules.HOST_RELAY_PORT));

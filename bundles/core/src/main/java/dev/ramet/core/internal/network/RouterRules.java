@@ -30,17 +30,9 @@ public record RouterRules(
     /** Addresses that lead to the host itself, which pasta and the gate would connect to as they stand. */
     private static final List<Subnet> HOST_ITSELF = ranges("0.0.0.0/8", "127.0.0.0/8", "::/96", "::ffff:0:0/96");
 
-    /** Where clouds keep their metadata services. */
-    private static final List<Subnet> LINK_LOCAL = ranges("169.254.0.0/16", "fe80::/10", "fd00:ec2::/32");
-
     /** The set to which the daemon adds what an allowed name has resolved to. */
     public static String setOf(boolean ipv6, boolean withPort) {
         return "named" + (ipv6 ? 6 : 4) + (withPort ? "_ports" : "");
-    }
-
-    /** Whether the rule opens what is closed to every other VM. */
-    public static boolean opensLinkLocal(Destination rule) {
-        return rule.range().stream().anyMatch(range -> LINK_LOCAL.stream().anyMatch(closed -> closed.contains(range)));
     }
 
     String text() {
@@ -153,8 +145,13 @@ public record RouterRules(
                         "%s daddr @%s accept".formatted(six ? "ip6" : "ip", setOf(six, false)),
                         "meta l4proto { tcp, udp } %s daddr . th dport @%s accept"
                                 .formatted(six ? "ip6" : "ip", setOf(six, true))));
+        Stream<String> ifPublic = spec.egress().allowsPublic()
+                ? Stream.concat(
+                        PublicAddresses.withheld().map(RouterRules::refuse),
+                        PublicAddresses.ROUTED.stream().flatMap(range -> accept(new Destination(range.toString(), 0))))
+                : Stream.empty();
         Stream<String> rest = spec.egress().deny()
-                ? Stream.of(allowed.stream().flatMap(RouterRules::accept), byName, Stream.of("goto refuse"))
+                ? Stream.of(allowed.stream().flatMap(RouterRules::accept), byName, ifPublic, Stream.of("goto refuse"))
                         .flatMap(Function.identity())
                 : Stream.of("accept");
         return chain(
@@ -162,9 +159,9 @@ public record RouterRules(
                 Stream.of(
                                 HOST_ITSELF.stream().map(RouterRules::refuse),
                                 allowed.stream()
-                                        .filter(RouterRules::opensLinkLocal)
+                                        .filter(Destination::opensLinkLocal)
                                         .flatMap(RouterRules::accept),
-                                LINK_LOCAL.stream().map(RouterRules::refuse),
+                                Destination.LINK_LOCAL.stream().map(RouterRules::refuse),
                                 rest)
                         .flatMap(Function.identity()));
     }
@@ -221,7 +218,7 @@ public record RouterRules(
         return rules.collect(Collectors.joining("\n    "));
     }
 
-    private static List<Subnet> ranges(String... texts) {
+    static List<Subnet> ranges(String... texts) {
         return Stream.of(texts).map(Subnet::parse).toList();
     }
 }

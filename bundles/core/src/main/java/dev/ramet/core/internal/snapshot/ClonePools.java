@@ -2,6 +2,7 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.MemoryBacking;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.api.snapshot.PoolSpec;
@@ -43,7 +44,11 @@ public final class ClonePools implements Pools {
 
     private record PoolKey(String snapshotId) {}
 
-    private record VmmKey(String snapshotId, String memoryMode, List<PublishedPort> ports) {}
+    private record VmmKey(String snapshotId, String memoryMode, Egress egress, List<PublishedPort> ports) {
+        VmmKey(Manifest manifest, Recipe recipe, List<PublishedPort> ports) {
+            this(manifest.id(), recipe.memory().name(), recipe.resolved().network().egress(), ports);
+        }
+    }
 
     private final SnapshotStore store;
     private final SnapshotFiles files;
@@ -117,26 +122,31 @@ public final class ClonePools implements Pools {
                                 && askedMode.equals(files.recipe(manifest, VmSpec.Backends.AUTO, VmSpec.Backends.AUTO)
                                         .memory()
                                         .name())))
-                .filter(_ -> ports.equals(manifest.ports()))
+                .filter(_ -> ports.equals(manifest.ports()) && keepsEgress(manifest, recipe))
                 .flatMap(_ -> takeCurrent(pool))
-                .or(() -> takeCurrent(new VmmKey(manifest.id(), recipe.memory().name(), ports)));
+                .or(() -> takeCurrent(new VmmKey(manifest, recipe, ports)));
     }
 
     /** A clone like this is likely to be asked for. */
     void expectClone(Manifest manifest, Recipe recipe, List<PublishedPort> ports) {
         // A shared copy is kept only while a clone is served from it.
-        if (has(manifest)
+        if ((has(manifest) && keepsEgress(manifest, recipe))
                 || !SpareMaker.mayMakeUnasked(manifest.resolved(), ports)
                 || recipe.memory().backing() == MemoryBacking.SharedCopy.class) {
             return;
         }
         String mode = recipe.memory().name();
         spares.offer(new Order<>(
-                new VmmKey(manifest.id(), mode, ports),
+                new VmmKey(manifest, recipe, ports),
                 label(PoolInfo.Kind.VMM, manifest, mode, List.of()),
                 1,
                 VMM_MIB,
                 lowPriority -> maker.waitingVmm(recipe, ports, lowPriority)));
+    }
+
+    /** The routers of a pool enforce the snapshot's policy. */
+    private static boolean keepsEgress(Manifest manifest, Recipe recipe) {
+        return recipe.resolved().network().egress().equals(manifest.resolved().network().egress());
     }
 
     /** Those that share a folder which has been replaced are ended, and so made anew. */

@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.CloneSpec;
@@ -162,7 +163,11 @@ public final class Cloner {
     }
 
     /** One clone, which is restored by its first start. */
-    Vm create(Manifest manifest, VmSpec spec, boolean inheritsLog) {
+    Vm create(Manifest manifest, VmSpec spec) {
+        return create(manifest, spec, manifest.resolved().network().egress(), true);
+    }
+
+    private Vm create(Manifest manifest, VmSpec spec, Egress egress, boolean inheritsLog) {
         if (!spec.name().isEmpty()) {
             table.requireFree(spec.name());
         }
@@ -175,8 +180,10 @@ public final class Cloner {
                 manifest,
                 CloneSpec.of(1)
                         .withPorts(spec.ports())
+.withEgress(egress)
                         .withArchitecture(spec.machine().architecture()));
         ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
+.withEgress(egress)
                 .withBackends(batch.resolved().backends())
                 .change(clone -> spec.network().joins().isEmpty()
                         ? clone.withNetwork(withoutGoneNetwork(clone.network()))
@@ -224,6 +231,7 @@ public final class Cloner {
                                 .withAliases(network.aliases()))
                         .lifecycle(had.lifecycle())
                         .build(),
+                egressAfterReset(manifest, old.record()),
                 false);
         try (Undo undo = new Undo()) {
             undo.add(clone::remove);
@@ -237,6 +245,13 @@ public final class Cloner {
             clone.start(Progress.SILENT);
         });
         return clone;
+    }
+
+    /** A VM keeps its own policy, unless it goes to another snapshot than its origin and that one's is narrower. */
+    private static Egress egressAfterReset(Manifest manifest, VmRecord vm) {
+        Egress own = vm.resolved().network().egress();
+        Egress snapshots = manifest.resolved().network().egress();
+        return snapshots.isWithin(own) && !origin(manifest).equals(vm.origin()) ? snapshots : own;
     }
 
     /** A snapshot that has just been taken is about to be cloned, as a rule. */
@@ -261,12 +276,12 @@ public final class Cloner {
         long asked = System.nanoTime();
         manifest.requireWorkload();
         Compatibility.requirePlatform(manifest, spec.architecture());
-        ResolvedSpec resolved = withGpus(manifest, spec);
+        ResolvedSpec resolved = withEgress(withGpus(manifest, spec), spec.egress());
         if (resolved.machine().memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) resolved.machine().memoryMib() * spec.count());
         }
         if (manifest.hasMemory()) {
-            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(resolved, spec));
+            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(resolved, spec)).withEgress(resolved.network().egress());
             return new Batch(manifest, spec, ports(manifest, spec), resolved, recipe.source(), recipe, asked);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {
@@ -284,6 +299,15 @@ public final class Cloner {
                 files.source(manifest, hypervisor),
                 null,
                 asked);
+    }
+
+    private ResolvedSpec withEgress(ResolvedSpec resolved, @Nullable Egress egress) {
+        if (egress == null || egress.equals(resolved.network().egress())) {
+            return resolved;
+        }
+        ResolvedSpec changed = resolved.withEgress(egress);
+        networks.check(changed.backends().network(), NetworkSpec.PLAIN.withEgress(egress), List.of(), Progress.SILENT);
+        return changed;
     }
 
     private ResolvedSpec withGpus(Manifest manifest, CloneSpec spec) {

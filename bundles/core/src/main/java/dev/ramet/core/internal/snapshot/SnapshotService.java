@@ -252,7 +252,7 @@ public final class SnapshotService implements Snapshots {
 
     @Override
     public Vm createClone(String name, VmSpec spec) {
-        return cloner.create(store.get(name), spec, true);
+        return cloner.create(store.get(name), spec);
     }
 
     @Override

@@ -21,7 +21,6 @@ import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.SpecResolver;
-import dev.ramet.core.internal.network.RouterRules;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
@@ -166,11 +165,11 @@ record Transfers(SnapshotStore store, Backends backends) {
     /** Whoever made the file does not get to open this host's loopback or its metadata service. */
     private static NetworkSpec withoutWaysIntoTheHost(NetworkSpec sent) {
         List<Destination> allowed = sent.egress().allowed().stream()
-                .filter(rule -> sent.egress().deny() && !RouterRules.opensLinkLocal(rule))
+                .filter(rule -> sent.egress().deny() && !rule.opensLinkLocal())
                 .toList();
         return sent.forClones()
                 .withoutHostPorts()
                 .withProxies(List.of())
-                .withEgress(new Egress(sent.egress().deny(), allowed));
+                .withEgress(Egress.of(sent.egress().policy(), allowed));
     }
 }
