@@ -1,5 +1,7 @@
 package dev.ramet.api.snapshot;
 
+import dev.ramet.api.vm.Term;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.PageServerInfo;
@@ -31,6 +33,9 @@ public interface Snapshots {
 
     /** With {@code gpuWarm}, as if the source had been made with {@link GpuSpec#warm}. */
     SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm);
+
+    /** A snapshot that is removed when the term is over, even if it has clones, and by the next daemon if none runs then. */
+    SnapshotInfo createForTerm(Vm source, @Nullable String tag, Term term);
 
     /** Snapshots VMs, given by their tags, as one cut: none runs again before all have stopped. All are taken, or none. */
     List<SnapshotInfo> createTogether(Map<String, Vm> sources);

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.vm.Term;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -137,7 +139,7 @@ public final class SnapshotCache implements StartCache {
                 Manifest stored = taker.take(
                         source,
                         new SnapshotTaker.Request(
-                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key, false));
+                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key, false, Term.UNLIMITED));
                 if (stored.diskBytes() > room()) {
                     sizes.put(key, stored.diskBytes());
                 }

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.snapshot.Lineage;
 import java.util.stream.Collectors;
+import dev.ramet.api.vm.Term;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
@@ -69,6 +70,7 @@ public final class SnapshotService implements Snapshots {
     private final Transfers transfers;
     private final SnapshotFiles files;
     private final LayerCollector layers;
+    private final SnapshotTerms terms;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable PageServers pageServers;
@@ -109,20 +111,33 @@ public final class SnapshotService implements Snapshots {
                 vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
         layers = new LayerCollector(vms);
+terms = new SnapshotTerms(store, name -> remove(name, true));
+store.list().forEach(terms::watch);
     }
 
     @Deactivate
     void deactivate() throws Exception {
         removals.close();
+terms.close();
         layers.close();
     }
 
     @Override
     public SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm) {
+        return create(source, tag, kind, gpuWarm, Term.UNLIMITED);
+    }
+
+    @Override
+    public SnapshotInfo createForTerm(Vm source, @Nullable String tag, Term term) {
+        return create(source, tag, SnapshotInfo.Kind.DIFF, false, term);
+    }
+
+    private SnapshotInfo create(Vm source, @Nullable String tag, SnapshotInfo.Kind kind, boolean gpuWarm, Term term) {
         Manifest manifest = taker.take(
                 aboutToSnapshot(source),
                 new SnapshotTaker.Request(
-                        tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER, null, gpuWarm));
+                        tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER, null, gpuWarm, term));
+terms.watch(manifest);
         cloner.expectFirst(manifest);
         return manifest.info();
     }

@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import dev.ramet.api.vm.Term;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -49,9 +51,10 @@ final class SnapshotTaker {
             SnapshotInfo.Kind kind,
             SnapshotInfo.Origin origin,
             @Nullable String cacheKey,
-            boolean gpuWarm) {
+            boolean gpuWarm,
+ Term term) {
         Request(String name, SnapshotInfo.Kind kind, SnapshotInfo.Origin origin) {
-            this(name, kind, origin, null, false);
+            this(name, kind, origin, null, false, Term.UNLIMITED);
         }
     }
 
@@ -89,8 +92,9 @@ final class SnapshotTaker {
             Suspension.Captured<Saved> captured = capture(source, request.kind(), cut, draft);
             Manifest manifest = describe(captured, draft, cut.finish(source, draft), request);
             if (request.origin() == SnapshotInfo.Origin.USER) {
-                // After the manifest's list of files, so that no export has it.
+                // After the manifest's list of files, so that no export has them.
                 InheritedLog.capture(source.folder(), draft);
+SnapshotTerms.write(request.term(), draft);
             }
             store.publish(draft, manifest);
             RametException aftermath = captured.aftermath();
