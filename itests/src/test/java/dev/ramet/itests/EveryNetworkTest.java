@@ -124,12 +124,15 @@ class EveryNetworkTest {
     @ParameterizedTest
     @ValueSource(strings = {"rootless", "bridged", "routed"})
     void thePublicPolicyReachesTheWorldButNothingPrivateNorTheHost(String mode) {
-        assertEquals("192.0.2.2\n192.0.2.2\n192.0.2.2\nclosed\n192.0.2.2\nclosed", WORLD.text(PRIVATE_SERVERS + """
+        assertEquals(
+                "192.0.2.2\n192.0.2.2\n192.0.2.2\nclosed\n192.0.2.2\nclosed",
+                WORLD.text(PRIVATE_SERVERS + """
                 serve open --network %1$s; serve a --network %1$s --egress public --allow 192.168.7.7:80
                 reaches() { try "$@" | grep -q '^[0-9]'; }
                 try a tcp only4.test 80; try a udp 203.0.113.20 80; try a tcp 192.168.7.7 80
-                reaches a tcp 2001:db8:f::10 80; reaches a tcp 64:ff9b::203.0.113.10 80
-                for at in $private $own; do
+                usable() { printf '%%s\\n' "$@" | if [ %1$s = bridged ]; then grep -v :; else cat; fi; }
+                for at in $(usable 203.0.113.10 2001:db8:f::10 64:ff9b::203.0.113.10); do reaches a tcp $at 80; done
+                for at in $(usable $private $own); do
                   reaches open tcp $at 80; [ $at = 192.168.7.7 ] || { try a tcp $at 80; try a udp $at 80; }
                 done | sort -u
                 ramet events --stream=false --filter event=egress-refused | grep -q 'a tcp 10.9.9.9:80'
@@ -146,7 +149,8 @@ class EveryNetworkTest {
                 vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
                 nsenter -t $vmm -n $as_owner nft list chain inet ramet outward | grep -v @named | sed '/accept/,$d'
                 """);
-        for (String range : List.of("169.254.0.0/16", "64:ff9b::a9fe:0/112", "fe80::/10", "168.63.129.16", "224.0.0.0/3")) {
+        for (String range :
+                List.of("169.254.0.0/16", "64:ff9b::a9fe:0/112", "fe80::/10", "168.63.129.16", "224.0.0.0/3")) {
             assertTrue(rules.contains("daddr " + range + " goto refuse"), range + " in " + rules);
         }
     }

@@ -23,7 +23,8 @@ public record Egress(boolean deny, boolean allowsPublic, List<Destination> allow
         if (allowed.size() > MAX_RULES) {
             throw RametException.invalid("a VM has at most " + MAX_RULES + " --allow rules");
         }
-        if ((!deny || allowsPublic) && allowed.stream().anyMatch(rule -> rule.range().isEmpty())) {
+        if ((!deny || allowsPublic)
+                && allowed.stream().anyMatch(rule -> rule.range().isEmpty())) {
             throw RametException.invalid("--allow with a host name does nothing under --egress %s; use --egress deny"
                     .formatted(deny ? "public" : "allow"));
         }
@@ -39,7 +40,8 @@ public record Egress(boolean deny, boolean allowsPublic, List<Destination> allow
             case "allow" -> new Egress(false, allowed);
             case "public" -> new Egress(true, true, allowed);
             case "deny" -> new Egress(true, allowed);
-            default -> throw RametException.invalid("an egress policy is allow, public or deny, not \"" + policy + "\"");
+            default ->
+                throw RametException.invalid("an egress policy is allow, public or deny, not \"" + policy + "\"");
         };
     }
 

@@ -1,7 +1,5 @@
 package dev.ramet.api.snapshot;
 
-import dev.ramet.api.vm.Term;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.PageServerInfo;
@@ -9,6 +7,7 @@ import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.GpuSpec;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import java.nio.file.Path;

@@ -8,6 +8,7 @@ import dev.ramet.api.network.Subnet;
 import dev.ramet.api.service.Networks;
 import dev.ramet.api.service.ProxyLogin;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.verb.EgressOptions;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.commands.internal.verb.EgressOptions;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -46,7 +46,11 @@ public final class ClonePools implements Pools {
 
     private record VmmKey(String snapshotId, String memoryMode, Egress egress, List<PublishedPort> ports) {
         VmmKey(Manifest manifest, Recipe recipe, List<PublishedPort> ports) {
-            this(manifest.id(), recipe.memory().name(), recipe.resolved().network().egress(), ports);
+            this(
+                    manifest.id(),
+                    recipe.memory().name(),
+                    recipe.resolved().network().egress(),
+                    ports);
         }
     }
 
@@ -146,7 +150,10 @@ public final class ClonePools implements Pools {
 
     /** The routers of a pool enforce the snapshot's policy. */
     private static boolean keepsEgress(Manifest manifest, Recipe recipe) {
-        return recipe.resolved().network().egress().equals(manifest.resolved().network().egress());
+        return recipe.resolved()
+                .network()
+                .egress()
+                .equals(manifest.resolved().network().egress());
     }
 
     /** Those that share a folder which has been replaced are ended, and so made anew. */

@@ -180,10 +180,10 @@ public final class Cloner {
                 manifest,
                 CloneSpec.of(1)
                         .withPorts(spec.ports())
-.withEgress(egress)
+                        .withEgress(egress)
                         .withArchitecture(spec.machine().architecture()));
         ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
-.withEgress(egress)
+                .withEgress(egress)
                 .withBackends(batch.resolved().backends())
                 .change(clone -> spec.network().joins().isEmpty()
                         ? clone.withNetwork(withoutGoneNetwork(clone.network()))
@@ -281,7 +281,8 @@ public final class Cloner {
             HugePages.require((long) resolved.machine().memoryMib() * spec.count());
         }
         if (manifest.hasMemory()) {
-            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(resolved, spec)).withEgress(resolved.network().egress());
+            Recipe recipe = files.recipe(manifest, spec.hypervisor(), memoryMode(resolved, spec))
+                    .withEgress(resolved.network().egress());
             return new Batch(manifest, spec, ports(manifest, spec), resolved, recipe.source(), recipe, asked);
         }
         if (!spec.memoryMode().equals(VmSpec.Backends.AUTO)) {

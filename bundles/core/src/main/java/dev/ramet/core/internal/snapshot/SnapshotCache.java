@@ -1,10 +1,9 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.vm.Term;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.snapshot.SnapshotInfo;
+import dev.ramet.api.vm.Term;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.launch.Recipe;
 import dev.ramet.core.internal.launch.StartCache;
@@ -139,7 +138,12 @@ public final class SnapshotCache implements StartCache {
                 Manifest stored = taker.take(
                         source,
                         new SnapshotTaker.Request(
-                                nameOf(key), SnapshotInfo.Kind.FULL, SnapshotInfo.Origin.SYSTEM, key, false, Term.UNLIMITED));
+                                nameOf(key),
+                                SnapshotInfo.Kind.FULL,
+                                SnapshotInfo.Origin.SYSTEM,
+                                key,
+                                false,
+                                Term.UNLIMITED));
                 if (stored.diskBytes() > room()) {
                     sizes.put(key, stored.diskBytes());
                 }

@@ -1,7 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.vm.Term;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -9,6 +7,7 @@ import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.Storage;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.folder.CarriedGuest;
@@ -52,7 +51,7 @@ final class SnapshotTaker {
             SnapshotInfo.Origin origin,
             @Nullable String cacheKey,
             boolean gpuWarm,
- Term term) {
+            Term term) {
         Request(String name, SnapshotInfo.Kind kind, SnapshotInfo.Origin origin) {
             this(name, kind, origin, null, false, Term.UNLIMITED);
         }
@@ -94,7 +93,7 @@ final class SnapshotTaker {
             if (request.origin() == SnapshotInfo.Origin.USER) {
                 // After the manifest's list of files, so that no export has them.
                 InheritedLog.capture(source.folder(), draft);
-SnapshotTerms.write(request.term(), draft);
+                SnapshotTerms.write(request.term(), draft);
             }
             store.publish(draft, manifest);
             RametException aftermath = captured.aftermath();

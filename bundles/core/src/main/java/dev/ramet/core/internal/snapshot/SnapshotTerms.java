@@ -4,14 +4,13 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Term;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Terms;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 
 /** Removes each snapshot that has a term once that is over. */
 final class SnapshotTerms implements AutoCloseable {

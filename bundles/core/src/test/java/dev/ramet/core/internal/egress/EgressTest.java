@@ -46,6 +46,7 @@ class EgressTest {
 
     private static Egress policy(String text) {
         List<String> words = List.of(text.split(" "));
-        return Egress.of(words.getFirst(), words.stream().skip(1).map(Destination::parse).toList());
+        return Egress.of(
+                words.getFirst(), words.stream().skip(1).map(Destination::parse).toList());
     }
 }
