@@ -47,6 +47,7 @@
     <module>bundles/web-console</module>
     <module>sdk/client</module>
     <module>bundles/benchmark</module>
+    <module>bundles/mcp</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>
@@ -58,6 +59,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <mcp.version>2.2.0</mcp.version>
     <jackson.version>2.23.0</jackson.version>
     <junit.version>5.14.5</junit.version>
     <record-builder.version>52</record-builder.version>

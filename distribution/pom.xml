@@ -231,7 +231,13 @@
       <artifactId>org.osgi.service.log</artifactId>
       <version>1.5.0</version>
     </dependency>
-    <!-- It goes into the installation's folder "optional". -->
+    <!-- These go into the installation's folder "optional". -->
+    <dependency>
+      <groupId>dev.ramet</groupId>
+      <artifactId>mcp</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
       <artifactId>benchmark</artifactId>

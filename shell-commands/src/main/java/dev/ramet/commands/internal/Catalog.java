@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal;
 
+import dev.ramet.commands.internal.vm.Mcp;
+
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -251,6 +253,7 @@ public final class Catalog {
         VERBS.put("bench", Bench::new);
         VERBS.put("shell", Shell::new);
         VERBS.put("serve", Serve::new);
+        VERBS.put("mcp", Mcp::new);
         VERBS.put("plugins", Plugins::new);
         VERBS.put("version", Version::new);
         VERBS.put("completion", Completion::new);

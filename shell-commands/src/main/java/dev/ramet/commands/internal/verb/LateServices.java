@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.verb;
 
+import dev.ramet.support.service.McpSessions;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
 import dev.ramet.api.group.Groups;
@@ -80,6 +82,13 @@ import org.osgi.service.component.annotations.ReferencePolicy;
             @Reference(
                     name = "Builder",
                     service = Builder.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "McpSessions",
+                    service = McpSessions.class,
                     bind = "changed",
                     unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,

@@ -1,5 +1,7 @@
 package dev.ramet.commands.internal.verb;
 
+import dev.ramet.support.service.McpSessions;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
@@ -113,12 +115,21 @@ public record Services(
 
     /** Its bundle is installed by the first call. */
     public Benchmark loadBenchmark() {
-        Path jar = home.libexec().resolveSibling("optional/benchmark.jar");
+        return load(Benchmark.class, "benchmark");
+    }
+
+    /** Its bundle is installed by the first call. */
+    public McpSessions loadMcp() {
+        return load(McpSessions.class, "mcp");
+    }
+
+    private <T> T load(Class<T> service, String bundle) {
+        Path jar = home.libexec().resolveSibling("optional/" + bundle + ".jar");
         try {
             bundles.installBundle("reference:" + jar.toUri()).start();
         } catch (BundleException e) {
             throw new RametException(RametException.Kind.UNAVAILABLE, "cannot load " + jar + ": " + e.getMessage(), e);
         }
-        return late.await(Benchmark.class, "benchmark");
+        return late.await(service, bundle);
     }
 }
