@@ -28,12 +28,19 @@ static struct passwd *find_user(const char *name, const unsigned *uid) {
     return entry;
 }
 
+/* Likewise. */
+static struct group *find_group_entry(const char *name, const gid_t *gid) {
+    FILE *file = fopen("/etc/group", "re");
+    if (!file) return NULL;
+    struct group *entry;
+    while ((entry = fgetgrent(file)) && (gid ? entry->gr_gid != *gid : strcmp(entry->gr_name, name) != 0)) continue;
+    fclose(file);
+    return entry;
+}
+
 static bool find_group(const char *name, gid_t *gid) {
     if (parse_id(name, gid)) return true;
-    FILE *file = fopen("/etc/group", "re");
-    struct group *entry = NULL;
-    while (file && (entry = fgetgrent(file)) && strcmp(entry->gr_name, name) != 0) continue;
-    if (file) fclose(file);
+    struct group *entry = find_group_entry(name, NULL);
     errno = 0;
     if (!entry) return fail("the group \"%s\" is not in the container's /etc/group", name);
     *gid = entry->gr_gid;
@@ -83,4 +90,34 @@ bool account_add_groups(char **groups, struct account *account) {
     /* Linux sorts them itself, and gVisor does not. */
     qsort(account->groups, account->group_count, sizeof *account->groups, compare_ids);
     return true;
+}
+
+/* The files of one directory mostly have one owner, so the last answer is kept. */
+struct known_name {
+    unsigned id;
+    char text[256];
+};
+
+static const char *remember(struct known_name *known, unsigned id, const char *name) {
+    known->id = id;
+    if (name && *name) {
+        snprintf(known->text, sizeof known->text, "%s", name);
+    } else {
+        snprintf(known->text, sizeof known->text, "%u", id);
+    }
+    return known->text;
+}
+
+const char *account_user_name(uid_t uid) {
+    static struct known_name last;
+    if (*last.text && last.id == uid) return last.text;
+    struct passwd *entry = find_user("", &uid);
+    return remember(&last, uid, entry ? entry->pw_name : NULL);
+}
+
+const char *account_group_name(gid_t gid) {
+    static struct known_name last;
+    if (*last.text && last.id == gid) return last.text;
+    struct group *entry = find_group_entry("", &gid);
+    return remember(&last, gid, entry ? entry->gr_name : NULL);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "container.h"
+#include "files.h"
 #include "survey.h"
 #include "tar.h"
 #include "util.h"
@@ -43,6 +44,7 @@ void built_in(char **arguments) {
     keep_descriptors(-1, -1);
     int count = 0;
     while (arguments[count]) count++;
+    if (count >= 3 && strcmp(arguments[0], "file") == 0) files_serve(arguments + 1);
     if (count == 2 && strcmp(arguments[0], "pack") == 0) finish(tar_pack(arguments[1], stdout));
     if (strcmp(arguments[0], "export") == 0)
         finish(chdir(CONTAINER_ROOT) == 0 && tar_pack_with_attributes(".", stdout));

@@ -3,5 +3,5 @@
 
 #define HOOK_FOLDER "/etc/ramet/restore.d"
 
-/* "pack PATH", "unpack PATH copy|into|owned USER" or "hooks". */
+/* "pack PATH", "unpack PATH copy|into|owned USER", "file VERB PATH..." or "hooks". */
 _Noreturn void built_in(char **arguments);

@@ -13,47 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "events.h"
+#include "channel_state.h"
+#include "kept.h"
 #include "link.h"
-#include "phases.h"
 #include "reaper.h"
-#include "ring.h"
-#include "spawn.h"
 #include "util.h"
 
 enum { MAX_CHANNELS = 1024, BUFFER_BYTES = 3 * WINDOW_BYTES, TERMINAL_BACKLOG_BYTES = 128 * 1024 };
 
-struct output {
-    struct watched source;
-    struct ring ring;
-    uint64_t sent;
-    uint64_t limit; /* once the process has ended, what its children write past here is not waited for */
-};
-
-struct channel {
-    struct channel *next;
-    uint64_t id;
-    enum channel_kind kind;
-    unsigned flags;
-    pid_t pid, reaper; /* each is 0 once it has ended; the command's also until its reaper has reported it */
-    pid_t started_pid;
-    uint16_t listening_port;
-    int terminal_peer;
-
-    struct watched report, from_reaper;
-    struct watched sink;
-    struct ring input;
-    bool input_ended;
-    struct output outputs[2];
-
-    bool attached, started, ended;
-    bool started_sent, exit_sent;
-    enum exit_kind exit_kind;
-    struct start_failure outcome;
-    struct phases phases;
-};
-
-static struct channel *channels;
+struct channel *channels;
 static unsigned channel_count;
 
 static struct channel *find(uint64_t id) {
@@ -62,7 +30,7 @@ static struct channel *find(uint64_t id) {
     return channel;
 }
 
-static void send_exit(uint64_t id, enum exit_kind kind, uint32_t status, const char *message) {
+void channel_send_exit(uint64_t id, enum exit_kind kind, uint32_t status, const char *message) {
     frame_begin(EXIT, id, 5 + strlen(message) + 1);
     put_u8(kind);
     put_u32(status);
@@ -77,7 +45,7 @@ static void acknowledge_input(const struct channel *channel) {
     frame_end();
 }
 
-static void attach(struct channel *channel, struct reader *payload) {
+void channel_attach(struct channel *channel, struct reader *payload) {
     for (int stream = 0; stream < 2; stream++) {
         struct output *output = &channel->outputs[stream];
         uint64_t from = read_u64(payload);
@@ -90,44 +58,56 @@ static void attach(struct channel *channel, struct reader *payload) {
     if (channel->input.end > 0) acknowledge_input(channel);
 }
 
-static void close_channel(struct channel *channel);
-
 /* A port has one relay, so an older channel is a dead daemon's, and would keep its client waiting. */
 static void close_earlier_on(uint16_t port) {
     for (struct channel *channel = channels, *next; channel; channel = next) {
         next = channel->next;
-        if (channel->listening_port == port) close_channel(channel);
+        if (channel->listening_port == port) channel_close(channel);
     }
 }
 
-static void open_channel(uint64_t id, struct reader *payload) {
-    struct channel *channel = channel_count < MAX_CHANNELS ? calloc(1, sizeof *channel) : NULL;
-    uint8_t *buffer =
-        channel ? mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
-    if (buffer == MAP_FAILED) {
-        free(channel);
-        send_exit(id, EXIT_NOT_STARTED, STATUS_REFUSED, "the VM has no room for another command");
-        return;
-    }
-    /* No child needs it, and a long-lived one would keep a copy of this command's streams. */
-    madvise(buffer, BUFFER_BYTES, MADV_DONTFORK);
-    channel->id = id;
-    channel->attached = true;
-    channel->input.bytes = buffer;
-    for (int stream = 0; stream < 2; stream++) {
-        struct output *output = &channel->outputs[stream];
-        output->ring.bytes = buffer + (stream + 1) * WINDOW_BYTES;
-        ring_reset(&output->ring, output->sent = read_u64(payload));
-        output->limit = UINT64_MAX;
-    }
+/* No child needs it, and a long-lived one would keep a copy of another command's streams. */
+uint8_t *channel_map(size_t length) {
+    uint8_t *bytes = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED) return NULL;
+    madvise(bytes, length, MADV_DONTFORK);
+    return bytes;
+}
 
-    struct spawned spawned;
-    if (!spawn(payload, &spawned)) {
-        channel->ended = true;
-        channel->exit_kind = EXIT_NOT_STARTED;
-        channel->outcome.status = STATUS_REFUSED;
-        strncpy(channel->outcome.message, last_failure(), sizeof channel->outcome.message - 1);
+struct channel *channel_create(uint64_t id) {
+    struct channel *channel = channel_count < MAX_CHANNELS ? malloc(sizeof *channel) : NULL;
+    uint8_t *buffer = channel ? channel_map(BUFFER_BYTES) : NULL;
+    if (!buffer) {
+        free(channel);
+        return NULL;
     }
+    const struct watched none = {.descriptor = -1};
+    *channel = (struct channel){.next = channels,
+                                .id = id,
+                                .attached = true,
+                                .terminal_peer = -1,
+                                .report = none,
+                                .from_reaper = none,
+                                .sink = none,
+                                .input.bytes = buffer};
+    for (int stream = 0; stream < 2; stream++) {
+        channel->outputs[stream] =
+            (struct output){.source = none, .ring.bytes = buffer + (stream + 1) * WINDOW_BYTES, .limit = UINT64_MAX};
+    }
+    channel_count++;
+    return channels = channel;
+}
+
+static void fail_to_start(struct channel *channel, uint32_t status) {
+    channel->ended = true;
+    channel->exit_kind = EXIT_NOT_STARTED;
+    channel->outcome.status = status;
+    strncpy(channel->outcome.message, last_failure(), sizeof channel->outcome.message - 1);
+}
+
+void channel_spawn(struct channel *channel, struct reader *payload) {
+    struct spawned spawned;
+    if (!spawn(payload, &spawned)) fail_to_start(channel, STATUS_REFUSED);
     channel->kind = spawned.kind;
     channel->flags = spawned.flags;
     if (spawned.reaper >= 0) {
@@ -135,8 +115,8 @@ static void open_channel(uint64_t id, struct reader *payload) {
     } else {
         channel->pid = channel->started_pid = spawned.pid;
     }
-    channel->listening_port = spawned.listening_port;
     if (spawned.listening_port) close_earlier_on(spawned.listening_port);
+    channel->listening_port = spawned.listening_port;
     channel->terminal_peer = spawned.terminal_peer;
     channel->started = !channel->ended && spawned.report < 0;
     watch(&channel->report, spawned.report);
@@ -144,10 +124,37 @@ static void open_channel(uint64_t id, struct reader *payload) {
     watch(&channel->sink, spawned.streams[0]);
     watch(&channel->outputs[0].source, spawned.streams[1]);
     watch(&channel->outputs[1].source, spawned.streams[2]);
+}
 
-    channel->next = channels;
-    channels = channel;
-    channel_count++;
+static void dial_on(struct channel *channel) {
+    unwatch(&channel->report);
+    int peer = dial_next(&channel->dialling);
+    watch(&channel->report, peer);
+    if (peer >= 0) return;
+    fail("connect to port %u", channel->dialling.port);
+    fail_to_start(channel, errno == ECONNREFUSED ? REFUSAL_UNAVAILABLE : REFUSAL_EXHAUSTED);
+}
+
+static void open_channel(uint64_t id, struct reader *payload) {
+    uint64_t from[2];
+    for (int stream = 0; stream < 2; stream++) from[stream] = read_u64(payload);
+    struct reader after_kind = *payload;
+    enum channel_kind kind = read_u8(&after_kind);
+    if (kind == KIND_KEPT) return kept_start(id, &after_kind);
+    if (kind == KIND_FOLLOW) return kept_follow(id, &after_kind);
+    if (kind == KIND_FEED) return kept_feed(id, &after_kind);
+
+    struct channel *channel = channel_create(id);
+    if (!channel) {
+        return channel_send_exit(id, EXIT_NOT_STARTED, kind == KIND_DIAL ? REFUSAL_EXHAUSTED : STATUS_REFUSED,
+                                 "the VM has no room for another command");
+    }
+    for (int stream = 0; stream < 2; stream++)
+        ring_reset(&channel->outputs[stream].ring, channel->outputs[stream].sent = from[stream]);
+    if (kind != KIND_DIAL) return channel_spawn(channel, payload);
+    channel->kind = KIND_DIAL;
+    channel->dialling.port = read_u32(&after_kind);
+    dial_on(channel);
 }
 
 /* Not left to the reaper, which in a clone is frozen: the command must not run another instruction there. */
@@ -157,11 +164,14 @@ static void kill_command(const struct channel *channel) {
     kill(-channel->pid, SIGKILL);
 }
 
-static void close_channel(struct channel *channel) {
-    if (!channel->ended && !(channel->flags & FLAG_DETACHED)) {
-        kill_command(channel);
-        if (channel->reaper > 0) reaper_sweep(channel->reaper);
-    }
+void channel_kill(const struct channel *channel) {
+    kill_command(channel);
+    if (channel->reaper > 0) reaper_sweep(channel->reaper);
+}
+
+void channel_close(struct channel *channel) {
+    if (!channel->ended && !(channel->flags & FLAG_DETACHED)) channel_kill(channel);
+    if (channel->is_kept) kept_ended(channel);
     unwatch(&channel->report);
     unwatch(&channel->from_reaper);
     unwatch(&channel->sink);
@@ -194,17 +204,24 @@ static void accept_input(struct channel *channel, struct reader *payload) {
     }
 }
 
+void channel_resize(const struct channel *channel, struct reader *payload) {
+    struct winsize size = {0};
+    size.ws_row = read_u32(payload);
+    size.ws_col = read_u32(payload);
+    if (channel->terminal_peer >= 0) ioctl(channel->terminal_peer, TIOCSWINSZ, &size);
+}
+
 void channel_handle(enum frame_type type, uint64_t id, struct reader *payload) {
     struct channel *channel = find(id);
     if (!channel) {
         if (type == OPEN) open_channel(id, payload);
-        if (type == ATTACH) send_exit(id, EXIT_UNKNOWN_CHANNEL, 0, "");
+        if (type == ATTACH) channel_send_exit(id, EXIT_UNKNOWN_CHANNEL, 0, "");
         return;
     }
     switch (type) {
     case OPEN:
     case ATTACH:
-        attach(channel, payload);
+        channel_attach(channel, payload);
         break;
     case INPUT:
         accept_input(channel, payload);
@@ -218,25 +235,24 @@ void channel_handle(enum frame_type type, uint64_t id, struct reader *payload) {
         if (output->sent < output->ring.start) output->sent = output->ring.start;
         break;
     }
-    case RESIZE: {
-        struct winsize size = {0};
-        size.ws_row = read_u32(payload);
-        size.ws_col = read_u32(payload);
-        if (channel->terminal_peer >= 0) ioctl(channel->terminal_peer, TIOCSWINSZ, &size);
+    case RESIZE:
+        channel_resize(channel, payload);
         break;
-    }
     case CLOSE:
-        close_channel(channel);
+        /* A kept command stays until the host says that somebody has had its exit status. */
+        if (channel->is_kept && channel->started && !read_u8(payload)) {
+            channel->attached = channel->kept.followed = false;
+        } else {
+            channel_close(channel);
+        }
         break;
     default:
         break;
     }
 }
 
-/* Such a channel starts with the connection that it accepts. */
-static bool accept_connection(struct channel *channel) {
-    int peer = accept4(channel->report.descriptor, NULL, NULL, SOCK_CLOEXEC);
-    if (peer < 0) return channel->report.readable = false;
+/* A channel that accepts or dials starts with the connection that it gets. */
+static bool take_connection(struct channel *channel, int peer) {
     setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     unwatch(&channel->report);
     watch(&channel->sink, peer);
@@ -245,8 +261,26 @@ static bool accept_connection(struct channel *channel) {
     return channel->started = true;
 }
 
+static bool accept_connection(struct channel *channel) {
+    int peer = accept4(channel->report.descriptor, NULL, NULL, SOCK_CLOEXEC);
+    return peer < 0 ? (channel->report.readable = false) : take_connection(channel, peer);
+}
+
+static bool pump_dialling(struct channel *channel) {
+    if (!channel->report.writable) return false;
+    int error = 0;
+    getsockopt(channel->report.descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    int peer = error ? -1 : fcntl(channel->report.descriptor, F_DUPFD_CLOEXEC, 0);
+    if (peer >= 0) return take_connection(channel, peer);
+    dial_on(channel);
+    return true;
+}
+
+static bool pump_reaper(struct channel *channel);
+
 /* The child writes why it could not start, or closes the pipe by reaching exec. */
 static bool pump_report(struct channel *channel) {
+    if (channel->kind == KIND_DIAL) return pump_dialling(channel);
     if (!channel->report.readable) return false;
     if (channel->kind == KIND_ACCEPT) return accept_connection(channel);
     struct start_failure failure;
@@ -263,6 +297,9 @@ static bool pump_report(struct channel *channel) {
         explicit_bzero(&failure, sizeof failure);
     } else {
         channel->started = phase_end(&channel->phases, "execute");
+        /* The reaper has reported the pid by now, though its event may be yet to come. */
+        channel->from_reaper.readable = channel->from_reaper.descriptor >= 0;
+        pump_reaper(channel);
     }
     unwatch(&channel->report);
     return true;
@@ -297,6 +334,7 @@ static bool pump_reaper(struct channel *channel) {
         command_ended(channel, report.wait_status);
     } else {
         channel->pid = channel->started_pid = report.command;
+        channel->inner_pid = report.inner_pid;
     }
     return true;
 }
@@ -326,13 +364,17 @@ static bool pump_input(struct channel *channel) {
 }
 
 static bool collect_output(struct channel *channel, struct output *output) {
+    if (!output->source.readable) return false;
+    if (channel->is_kept && !channel->kept.followed && ring_room(&output->ring).length == 0)
+        ring_release(&output->ring, output->ring.start + CHUNK_BYTES);
     struct span room = ring_room(&output->ring);
-    if (!output->source.readable || room.length == 0) return false;
+    if (room.length == 0) return false;
     ssize_t count = output->ring.end < output->limit ? read(output->source.descriptor, room.bytes, room.length) : 0;
     if (count < 0 && errno == EAGAIN && !channel->ended) return output->source.readable = false;
     if (count > 0) {
         output->ring.end += count;
     } else {
+        if (count < 0 && channel->kind == KIND_TCP) channel->outcome.status = REFUSAL_FAILED;
         unwatch(&output->source);
         channel->ended |= channel->kind == KIND_TCP;
     }
@@ -363,7 +405,7 @@ static bool pump(struct channel *channel) {
     if (channel->attached && channel->started && !channel->started_sent) {
         frame_begin(STARTED, channel->id, phases_bytes(&channel->phases) + 4);
         phases_put(&channel->phases);
-        put_u32(channel->started_pid);
+        put_u32(channel->is_kept ? channel->inner_pid : channel->started_pid);
         frame_end();
         moved = channel->started_sent = true;
     }
@@ -372,9 +414,10 @@ static bool pump(struct channel *channel) {
         moved |= collect_output(channel, &channel->outputs[stream]);
         moved |= send_output(channel, stream);
     }
+    if (channel->is_kept && channel->ended) kept_ended(channel);
     if (channel->attached && channel->ended && !channel->exit_sent && channel->report.descriptor < 0 &&
         drained(&channel->outputs[0]) && drained(&channel->outputs[1])) {
-        send_exit(channel->id, channel->exit_kind, channel->outcome.status, channel->outcome.message);
+        channel_send_exit(channel->id, channel->exit_kind, channel->outcome.status, channel->outcome.message);
         moved = channel->exit_sent = true;
     }
     return moved;
@@ -409,12 +452,17 @@ void channels_process_ended(pid_t pid, int wait_status) {
     command_ended(channel, wait_status);
 }
 
+/* A host closes or attaches to each channel that it is told of. */
+static bool is_announced(const struct channel *channel) { return !channel->is_kept || channel->kept.followed; }
+
 void channels_greet(uint64_t nonce) {
-    frame_begin(WELCOME, nonce, 4 + 8 * channel_count);
+    unsigned announced = 0;
+    for (struct channel *channel = channels; channel; channel = channel->next) announced += is_announced(channel);
+    frame_begin(WELCOME, nonce, 4 + 8 * announced);
     put_u32(PROTOCOL_VERSION);
     for (struct channel *channel = channels; channel; channel = channel->next) {
         channel->attached = false;
-        put_u64(channel->id);
+        if (is_announced(channel)) put_u64(channel->id);
     }
     frame_end();
 }
@@ -423,9 +471,9 @@ void channels_start_epoch(void) {
     for (struct channel *channel = channels, *next; channel; channel = next) {
         next = channel->next;
         /* One that this host has opened already is the clone's own. */
-        if (channel->kind != KIND_MAIN && channel->attached) continue;
+        if (channel->is_kept || (channel->kind != KIND_MAIN && channel->attached)) continue;
         if (channel->kind != KIND_MAIN) {
-            close_channel(channel);
+            channel_close(channel);
             continue;
         }
         ring_reset(&channel->input, 0);

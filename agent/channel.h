@@ -16,7 +16,7 @@ void channels_process_ended(pid_t pid, int wait_status);
 /* A new host connection: every channel falls silent until it is attached. Sends WELCOME. */
 void channels_greet(uint64_t nonce);
 
-/* A clone: drops the source's execs and unread output. */
+/* A clone: drops the source's execs and unread output, but not its kept commands. */
 void channels_start_epoch(void);
 
 /* The channel's running process, or 0. */

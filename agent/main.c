@@ -18,6 +18,7 @@
 #include "generators.h"
 #include "identity.h"
 #include "inherited.h"
+#include "kept.h"
 #include "later.h"
 #include "launch.h"
 #include "link.h"
@@ -120,6 +121,9 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return identity_set_clock(payload) && disk_thaw() && workload_thaw();
     case SIGNAL:
         return send_signal(payload);
+    case CONTROL_KEPT:
+        last_value = kept_control(payload);
+        return true;
     case FREEZE_DISK:
         return disk_freeze();
     case RENEW_KEYS:
@@ -187,6 +191,7 @@ static void greet(uint64_t nonce, struct reader *payload) {
     if (host_session != session) {
         last_request = 0;
         later_forget();
+        kept_unfollow_all();
     }
     session = host_session;
     link_discard_unsent();
@@ -197,6 +202,8 @@ static void greet(uint64_t nonce, struct reader *payload) {
 static void handle(enum frame_type type, uint64_t id, struct reader *payload) {
     if (type == HELLO) {
         greet(id, payload);
+    } else if (type == DESCRIBE_KEPT) {
+        kept_describe(id, payload);
     } else if (type < OPEN || type >= REPLACE_HOST_KEYS) {
         answer(type, id, payload);
     } else if (type >= SHARE_ATTACH) {

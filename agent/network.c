@@ -96,6 +96,8 @@ static bool set_nic(int index, const struct nic *nic) {
     return true;
 }
 
+const struct nic *network_interface(unsigned index) { return &nics[index]; }
+
 bool network_has_address(const struct in6_addr *address) {
     for (const struct nic *nic = nics; nic < nics + MAX_INTERFACES; nic++) {
         if (IN6_IS_ADDR_V4MAPPED(address) ? nic->address.s_addr == address->s6_addr32[3]

@@ -28,5 +28,8 @@ bool network_apply(struct reader *payload);
 bool network_set_interfaces(struct reader *plan);
 bool network_read_interface(struct reader *plan, struct nic *nic);
 
+/* All zeros if the guest has no such interface. */
+const struct nic *network_interface(unsigned index);
+
 /* Whether an interface has it now. An IPv4 address is given in its mapped form. */
 bool network_has_address(const struct in6_addr *address);

@@ -9,6 +9,7 @@ enum {
     MAX_INCOMING_BYTES = 4 * 1024 * 1024,
     HEADER_BYTES = 13,
     BLOCK_BYTES = 4096,
+    FILE_PIECE_BYTES = 240 * 1024,
 };
 
 enum { FRAME_END = 0xC0, FRAME_ESCAPE = 0xDB, ESCAPED_END = 0xDC, ESCAPED_ESCAPE = 0xDD, ESCAPED_BLOCK = 0xDE };
@@ -36,6 +37,8 @@ enum frame_type {
     EXPOSE = 35,
     PREPARE_CLONES = 36,
     KEEP_CONNECTIONS = 37,
+    DESCRIBE_KEPT = 38,
+    CONTROL_KEPT = 39,
     FORGET = 48,
     /* To a channel. */
     OPEN = 16,
@@ -61,7 +64,32 @@ enum frame_type {
     SHARE_REQUEST = 70,
 };
 
-enum channel_kind { KIND_MAIN = 0, KIND_EXEC = 1, KIND_VM_EXEC = 2, KIND_TCP = 3, KIND_ACCEPT = 4, KIND_UNFROZEN = 5 };
+enum channel_kind {
+    KIND_MAIN = 0,
+    KIND_EXEC = 1,
+    KIND_VM_EXEC = 2,
+    KIND_TCP = 3,
+    KIND_ACCEPT = 4,
+    KIND_UNFROZEN = 5,
+    KIND_KEPT = 6,   /* a note, and then the fields of a KIND_EXEC */
+    KIND_FOLLOW = 7, /* the output of a kept command */
+    KIND_FEED = 8,   /* input for a kept command */
+    KIND_DIAL = 9,   /* KIND_TCP to any address of the guest, which starts only once it is connected */
+};
+
+enum kept_action { KEPT_SIGNAL = 0, KEPT_RESIZE = 1, KEPT_CLOSE_INPUT = 2 };
+
+/* In place of a status. Refusals.java has the kinds of error that they stand for. */
+enum refusal {
+    REFUSAL_FAILED = 1,
+    REFUSAL_NOT_FOUND = 2,
+    REFUSAL_CONFLICT = 3,
+    REFUSAL_INVALID = 4,
+    REFUSAL_FORBIDDEN = 5,
+    REFUSAL_UNSUPPORTED = 6,
+    REFUSAL_UNAVAILABLE = 7,
+    REFUSAL_EXHAUSTED = 8,
+};
 
 /* Where KIND_ACCEPT listens: 127.82.77.84, which nothing else in a guest is likely to use. */
 #define RELAY_ADDRESS 0x7F524D54u

@@ -36,7 +36,7 @@ static void report_start(int socket) {
     union credentials control = {
         .header = {.cmsg_len = CMSG_LEN(sizeof(struct ucred)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_CREDENTIALS}};
     memcpy(CMSG_DATA(&control.header), &(struct ucred){.pid = command}, sizeof(struct ucred));
-    struct iovec data = {&(struct reaper_report){0}, sizeof(struct reaper_report)};
+    struct iovec data = {&(struct reaper_report){.inner_pid = command}, sizeof(struct reaper_report)};
     struct msghdr message = {
         .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
     sendmsg(socket, &message, MSG_NOSIGNAL);

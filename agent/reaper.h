@@ -13,6 +13,7 @@
 /* What a reaper tells the agent: once as its command starts, and once when that has ended. */
 struct reaper_report {
     pid_t command; /* as the agent knows it */
+    pid_t inner_pid;
     bool ended;
     int wait_status;
 };

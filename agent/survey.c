@@ -3,13 +3,13 @@
 #include <dirent.h>
 #include <ftw.h>
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "account.h"
 #include "container.h"
 #include "reaper.h"
 #include "util.h"
@@ -57,12 +57,9 @@ static void list_process(const char *path) {
     if (strstr(status, "(" REAPER_NAME ")")) return;
     read_process_file(pid, "cmdline", arguments, sizeof arguments);
     for (size_t i = 0; i < sizeof arguments - 1; i++) arguments[i] = arguments[i] ?: ' ';
-    struct passwd *user = getpwuid(effective);
-    if (user) printf("%s", user->pw_name);
-    if (!user) printf("%u", effective);
     size_t length = strlen(arguments);
     while (length > 0 && arguments[length - 1] == ' ') length--;
-    printf("%c%s%c%.*s%c", 0, status, 0, (int)length, arguments, 0);
+    printf("%s%c%s%c%.*s%c", account_user_name(effective), 0, status, 0, (int)length, arguments, 0);
 }
 
 bool survey_processes(void) {

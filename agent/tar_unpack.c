@@ -105,9 +105,7 @@ static bool write_content(void) {
         size_t count = left < sizeof bytes ? left : sizeof bytes;
         if (!take(bytes, count)) return false;
         left -= count;
-        for (ssize_t done = 0, written; done < (ssize_t)count; done += written) {
-            if ((written = write(out, bytes + done, count - done)) < 0) return fail("write %s", member.name);
-        }
+        if (!write_all(out, bytes, count)) return fail("write %s", member.name);
     }
     return (close(out) == 0 || fail("write %s", member.name)) && skip_padding(member.size);
 }

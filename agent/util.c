@@ -41,6 +41,20 @@ bool write_file(const char *path, const char *text) {
     return written;
 }
 
+bool write_all(int file, const char *bytes, size_t count) {
+    for (ssize_t written; count > 0; count -= written, bytes += written) {
+        if ((written = write(file, bytes, count)) < 0) return false;
+    }
+    return true;
+}
+
+bool copy_bytes(int from, int to) {
+    static char bytes[64 * 1024];
+    ssize_t count;
+    while ((count = read(from, bytes, sizeof bytes)) > 0 && write_all(to, bytes, count)) continue;
+    return count == 0;
+}
+
 /* Leaves errno as it is. */
 static bool exists(const char *path) {
     int error = errno;

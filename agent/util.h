@@ -15,6 +15,10 @@ bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *last_failure(void);
 
 bool write_file(const char *path, const char *text);
+bool write_all(int file, const char *bytes, size_t count);
+/* Up to the end of `from`. */
+bool copy_bytes(int from, int to);
+
 bool make_directories(const char *path);
 /* Cuts the path short while it works. */
 bool make_parent(char *path);

@@ -73,7 +73,7 @@ FUZZ_OUT ?= ../distribution/target/fuzz
 SANITIZED = gcc $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
 PRETENDED = $(shell sed -n 's/^[a-zA-Z][a-zA-Z_ *]*PRETEND(\([a-z0-9_]*\)).*/-Wl,--wrap=\1/p' $^)
 
-fuzz-agent: $(addprefix ../agent/,wire.c channel.c phases.c)
+fuzz-agent: $(addprefix ../agent/,wire.c channel.c kept.c phases.c)
 fuzz-requests: tests/fuzz.c tests/guest-kernel.c $(filter-out %/main.c,$(wildcard ../agent/*.c shared/*.c))
 fuzz-tar: tests/fuzz.c tests/guest-kernel.c ../agent/util.c
 fuzz-gate: tests/fuzz.c shared/relay.c $(filter-out %/main.c %/switch.c %/confine.c,$(wildcard gate/*.c))

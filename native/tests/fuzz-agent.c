@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "../../agent/channel.h"
+#include "../../agent/dial.h"
 #include "../../agent/link.c"
 #include "../../agent/reaper.h"
 #include "../../agent/spawn.h"
@@ -26,6 +27,7 @@ const char *last_failure(void) { return "refused"; }
 int for_each_entry(const char *folder UNUSED, const char *prefix UNUSED, void (*use)(const char *) UNUSED) { return 0; }
 pid_t spawn_addressee(pid_t child) { return child; }
 bool reaper_read(int socket UNUSED, struct reaper_report *report UNUSED) { return false; }
+int dial_next(struct dialling *dialling UNUSED) { return -1; }
 void reaper_sweep(pid_t reaper UNUSED) {}
 void watch(struct watched *watched, int descriptor) {
     *watched = (struct watched){descriptor, descriptor >= 0, descriptor >= 0};

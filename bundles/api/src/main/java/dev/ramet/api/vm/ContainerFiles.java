@@ -18,18 +18,26 @@ public interface ContainerFiles {
     /** A symbolic link is described itself, unless the path ends with a slash. */
     FileEntry stat(String path);
 
-    /** In the order of their paths. A depth of 1 gives only what is in that directory itself. */
+    /**
+     * In the order of their paths. A depth of 1 gives only what is in that directory itself. Links below it are not
+     * followed, and a directory below it that the user may not read is listed without its content.
+     */
     List<FileEntry> list(String path, int depth);
 
-    /** Nothing is written if it is refused. A failure of the stream stops it. */
+    /** Only a regular file can be read. Nothing is written if it is refused. A failure of the stream stops it. */
     void read(String path, OutputStream content) throws IOException;
 
-    /** Makes or replaces a file, and makes the directories above it. If the stream fails, the file stays as it was. */
+    /**
+     * Makes or replaces a regular file, and makes the directories above it. If the stream fails, the file stays as it was. A link is
+     * followed, and a file keeps its mode and owner. It is replaced in one step, unless it is mounted, has several names or extended
+     * attributes, or has a directory or an owner that the user cannot use; then it is written over once all content has come.
+     */
     FileEntry write(String path, InputStream content) throws IOException;
 
     /** With those above it. Returns false if it was there. */
     boolean makeDirectory(String path);
 
+    /** Makes the directories above the new path, and replaces a file that is there. From one mount to another it is refused. */
     FileEntry move(String from, String to);
 
     /** A directory goes with all that it holds. */

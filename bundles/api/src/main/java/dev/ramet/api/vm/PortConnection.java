@@ -10,7 +10,7 @@ public interface PortConnection extends AutoCloseable {
     /** What the server sends. */
     InputStream input();
 
-    /** Not buffered. Closing it ends only this direction. */
+    /** Not buffered. Closing it ends only this direction. Once the server has ended its own, writes fail. */
     OutputStream output();
 
     /** Any thread may call it, and a blocked read or write then ends. */

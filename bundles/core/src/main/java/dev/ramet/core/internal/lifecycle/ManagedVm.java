@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.lifecycle;
 
-import dev.ramet.core.internal.model.ImageFiles;
-import dev.ramet.support.Captured;
-import dev.ramet.support.Folders;
-
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
@@ -45,14 +41,20 @@ import dev.ramet.core.internal.launch.Suspension;
 import dev.ramet.core.internal.launch.VmNetworks;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.link.GuestChannel;
+import dev.ramet.core.internal.link.GuestConnection;
+import dev.ramet.core.internal.link.GuestFileSystem;
+import dev.ramet.core.internal.link.GuestKeptCommands;
 import dev.ramet.core.internal.log.InheritedLog;
 import dev.ramet.core.internal.log.OutputLog;
+import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.VmState;
 import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Captured;
+import dev.ramet.support.Folders;
 import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
@@ -371,17 +373,17 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public KeptCommands keptCommands() {
-        throw RametException.unsupported("this build has no kept commands");
+        return new GuestKeptCommands(this::enter, asked -> SpecResolver.exec(record(), asked, Place.CONTAINER));
     }
 
     @Override
     public ContainerFiles files(String user) {
-        throw RametException.unsupported("this build has no access to single files");
+        return new GuestFileSystem(this::enter, record(), user);
     }
 
     @Override
     public PortConnection dial(int port) {
-        throw RametException.unsupported("this build cannot connect to unpublished ports");
+        return GuestConnection.dial(enter(), port);
     }
 
     @Override

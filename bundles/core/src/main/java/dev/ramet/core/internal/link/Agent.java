@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +46,8 @@ public final class Agent {
     private final GuestLink link;
     private final Supplier<VmSpec> spec;
     private final Duration timeout;
+    private final Map<Integer, KeptOutput> keptOutputs = new HashMap<>();
+    private volatile boolean isRecent;
     private volatile boolean hasRestoreHooks;
     private volatile boolean preparedForClones;
 
@@ -295,8 +298,7 @@ public final class Agent {
                         Offsets.START,
                         place == Vm.Place.VM
                                 ? Requests.command(Requests.KIND_VM_EXEC, flags, process)
-                                : Requests.exec(
-                                        flags, process, false, spec.get().security()))
+                                : execFields(flags, process))
                 .awaitStart();
     }
 
@@ -331,6 +333,41 @@ public final class Agent {
                         newId(Vm.Place.CONTAINER),
                         Offsets.START,
                         Requests.command(Requests.KIND_EXEC, Requests.BUILT_IN, process))
+                .awaitStart();
+    }
+
+    /** The same, confined as a user's command is. */
+    GuestChannel builtInAsUser(ProcessSpec process) {
+        return openInContainer(execFields(Requests.BUILT_IN, process)).awaitStart();
+    }
+
+    Fields execFields(int flags, ProcessSpec process) {
+        return Requests.exec(flags, process, false, spec.get().security());
+    }
+
+    GuestChannel openInContainer(Fields opening) {
+        return open(newId(Vm.Place.CONTAINER), Offsets.START, opening);
+    }
+
+    /** Those kept commands that have readers, by their pids. It is its own lock. */
+    Map<Integer, KeptOutput> keptOutputs() {
+        return keptOutputs;
+    }
+
+    /** Refuses an agent from before kept commands, which would take the newer kinds of channel for commands. */
+    void requireRecent(String ability) {
+        if (!isRecent && !requestIfKnown(FrameType.DESCRIBE_KEPT, new Fields().u32(Integer.MAX_VALUE), timeout)) {
+            throw RametException.unsupported("this VM's agent is too old to " + ability
+                    + "; restart the VM, and take any snapshot that it came from again");
+        }
+        isRecent = true;
+    }
+
+    GuestChannel dial(int port) {
+        return open(
+                        newId(Vm.Place.VM),
+                        Offsets.START,
+                        new Fields().u8(Requests.KIND_DIAL).u32(port))
                 .awaitStart();
     }
 
@@ -369,14 +406,16 @@ public final class Agent {
         link.channels().stream().filter(channel -> channel.id() < 0).forEach(channel -> channel.drain(timeout));
     }
 
-    /** A snapshot holds the agent that it was taken with, and an older one does without. */
-    private void requestIfKnown(FrameType type, Fields fields, Duration limit) {
+    /** A snapshot holds the agent that it was taken with, and an older one does without. Returns whether it knew. */
+    private boolean requestIfKnown(FrameType type, Fields fields, Duration limit) {
         try {
             link.request(type, fields, limit);
+            return true;
         } catch (RametException e) {
             if (!String.valueOf(e.getMessage()).contains("agent is too old for request " + type.code)) {
                 throw e;
             }
+            return false;
         }
     }
 

@@ -38,6 +38,8 @@ enum FrameType {
     EXPOSE(35),
     PREPARE_CLONES(36),
     KEEP_CONNECTIONS(37),
+    DESCRIBE_KEPT(38),
+    CONTROL_KEPT(39),
     FORGET(48),
     WELCOME(64),
     REPLY(65),

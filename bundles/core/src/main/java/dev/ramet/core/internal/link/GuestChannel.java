@@ -71,6 +71,10 @@ public final class GuestChannel implements Attachment {
         return id;
     }
 
+    Duration timeout() {
+        return timeout;
+    }
+
     boolean isResumable() {
         return resumable;
     }
@@ -83,7 +87,7 @@ public final class GuestChannel implements Attachment {
         return Long.toHexString(id);
     }
 
-    /** The command's pid in the VM, outside the container. It is 0 until the start, or if the agent is too old to say. */
+    /** The command's pid in the VM, outside the container, unless it is kept. It is 0 until the start, or if the agent is too old to say. */
     @Override
     public int pid() {
         synchronized (link) {
@@ -224,6 +228,18 @@ public final class GuestChannel implements Attachment {
         if (resumable) {
             link.marks().ifPresent(marks -> marks.forget(id));
         }
+    }
+
+    /** Unlike {@link #next}, also after the end, since a kept command's next reader gets whatever is left. */
+    void acknowledgeTaken() {
+        synchronized (link) {
+            streams.stream().filter(stream -> stream.acknowledge(false)).forEach(this::sendAcknowledgement);
+        }
+    }
+
+    /** Has the agent drop a kept command that has ended, which an ordinary close leaves to its next reader. */
+    void forgetKept() {
+        send(FrameType.CLOSE, new Fields().u8(1));
     }
 
     /** The VM is about to end: takes the rest of the output however slow the reader is, and waits for the status. */

@@ -20,8 +20,21 @@ import java.util.concurrent.CountDownLatch;
 public final class GuestStreams implements AutoCloseable {
     /** The agent gave up, for this reason. */
     public static final class Refused extends IOException {
-        Refused(String reason) {
-            super(reason);
+        private final int status;
+        private final String reason;
+
+        Refused(int status, String reason) {
+            super("in the guest: " + reason);
+            this.status = status;
+            this.reason = reason;
+        }
+
+        /** For a built-in whose status is one of the {@link Refusals}. */
+        RametException withKind() {
+            return new RametException(
+                    Refusals.kindOf(status),
+                    reason.isEmpty() ? "in the guest: the work ended with status " + status : reason,
+                    null);
         }
     }
 
@@ -111,7 +124,7 @@ public final class GuestStreams implements AutoCloseable {
     private void requireSuccess() throws IOException {
         if (attachment.exitStatus() != 0) {
             throw new Refused(
-                    "in the guest: " + RawText.tame(complaint.toString()).strip());
+                    attachment.exitStatus(), RawText.tame(complaint.toString()).strip());
         }
     }
 }

@@ -27,6 +27,10 @@ public final class Requests {
     static final int KIND_TCP = 3;
     static final int KIND_ACCEPT = 4;
     static final int KIND_UNFROZEN = 5;
+    static final int KIND_KEPT = 6;
+    static final int KIND_FOLLOW = 7;
+    static final int KIND_FEED = 8;
+    static final int KIND_DIAL = 9;
     private static final int TERMINAL = 1;
     private static final int INPUT = 2;
     static final int PRIVILEGED = 4;

@@ -1,9 +1,15 @@
 package dev.ramet.core.internal.link;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.api.RametException;
+import dev.ramet.api.RametException.Kind;
+import dev.ramet.api.vm.ContainerFiles;
+import dev.ramet.api.vm.KeptCommands;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.linux.UnixSockets;
 import dev.ramet.support.Undo;
@@ -12,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +27,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +39,9 @@ import org.junit.jupiter.api.io.TempDir;
 class HostileAgentTest {
     private static final List<Long> NUMBERS =
             List.of(0L, 1L, 7L, -1L, 30_000L, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE - 5);
+
+    private static final ProcessSpec COMMAND = ProcessSpec.of(List.of("true"));
+    private static final String MALFORMED = "the guest's answer is malformed";
 
     @TempDir
     Path folder;
@@ -73,6 +86,112 @@ class HostileAgentTest {
             links.add(honest);
             assertAnswers(server, new Agent(honest, Duration.ofSeconds(30)));
         }
+    }
+
+    @Test
+    void anOlderAgentIsNotSentWhatItWouldTakeForACommand() throws IOException {
+        UnaryOperator<Frame> older = asked -> {
+            assertEquals(FrameType.DESCRIBE_KEPT, asked.type());
+            return new Frame(
+                    FrameType.REPLY,
+                    asked.id(),
+                    new Fields().u8(1).u32(0).text("this VM's agent is too old for request 38"));
+        };
+        assertEquals(
+                Kind.UNSUPPORTED,
+                refusal(older, agent -> GuestConnection.dial(agent, 80)).kind());
+        assertEquals(
+                Kind.UNSUPPORTED,
+                refusal(older, agent -> kept(agent).start(COMMAND, "")).kind());
+    }
+
+    @Test
+    void aListOfKeptCommandsEndsAndItsNotesAreChecked() throws IOException {
+        Fields honest = KeptNote.write(COMMAND, "");
+        Fields countless = new Fields().u8(1).u8(0).u64(0).u32(Integer.MAX_VALUE);
+        List<IntFunction<Fields>> answers = List.of(
+                _ -> new Fields().u32(5).text("").then(honest),
+                above -> new Fields().u32(above + 1).text("").then(honest),
+                above -> new Fields().u32(above + 1).text("").then(countless),
+                above -> new Fields().u32(above + 1).text("").u8(1));
+        for (IntFunction<Fields> answer : answers) {
+            RametException refusal = refusal(
+                    asked -> new Frame(
+                            FrameType.REPLY,
+                            asked.id(),
+                            new Fields().u8(0).then(answer.apply(asked.payload().getInt()))),
+                    agent -> kept(agent).list());
+            assertEquals(MALFORMED, refusal.getMessage());
+        }
+    }
+
+    @Test
+    void aListingStaysInsideItsDirectoryAndItsLimits() throws IOException {
+        String rest = "|33188 1 1 1|root|root||";
+        for (String listing : List.of(
+                "../up" + rest,
+                "/root" + rest,
+                "a/./b" + rest,
+                rest,
+                "n".repeat(5000) + rest,
+                "a|1 -1 1 1||||",
+                "a|1 9999999999999999999 1 1||||",
+                "cut|33188 1")) {
+            assertEquals(MALFORMED, refusedListing(listing).getMessage(), listing);
+        }
+        assertEquals(
+                Kind.EXHAUSTED,
+                refusedListing("a|0 0 0 0||||".repeat(ContainerFiles.MAX_ENTRIES + 1))
+                        .kind());
+    }
+
+    /** A bar stands for a zero byte. */
+    private RametException refusedListing(String listing) throws IOException {
+        byte[] bytes = listing.replace('|', '\0').getBytes(UTF_8);
+        int piece = 100_000;
+        return refusal(
+                asked -> {
+                    ByteBuffer fields = asked.payload();
+                    int from = asked.type() == FrameType.OUTPUT_ACK ? (int) fields.getLong(fields.position() + 1) : 0;
+                    return from < bytes.length
+                            ? new Frame(
+                                    FrameType.OUTPUT,
+                                    asked.id(),
+                                    new Fields()
+                                            .u8(0)
+                                            .u64(from)
+                                            .bytes(bytes, from, Math.min(piece, bytes.length - from)))
+                            : new Frame(
+                                    FrameType.EXIT,
+                                    asked.id(),
+                                    new Fields().u8(0).u32(0).text(""));
+                },
+                agent -> new FileAnswer(new GuestStreams(agent.attach(7, Offsets.START))).entriesBelow("/d"));
+    }
+
+    /** How that call fails against an agent that answers each frame so. */
+    private RametException refusal(UnaryOperator<Frame> answers, Consumer<Agent> call) throws IOException {
+        Path socket = Files.createTempDirectory(folder, "").resolve("link");
+        try (ServerSocketChannel server = UnixSockets.listen(socket);
+                GuestLink link = new GuestLink(() -> UnixSockets.connect(socket));
+                SocketChannel guest = server.accept()) {
+            Thread.ofVirtual().start(() -> {
+                try {
+                    FrameReader frames = new FrameReader(guest);
+                    welcome(guest, frames);
+                    while (true) {
+                        guest.write(answers.apply(frames.next()).encode());
+                    }
+                } catch (IOException closed) {
+                    // The call is over.
+                }
+            });
+            return assertThrows(RametException.class, () -> call.accept(new Agent(link, Duration.ofSeconds(30))));
+        }
+    }
+
+    private static KeptCommands kept(Agent agent) {
+        return new GuestKeptCommands(() -> agent, process -> process);
     }
 
     private static void assertAnswers(ServerSocketChannel server, Agent agent) throws IOException {
