@@ -43,6 +43,7 @@
     <module>bundles/simulation</module>
     <module>bundles/gpu-vfio</module>
     <module>bundles/docker-api</module>
+    <module>bundles/e2b-api</module>
     <module>bundles/http-api</module>
     <module>bundles/web-console</module>
     <module>sdk/client</module>

@@ -63,6 +63,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>e2b-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>http-api</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -31,7 +31,7 @@ class DesignTest {
     private static final Set<String> LIBRARIES =
             Set.of("api", "support", "linux", "compose", "image-oci", "network-kit", "vmm-kit");
     private static final Set<String> FRONT_ENDS =
-            Set.of("shell-commands", "docker-api", "http-api", "web-console", "topology", "simulation");
+            Set.of("shell-commands", "docker-api", "e2b-api", "http-api", "web-console", "topology", "simulation");
 
     /** By bundle, each class's name and its bytes as text. */
     private static final Map<String, Map<String, String>> CLASSES = new TreeMap<>();

@@ -85,6 +85,11 @@ public final class TestImages {
         return built("sdks", "itests/src/test/sdk/build").substring("oci:".length());
     }
 
+    /** A folder with E2B's clients: {@code python}, and {@code node_modules} with a Node for it. */
+    public static String e2bClients() throws IOException {
+        return built("e2b-clients", "itests/src/test/e2b/build").substring("oci:".length());
+    }
+
     /** What that example's script builds. */
     public static String ofExample(String name) throws IOException {
         return built(name, "examples/" + name + "/build");
