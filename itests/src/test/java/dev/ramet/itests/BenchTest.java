@@ -32,7 +32,7 @@ class BenchTest {
                                         TestImages.ofExample("ledger"),
                                         TestImages.postgres(),
                                         Checkout.ROOT.resolve("examples"),
-                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,lab,sim,exact,junit"),
+                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,lab,sim,exact,api,junit"),
                         Duration.ofMinutes(60))
                 .json();
         assertTrue(rows.size() >= 50, rows::toString);
@@ -43,7 +43,7 @@ class BenchTest {
                 row.get("value").asDouble() > 0
                         || row.get("note")
                                 .asText()
-                                .matches(".*(reflinks|--profile minimal|virtiofsd|python3|no bare restore).*")
+                                .matches(".*(reflinks|--profile minimal|virtiofsd|python3|e2b|no bare restore).*")
                         || row.get("unit").asText().matches("faults|round trips|%"),
                 row::toString));
         assertEquals(

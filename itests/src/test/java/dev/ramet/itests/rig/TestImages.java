@@ -90,6 +90,11 @@ public final class TestImages {
         return built("e2b-clients", "itests/src/test/e2b/build").substring("oci:".length());
     }
 
+    /** A folder for Python's path. */
+    public static String schemathesis() throws IOException {
+        return built("schemathesis", "itests/src/test/api/build").substring("oci:".length());
+    }
+
     /** What that example's script builds. */
     public static String ofExample(String name) throws IOException {
         return built(name, "examples/" + name + "/build");

@@ -1,5 +1,8 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
+
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
@@ -47,12 +50,14 @@ public final class BenchmarkService implements Benchmark {
             @Reference Groups groups,
             @Reference Simulations simulations,
             @Reference Baselines baselines,
+            @Reference HttpServers servers,
+            @Reference Tenants tenants,
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
                     DockerSocket docker) {
         this.bundles = bundles;
         services = new Services(
-                home, host, vms, images, snapshots, pools, groups, simulations, baselines, Optional.ofNullable(docker));
+                home, host, vms, images, snapshots, pools, groups, simulations, baselines, servers, tenants, Optional.ofNullable(docker));
     }
 
     @Override
@@ -96,7 +101,7 @@ public final class BenchmarkService implements Benchmark {
     private static List<String> sourcesFor(Part part, String usual, String machine) {
         return switch (part) {
             case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
-            case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP -> List.of(usual);
+            case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD -> List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
                 List.of(machine);
         };
@@ -148,6 +153,8 @@ public final class BenchmarkService implements Benchmark {
                         ? List.of(Report.skipped(SeedBench.SUBJECT, "no --sim FILE"))
                         : new SeedBench(rig, request.sim(), request.runs()).measure();
             case EXACT -> ExactBench.measure(rig, request.runs());
+            case API -> new ApiBench(rig, source, request.runs()).measure();
+            case LOAD -> rig.orSkip(LoadBench.SUBJECT, new LoadBench(rig, services.snapshots().get(source).hypervisor())::measure);
             case JUNIT ->
                 withPostgres(
                         request,

@@ -1,5 +1,10 @@
 package dev.ramet.benchmark.internal;
 
+import java.io.IOException;
+import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
@@ -31,7 +36,9 @@ import java.util.stream.Stream;
 
 /** Runs whole client processes as the caller would, and removes what they made. */
 final class Rig implements AutoCloseable {
-    private static final Duration DEADLINE = Duration.ofMinutes(10);
+    private static final Duration DEADLINE = Duration.ofMinutes(30);
+    /** It finds a program on the caller's path, and so in the caller's virtual environment. */
+    private static final HostTool ENV = new HostTool("env", "coreutils");
 
     final Services services;
     final Plot plot = new Plot();
@@ -216,6 +223,15 @@ final class Rig implements AutoCloseable {
         command.environment().put("RAMET_HOME", services.home().state().toString());
         command.environment().putAll(variables);
         return tool.run(command, DEADLINE);
+    }
+
+    /** Runs one of this bundle's Python programs, and returns what it printed. */
+    String python(String resource, Map<String, String> variables, String... arguments) {
+        try (InputStream text = requireNonNull(Rig.class.getResourceAsStream(resource))) {
+            return run(variables, ENV, Stream.concat(Stream.of("python3", "-c", new String(text.readAllBytes(), UTF_8)), Stream.of(arguments)).toArray(String[]::new));
+        } catch (IOException e) {
+            throw RametException.cannot("read " + resource, e);
+        }
     }
 
     void remove(String vm) {

@@ -1,5 +1,8 @@
 package dev.ramet.benchmark.internal;
 
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Host;
@@ -23,4 +26,6 @@ record Services(
         Groups groups,
         Simulations simulations,
         Baselines baselines,
+        HttpServers servers,
+        Tenants tenants,
         Optional<DockerSocket> dockerSocket) {}

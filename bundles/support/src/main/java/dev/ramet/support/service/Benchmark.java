@@ -35,6 +35,8 @@ public interface Benchmark {
         LAB,
         SIM,
         EXACT,
+        API,
+        LOAD,
         JUNIT;
 
         /** Those that a user would choose by. */

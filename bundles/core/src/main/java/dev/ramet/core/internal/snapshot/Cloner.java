@@ -235,13 +235,12 @@ public final class Cloner {
                 false);
         try (Undo undo = new Undo()) {
             undo.add(clone::remove);
-
+            clone.setTerm(old.term());
             old.forceRemove(Duration.ZERO, false);
             undo.keep();
         }
         Uninterruptible.run(() -> {
             clone.rename(had.name());
-            clone.setTerm(old.term());
             clone.start(Progress.SILENT);
         });
         return clone;

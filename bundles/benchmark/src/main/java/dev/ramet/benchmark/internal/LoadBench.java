@@ -1,0 +1,37 @@
+package dev.ramet.benchmark.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Json;
+import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Many tenants at once, while the daemon is killed. That is the daemon of a scratch home, since this one runs the benchmark. */
+record LoadBench(Rig rig, String hypervisor) {
+    static final String SUBJECT = "50 clients make 2,000 sandboxes, with 10 kills";
+
+    private record Counts(int made, int kills, int wrong, int left, double seconds) {}
+
+    List<Report> measure() {
+        rig.say("Letting " + SUBJECT);
+        try (Undo afterwards = new Undo()) {
+            Path scratch = Files.createTempDirectory("ramet-bench");
+            afterwards.add(() -> Folders.delete(scratch));
+            Path home = scratch.resolve("home");
+            afterwards.add(() -> rig.rametAt(home, "daemon", "stop"));
+            afterwards.add(() -> rig.rametAt(home, "rm", "--force", "--time", "0", "--all"));
+            Counts counts = Json.MAPPER.readValue(
+                    rig.python("tenants.py", Map.of("RAMET_HOME", "" + home), "" + rig.clientPath(), hypervisor, "50", "2000", "10"), Counts.class);
+            return List.of(
+                    Report.amount("50 clients made %d sandboxes, with %d kills".formatted(counts.made(), counts.kills()), counts.made() / counts.seconds(), "a second"),
+                    Report.limited("... times that one saw another's, or a twin of its own", counts.wrong(), "faults", 0),
+                    Report.limited("... VMs, folders and processes left", counts.left(), "faults", 0));
+        } catch (IOException e) {
+            throw RametException.cannot("measure in a scratch home", e);
+        }
+    }
+}
