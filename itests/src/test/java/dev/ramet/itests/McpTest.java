@@ -4,13 +4,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 /** {@code ramet mcp}: with the official client, and by hand where a client misbehaves or dies. */
 class McpTest {

@@ -1,23 +1,23 @@
 package dev.ramet.itests.clients;
 
-import dev.ramet.itests.rig.TestHost;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.TestHost;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.McpSyncClient;
 import io.modelcontextprotocol.client.transport.ServerParameters;
 import io.modelcontextprotocol.client.transport.StdioClientTransport;
 import io.modelcontextprotocol.json.McpJsonDefaults;
 import io.modelcontextprotocol.spec.McpSchema;
+import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** The official Java client against {@code ramet mcp}. {@code McpTest} runs each of these on a host that it has prepared. */
 class WithMcp {
@@ -32,7 +32,9 @@ class WithMcp {
     void checkpointsForksAndGoesBack() {
         connect("--allow-emulation");
         assertEquals(11, client.listTools().tools().size());
-        assertEquals("in\n[stderr]\noh\n[exit code 3]", call("run_command", "command", "cat; echo oh >&2; exit 3", "input", "in"));
+        assertEquals(
+                "in\n[stderr]\noh\n[exit code 3]",
+                call("run_command", "command", "cat; echo oh >&2; exit 3", "input", "in"));
         call("write_file", "path", "/work/note", "content", "früh");
         call("run_command", "command", "httpd -f -h /work", "background", true);
         run("default", "until wget -qO- 127.0.0.1/note; do sleep 0.1; done");
@@ -102,7 +104,16 @@ class WithMcp {
         call("remove_checkpoint", "checkpoint", "private");
 
         disconnect();
-        connect("--allow-emulation", "--allow", TestHost.OUTSIDE + ":8000", "-v", "./given:/given:ro", "-w", "/given", "-e", "WORD=set");
+        connect(
+                "--allow-emulation",
+                "--allow",
+                TestHost.OUTSIDE + ":8000",
+                "-v",
+                "./given:/given:ro",
+                "-w",
+                "/given",
+                "-e",
+                "WORD=set");
         call("fork_sandbox");
         assertEquals(
                 "hello\nshared\nset\n[exit code 0]",
@@ -122,7 +133,10 @@ class WithMcp {
         StdioClientTransport transport = new StdioClientTransport(command, McpJsonDefaults.getMapper());
         transport.setStdErrorHandler(System.out::println);
         Duration patience = Duration.ofMinutes(5);
-        client = McpClient.sync(transport).initializationTimeout(patience).requestTimeout(patience).build();
+        client = McpClient.sync(transport)
+                .initializationTimeout(patience)
+                .requestTimeout(patience)
+                .build();
         client.initialize();
     }
 
@@ -144,7 +158,8 @@ class WithMcp {
         for (int index = 0; index < pairs.length; index += 2) {
             arguments.put((String) pairs[index], pairs[index + 1]);
         }
-        McpSchema.CallToolResult result = client.callTool(McpSchema.CallToolRequest.builder(tool).arguments(arguments).build());
+        McpSchema.CallToolResult result = client.callTool(
+                McpSchema.CallToolRequest.builder(tool).arguments(arguments).build());
         String text = ((McpSchema.TextContent) result.content().getFirst()).text();
         assertEquals(isError, result.isError(), text);
         return text;

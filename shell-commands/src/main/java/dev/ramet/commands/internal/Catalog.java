@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal;
 
-import dev.ramet.commands.internal.vm.Mcp;
-
 import dev.ramet.api.RametException;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
@@ -93,6 +91,7 @@ import dev.ramet.commands.internal.vm.Inspect;
 import dev.ramet.commands.internal.vm.Kill;
 import dev.ramet.commands.internal.vm.Logs;
 import dev.ramet.commands.internal.vm.Ls;
+import dev.ramet.commands.internal.vm.Mcp;
 import dev.ramet.commands.internal.vm.Pause;
 import dev.ramet.commands.internal.vm.Port;
 import dev.ramet.commands.internal.vm.Ps;

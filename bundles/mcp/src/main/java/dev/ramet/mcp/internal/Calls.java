@@ -1,6 +1,14 @@
 package dev.ramet.mcp.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
+import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
+import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
+import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
+import io.modelcontextprotocol.spec.McpSchema.Tool;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -11,14 +19,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static java.util.Objects.requireNonNullElse;
-
-import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
-import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
-import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
-import io.modelcontextprotocol.spec.McpSchema.Tool;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 
 /** Runs each call of a tool within its time limit, and turns a refusal into a result that the model can read. */
 final class Calls implements AutoCloseable {
@@ -50,7 +50,10 @@ final class Calls implements AutoCloseable {
             String text = within(tools.timeFor(call), () -> tools.run(call));
             return CallToolResult.builder().addTextContent(text).isError(false).build();
         } catch (RametException e) {
-            return CallToolResult.builder().addTextContent(String.valueOf(e.getMessage())).isError(true).build();
+            return CallToolResult.builder()
+                    .addTextContent(String.valueOf(e.getMessage()))
+                    .isError(true)
+                    .build();
         }
     }
 
@@ -59,8 +62,10 @@ final class Calls implements AutoCloseable {
         try {
             return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
-            throw new RametException("the call was given up after " + limit.toSeconds()
-                    + " s; if the sandbox no longer answers, use restore_checkpoint or remove_sandbox", e);
+            throw new RametException(
+                    "the call was given up after " + limit.toSeconds()
+                            + " s; if the sandbox no longer answers, use restore_checkpoint or remove_sandbox",
+                    e);
         } catch (InterruptedException e) {
             throw RametException.cancelled(e);
         } catch (ExecutionException e) {

@@ -1,15 +1,15 @@
 package dev.ramet.mcp.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ramet.api.vm.ContainerFiles;
 import dev.ramet.api.vm.FileEntry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.CharBuffer;
 import java.util.Base64;
+import java.util.List;
 
 /** As much of a file, or of a listing, as one reply holds. */
 final class FilePage extends OutputStream {
@@ -37,7 +37,10 @@ final class FilePage extends OutputStream {
         // A character that the end of the page cuts in two is left for the next.
         boolean isText = !UTF_8.newDecoder().decode(bytes, chars, !page.hasMore).isError();
         long next = offset + (isText ? bytes.position() : bytes.limit());
-        return (isText ? chars.flip() : "[not UTF-8, so in base64]\n" + UTF_8.decode(Base64.getEncoder().encode(bytes.rewind())))
+        return (isText
+                        ? chars.flip()
+                        : "[not UTF-8, so in base64]\n"
+                                + UTF_8.decode(Base64.getEncoder().encode(bytes.rewind())))
                 + (page.hasMore ? "\n[there is more; read on with offset " + next + "]" : "");
     }
 

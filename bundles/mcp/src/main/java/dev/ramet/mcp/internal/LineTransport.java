@@ -1,23 +1,12 @@
 package dev.ramet.mcp.internal;
 
-import dev.ramet.api.RametException;
-import dev.ramet.support.Mutex;
-import dev.ramet.support.Uninterruptible;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ramet.api.RametException;
+import dev.ramet.support.Mutex;
+import dev.ramet.support.Uninterruptible;
 import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.TypeRef;
 import io.modelcontextprotocol.spec.McpSchema;
@@ -29,6 +18,17 @@ import io.modelcontextprotocol.spec.McpServerSession;
 import io.modelcontextprotocol.spec.McpServerTransport;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -85,10 +85,12 @@ final class LineTransport implements McpServerTransportProvider, McpServerTransp
             return;
         }
         switch (message) {
-            case JSONRPCRequest request when !request.method().equals(McpSchema.METHOD_INITIALIZE) && !isInitialized -> refuseEarly(request);
+            case JSONRPCRequest request
+            when !request.method().equals(McpSchema.METHOD_INITIALIZE) && !isInitialized -> refuseEarly(request);
             case JSONRPCRequest request when request.method().equals(McpSchema.METHOD_TOOLS_CALL) -> start(request);
             case JSONRPCNotification note when note.method().equals("notifications/cancelled") -> cancel(note);
-            case JSONRPCNotification note when note.method().equals(McpSchema.METHOD_NOTIFICATION_INITIALIZED) -> {
+            case JSONRPCNotification note
+            when note.method().equals(McpSchema.METHOD_NOTIFICATION_INITIALIZED) -> {
                 isInitialized = true;
                 handle(note);
             }
@@ -114,7 +116,10 @@ final class LineTransport implements McpServerTransportProvider, McpServerTransp
             }
         });
         if (calls.size() >= MAX_CALLS || calls.putIfAbsent(request.id(), thread) != null) {
-            refuse(request.id(), ErrorCodes.INVALID_REQUEST, "at most " + MAX_CALLS + " calls run at once, each with an id of its own");
+            refuse(
+                    request.id(),
+                    ErrorCodes.INVALID_REQUEST,
+                    "at most " + MAX_CALLS + " calls run at once, each with an id of its own");
         } else {
             thread.start();
         }

@@ -1,5 +1,7 @@
 package dev.ramet.mcp.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
@@ -14,10 +16,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sandboxes and checkpoints of one session. The model knows them by names that mean something only here, so no name of its
@@ -94,7 +94,8 @@ final class Sandboxes implements AutoCloseable {
     String checkpoint(@Nullable String source, @Nullable String name) {
         return changing.get(() -> {
             if (checkpoints.size() >= grant.checkpoints()) {
-                throw RametException.exhausted("there can be at most %d checkpoints; use remove_checkpoint".formatted(grant.checkpoints()));
+                throw RametException.exhausted(
+                        "there can be at most %d checkpoints; use remove_checkpoint".formatted(grant.checkpoints()));
             }
             String free = freeName(checkpoints, "checkpoint", name);
             SnapshotInfo taken = snapshots.createForTerm(running(source), null, grant.term());
@@ -163,7 +164,8 @@ final class Sandboxes implements AutoCloseable {
     /** A generated name is never used again, so one that the model remembers cannot come to mean another. */
     private String freeName(Map<String, ?> taken, String kind, @Nullable String wanted) {
         if (wanted != null && taken.containsKey(wanted)) {
-            throw RametException.conflict("there is a %1$s %2$s already; choose another name, or use remove_%1$s".formatted(kind, wanted));
+            throw RametException.conflict(
+                    "there is a %1$s %2$s already; choose another name, or use remove_%1$s".formatted(kind, wanted));
         }
         String name = wanted;
         while (name == null || taken.containsKey(name)) {

@@ -1,15 +1,21 @@
 package dev.ramet.mcp.internal;
 
-import dev.ramet.api.hypervisor.Grant;
-
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.McpSessions;
+import io.modelcontextprotocol.json.McpJsonMapper;
+import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
+import io.modelcontextprotocol.json.schema.jackson2.DefaultJsonSchemaValidator;
+import io.modelcontextprotocol.server.McpServer;
+import io.modelcontextprotocol.spec.McpSchema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,14 +26,6 @@ import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.modelcontextprotocol.json.McpJsonMapper;
-import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
-import io.modelcontextprotocol.json.schema.jackson2.DefaultJsonSchemaValidator;
-import io.modelcontextprotocol.server.McpServer;
-import io.modelcontextprotocol.spec.McpSchema;
 
 /** Puts one client's transport, tools and sandboxes together. */
 @Component
@@ -63,8 +61,10 @@ public final class Sessions implements McpSessions {
             LineTransport transport = new LineTransport(json, output);
             McpServer.sync(transport)
                     .serverInfo("ramet", version)
-                    .instructions(INSTRUCTIONS.formatted(String.join(", ", grant.templates()), describe(grant.egress())))
-                    .capabilities(McpSchema.ServerCapabilities.builder().tools(false).build())
+                    .instructions(
+                            INSTRUCTIONS.formatted(String.join(", ", grant.templates()), describe(grant.egress())))
+                    .capabilities(
+                            McpSchema.ServerCapabilities.builder().tools(false).build())
                     .jsonMapper(json)
                     .jsonSchemaValidator(new DefaultJsonSchemaValidator(mapper))
                     .immediateExecution(true)

@@ -45,8 +45,9 @@ final class Templates {
                 .filter(grant.templates()::contains)
                 .toList();
         if (!tags.isEmpty() && !grant.imageSettings().equals(McpSessions.NO_SETTINGS)) {
-            throw RametException.invalid("the template " + tags.getFirst()
-                    + " is a snapshot, whose machine, mounts and variables are fixed; give those options to \"ramet prepare\"");
+            throw RametException.invalid(
+                    "the template " + tags.getFirst()
+                            + " is a snapshot, whose machine, mounts and variables are fixed; give those options to \"ramet prepare\"");
         }
     }
 
@@ -61,8 +62,9 @@ final class Templates {
             undo.add(() -> remove(vm));
             vm.setTerm(grant.term());
             if (vm.info().accelerator() == Accelerator.EMULATED && !grant.emulation()) {
-                throw RametException.forbidden(template
-                        + " would run emulated, which is no security boundary; ask the user to set up KVM or gVisor, as \"ramet doctor\" says, or to give \"ramet mcp\" the option --allow-emulation");
+                throw RametException.forbidden(
+                        template
+                                + " would run emulated, which is no security boundary; ask the user to set up KVM or gVisor, as \"ramet doctor\" says, or to give \"ramet mcp\" the option --allow-emulation");
             }
             if (!isSnapshot) {
                 vm.start(Progress.SILENT);
@@ -73,7 +75,10 @@ final class Templates {
     }
 
     CloneSpec clones(int count) {
-        return CloneSpec.of(count).withEgress(grant.egress()).withTerm(grant.term()).withLabels(labels());
+        return CloneSpec.of(count)
+                .withEgress(grant.egress())
+                .withTerm(grant.term())
+                .withLabels(labels());
     }
 
     /** The user may have been first. */
@@ -94,7 +99,8 @@ final class Templates {
                 .image(image)
                 .labels(labels())
                 // The mode none also works on a host that allows no tap, and so no router.
-                .machine(settings.machine().withBackends(grant.egress().equals(Egress.CLOSED) ? backends.withNetwork("none") : backends))
+                .machine(settings.machine()
+                        .withBackends(grant.egress().equals(Egress.CLOSED) ? backends.withNetwork("none") : backends))
                 .workload(settings.workload()
                         .withEntrypoint(List.of())
                         .withProcess(settings.workload().process().withArguments(IDLE))

@@ -1,5 +1,8 @@
 package dev.ramet.mcp.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.ContainerFiles;
 import dev.ramet.api.vm.ProcessSpec;
@@ -10,13 +13,10 @@ import dev.ramet.support.Timeouts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.Base64;
 
 /** What each tool does. {@code tools.json} describes them to the model, and the SDK has checked a call's arguments against it. */
 final class Tools {
@@ -56,7 +56,10 @@ final class Tools {
 
     record WriteFile(@Nullable String sandbox, String path, String content, boolean base64) implements Inside {}
 
-    record ListFiles(@Nullable String sandbox, @Nullable String path, @Nullable Integer depth) implements Inside {}
+    record ListFiles(
+            @Nullable String sandbox,
+            @Nullable String path,
+            @Nullable Integer depth) implements Inside {}
 
     record CreateSandbox(@Nullable String name, @Nullable String template) implements Call {}
 
@@ -66,7 +69,8 @@ final class Tools {
 
     record RemoveSandbox(String sandbox) implements Call {}
 
-    record CreateCheckpoint(@Nullable String sandbox, @Nullable String name) implements Call {}
+    record CreateCheckpoint(
+            @Nullable String sandbox, @Nullable String name) implements Call {}
 
     record RestoreCheckpoint(String checkpoint, @Nullable String sandbox) implements Call {}
 
@@ -97,7 +101,8 @@ final class Tools {
     }
 
     Duration timeFor(Call call) {
-        Duration base = call instanceof Inside inside && !sandboxes.isYetToBeMade(inside.sandbox()) ? TO_ANSWER : TO_MAKE;
+        Duration base =
+                call instanceof Inside inside && !sandboxes.isYetToBeMade(inside.sandbox()) ? TO_ANSWER : TO_MAKE;
         return call instanceof RunCommand run ? base.plus(run.timeout()) : base;
     }
 
@@ -108,16 +113,20 @@ final class Tools {
                 case ReadFile read -> FilePage.read(files(read), read.path(), read.offset());
                 case WriteFile write -> writeFile(write);
                 case ListFiles list ->
-                    FilePage.list(files(list).list(requireNonNullElse(list.path(), "."), requireNonNullElse(list.depth(), 1)));
-                case CreateSandbox(String name, String template) -> "Created the sandbox " + sandboxes.create(name, template);
+                    FilePage.list(files(list)
+                            .list(requireNonNullElse(list.path(), "."), requireNonNullElse(list.depth(), 1)));
+                case CreateSandbox(String name, String template) ->
+                    "Created the sandbox " + sandboxes.create(name, template);
                 case ListSandboxes() -> sandboxes.describe();
                 case ForkSandbox fork ->
-                    "Forked into " + String.join(", ", sandboxes.fork(fork.sandbox(), requireNonNullElse(fork.count(), 1)));
+                    "Forked into "
+                            + String.join(", ", sandboxes.fork(fork.sandbox(), requireNonNullElse(fork.count(), 1)));
                 case RemoveSandbox(String name) -> {
                     sandboxes.remove(name);
                     yield "Removed the sandbox " + name;
                 }
-                case CreateCheckpoint(String source, String name) -> "Created the checkpoint " + sandboxes.checkpoint(source, name);
+                case CreateCheckpoint(String source, String name) ->
+                    "Created the checkpoint " + sandboxes.checkpoint(source, name);
                 case RestoreCheckpoint(String checkpoint, String sandbox) ->
                     "The sandbox " + sandboxes.restore(checkpoint, sandbox) + " is now as it was at " + checkpoint;
                 case RemoveCheckpoint(String name) -> {
@@ -150,11 +159,13 @@ final class Tools {
         String output = lines(end.stdout())
                 + (end.stderr().isEmpty() ? "" : "[stderr]\n" + lines(end.stderr()))
                 + (end.truncated()
-                        ? "[cut after %d KiB; send the output to a file, and use grep, tail or read_file]\n".formatted(MAX_STREAM_KIB)
+                        ? "[cut after %d KiB; send the output to a file, and use grep, tail or read_file]\n"
+                                .formatted(MAX_STREAM_KIB)
                         : "");
         if (end.timedOut()) {
             throw new RametException(output
-                    + "[killed after %d s; raise timeout_seconds, or use background]".formatted(call.timeout().toSeconds()));
+                    + "[killed after %d s; raise timeout_seconds, or use background]"
+                            .formatted(call.timeout().toSeconds()));
         }
         return output + "[exit code " + end.exitCode() + "]";
     }

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.support.service.McpSessions;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
 import dev.ramet.api.group.Groups;
@@ -13,6 +11,7 @@ import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
 import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.McpSessions;
 import dev.ramet.support.service.Tenants;
 import java.util.Optional;
 import org.osgi.framework.ServiceReference;

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.support.service.McpSessions;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
@@ -20,6 +18,7 @@ import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
 import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.McpSessions;
 import dev.ramet.support.service.Tenants;
 import java.nio.file.Path;
 import java.util.Optional;

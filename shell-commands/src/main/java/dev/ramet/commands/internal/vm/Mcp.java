@@ -19,10 +19,9 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-
-import picocli.CommandLine.Command;
 
 @Command(
         description = "Give a model sandboxes, as a Model Context Protocol server on standard input and output.",
@@ -85,7 +84,8 @@ public final class Mcp implements Verb {
     private VmSpec imageSettings(Invocation invocation) {
         ProcessSpec settings = process.toSpec(List.of(), invocation);
         if (settings.input() || settings.terminal() != null) {
-            throw RametException.invalid("the model's commands have no terminal, and bring their own input; drop -i and -t");
+            throw RametException.invalid(
+                    "the model's commands have no terminal, and bring their own input; drop -i and -t");
         }
         return VmSpec.of("", settings)
                 .withMachine(VmSpec.Machine.DEFAULTS

@@ -147,7 +147,10 @@ record Manifest(
 
     SnapshotInfo info(long bytes) {
         return new SnapshotInfo(
-                name, kind, origin, parent,
+                name,
+                kind,
+                origin,
+                parent,
                 resolved.spec().image(),
                 resolved.backends().hypervisor(),
                 accelerator,

@@ -1,9 +1,5 @@
 package dev.ramet.core.internal.snapshot;
 
-import dev.ramet.api.snapshot.Lineage;
-import java.util.stream.Collectors;
-import dev.ramet.api.vm.Term;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
@@ -14,10 +10,12 @@ import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.CloneTimes;
+import dev.ramet.api.snapshot.Lineage;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.SnapshotWorkload;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
@@ -45,6 +43,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -111,14 +110,14 @@ public final class SnapshotService implements Snapshots {
                 vm -> Optional.ofNullable(vm.origin()).ifPresent(origin -> dropIfUnused(origin.snapshot())));
         store.list().forEach(manifest -> dropIfUnused(manifest.name()));
         layers = new LayerCollector(vms);
-terms = new SnapshotTerms(store, name -> remove(name, true));
-store.list().forEach(terms::watch);
+        terms = new SnapshotTerms(store, name -> remove(name, true));
+        store.list().forEach(terms::watch);
     }
 
     @Deactivate
     void deactivate() throws Exception {
         removals.close();
-terms.close();
+        terms.close();
         layers.close();
     }
 
@@ -136,8 +135,13 @@ terms.close();
         Manifest manifest = taker.take(
                 aboutToSnapshot(source),
                 new SnapshotTaker.Request(
-                        tag == null ? generatedName(source) : tag, kind, SnapshotInfo.Origin.USER, null, gpuWarm, term));
-terms.watch(manifest);
+                        tag == null ? generatedName(source) : tag,
+                        kind,
+                        SnapshotInfo.Origin.USER,
+                        null,
+                        gpuWarm,
+                        term));
+        terms.watch(manifest);
         cloner.expectFirst(manifest);
         return manifest.info();
     }
@@ -214,7 +218,8 @@ terms.watch(manifest);
 
     @Override
     public Map<String, Lineage> lineages() {
-        return store.list().stream().collect(Collectors.toMap(Manifest::name, one -> new Lineage(one.id(), one.source(), one.parentId())));
+        return store.list().stream()
+                .collect(Collectors.toMap(Manifest::name, one -> new Lineage(one.id(), one.source(), one.parentId())));
     }
 
     @Override
