@@ -1,29 +1,36 @@
 package dev.ramet.sdk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
 import java.net.InetSocketAddress;
+import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A running system that nothing else uses. It is removed when it is closed, or when this JVM ends. */
 public final class Clone implements AutoCloseable {
-    private final Ramet ramet;
+    /** The most that the API allows. */
+    private static final int COMMAND_SECONDS = 86_400;
+
+    private final Api api;
     private final String name;
     private final Optional<String> onlyService;
-    /** By service, and then by the guest's port. */
-    private final Map<String, Map<Integer, InetSocketAddress>> addresses = new ConcurrentHashMap<>();
+    /** The API's description of each VM, by its service. */
+    private final Map<String, Json> vms = new TreeMap<>();
 
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Clone(Ramet ramet, String name, Optional<String> onlyService) {
-        this.ramet = ramet;
-        this.name = name;
+    Clone(Api api, Json group, Optional<String> onlyService) {
+        this.api = api;
+        this.name = group.get("name").text();
         this.onlyService = onlyService;
+        group.get("vms")
+                .items()
+                .forEach(vm -> vms.put(vm.get("labels").get("ramet.service").text(), vm));
     }
 
     /** Its group's name. */
@@ -57,19 +64,23 @@ public final class Clone implements AutoCloseable {
     }
 
     public String execIn(String service, String... command) {
-        return ramet.run(Stream.concat(Stream.of("exec", name + "-" + service, "--"), Stream.of(command))
-                .toArray(String[]::new));
+        List<Json> lines = api.stream(
+                "/vms/" + vm(service).get("name").text() + "/exec",
+                Map.of("command", List.of(command), "timeout_seconds", COMMAND_SECONDS),
+                "exit_code");
+        int status = lines.get(lines.size() - 1).get("exit_code").number();
+        if (status != 0) {
+            throw new RametFailure(
+                    String.join(" ", command) + " ended with status " + status + "\n" + printed(lines, "stderr"), null);
+        }
+        return printed(lines, "stdout");
     }
 
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
-            ramet.run("down", "-t", "0", "-v", name);
+            api.delete("/groups/" + name + "?volumes=true&grace_seconds=0");
         }
-    }
-
-    void lookUpPorts() {
-        onlyService.ifPresent(this::portsOf);
     }
 
     private String service() {
@@ -77,17 +88,34 @@ public final class Clone implements AutoCloseable {
                 () -> new IllegalStateException("it was made from a Compose file; name the service"));
     }
 
-    /** Lines are like {@code 5432/tcp -> 127.0.0.1:40123}. */
+    private Json vm(String service) {
+        return Optional.ofNullable(vms.get(service))
+                .orElseThrow(
+                        () -> new RametFailure(name + " has the services " + vms.keySet() + ", not " + service, null));
+    }
+
+    /** By the guest's port. */
     private Map<Integer, InetSocketAddress> portsOf(String service) {
-        return addresses.computeIfAbsent(
-                service,
-                key -> Pattern.compile("(?m)^([0-9]+)/tcp -> (.+):([0-9]+)$")
-                        .matcher(ramet.run("port", name + "-" + service))
-                        .results()
-                        .collect(Collectors.toMap(
-                                line -> Integer.valueOf(line.group(1)),
-                                line -> new InetSocketAddress(line.group(2), Integer.parseInt(line.group(3))),
-                                (first, other) -> first,
-                                TreeMap::new)));
+        Map<Integer, InetSocketAddress> addresses = new TreeMap<>();
+        for (Json port : vm(service).get("ports").items()) {
+            if (port.get("protocol").text().equals("tcp")) {
+                addresses.putIfAbsent(
+                        port.get("guest_port").number(),
+                        new InetSocketAddress(
+                                port.get("host_ip").text(),
+                                port.get("host_port").number()));
+            }
+        }
+        return addresses;
+    }
+
+    private static String printed(List<Json> lines, String stream) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        for (Json line : lines) {
+            if (stream.equals(line.get("stream").value())) {
+                bytes.writeBytes(Base64.getDecoder().decode(line.get("data").text()));
+            }
+        }
+        return bytes.toString(UTF_8).strip();
     }
 }

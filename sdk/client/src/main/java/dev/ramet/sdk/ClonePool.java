@@ -68,7 +68,6 @@ public final class ClonePool implements AutoCloseable {
     private Clone make() {
         Clone clone = snapshot.newClone();
         try {
-            clone.lookUpPorts();
             warm.accept(clone);
             return clone;
         } catch (RuntimeException e) {
@@ -83,8 +82,7 @@ public final class ClonePool implements AutoCloseable {
         } catch (ExecutionException e) {
             throw new RametFailure("a clone could not be " + done + ": " + e.getCause(), e.getCause());
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RametFailure("interrupted", e);
+            throw RametFailure.interrupted(e);
         }
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -18,17 +19,19 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The {@code ramet} command. Its first use starts the daemon. It can be shared between threads. */
+/** One home's daemon, which the {@code ramet} command finds and starts. It can be shared between threads. */
 public final class Ramet {
     /** The system property that gives the command's path. Without it, {@code PATH} is searched. */
     public static final String COMMAND_PROPERTY = "ramet.command";
 
+    private static final String SOCKET_VARIABLE = "RAMET_API_SOCKET";
     private static final String INSTALL =
             "Install it by running bin/ramet setup in Ramet's checkout, and put distribution/target/ramet/bin on PATH or set -D"
                     + COMMAND_PROPERTY + "=PATH_TO/bin/ramet";
 
     private final Path command;
     private final Map<String, String> environment;
+    private final Api api = new Api(this::findSocket);
 
     /** How a command ended. */
     public record Result(int status, String output, String errors) {}
@@ -65,7 +68,7 @@ public final class Ramet {
         return new Ramet(command, all);
     }
 
-    /** Runs any of its commands, and returns what that printed. Any status but 0 throws. */
+    /** Runs any command of {@code ramet}, and returns what that printed. Any status but 0 throws. */
     public String run(String... arguments) {
         Result result = call(List.of(arguments));
         if (result.status() != 0) {
@@ -95,27 +98,18 @@ public final class Ramet {
         } catch (IOException | ExecutionException e) {
             throw new RametFailure("cannot run " + command + ": " + e.getMessage(), e);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RametFailure("interrupted", e);
+            throw RametFailure.interrupted(e);
         }
     }
 
     /** Boots the system, and returns once it is healthy. It is removed when it is closed, or when this JVM ends. */
     public Clone start(Template template) {
         String name = "java-" + UUID.randomUUID().toString().substring(0, 13);
-        template.withFile((file, directory) -> run(
-                "up",
-                "-f",
-                file,
-                "--project-directory",
-                directory,
-                "--name",
-                name,
-                "--isolated",
-                "--wait",
-                "--owner",
-                ownPid()));
-        return new Clone(this, name, template.onlyService());
+        return template.withProject(
+                variables(),
+                project -> createGroup(
+                        Map.of("project", project, "name", name, "isolated", true, "wait", true),
+                        template.onlyService()));
     }
 
     /**
@@ -126,8 +120,34 @@ public final class Ramet {
         return Snapshot.prepare(this, name, template, setUp);
     }
 
-    static String ownPid() {
-        return "" + ProcessHandle.current().pid();
+    Api api() {
+        return api;
+    }
+
+    /** What a Compose file sees. */
+    Map<String, String> variables() {
+        Map<String, String> all = new HashMap<>(System.getenv());
+        all.putAll(environment);
+        return all;
+    }
+
+    /** The daemon removes it once this JVM has ended. */
+    Clone createGroup(Map<String, Object> fields, Optional<String> onlyService) {
+        Map<String, Object> request = new HashMap<>(fields);
+        request.put("owner_pid", ProcessHandle.current().pid());
+        return new Clone(api, api.create("/groups", request), onlyService);
+    }
+
+    /** A home that this object was given counts for more than a socket that the JVM has inherited. */
+    private String findSocket() {
+        String given =
+                (environment.containsKey("RAMET_HOME") ? environment : variables()).getOrDefault(SOCKET_VARIABLE, "");
+        return given.isEmpty()
+                ? Json.parse(run("env", "api", "--json"))
+                        .get(0)
+                        .get(SOCKET_VARIABLE)
+                        .text()
+                : given;
     }
 
     static <T> Future<T> inBackground(Callable<T> work) {

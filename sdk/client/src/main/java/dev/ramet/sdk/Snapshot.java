@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.FileVisitOption;
@@ -47,7 +48,7 @@ public final class Snapshot {
     }
 
     public Clone newClone() {
-        return new Clone(ramet, ramet.run("group", "clone", tag, "--owner", Ramet.ownPid()), onlyService);
+        return ramet.createGroup(Map.of("snapshot", tag), onlyService);
     }
 
     /** Keeps this many clones ready, each of which has been through {@code warm}. */
@@ -68,7 +69,7 @@ public final class Snapshot {
             try (FileChannel file = FileChannel.open(
                             lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
                     FileLock held = file.lock()) {
-                if (ramet.call(List.of("group", "verify", snapshot.tag)).status() != 0) {
+                if (!succeeds(() -> ramet.api().ask("/group-snapshots/" + snapshot.tag + "/verify", null))) {
                     snapshot.replaceEarlier(stem, template, setUp);
                 }
                 return snapshot;
@@ -80,21 +81,48 @@ public final class Snapshot {
 
     /** An earlier one that another JVM still has clones of is refused, and goes next time. */
     private void replaceEarlier(String stem, Template template, Consumer<Clone> setUp) {
-        ramet.run("group", "ls", "--snapshots", "-q")
-                .lines()
-                .filter(other -> other.startsWith(stem))
-                .forEach(other -> ramet.call(List.of("snapshot", "rm", other)));
+        for (String other : storedTags()) {
+            if (other.startsWith(stem)) {
+                succeeds(() -> ramet.api().delete("/group-snapshots/" + other));
+            }
+        }
         try (Clone source = ramet.start(template)) {
             setUp.accept(source);
-            ramet.run("group", "snapshot", source.name(), "--tag", tag);
+            ramet.api().post("/group-snapshots", Map.of("group", source.name(), "tag", tag));
+        }
+    }
+
+    private List<String> storedTags() {
+        List<String> tags = new ArrayList<>();
+        for (String query = ""; ; ) {
+            Json page = ramet.api().get("/group-snapshots" + query);
+            page.get("items").items().forEach(item -> tags.add(item.get("name").text()));
+            if (!page.get("next").isPresent()) {
+                return tags;
+            }
+            query = "?after=" + URLEncoder.encode(page.get("next").text(), UTF_8);
+        }
+    }
+
+    /** False if the daemon refuses. It throws if the daemon does not answer. */
+    private static boolean succeeds(Runnable request) {
+        try {
+            request.run();
+            return true;
+        } catch (RametFailure e) {
+            if (e.kind().isEmpty()) {
+                throw e;
+            }
+            return false;
         }
     }
 
     private static String key(Ramet ramet, Template template) {
         List<String> parts = new ArrayList<>(List.of(
                 template.version(),
-                template.withFile((file, directory) ->
-                        ramet.run("group", "digest", "-f", file, "--project-directory", directory))));
+                template.withProject(ramet.variables(), project -> ramet.api().ask("/project-digest", project))
+                        .get("digest")
+                        .text()));
         for (Path input : template.inputs()) {
             try (Stream<Path> tree = Files.walk(input, FileVisitOption.FOLLOW_LINKS)) {
                 for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {

@@ -4,10 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -86,10 +87,10 @@ public final class Template {
         return compose == null ? Optional.of(SERVICE) : Optional.empty();
     }
 
-    /** The use is given a Compose file, and the folder where its paths start. */
-    String withFile(BinaryOperator<String> use) {
+    /** The use is given the API's description of a Compose project, whose file lasts until it returns. */
+    <T> T withProject(Map<String, String> variables, Function<Map<String, Object>, T> use) {
         if (compose != null) {
-            return use.apply(compose.toString(), compose.resolveSibling("").toString());
+            return use.apply(project(compose, compose.resolveSibling(""), variables));
         }
         try {
             Path file = Files.createTempFile("ramet-template", ".yaml");
@@ -99,13 +100,17 @@ public final class Template {
                         service.entrySet().stream()
                                 .map(key -> "    " + key.getKey() + ": " + key.getValue() + "\n")
                                 .collect(Collectors.joining("", "services:\n  " + SERVICE + ":\n", "")));
-                return use.apply(file.toString(), Path.of("").toAbsolutePath().toString());
+                return use.apply(project(file.toAbsolutePath(), Path.of("").toAbsolutePath(), variables));
             } finally {
                 Files.delete(file);
             }
         } catch (IOException e) {
             throw new RametFailure("cannot write a temporary file: " + e, e);
         }
+    }
+
+    private static Map<String, Object> project(Path file, Path directory, Map<String, String> variables) {
+        return Map.of("files", List.of(file.toString()), "directory", directory.toString(), "environment", variables);
     }
 
     private Template with(String key, String json) {

@@ -1,4 +1,4 @@
-/** Drives the {@code ramet} command: prepares a system once, and hands out fresh clones of it. */
+/** A client of Ramet's daemon: it prepares a system once, and hands out fresh clones of it. */
 @NullMarked
 package dev.ramet.sdk;
 
