@@ -126,6 +126,7 @@ TEST_PACKAGES=(
 "shellcheck shellcheck"
   "python3-flake8 /usr/lib/python3/dist-packages/flake8"
   "python3-mypy /usr/lib/python3/dist-packages/mypy"
+  "python3-venv /usr/share/doc/python3-venv python3"
   "python3-yaml /usr/lib/python3/dist-packages/yaml"
 "python3-pytest /usr/lib/python3/dist-packages/pytest"
   "$CLANG_FORMAT $CLANG_FORMAT"

@@ -1,0 +1,6 @@
+create table bookings (
+  room text references rooms,
+  night date,
+  guest text not null,
+  primary key (room, night)
+);

@@ -1,0 +1,1 @@
+"""The client, once for asyncio in _async, and once plain in _sync."""
