@@ -86,10 +86,10 @@ class ApiTest {
                 List.of("create", "start", "exit"),
                 api.get("/events?since=" + api.get("/vms/a").get("created")).lines().stream().map(event -> event.get("kind").asText()).toList());
 
-        HOST.text("printf '[vm]\\nlog_mib = 1\\n' > \"$RAMET_HOME/config.toml\"; ramet run --name b builtin/busybox head -c 3000000 /dev/zero > /dev/null");
+        HOST.text("printf '[vm]\\nlog_mib = 4\\n' > \"$RAMET_HOME/config.toml\"; ramet run --name b builtin/busybox head -c 9000000 /dev/zero > /dev/null");
         List<JsonNode> lines = api.get("/vms/b/logs").lines();
-        assertEquals(3_000_000, lines.getFirst().get("dropped_bytes").asInt() + textOf(lines).length());
-        assertEquals(3_000_000, lines.getLast().get("offset").asInt());
+        assertEquals(9_000_000, lines.getFirst().get("dropped_bytes").asInt() + textOf(lines).length());
+        assertEquals(9_000_000, lines.getLast().get("offset").asInt());
     }
 
     @Slow
@@ -137,10 +137,10 @@ class ApiTest {
     void schemathesisFindsNoAnswerThatBreaksTheSpecification() throws IOException {
         HOST.run("""
                 eval "$(ramet env api --tcp)"; cp '%s/itests/src/test/api/schemathesis.toml' .
-                ramet run -d --name subject builtin/busybox sleep 9999; ramet snapshot create subject --tag warm
-                echo 'services: {one: {image: builtin/busybox, command: sleep 9999}}' > stack.yaml; ramet up -f stack.yaml --name stack
+                ramet run -d --name subject --stop-timeout 1 builtin/busybox sleep 9999; ramet snapshot create subject --tag warm
+                echo 'services: {one: {image: builtin/busybox, command: sleep 9999, init: true}}' > stack.yaml; ramet up -f stack.yaml --name stack
                 PYTHONPATH='%s' python3 -m schemathesis.cli run $RAMET_API_URL/v1/openapi.yaml -H "Authorization: Bearer $RAMET_API_TOKEN" --seed 1 >&2
-                ramet pool set warm 0 || true
+                for tag in $(ramet group ls --snapshots -q); do ramet snapshot rm -f $tag; done
                 """.formatted(Checkout.ROOT, TestImages.schemathesis()), Duration.ofMinutes(30)).text();
     }
 

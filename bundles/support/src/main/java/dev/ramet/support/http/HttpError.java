@@ -1,5 +1,7 @@
 package dev.ramet.support.http;
 
+import dev.ramet.api.vm.StartFailure;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
@@ -19,11 +21,10 @@ public final class HttpError extends RuntimeException {
         this.kind = kind;
     }
 
+    /** A command that cannot be started is the request's fault. */
     public static HttpError of(RametException cause) {
-        return new HttpError(
-                HttpStatus.of(cause.kind()),
-                cause.kind().name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                String.valueOf(cause.getMessage()));
+        RametException.Kind kind = cause instanceof StartFailure ? RametException.Kind.INVALID : cause.kind();
+        return new HttpError(HttpStatus.of(kind), kind.name().toLowerCase(Locale.ROOT).replace('_', '-'), String.valueOf(cause.getMessage()));
     }
 
     public static HttpError unauthorized(String message) {
