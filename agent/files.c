@@ -131,16 +131,18 @@ static void move(const char *from, char *to) {
     describe_path(to);
 }
 
+/* A directory is emptied only once nothing else keeps it from going. So the content of a mount is never touched. */
 static void remove_tree(int directory, const char *name, char *path) {
     struct stat file;
-    bool gone = fstatat(directory, name, &file, AT_SYMLINK_NOFOLLOW) < 0;
-    if (gone && errno == ENOENT && directory != AT_FDCWD) return;
-    if (gone) refuse("remove", path);
-    /* One that cannot be read may be empty. */
-    bool closed = S_ISDIR(file.st_mode) && !files_each_child(directory, name, path, remove_tree);
-    if (unlinkat(directory, name, S_ISDIR(file.st_mode) ? AT_REMOVEDIR : 0) == 0 || errno == ENOENT) return;
-    if (closed && errno == ENOTEMPTY) errno = EACCES;
-    refuse("remove", path);
+    if (fstatat(directory, name, &file, AT_SYMLINK_NOFOLLOW) == 0) {
+        int flags = S_ISDIR(file.st_mode) ? AT_REMOVEDIR : 0;
+        if (unlinkat(directory, name, flags) == 0) return;
+        if (errno == ENOTEMPTY && files_each_child(directory, name, path, remove_tree) &&
+            unlinkat(directory, name, flags) == 0)
+            return;
+    }
+    if (errno == EBUSY) refuse_because(REFUSAL_CONFLICT, "remove", path, "something is mounted there");
+    if (errno != ENOENT || directory == AT_FDCWD) refuse("remove", path);
 }
 
 void files_serve(char **arguments) {

@@ -29,25 +29,31 @@ static struct channel *find(pid_t pid) {
 
 static void send_refusal(uint64_t id, enum refusal refusal) { channel_send_exit(id, EXIT_NOT_STARTED, refusal, ""); }
 
-/* Drops the oldest outcome that nobody has come for, if there are too many. Returns how many commands run. */
-static unsigned make_room(void) {
-    unsigned running = 0, ended = 0;
+static unsigned count_running(void) {
+    unsigned running = 0;
+    for (struct channel *channel = channels; channel; channel = channel->next)
+        running += channel->is_kept && !channel->ended;
+    return running;
+}
+
+/* The oldest outcome that nobody has come for, if there are too many of those. */
+static struct channel *surplus(void) {
+    unsigned ended = 0;
     struct channel *oldest = NULL;
     for (struct channel *channel = channels; channel; channel = channel->next) {
-        running += channel->is_kept && !channel->ended;
         if (!channel->is_kept || !channel->ended || channel->kept.followed) continue;
         ended++;
         if (!oldest || channel->kept.serial < oldest->kept.serial) oldest = channel;
     }
-    if (ended >= MAX_ENDED) channel_close(oldest);
-    return running;
+    return ended > MAX_ENDED ? oldest : NULL;
 }
 
 void kept_start(uint64_t id, struct reader *payload) {
     size_t length = read_u32(payload);
     const void *note = read_bytes(payload, length);
     if (!note || length == 0) return send_refusal(id, REFUSAL_INVALID);
-    if (make_room() >= MAX_RUNNING) return send_refusal(id, REFUSAL_EXHAUSTED);
+    for (struct channel *oldest; (oldest = surplus());) channel_close(oldest);
+    if (count_running() >= MAX_RUNNING) return send_refusal(id, REFUSAL_EXHAUSTED);
     uint8_t *copy = channel_map(length);
     struct channel *channel = copy ? channel_create(id) : NULL;
     if (!channel) {

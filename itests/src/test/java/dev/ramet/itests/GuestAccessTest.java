@@ -65,7 +65,7 @@ class GuestAccessTest {
 
     @OnBothEngines
     void keptCommandsOutliveTheirReaders(String engine) {
-        passes(engine, "up -m 512m; check a Kept everyday floods crowd");
+        passes(engine, "up -m 2g; check a Kept everyday floods crowd");
     }
 
     @OnBothEngines

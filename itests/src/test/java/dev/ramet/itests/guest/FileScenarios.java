@@ -143,6 +143,7 @@ public final class FileScenarios {
         refused(UNSUPPORTED, () -> root.move("/n/file", "/small/file"));
         root.write("/small/kept", text("old"));
         refused(EXHAUSTED, () -> root.write("/small/kept", new ByteArrayInputStream(new byte[3 << 20])));
+        refused(CONFLICT, () -> root.remove("/small"));
         same("kept old", names(root, "/small", 1) + " " + read(root, "/small/kept"));
         same("closed fifo file full full/x loop", names(ada, "/n", 3));
     }

@@ -40,7 +40,7 @@ public interface ContainerFiles {
     /** Makes the directories above the new path, and replaces a file that is there. From one mount to another it is refused. */
     FileEntry move(String from, String to);
 
-    /** A directory goes with all that it holds. */
+    /** A directory goes with all that it holds. It stops, as {@code CONFLICT}, at a mount, whose content stays. */
     void remove(String path);
 
     /** Returns once the watch on that directory is in place. A recursive one takes in new directories too. */
