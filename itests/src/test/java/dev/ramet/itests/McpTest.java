@@ -39,7 +39,8 @@ class McpTest {
     @Test
     void itDoesTheSameOnAMachine() {
         HOST.use("qemu");
-        aModelRunsCheckpointsForksAndGoesBack();
+        withClient("checkpointsForksAndGoesBack", "");
+        HOST.text(NOTHING_LEFT);
     }
 
     @Slow

@@ -30,12 +30,6 @@ import org.osgi.service.component.annotations.Reference;
 /** Puts one client's transport, tools and sandboxes together. */
 @Component
 public final class Sessions implements McpSessions {
-    private static final String INSTRUCTIONS = """
-            These tools work in sandboxes: isolated Linux containers, which are removed when this session ends. Call run_command \
-            straight away; the sandbox "default" is made on first use. A checkpoint or a fork copies the files, the memory and the \
-            background processes in a moment, so take a checkpoint before a risky step, and try alternatives in forks. \
-            Templates: %s. Network: %s.""";
-
     private final Vms vms;
     private final Snapshots snapshots;
     private final String version;
@@ -61,8 +55,7 @@ public final class Sessions implements McpSessions {
             LineTransport transport = new LineTransport(json, output);
             McpServer.sync(transport)
                     .serverInfo("ramet", version)
-                    .instructions(
-                            INSTRUCTIONS.formatted(String.join(", ", grant.templates()), describe(grant.egress())))
+                    .instructions(instructions(grant))
                     .capabilities(
                             McpSchema.ServerCapabilities.builder().tools(false).build())
                     .jsonMapper(json)
@@ -78,6 +71,14 @@ public final class Sessions implements McpSessions {
 
     private List<McpSchema.Tool> definitions() throws IOException {
         return List.of(mapper.readValue(Sessions.class.getResourceAsStream("tools.json"), McpSchema.Tool[].class));
+    }
+
+    private static String instructions(Grant grant) {
+        return """
+                These tools work in sandboxes: isolated Linux containers, which are removed when this session ends. Call run_command \
+                straight away; the sandbox "default" is made on first use. A checkpoint or a fork copies the files, the memory and the \
+                background processes in a moment, so take a checkpoint before a risky step, and try alternatives in forks. \
+                Templates: %s. Network: %s.""".formatted(String.join(", ", grant.templates()), describe(grant.egress()));
     }
 
     private static String describe(Egress egress) {
