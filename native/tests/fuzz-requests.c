@@ -18,6 +18,9 @@ static struct {
 
 static uint64_t last_unique;
 
+/* These boots name no mailbox. */
+void conduct(const char *mailbox UNUSED) { abort(); }
+
 static void add_path(void) { add_text(ANY_TEXT("/data", "/etc/app/file", "/dev/vdd", "/", "file")); }
 
 static void add_identity(void) {
