@@ -9,10 +9,10 @@ import { link } from "./selection.js";
 
 const clone = ({ name }) => perform(`Cloning ${name}`, async () => `Cloned as ${(await change("POST", "vms", { snapshot: name })).name}`);
 
-async function remove({ name }, clones) {
-  const force = clones.length > 0;
+/** Of a VM or of a group. It is forced only if the user has been told of its clones. */
+export async function removeSnapshot(collection, name, force) {
   if (!(await ask("Remove", `Remove the snapshot ${name}?${force ? " Its clones stay, but can no longer be reset to it." : ""}`))) return;
-  perform(`Removing the snapshot ${name}`, () => change("DELETE", `snapshots/${name}?force=${force}`).then(() => `Removed ${name}`));
+  perform(`Removing the snapshot ${name}`, () => change("DELETE", `${collection}/${name}?force=${force}`).then(() => `Removed ${name}`));
 }
 
 /** A VM that is younger than the snapshot has only taken over the name. */
@@ -40,7 +40,7 @@ export function drawFamily({ snapshots, vms, pools }) {
         buttons(
           button("Clone", name, () => clone(snapshot)),
           button("Pool", name, () => setPool(name, pools.find((pool) => pool.snapshot === name)?.count)),
-          button("Remove", `the snapshot ${name}`, () => remove(snapshot, clones)),
+          button("Remove", `the snapshot ${name}`, () => removeSnapshot("snapshots", name, clones.length > 0)),
         ),
       ),
       element("ul", {}, ...clones.map((vm) => element("li", { key: vm.id }, link(vm))), ...(children.get(id) ?? []).map(branch)),

@@ -2,6 +2,7 @@
 import { perform } from "./activity.js";
 import { change } from "./api.js";
 import { button, buttons, byId, note, row, update } from "./dom.js";
+import { removeSnapshot } from "./family.js";
 import { size, status } from "./format.js";
 import { ask, field } from "./question.js";
 
@@ -33,11 +34,6 @@ async function remove(name) {
 
 const copy = (snapshot) => perform(`Copying ${snapshot}`, async () => `Copied as ${(await change("POST", "groups", { snapshot })).name}`);
 
-async function removeSnapshot(name, force) {
-  if (!(await ask("Remove", `Remove the snapshot ${name}?${force ? " Its copies stay, but can no longer be reset to it." : ""}`))) return;
-  perform(`Removing the snapshot ${name}`, () => change("DELETE", `group-snapshots/${name}?force=${force}`).then(() => `Removed ${name}`));
-}
-
 function groupRow(group, { groupSnapshots }) {
   const { name, vms } = group;
   const canReset = groupSnapshots.some((one) => one.name === group.snapshot || one.group === name);
@@ -64,6 +60,7 @@ const snapshotRow = ({ name, group, services, disk_bytes }, { groups }) =>
       button("Copy", name, () => copy(name)),
       button("Remove", `the snapshot ${name}`, () =>
         removeSnapshot(
+          "group-snapshots",
           name,
           groups.some((one) => one.snapshot === name),
         ),

@@ -31,6 +31,8 @@ export function startShell(vm) {
   terminal.textarea.setAttribute("aria-describedby", "leave-hint");
   // The shell needs Tab. Shift+Tab is left to the browser, which moves the focus out.
   terminal.attachCustomKeyEventHandler((event) => !(event.key === "Tab" && event.shiftKey));
+  // Its frame would take the focus on the way, and hand it back.
+  terminal.element.tabIndex = -1;
   const shell = openShell(
     vm,
     (bytes, confirm) => terminal.write(bytes, confirm),

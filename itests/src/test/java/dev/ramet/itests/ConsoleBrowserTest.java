@@ -38,7 +38,7 @@ class ConsoleBrowserTest {
 
     @Test
     void logs() {
-        HOST.text("printf '[vm]\\nlog_mib = 1\\n' > \"$RAMET_HOME/config.toml\"");
+        HOST.text("printf '[vm]\\nlog_mib = 2\\n' > \"$RAMET_HOME/config.toml\"");
         browse("Logs");
     }
 

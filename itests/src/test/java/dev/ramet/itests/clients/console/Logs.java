@@ -70,7 +70,7 @@ class Logs {
         String tab = page.driver.getWindowHandle();
         page.driver.switchTo().newWindow(WindowType.TAB);
         // Colours are not shown, so the mark is not pushed out by what follows it.
-        print("loud", "yes \"$(printf \"\\033[0m%.0s\" $(seq 1000))\" | head -n 1000; echo end");
+        print("loud", "yes \"$(printf \"\\033[0m%.0s\" $(seq 1000))\" | head -n 1500; echo end");
         page.driver.switchTo().window(tab);
         page.await("#log", "(?s)^line 0\n+[0-9]+ MiB are missing here.*end$");
     }

@@ -29,7 +29,7 @@ class Terminals {
         open("there");
         page.type("echo ${work:-other} shell", Keys.ENTER);
         page.await("#streams", "other shell");
-        page.await("#vms", "hereshell");
+        page.await("#vms", "(?m)^hereshell");
         open("here");
         page.type(" typed", Keys.ENTER);
         page.await("#streams", "unsaved and half typed");
@@ -37,7 +37,7 @@ class Terminals {
         page.type("exit 3", Keys.ENTER);
         page.await("#streams", "exited with status 3");
         page.click("#new-shell");
-        page.await("#streams", "^/ #");
+        page.await("#streams", "(?s)^(?!.*exited).*/ #");
         shell("ramet rm -f -t 0 here there");
         page.awaitThat("document.querySelector('.shell') === null");
     }

@@ -60,5 +60,9 @@ class Tour {
         // The plots are given something to show.
         Thread.sleep(Duration.ofSeconds(15));
         page.screenshot("tour");
+
+        shell("rm \"$RAMET_HOME/web.token\"");
+        page.await("#offline", "The token is no longer valid");
+        page.await("#streams", "\\[the\\s+token");
     }
 }
