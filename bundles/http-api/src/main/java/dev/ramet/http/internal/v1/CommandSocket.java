@@ -217,9 +217,9 @@ public final class CommandSocket implements Session.Listener {
 
     private synchronized void end(String lastMessage) {
         if (session != null) {
-            // A client that never reads must not keep the connection.
-            session.setIdleTimeout(Timeouts.seconds(10));
             session.sendText(lastMessage, Callback.NOOP);
+            // A client that never reads must not keep the connection. Set before the message, it would end a quiet one.
+            session.setIdleTimeout(Timeouts.seconds(10));
             session.close(StatusCode.NORMAL, "", Callback.NOOP);
         }
     }
