@@ -6,6 +6,7 @@ import json
 import os
 import pathlib
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -16,6 +17,15 @@ from e2b import AsyncSandbox, PtySize, Sandbox, SandboxQuery, SandboxState
 
 HOME = pathlib.Path(os.environ["RAMET_HOME"])
 URL = urllib.parse.urlsplit(os.environ["E2B_API_URL"])
+UPGRADING_SERVER = r"""
+import socket
+server = socket.create_server(("127.0.0.1", 8001))
+print("listening")
+stream = server.accept()[0].makefile("rwb", 0)
+list(iter(stream.readline, b"\r\n"))
+stream.write(b"HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+stream.write(stream.readline().upper())
+"""
 
 
 def ramet(*words):
@@ -129,6 +139,16 @@ def ports():
         assert ask("GET", "/page", **admitted) == (200, "served")
     assert ask("GET", "/page", **admitted)[0] == 502
 
+    with Sandbox.create() as box:
+        box.files.write("upgrade.py", UPGRADING_SERVER)
+        server = box.commands.run("python3 -u upgrade.py", background=True)
+        next(iter(server))
+        with socket.create_connection((URL.hostname, URL.port)) as client, client.makefile("rb") as answer:
+            client.sendall(f"GET / HTTP/1.1\r\nHost: {box.get_host(8001)}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n".encode())
+            assert b" 101 " in list(iter(answer.readline, b"\r\n"))[0]
+            client.sendall(b"both ways\n")
+            assert answer.readline() == b"BOTH WAYS\n"
+
 
 def forks_snapshots_and_lists():
     with Sandbox.create(metadata={"k &=": "100% ä+"}, idempotency_key="once") as box:
@@ -178,7 +198,7 @@ def refusals():
 
 
 def tenants():
-    ada, bob = (ramet("token", "create", name, "--template", "base", "--vms", "1") for name in ("ada", "bob"))
+    ada, bob = (ramet("token", "create", name, "--template", "base", "--vms", "1", "--memory", "64g") for name in ("ada", "bob"))
     box = Sandbox.create(api_key=ada)
     other = Sandbox.create(api_key=bob)
     assert (listed(api_key=ada), listed(api_key=bob), listed()) == ([box.sandbox_id], [other.sandbox_id], [])

@@ -27,16 +27,19 @@ class E2bTest {
         clients = TestImages.e2bClients();
         HOST.setVariable(
                 "RAMET_JAVA_OPTIONS", "-Dramet.crashes=" + HOST.folder().resolve("crashes"));
-        HOST.text("ramet daemon stop");
+        HOST.text("""
+                ramet daemon stop
+                cp -r '%s' debian; umoci config --image debian:latest --config.user '' --config.workingdir /
+                """.formatted(TestImages.ofExample("ledger").substring("oci:".length())));
     }
 
-    private static void runFromBase(String command) throws IOException {
+    private static void runFromBase(String command) {
         String script = """
                 rm -f crashes
-                quietly ramet run -d --name source --entrypoint sleep '%s' infinity
+                quietly ramet run -d --name source --entrypoint sleep oci:debian infinity
                 ramet exec source useradd -m user; quietly ramet snapshot create source --tag base; quietly ramet rm -f -t 0 source
                 eval "$(ramet env e2b)"
-                """.formatted(TestImages.ofExample("ledger"));
+                """;
         System.out.print(HOST.run(script + command, Duration.ofMinutes(15)).text());
     }
 
@@ -52,12 +55,12 @@ class E2bTest {
                 "daemon_kills",
                 "crash_points"
             })
-    void thePythonClient(String scenario) throws IOException {
+    void thePythonClient(String scenario) {
         runFromBase("PYTHONPATH='%s/python' python3 '%s/scenarios.py' %s".formatted(clients, SCRIPTS, scenario));
     }
 
     @Test
-    void theJavaScriptClient() throws IOException {
+    void theJavaScriptClient() {
         runFromBase("ln -sfn '%s/node_modules' .; cp '%s/tour.mjs' .; node_modules/.bin/node tour.mjs"
                 .formatted(clients, SCRIPTS));
     }

@@ -207,7 +207,9 @@ public final class ControlPlane {
     private Predicate<SnapshotInfo> takenOf(String id) {
         String vm = sandboxes.find(id).map(Sandbox::vm).orElse(Sandbox.vmOf(id));
         Map<String, Lineage> lineages = snapshots.lineages();
-        return snapshot -> lineages.get(snapshot.name()) instanceof Lineage lineage && vm.equals(lineage.source());
+        return snapshot -> Optional.ofNullable(lineages.get(snapshot.name()))
+                .map(Lineage::source)
+                .equals(Optional.of(vm));
     }
 
     /** The sandboxes that were made of it run on. */

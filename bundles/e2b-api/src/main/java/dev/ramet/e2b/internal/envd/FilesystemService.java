@@ -49,7 +49,7 @@ final class FilesystemService {
         UserFiles user = UserFiles.of(target);
         String from = user.resolveGiven(asked.source());
         String to = user.resolveGiven(asked.destination());
-        
+
         return entry(user, user.files().move(from, to));
     }
 

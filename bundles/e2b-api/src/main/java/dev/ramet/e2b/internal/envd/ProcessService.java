@@ -166,9 +166,7 @@ final class ProcessService {
         for (Optional<InputEvent> event = call.next(InputEvent.class);
                 event.isPresent();
                 event = call.next(InputEvent.class)) {
-            if (event.get().data() instanceof SendInput data) {
-                commands.send(pid, bytes(data));
-            }
+            event.map(InputEvent::data).ifPresent(data -> commands.send(pid, bytes(data)));
         }
         call.send(Wire.object());
         return Wire.object();

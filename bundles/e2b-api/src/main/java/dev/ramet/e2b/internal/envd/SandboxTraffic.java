@@ -127,10 +127,11 @@ public final class SandboxTraffic implements AutoCloseable {
         }
         Sandbox sandbox = found.get();
         Tenant tenant = bearer.get();
+        String token = sandbox.trafficToken();
         boolean isForEnvd = address.port() == Address.ENVD;
         if (isForEnvd) {
             requireAccess(exchange, sandboxes.accessToken(sandbox));
-        } else if (sandbox.trafficToken() instanceof String token
+        } else if (token != null
                 && !Signature.isSameSecret(token, exchange.header(TRAFFIC_TOKEN).orElse(""))) {
             throw RametException.forbidden("this sandbox's ports need its traffic token in " + TRAFFIC_TOKEN);
         }

@@ -33,6 +33,6 @@ public record Guest(int cpus, int memoryMib, long diskMib, Account account) {
         if (!blocks.matches()) {
             throw new RametException("the guest did not tell the size of its disk");
         }
-        return Long.parseLong(blocks.group(1)) * Long.parseLong(blocks.group(2)) >> 20;
+        return (Long.parseLong(blocks.group(1)) * Long.parseLong(blocks.group(2))) >> 20;
     }
 }

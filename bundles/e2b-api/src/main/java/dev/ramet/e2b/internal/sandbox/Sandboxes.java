@@ -1,6 +1,7 @@
 package dev.ramet.e2b.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
@@ -360,18 +361,20 @@ public final class Sandboxes implements AutoCloseable {
         vm.setTerm(new Term(sandbox.expires(), 0, 0));
     }
 
-    /** Refuses more than the tenant may give. */
+    /** Refuses more than the tenant may give, and cuts it short where the token expires. */
     private static Duration allowed(Tenant tenant, @Nullable Duration timeout) {
         if (timeout == null) {
-            return tenant.limits()
-                    .map(TokenSpec::timeToLive)
-                    .filter(longest -> longest.compareTo(DEFAULT_TIMEOUT) < 0)
-                    .orElse(DEFAULT_TIMEOUT);
+            return allowed(
+                    tenant,
+                    tenant.limits()
+                            .map(TokenSpec::timeToLive)
+                            .filter(longest -> longest.compareTo(DEFAULT_TIMEOUT) < 0)
+                            .orElse(DEFAULT_TIMEOUT));
         }
-        if (timeout.isPositive()) {
-            tenant.termOf(timeout);
-        }
-        return timeout;
+        return timeout.isZero()
+                ? timeout
+                : Duration.between(
+                        Instant.now(), requireNonNull(tenant.termOf(timeout).expires()));
     }
 
     private static Instant fromNow(Duration time) {
@@ -380,8 +383,8 @@ public final class Sandboxes implements AutoCloseable {
 
     private Optional<Sandbox> madeFor(Tenant tenant, Settings.Receipt receipt) {
         Optional<Sandbox> made = matching(sandbox -> sandbox.tenant().equals(tenant.id())
-                        && sandbox.settings().receipt() instanceof Settings.Receipt given
-                        && given.key().equals(receipt.key()))
+                        && sandbox.settings().receipt() != null
+                        && sandbox.settings().receipt().key().equals(receipt.key()))
                 .findFirst();
         if (made.isPresent() && !receipt.equals(made.get().settings().receipt())) {
             throw RametException.conflict("the idempotency key was used for another request");
