@@ -105,6 +105,7 @@ FULL_TEST_PACKAGES=(
   "rpcbind rpcinfo"
   "python3 python3"
   "python3-pip /usr/bin/pip3"
+  "npm npm"
   "chromium chromium"
   "chromium-driver chromedriver"
   "systemd systemctl"
