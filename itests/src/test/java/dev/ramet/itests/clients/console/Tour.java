@@ -61,6 +61,8 @@ class Tour {
         Thread.sleep(Duration.ofSeconds(15));
         page.screenshot("tour");
 
+        page.press("End the pool of seeded");
+        page.await("#activity", "Ended the pool");
         shell("rm \"$RAMET_HOME/web.token\"");
         page.await("#offline", "The token is no longer valid");
         page.await("#streams", "\\[the\\s+token");
