@@ -32,7 +32,7 @@ class ExactHuntTest {
     @ValueSource(strings = {"this host's", "Debian 13's"})
     void twentySeedsOfTheLedgerHaveTwentyDigestsUnderAnyLoad(String qemu) throws IOException {
         String settings = qemu.startsWith("Debian")
-                ? "printf '[hypervisor.qemu]\\nbinary = \"%1$s/usr/bin/qemu\"\\n[confinement]\\nreadable = [\"%1$s\"]\\n' > $RAMET_HOME/config.toml\n"
+                ? "printf '[hypervisor.qemu]\\nbinary = \"%1$s/usr/bin/qemu\"\\n[confinement]\\nreadable = [\"%1$s\"]\\n' > \"$RAMET_HOME/config.toml\"\n"
                         .formatted(TestImages.qemuOfDebian13())
                 : "";
         assertEquals(
