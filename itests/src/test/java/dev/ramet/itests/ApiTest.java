@@ -1,5 +1,10 @@
 package dev.ramet.itests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.ApiClient;
 import dev.ramet.itests.rig.Checkout;
@@ -8,17 +13,12 @@ import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
-import java.util.Base64;
 
 /** The HTTP API as its owner uses it. {@code TokenTest} has the limited tokens. */
 class ApiTest {
@@ -32,20 +32,32 @@ class ApiTest {
     void aRetriedCreateMakesOneVmWhichIsUsedForkedAndReset() {
         ApiClient api = ApiClient.ofOwner(HOST);
         String key = "-H 'Idempotency-Key: one'";
-        String id = api.send("POST", "/vms", "{" + SLEEPER + ", 'name': 'a'}", key).get("id");
-        assertEquals(id, api.send("POST", "/vms", "{" + SLEEPER + ", 'name': 'a'}", key).get("id"));
+        String id =
+                api.send("POST", "/vms", "{" + SLEEPER + ", 'name': 'a'}", key).get("id");
+        assertEquals(
+                id,
+                api.send("POST", "/vms", "{" + SLEEPER + ", 'name': 'a'}", key).get("id"));
         api.send("POST", "/vms", "{" + SLEEPER + "}", key).assertError(409, "conflict", "another request");
 
-        assertEquals("5", api.send("PUT", "/vms/a/file?path=/new/note", "first", "").get("size"));
+        assertEquals(
+                "5", api.send("PUT", "/vms/a/file?path=/new/note", "first", "").get("size"));
         assertEquals("a", api.post("/snapshots", "{'vm': 'a', 'tag': 'noted'}").get("source"));
-        List<String> forks = api.post("/vms/a/forks", "{'count': 2, 'labels': {'try': 'x'}}").each("name");
+        List<String> forks =
+                api.post("/vms/a/forks", "{'count': 2, 'labels': {'try': 'x'}}").each("name");
         assertEquals("first more", api.shell(forks.getFirst(), "echo $(cat /new/note) more | tee /new/note"));
-        assertEquals("first", api.get("/vms/" + forks.getLast() + "/file?path=/new/note").text());
+        assertEquals(
+                "first",
+                api.get("/vms/" + forks.getLast() + "/file?path=/new/note").text());
 
         ApiClient.Reply page = api.get("/vms?limit=2");
         assertEquals(List.of("a", forks.getFirst()), page.each("name"));
-        assertEquals(204, api.call("DELETE", "/vms/" + forks.getFirst() + "?force=true", "").status());
-        assertEquals(List.of(forks.getLast()), api.get("/vms?limit=2&after=" + page.get("next")).each("name"));
+        assertEquals(
+                204,
+                api.call("DELETE", "/vms/" + forks.getFirst() + "?force=true", "")
+                        .status());
+        assertEquals(
+                List.of(forks.getLast()),
+                api.get("/vms?limit=2&after=" + page.get("next")).each("name"));
         assertEquals(List.of(forks.getLast()), api.get("/vms?label=try%3Dx").each("name"));
 
         api.call("DELETE", "/vms/a/file?path=/new", "");
@@ -58,14 +70,23 @@ class ApiTest {
     @Test
     void aCommandIsBoundedInTimeAndOutputAndEndsWithItsClient() {
         ApiClient api = ApiClient.ofOwner(HOST);
-        api.post("/vms", "{" + SLEEPER + ", 'name': 'a', 'environment': {'A': 'b'}}").json();
+        api.post("/vms", "{" + SLEEPER + ", 'name': 'a', 'environment': {'A': 'b'}}")
+                .json();
         assertEquals(
                 "{\"exit_code\":3,\"timed_out\":false,\"stdout\":\"in\",\"stderr\":\"b c /tmp\\n\",\"truncated\":false}",
-                api.post("/vms/a/exec", "{'command': ['sh', '-c', 'cat; echo $A $B $PWD >&2; exit 3'], 'input': 'in', 'environment': {'B': 'c'}, 'working_directory': '/tmp'}").text());
+                api.post(
+                                "/vms/a/exec",
+                                "{'command': ['sh', '-c', 'cat; echo $A $B $PWD >&2; exit 3'], 'input': 'in', 'environment': {'B': 'c'}, 'working_directory': '/tmp'}")
+                        .text());
         assertEquals("127", api.post("/vms/a/exec", "{'command': ['absent']}").get("exit_code"));
         ApiClient.Reply flood = api.post("/vms/a/exec", "{'command': ['head', '-c', '5000000', '/dev/zero']}");
         assertEquals("4194304 true", flood.get("stdout").length() + " " + flood.get("truncated"));
-        List<JsonNode> lines = api.send("POST", "/vms/a/exec", "{'command': ['sh', '-c', 'echo early; sleep 77'], 'timeout_seconds': 3}", LINES).lines();
+        List<JsonNode> lines = api.send(
+                        "POST",
+                        "/vms/a/exec",
+                        "{'command': ['sh', '-c', 'echo early; sleep 77'], 'timeout_seconds': 3}",
+                        LINES)
+                .lines();
         assertEquals("early\n", textOf(lines));
         assertEquals("{\"exit_code\":137,\"timed_out\":true}", lines.getLast().toString());
         HOST.text("eventually ended a 'sleep 77'; " + api.curl("/vms/a/exec") + " " + LINES + """
@@ -77,18 +98,26 @@ class ApiTest {
     @Test
     void aLogCarriesOnFromAnOffsetAndSaysWhatItHasDropped() {
         ApiClient api = ApiClient.ofOwner(HOST);
-        api.post("/vms", "{'image': 'builtin/busybox', 'name': 'a', 'command': ['sh', '-c', 'seq 3; sleep 2; printf four']}").json();
+        api.post(
+                        "/vms",
+                        "{'image': 'builtin/busybox', 'name': 'a', 'command': ['sh', '-c', 'seq 3; sleep 2; printf four']}")
+                .json();
         assertEquals("1\n2\n3\nfour", textOf(api.get("/vms/a/logs?follow=true").lines()));
         assertEquals("3\nfour", textOf(api.get("/vms/a/logs?tail=2").lines()));
         assertEquals("", textOf(api.get("/vms/a/logs?tail=0").lines()));
         assertEquals("our", textOf(api.get("/vms/a/logs?offset=7").lines()));
         assertEquals(
                 List.of("create", "start", "exit"),
-                api.get("/events?since=" + api.get("/vms/a").get("created")).lines().stream().map(event -> event.get("kind").asText()).toList());
+                api.get("/events?since=" + api.get("/vms/a").get("created")).lines().stream()
+                        .map(event -> event.get("kind").asText())
+                        .toList());
 
-        HOST.text("printf '[vm]\\nlog_mib = 4\\n' > \"$RAMET_HOME/config.toml\"; ramet run --name b builtin/busybox head -c 9000000 /dev/zero > /dev/null");
+        HOST.text(
+                "printf '[vm]\\nlog_mib = 4\\n' > \"$RAMET_HOME/config.toml\"; ramet run --name b builtin/busybox head -c 9000000 /dev/zero > /dev/null");
         List<JsonNode> lines = api.get("/vms/b/logs").lines();
-        assertEquals(9_000_000, lines.getFirst().get("dropped_bytes").asInt() + textOf(lines).length());
+        assertEquals(
+                9_000_000,
+                lines.getFirst().get("dropped_bytes").asInt() + textOf(lines).length());
         assertEquals(9_000_000, lines.getLast().get("offset").asInt());
     }
 
@@ -97,21 +126,35 @@ class ApiTest {
     void badRequestsAreRefusedByNameAndLeaveNothing() {
         ApiClient api = ApiClient.ofOwner(HOST);
         Map.of(
-                        "{" + SLEEPER + ", 'memory': 1}", "no field \"memory\"",
-                        "{" + SLEEPER + ", 'cpus': '2'}", "cpus has the wrong type",
-                        "{" + SLEEPER + ", 'ttl_seconds': 0}", "ttl_seconds must be from 1",
-                        "{" + SLEEPER + ", 'mounts': ['./a:/a']}", "must be absolute",
-                        "{" + SLEEPER + ", 'labels': {'ramet.api.tenant': 'x'}}", "begin with ramet.",
-                        "{" + SLEEPER + ", 'user': 'a\\u0000'}", "zero byte",
-                        "{'snapshot': 'a', 'cpus': 1}", "a clone has its snapshot's",
-                        "[".repeat(1000), "nesting depth",
-                        "{}", "image or snapshot is missing")
+                        "{" + SLEEPER + ", 'memory': 1}",
+                        "no field \"memory\"",
+                        "{" + SLEEPER + ", 'cpus': '2'}",
+                        "cpus has the wrong type",
+                        "{" + SLEEPER + ", 'ttl_seconds': 0}",
+                        "ttl_seconds must be from 1",
+                        "{" + SLEEPER + ", 'mounts': ['./a:/a']}",
+                        "must be absolute",
+                        "{" + SLEEPER + ", 'labels': {'ramet.api.tenant': 'x'}}",
+                        "begin with ramet.",
+                        "{" + SLEEPER + ", 'user': 'a\\u0000'}",
+                        "zero byte",
+                        "{'snapshot': 'a', 'cpus': 1}",
+                        "a clone has its snapshot's",
+                        "[".repeat(1000),
+                        "nesting depth",
+                        "{}",
+                        "image or snapshot is missing")
                 .forEach((body, cause) -> api.post("/vms", body).assertError(400, "invalid", cause));
         HOST.text("head -c 1048577 /dev/zero > large");
         api.call("POST", "/vms", "--data-binary @large").assertError(413, "too-large", "1048576");
-        api.call("POST", "/vms", "--data-binary @large -H 'Transfer-Encoding: chunked'").assertError(413, "too-large", "1048576");
+        api.call("POST", "/vms", "--data-binary @large -H 'Transfer-Encoding: chunked'")
+                .assertError(413, "too-large", "1048576");
         api.get("/vms?lable=a").assertError(400, "invalid", "no parameter \"lable\"");
-        assertTrue(api.post("/vms", "{'image': 'builtin/busybox', 'command': ['false'], 'health_command': 'false', 'wait': true}").status() >= 400);
+        assertTrue(api.post(
+                                "/vms",
+                                "{'image': 'builtin/busybox', 'command': ['false'], 'health_command': 'false', 'wait': true}")
+                        .status()
+                >= 400);
         assertEquals(List.of(), api.get("/vms").each("name"));
     }
 
@@ -141,10 +184,14 @@ class ApiTest {
                 echo 'services: {one: {image: builtin/busybox, command: sleep 9999, init: true}}' > stack.yaml; ramet up -f stack.yaml --name stack
                 PYTHONPATH='%s' python3 -m schemathesis.cli run $RAMET_API_URL/v1/openapi.yaml -H "Authorization: Bearer $RAMET_API_TOKEN" --seed 1 >&2
                 for tag in $(ramet group ls --snapshots -q); do ramet snapshot rm -f $tag; done
-                """.formatted(Checkout.ROOT, TestImages.schemathesis()), Duration.ofMinutes(30)).text();
+                """.formatted(Checkout.ROOT, TestImages.schemathesis()), Duration.ofMinutes(30))
+                .text();
     }
 
     private static String textOf(List<JsonNode> lines) {
-        return lines.stream().map(line -> new String(Base64.getDecoder().decode(line.path("data").asText()), UTF_8)).collect(Collectors.joining());
+        return lines.stream()
+                .map(line ->
+                        new String(Base64.getDecoder().decode(line.path("data").asText()), UTF_8))
+                .collect(Collectors.joining());
     }
 }

@@ -1,9 +1,10 @@
 package dev.ramet.itests.rig;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
 
 /**
  * Calls a test host's HTTP API with curl.
@@ -24,29 +25,43 @@ public record ApiClient(TestHost host, String target) {
 
         /** That field of each of a page's items. */
         public List<String> each(String field) {
-            return json().get("items").valueStream().map(item -> item.get(field).asText()).toList();
+            return json().get("items")
+                    .valueStream()
+                    .map(item -> item.get(field).asText())
+                    .toList();
         }
 
         public List<JsonNode> lines() {
             assertEquals(200, status, text);
-            return text.lines().filter(line -> !line.isEmpty()).map(line -> new Result(0, line, "").json()).toList();
+            return text.lines()
+                    .filter(line -> !line.isEmpty())
+                    .map(line -> new Result(0, line, "").json())
+                    .toList();
         }
 
         public void assertError(int expected, String kind, String cause) {
             JsonNode error = new Result(0, text, "").json().path("error");
-            assertEquals(expected + " " + kind, status + " " + error.path("kind").asText(), text);
+            assertEquals(
+                    expected + " " + kind, status + " " + error.path("kind").asText(), text);
             assertTrue(error.path("message").asText().contains(cause), text);
         }
     }
 
     /** On the owner's socket of the daemon that runs now. */
     public static ApiClient ofOwner(TestHost host) {
-        return new ApiClient(host, "--unix-socket " + variables(host, "").get("RAMET_API_SOCKET").asText() + " http://ramet/v1");
+        return new ApiClient(
+                host,
+                "--unix-socket " + variables(host, "").get("RAMET_API_SOCKET").asText() + " http://ramet/v1");
     }
 
     /** Over TCP, with a new token that has these arguments of {@code token create}. */
     public static ApiClient ofToken(TestHost host, String arguments) {
-        return new ApiClient(host, "--oauth2-bearer %s %s/v1".formatted(host.text("ramet token create " + arguments), variables(host, "--tcp").get("RAMET_API_URL").asText()));
+        return new ApiClient(
+                host,
+                "--oauth2-bearer %s %s/v1"
+                        .formatted(
+                                host.text("ramet token create " + arguments),
+                                variables(host, "--tcp").get("RAMET_API_URL").asText()));
     }
 
     public Reply get(String path) {
@@ -75,7 +90,9 @@ public record ApiClient(TestHost host, String target) {
 
     /** What the line prints. */
     public String shell(String vm, String line) {
-        return post("/vms/" + vm + "/exec", "{'command': ['sh', '-c', '" + line + "']}").get("stdout").strip();
+        return post("/vms/" + vm + "/exec", "{'command': ['sh', '-c', '" + line + "']}")
+                .get("stdout")
+                .strip();
     }
 
     private static JsonNode variables(TestHost host, String options) {

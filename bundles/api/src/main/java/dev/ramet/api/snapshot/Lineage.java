@@ -8,4 +8,5 @@ import org.jspecify.annotations.Nullable;
  * @param source the name that its VM had; null for one that was imported, or taken by Ramet 0.1.0
  * @param parentId of the snapshot that its VM was a clone of; null if there is none, or it is not known
  */
-public record Lineage(String id, @Nullable String source, @Nullable String parentId) {}
+public record Lineage(
+        String id, @Nullable String source, @Nullable String parentId) {}

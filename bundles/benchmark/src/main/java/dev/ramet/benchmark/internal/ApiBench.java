@@ -6,13 +6,12 @@ import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.HttpServers;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-
-import java.net.HttpURLConnection;
 
 /** What the HTTP API adds to a clone, and a sandbox through E2B's client. */
 record ApiBench(Rig rig, String snapshot, int runs) {
@@ -21,7 +20,10 @@ record ApiBench(Rig rig, String snapshot, int runs) {
 
     List<Report> measure() {
         try (HttpServers.Site site = rig.services.servers().open("0", null)) {
-            return Stream.concat(Stream.of(clones(site.url())), rig.orSkip(E2B_SUBJECT, () -> List.of(sandboxes(site.url()))).stream()).toList();
+            return Stream.concat(
+                            Stream.of(clones(site.url())),
+                            rig.orSkip(E2B_SUBJECT, () -> List.of(sandboxes(site.url()))).stream())
+                    .toList();
         }
     }
 
@@ -33,16 +35,24 @@ record ApiBench(Rig rig, String snapshot, int runs) {
         String name = rig.name("clone");
         for (int run = 0; run <= runs; run++) {
             settle();
-            (run == 0 ? new Samples() : byApi).time(() -> post(server.resolve("/v1/vms"), Map.of("snapshot", snapshot, "name", name)));
+            (run == 0 ? new Samples() : byApi)
+                    .time(() -> post(server.resolve("/v1/vms"), Map.of("snapshot", snapshot, "name", name)));
             settle();
             (run == 0 ? new Samples() : byCommand).time(() -> rig.ramet("clone", snapshot, "--name", name));
         }
-        return Report.timed("a clone by the HTTP API", byApi, "ramet clone", byCommand).atMost(1.1);
+        return Report.timed("a clone by the HTTP API", byApi, "ramet clone", byCommand)
+                .atMost(1.1);
     }
 
     private Report sandboxes(URI server) {
         rig.say("Timing " + runs + " sandboxes through E2B's client, and containers of Podman");
-        Map<String, String> variables = Map.of("E2B_API_URL", "" + server, "E2B_SANDBOX_URL", "" + server, "E2B_API_KEY", "e2b_" + rig.services.tenants().ownersSecret());
+        Map<String, String> variables = Map.of(
+                "E2B_API_URL",
+                "" + server,
+                "E2B_SANDBOX_URL",
+                "" + server,
+                "E2B_API_KEY",
+                "e2b_" + rig.services.tenants().ownersSecret());
         Samples ours = new Samples();
         Samples baseline = new Samples();
         try (Podman podman = new Podman(rig);
@@ -70,7 +80,8 @@ record ApiBench(Rig rig, String snapshot, int runs) {
     private void post(URI url, Object body) {
         try {
             HttpURLConnection request = (HttpURLConnection) url.toURL().openConnection();
-            request.setRequestProperty("Authorization", "Bearer " + rig.services.tenants().ownersSecret());
+            request.setRequestProperty(
+                    "Authorization", "Bearer " + rig.services.tenants().ownersSecret());
             request.setDoOutput(true);
             request.getOutputStream().write(Json.MAPPER.writeValueAsBytes(body));
             request.getInputStream().readAllBytes();

@@ -1,8 +1,5 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.support.service.HttpServers;
-import dev.ramet.support.service.Tenants;
-
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
@@ -17,6 +14,8 @@ import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Baselines;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +56,18 @@ public final class BenchmarkService implements Benchmark {
                     DockerSocket docker) {
         this.bundles = bundles;
         services = new Services(
-                home, host, vms, images, snapshots, pools, groups, simulations, baselines, servers, tenants, Optional.ofNullable(docker));
+                home,
+                host,
+                vms,
+                images,
+                snapshots,
+                pools,
+                groups,
+                simulations,
+                baselines,
+                servers,
+                tenants,
+                Optional.ofNullable(docker));
     }
 
     @Override
@@ -154,7 +164,10 @@ public final class BenchmarkService implements Benchmark {
                         : new SeedBench(rig, request.sim(), request.runs()).measure();
             case EXACT -> ExactBench.measure(rig, request.runs());
             case API -> new ApiBench(rig, source, request.runs()).measure();
-            case LOAD -> rig.orSkip(LoadBench.SUBJECT, new LoadBench(rig, services.snapshots().get(source).hypervisor())::measure);
+            case LOAD ->
+                rig.orSkip(
+                        LoadBench.SUBJECT,
+                        new LoadBench(rig, services.snapshots().get(source).hypervisor())::measure);
             case JUNIT ->
                 withPostgres(
                         request,

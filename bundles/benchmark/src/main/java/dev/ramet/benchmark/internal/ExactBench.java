@@ -70,12 +70,8 @@ record ExactBench(Rig rig, Path folder, int runs) {
         for (SeedResult seed : sweep("leases", true, 1, runs)) {
             wall.time(() -> replay(seed.manifest()));
         }
-        return List.of(Report.ratio(
-                        "a scenario that mostly waits",
-                        wall.median(),
-                        "ms",
-                        "its own time",
-                        (double) Duration.ofMinutes(10).toMillis())
+        return List.of(Report.ratio("a scenario that mostly waits", wall.median(), "ms", "its own time", (double)
+                        Duration.ofMinutes(10).toMillis())
                 .atMost(0.1));
     }
 

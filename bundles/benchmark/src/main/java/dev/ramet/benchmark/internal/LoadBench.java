@@ -25,10 +25,22 @@ record LoadBench(Rig rig, String hypervisor) {
             afterwards.add(() -> rig.rametAt(home, "daemon", "stop"));
             afterwards.add(() -> rig.rametAt(home, "rm", "--force", "--time", "0", "--all"));
             Counts counts = Json.MAPPER.readValue(
-                    rig.python("tenants.py", Map.of("RAMET_HOME", "" + home), "" + rig.clientPath(), hypervisor, "50", "2000", "10"), Counts.class);
+                    rig.python(
+                            "tenants.py",
+                            Map.of("RAMET_HOME", "" + home),
+                            "" + rig.clientPath(),
+                            hypervisor,
+                            "50",
+                            "2000",
+                            "10"),
+                    Counts.class);
             return List.of(
-                    Report.amount("50 clients made %d sandboxes, with %d kills".formatted(counts.made(), counts.kills()), counts.made() / counts.seconds(), "a second"),
-                    Report.limited("... times that one saw another's, or a twin of its own", counts.wrong(), "faults", 0),
+                    Report.amount(
+                            "50 clients made %d sandboxes, with %d kills".formatted(counts.made(), counts.kills()),
+                            counts.made() / counts.seconds(),
+                            "a second"),
+                    Report.limited(
+                            "... times that one saw another's, or a twin of its own", counts.wrong(), "faults", 0),
                     Report.limited("... VMs, folders and processes left", counts.left(), "faults", 0));
         } catch (IOException e) {
             throw RametException.cannot("measure in a scratch home", e);

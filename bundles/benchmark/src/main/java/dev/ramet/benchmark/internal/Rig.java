@@ -1,7 +1,5 @@
 package dev.ramet.benchmark.internal;
 
-import java.io.IOException;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +20,8 @@ import dev.ramet.support.GuestKit;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -228,7 +228,13 @@ final class Rig implements AutoCloseable {
     /** Runs one of this bundle's Python programs, and returns what it printed. */
     String python(String resource, Map<String, String> variables, String... arguments) {
         try (InputStream text = requireNonNull(Rig.class.getResourceAsStream(resource))) {
-            return run(variables, ENV, Stream.concat(Stream.of("python3", "-c", new String(text.readAllBytes(), UTF_8)), Stream.of(arguments)).toArray(String[]::new));
+            return run(
+                    variables,
+                    ENV,
+                    Stream.concat(
+                                    Stream.of("python3", "-c", new String(text.readAllBytes(), UTF_8)),
+                                    Stream.of(arguments))
+                            .toArray(String[]::new));
         } catch (IOException e) {
             throw RametException.cannot("read " + resource, e);
         }

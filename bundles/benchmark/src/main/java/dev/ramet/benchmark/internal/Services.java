@@ -1,8 +1,5 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.support.service.HttpServers;
-import dev.ramet.support.service.Tenants;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Host;
@@ -13,6 +10,8 @@ import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Baselines;
 import dev.ramet.support.service.DockerSocket;
+import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Tenants;
 import java.util.Optional;
 
 /** What the measurements work with. */

@@ -1,10 +1,9 @@
 package dev.ramet.support.http;
 
-import dev.ramet.api.vm.StartFailure;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.vm.StartFailure;
 import dev.ramet.support.HttpStatus;
 import dev.ramet.support.Json;
 import java.util.Locale;
@@ -24,7 +23,10 @@ public final class HttpError extends RuntimeException {
     /** A command that cannot be started is the request's fault. */
     public static HttpError of(RametException cause) {
         RametException.Kind kind = cause instanceof StartFailure ? RametException.Kind.INVALID : cause.kind();
-        return new HttpError(HttpStatus.of(kind), kind.name().toLowerCase(Locale.ROOT).replace('_', '-'), String.valueOf(cause.getMessage()));
+        return new HttpError(
+                HttpStatus.of(kind),
+                kind.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                String.valueOf(cause.getMessage()));
     }
 
     public static HttpError unauthorized(String message) {

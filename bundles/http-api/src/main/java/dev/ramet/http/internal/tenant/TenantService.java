@@ -49,8 +49,7 @@ public final class TenantService implements Tenants {
         store = new TokenStore(home.state().resolve("tokens.json"));
         // A crash has cut their requests short. Nobody knows of them, and they may not have their terms yet.
         forEach(
-                vms.list().stream()
-                        .filter(vm -> vm.spec().labels().containsKey(Labels.TENANT) && isUnstartedRun(vm)),
+                vms.list().stream().filter(vm -> vm.spec().labels().containsKey(Labels.TENANT) && isUnstartedRun(vm)),
                 vm -> vm.forceRemove(Duration.ZERO, true));
         diskWatch = Thread.ofVirtual().name("tokens' disks").start(this::watchDisks);
     }
@@ -112,7 +111,9 @@ public final class TenantService implements Tenants {
 
     /** Core itself clears up after a clone. */
     private static boolean isUnstartedRun(Vm vm) {
-        return vm.info().snapshot() == null && vm.info().started() == null && vm.lastExit().isEmpty();
+        return vm.info().snapshot() == null
+                && vm.info().started() == null
+                && vm.lastExit().isEmpty();
     }
 
     private LimitedTenant tenantOf(TokenStore.Token token) {

@@ -65,12 +65,19 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
         Lease lease = Bodies.lease(asked.ttlSeconds(), asked.ownerPid());
         Term term = call.tenant().termOf(lease.timeToLive()).or(Terms.of(new Lease(null, lease.ownerPid())));
         call.replyCreated(progress -> {
-            Vm vm = once(call, asked, 1, asked.labels(), labels -> make(call.tenant(), asked, labels, term, progress))
-                    .getFirst();
-            if (asked.awaitsHealth()) {
-                awaitHealth(vm);
+            try (NameLocks.Hold _ = holdKey(call)) {
+                Vm vm = once(
+                                call,
+                                asked,
+                                1,
+                                asked.labels(),
+                                labels -> make(call.tenant(), asked, labels, term, progress))
+                        .getFirst();
+                if (asked.awaitsHealth()) {
+                    awaitHealth(vm);
+                }
+                return VmView.of(vm);
             }
-            return VmView.of(vm);
         });
     }
 
@@ -104,17 +111,24 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
                 lease.timeToLive() == null ? Term.UNLIMITED : call.tenant().termOf(lease.timeToLive());
         CloneSpec spec = CloneSpec.of(Bodies.within("count", asked.count(), 1, MAX_FORKS, 1))
                 .withTerm(expiry.or(Terms.of(new Lease(null, lease.ownerPid()))));
-        List<Vm> forks = once(
-                call,
-                asked,
-                spec.count(),
-                asked.labels(),
-                labels -> call.tenant().fork(call.vm(), spec.withLabels(labels)));
-        call.reply(201, new Page<>(forks.stream().map(VmView::of).toList(), null));
+        try (NameLocks.Hold _ = holdKey(call)) {
+            List<Vm> forks = once(
+                    call,
+                    asked,
+                    spec.count(),
+                    asked.labels(),
+                    labels -> call.tenant().fork(call.vm(), spec.withLabels(labels)));
+            call.reply(201, new Page<>(forks.stream().map(VmView::of).toList(), null));
+        }
+    }
+
+    /** A retry waits for an earlier try that is still under way, and may yet undo what it has made. */
+    private NameLocks.Hold holdKey(Call call) {
+        return keys.take(call.idempotencyKey().stream().toList());
     }
 
     /** Makes VMs with these labels, unless an earlier request with the same key has. */
-    private List<Vm> once(
+    private static List<Vm> once(
             Call call,
             Object request,
             int count,
@@ -126,27 +140,24 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
             return make.apply(askedLabels);
         }
         String digest = Call.digest(call.name() + Json.MAPPER.valueToTree(request));
-        try (NameLocks.Hold _ = keys.take(List.of(key.get()))) {
-            List<Vm> earlier = call.tenant().vms().stream()
-                    .filter(vm -> key.get().equals(vm.spec().labels().get(KEY_LABEL)))
-                    .toList();
-            if (earlier.stream()
-                    .anyMatch(vm -> !digest.equals(vm.spec().labels().get(REQUEST_LABEL)))) {
-                throw RametException.conflict("that Idempotency-Key was used for another request");
-            }
-            if (earlier.size() == count) {
-                return earlier;
-            }
-            if (!earlier.isEmpty()) {
-                throw RametException.conflict("only %d of the VMs that this request made are left: %s"
-                        .formatted(
-                                earlier.size(),
-                                earlier.stream().map(vm -> vm.info().name()).collect(Collectors.joining(", "))));
-            }
-            Map<String, String> labels = new HashMap<>(askedLabels);
-            labels.putAll(Map.of(KEY_LABEL, key.get(), REQUEST_LABEL, digest));
-            return make.apply(labels);
+        List<Vm> earlier = call.tenant().vms().stream()
+                .filter(vm -> key.get().equals(vm.spec().labels().get(KEY_LABEL)))
+                .toList();
+        if (earlier.stream().anyMatch(vm -> !digest.equals(vm.spec().labels().get(REQUEST_LABEL)))) {
+            throw RametException.conflict("that Idempotency-Key was used for another request");
         }
+        if (earlier.size() == count) {
+            return earlier;
+        }
+        if (!earlier.isEmpty()) {
+            throw RametException.conflict("only %d of the VMs that this request made are left: %s"
+                    .formatted(
+                            earlier.size(),
+                            earlier.stream().map(vm -> vm.info().name()).collect(Collectors.joining(", "))));
+        }
+        Map<String, String> labels = new HashMap<>(askedLabels);
+        labels.putAll(Map.of(KEY_LABEL, key.get(), REQUEST_LABEL, digest));
+        return make.apply(labels);
     }
 
     /** With those of Ramet or Compose, a VM could pass for another tenant's, or for a member of a group. */
