@@ -37,6 +37,7 @@ class ExactHuntTest {
                 : "";
         assertEquals(
                 "100 runs, 20 digests\nsome pay twice", hunt(settings + """
+        ramet run --rm --hypervisor qemu builtin/busybox true
         export LEDGER_IMAGE='%s'; rm -rf ledger; cp -R $examples/ledger .; cd ledger
         violated ramet sim run --exact compose.yaml --seeds 1..20 -j $(nproc) > table
         cp -R sim-results 1
@@ -66,7 +67,7 @@ class ExactHuntTest {
         violated ramet sim run --exact $planted/race.yaml --seeds 1..100 -j 2 > table; run=$(first table)
         for _ in $(seq 20); do violated ramet sim replay $run | grep -c counts-all; digests ${run%/*}/replay/manifest.json >> seen; done > verdicts
         echo $(grep -c 1 verdicts) violations, $(sort -u seen | wc -l) digest
-        export LOCK=flock; ramet sim replay -f $planted/race.yaml $run >&2 && echo fixed
+        export LOCKING=true; ramet sim replay -f $planted/race.yaml $run >&2 && echo fixed
         ramet sim run --exact $planted/race.yaml --seeds 1..100 -j 2 | grep -c ' pass '
         """));
     }

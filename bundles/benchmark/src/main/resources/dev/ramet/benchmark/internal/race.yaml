@@ -1,4 +1,4 @@
-# A planted race: two clerks add to one counter, and one may write between the other's read and write. LOCK=flock fixes it.
+# A planted race: two clerks add to one counter, and one may write between the other's read and write. LOCKING=true fixes it.
 name: bench-race
 services:
   office: {image: builtin/busybox, mem_limit: 128m, command: sleep 9999999}
@@ -7,13 +7,12 @@ x-clerk: &clerk
   count: 4
   operations: {add: }
   command: |
-    exec 3< /counter
     while read -r request; do
       id=$${request#*:}
-      ${LOCK:-:} 3
+      while ${LOCKING:-false} && ! mkdir /lock 2> /dev/null; do usleep 1000; done
       read -r total < /counter
       echo $$((total + 1)) 1<> /counter
-      ${LOCK:-:} -u 3
+      if ${LOCKING:-false}; then rmdir /lock; fi
       echo "{\"id\": $${id%%,*}, \"type\": \"ok\"}"
     done
 x-ramet-sim:

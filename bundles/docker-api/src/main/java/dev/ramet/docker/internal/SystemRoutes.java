@@ -43,7 +43,7 @@ record SystemRoutes(Services services, ImageCatalog images, String version) {
 
     private record Plugins(List<String> volume, List<String> network, List<String> log) {}
 
-    private record Info(
+    private record SystemInfo(
             @JsonProperty("ID") String id,
             String name,
             String serverVersion,
@@ -119,14 +119,14 @@ record SystemRoutes(Services services, ImageCatalog images, String version) {
                 System.getProperty("os.version"));
     }
 
-    private Info info() throws IOException {
+    private SystemInfo info() throws IOException {
         List<VmInfo> vms = services.vms().list().stream().map(Vm::info).toList();
         long running =
                 vms.stream().filter(vm -> vm.status() == VmInfo.Status.RUNNING).count();
         long paused =
                 vms.stream().filter(vm -> vm.status() == VmInfo.Status.PAUSED).count();
         Path home = services.home().state();
-        return new Info(
+        return new SystemInfo(
                 Digests.hex(Digests.of(home.toString().getBytes(UTF_8))),
                 Files.readString(Path.of("/proc/sys/kernel/hostname")).strip(),
                 ENGINE_VERSION,

@@ -1,5 +1,7 @@
 package dev.ramet.guest.distro.internal;
 
+import java.util.Arrays;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -10,6 +12,8 @@ import org.apache.commons.compress.archivers.cpio.CpioConstants;
 
 /** A cpio archive as the kernel unpacks it. Entries belong to root and bear no time, so equal calls give equal bytes. */
 final class NewcArchive {
+    private static final int PAGE_BYTES = 4096;
+
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final CpioArchiveOutputStream cpio = new CpioArchiveOutputStream(bytes, CpioConstants.FORMAT_NEW);
 
@@ -32,9 +36,13 @@ final class NewcArchive {
         add(entry, new byte[0]);
     }
 
+    /**
+     * With zeros up to the very start of a page. QEMU's microvm loads the archive at the top of low memory, where the SeaBIOS of
+     * Debian 13 has just put the ACPI tables, at the end of the last page. Linux hangs if the archive reaches those.
+     */
     byte[] finish() throws IOException {
         cpio.close();
-        return bytes.toByteArray();
+        return Arrays.copyOf(bytes.toByteArray(), Math.ceilDiv(bytes.size(), PAGE_BYTES) * PAGE_BYTES + Integer.BYTES);
     }
 
     private static CpioArchiveEntry entry(String name, int mode) {

@@ -72,6 +72,11 @@ class DistroProfileTest {
     }
 
     @Test
+    void theInitramfsLeavesItsLastPageToTheFirmware() throws IOException {
+        assertEquals(4, Files.size(profile.prepare(progress).initramfs()) % 4096);
+    }
+
+    @Test
     void laysOutTheInitramfs() throws IOException {
         List<String> entries = new ArrayList<>();
         try (CpioArchiveInputStream cpio = new CpioArchiveInputStream(
