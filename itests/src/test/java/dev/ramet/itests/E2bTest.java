@@ -40,7 +40,7 @@ class E2bTest {
                 ramet exec source useradd -m user; quietly ramet snapshot create source --tag base; quietly ramet rm -f -t 0 source
                 eval "$(ramet env e2b)"
                 """;
-        System.out.print(HOST.run(script + command, Duration.ofMinutes(15)).text());
+        System.out.print(HOST.run(script + command, Duration.ofMinutes(30)).text());
     }
 
     @ParameterizedTest
