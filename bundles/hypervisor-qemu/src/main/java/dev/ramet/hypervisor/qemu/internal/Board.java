@@ -51,8 +51,9 @@ enum Board {
             return this == Q35 ? "host,host-phys-bits=on" : "host";
         }
         // With "fast" string instructions an amd64 guest copies byte by byte, which is what an emulator is slowest at.
+        // QEMU 8 has a second flag for them, with which alone Linux 6.1's memmove runs wild.
         // On arm64 the same goes for the signed pointers and the long vectors of later processors.
-        return this == VIRT ? "neoverse-n1" : "max,-erms";
+        return this == VIRT ? "neoverse-n1" : "max,-erms,-fsrm";
     }
 
     /** Ends the name of the device with this number. */
