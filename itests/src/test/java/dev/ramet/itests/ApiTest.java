@@ -180,8 +180,9 @@ class ApiTest {
     void schemathesisFindsNoAnswerThatBreaksTheSpecification() throws IOException {
         HOST.run("""
                 eval "$(ramet env api --tcp)"; cp '%s/itests/src/test/api/schemathesis.toml' .
-                ramet run -d --name subject --stop-timeout 1 builtin/busybox sleep 9999; ramet snapshot create subject --tag warm
-                echo 'services: {one: {image: builtin/busybox, command: sleep 9999, init: true}}' > stack.yaml; ramet up -f stack.yaml --name stack
+                # Schemathesis sends back what it has read, so a workload's command must end at once as an exec.
+                idle='[ $$ != 1 ] || sleep 9999'; ramet run -d --name subject --stop-timeout 1 builtin/busybox sh -c "$idle"; ramet snapshot create subject --tag warm
+                echo "services: {one: {image: builtin/busybox, command: [sh, -c, '${idle//$/\\$\\$}'], stop_grace_period: 1s}}" > stack.yaml; ramet up -f stack.yaml --name stack
                 PYTHONPATH='%s' python3 -m schemathesis.cli run $RAMET_API_URL/v1/openapi.yaml -H "Authorization: Bearer $RAMET_API_TOKEN" --seed 1 >&2
                 for tag in $(ramet group ls --snapshots -q); do ramet snapshot rm -f $tag; done
                 """.formatted(Checkout.ROOT, TestImages.schemathesis()), Duration.ofMinutes(30))
