@@ -252,7 +252,7 @@ static void attend(int descriptor) {
 }
 
 static void fuzz_names(void) {
-    warden_init();
+    warden_init("warden.sock");
     upstream_init();
     dns_serve(resolve);
     dns_add_members("members");

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.Terminal;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs each script with {@code $T} as real Podman and as Ramet, on one image, and compares streams and status. */
+@Slow
 class PodmanParityTest {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser().onQuickestEngine();

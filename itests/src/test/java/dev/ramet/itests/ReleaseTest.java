@@ -68,7 +68,7 @@ class ReleaseTest {
     @Test
     void everyCommandAndOptionIsStillThere() throws IOException {
         assertStillThere("options.txt", HOST.text("""
-                ramet --help | sed -n 's/^  \\([a-z]\\+\\( [a-z]\\+\\)\\?\\) .*/\\1/p' | while read -r command; do
+                ramet --help | sed -n 's/^  \\([a-z]\\+\\( [a-z0-9]\\+\\)\\?\\) .*/\\1/p' | while read -r command; do
                     ramet $command --help < /dev/null | grep -oP '^ {2,6}\\K(-[-\\w]+(, )?)+' | tr -s ', ' '\\n' | sed "s/^/$command /"
                 done | sort -u
                 """));

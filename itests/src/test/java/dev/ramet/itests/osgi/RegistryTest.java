@@ -149,7 +149,15 @@ public class RegistryTest {
     @Test
     public void everyFrontEndAndCoreItselfOfferTheSameServicesAfterASwap() throws Exception {
         for (String name : List.of(
-                "shell.commands", "docker.api", "http.api", "e2b.api", "web.console", "topology", "simulation", "image.store", "core")) {
+                "shell.commands",
+                "docker.api",
+                "http.api",
+                "e2b.api",
+                "web.console",
+                "topology",
+                "simulation",
+                "image.store",
+                "core")) {
             Bundle bundle = ours().filter(one -> one.getSymbolicName().equals("dev.ramet." + name))
                     .findFirst()
                     .orElseThrow();

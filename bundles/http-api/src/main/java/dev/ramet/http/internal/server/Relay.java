@@ -1,8 +1,5 @@
 package dev.ramet.http.internal.server;
 
-import java.util.concurrent.ExecutionException;
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ramet.api.RametException;
@@ -17,8 +14,8 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Blocker;
 import org.eclipse.jetty.util.BufferUtil;
-import org.eclipse.jetty.util.Callback;
 
 /**
  * Passes one request to a guest's server. The answer goes back unread, so nothing on the host parses what the guest says, and the
@@ -46,8 +43,10 @@ record Relay(Request request, OutputStream toServer, List<String> withheldHeader
         try {
             byte[] bytes = new byte[BUFFER_BYTES];
             for (int count = fromServer.read(bytes); count >= 0; count = fromServer.read(bytes)) {
-                ByteBuffer piece = ByteBuffer.wrap(bytes, 0, count);
-                await(sent -> client.write(sent, piece));
+                try (Blocker.Callback sent = Blocker.callback()) {
+                    client.write(sent, ByteBuffer.wrap(bytes, 0, count));
+                    sent.block();
+                }
             }
         } finally {
             sender.interrupt();
@@ -97,18 +96,11 @@ record Relay(Request request, OutputStream toServer, List<String> withheldHeader
                 BufferUtil.writeTo(bytes, target);
                 target.flush();
             } else {
-                await(client::fillInterested);
+                try (Blocker.Callback readable = Blocker.callback()) {
+                    client.fillInterested(readable);
+                    readable.block();
+                }
             }
-        }
-    }
-
-    private static void await(Consumer<Callback.Completable> step) throws IOException {
-        try {
-            Callback.Completable.with(step).get();
-        } catch (ExecutionException e) {
-            throw new IOException("the client has gone", e);
-        } catch (InterruptedException e) {
-            throw RametException.cancelled(e);
         }
     }
 }
