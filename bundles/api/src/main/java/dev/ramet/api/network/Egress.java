@@ -3,6 +3,8 @@ package dev.ramet.api.network;
 import dev.ramet.api.RametException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which connections a guest may open. The policy {@code public} is a denial with an exception, so that whatever reads only
@@ -43,6 +45,13 @@ public record Egress(boolean deny, boolean allowsPublic, List<Destination> allow
             default ->
                 throw RametException.invalid("an egress policy is allow, public or deny, not \"" + policy + "\"");
         };
+    }
+
+    /** What a user has asked for, in which rules alone imply {@code deny}. Empty if that is neither a policy nor a rule. */
+    public static Optional<Egress> asked(@Nullable String policy, List<Destination> allowed) {
+        return policy == null && allowed.isEmpty()
+                ? Optional.empty()
+                : Optional.of(of(policy == null ? "deny" : policy, allowed));
     }
 
     /** The word that {@link #of} takes. */

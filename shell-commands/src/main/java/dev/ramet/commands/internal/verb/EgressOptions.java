@@ -4,7 +4,6 @@ import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -27,8 +26,6 @@ public final class EgressOptions {
 
     /** Empty if neither option was given. */
     public Optional<Egress> toEgress() {
-        return policy == null && allowed.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Egress.of(Objects.requireNonNullElse(policy, "deny"), allowed));
+        return Egress.asked(policy, allowed);
     }
 }

@@ -41,6 +41,7 @@ public final class JettyExchange implements Exchange {
     private final Tenants tenants;
     private final Map<String, Allowance> allowances;
     private final Undo charges = new Undo();
+    private @Nullable Fields parameters;
     private @Nullable Tenant tenant;
     /** A WebSocket or a relay has taken the connection, and the callback with it. */
     private boolean handedOver;
@@ -84,7 +85,10 @@ public final class JettyExchange implements Exchange {
 
     private Fields parameters() {
         try {
-            return Request.extractQueryParameters(request);
+            if (parameters == null) {
+                parameters = Request.extractQueryParameters(request);
+            }
+            return parameters;
         } catch (RuntimeException e) {
             throw new RametException(RametException.Kind.INVALID, "the query is not percent-encoded UTF-8", e);
         }

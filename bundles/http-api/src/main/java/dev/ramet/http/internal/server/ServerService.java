@@ -93,13 +93,12 @@ public final class ServerService implements HttpServers {
     @Override
     public synchronized URI standing() {
         if (standing == null) {
-            standing = open(
-                    ""
-                            + (Files.exists(standingFile)
-                                    ? STANDING.read(standingFile).port()
-                                    : 0),
-                    null);
-            STANDING.write(standingFile, new StandingPort(standing.url().getPort()));
+            int stored =
+                    Files.exists(standingFile) ? STANDING.read(standingFile).port() : 0;
+            standing = open("" + stored, null);
+            if (stored == 0) {
+                STANDING.write(standingFile, new StandingPort(standing.url().getPort()));
+            }
         }
         return standing.url();
     }

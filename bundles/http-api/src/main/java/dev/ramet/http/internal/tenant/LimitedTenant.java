@@ -117,20 +117,21 @@ final class LimitedTenant implements Tenant {
     @Override
     public List<Vm> clone(String name, CloneSpec asked) {
         SnapshotInfo snapshot = requireSnapshot(name);
+        VmSpec each = admit(snapshot, asked.egress());
         return cloning(
-                admit(snapshot, asked.egress()),
-                asked,
+                each.machine().memoryMib(),
+                asked.withEgress(each.network().egress()),
                 spec -> home.allSnapshots().clone(snapshot.name(), spec));
     }
 
     @Override
     public List<Vm> fork(Vm source, CloneSpec asked) {
-        VmSpec spec = source.spec();
+        VmSpec each = source.spec();
+        Egress egress =
+                grants.admit(requireNonNullElse(asked.egress(), each.network().egress()));
         return cloning(
-                spec.withNetwork(spec.network()
-                        .withEgress(grants.admit(requireNonNullElse(
-                                asked.egress(), spec.network().egress())))),
-                asked.inheriting(source.term()),
+                each.machine().memoryMib(),
+                asked.withEgress(egress).inheriting(source.term()),
                 forks -> home.allSnapshots().fork(source, forks));
     }
 
@@ -239,15 +240,13 @@ final class LimitedTenant implements Tenant {
                 asked == null ? spec : spec.withNetwork(spec.network().withEgress(asked)));
     }
 
-    private List<Vm> cloning(VmSpec each, CloneSpec asked, Function<CloneSpec, List<Vm>> make) {
+    private List<Vm> cloning(int memoryMibOfEach, CloneSpec asked, Function<CloneSpec, List<Vm>> make) {
         grants.requirePorts(asked.ports());
         return making(
                 asked.count(),
-                each.machine().memoryMib(),
+                memoryMibOfEach,
                 asked.labels(),
-                labels -> make.apply(asked.withLabels(labels)
-                        .withEgress(each.network().egress())
-                        .inheriting(termOf(null))));
+                labels -> make.apply(asked.withLabels(labels).inheriting(termOf(null))));
     }
 
     private <T> T making(

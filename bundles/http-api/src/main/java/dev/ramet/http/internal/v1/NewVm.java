@@ -90,13 +90,8 @@ record NewVm(
                 .withEgress(policy().orElse(null));
     }
 
-    /** As on the command line, rules alone imply {@code deny}. */
     Optional<Egress> policy() {
-        return egress == null && allow.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Egress.of(
-                        requireNonNullElse(egress, "deny"),
-                        allow.stream().map(Destination::parse).toList()));
+        return Egress.asked(egress, allow.stream().map(Destination::parse).toList());
     }
 
     private List<PublishedPort> publishedPorts(PortSyntax.Chooser chooser) {
