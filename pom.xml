@@ -14,6 +14,7 @@
     <module>bundles/support</module>
     <module>bundles/linux</module>
     <module>bundles/vmm-kit</module>
+    <module>bundles/authority</module>
     <module>bundles/core</module>
     <module>bundles/daemon</module>
     <module>bundles/guest-distro</module>

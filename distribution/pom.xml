@@ -78,6 +78,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>authority</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>topology</artifactId>
       <version>${project.version}</version>
     </dependency>

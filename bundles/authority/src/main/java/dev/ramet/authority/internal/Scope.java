@@ -1,0 +1,55 @@
+package dev.ramet.authority.internal;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Destination;
+import java.util.ArrayList;
+import java.util.List;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralSubtree;
+import org.bouncycastle.asn1.x509.NameConstraints;
+
+/** The names for which one authority may vouch: a host name, or with {@code *.DOMAIN} all below a domain. */
+record Scope(String host) {
+    private static final String WILDCARD = "*.";
+
+    Scope {
+        Destination destination = new Destination(host, 0);
+        if (destination.range().isPresent()) {
+            throw RametException.invalid("an authority is for a host name or *.DOMAIN, and " + host + " is an address");
+        }
+        host = destination.target();
+    }
+
+    /** Returns the name as a certificate spells it. */
+    String requireCovered(String name) {
+        String plain = new Scope(name).host;
+        if (plain.startsWith(WILDCARD) || !new Destination(host, 0).covers(plain)) {
+            throw RametException.forbidden("the authority for " + host + " cannot vouch for " + name);
+        }
+        return plain;
+    }
+
+    /** A constraint covers a name and all below it, or with a leading dot only what is below. */
+    NameConstraints constraints() {
+        return host.startsWith(WILDCARD) ? permitting(host.substring(1)) : permitting(host);
+    }
+
+    /** Java before 22 matches nothing with a leading dot, so these let the bare domain through too. */
+    NameConstraints constraintsForJava() {
+        return host.startsWith(WILDCARD) ? permitting(host.substring(WILDCARD.length())) : constraints();
+    }
+
+    private NameConstraints permitting(String names) {
+        List<GeneralSubtree> excluded = new ArrayList<>(
+                List.of(subtree(GeneralName.iPAddress, "0.0.0.0/0"), subtree(GeneralName.iPAddress, "::/0")));
+        if (!host.startsWith(WILDCARD)) {
+            excluded.add(subtree(GeneralName.dNSName, "." + host));
+        }
+        return new NameConstraints(
+                new GeneralSubtree[] {subtree(GeneralName.dNSName, names)}, excluded.toArray(GeneralSubtree[]::new));
+    }
+
+    private static GeneralSubtree subtree(int kind, String text) {
+        return new GeneralSubtree(new GeneralName(kind, text));
+    }
+}
