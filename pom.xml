@@ -44,6 +44,7 @@
     <module>bundles/simulation</module>
     <module>bundles/gpu-vfio</module>
     <module>bundles/docker-api</module>
+    <module>bundles/egress-proxy</module>
     <module>bundles/e2b-api</module>
     <module>bundles/http-api</module>
     <module>bundles/web-console</module>
@@ -63,6 +64,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <mcp.version>2.2.0</mcp.version>
     <jackson.version>2.23.0</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
+    <slf4j.version>2.0.20</slf4j.version>
     <junit.version>5.14.5</junit.version>
     <record-builder.version>52</record-builder.version>
   </properties>

@@ -68,6 +68,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>egress-proxy</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>http-api</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -53,7 +53,7 @@ static struct sock_filter rules[] = {
     ALLOW(socket), ALLOW(connect), ALLOW(accept4), ALLOW(setsockopt), ALLOW(shutdown), ALLOW(close),
     ALLOW(fstat), ALLOW(read), ALLOW(readv), ALLOW(write), ALLOW(writev), ALLOW(lseek), ALLOW(getdents64), ALLOW(fcntl), ALLOW(ioctl),
     ALLOW(mmap), ALLOW(munmap), ALLOW(mprotect), ALLOW(madvise), ALLOW(brk), ALLOW(futex), ALLOW(prlimit64),
-    ALLOW(getsockopt), ALLOW(getpeername), ALLOW(timerfd_settime), ALLOW(clock_gettime), ALLOW(exit_group),
+    ALLOW(getsockopt), ALLOW(getpeername), ALLOW(getsockname), ALLOW(timerfd_settime), ALLOW(clock_gettime), ALLOW(exit_group),
     /* Files may only be read. */
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0), REFUSE,
     LOAD(args[2]), BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1), REFUSE,

@@ -143,7 +143,7 @@ static void take_query(struct handler *self) {
 void dns_serve(void (*pass_on)(const struct query *)) {
     static struct handler handler = {take_query};
     next_resolver = pass_on;
-    server = bound(router_socket(AF_INET, SOCK_DGRAM, 0), address_of("0.0.0.0", 53));
+    server = bound(router_socket(AF_INET, SOCK_DGRAM, 0), address_of("0.0.0.0", DNS_PORT));
     loop_watch(server, &handler, EPOLLIN);
 }
 

@@ -5,14 +5,14 @@
  *   ports GUEST (tcp|udp ADDRESS PORT GUEST_PORT DETOUR)...   published ports; DETOUR is 0, or a second port to try
  *   switch TAP MEMBERS ADDRESS SOCKET                         one interface's frames to and from a named network
  *   late-switch TAP MEMBERS ADDRESS SOCKET CARRIER            the same, started in the router later on
- *   services open|sealed|guarded|members WORD...              DNS, and what the words below ask for
+ *   services open|sealed|members WORD...                      DNS, and what the words below ask for
  *   uplink TAP MTU ADDRESS GATEWAY IPV6_ADDRESS IPV6_GATEWAY PROGRAM...      the uplink; the IPv6 words may be empty
  *   trial-host KEEPER... | trial-vmm | trial-guest TAP ADDRESS GATEWAY SECONDS       the trial of a network mode
  *
  * If the guest's interface is another network's, CARRIER is its address there; else it is ADDRESS. The words:
  *
  *   members FOLDER | name HOST ADDRESS | forward PORT | relay PORT HOST_PORT | ipv6 TAP GUEST ROUTER |
- *   outgoing ADDRESS PORT | logins FILE | link ALIAS MEMBER | host PORT | warden SOCKET
+ *   outgoing ADDRESS PORT | logins FILE | link ALIAS MEMBER | host PORT | warden SOCKET | guard names
  *
  * A network's folder MEMBERS has a link to each member's folder, named by the member's address.
  */
@@ -24,7 +24,7 @@
 #include "../shared/loop.h"
 #include "../shared/relay.h"
 
-enum { MAX_DNS_BYTES = 4096, DNS_HEADER_BYTES = 12, SERVER_FAILURE = 2, NO_SUCH_NAME = 3, REFUSED = 5 };
+enum { DNS_PORT = 53, MAX_DNS_BYTES = 4096, DNS_HEADER_BYTES = 12, SERVER_FAILURE = 2, NO_SUCH_NAME = 3, REFUSED = 5 };
 
 /* The socket option for where a client had wanted to connect, before the rules led it here. */
 enum { ORIGINAL_DESTINATION = 80 };
@@ -68,6 +68,13 @@ _Noreturn void play_guest(void);
 
 /* The rules lead the guest's outgoing connections to this address of the router. */
 void outgoing_init(union address entrance);
+void outgoing_end_all(void);
+/* Takes over two connected sockets. The mark is the rules', and tells the daemon why the connection is screened. */
+void screen_begin(int client, int server, const union address *target, uint8_t mark);
+void screen_obey(uint32_t id, char verdict, size_t count);
+/* The daemon has gone, so no guest can send any more on them. */
+void screen_orphan_all(void);
+void screen_end_all(void);
 /* Reads lines of ADDRESS PORT TOKEN, and deletes the file. */
 void proxy_logins_init(const char *path);
 
@@ -99,3 +106,7 @@ void upstream_ask(const struct query *query);
 /* The daemon, which decides on names under an egress policy. */
 void warden_init(const char *socket_name);
 void warden_ask(const struct query *query);
+/* Sends one frame. Returns false if the daemon is away. */
+bool warden_tell(char kind, const void *first, size_t first_length, const void *second, size_t second_length);
+/* Whether the guest's queries go to the daemon. */
+extern bool guards_names;

@@ -2,7 +2,8 @@
  * Carries the guest's outgoing TCP over the user's own sockets. The router's rules drop each SYN that the policy
  * allows, and log it to this process, which connects from the host. Only then does it send the SYN again, from inside
  * the router: the rules either lead it to a listener here or, if the host could not connect, answer with a reset. So
- * the guest's connect succeeds exactly if the host's does, and both ends speak to a kernel's TCP.
+ * the guest's connect succeeds exactly if the host's does, and both ends speak to a kernel's TCP. A connection
+ * whose SYN the rules have marked is screened.
  */
 #include <errno.h>
 #include <net/if.h>
@@ -34,6 +35,7 @@ struct attempt {
     union address target;
     in_port_t source_port;
     int socket, ticks;
+    uint8_t mark;
     bool connected;
     size_t length;
     unsigned char syn[];
@@ -42,6 +44,7 @@ struct attempt {
 /* Those that connected last come first, so one that its guest gave up is never taken for a fresh one. */
 static struct attempt *attempts;
 static int attempt_count, logged, timer, listener, raw4, raw6;
+static in_port_t listener_port;
 
 static void set_timer(time_t seconds) {
     timerfd_settime(timer, 0, &(struct itimerspec){{seconds, 0}, {seconds, 0}}, NULL);
@@ -111,8 +114,8 @@ static bool parse(const unsigned char *packet, size_t length, union address *tar
     return true;
 }
 
-static void dial(const unsigned char *syn, size_t length) {
-    struct attempt begun = {.handler = {conclude}, .length = length};
+static void dial(const unsigned char *syn, size_t length, uint8_t mark) {
+    struct attempt begun = {.handler = {conclude}, .length = length, .mark = mark};
     if (!parse(syn, length, &begun.target, &begun.source_port)) return;
     for (const struct attempt *other = attempts; other; other = other->next) {
         if (!other->connected && other->source_port == begun.source_port && same_address(&other->target, &begun.target))
@@ -137,10 +140,13 @@ static void read_log(struct handler *self) {
     int left = recv(logged, messages, sizeof messages, 0);
     for (struct nlmsghdr *message = messages; NLMSG_OK(message, left); message = NLMSG_NEXT(message, left)) {
         if (message->nlmsg_type != (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)) continue;
+        uint32_t mark = 0;
         for (size_t at = NLMSG_SPACE(sizeof(struct nfgenmsg)); at + NLA_HDRLEN <= message->nlmsg_len;) {
             const struct nlattr *field = (void *)((char *)message + at);
             if (field->nla_len < NLA_HDRLEN || at + field->nla_len > message->nlmsg_len) break;
-            if (field->nla_type == NFULA_PAYLOAD) dial((void *)(field + 1), field->nla_len - NLA_HDRLEN);
+            /* The kernel puts the payload last. */
+            if (field->nla_type == NFULA_MARK) memcpy(&mark, field + 1, sizeof mark);
+            if (field->nla_type == NFULA_PAYLOAD) dial((void *)(field + 1), field->nla_len - NLA_HDRLEN, ntohl(mark));
             at += NLA_ALIGN(field->nla_len);
         }
     }
@@ -165,10 +171,28 @@ static void admit(struct handler *self) {
     union address peer;
     for (int client; (client = accept4(listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK)) >= 0;) {
         struct attempt *attempt = attempt_of(client, &peer);
-        relay_between(client, attempt ? attempt->socket : -1);
+        if (attempt && attempt->mark) {
+            screen_begin(client, attempt->socket, &attempt->target, attempt->mark);
+        } else {
+            relay_between(client, attempt ? attempt->socket : -1);
+        }
         if (attempt) delist(attempt);
         free(attempt);
     }
+}
+
+static bool leads_out(int client) {
+    union address own = {0};
+    getsockname(client, &own.any, &(socklen_t){sizeof own});
+    return own.v4.sin_port == listener_port || own.v4.sin_port == htons(DNS_PORT);
+}
+
+void outgoing_end_all(void) {
+    /* The log may hold attempts that the earlier rules have allowed. Their guest sends them again. */
+    while (listener_port && recv(logged, &(char){0}, 1, 0) > 0) continue;
+    while (attempts) give_up(attempts);
+    screen_end_all();
+    relay_end_where(leads_out);
 }
 
 static void tick(struct handler *self) {
@@ -230,6 +254,7 @@ void outgoing_init(union address entrance) {
     logged = dup(timer), listener = dup(timer), raw4 = dup(timer), raw6 = dup(timer);
     in_router(make_sockets, &(int){entrance.any.sa_family});
     subscribe();
+    listener_port = entrance.v4.sin_port;
     loop_watch(logged, &from_log, EPOLLIN);
     loop_watch(bound(listener, entrance), &from_guest, EPOLLIN | EPOLLET);
     loop_watch(timer, &from_timer, EPOLLIN);

@@ -4,8 +4,6 @@
 
 #include "gate.h"
 
-enum { DNS_PORT = 53 };
-
 static int tcp_listener(int port) { return bound(router_socket(AF_INET, SOCK_STREAM, 0), address_of("0.0.0.0", port)); }
 
 /* Only now that the rules drop the kernel's multicast reports, which would wake the guest. */
@@ -26,8 +24,12 @@ static void refer_onwards(const struct query *query) { dns_fail(query, REFUSED);
 
 static void find_name_servers(int client, struct targets *servers) {
     (void)client;
-    upstream_find(servers);
+    if (!guards_names) upstream_find(servers);
 }
+
+static void (*resolve_unguarded)(const struct query *);
+
+static void resolve(const struct query *query) { (guards_names ? warden_ask : resolve_unguarded)(query); }
 
 static struct targets host_loopback(int port) {
     return (struct targets){{address_of("127.0.0.1", port), address_of("::1", port)}, 2};
@@ -43,13 +45,12 @@ void serve_services(void) {
     const char *reach = next_word();
     if (strcmp(reach, "open") == 0) {
         upstream_init();
-        dns_serve(upstream_ask);
+        resolve_unguarded = upstream_ask;
         relay_tcp(tcp_listener(DNS_PORT), (struct targets){0}, find_name_servers);
-    } else if (strcmp(reach, "guarded") == 0) {
-        dns_serve(warden_ask);
     } else {
-        dns_serve(strcmp(reach, "members") == 0 ? refer_onwards : know_no_more);
+        resolve_unguarded = strcmp(reach, "members") == 0 ? refer_onwards : know_no_more;
     }
+    dns_serve(resolve);
     while (has_word()) {
         const char *word = next_word(), *value = next_word();
         if (strcmp(word, "members") == 0) {
@@ -70,6 +71,8 @@ void serve_services(void) {
             in_router(route_ipv6, (const char *[]){value, guest, next_word()});
         } else if (strcmp(word, "warden") == 0) {
             warden_init(value);
+        } else if (strcmp(word, "guard") == 0) {
+            guards_names = true;
         } else if (strcmp(word, "logins") == 0) {
             proxy_logins_init(value);
         } else if (strcmp(word, "outgoing") == 0) {

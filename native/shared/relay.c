@@ -11,7 +11,6 @@
 
 enum { CLIENT, SERVER };
 enum { MAX_CONNECTIONS = 16384, SPARE_DESCRIPTORS = 64, TURN = 16, BOTH_WAYS = EPOLLIN | EPOLLOUT | EPOLLET };
-enum flow { WAITING, MORE, ENDED, BROKEN };
 
 struct entrance {
     struct handler handler;
@@ -22,6 +21,7 @@ struct entrance {
 
 struct connection {
     struct handler handler;
+    struct connection *next, **link_to_it;
     int ends[2];
     /* Of what each end sends. */
     enum flow flows[2];
@@ -30,24 +30,41 @@ struct connection {
     bool connected, opened;
 };
 
+static struct connection *connections;
 static int open_connections;
 static bool (*open_up)(int client, int server);
 
 void relay_open_with(bool (*opener)(int, int)) { open_up = opener; }
 
+void relay_reset(int socket) {
+    setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    close(socket);
+}
+
 static void finish(struct connection *connection, bool reset) {
     for (int end = CLIENT; end <= SERVER; end++) {
         if (connection->ends[end] < 0) continue;
-        if (reset)
-            setsockopt(connection->ends[end], SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-        close(connection->ends[end]);
+        if (reset) {
+            relay_reset(connection->ends[end]);
+        } else {
+            close(connection->ends[end]);
+        }
     }
+    *connection->link_to_it = connection->next;
+    if (connection->next) connection->next->link_to_it = connection->link_to_it;
     open_connections--;
     free(connection);
 }
 
+void relay_end_where(bool (*chosen)(int client)) {
+    for (struct connection *connection = connections, *next; connection; connection = next) {
+        next = connection->next;
+        if (chosen(connection->ends[CLIENT])) finish(connection, true);
+    }
+}
+
 /* Bytes leave one socket only once the other has taken them, so a connection needs no buffer of its own. */
-static enum flow pump(int from, int to) {
+enum flow relay_pump(int from, int to) {
     static char bytes[256 * 1024];
     for (int round = 0; round < TURN; round++) {
         ssize_t seen = recv(from, bytes, sizeof bytes, MSG_PEEK);
@@ -96,7 +113,7 @@ static void attend(struct handler *self) {
     if (!connection->opened)
         connection->opened = !open_up || open_up(connection->ends[CLIENT], connection->ends[SERVER]);
     for (int end = connection->opened ? CLIENT : SERVER; end <= SERVER; end++) {
-        if (flows[end] != ENDED) flows[end] = pump(connection->ends[end], connection->ends[!end]);
+        if (flows[end] != ENDED) flows[end] = relay_pump(connection->ends[end], connection->ends[!end]);
         if (flows[end] == MORE) loop_watch(connection->ends[end], self, BOTH_WAYS);
     }
     bool broken = flows[CLIENT] == BROKEN || flows[SERVER] == BROKEN;
@@ -121,6 +138,8 @@ static void begin(struct connection begun) {
     open_connections++;
     *connection = begun;
     connection->handler.ready = attend;
+    if ((connection->next = connections)) connections->link_to_it = &connection->next;
+    *(connection->link_to_it = &connections) = connection;
     watch_end(connection, CLIENT);
     if (begun.connected) watch_end(connection, SERVER);
     attend(&connection->handler);

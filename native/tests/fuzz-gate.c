@@ -61,8 +61,8 @@ static void add_resolvers(void) {
 }
 
 static void add_daemon_frame(void) {
-    add_number(ANY_NUMBER('Q', 'N', 'W'), 3);
-    add_run(0, ANY_NUMBER(0, 16, 16, 1023) + rand() % 4);
+    add_number(ANY_NUMBER('Q', 'N', 'W', 'V', 'P'), 3);
+    add_run(0, ANY_NUMBER(0, 4, 16, 16, 1023) + rand() % 4);
     if (!one_in(4)) add_query();
     memcpy(sample.bytes + 1, &(uint16_t){htons(sample.length - 3)}, 2);
 }

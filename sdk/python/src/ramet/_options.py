@@ -22,6 +22,8 @@ class CloneOptions(TypedDict, total=False):
     ports: Sequence[int | str]
     egress: Literal["allow", "public", "deny"]
     allow: Sequence[str]
+    secrets: Sequence[str]
+    """Each as NAME or NAME=VARIABLE."""
     ttl_seconds: int
     wait: bool
     """Whether to return only once it is healthy, as by default."""

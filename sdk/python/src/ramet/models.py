@@ -55,6 +55,10 @@ class NewVm(BaseModel):
     """
     As for "ramet run --allow"
     """
+    secrets: list[str] | None = None
+    """
+    As for "ramet run --secret". Only for the owner
+    """
     ttl_seconds: int | None = None
     """
     After this it is removed
@@ -270,6 +274,35 @@ class Pool(BaseModel):
     error: str | None
 
 
+class Policy(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    egress: str
+    allow: list[str] | None = None
+    """
+    As for "ramet update --allow"
+    """
+
+
+class NewSecret(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    value: str
+    hosts: list[str] | None = None
+    """
+    The servers that may be sent it. A secret that exists keeps its own if there are none
+    """
+
+
+class Secret(BaseModel):
+    name: str
+    hosts: list[str]
+    created: AwareDatetime
+    updated: AwareDatetime
+
+
 class Project(BaseModel):
     """
     Compose files on the daemon's host
@@ -367,6 +400,14 @@ class PoolPage(BaseModel):
     """
 
 
+class SecretPage(BaseModel):
+    items: list[Secret]
+    next: str | None
+    """
+    Null on the last page
+    """
+
+
 class GroupSnapshotPage(BaseModel):
     items: list[GroupSnapshot]
     next: str | None
@@ -424,6 +465,10 @@ class Vm(BaseModel):
     ports: list[Port]
     egress: str
     allow: list[str]
+    secrets: list[str]
+    """
+    Each as NAME=VARIABLE
+    """
     usage: Usage | None
     """
     Null unless it was asked for

@@ -104,6 +104,15 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Vm"}
         default: {$ref: "#/components/responses/Error"}
+  /vms/{vm}/egress:
+    parameters: [{$ref: "#/components/parameters/vm"}]
+    put:
+      operationId: setEgress
+      summary: Replace its egress policy and all its rules. Taking anything away ends its outgoing connections
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Vm"}
+        default: {$ref: "#/components/responses/Error"}
   /vms/{vm}/forks:
     parameters: [{$ref: "#/components/parameters/vm"}]
     post:
@@ -274,6 +283,29 @@ paths:
       responses:
         "204": {description: It is gone}
         default: {$ref: "#/components/responses/Error"}
+  /secrets:
+    get:
+      operationId: listSecrets
+      summary: List the secrets, without their values. Secrets are only for the owner
+      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/SecretPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /secrets/{secret}:
+    parameters: [{name: secret, in: path, required: true, schema: {type: string}}]
+    put:
+      operationId: setSecret
+      summary: Store a secret, or change it for the VMs that run
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSecret"}}}}
+      responses:
+        "200": {description: It is stored, content: {application/json: {schema: {$ref: "#/components/schemas/Secret"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeSecret
+      summary: Delete a secret. Requests that need it are refused from now on
+      responses:
+        "204": {description: It is gone}
+        default: {$ref: "#/components/responses/Error"}
   /groups:
     get:
       operationId: listGroups
@@ -434,6 +466,7 @@ components:
         ports: {type: array, items: {type: string}, description: 'As for "ramet run -p", such as "5432" or "8080:80"'}
         egress: {type: string, enum: [allow, public, deny], description: "By default the snapshot's, or the widest that the caller may have"}
         allow: {type: array, items: {type: string}, description: 'As for "ramet run --allow"'}
+        secrets: {type: array, maxItems: 64, items: {type: string}, description: 'As for "ramet run --secret". Only for the owner'}
         ttl_seconds: {type: integer, minimum: 1, maximum: 315360000, description: After this it is removed}
         owner_pid: {type: integer, minimum: 1, maximum: 4194304, description: It is removed once this process of the host has ended. Only for the owner}
         wait: {type: boolean, default: false, description: "Whether to answer only once it is healthy; one that is not within five minutes is removed"}
@@ -467,7 +500,7 @@ components:
         snapshot: {$ref: "#/components/schemas/Name", description: By default the one that it was cloned from}
     Vm:
       type: object
-      required: [name, id, status, health, exit_code, error, image, command, snapshot, snapshot_id, hypervisor, accelerator, cpus, memory_mib, created, expires, labels, ports, egress, allow, usage]
+      required: [name, id, status, health, exit_code, error, image, command, snapshot, snapshot_id, hypervisor, accelerator, cpus, memory_mib, created, expires, labels, ports, egress, allow, secrets, usage]
       properties:
         name: {type: string}
         id: {type: string}
@@ -489,6 +522,7 @@ components:
         ports: {type: array, items: {$ref: "#/components/schemas/Port"}}
         egress: {type: string, enum: [allow, public, deny]}
         allow: {type: array, items: {type: string}}
+        secrets: {type: array, items: {type: string}, description: Each as NAME=VARIABLE}
         usage: {description: Null unless it was asked for, anyOf: [{$ref: "#/components/schemas/Usage"}, {type: "null"}]}
     Port:
       type: object
@@ -619,6 +653,28 @@ components:
         hits: {type: integer, format: int64}
         misses: {type: integer, format: int64}
         error: {type: [string, "null"]}
+    Policy:
+      type: object
+      additionalProperties: false
+      required: [egress]
+      properties:
+        egress: {type: string, enum: [allow, public, deny]}
+        allow: {type: array, items: {type: string}, description: 'As for "ramet update --allow"'}
+    NewSecret:
+      type: object
+      additionalProperties: false
+      required: [value]
+      properties:
+        value: {type: string, minLength: 4, maxLength: 8192}
+        hosts: {type: array, items: {type: string}, description: "The servers that may be sent it. A secret that exists keeps its own if there are none"}
+    Secret:
+      type: object
+      required: [name, hosts, created, updated]
+      properties:
+        name: {type: string}
+        hosts: {type: array, items: {type: string}}
+        created: {type: string, format: date-time}
+        updated: {type: string, format: date-time}
     Project:
       type: object
       description: Compose files on the daemon's host
@@ -700,6 +756,12 @@ components:
       required: [items, next]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+        next: {type: [string, "null"], description: Null on the last page}
+    SecretPage:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Secret"}}
         next: {type: [string, "null"], description: Null on the last page}
     GroupPage:
       type: object

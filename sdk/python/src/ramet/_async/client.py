@@ -2,7 +2,7 @@
 
 import ssl
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from datetime import datetime, timezone
 
 from typing_extensions import Self, Unpack
@@ -66,6 +66,16 @@ class AsyncRamet:
 
     def pools(self) -> AsyncIterator[models.Pool]:
         return self._connection.pages(models.Pool, "/pools")
+
+    def secrets(self) -> AsyncIterator[models.Secret]:
+        return self._connection.pages(models.Secret, "/secrets")
+
+    async def set_secret(self, name: str, value: str, hosts: Sequence[str] = ()) -> models.Secret:
+        """Stores a value that sandboxes can send to these hosts but never see. One that exists is changed, for those that run too."""
+        return await self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=list(hosts)))
+
+    async def remove_secret(self, name: str) -> None:
+        await self._connection.remove("/secrets/" + segment(name))
 
     def images(self) -> AsyncIterator[models.Image]:
         return self._connection.pages(models.Image, "/images")

@@ -99,6 +99,10 @@ class AsyncSandbox:
         await self._update("GET")
         return self.info
 
+    async def set_egress(self, egress: str, allow: Sequence[str] = ()) -> None:
+        """Replaces its policy, which is allow, public or deny, and all its rules."""
+        await self._update("PUT", "/egress", request(models.Policy, egress=egress, allow=list(allow)))
+
     async def set_ttl(self, seconds: int) -> None:
         """Has it removed that long from now."""
         await self._update("PATCH", body=request(models.VmChange, ttl_seconds=seconds))
@@ -124,7 +128,7 @@ class AsyncSandbox:
         # By its id, since another VM may have taken over the name.
         return "/vms/" + self.info.id
 
-    async def _update(self, method: str, action: str = "", body: models.Reset | models.VmChange | None = None) -> None:
+    async def _update(self, method: str, action: str = "", body: models.Reset | models.VmChange | models.Policy | None = None) -> None:
         self.info = await self._connection.call(models.Vm, method, self._path + action, body)
 
 

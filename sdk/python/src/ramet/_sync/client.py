@@ -3,7 +3,7 @@
 
 import ssl
 import uuid
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 
 from typing_extensions import Self, Unpack
@@ -67,6 +67,16 @@ class Ramet:
 
     def pools(self) -> Iterator[models.Pool]:
         return self._connection.pages(models.Pool, "/pools")
+
+    def secrets(self) -> Iterator[models.Secret]:
+        return self._connection.pages(models.Secret, "/secrets")
+
+    def set_secret(self, name: str, value: str, hosts: Sequence[str] = ()) -> models.Secret:
+        """Stores a value that sandboxes can send to these hosts but never see. One that exists is changed, for those that run too."""
+        return self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=list(hosts)))
+
+    def remove_secret(self, name: str) -> None:
+        self._connection.remove("/secrets/" + segment(name))
 
     def images(self) -> Iterator[models.Image]:
         return self._connection.pages(models.Image, "/images")

@@ -100,6 +100,10 @@ class Sandbox:
         self._update("GET")
         return self.info
 
+    def set_egress(self, egress: str, allow: Sequence[str] = ()) -> None:
+        """Replaces its policy, which is allow, public or deny, and all its rules."""
+        self._update("PUT", "/egress", request(models.Policy, egress=egress, allow=list(allow)))
+
     def set_ttl(self, seconds: int) -> None:
         """Has it removed that long from now."""
         self._update("PATCH", body=request(models.VmChange, ttl_seconds=seconds))
@@ -125,7 +129,7 @@ class Sandbox:
         # By its id, since another VM may have taken over the name.
         return "/vms/" + self.info.id
 
-    def _update(self, method: str, action: str = "", body: models.Reset | models.VmChange | None = None) -> None:
+    def _update(self, method: str, action: str = "", body: models.Reset | models.VmChange | models.Policy | None = None) -> None:
         self.info = self._connection.call(models.Vm, method, self._path + action, body)
 
 

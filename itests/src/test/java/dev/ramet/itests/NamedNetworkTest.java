@@ -142,7 +142,7 @@ class NamedNetworkTest {
     @Test
     void namesCloseWithoutTheDaemonAndAllTrafficWithoutTheGate() {
         assertEquals("192.0.2.2 192.0.2.2\nclosed 192.0.2.2\n192.0.2.2 192.0.2.2\nclosed closed", WORLD.text("""
-                serve a -p 80 --allow only4.test --allow 203.0.113.20
+                serve a -p 80 --allow only4.test:80 --allow 203.0.113.20
                 ramet exec a sh -ec 'mkdir -p /w/cgi-bin; cd /w/cgi-bin; httpd -h /w
                   printf "#!/bin/sh\\necho; echo \\$(net-probe tcp 203.0.113.10 80) \\$(net-probe tcp 203.0.113.20 80)" > ask; chmod +x ask'
                 at=$(ramet port a 80); ask() { curl -s $at/cgi-bin/ask; }
@@ -157,7 +157,7 @@ class NamedNetworkTest {
     @Test
     void anImportedSnapshotKeepsItsPolicyButOpensNothingOfTheHost() {
         assertEquals("closed\nclosed\n192.0.2.2", WORLD.text("""
-                serve a --forward-localhost 8001 --allow only4.test; ramet snapshot create a --tag s > /dev/null
+                serve a --forward-localhost 8001 --allow only4.test:80; ramet snapshot create a --tag s > /dev/null
                 ramet snapshot export s s.file > /dev/null; ramet snapshot import s.file --tag t > /dev/null; ramet clone t --name b > /dev/null
                 try b tcp 10.0.2.2 8001; try b tcp 203.0.113.20 80; try b tcp only4.test 80
                 """));

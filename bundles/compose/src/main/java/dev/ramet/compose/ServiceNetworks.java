@@ -1,8 +1,11 @@
 package dev.ramet.compose;
 
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Resolver;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.support.syntax.NetworkDriverOptions;
 import java.util.ArrayList;
@@ -41,7 +44,8 @@ final class ServiceNetworks {
     NetworkSpec read(Value service, List<String> aliases) {
         Value mode = service.get("network_mode");
         Value places = service.get("networks");
-        NetworkSpec plain = NetworkSpec.PLAIN.withResolver(service.check(() -> resolver(service)));
+        NetworkSpec plain = withEgress(
+                NetworkSpec.PLAIN.withResolver(service.check(() -> resolver(service))), service.get("x-ramet"));
         if (!mode.textOr("bridge").matches("bridge|default|none")) {
             mode.unsupported("a VM has a kernel, and so a network, of its own; publish its ports");
         }
@@ -63,6 +67,19 @@ final class ServiceNetworks {
         return places.check(() -> plain.withJoins(joins)
                 .withOwnCard(false)
                 .withAliases(names.stream().distinct().toList()));
+    }
+
+    private static NetworkSpec withEgress(NetworkSpec plain, Value extension) {
+        Value policy = extension.get("egress");
+        Value allow = extension.get("allow");
+        Value secrets = extension.get("secrets");
+        List<Destination> allowed =
+                allow.check(() -> allow.texts().stream().map(Destination::parse).toList());
+        Egress egress = (policy.isPresent() ? policy : allow)
+                .check(() -> Egress.asked(policy.isPresent() ? policy.text() : null, allowed)
+                        .orElse(Egress.OPEN));
+        return secrets.check(() -> plain.withEgress(egress)
+                .withSecrets(secrets.texts().stream().map(SecretUse::parse).toList()));
     }
 
     private static int rank(Value place, String key) {

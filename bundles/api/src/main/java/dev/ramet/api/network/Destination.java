@@ -63,6 +63,11 @@ public record Destination(String target, int port) {
         return target.startsWith("*.") ? name.endsWith(target.substring(1)) : name.equals(target) && range().isEmpty();
     }
 
+    /** The same, on that port. */
+    public boolean covers(String name, int wantedPort) {
+        return covers(name) && (port == 0 || port == wantedPort);
+    }
+
     /** Whether the rule opens what is closed to every other VM. */
     public boolean opensLinkLocal() {
         return range().stream().anyMatch(range -> LINK_LOCAL.stream().anyMatch(closed -> closed.contains(range)));

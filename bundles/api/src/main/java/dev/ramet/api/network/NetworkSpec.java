@@ -1,6 +1,7 @@
 package dev.ramet.api.network;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ramet.api.RametException;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -30,14 +31,31 @@ public record NetworkSpec(
         Egress egress,
         List<StandIn> standIns,
         List<Destination> proxies,
-        Resolver resolver)
+        Resolver resolver,
+        List<SecretUse> secrets)
         implements NetworkSpecBuilder.With {
     public static final int MAX_INTERFACES = 8;
     private static final int MAX_FORWARDS = 64;
     public static final NetworkSpec PLAIN = new NetworkSpec(
-            true, List.of(), List.of(), Ipv6.NONE, List.of(), Egress.OPEN, List.of(), List.of(), Resolver.DEFAULTS);
+            true,
+            List.of(),
+            List.of(),
+            Ipv6.NONE,
+            List.of(),
+            Egress.OPEN,
+            List.of(),
+            List.of(),
+            Resolver.DEFAULTS,
+            List.of());
 
     public NetworkSpec {
+        // Records that are older than the field lack it.
+        secrets = List.copyOf(requireNonNullElse(secrets, List.of()));
+        if (secrets.size() > SecretUse.MAX_COUNT
+                || secrets.stream().map(SecretUse::variable).distinct().count() < secrets.size()) {
+            throw RametException.invalid(
+                    "a VM has at most " + SecretUse.MAX_COUNT + " secrets, each in a variable of its own");
+        }
         proxies = List.copyOf(proxies);
         standIns = List.copyOf(standIns);
         if (standIns.size() > StandIn.MAX_COUNT) {
@@ -99,6 +117,15 @@ public record NetworkSpec(
                 .map(alias -> alias.split("@", 2)[0])
                 .distinct()
                 .toList();
+    }
+
+    public List<Destination> secretHosts() {
+        return secrets.stream().flatMap(use -> use.hosts().stream()).distinct().toList();
+    }
+
+    /** Whether the daemon has a say in its connections, or reports them. */
+    public boolean needsWarden() {
+        return egress.deny() || !secrets.isEmpty();
     }
 
     public int cardCount() {

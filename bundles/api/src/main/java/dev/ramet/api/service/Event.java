@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Something that happened to a VM, or to the network, volume or image that its kind says.
  *
  * @param detail such as the exit status, or what was refused; may be empty
- * @param subject null for a refusal, and in what 0.1.0 has logged
+ * @param subject null for egress, and in what 0.1.0 has logged
  */
 public record Event(
         Instant time,
@@ -35,6 +35,7 @@ public record Event(
         EXIT,
         REMOVE,
         EGRESS_REFUSED,
+        EGRESS_ALLOWED,
         /** The detail is the earlier name. */
         RENAME,
         /** It comes just before the exit. */

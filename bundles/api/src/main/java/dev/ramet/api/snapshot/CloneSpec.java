@@ -3,6 +3,7 @@ package dev.ramet.api.snapshot;
 import dev.ramet.api.Architecture;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmSpec;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param environment entries of the form {@code NAME=VALUE}, which restore hooks and later commands see
  * @param architecture the snapshot's, to emulate one that is from a host of another
  * @param egress null for the snapshot's
+ * @param secrets in place of those that the snapshot has in the same variables
  */
 @RecordBuilder
 public record CloneSpec(
@@ -37,9 +39,11 @@ public record CloneSpec(
         Map<String, String> labels,
         List<String> environment,
         @Nullable Architecture architecture,
-        @Nullable Egress egress)
+        @Nullable Egress egress,
+        List<SecretUse> secrets)
         implements CloneSpecBuilder.With {
     public CloneSpec {
+        secrets = List.copyOf(secrets);
         ports = List.copyOf(ports);
         labels = Map.copyOf(labels);
         environment = List.copyOf(environment);
@@ -63,7 +67,8 @@ public record CloneSpec(
                 Map.of(),
                 List.of(),
                 null,
-                null);
+                null,
+                List.of());
     }
 
     /** The same, with this term's time and owner where it names none. */

@@ -1,6 +1,7 @@
 package dev.ramet.api.vm;
 
 import dev.ramet.api.Progress;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.Resolver;
 import dev.ramet.api.network.VmInterface;
@@ -63,6 +64,9 @@ public interface Vm {
     void update(Quota quota);
 
     void setRestartPolicy(RestartPolicy policy);
+
+    /** Replaces its policy and all its rules, at once if it runs. A change that takes anything away ends its outgoing connections. */
+    void setEgress(Egress egress);
 
     /** Adds to, or replaces some of, its {@link VmSpec#annotations}. */
     void annotate(Map<String, String> annotations);

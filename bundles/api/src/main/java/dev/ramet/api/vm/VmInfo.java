@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotId that snapshot's, whose name may since have gone to another
  * @param network its mode, or its first named network if it has no other interface
  * @param egress {@code allow}, {@code public} or {@code deny}
+ * @param secrets each as {@code NAME=VARIABLE}
  * @param memoryMode null unless its memory came from a snapshot
  * @param started of its latest run
  * @param finished null unless it has exited
@@ -60,6 +61,7 @@ public record VmInfo(
         List<VmAddress> addresses,
         String egress,
         List<String> allow,
+        List<String> secrets,
         List<MountSpec> mounts,
         List<String> gpus) {
     /** Where a VM is in its life. */

@@ -122,7 +122,7 @@ record EventRoute(Services services, ImageCatalog images, NetworkRoutes networks
             case EXIT ->
                 attributes.put("exitCode", "" + Container.exitCode(event).orElse(Container.LOST_STATUS));
             case RENAME -> attributes.put("oldName", "/" + event.detail());
-            case EGRESS_REFUSED -> attributes.put("destination", event.detail());
+            case EGRESS_REFUSED, EGRESS_ALLOWED -> attributes.put("destination", event.detail());
             default -> {}
         }
         String action = event.kind() == Event.Kind.REQUEST

@@ -2,6 +2,7 @@ package dev.ramet.support.service;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Term;
@@ -50,6 +51,8 @@ public interface Tenant {
 
     /** A null snapshot stands for the one that it was cloned from. */
     Vm reset(Vm vm, @Nullable String snapshot);
+
+    void setEgress(Vm vm, Egress egress);
 
     /** Refuses if it has used up its disk. To be called before whatever writes to one of its VMs, or lets one run again. */
     void requireDisk();

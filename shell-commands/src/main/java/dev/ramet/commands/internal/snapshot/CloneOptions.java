@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.snapshot;
 
 import dev.ramet.api.Progress;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
@@ -68,6 +69,12 @@ final class CloneOptions {
             description = "The snapshot's, to emulate a disk from a host of another architecture.")
     private String platform = "";
 
+    @Option(
+            names = "--secret",
+            paramLabel = "NAME[=VARIABLE]",
+            description = "Another secret for a variable in which the snapshot has one.")
+    private List<String> secrets = new ArrayList<>();
+
     @Mixin
     private EgressOptions egress = new EgressOptions();
 
@@ -92,7 +99,8 @@ final class CloneOptions {
                 Values.pairs(labels),
                 variables.entries(),
                 Platforms.parse(platform),
-                egress.toEgress().orElse(null));
+                egress.toEgress().orElse(null),
+                secrets.stream().map(SecretUse::parse).toList());
     }
 
     Listing<VmInfo> show(List<Vm> clones, CloneSpec spec, Progress progress) {

@@ -1,12 +1,11 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.build.Builder;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Devices;
+import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Simulations;
-import dev.ramet.support.Changes;
-import dev.ramet.support.Timeouts;
+import dev.ramet.support.LazyReferences;
 import dev.ramet.support.service.Benchmark;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
@@ -29,6 +28,13 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 @Component(
         service = LateServices.class,
         reference = {
+            @Reference(
+                    name = "Secrets",
+                    service = Secrets.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
             @Reference(
                     name = "Devices",
                     service = Devices.class,
@@ -101,46 +107,22 @@ import org.osgi.service.component.annotations.ReferencePolicy;
                     policy = ReferencePolicy.DYNAMIC)
         })
 public final class LateServices {
-    private final ComponentContext context;
-    private final Changes changes = new Changes(this);
-    private long changeCount;
+    private final LazyReferences references;
 
     @Activate
     public LateServices(ComponentContext context) {
-        this.context = context;
+        references = new LazyReferences(context::locateService);
     }
 
-    synchronized void changed(ServiceReference<?> service) {
-        changeCount++;
-        changes.announce();
+    void changed(ServiceReference<?> service) {
+        references.changed();
     }
 
     <T> Optional<T> find(Class<T> type) {
-        return Optional.ofNullable(context.<Object>locateService(type.getSimpleName()))
-                .map(type::cast);
+        return references.find(type);
     }
 
-    /** A daemon that has just started may not have reached that bundle yet. */
     <T> T await(Class<T> type, String bundle) {
-        while (true) {
-            long seen = changeCount();
-            // Outside the lock, since this activates the service.
-            Optional<T> found = find(type);
-            if (found.isPresent()) {
-                return found.get();
-            }
-            if (!awaitChangeAfter(seen)) {
-                throw RametException.unavailable("the bundle dev.ramet." + bundle
-                        + ", or one that it needs, is not running; \"ramet shell lb\" lists them");
-            }
-        }
-    }
-
-    private synchronized long changeCount() {
-        return changeCount;
-    }
-
-    private synchronized boolean awaitChangeAfter(long seen) {
-        return changes.await(() -> changeCount != seen, Timeouts.seconds(5));
+        return references.await(type, bundle);
     }
 }

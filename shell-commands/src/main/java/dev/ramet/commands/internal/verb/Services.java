@@ -9,6 +9,7 @@ import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Host;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.service.Volumes;
@@ -78,6 +79,10 @@ public record Services(
 
     public Devices devices() {
         return late.await(Devices.class, "core");
+    }
+
+    public Secrets secrets() {
+        return late.await(Secrets.class, "core");
     }
 
     public Groups groups() {

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.service.Networks;
 import dev.ramet.api.service.ProxyLogin;
@@ -78,6 +79,12 @@ final class NetworkOptions {
     private EgressOptions egress = new EgressOptions();
 
     @Option(
+            names = "--secret",
+            paramLabel = "NAME[=VARIABLE]",
+            description = "Give it a placeholder, for which the host sends the secret's value to the secret's hosts.")
+    private List<String> secrets = new ArrayList<>();
+
+    @Option(
             names = "--http-proxy",
             arity = "0..1",
             fallbackValue = "true",
@@ -124,6 +131,7 @@ final class NetworkOptions {
                         .ipv6(new NetworkSpec.Ipv6(ipv6Prefix, ipv6Address))
                         .forwardLocalhost(forwards)
                         .egress(egress.toEgress().orElse(Egress.OPEN))
+                        .secrets(secrets.stream().map(SecretUse::parse).toList())
                         .build());
     }
 

@@ -1,10 +1,12 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.vm.Quota;
 import dev.ramet.api.vm.RestartPolicy;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.commands.internal.verb.EgressOptions;
 import dev.ramet.commands.internal.verb.Invocation;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Change a container's limits, within its machine's size, or its restart policy.",
-        footer = "  ramet update --memory 256m --restart always db")
+        description =
+                "Change a container's limits, within its machine's size, its restart policy or its egress policy.",
+        footer = {"  ramet update --memory 256m --restart always db", "  ramet update --allow pypi.org job"})
 public final class Update extends EachVm {
     @Mixin
     private QuotaOptions quota = new QuotaOptions();
@@ -25,6 +28,9 @@ public final class Update extends EachVm {
             description = "no, always, unless-stopped or on-failure[:COUNT].")
     private @Nullable String restart;
 
+    @Mixin
+    private EgressOptions egress = new EgressOptions();
+
     @Override
     boolean appliesTo(VmInfo.Status status) {
         return true;
@@ -33,11 +39,13 @@ public final class Update extends EachVm {
     @Override
     void act(Vm vm, Invocation invocation) {
         Optional<RestartPolicy> policy = Optional.ofNullable(restart).map(RestartPolicy::parse);
+        Optional<Egress> rules = egress.toEgress();
         if (!quota.toQuota().equals(Quota.NONE)) {
             vm.update(quota.toQuota());
-        } else if (policy.isEmpty()) {
-            throw RametException.invalid("give a limit or --restart");
+        } else if (policy.isEmpty() && rules.isEmpty()) {
+            throw RametException.invalid("give a limit, --restart, --egress or --allow");
         }
+        rules.ifPresent(vm::setEgress);
         policy.ifPresent(vm::setRestartPolicy);
     }
 }

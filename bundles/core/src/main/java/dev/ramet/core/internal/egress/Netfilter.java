@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Subnet;
+import dev.ramet.core.internal.network.PolicyRules;
 import dev.ramet.core.internal.network.RouterRules;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Collection;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ final class Netfilter {
     private static final int INET = 1;
     private static final int NESTED = 0x8000;
     private static final int PAYLOAD = 9;
+    private static final int PREFIX = 10;
     private static final int COPIED_BYTES = 64;
     private static final int ALREADY_BOUND = -16;
 
@@ -39,12 +41,12 @@ final class Netfilter {
     /** An address that an allowed name has resolved to. Port zero is every port. */
     record Opening(Subnet address, int port) {}
 
-    /** Asks for the start of each refused packet, at once. */
-    static byte[] watchRefusals() {
+    /** Asks for the start of each packet that the rules log, at once. */
+    static byte[] watchLog() {
         return message(
                 LOG_SETTINGS,
                 0,
-                RouterRules.LOG_GROUP,
+                PolicyRules.LOG_GROUP,
                 attribute(1, new byte[] {1}),
                 attribute(
                         2,
@@ -66,19 +68,19 @@ final class Netfilter {
                             .array();
             return aboutSet(
                     NEW_ELEMENT,
-                    RouterRules.setOf(opening.address().hasIpv6(), opening.port() != 0),
+                    PolicyRules.setOf(opening.address().hasIpv6(), opening.port() != 0),
                     attribute(NESTED | 3, attribute(NESTED | 1, attribute(NESTED | 1, attribute(1, key)))));
         }));
     }
 
     static byte[] closeAll() {
         return batch(Stream.of(false, true)
-                .flatMap(ipv6 -> Stream.of(RouterRules.setOf(ipv6, false), RouterRules.setOf(ipv6, true)))
+                .flatMap(ipv6 -> Stream.of(PolicyRules.setOf(ipv6, false), PolicyRules.setOf(ipv6, true)))
                 .map(set -> aboutSet(DELETE_ELEMENTS, set, new byte[0])));
     }
 
-    /** Passes on each refused packet in what the kernel sent, and each error number. */
-    static void read(ByteBuffer messages, Consumer<ByteBuffer> refused, IntConsumer failed) {
+    /** Passes on each logged packet in what the kernel sent, with whether it was allowed, and each error number. */
+    static void read(ByteBuffer messages, BiConsumer<ByteBuffer, Boolean> logged, IntConsumer failed) {
         ByteBuffer in = messages.slice().order(ByteOrder.nativeOrder());
         for (int at = 0; at + HEADER_BYTES + FAMILY_HEADER_BYTES <= in.limit(); ) {
             int end = at + Math.clamp(in.getInt(at), HEADER_BYTES, in.limit() - at);
@@ -86,10 +88,14 @@ final class Netfilter {
             if (type == ERROR && in.getInt(at + HEADER_BYTES) != ALREADY_BOUND) {
                 failed.accept(-in.getInt(at + HEADER_BYTES));
             }
+            boolean isAllowed = false;
             for (int field = at + HEADER_BYTES + FAMILY_HEADER_BYTES; type == LOGGED_PACKET && field + 4 <= end; ) {
                 int length = Math.clamp(in.getShort(field), 4, end - field);
-                if (in.getShort(field + 2) == PAYLOAD) {
-                    refused.accept(in.slice(field + 4, length - 4));
+                ByteBuffer value = in.slice(field + 4, length - 4);
+                if (in.getShort(field + 2) == PREFIX) {
+                    isAllowed = US_ASCII.decode(value).toString().startsWith(PolicyRules.ALLOWED_PREFIX);
+                } else if (in.getShort(field + 2) == PAYLOAD) {
+                    logged.accept(value, isAllowed);
                 }
                 field += aligned(length);
             }

@@ -1,4 +1,4 @@
-/** Decides on host names for VMs under an egress policy, and reports what is refused. */
+/** Decides on names and connections for VMs that have an egress policy or secrets, and keeps the secrets. */
 @NullMarked
 package dev.ramet.core.internal.egress;
 

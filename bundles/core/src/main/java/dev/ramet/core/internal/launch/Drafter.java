@@ -74,7 +74,8 @@ public final class Drafter {
         Disk populate(Path folder) throws IOException;
     }
 
-    public Draft draft(VmSpec spec, Caller caller) {
+    public Draft draft(VmSpec given, Caller caller) {
+        VmSpec spec = networks.withSecretsResolved(given);
         VmSpec.Backends asked = spec.machine().backends();
         // Everything that can be refused quickly comes before the image, which may take minutes.
         VmSpec.Machine resources = sized(spec, Accelerator.KVM);

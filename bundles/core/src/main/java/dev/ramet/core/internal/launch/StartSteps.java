@@ -213,7 +213,7 @@ public final class StartSteps {
     /** Reconnects to a VM that an earlier daemon started. */
     public Run adopt(VmCell cell, Keeper keeper, OutputLog log) {
         Offsets logged = log.open();
-        networks.guard(cell, keeper);
+        networks.adopt(cell, keeper);
         Agent agent = connect(cell, keeper);
         mounts.shares().adopt(cell.folder(), cell.record().resolved(), agent);
         return Run.resumed(keeper, agent, agent.attach(GuestChannel.MAIN, logged));

@@ -4,19 +4,22 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.UserNetworking;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.InVmm;
 import dev.ramet.api.network.NetworkMode;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.sandbox.Sandboxing;
-import dev.ramet.api.service.Event;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.egress.SecretStore;
 import dev.ramet.core.internal.egress.Wardens;
 import dev.ramet.core.internal.events.EventLog;
 import dev.ramet.core.internal.host.Adjustments;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.model.Boot;
 import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.model.ResolvedSpec;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.Wiring;
@@ -25,6 +28,9 @@ import dev.ramet.core.internal.network.NetworkPlanner;
 import dev.ramet.core.internal.network.NetworkStore;
 import dev.ramet.core.internal.network.RunningRouter;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,7 +41,11 @@ import org.osgi.service.component.annotations.Reference;
 /** What the start of a VM, and its adoption, do about its network. */
 @Component(service = VmNetworks.class)
 public final class VmNetworks {
+    /** It exists while the router may have another policy than the record. */
+    private static final String CHANGING_FILE = "policy.changing";
+
     private final NetworkPlanner planner;
+    private final SecretStore secrets;
     private final HostPorts hostPorts;
     private final Wardens wardens;
     private final EventLog events;
@@ -45,7 +55,9 @@ public final class VmNetworks {
             @Reference NetworkPlanner planner,
             @Reference HostPorts hostPorts,
             @Reference Wardens wardens,
+            @Reference SecretStore secrets,
             @Reference EventLog events) {
+        this.secrets = secrets;
         this.planner = planner;
         this.hostPorts = hostPorts;
         this.wardens = wardens;
@@ -131,14 +143,58 @@ public final class VmNetworks {
     }
 
     void guard(VmCell cell, Keeper keeper) {
-        wardens.watch(
+        wardens.watch(ward(cell, keeper));
+    }
+
+    /** The same for a VM of an earlier daemon, which may have died in the middle of a change. */
+    void adopt(VmCell cell, Keeper keeper) {
+        if (Files.exists(cell.folder().resolve(CHANGING_FILE))) {
+            followPolicy(cell, keeper, true);
+        } else {
+            guard(cell, keeper);
+        }
+    }
+
+    /** Gives a running VM another policy, which {@code store} writes to its record. */
+    public void changePolicy(VmCell cell, Keeper keeper, Egress wanted, Runnable store) {
+        routerOf(cell, keeper).requireChangeablePolicy();
+        boolean narrows = !cell.record().resolved().network().egress().isWithin(wanted);
+        try {
+            Files.write(cell.folder().resolve(CHANGING_FILE), new byte[0]);
+        } catch (IOException e) {
+            throw RametException.cannot("change the VM's policy", e);
+        }
+        store.run();
+        followPolicy(cell, keeper, narrows);
+    }
+
+    public VmSpec withSecretsResolved(VmSpec spec) {
+        return secrets.resolve(spec);
+    }
+
+    public ResolvedSpec withSecrets(ResolvedSpec snapshot, List<SecretUse> asked) {
+        NetworkSpec had = snapshot.network();
+        return snapshot.change(spec -> spec.withNetwork(had.withSecrets(secrets.rebind(had.secrets(), asked))));
+    }
+
+    private void followPolicy(VmCell cell, Keeper keeper, boolean endsConnections) {
+        Uninterruptible.run(() -> {
+            routerOf(cell, keeper).followPolicy();
+            wardens.followPolicy(ward(cell, keeper), endsConnections);
+        });
+        try {
+            Files.delete(cell.folder().resolve(CHANGING_FILE));
+        } catch (IOException e) {
+            throw RametException.cannot("finish the change of the VM's policy", e);
+        }
+    }
+
+    private Wardens.Ward ward(VmCell cell, Keeper keeper) {
+        return new Wardens.Ward(
                 cell.folder(),
-                cell.record().resolved().network().egress(),
-                refused -> events.add(
-                        Event.Kind.EGRESS_REFUSED,
-                        cell.record().name(),
-                        cell.record().id(),
-                        refused),
+                () -> cell.record().resolved().network(),
+                (kind, detail) ->
+                        events.add(kind, cell.record().name(), cell.record().id(), detail),
                 keeper::isGone);
     }
 }

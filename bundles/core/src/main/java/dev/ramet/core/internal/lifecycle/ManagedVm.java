@@ -5,6 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.Trace;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.VmInterface;
 import dev.ramet.api.storage.Disk;
@@ -258,6 +259,11 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public void update(Quota quota) {
         new Reconfiguration(cell, lifecycle, networks).update(quota);
+    }
+
+    @Override
+    public void setEgress(Egress egress) {
+        new Reconfiguration(cell, lifecycle, networks).setEgress(egress);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.service.Event;
 import dev.ramet.api.vm.Quota;
@@ -48,6 +49,20 @@ record Reconfiguration(VmCell cell, Lifecycle lifecycle, VmNetworks networks) {
             store(spec().withLifecycle(spec().lifecycle().withRestart(policy)));
             cell.announce(Event.Kind.UPDATE, "");
             return policy;
+        });
+    }
+
+    void setEgress(Egress egress) {
+        change(Event.Kind.UPDATE, "", run -> {
+            ResolvedSpec changed = cell.record().resolved().withEgress(egress);
+            String mode = changed.backends().network();
+            networks.check(mode, changed.network(), List.of(), Progress.SILENT);
+            lifecycle.dropSpare();
+            if (run.isPresent()) {
+                networks.changePolicy(cell, run.get().keeper(), egress, () -> store(changed.spec()));
+            } else {
+                store(changed.spec());
+            }
         });
     }
 

@@ -1,10 +1,12 @@
 package dev.ramet.core.internal.model;
 
+import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.VmInterface;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.HealthLog;
@@ -225,6 +227,7 @@ public record VmRecord(
                         : List.of(),
                 network.egress().policy(),
                 network.egress().allowed().stream().map(Destination::toString).toList(),
+                network.secrets().stream().map(SecretUse::toString).toList(),
                 namedMounts(),
                 state.hasVmm() ? plugged.addresses() : List.of());
     }

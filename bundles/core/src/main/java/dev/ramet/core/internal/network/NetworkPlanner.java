@@ -189,6 +189,9 @@ public final class NetworkPlanner {
         if (spec.resolver().reachesHost() && mode instanceof InVmm) {
             return Optional.of("host-gateway");
         }
+        if (!spec.secrets().isEmpty()) {
+            return Optional.of("a secret");
+        }
         if (!spec.standIns().isEmpty()) {
             return Optional.of("a stand-in");
         }
@@ -263,9 +266,9 @@ public final class NetworkPlanner {
             earlier.add(network.subnet());
             leadsOut |= !network.internal();
         }
-        if (!leadsOut && !spec.egress().allowed().isEmpty()) {
-            throw RametException.invalid(
-                    "--allow needs a way out, but all the VM's networks are internal; add --network rootless");
+        if (!leadsOut && !(spec.egress().allowed().isEmpty() && spec.secrets().isEmpty())) {
+            throw RametException.invalid((spec.secrets().isEmpty() ? "--allow" : "--secret")
+                    + " needs a way out, but all the VM's networks are internal; add --network rootless");
         }
     }
 }

@@ -128,8 +128,7 @@ public record Router(
 
     private Optional<TcpRelay> relay() {
         return Optional.ofNullable(uplink)
-                .filter(_ -> relaysTcp || !proxies.isEmpty())
-                .map(_ -> TcpRelay.of(site, ipv6() == null ? null : OWN_IPV6, relaysTcp ? List.of() : proxies));
+                .map(_ -> TcpRelay.of(site, ipv6() == null ? null : OWN_IPV6, relaysTcp, proxies));
     }
 
     private Map<String, String> sysctls() {
@@ -153,13 +152,13 @@ public record Router(
         NetworkSpec spec = site.spec();
         List<String> words = new ArrayList<>(List.of(
                 "services",
-                spec.egress().restrictsNames()
-                        ? "guarded"
-                        : !spec.resolver().servers().isEmpty() && !spec.joins().isEmpty()
-                                ? "members"
-                                : uplink == null ? "sealed" : "open"));
-        if (spec.egress().deny()) {
-            words.addAll(List.of("warden", WARDEN_SOCKET));
+                !spec.resolver().servers().isEmpty() && !spec.joins().isEmpty()
+                        ? "members"
+                        : uplink == null ? "sealed" : "open",
+                "warden",
+                WARDEN_SOCKET));
+        if (spec.egress().restrictsNames()) {
+            words.addAll(List.of("guard", "names"));
         }
         spec.resolver().links().forEach((alias, member) -> words.addAll(linkWords(alias, member)));
         if (spec.resolver().reachesHost()) {

@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.network;
 
 import dev.ramet.api.hypervisor.Cards;
-import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.StandIn;
 import dev.ramet.api.network.Subnet;
@@ -22,28 +21,14 @@ public record RouterRules(
         @Nullable Uplink uplink,
         @Nullable Subnet ipv6) {
     public static final String TABLE = "ramet";
-    public static final int LOG_GROUP = 1;
 
     /** Where the gate takes connections to any port of the host. Nothing else uses it, since it is reserved. */
     static final int HOST_RELAY_PORT = 1023;
 
-    /** Addresses that lead to the host itself, which pasta and the gate would connect to as they stand. */
-    private static final List<Subnet> HOST_ITSELF = ranges("0.0.0.0/8", "127.0.0.0/8", "::/96", "::ffff:0:0/96");
-
-    /** The set to which the daemon adds what an allowed name has resolved to. */
-    public static String setOf(boolean ipv6, boolean withPort) {
-        return "named" + (ipv6 ? 6 : 4) + (withPort ? "_ports" : "");
-    }
-
     String text() {
-        return """
+        return new PolicyRules(spec).text()
+                + """
                 table inet %s {
-                %s
-                  chain refuse {
-                    %s
-                    meta l4proto tcp reject with tcp reset
-                    reject with icmpx type admin-prohibited
-                  }
                   chain arriving {
                     type filter hook prerouting priority -300
                     %s
@@ -63,7 +48,9 @@ public record RouterRules(
                   }
                   chain forward {
                     type filter hook forward priority 0; policy drop
-                    ct state established,related accept
+                    ct state related accept
+                    ct state established ct direction reply accept
+                    ct state established iifname != "guest*" accept
                     ct state invalid drop
                     %s
                     iifname "guest*" goto refuse
@@ -71,13 +58,11 @@ public record RouterRules(
                 %s
                 }
                 """.formatted(
-                        TABLE,
-                        spec.egress().deny() ? sets() : "",
-                        spec.egress().deny() ? "limit rate 20/second burst 50 packets log group " + LOG_GROUP : "",
-                        lines(trueSources()),
-                        lines(services()),
-                        uplink == null ? "" : lines(forwarding(uplink)),
-                        hostGateway() + (uplink == null ? "" : outward() + translation(uplink)));
+                                TABLE,
+                                lines(trueSources()),
+                                lines(services()),
+                                uplink == null ? "" : lines(forwarding(uplink)),
+                                hostGateway() + (uplink == null ? "" : translation(uplink)));
     }
 
     /** The router answers pings and queries, and would send the guest's bytes to any source that it made up. */
@@ -138,34 +123,6 @@ public record RouterRules(
                 .flatMap(Function.identity());
     }
 
-    private String outward() {
-        List<Destination> allowed = spec.egress().allowed();
-        Stream<String> byName = Stream.of(false, true)
-                .flatMap(six -> Stream.of(
-                        "%s daddr @%s accept".formatted(six ? "ip6" : "ip", setOf(six, false)),
-                        "meta l4proto { tcp, udp } %s daddr . th dport @%s accept"
-                                .formatted(six ? "ip6" : "ip", setOf(six, true))));
-        Stream<String> ifPublic = spec.egress().allowsPublic()
-                ? Stream.concat(
-                        PublicAddresses.withheld().map(RouterRules::refuse),
-                        PublicAddresses.ROUTED.stream().flatMap(range -> accept(new Destination(range.toString(), 0))))
-                : Stream.empty();
-        Stream<String> rest = spec.egress().deny()
-                ? Stream.of(allowed.stream().flatMap(RouterRules::accept), byName, ifPublic, Stream.of("goto refuse"))
-                        .flatMap(Function.identity())
-                : Stream.of("accept");
-        return chain(
-                "outward",
-                Stream.of(
-                                HOST_ITSELF.stream().map(RouterRules::refuse),
-                                allowed.stream()
-                                        .filter(Destination::opensLinkLocal)
-                                        .flatMap(RouterRules::accept),
-                                Destination.LINK_LOCAL.stream().map(RouterRules::refuse),
-                                rest)
-                        .flatMap(Function.identity()));
-    }
-
     private String translation(Uplink link) {
         // A guest that the host cannot route back to, on an internal interface, sees its gateway as the client.
         Stream<String> leaving = Stream.of(
@@ -186,35 +143,15 @@ public record RouterRules(
                 + chain("prerouting", Stream.concat(Stream.of("type nat hook prerouting priority -100"), arriving));
     }
 
-    private static String sets() {
-        return lines(Stream.of(false, true)
-                .flatMap(six -> Stream.of(false, true)
-                        .map(withPort -> "set %s { type ipv%d_addr%s; }"
-                                .formatted(setOf(six, withPort), six ? 6 : 4, withPort ? " . inet_service" : ""))));
-    }
-
-    private static Stream<String> accept(Destination rule) {
-        return rule.range().stream()
-                .map(range -> "%s daddr %s %saccept"
-                        .formatted(
-                                family(range),
-                                range,
-                                rule.port() == 0 ? "" : "meta l4proto { tcp, udp } th dport " + rule.port() + " "));
-    }
-
-    private static String refuse(Subnet range) {
-        return family(range) + " daddr " + range + " goto refuse";
-    }
-
     static String family(Subnet range) {
         return range.hasIpv6() ? "ip6" : "ip";
     }
 
-    private static String chain(String name, Stream<String> rules) {
+    static String chain(String name, Stream<String> rules) {
         return "  chain " + name + " {\n    " + lines(rules) + "\n  }\n";
     }
 
-    private static String lines(Stream<String> rules) {
+    static String lines(Stream<String> rules) {
         return rules.collect(Collectors.joining("\n    "));
     }
 

@@ -21,6 +21,7 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.RawText;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +36,7 @@ public record RunningRouter(Home home, NetworkStore store, VmCell cell, Keeper k
     static final String LOOKUPS_FILE = "lookups";
 
     private static final String RULES_FILE = "rewired.nft";
+    private static final String POLICY_FILE = "policy.nft";
 
     public void join(NetworkSpec.Join join, Agent agent) {
         List<VmInterface> before = cell.record().boot().interfaces();
@@ -123,6 +125,31 @@ public record RunningRouter(Home home, NetworkStore store, VmCell cell, Keeper k
             throw RametException.cannot("write the network's rules", e);
         }
         keeper.startHelper(cell.folder(), List.of(Router.NFT.path().toString(), "-f", RULES_FILE));
+    }
+
+    /** Replaces the rules of the egress policy by those of the VM's record. */
+    public void followPolicy() {
+        try {
+            Files.writeString(
+                    cell.folder().resolve(POLICY_FILE),
+                    new PolicyRules(cell.record().resolved().network()).replacement());
+        } catch (IOException e) {
+            throw RametException.cannot("write the network's rules", e);
+        }
+        keeper.startHelper(cell.folder(), List.of(Router.NFT.path().toString(), "-f", POLICY_FILE));
+    }
+
+    public void requireChangeablePolicy() {
+        Path rules = cell.folder().resolve(Router.RULES_FILE);
+        try {
+            if (!Files.exists(rules) || !Files.readString(rules).contains(PolicyRules.SIGNATURE)) {
+                throw RametException.conflict(
+                        "the VM " + cell.record().name()
+                                + " was started with no router, or by an earlier release, so its policy changes only while it is stopped");
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("read the network's rules", e);
+        }
     }
 
     private void add(NetworkSpec.Join join, NamedNetwork network, Agent agent) {

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * The router's part in having the gate carry outgoing TCP; {@code native/gate/outgoing.c} describes the whole.
  *
  * @param ipv4 with the port, where in the router the gate listens
- * @param only where the connections lead that it carries; empty for all
+ * @param carriesAll if not, it carries only the connections that are to be screened, and those to the proxies
  */
-record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, List<ProxyLogins.Endpoint> only) {
+record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, boolean carriesAll, List<ProxyLogins.Endpoint> proxies) {
     private static final int LOG_GROUP = 2;
     private static final int REFUSED_MARK = 1;
 
-    static TcpRelay of(VmSite site, @Nullable Subnet ipv6, List<ProxyLogins.Endpoint> only) {
+    static TcpRelay of(VmSite site, @Nullable Subnet ipv6, boolean carriesAll, List<ProxyLogins.Endpoint> proxies) {
         Set<Integer> taken = Stream.concat(
                         site.spec().forwardLocalhost().stream(),
                         site.spec().standIns().stream().map(StandIn::port))
@@ -31,7 +31,11 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, List<ProxyLogins.E
             port++;
         }
         return new TcpRelay(
-                site.interfaces().get(Wiring.uplinkIndex(site.interfaces())).gateway(), ipv6, port, only);
+                site.interfaces().get(Wiring.uplinkIndex(site.interfaces())).gateway(),
+                ipv6,
+                port,
+                carriesAll,
+                proxies);
     }
 
     List<String> gateWords() {
@@ -74,11 +78,12 @@ record TcpRelay(Subnet ipv4, @Nullable Subnet ipv6, int port, List<ProxyLogins.E
     }
 
     private String choice() {
-        return only.isEmpty()
+        return carriesAll
                 ? "goto hold"
-                : only.stream()
-                        .map(to -> "%s daddr %s tcp dport %d goto hold"
-                                .formatted(RouterRules.family(to.address()), to.address(), to.port()))
-                        .collect(Collectors.joining("; "));
+                : "meta mark != 0 goto hold; "
+                        + proxies.stream()
+                                .map(to -> "%s daddr %s tcp dport %d goto hold"
+                                        .formatted(RouterRules.family(to.address()), to.address(), to.port()))
+                                .collect(Collectors.joining("; "));
     }
 }

@@ -10,6 +10,7 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
@@ -164,10 +165,11 @@ public final class Cloner {
 
     /** One clone, which is restored by its first start. */
     Vm create(Manifest manifest, VmSpec spec) {
-        return create(manifest, spec, manifest.resolved().network().egress(), true);
+        NetworkSpec network = manifest.resolved().network();
+        return create(manifest, spec, network.egress(), network.secrets(), true);
     }
 
-    private Vm create(Manifest manifest, VmSpec spec, Egress egress, boolean inheritsLog) {
+    private Vm create(Manifest manifest, VmSpec spec, Egress egress, List<SecretUse> secrets, boolean inheritsLog) {
         if (!spec.name().isEmpty()) {
             table.requireFree(spec.name());
         }
@@ -184,6 +186,7 @@ public final class Cloner {
                         .withArchitecture(spec.machine().architecture()));
         ResolvedSpec resolved = CloneRequests.apply(spec, manifest)
                 .withEgress(egress)
+                .change(clone -> clone.withNetwork(clone.network().withSecrets(secrets)))
                 .withBackends(batch.resolved().backends())
                 .change(clone -> spec.network().joins().isEmpty()
                         ? clone.withNetwork(withoutGoneNetwork(clone.network()))
@@ -232,6 +235,7 @@ public final class Cloner {
                         .lifecycle(had.lifecycle())
                         .build(),
                 egressAfterReset(manifest, old.record()),
+                secretsAfterReset(manifest, network.secrets()),
                 false);
         try (Undo undo = new Undo()) {
             undo.add(clone::remove);
@@ -251,6 +255,17 @@ public final class Cloner {
         Egress own = vm.resolved().network().egress();
         Egress snapshots = manifest.resolved().network().egress();
         return snapshots.isWithin(own) && !origin(manifest).equals(vm.origin()) ? snapshots : own;
+    }
+
+    /** A VM keeps its own secret in each variable that the snapshot has too. */
+    private static List<SecretUse> secretsAfterReset(Manifest manifest, List<SecretUse> own) {
+        return manifest.resolved().network().secrets().stream()
+                .map(use -> own.stream()
+                        .filter(kept -> kept.variable().equals(use.variable()))
+                        .map(kept -> use.naming(kept.name()))
+                        .findFirst()
+                        .orElse(use))
+                .toList();
     }
 
     /** A snapshot that has just been taken is about to be cloned, as a rule. */
@@ -275,7 +290,8 @@ public final class Cloner {
         long asked = System.nanoTime();
         manifest.requireWorkload();
         Compatibility.requirePlatform(manifest, spec.architecture());
-        ResolvedSpec resolved = withEgress(withGpus(manifest, spec), spec.egress());
+        ResolvedSpec resolved =
+                networks.withSecrets(withEgress(withGpus(manifest, spec), spec.egress()), spec.secrets());
         if (resolved.machine().memory().hugePages() && !pools.has(manifest)) {
             HugePages.require((long) resolved.machine().memoryMib() * spec.count());
         }

@@ -162,7 +162,7 @@ record Transfers(SnapshotStore store, Backends backends) {
                 found);
     }
 
-    /** Whoever made the file does not get to open this host's loopback or its metadata service. */
+    /** Whoever made the file does not get to open this host's loopback or its metadata service, nor to use its secrets. */
     private static NetworkSpec withoutWaysIntoTheHost(NetworkSpec sent) {
         List<Destination> allowed = sent.egress().allowed().stream()
                 .filter(rule -> sent.egress().deny() && !rule.opensLinkLocal())
@@ -170,6 +170,7 @@ record Transfers(SnapshotStore store, Backends backends) {
         return sent.forClones()
                 .withoutHostPorts()
                 .withProxies(List.of())
+                .withSecrets(sent.secrets().stream().map(use -> use.naming("")).toList())
                 .withEgress(Egress.of(sent.egress().policy(), allowed));
     }
 }

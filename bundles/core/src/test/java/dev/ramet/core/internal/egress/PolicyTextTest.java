@@ -93,7 +93,7 @@ class PolicyTextTest {
             Optional<Question> question = Question.read(ByteBuffer.wrap(query));
             question.ifPresent(asked -> assertTrue(asked.answer(0, addresses).remaining() <= 512));
             read += question.isPresent() ? 1 : 0;
-            Netfilter.read(ByteBuffer.wrap(query), _ -> {}, _ -> {});
+            Netfilter.read(ByteBuffer.wrap(query), (_, _) -> {}, _ -> {});
             assertFalse(Netfilter.describe(ByteBuffer.wrap(query)).isEmpty());
         }
         assertTrue(read > 100);

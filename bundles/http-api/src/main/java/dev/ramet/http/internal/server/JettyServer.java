@@ -1,6 +1,6 @@
 package dev.ramet.http.internal.server;
 
-import dev.ramet.api.RametException;
+import dev.ramet.support.ServiceLoading;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
@@ -12,8 +12,6 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.concurrent.Callable;
 import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.ConnectionFactory;
@@ -51,7 +49,7 @@ final class JettyServer {
         server = new Server(new QueuedThreadPool(MAX_THREADS, 2));
         server.setHandler(front);
         server.setErrorHandler(Front::answerMalformed);
-        ownersConnector = starting("serve HTTP", () -> {
+        ownersConnector = ServiceLoading.in(JettyServer.class, "serve HTTP", () -> {
             ServerWebSocketContainer.ensure(server).setIdleTimeout(Duration.ZERO);
             HandedOverConnector connector = new HandedOverConnector(server, http());
             connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
@@ -67,28 +65,31 @@ final class JettyServer {
     }
 
     HttpServers.Site listen(InetSocketAddress address, @Nullable SSLContext tls) {
-        return starting("listen on " + address.getHostString() + ":" + address.getPort(), () -> {
-            ServerConnector connector = new ServerConnector(
-                    server,
-                    0,
-                    1,
-                    tls == null ? new ConnectionFactory[] {http()} : new ConnectionFactory[] {secure(tls), http()});
-            connector.setHost(address.getAddress().getHostAddress());
-            connector.setPort(address.getPort());
-            connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
-            connector.setAcceptQueueSize(MAX_CONNECTIONS_OF_A_PORT);
-            connector.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS_OF_A_PORT, connector));
-            try (Undo undo = new Undo()) {
-                undo.add(() -> stop(connector));
-                server.addConnector(connector);
-                connector.start();
-                String host = connector.getHost().replaceFirst("^0(:0){6}:1$", "::1");
-                URI url =
-                        new URI(tls == null ? "http" : "https", null, host, connector.getLocalPort(), null, null, null);
-                undo.keep();
-                return new Port(url, connector, () -> stop(connector));
-            }
-        });
+        return ServiceLoading.in(
+                JettyServer.class, "listen on " + address.getHostString() + ":" + address.getPort(), () -> {
+                    ServerConnector connector = new ServerConnector(
+                            server,
+                            0,
+                            1,
+                            tls == null
+                                    ? new ConnectionFactory[] {http()}
+                                    : new ConnectionFactory[] {secure(tls), http()});
+                    connector.setHost(address.getAddress().getHostAddress());
+                    connector.setPort(address.getPort());
+                    connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+                    connector.setAcceptQueueSize(MAX_CONNECTIONS_OF_A_PORT);
+                    connector.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS_OF_A_PORT, connector));
+                    try (Undo undo = new Undo()) {
+                        undo.add(() -> stop(connector));
+                        server.addConnector(connector);
+                        connector.start();
+                        String host = connector.getHost().replaceFirst("^0(:0){6}:1$", "::1");
+                        URI url = new URI(
+                                tls == null ? "http" : "https", null, host, connector.getLocalPort(), null, null, null);
+                        undo.keep();
+                        return new Port(url, connector, () -> stop(connector));
+                    }
+                });
     }
 
     void close() {
@@ -140,22 +141,5 @@ final class JettyServer {
         // That would refuse each request that names the server by an address.
         factory.setEnsureSecureRequestCustomizer(false);
         return factory;
-    }
-
-    /** Jetty finds its parts with ServiceLoader, here and on the threads that it starts. */
-    private static <T> T starting(String what, Callable<T> work) {
-        Thread thread = Thread.currentThread();
-        ClassLoader usual = thread.getContextClassLoader();
-        thread.setContextClassLoader(JettyServer.class.getClassLoader());
-        try {
-            return work.call();
-        } catch (Exception e) {
-            throw new RametException(
-                    "cannot " + what + ": "
-                            + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
-                    e);
-        } finally {
-            thread.setContextClassLoader(usual);
-        }
     }
 }

@@ -5,6 +5,7 @@ import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
@@ -29,10 +30,20 @@ record Grants(TokenSpec token) {
     }
 
     Egress admit(Egress asked) {
-        Egress widest = token.egress();
-        Egress egress = asked.equals(Egress.OPEN) ? widest : asked;
-        require(egress.isWithin(widest), "have wider egress than \"" + widest.policy() + "\"");
+        Egress egress = asked.equals(Egress.OPEN) ? token.egress() : asked;
+        requireEgress(egress);
         return egress;
+    }
+
+    void requireEgress(Egress egress) {
+        require(
+                egress.isWithin(token.egress()),
+                "have wider egress than \"" + token.egress().policy() + "\"");
+    }
+
+    /** The owner grants secrets by giving them to a template. */
+    void requireNoSecrets(List<SecretUse> asked) {
+        require(asked.isEmpty(), "have other secrets than their template's");
     }
 
     void requirePorts(List<PublishedPort> ports) {

@@ -102,6 +102,7 @@ final class LimitedTenant implements Tenant {
         }
         int memoryMib =
                 asked.machine().memoryMib() != 0 ? asked.machine().memoryMib() : limits.memoryMib() / limits.vms();
+        grants.requireNoSecrets(asked.network().secrets());
         VmSpec spec = grants.admit(asked).withMachine(asked.machine().withMemoryMib(memoryMib));
         return making(
                 1,
@@ -144,6 +145,12 @@ final class LimitedTenant implements Tenant {
         admit(snapshot, vm.spec().network().egress());
         return reservations.during(
                 0, Math.max(0, snapshot.memoryMib() - vm.info().memoryMib()), _ -> home.reset(vm, snapshot.name()));
+    }
+
+    @Override
+    public void setEgress(Vm vm, Egress egress) {
+        grants.requireEgress(egress);
+        vm.setEgress(egress);
     }
 
     @Override
@@ -242,6 +249,7 @@ final class LimitedTenant implements Tenant {
 
     private List<Vm> cloning(int memoryMibOfEach, CloneSpec asked, Function<CloneSpec, List<Vm>> make) {
         grants.requirePorts(asked.ports());
+        grants.requireNoSecrets(asked.secrets());
         return making(
                 asked.count(),
                 memoryMibOfEach,

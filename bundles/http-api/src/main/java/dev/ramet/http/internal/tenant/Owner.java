@@ -3,6 +3,7 @@ package dev.ramet.http.internal.tenant;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.Lease;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -93,6 +94,11 @@ record Owner(Vms allVms, Snapshots allSnapshots, BooleanSupplier tokenHolds) imp
     @Override
     public Vm reset(Vm vm, @Nullable String snapshot) {
         return allSnapshots.reset(vm, snapshot);
+    }
+
+    @Override
+    public void setEgress(Vm vm, Egress egress) {
+        vm.setEgress(egress);
     }
 
     @Override

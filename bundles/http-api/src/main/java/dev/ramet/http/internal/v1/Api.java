@@ -8,6 +8,7 @@ import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Images;
+import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
@@ -77,6 +78,7 @@ public final class Api implements HttpApp {
             @Reference Vms vms,
             @Reference Snapshots snapshots,
             @Reference Pools pools,
+            @Reference Secrets secrets,
             @Reference Images images,
             @Reference Events events,
             @Reference SettingsFiles settings,
@@ -110,6 +112,7 @@ public final class Api implements HttpApp {
         LogRoute.addTo(routes);
         FileRoutes.addTo(routes);
         new SnapshotRoutes(snapshots).addTo(routes);
+        new SecretRoutes(secrets).addTo(routes);
         new PoolRoutes(pools).addTo(routes);
         new GroupRoutes(this::awaitGroups, settings, new NameLocks()).addTo(routes);
         new EventRoute(events).addTo(routes);

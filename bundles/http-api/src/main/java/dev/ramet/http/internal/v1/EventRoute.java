@@ -33,10 +33,10 @@ record EventRoute(Events events) {
         });
     }
 
-    /** A refusal of egress has no subject, but its VM still exists. */
+    /** An event of egress has no subject, but its VM still exists. */
     private static boolean isFor(Tenant tenant, Event event) {
         return tenant.owns(event.subject() == null ? Map.of() : event.subject().labels())
-                || (event.kind() == Event.Kind.EGRESS_REFUSED
+                || ((event.kind() == Event.Kind.EGRESS_REFUSED || event.kind() == Event.Kind.EGRESS_ALLOWED)
                         && tenant.vms().stream().anyMatch(vm -> vm.info().id().equals(event.id())));
     }
 

@@ -9,6 +9,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.ProcessSpec;
@@ -33,6 +34,7 @@ record NewVm(
         List<String> ports,
         @Nullable String egress,
         List<String> allow,
+        List<String> secrets,
         @Nullable Integer ttlSeconds,
         @Nullable Integer ownerPid,
         @JsonProperty("wait") boolean awaitsHealth,
@@ -61,7 +63,7 @@ record NewVm(
                 .mounts(few("mounts", mounts)
                         .map(text -> MountSyntax.shareOrVolume(text, NewVm::share, MountSpec.Volume::named))
                         .toList())
-                .network(spec.network().withEgress(policy().orElse(Egress.OPEN)))
+                .network(spec.network().withEgress(policy().orElse(Egress.OPEN)).withSecrets(secretUses()))
                 .workload(spec.workload()
                         .withEntrypoint(entrypoint)
                         .withHealth(
@@ -87,7 +89,12 @@ record NewVm(
                 .withName(name)
                 .withPorts(publishedPorts(chooser))
                 .withEnvironment(Bodies.variables(environment))
-                .withEgress(policy().orElse(null));
+                .withEgress(policy().orElse(null))
+                .withSecrets(secretUses());
+    }
+
+    private List<SecretUse> secretUses() {
+        return few("secrets", secrets).map(SecretUse::parse).toList();
     }
 
     Optional<Egress> policy() {

@@ -2,6 +2,8 @@ package dev.ramet.http.internal.v1;
 
 import dev.ramet.api.Progress;
 import dev.ramet.api.group.Lease;
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.Egress;
 import dev.ramet.api.vm.Vm;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,6 +19,8 @@ final class VmRoutes {
 
     private record VmChange(@Nullable Integer ttlSeconds) {}
 
+    private record Policy(@Nullable String egress, List<String> allow) {}
+
     private VmRoutes() {}
 
     static void addTo(Routes routes) {
@@ -28,6 +32,13 @@ final class VmRoutes {
             change(
                     call,
                     vm -> vm.setTerm(call.tenant().termOf(lease.timeToLive()).or(vm.term())));
+        });
+        routes.on("PUT /vms/{vm}/egress", call -> {
+            Policy asked = call.body(Policy.class);
+            Egress egress = Egress.of(
+                    Bodies.required("egress", asked.egress()),
+                    asked.allow().stream().map(Destination::parse).toList());
+            change(call, vm -> call.tenant().setEgress(vm, egress));
         });
         routes.on("DELETE /vms/{vm}?force", call -> {
             if (call.flag("force")) {

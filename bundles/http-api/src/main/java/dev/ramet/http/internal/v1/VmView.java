@@ -1,5 +1,6 @@
 package dev.ramet.http.internal.v1;
 
+import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Usage;
@@ -34,6 +35,7 @@ record VmView(
         List<PublishedPort> ports,
         String egress,
         List<String> allow,
+        List<String> secrets,
         @Nullable Used usage) {
     record Used(long cpuMs, long memoryBytes) {}
 
@@ -65,6 +67,7 @@ record VmView(
                 vm.ports(),
                 vm.egress(),
                 vm.allow(),
+                vm.secrets(),
                 usage == null ? null : new Used(usage.cpuTime().toMillis(), usage.memoryBytes()));
     }
 }

@@ -1,0 +1,66 @@
+package dev.ramet.egress.proxy.internal;
+
+import dev.ramet.support.service.SecretProxy;
+import java.net.SocketAddress;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.io.Transport;
+
+/** A guest's connection. It has connections to the server that no other shares, and that end with it. */
+final class GuestEnd implements AutoCloseable {
+    /** Jetty's WebSocket client makes its request itself. This tells the HTTP client whose it is. */
+    static final ScopedValue<GuestEnd> CURRENT = ScopedValue.newInstance();
+
+    final SecretProxy.Target target;
+    private final Queue<Runnable> atEnd = new ConcurrentLinkedQueue<>();
+
+    /** To the address that the router has allowed. Jetty pools connections by it. */
+    private final Transport toServer;
+
+    private final HttpClient client;
+    private final Set<org.eclipse.jetty.client.Destination> pools = ConcurrentHashMap.newKeySet();
+
+    GuestEnd(SecretProxy.Target target, HttpClient client) {
+        this.target = target;
+        this.client = client;
+        toServer = new Transport.Wrapper(Transport.TCP_IP) {
+            @Override
+            public boolean requiresDomainNameResolution() {
+                return false;
+            }
+
+            @Override
+            public SocketAddress getSocketAddress() {
+                return target.server();
+            }
+        };
+    }
+
+    String name() {
+        return target.server().getHostString();
+    }
+
+    /** Has the request go to this connection's server. */
+    org.eclipse.jetty.client.Request direct(org.eclipse.jetty.client.Request request) {
+        return request.transport(toServer)
+                .tag(this)
+                .onRequestQueued(queued -> pools.add(client.resolveDestination(queued)));
+    }
+
+    org.eclipse.jetty.client.Request newRequest() {
+        return direct(client.newRequest(name(), target.server().getPort()).scheme("https"));
+    }
+
+    void whenEnded(Runnable cleanUp) {
+        atEnd.add(cleanUp);
+    }
+
+    @Override
+    public void close() {
+        atEnd.forEach(Runnable::run);
+        pools.forEach(client::removeDestination);
+    }
+}

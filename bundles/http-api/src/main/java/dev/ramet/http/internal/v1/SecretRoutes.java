@@ -1,0 +1,39 @@
+package dev.ramet.http.internal.v1;
+
+import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.SecretInfo;
+import dev.ramet.api.service.Secrets;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The owner's secrets. No reply has a value. */
+record SecretRoutes(Secrets secrets) {
+    private record NewSecret(@Nullable String value, List<String> hosts) {}
+
+    private record View(String name, List<String> hosts, Instant created, Instant updated) {
+        static View of(SecretInfo secret) {
+            return new View(
+                    secret.name(),
+                    secret.hosts().stream().map(Destination::toString).toList(),
+                    secret.created(),
+                    secret.updated());
+        }
+    }
+
+    void addTo(Routes routes) {
+        routes.forOwner(
+                "GET /secrets?limit&after",
+                call -> Page.reply(call, secrets.list().stream(), SecretInfo::name, View::of));
+        routes.forOwner("PUT /secrets/{secret}", call -> {
+            NewSecret asked = call.body(NewSecret.class);
+            List<Destination> hosts =
+                    asked.hosts().stream().map(Destination::parse).toList();
+            call.reply(200, View.of(secrets.create(call.name(), Bodies.required("value", asked.value()), hosts, true)));
+        });
+        routes.forOwner("DELETE /secrets/{secret}", call -> {
+            secrets.remove(call.name());
+            call.exchange().reply(204);
+        });
+    }
+}
