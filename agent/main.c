@@ -31,6 +31,7 @@
 #include "spawn.h"
 #include "system.h"
 #include "thrashing.h"
+#include "trust.h"
 #include "util.h"
 #include "workload.h"
 
@@ -51,12 +52,12 @@ static bool send_signal(struct reader *payload) {
     return kill(pid, signal) == 0 || fail("send signal %d", signal);
 }
 
-/* A workload with its source's host keys stays frozen until the host has sent new ones. */
+/* A workload with its source's host keys, or another home's authorities, stays frozen until the host has sent new ones. */
 static bool renew(struct reader *payload) {
-    last_value = inherited_items();
+    last_value = inherited_items() | (trust_is_stale(payload) ? STALE_TRUST : 0);
     if (!identity_apply(payload) || !network_apply(payload)) return false;
     connections_reset();
-    return generators_renew() && disk_thaw() && inherited_renew_id() && (last_value & HOST_KEYS || workload_thaw()) &&
+    return generators_renew() && disk_thaw() && inherited_renew_id() && (last_value & (HOST_KEYS | STALE_TRUST) || workload_thaw()) &&
            phase_end(&phases, "thaw the workload");
 }
 
@@ -142,6 +143,8 @@ static bool perform(enum frame_type type, struct reader *payload) {
         return later(set_sysctls, payload);
     case EXPOSE:
         return later(mounts_expose, payload);
+    case TRUST:
+        return trust_install(payload);
     case FORGET:
         channels_start_epoch();
         shares_wipe();

@@ -39,6 +39,7 @@ enum frame_type {
     KEEP_CONNECTIONS = 37,
     DESCRIBE_KEPT = 38,
     CONTROL_KEPT = 39,
+    TRUST = 40,
     FORGET = 48,
     /* To a channel. */
     OPEN = 16,
@@ -106,7 +107,7 @@ enum mount_flag {
 };
 
 /* What a restored guest has from its source that only the host can renew. */
-enum inherited_item { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8 };
+enum inherited_item { RSA_KEY = 1, ECDSA_KEY = 2, ED25519_KEY = 4, HOST_KEYS = 7, RESTORE_HOOKS = 8, STALE_TRUST = 16 };
 
 /* A replayed change. While a request bears one of these group ids, the host only pretends to carry it out. */
 enum change {

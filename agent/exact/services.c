@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +18,7 @@
 #include "../launch.h"
 #include "../mounts.h"
 #include "../network.h"
+#include "../trust.h"
 #include "exact.h"
 
 static struct {
@@ -52,6 +55,16 @@ static bool set_sysctls(char **pairs) {
     return true;
 }
 
+/* Only a service that is to trust more than its image has this file, with the fields of a TRUST request. */
+static bool map_trust(struct reader *fields) {
+    struct stat size;
+    int file = open("/run/trust", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return true;
+    fields->left = fstat(file, &size) < 0 ? 0 : size.st_size;
+    fields->at = mmap(NULL, fields->left, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+    return fields->at != MAP_FAILED || fail("read the certificates");
+}
+
 /* The service's own folder, which has its host name and other such files, takes the place of /run. */
 static bool make_container(const struct launch *launch) {
     char *folder = read_text(&container), *hostname = read_text(&container), *disk = read_text(&container);
@@ -67,11 +80,12 @@ static bool make_container(const struct launch *launch) {
     for (struct mount_plan *plan = mounts; plan < mounts + count; plan++) {
         if (!mount_read(&container, plan) || !mount_make_place(plan) || !mount_detach(plan)) return false;
     }
-    if (!container_create(CONTAINER_ROOT, launch->flags & FLAG_PRIVILEGED)) return false;
+    struct reader trust = {0};
+    if (!map_trust(&trust) || !container_create(CONTAINER_ROOT, launch->flags & FLAG_PRIVILEGED)) return false;
     for (struct mount_plan *plan = mounts; plan < mounts + count; plan++) {
         if (!mount_attach(plan)) return false;
     }
-    return !read_only || mount_seal_root(launch->directory);
+    return (!trust.at || trust_write(&trust)) && (!read_only || mount_seal_root(launch->directory));
 }
 
 static pid_t fork_first_process(struct launch *launch, int report) {

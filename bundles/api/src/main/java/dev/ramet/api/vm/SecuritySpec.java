@@ -3,10 +3,13 @@ package dev.ramet.api.vm;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.network.Authorities;
+import dev.ramet.api.network.Destination;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
@@ -20,6 +23,8 @@ import java.util.regex.Pattern;
  * @param sysctls by dotted name; they are set before the workload starts
  * @param shmBytes the size of {@code /dev/shm}; zero for half of the memory
  * @param readOnlyRoot whether the image's files cannot be changed; mounts keep their own access
+ * @param authorities host names or {@code *.DOMAIN}: its programs trust this home's {@link Authorities} for them
+ * @param certificates of further authorities that they trust, in PEM; unlike those, they are the same in every home
  */
 @RecordBuilder
 public record SecuritySpec(
@@ -32,7 +37,9 @@ public record SecuritySpec(
         int oomScoreAdjust,
         Map<String, String> sysctls,
         long shmBytes,
-        boolean readOnlyRoot)
+        boolean readOnlyRoot,
+        List<String> authorities,
+        List<String> certificates)
         implements SecuritySpecBuilder.With {
     /** In the order of their numbers. */
     private static final List<String> CAPABILITIES = List.of("""
@@ -42,10 +49,11 @@ SYS_BOOT SYS_NICE SYS_RESOURCE SYS_TIME SYS_TTY_CONFIG MKNOD LEASE AUDIT_WRITE A
 MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_RESTORE""".split("\\s"));
 
     private static final String ALL = "ALL";
+    private static final int MAX_AUTHORITIES = 1024;
     private static final Pattern SYSCTL = Pattern.compile("[a-zA-Z0-9_-]{1,64}(\\.[a-zA-Z0-9_-]{1,64}){1,8}");
 
     public static final SecuritySpec DEFAULTS =
-            new SecuritySpec(List.of(), List.of(), List.of(), false, List.of(), Quota.NONE, 0, Map.of(), 0, false);
+            new SecuritySpec(List.of(), List.of(), List.of(), false, List.of(), Quota.NONE, 0, Map.of(), 0, false, List.of(), List.of());
 
     public SecuritySpec {
         if (shmBytes < 0) {
@@ -60,12 +68,27 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
         ulimits = List.copyOf(ulimits);
         requireNonNull(quota);
         sysctls = Map.copyOf(sysctls);
+        // Records from before these two fields lack them.
+        authorities = Objects.<List<String>>requireNonNullElse(authorities, List.of()).stream()
+                .map(SecuritySpec::host)
+                .distinct()
+                .sorted()
+                .toList();
+        certificates = List.copyOf(Objects.requireNonNullElse(certificates, List.of()));
+        if (authorities.size() + certificates.size() > MAX_AUTHORITIES) {
+            throw RametException.invalid("a VM can be given at most " + MAX_AUTHORITIES + " authorities to trust");
+        }
         for (String name : sysctls.keySet()) {
             if (!SYSCTL.matcher(name).matches()) {
                 throw RametException.invalid(
                         "\"" + name + "\" is not the name of a sysctl, such as net.ipv4.ip_forward");
             }
         }
+    }
+
+    /** Whether its programs trust more than the image does. */
+    public boolean addsTrust() {
+        return !authorities.isEmpty() || !certificates.isEmpty();
     }
 
     /** One bit for each, by its number. */
@@ -85,6 +108,14 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
                 : names.stream()
                         .mapToLong(name -> 1L << CAPABILITIES.indexOf(name))
                         .sum();
+    }
+
+    private static String host(String text) {
+        Destination named = new Destination(text, 0);
+        if (named.range().isPresent()) {
+            throw RametException.invalid("an authority is for a host name or *.DOMAIN, and " + text + " is an address");
+        }
+        return named.target();
     }
 
     private static List<String> capabilities(List<String> texts) {

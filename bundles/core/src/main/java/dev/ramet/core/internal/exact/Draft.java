@@ -10,6 +10,7 @@ import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Share;
+import dev.ramet.core.internal.launch.Trusts;
 import dev.ramet.core.internal.link.NameFiles;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.SpecResolver;
@@ -53,13 +54,15 @@ final class Draft {
 
     private final ExactSpec spec;
     private final Path folder;
+    private final Trusts trusts;
     private final List<Path> tiers = new ArrayList<>();
     private final Map<String, Blueprint.Disk> namedVolumes = new HashMap<>();
 
-    Draft(ExactSpec spec, Path folder, String engine, GuestKit kit, Function<GroupSpec.Service, Image> images)
+    Draft(ExactSpec spec, Path folder, String engine, GuestKit kit, Trusts trusts, Function<GroupSpec.Service, Image> images)
             throws IOException {
         this.spec = spec;
         this.folder = folder;
+        this.trusts = trusts;
         spec.group().services().forEach(service -> requireSupported(service, spec.group()));
         files.add(copyOf(kit.sdkLibrary(), SDK_LIBRARY));
         Addressing addressing = new Addressing(spec.group());
@@ -131,6 +134,7 @@ final class Draft {
         mounts.sort(Comparator.comparingInt(
                 placement -> Path.of(placement.mount().target()).getNameCount()));
         addIdentity(own, vm, interfaces);
+        trusts.of(vm).ifPresent(trust -> files.add(new GuestFile(own + "/trust", trust.fields().toBuffer(), 0600, 0, 0)));
         List<Integer> ownTiers = new ArrayList<>();
         for (Path tier : image.tiers()) {
             if (!tiers.contains(tier)) {

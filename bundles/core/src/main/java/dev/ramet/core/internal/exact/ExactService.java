@@ -21,6 +21,7 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
+import dev.ramet.core.internal.launch.Trusts;
 import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.core.internal.snapshot.SnapshotArchive;
 import dev.ramet.linux.SparseFiles;
@@ -47,6 +48,7 @@ public final class ExactService implements ExactMachines {
     private final Backends backends;
     private final Images images;
     private final KeeperLauncher launcher;
+    private final Trusts trusts;
     private final Shelf shelf;
 
     @Activate
@@ -54,12 +56,14 @@ public final class ExactService implements ExactMachines {
             @Reference Home home,
             @Reference Backends backends,
             @Reference Images images,
-            @Reference KeeperLauncher launcher)
+            @Reference KeeperLauncher launcher,
+@Reference Trusts trusts)
             throws IOException {
         this.home = home;
         this.backends = backends;
         this.images = images;
         this.launcher = launcher;
+        this.trusts = trusts;
         shelf = new Shelf(home.state().resolve("exact"));
         shelf.sweep();
     }
@@ -86,6 +90,7 @@ public final class ExactService implements ExactMachines {
                     folder,
                     engine(),
                     new GuestKit(home, Architecture.AMD64),
+ trusts,
                     service -> images.resolve(service.vm().image(), PullPolicy.MISSING, Architecture.AMD64, inProject));
             Guest guest = guest(spec, caller.progress());
             RunningMachine machine = start(

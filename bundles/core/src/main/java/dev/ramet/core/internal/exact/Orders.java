@@ -221,7 +221,7 @@ final class Orders {
                         .u32(channel)
                         .u8(service.number())
                         .u64(vm.security().capabilityMask())
-                        .then(Requests.exec(0, process, false, vm.security())));
+                        .then(Requests.exec(0, process, false, vm)));
     }
 
     @SuppressWarnings("EnumOrdinal")

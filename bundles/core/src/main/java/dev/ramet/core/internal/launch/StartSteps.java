@@ -54,13 +54,14 @@ public final class StartSteps {
     }
 
     /** A VM's processes, once they have been started. */
-    record Spawned(StartMethod way, Keeper keeper, Wiring wiring, boolean isFirstStart) {
+    record Spawned(StartMethod way, Keeper keeper, Wiring wiring, boolean isFirstStart, Trusts trusts) {
         Identity identity(VmCell cell) {
             return new Identity(
                     cell.record().hostname(),
                     cell.record().machineId(),
                     Optional.of(wiring),
-                    cell.record().resolved().network().resolver());
+                    cell.record().resolved().network().resolver(),
+ way.hasWorkload() ? trusts.of(cell.record().spec()) : Optional.empty());
         }
     }
 
@@ -70,6 +71,7 @@ public final class StartSteps {
     private final MemoryReserve reserve;
     private final VmNetworks networks;
     private final Mounts mounts;
+    private final Trusts trusts;
 
     @Activate
     public StartSteps(
@@ -77,12 +79,14 @@ public final class StartSteps {
             @Reference Backends backends,
             @Reference MemoryReserve reserve,
             @Reference VmNetworks networks,
-            @Reference Mounts mounts) {
+            @Reference Mounts mounts,
+@Reference Trusts trusts) {
         this.launcher = launcher;
         this.backends = backends;
         this.reserve = reserve;
         this.networks = networks;
         this.mounts = mounts;
+        this.trusts = trusts;
     }
 
     /** All of them. */
@@ -169,7 +173,7 @@ public final class StartSteps {
             hugePages.expect(way::awaitMemory);
         }
         Trace.mark("start the keeper and the VMM");
-        return new Spawned(way, keeper, wiring, vm.state().status() == VmInfo.Status.CREATED);
+        return new Spawned(way, keeper, wiring, vm.state().status() == VmInfo.Status.CREATED, trusts);
     }
 
     /** Lets the guest run, and makes it this VM. */
@@ -331,6 +335,7 @@ public final class StartSteps {
                         agent);
             }
             staged.deliver(agent);
+            trusts.of(resolved.spec()).ifPresent(agent::trust);
         }
         if (!resolved.hasWorkload()) {
             return agent.attach(GuestChannel.MAIN, Offsets.START);

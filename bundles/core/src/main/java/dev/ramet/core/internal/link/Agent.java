@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -38,6 +39,7 @@ public final class Agent {
     private static final int MODULE_PIECE_BYTES = 256 * 1024;
 
     private static final int HAS_RESTORE_HOOKS = 8;
+    private static final int HAS_STALE_TRUST = 16;
     private static final int MOUNT_SEAL_ROOT = 128;
 
     /** A number that none of the user's mounts has. */
@@ -151,6 +153,12 @@ public final class Agent {
         link.request(FrameType.MOUNT, Requests.mount(number, mount, how, user, firstStart), timeout.multipliedBy(5));
     }
 
+    /** Writes the files that make the container's programs trust these too. It may read the container's mounts. */
+    public void trust(Trust trust) {
+        link.request(FrameType.TRUST, trust.fields(), timeout.multipliedBy(2));
+        Trace.mark("add the authorities");
+    }
+
     /** Starts a VM's workload in the container that has been prepared, and has its mounts. */
     public GuestChannel startWorkload(VmRecord vm) {
         if (vm.spec().security().readOnlyRoot()) {
@@ -176,10 +184,12 @@ public final class Agent {
         makeUnique(FrameType.RENEW, identity);
     }
 
-    /** The answer names the SSH host keys that the guest still has from its source, and waits for. */
+    /** The answer names the SSH host keys and authorities that the guest still has from its source, and waits for. */
     private void makeUnique(FrameType type, Identity identity) {
         int inherited = traced("make the guest unique", type, identity.fields());
         hasRestoreHooks = (inherited & HAS_RESTORE_HOOKS) != 0;
+        Optional<Trust> renewed = identity.trust().filter(_ -> (inherited & HAS_STALE_TRUST) != 0);
+        renewed.ifPresent(this::trust);
         Fields files = new Fields();
         for (HostKey.Type key : HostKey.Type.values()) {
             if ((inherited & 1 << key.bit) != 0) {
@@ -193,6 +203,8 @@ public final class Agent {
         if (files.size() > 0) {
             link.request(FrameType.REPLACE_HOST_KEYS, files, timeout);
             Trace.mark("replace the SSH host keys");
+        } else if (renewed.isPresent()) {
+            thaw();
         }
     }
 
@@ -307,7 +319,7 @@ public final class Agent {
         return open(
                         newId(Vm.Place.CONTAINER),
                         Offsets.START,
-                        Requests.exec(0, process, true, spec.get().security()))
+                        Requests.exec(0, process, true, spec.get()))
                 .awaitStart();
     }
 
@@ -342,7 +354,7 @@ public final class Agent {
     }
 
     Fields execFields(int flags, ProcessSpec process) {
-        return Requests.exec(flags, process, false, spec.get().security());
+        return Requests.exec(flags, process, false, spec.get());
     }
 
     GuestChannel openInContainer(Fields opening) {

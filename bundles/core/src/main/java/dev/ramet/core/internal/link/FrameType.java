@@ -40,6 +40,7 @@ enum FrameType {
     KEEP_CONNECTIONS(37),
     DESCRIBE_KEPT(38),
     CONTROL_KEPT(39),
+    TRUST(40),
     FORGET(48),
     WELCOME(64),
     REPLY(65),

@@ -12,15 +12,19 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 
-/** What a VM is told about itself: at boot, and afresh in each clone. With no wiring, its network stays as it is. */
-public record Identity(String hostname, String machineId, Optional<Wiring> wiring, Resolver resolver) {
+/**
+ * What a VM is told about itself: at boot, and afresh in each clone. With no wiring, its network stays as it is.
+ *
+ * @param trust only for a guest that has its container already, and checks it against what that was given
+ */
+public record Identity(String hostname, String machineId, Optional<Wiring> wiring, Resolver resolver, Optional<Trust> trust) {
     private static final int SEED_BYTES = 64;
     private static final int IPV6_BYTES = 16;
     private static final int UDP = 1 << 16;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     public Identity(String hostname, String machineId, Optional<Wiring> wiring) {
-        this(hostname, machineId, wiring, Resolver.DEFAULTS);
+        this(hostname, machineId, wiring, Resolver.DEFAULTS, Optional.empty());
     }
 
     /** With the time of now, a new seed and a new boot id. */
@@ -36,7 +40,8 @@ public record Identity(String hostname, String machineId, Optional<Wiring> wirin
                 .text(names.resolvConf())
                 .text(machineId + "\n")
                 .text(UUID.randomUUID() + "\n")
-                .then(wiring.map(Identity::network).orElseGet(Fields::new));
+                .then(wiring.map(Identity::network).orElseGet(Fields::new))
+                .then(trust.map(wanted -> new Fields().u64(wanted.mark()).u8(1)).orElseGet(Fields::new));
     }
 
     static Fields clock(Duration offset) {

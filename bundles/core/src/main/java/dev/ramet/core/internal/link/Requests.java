@@ -44,14 +44,14 @@ public final class Requests {
 
     /** A container's main command. */
     public static Fields workload(ProcessSpec process, VmSpec vm) {
-        return command(KIND_MAIN, MAKE_DIRECTORY, process)
+        return command(KIND_MAIN, MAKE_DIRECTORY, TrustVariables.addTo(process, vm))
                 .u8(0)
                 .then(confinement(vm.security(), vm.workload().init()));
     }
 
     /** Another command there. If it is contained and is killed, even the daemons that it started die. */
-    public static Fields exec(int flags, ProcessSpec process, boolean contained, SecuritySpec security) {
-        return command(KIND_EXEC, flags, process).u8(contained ? 1 : 0).then(confinement(security, false));
+    public static Fields exec(int flags, ProcessSpec process, boolean contained, VmSpec vm) {
+        return command(KIND_EXEC, flags, TrustVariables.addTo(process, vm)).u8(contained ? 1 : 0).then(confinement(vm.security(), false));
     }
 
     /** The user owns a new volume whose place the image does not have. */

@@ -1,0 +1,54 @@
+package dev.ramet.core.internal.launch;
+
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.Authorities;
+import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.link.Trust;
+import dev.ramet.support.Pem;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.ComponentContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferencePolicy;
+
+/** Says what a spec's container is to trust. The authorities' bundle is activated by the first that names a host. */
+@Component(service = Trusts.class)
+public final class Trusts {
+    @Reference(policy = ReferencePolicy.DYNAMIC)
+    private volatile List<ServiceReference<Authorities>> authorities = List.of();
+
+    private final ComponentContext context;
+
+    @Activate
+    public Trusts(ComponentContext context) {
+        this.context = context;
+    }
+
+    /** For a resolved spec. Empty if it adds nothing to what its image trusts. */
+    public Optional<Trust> of(VmSpec vm) {
+        if (!vm.security().addsTrust()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Trust(
+                Stream.concat(
+                                vm.security().authorities().stream().map(this::certificateFor),
+                                vm.security().certificates().stream())
+                        .toList(),
+                vm.workload().process()));
+    }
+
+    private String certificateFor(String host) {
+        return authorities.stream()
+                .<Authorities>map(reference -> context.locateService("authorities", reference))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(service -> Pem.of(service.certificate(host)))
+                .orElseThrow(() -> RametException.unavailable(
+                        "the VM is to trust an authority for " + host + ", and the bundle dev.ramet.authority is not running"));
+    }
+}

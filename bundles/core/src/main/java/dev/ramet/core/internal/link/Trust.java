@@ -1,0 +1,43 @@
+package dev.ramet.core.internal.link;
+
+import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.support.Digests;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a container is to trust besides what its image does.
+ *
+ * @param certificates in PEM
+ * @param workload whose variables say where the image or the user keeps certificates
+ */
+public record Trust(List<String> certificates, ProcessSpec workload) {
+    /** As {@code agent/trust.c} reads them. */
+    public Fields fields() {
+        return new Fields()
+                .u64(mark())
+                .text(String.join("", certificates))
+                .text(PublicRoots.pem())
+                .then(sources());
+    }
+
+    /** The agent keeps it, and so can tell in a clone whether its files must be made again. */
+    long mark() {
+        MessageDigest digest = Digests.sha256();
+        digest.update(new Fields().texts(certificates).then(sources()).toBuffer());
+        return ByteBuffer.wrap(digest.digest()).getLong();
+    }
+
+    private Fields sources() {
+        TrustVariables variables = new TrustVariables(workload);
+        return new Fields()
+                .texts(variables.namedFiles().stream()
+                        .flatMap(path -> Stream.of(TrustVariables.extended(path), path))
+                        .toList())
+                .text(variables.namedStore())
+                .text(variables.get("JAVA_HOME"))
+                .text(variables.get("PATH"));
+    }
+}
