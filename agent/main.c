@@ -52,13 +52,14 @@ static bool send_signal(struct reader *payload) {
     return kill(pid, signal) == 0 || fail("send signal %d", signal);
 }
 
-/* A workload with its source's host keys, or another home's authorities, stays frozen until the host has sent new ones. */
+/* A workload with its source's host keys, or another home's authorities, stays frozen until the host has sent new ones.
+ */
 static bool renew(struct reader *payload) {
     last_value = inherited_items() | (trust_is_stale(payload) ? STALE_TRUST : 0);
     if (!identity_apply(payload) || !network_apply(payload)) return false;
     connections_reset();
-    return generators_renew() && disk_thaw() && inherited_renew_id() && (last_value & (HOST_KEYS | STALE_TRUST) || workload_thaw()) &&
-           phase_end(&phases, "thaw the workload");
+    return generators_renew() && disk_thaw() && inherited_renew_id() &&
+           (last_value & (HOST_KEYS | STALE_TRUST) || workload_thaw()) && phase_end(&phases, "thaw the workload");
 }
 
 static bool sync_all(struct reader *unused UNUSED) {

@@ -67,7 +67,7 @@ $(OUT)/libexec/%.so: preload/%.c shared/faults.h ../agent/exact/protocol.h Makef
 	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $(filter %.c,$^)
 
 # "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
-FUZZERS = $(addprefix fuzz-,agent requests tar gate gofer console stand-in)
+FUZZERS = $(addprefix fuzz-,agent requests tar key-store gate gofer console stand-in)
 # Not OUT, all of which is shipped.
 FUZZ_OUT ?= ../distribution/target/fuzz
 SANITIZED = gcc $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -76,6 +76,7 @@ PRETENDED = $(shell sed -n 's/^[a-zA-Z][a-zA-Z_ *]*PRETEND(\([a-z0-9_]*\)).*/-Wl
 fuzz-agent: $(addprefix ../agent/,wire.c channel.c kept.c phases.c)
 fuzz-requests: tests/fuzz.c tests/guest-kernel.c $(filter-out %/main.c,$(wildcard ../agent/*.c shared/*.c))
 fuzz-tar: tests/fuzz.c tests/guest-kernel.c ../agent/util.c
+fuzz-key-store: tests/fuzz.c ../agent/key_store.c ../agent/util.c
 fuzz-gate: tests/fuzz.c shared/relay.c $(filter-out %/main.c %/switch.c %/confine.c,$(wildcard gate/*.c))
 fuzz-gofer: tests/fuzz.c $(filter-out %/main.c %/link.c %/confine.c,$(wildcard gofer/*.c))
 fuzz-console: tests/fuzz.c $(filter-out %/main.c,$(wildcard keeper/*.c))

@@ -26,6 +26,12 @@
       <version>1.87</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bctls-jdk18on</artifactId>
+      <version>1.87</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

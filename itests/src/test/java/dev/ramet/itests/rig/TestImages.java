@@ -75,6 +75,11 @@ public final class TestImages {
         return built("shop", "itests/images/shop");
     }
 
+    /** Debian with curl, git, pip, npm, Python, Node and Java; {@code go-fetch} and {@code /opt/Fetch.class} take a URL and a login. */
+    public static String withTlsClients() throws IOException {
+        return built("tls-clients", "itests/images/tls-clients");
+    }
+
     /** The folder of that release's QEMU, whose program is {@code usr/bin/qemu}. */
     public static String qemuOfDebian13() throws IOException {
         return built("qemu-of-debian-13", "itests/images/qemu-of-debian-13").substring("oci:".length());

@@ -15,4 +15,7 @@ public interface Authorities {
 
     /** For a server that presents itself as {@code name}. Refuses a name that the host does not cover. */
     SSLContext serverContext(String host, String name);
+
+    /** Other authorities than the home's, for a simulation. Nothing of them is stored. */
+    SeededAuthorities seeded(String seed);
 }

@@ -2,6 +2,7 @@ package dev.ramet.authority.internal;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.network.Authorities;
+import dev.ramet.api.network.SeededAuthorities;
 import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import javax.net.ssl.SSLContext;
@@ -13,12 +14,14 @@ import org.osgi.service.component.annotations.Reference;
 @Component
 public final class AuthorityService implements Authorities {
     static final int CACHED = 256;
+    private static final int CACHED_SEEDS = 8;
 
     private record Server(Scope scope, String name) {}
 
     private final AuthorityFiles files;
     private final Recent<Scope, Credential> authorities = new Recent<>(CACHED);
     private final Recent<Server, SSLContext> servers = new Recent<>(CACHED);
+    private final Recent<String, Seeded> seeds = new Recent<>(CACHED_SEEDS);
 
     @Activate
     public AuthorityService(@Reference Home home) {
@@ -37,6 +40,11 @@ public final class AuthorityService implements Authorities {
         return servers.get(server, () -> new Issuer(new SecureRandom())
                 .leaf(authority(scope), server.name())
                 .serverContext());
+    }
+
+    @Override
+    public SeededAuthorities seeded(String seed) {
+        return seeds.get(seed, () -> new Seeded(seed));
     }
 
     private Credential authority(Scope scope) {

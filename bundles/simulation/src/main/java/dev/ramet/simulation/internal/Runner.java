@@ -8,6 +8,7 @@ import dev.ramet.simulation.internal.report.RunFolder;
 import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.SeedRun;
+import dev.ramet.simulation.internal.run.WorldTls;
 import dev.ramet.support.Digests;
 import dev.ramet.support.RawText;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ record Runner(
         String snapshot,
         boolean pinned,
         String memoryMode,
+        WorldTls tls,
         @Nullable ExactSystem exact) {
     RunManifest.Subject subject(RunFolder folder) {
         return new RunManifest.Subject(
@@ -42,7 +44,7 @@ record Runner(
 
     SeedResult once(Plan plan, RunFolder folder) {
         return exact == null
-                ? new SeedRun(harness, file, plan).run(subject(folder), folder)
+                ? new SeedRun(harness, file, tls, plan).run(subject(folder), folder)
                 : exact.once(plan, subject(folder)).store(folder);
     }
 

@@ -7,6 +7,7 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.Groups;
+import dev.ramet.api.network.Authorities;
 import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Networks;
 import dev.ramet.api.service.SeedResult;
@@ -35,10 +36,13 @@ import dev.ramet.support.Mutex;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -53,6 +57,7 @@ public final class SimulationService implements Simulations {
     private final Networks networks;
     private final Events events;
     private final ExactMachines machines;
+    private final ComponentContext context;
     private final Mutex preparing = new Mutex();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
@@ -64,9 +69,13 @@ public final class SimulationService implements Simulations {
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private final List<Check> checks = new CopyOnWriteArrayList<>();
 
+    @Reference(policy = ReferencePolicy.DYNAMIC)
+    private volatile List<ServiceReference<Authorities>> authorities = List.of();
+
     /** The built-in faults are registered by being asked for. */
     @Activate
     public SimulationService(
+            ComponentContext context,
             @Reference Groups groups,
             @Reference Vms vms,
             @Reference Snapshots snapshots,
@@ -74,6 +83,7 @@ public final class SimulationService implements Simulations {
             @Reference Events events,
             @Reference ExactMachines machines,
             @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) {
+        this.context = context;
         this.groups = groups;
         this.vms = vms;
         this.snapshots = snapshots;
@@ -178,6 +188,16 @@ public final class SimulationService implements Simulations {
         return new ShrinkRun(runnerFor(earlier, path, null, caller), earlier, path, tries).run();
     }
 
+    /** Their bundle is activated by the first world with HTTPS. */
+    private Authorities authorities() {
+        return authorities.stream()
+                .<Authorities>map(reference -> context.locateService("authorities", reference))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow(() -> RametException.unavailable(
+                        "the fake world has HTTPS, and the bundle dev.ramet.authority is not running"));
+    }
+
     private static void requireJobs(int jobs) {
         if (jobs < 1) {
             throw RametException.invalid("-j must be at least 1");
@@ -213,27 +233,22 @@ public final class SimulationService implements Simulations {
         Plugins plugins = new Plugins(List.copyOf(families), List.copyOf(drivers), List.copyOf(checks));
         SimFile file = SimFile.read(caller.directory().resolve(path), plugins.families(), caller);
         plugins.requireAllOf(file.scenario());
-        Harness harness = new Harness(groups, vms, snapshots, networks, events, machines, plugins, caller);
+        Harness harness = new Harness(groups, vms, snapshots, networks, events, machines, this::authorities, plugins, caller);
         if (exact) {
             ExactPreparation.requireExact(file.scenario());
             ExactPreparation preparation = new ExactPreparation(harness, file);
-            ExactSystem system = new ExactSystem(
+            ExactSystem system = ExactSystem.of(
                     harness,
                     file,
                     snapshot != null ? preparation.given(snapshot) : preparing.get(preparation::snapshot));
-            return new Runner(harness, file, system.tag(), snapshot != null, memoryMode, system);
+            return new Runner(harness, file, system.tag(), snapshot != null, memoryMode, system.tls(), system);
         }
         plugins.firstThat(FaultFamily::needsExactRun, file.scenario()).ifPresent(fault -> {
             throw RametException.unsupported(fault + " needs an exact run; add --exact");
         });
         Preparation preparation = new Preparation(harness, file);
         Optional.ofNullable(snapshot).ifPresent(preparation::requireUsable);
-        return new Runner(
-                harness,
-                file,
-                snapshot != null ? snapshot : preparing.get(preparation::snapshot),
-                snapshot != null,
-                memoryMode,
-                null);
+        String tag = snapshot != null ? snapshot : preparing.get(preparation::snapshot);
+        return new Runner(harness, file, tag, snapshot != null, memoryMode, preparation.tlsOf(tag), null);
     }
 }

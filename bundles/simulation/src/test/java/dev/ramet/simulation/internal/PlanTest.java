@@ -134,12 +134,26 @@ class PlanTest {
         2..6          | 2..999                       | between 0 and 200
         POST /pay     | pay                          | a route is a method and a path
         bank.example  | 10.0.0.1                     | has one host name
+        bank.example  | "https://a.example:80": {GET /: {}}, bank.example | a port has one protocol
         command: x,   | java: x, command: x,         | either command or java
         """)
     void aMistakeIsNamed(String right, String wrong, String cause) {
         String message = assertThrows(RametException.class, () -> read(FILE.replace(right, wrong)))
                 .getMessage();
         assertTrue(message.contains(cause), message);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "bank.example, 80, false",
+        "bank.example:443, 443, true",
+        "https://bank.example, 443, true",
+        "https://bank.example:8443, 8443, true",
+        "http://bank.example:443, 443, false"
+    })
+    void aHostsSchemeOrPortSaysWhetherItHasTls(String address, int port, boolean https) throws IOException {
+        Scenario.Route route = read(FILE.replace("bank.example", '"' + address + '"')).world().getFirst();
+        assertEquals(List.of("bank.example", port, https), List.of(route.host(), route.port(), route.https()));
     }
 
     @Test

@@ -46,7 +46,10 @@ final class Channels {
         OutputStream sent = new ByteArrayOutputStream() {
             @Override
             public void flush() {
-                channel.write(toByteArray());
+                // TLS sends an alert when its lane is cancelled, and by then the machine takes no more orders.
+                if (size() > 0 && !Thread.currentThread().isInterrupted()) {
+                    channel.write(toByteArray());
+                }
                 reset();
             }
         };

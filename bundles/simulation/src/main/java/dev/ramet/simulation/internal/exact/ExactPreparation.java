@@ -12,6 +12,7 @@ import dev.ramet.simulation.internal.run.Child;
 import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.Preparation;
 import dev.ramet.simulation.internal.run.SnapshotTag;
+import dev.ramet.simulation.internal.run.WorldTls;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
@@ -84,24 +85,25 @@ public record ExactPreparation(Harness harness, SimFile file) {
     private void make(String tag) {
         Scenario scenario = file.scenario();
         List<GroupSpec.Service> services = harness.groups().plan(file.system());
+        WorldTls tls = WorldTls.fresh(harness, scenario);
         ExactSpec spec = new ExactSpec(
-                file.system(),
+                tls.trustedBy(file.system()),
                 scenario.world().stream().map(Scenario.Route::host).distinct().toList(),
                 scenario.world().stream().map(Scenario.Route::port).distinct().toList(),
                 scenario.machine().memoryMib(),
                 scenario.machine().diskBytes(),
                 offsetsClocks());
         ExactRun.Prepared nothing = new ExactRun.Prepared(
-                services.stream().map(GroupSpec.Service::name).toList(), List.of(), false);
+                services.stream().map(GroupSpec.Service::name).toList(), List.of(), false, null);
         try (ExactMachine machine = harness.machines().boot(spec, harness.caller());
-                ExactRun run = new ExactRun(harness, file, nothing, Plan.NONE, new Tape(machine))) {
+                ExactRun run = new ExactRun(harness, file, nothing, tls, Plan.NONE, new Tape(machine))) {
             run.perform(() -> startAll(run, services), ExactRun.Observer.NONE);
             run.trial
                     .undeclared
                     .all()
                     .forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
             ExactRun.Prepared prepared =
-                    new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks());
+                    new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks(), tls.stored());
             machine.save(tag, Json.MAPPER.valueToTree(prepared).toString());
         }
     }

@@ -13,6 +13,7 @@ import dev.ramet.simulation.internal.report.Assertion;
 import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.Trial;
+import dev.ramet.simulation.internal.run.WorldTls;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
@@ -20,11 +21,16 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a plan in an exact machine. It passes each of the machine's turns on to the part of the harness that it concerns. */
 final class ExactRun implements AutoCloseable {
-    /** What the snapshot's note says: which services keep running, what was asserted meanwhile, and whether clocks can jump. */
-    record Prepared(List<String> services, List<Assertion> assertions, boolean offsetsClocks) {
+    /**
+     * What the snapshot's note says: which services keep running, what was asserted meanwhile, and whether clocks can jump.
+     *
+     * @param tls null in a snapshot from before the world had HTTPS
+     */
+    record Prepared(List<String> services, List<Assertion> assertions, boolean offsetsClocks, WorldTls.@Nullable Stored tls) {
         static Prepared of(ExactSnapshot snapshot) {
             try {
                 return Json.MAPPER.readValue(snapshot.note(), Prepared.class);
@@ -56,11 +62,11 @@ final class ExactRun implements AutoCloseable {
     private final Trace trace = new Trace();
     private int branchesTaken;
 
-    ExactRun(Harness harness, SimFile file, Prepared prepared, Plan plan, Tape tape) {
+    ExactRun(Harness harness, SimFile file, Prepared prepared, WorldTls tls, Plan plan, Tape tape) {
         this.tape = tape;
         this.plan = plan;
         clock = new VirtualClock(tape.startNanos());
-        trial = new Trial(harness.plugins(), file.scenario(), plan, clock, true);
+        trial = new Trial(harness.plugins(), file.scenario(), tls, plan, clock, true);
         channels = new Channels(tape, clock);
         host = new HostCommands(file.system(), harness.caller());
         stage = new ExactStage(

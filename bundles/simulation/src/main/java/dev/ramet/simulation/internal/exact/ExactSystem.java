@@ -6,10 +6,17 @@ import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.simulation.internal.run.Harness;
+import dev.ramet.simulation.internal.run.WorldTls;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** A file with the exact snapshot from which its runs start. */
-public record ExactSystem(Harness harness, SimFile file, ExactSnapshot snapshot) {
+public record ExactSystem(Harness harness, SimFile file, ExactSnapshot snapshot, WorldTls tls) {
+    public static ExactSystem of(Harness harness, SimFile file, ExactSnapshot snapshot) {
+        WorldTls.Stored stored = Objects.requireNonNullElse(ExactRun.Prepared.of(snapshot).tls(), WorldTls.Stored.NONE);
+        return new ExactSystem(harness, file, snapshot, WorldTls.of(harness, file.scenario(), snapshot.info().name(), stored));
+    }
+
     public String tag() {
         return snapshot.info().name();
     }
@@ -46,6 +53,6 @@ public record ExactSystem(Harness harness, SimFile file, ExactSnapshot snapshot)
     }
 
     ExactRun begin(Plan plan, Tape tape) {
-        return new ExactRun(harness, file, ExactRun.Prepared.of(snapshot), plan, tape);
+        return new ExactRun(harness, file, ExactRun.Prepared.of(snapshot), tls, plan, tape);
     }
 }

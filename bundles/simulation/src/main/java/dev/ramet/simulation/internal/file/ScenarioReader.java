@@ -33,6 +33,8 @@ import java.util.stream.Stream;
 final class ScenarioReader {
     private static final int MAX_OPERATIONS = 100_000;
     private static final int MAX_FAULTS = 200;
+    private static final int HTTP_PORT = 80;
+    private static final int HTTPS_PORT = 443;
     private static final int MAX_ROUTES = 500;
     private static final int MAX_DRIVERS = 64;
     private static final long LONGEST_MS = Duration.ofDays(1).toMillis();
@@ -209,8 +211,14 @@ final class ScenarioReader {
     private static List<Scenario.Route> world(Value section) {
         List<Scenario.Route> routes = new ArrayList<>();
         section.entries().forEach((address, host) -> {
-            Destination named = host.check(() -> Destination.parse(address));
-            StandIn standIn = host.check(() -> new StandIn(named.target(), named.port() == 0 ? 80 : named.port(), 1));
+            Destination named = host.check(() -> Destination.parse(address.replaceFirst("^https?://", "")));
+            boolean https = address.startsWith("https://") || (named.port() == HTTPS_PORT && !address.startsWith("http://"));
+            int port = named.port() != 0 ? named.port() : https ? HTTPS_PORT : HTTP_PORT;
+            if (routes.stream().anyMatch(route -> route.port() == port && route.https() != https)) {
+                throw host.error("another host has the port %d for %s, and a port has one protocol for all hosts"
+                        .formatted(port, https ? "plain HTTP" : "HTTPS"));
+            }
+            StandIn standIn = host.check(() -> new StandIn(named.target(), port, 1));
             if (host.entries().isEmpty()) {
                 throw host.error("it needs a route, such as \"GET /*\"");
             }
@@ -223,6 +231,7 @@ final class ScenarioReader {
                 routes.add(new Scenario.Route(
                         standIn.host(),
                         standIn.port(),
+https,
                         parts.group(1).toUpperCase(Locale.ROOT),
                         parts.group(2),
                         replies.items().stream().map(ScenarioReader::reply).toList()));

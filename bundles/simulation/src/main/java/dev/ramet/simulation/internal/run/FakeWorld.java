@@ -2,6 +2,8 @@ package dev.ramet.simulation.internal.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.api.RametException;
+import dev.ramet.api.network.SeededAuthorities;
 import dev.ramet.simulation.internal.file.Bounds;
 import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -46,13 +49,16 @@ public final class FakeWorld {
 
     final Journal<LedgerEntry> ledger = new Journal<>("ledger");
     private final List<Scenario.Route> routes;
+    private final WorldTls tls;
     private final Schedule schedule;
     private final Clock clock;
     private final Undeclared undeclared;
     private final Map<String, Integer> calls = new HashMap<>();
+    private final AtomicLong handshakes = new AtomicLong();
 
-    public FakeWorld(List<Scenario.Route> routes, Schedule schedule, Clock clock, Undeclared undeclared) {
+    public FakeWorld(List<Scenario.Route> routes, WorldTls tls, Schedule schedule, Clock clock, Undeclared undeclared) {
         this.routes = routes;
+        this.tls = tls;
         this.schedule = schedule;
         this.clock = clock;
         this.undeclared = undeclared;
@@ -60,13 +66,33 @@ public final class FakeWorld {
 
     /** Returns when the connection is to be closed. Throws if a call could not be recorded. */
     public void serve(Connection connection) {
-        SessionInputBufferImpl buffer = new SessionInputBufferImpl(BUFFER_BYTES, LIMITS.getMaxLineLength());
         try {
-            while (answerOne(connection, buffer)) {
-                // It is kept alive.
+            if (tls.serves(connection.port())) {
+                answerInTls(connection);
+            } else {
+                answerAll(connection);
             }
         } catch (IOException | HttpException e) {
-            // The caller has gone, or speaks no HTTP.
+            // The caller has gone, or speaks another protocol. But TLS also reports a cancelled read like that.
+            if (e.getCause() instanceof RametException cause) {
+                throw cause;
+            }
+        }
+    }
+
+    private void answerInTls(Connection outer) throws IOException, HttpException {
+        SeededAuthorities.Streams inner = tls.accept(
+                outer,
+                handshakes.getAndIncrement(),
+                name -> undeclared.add(outer.service(), "https " + name + ":" + outer.port()));
+        answerAll(new Connection(outer.service(), outer.port(), inner.in(), inner.out()));
+        inner.out().close();
+    }
+
+    private void answerAll(Connection connection) throws IOException, HttpException {
+        SessionInputBufferImpl buffer = new SessionInputBufferImpl(BUFFER_BYTES, LIMITS.getMaxLineLength());
+        while (answerOne(connection, buffer)) {
+            // It is kept alive.
         }
     }
 

@@ -4,11 +4,13 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
+import dev.ramet.api.network.Authorities;
 import dev.ramet.api.service.Events;
 import dev.ramet.api.service.Networks;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Snapshots;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** What the runs of one command work with. */
 public record Harness(
@@ -18,6 +20,7 @@ public record Harness(
         Networks networks,
         Events events,
         ExactMachines machines,
+        Supplier<Authorities> authorities,
         Plugins plugins,
         Caller caller) {
     /** A name for a group that this daemon is about to own. */

@@ -78,12 +78,27 @@ public record Preparation(Harness harness, SimFile file) {
         });
     }
 
+    /** Each of the snapshot's VMs has the same. */
+    public WorldTls tlsOf(String tag) {
+        return WorldTls.of(
+                harness,
+                file.scenario(),
+                tag,
+                members(tag)
+                        .findFirst()
+                        .map(member -> WorldTls.Stored.in(harness.snapshots().spec(member)))
+                        .orElse(WorldTls.Stored.NONE));
+    }
+
     private boolean holdsSandbox(String tag) {
+        return members(tag).anyMatch(member -> harness.snapshots().get(member).accelerator() == Accelerator.NATIVE);
+    }
+
+    private Stream<String> members(String tag) {
         return harness.groups().snapshots().stream()
                 .filter(cut -> cut.name().equals(tag))
                 .flatMap(cut -> cut.services().stream())
-                .anyMatch(
-                        service -> harness.snapshots().get(tag + "." + service).accelerator() == Accelerator.NATIVE);
+                .map(service -> tag + "." + service);
     }
 
     private boolean isUsable(String tag) {
@@ -106,13 +121,14 @@ public record Preparation(Harness harness, SimFile file) {
 
     private void make(String tag) {
         String name = Harness.newGroupName("prepare");
-        GroupSpec system = system();
+        WorldTls tls = WorldTls.fresh(harness, file.scenario());
+        GroupSpec system = tls.trustedBy(system());
         Clock clock = new WallClock();
         Undeclared undeclared = new Undeclared();
         List<Scenario.Route> routes = file.scenario().world();
         try (Refusals refusals = new Refusals(harness.events(), system, name, undeclared);
                 WorldServers world = new WorldServers(
-                        routes, new FakeWorld(routes, new Schedule(Plan.NONE, clock, false), clock, undeclared));
+                        routes, new FakeWorld(routes, tls, new Schedule(Plan.NONE, clock, false), clock, undeclared));
                 Undo afterwards = new Undo()) {
             GroupSpec spec = system.withName(name)
                     .map(service ->

@@ -27,11 +27,11 @@ public final class SeedRun {
     private final WallClock clock = new WallClock();
     private final Trial trial;
 
-    public SeedRun(Harness harness, SimFile file, Plan plan) {
+    public SeedRun(Harness harness, SimFile file, WorldTls tls, Plan plan) {
         this.harness = harness;
         this.file = file;
         seed = plan.seed();
-        trial = new Trial(harness.plugins(), file.scenario(), plan, clock, false);
+        trial = new Trial(harness.plugins(), file.scenario(), tls, plan, clock, false);
     }
 
     /** Only a cancellation, or a folder that cannot be written, throws. */

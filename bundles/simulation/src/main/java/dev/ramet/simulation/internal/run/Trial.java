@@ -53,13 +53,13 @@ public final class Trial {
     private long freshMs;
     private @Nullable String error;
 
-    public Trial(Plugins plugins, Scenario scenario, Plan plan, Clock clock, boolean mayBranch) {
+    public Trial(Plugins plugins, Scenario scenario, WorldTls tls, Plan plan, Clock clock, boolean mayBranch) {
         this.plugins = plugins;
         this.scenario = scenario;
         this.plan = plan;
         this.clock = clock;
         schedule = new Schedule(plan, clock, mayBranch);
-        world = new FakeWorld(scenario.world(), schedule, clock, undeclared);
+        world = new FakeWorld(scenario.world(), tls, schedule, clock, undeclared);
         coverage = new Coverage(scenario.drivers().size(), clock);
         history = new History(clock, coverage);
     }
