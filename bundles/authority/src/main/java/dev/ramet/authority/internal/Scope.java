@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import java.util.ArrayList;
 import java.util.List;
+import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralSubtree;
 import org.bouncycastle.asn1.x509.NameConstraints;
@@ -11,6 +12,8 @@ import org.bouncycastle.asn1.x509.NameConstraints;
 /** The names for which one authority may vouch: a host name, or with {@code *.DOMAIN} all below a domain. */
 record Scope(String host) {
     private static final String WILDCARD = "*.";
+    private static final int IPV4_BYTES = 4;
+    private static final int IPV6_BYTES = 16;
 
     Scope {
         Destination destination = new Destination(host, 0);
@@ -40,16 +43,20 @@ record Scope(String host) {
     }
 
     private NameConstraints permitting(String names) {
-        List<GeneralSubtree> excluded = new ArrayList<>(
-                List.of(subtree(GeneralName.iPAddress, "0.0.0.0/0"), subtree(GeneralName.iPAddress, "::/0")));
+        List<GeneralSubtree> excluded = new ArrayList<>(List.of(allAddresses(IPV4_BYTES), allAddresses(IPV6_BYTES)));
         if (!host.startsWith(WILDCARD)) {
-            excluded.add(subtree(GeneralName.dNSName, "." + host));
+            excluded.add(subtree("." + host));
         }
         return new NameConstraints(
-                new GeneralSubtree[] {subtree(GeneralName.dNSName, names)}, excluded.toArray(GeneralSubtree[]::new));
+                new GeneralSubtree[] {subtree(names)}, excluded.toArray(GeneralSubtree[]::new));
     }
 
-    private static GeneralSubtree subtree(int kind, String text) {
-        return new GeneralSubtree(new GeneralName(kind, text));
+    /** An address and a mask, all zeros. */
+    private static GeneralSubtree allAddresses(int bytes) {
+        return new GeneralSubtree(new GeneralName(GeneralName.iPAddress, new DEROctetString(new byte[2 * bytes])));
+    }
+
+    private static GeneralSubtree subtree(String names) {
+        return new GeneralSubtree(new GeneralName(GeneralName.dNSName, names));
     }
 }
