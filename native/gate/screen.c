@@ -88,7 +88,7 @@ static bool attend_client(struct screened *connection) {
 
 static bool attend_server(struct screened *connection) {
     if (connection->server_may_speak) {
-        enum flow flow = relay_pump(connection->server, connection->client);
+        enum pumping flow = relay_pump(connection->server, connection->client);
         if (flow == MORE) look_again(connection);
         connection->server_ended = flow == ENDED;
         return flow != BROKEN;

@@ -24,7 +24,7 @@ struct connection {
     struct connection *next, **link_to_it;
     int ends[2];
     /* Of what each end sends. */
-    enum flow flows[2];
+    enum pumping flows[2];
     struct targets targets;
     int attempt;
     bool connected, opened;
@@ -64,7 +64,7 @@ void relay_end_where(bool (*chosen)(int client)) {
 }
 
 /* Bytes leave one socket only once the other has taken them, so a connection needs no buffer of its own. */
-enum flow relay_pump(int from, int to) {
+enum pumping relay_pump(int from, int to) {
     static char bytes[256 * 1024];
     for (int round = 0; round < TURN; round++) {
         ssize_t seen = recv(from, bytes, sizeof bytes, MSG_PEEK);
@@ -109,7 +109,7 @@ static void attend(struct handler *self) {
     struct connection *connection = (struct connection *)self;
     if (!connection->connected && !dial(connection)) return finish(connection, true);
     if (!connection->connected) return;
-    enum flow *flows = connection->flows;
+    enum pumping *flows = connection->flows;
     if (!connection->opened)
         connection->opened = !open_up || open_up(connection->ends[CLIENT], connection->ends[SERVER]);
     for (int end = connection->opened ? CLIENT : SERVER; end <= SERVER; end++) {

@@ -19,10 +19,10 @@ struct targets {
     int count;
 };
 
-enum flow { WAITING, MORE, ENDED, BROKEN };
+enum pumping { WAITING, MORE, ENDED, BROKEN };
 
 /* Passes on what one socket has for the other. After MORE, it is to be called again without waiting for an event. */
-enum flow relay_pump(int from, int to);
+enum pumping relay_pump(int from, int to);
 /* Closes the socket so that its peer sees a reset. */
 void relay_reset(int socket);
 /* `refresh`, unless it is NULL, finds the targets anew for each client. */

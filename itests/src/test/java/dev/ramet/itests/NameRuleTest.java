@@ -1,6 +1,6 @@
 package dev.ramet.itests;
 
-import dev.ramet.api.exact.Order;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import dev.ramet.itests.rig.SecureWorld;

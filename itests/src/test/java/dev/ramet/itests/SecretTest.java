@@ -3,7 +3,7 @@ package dev.ramet.itests;
 import dev.ramet.itests.rig.ApiClient;
 import java.util.Base64;
 import dev.ramet.itests.rig.OnBothEngines;
-import dev.ramet.api.exact.Order;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import dev.ramet.itests.rig.SecureWorld;

@@ -1,5 +1,6 @@
 package dev.ramet.benchmark.internal;
 
+import org.eclipse.jetty.server.Request;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
@@ -110,7 +111,7 @@ public final class BenchmarkService implements Benchmark {
     /** Most parts measure a VMM against its own bare baseline. Some cannot choose their engine, and some try each by themselves. */
     private static List<String> sourcesFor(Part part, String usual, String machine) {
         return switch (part) {
-            case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
+            case RUN, EXEC, EGRESS -> Stream.of(usual, machine).distinct().toList();
             case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD -> List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
                 List.of(machine);
@@ -168,6 +169,13 @@ public final class BenchmarkService implements Benchmark {
                 rig.orSkip(
                         LoadBench.SUBJECT,
                         new LoadBench(rig, services.snapshots().get(source).hypervisor())::measure);
+            case EGRESS ->
+                withPostgres(
+                        request,
+                        EgressBench.SUBJECT,
+                        image -> rig.orSkip(
+                                EgressBench.SUBJECT,
+                                new EgressBench(rig, services.snapshots().get(source).hypervisor(), image, request.runs())::measure));
             case JUNIT ->
                 withPostgres(
                         request,

@@ -18,21 +18,9 @@ record LoadBench(Rig rig, String hypervisor) {
 
     List<Report> measure() {
         rig.say("Letting " + SUBJECT);
-        try (Undo afterwards = new Undo()) {
-            Path scratch = Files.createTempDirectory("ramet-bench");
-            afterwards.add(() -> Folders.delete(scratch));
-            Path home = scratch.resolve("home");
-            afterwards.add(() -> rig.rametAt(home, "daemon", "stop"));
-            afterwards.add(() -> rig.rametAt(home, "rm", "--force", "--time", "0", "--all"));
-            Counts counts = Json.MAPPER.readValue(
-                    rig.python(
-                            "tenants.py",
-                            Map.of("RAMET_HOME", "" + home),
-                            "" + rig.clientPath(),
-                            hypervisor,
-                            "50",
-                            "2000",
-                            "10"),
+        try (ScratchHome scratch = new ScratchHome(rig)) {
+            Counts counts = ScratchHome.result(
+                    rig.python("tenants.py", scratch.variables(), "" + rig.clientPath(), hypervisor, "50", "2000", "10"),
                     Counts.class);
             return List.of(
                     Report.amount(

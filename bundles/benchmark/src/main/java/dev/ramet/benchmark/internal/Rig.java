@@ -227,13 +227,17 @@ final class Rig implements AutoCloseable {
 
     /** Runs one of this bundle's Python programs, and returns what it printed. */
     String python(String resource, Map<String, String> variables, String... arguments) {
+        return pythonUnder(List.of(), resource, variables, arguments);
+    }
+
+    /** The same, as the command of another, such as {@code unshare}. */
+    String pythonUnder(List<String> wrapper, String resource, Map<String, String> variables, String... arguments) {
         try (InputStream text = requireNonNull(Rig.class.getResourceAsStream(resource))) {
             return run(
                     variables,
                     ENV,
-                    Stream.concat(
-                                    Stream.of("python3", "-c", new String(text.readAllBytes(), UTF_8)),
-                                    Stream.of(arguments))
+                    Stream.of(wrapper, List.of("python3", "-c", new String(text.readAllBytes(), UTF_8)), List.of(arguments))
+                            .flatMap(List::stream)
                             .toArray(String[]::new));
         } catch (IOException e) {
             throw RametException.cannot("read " + resource, e);

@@ -37,6 +37,7 @@ public interface Benchmark {
         EXACT,
         API,
         LOAD,
+        EGRESS,
         JUNIT;
 
         /** Those that a user would choose by. */

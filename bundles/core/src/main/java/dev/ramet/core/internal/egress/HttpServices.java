@@ -19,12 +19,14 @@ import org.osgi.service.component.annotations.ReferencePolicy;
                     name = "PlainHttp",
                     service = PlainHttp.class,
                     bind = "changed",
+                    unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,
                     policy = ReferencePolicy.DYNAMIC),
             @Reference(
                     name = "SecretProxy",
                     service = SecretProxy.class,
                     bind = "changed",
+                    unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,
                     policy = ReferencePolicy.DYNAMIC)
         })

@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.egress;
 
+import dev.ramet.api.network.NetworkSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Home;
@@ -100,7 +101,13 @@ public final class SecretStore implements Secrets {
                         "the variable " + use.variable() + " is given both a value and a secret; leave one out");
             }
         }
-        return spec.withNetwork(spec.network().withSecrets(uses))
+        NetworkSpec network = spec.network().withSecrets(uses);
+        return spec.withNetwork(network)
+                .withSecurity(spec.security()
+                        .withAuthorities(Stream.concat(
+                                        spec.security().authorities().stream(),
+                                        network.secretHosts().stream().map(Destination::target))
+                                .toList()))
                 .withWorkload(spec.workload()
                         .withProcess(process.withEnvironment(Stream.concat(
                                         process.environment().stream(),
