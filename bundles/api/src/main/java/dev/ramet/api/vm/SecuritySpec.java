@@ -52,8 +52,8 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
     private static final int MAX_AUTHORITIES = 1024;
     private static final Pattern SYSCTL = Pattern.compile("[a-zA-Z0-9_-]{1,64}(\\.[a-zA-Z0-9_-]{1,64}){1,8}");
 
-    public static final SecuritySpec DEFAULTS =
-            new SecuritySpec(List.of(), List.of(), List.of(), false, List.of(), Quota.NONE, 0, Map.of(), 0, false, List.of(), List.of());
+    public static final SecuritySpec DEFAULTS = new SecuritySpec(
+            List.of(), List.of(), List.of(), false, List.of(), Quota.NONE, 0, Map.of(), 0, false, List.of(), List.of());
 
     public SecuritySpec {
         if (shmBytes < 0) {

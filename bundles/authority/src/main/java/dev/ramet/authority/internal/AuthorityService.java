@@ -37,9 +37,11 @@ public final class AuthorityService implements Authorities {
     public SSLContext serverContext(String host, String name) {
         Scope scope = new Scope(host);
         Server server = new Server(scope, scope.requireCovered(name));
-        return servers.get(server, () -> new Issuer(new SecureRandom())
-                .leaf(authority(scope), server.name())
-                .serverContext());
+        return servers.get(
+                server,
+                () -> new Issuer(new SecureRandom())
+                        .leaf(authority(scope), server.name())
+                        .serverContext());
     }
 
     @Override

@@ -70,19 +70,24 @@ record Issuer(SecureRandom random) {
 
     /** The name is not in the subject, which has no room for a long one. */
     Credential leaf(Credential authority, String name) {
-        return issue(authority, new X500Name("O=Ramet"), certificate -> certificate
-                .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
-                .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
-                .addExtension(
-                        Extension.subjectAlternativeName,
-                        false,
-                        new GeneralNames(new GeneralName(GeneralName.dNSName, name))));
+        return issue(
+                authority,
+                new X500Name("O=Ramet"),
+                certificate -> certificate
+                        .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
+                        .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
+                        .addExtension(
+                                Extension.subjectAlternativeName,
+                                false,
+                                new GeneralNames(new GeneralName(GeneralName.dNSName, name))));
     }
 
     private static X500Name subject(String role, Scope scope) {
         return new X500NameBuilder()
                 .addRDN(BCStyle.O, "Ramet")
-                .addRDN(BCStyle.OU, scope.host().substring(Math.max(0, scope.host().length() - MAX_PART_LENGTH)))
+                .addRDN(
+                        BCStyle.OU,
+                        scope.host().substring(Math.max(0, scope.host().length() - MAX_PART_LENGTH)))
                 .addRDN(BCStyle.CN, role)
                 .build();
     }

@@ -47,8 +47,7 @@ record Scope(String host) {
         if (!host.startsWith(WILDCARD)) {
             excluded.add(subtree("." + host));
         }
-        return new NameConstraints(
-                new GeneralSubtree[] {subtree(names)}, excluded.toArray(GeneralSubtree[]::new));
+        return new NameConstraints(new GeneralSubtree[] {subtree(names)}, excluded.toArray(GeneralSubtree[]::new));
     }
 
     /** An address and a mask, all zeros. */

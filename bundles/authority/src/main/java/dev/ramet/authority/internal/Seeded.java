@@ -43,8 +43,10 @@ final class Seeded implements SeededAuthorities {
     }
 
     private Credential leaf(Scope scope) {
-        return leaves.get(scope, () -> new Issuer(random("leaf " + scope.host()))
-                .leaf(authority(scope), scope.requireCovered(scope.host())));
+        return leaves.get(
+                scope,
+                () -> new Issuer(random("leaf " + scope.host()))
+                        .leaf(authority(scope), scope.requireCovered(scope.host())));
     }
 
     /** Of the JDK's generators, only this one adds nothing of its own to a seed. */

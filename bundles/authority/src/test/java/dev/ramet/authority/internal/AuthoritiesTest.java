@@ -74,12 +74,20 @@ class AuthoritiesTest {
     @CsvSource({"api.test, api.test", "*.api.test, eu.api.test", "*.api.test, a.b.api.test", "API.test., Api.Test"})
     void aClientThatTrustsTheAuthorityAcceptsItsServer(String host, String name) throws Exception {
         Authorities authorities = open();
-        assertEquals("hello", call(authorities.certificate(host), name, "TLSv1.3", with(authorities.serverContext(host, name))));
+        assertEquals(
+                "hello",
+                call(authorities.certificate(host), name, "TLSv1.3", with(authorities.serverContext(host, name))));
     }
 
     @Test
     void aNameMayBeLongerThanASubjectOrAFileName() throws Exception {
-        assertEquals("hello", call(open().certificate(LONG_NAME), LONG_NAME, "TLSv1.2", with(open().serverContext(LONG_NAME, LONG_NAME))));
+        assertEquals(
+                "hello",
+                call(
+                        open().certificate(LONG_NAME),
+                        LONG_NAME,
+                        "TLSv1.2",
+                        with(open().serverContext(LONG_NAME, LONG_NAME))));
     }
 
     @ParameterizedTest
@@ -144,7 +152,8 @@ class AuthoritiesTest {
         open().certificate("api.test");
         String edited = Files.readString(onlyFile()).replace("api.test", "evil.test");
         Files.writeString(onlyFile(), edited);
-        String cause = assertThrows(RametException.class, () -> open().certificate("api.test")).getMessage();
+        String cause = assertThrows(RametException.class, () -> open().certificate("api.test"))
+                .getMessage();
         assertTrue(cause.contains(onlyFile() + " is damaged"), cause);
         assertEquals(edited, Files.readString(onlyFile()));
     }
@@ -163,8 +172,12 @@ class AuthoritiesTest {
     /** Simulations' snapshots trust what their seed gave when they were made. */
     @Test
     void whatASeedMeansDoesNotChange() throws Exception {
-        assertEquals("GOLDEN", Digests.of(open().seeded("seed").certificate("bank.test").getEncoded()));
-        assertNotEquals(open().seeded("seed").certificate("bank.test"), open().seeded("other").certificate("bank.test"));
+        assertEquals(
+                "sha256:1bb812a8d4b38060324a2c0f683cbf32d43f14770de4c44cfa485294bcc9082c",
+                Digests.of(open().seeded("seed").certificate("bank.test").getEncoded()));
+        assertNotEquals(
+                open().seeded("seed").certificate("bank.test"),
+                open().seeded("other").certificate("bank.test"));
         assertEquals(List.of(), Folders.list(folder));
     }
 
@@ -217,10 +230,12 @@ class AuthoritiesTest {
         for (int index = 0; index < names.size(); index++) {
             Files.writeString(
                     folder.resolve(names.get(index)),
-                    Pem.of(new JcaX509CertificateConverter().getCertificate(leaf.chain().get(index))));
+                    Pem.of(new JcaX509CertificateConverter()
+                            .getCertificate(leaf.chain().get(index))));
         }
         Process openssl = new ProcessBuilder(
-                        "openssl verify -x509_strict -purpose sslserver -auth_level 2 -trusted root.pem -untrusted issuer.pem leaf.pem".split(" "))
+                        "openssl verify -x509_strict -purpose sslserver -auth_level 2 -trusted root.pem -untrusted issuer.pem leaf.pem"
+                                .split(" "))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .start();

@@ -233,7 +233,8 @@ public final class SimulationService implements Simulations {
         Plugins plugins = new Plugins(List.copyOf(families), List.copyOf(drivers), List.copyOf(checks));
         SimFile file = SimFile.read(caller.directory().resolve(path), plugins.families(), caller);
         plugins.requireAllOf(file.scenario());
-        Harness harness = new Harness(groups, vms, snapshots, networks, events, machines, this::authorities, plugins, caller);
+        Harness harness =
+                new Harness(groups, vms, snapshots, networks, events, machines, this::authorities, plugins, caller);
         if (exact) {
             ExactPreparation.requireExact(file.scenario());
             ExactPreparation preparation = new ExactPreparation(harness, file);

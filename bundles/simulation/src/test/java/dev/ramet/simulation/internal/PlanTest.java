@@ -152,7 +152,8 @@ class PlanTest {
         "http://bank.example:443, 443, false"
     })
     void aHostsSchemeOrPortSaysWhetherItHasTls(String address, int port, boolean https) throws IOException {
-        Scenario.Route route = read(FILE.replace("bank.example", '"' + address + '"')).world().getFirst();
+        Scenario.Route route =
+                read(FILE.replace("bank.example", '"' + address + '"')).world().getFirst();
         assertEquals(List.of("bank.example", port, https), List.of(route.host(), route.port(), route.https()));
     }
 

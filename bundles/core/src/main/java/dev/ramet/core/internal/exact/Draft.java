@@ -58,7 +58,13 @@ final class Draft {
     private final List<Path> tiers = new ArrayList<>();
     private final Map<String, Blueprint.Disk> namedVolumes = new HashMap<>();
 
-    Draft(ExactSpec spec, Path folder, String engine, GuestKit kit, Trusts trusts, Function<GroupSpec.Service, Image> images)
+    Draft(
+            ExactSpec spec,
+            Path folder,
+            String engine,
+            GuestKit kit,
+            Trusts trusts,
+            Function<GroupSpec.Service, Image> images)
             throws IOException {
         this.spec = spec;
         this.folder = folder;
@@ -134,7 +140,9 @@ final class Draft {
         mounts.sort(Comparator.comparingInt(
                 placement -> Path.of(placement.mount().target()).getNameCount()));
         addIdentity(own, vm, interfaces);
-        trusts.of(vm).ifPresent(trust -> files.add(new GuestFile(own + "/trust", trust.fields().toBuffer(), 0600, 0, 0)));
+        trusts.of(vm)
+                .ifPresent(trust ->
+                        files.add(new GuestFile(own + "/trust", trust.fields().toBuffer(), 0600, 0, 0)));
         List<Integer> ownTiers = new ArrayList<>();
         for (Path tier : image.tiers()) {
             if (!tiers.contains(tier)) {

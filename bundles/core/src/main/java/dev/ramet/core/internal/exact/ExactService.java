@@ -57,7 +57,7 @@ public final class ExactService implements ExactMachines {
             @Reference Backends backends,
             @Reference Images images,
             @Reference KeeperLauncher launcher,
-@Reference Trusts trusts)
+            @Reference Trusts trusts)
             throws IOException {
         this.home = home;
         this.backends = backends;
@@ -90,7 +90,7 @@ public final class ExactService implements ExactMachines {
                     folder,
                     engine(),
                     new GuestKit(home, Architecture.AMD64),
- trusts,
+                    trusts,
                     service -> images.resolve(service.vm().image(), PullPolicy.MISSING, Architecture.AMD64, inProject));
             Guest guest = guest(spec, caller.progress());
             RunningMachine machine = start(

@@ -61,7 +61,7 @@ public final class StartSteps {
                     cell.record().machineId(),
                     Optional.of(wiring),
                     cell.record().resolved().network().resolver(),
- way.hasWorkload() ? trusts.of(cell.record().spec()) : Optional.empty());
+                    way.hasWorkload() ? trusts.of(cell.record().spec()) : Optional.empty());
         }
     }
 
@@ -80,7 +80,7 @@ public final class StartSteps {
             @Reference MemoryReserve reserve,
             @Reference VmNetworks networks,
             @Reference Mounts mounts,
-@Reference Trusts trusts) {
+            @Reference Trusts trusts) {
         this.launcher = launcher;
         this.backends = backends;
         this.reserve = reserve;

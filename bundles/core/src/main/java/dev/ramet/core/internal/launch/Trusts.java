@@ -48,7 +48,7 @@ public final class Trusts {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .map(service -> Pem.of(service.certificate(host)))
-                .orElseThrow(() -> RametException.unavailable(
-                        "the VM is to trust an authority for " + host + ", and the bundle dev.ramet.authority is not running"));
+                .orElseThrow(() -> RametException.unavailable("the VM is to trust an authority for " + host
+                        + ", and the bundle dev.ramet.authority is not running"));
     }
 }

@@ -316,10 +316,7 @@ public final class Agent {
 
     /** Runs a command of Ramet's own in the container. If it is closed early, even the daemons that it started die. */
     public GuestChannel execContained(ProcessSpec process) {
-        return open(
-                        newId(Vm.Place.CONTAINER),
-                        Offsets.START,
-                        Requests.exec(0, process, true, spec.get()))
+        return open(newId(Vm.Place.CONTAINER), Offsets.START, Requests.exec(0, process, true, spec.get()))
                 .awaitStart();
     }
 

@@ -17,7 +17,8 @@ import java.util.UUID;
  *
  * @param trust only for a guest that has its container already, and checks it against what that was given
  */
-public record Identity(String hostname, String machineId, Optional<Wiring> wiring, Resolver resolver, Optional<Trust> trust) {
+public record Identity(
+        String hostname, String machineId, Optional<Wiring> wiring, Resolver resolver, Optional<Trust> trust) {
     private static final int SEED_BYTES = 64;
     private static final int IPV6_BYTES = 16;
     private static final int UDP = 1 << 16;

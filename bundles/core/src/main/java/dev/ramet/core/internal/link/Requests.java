@@ -51,7 +51,9 @@ public final class Requests {
 
     /** Another command there. If it is contained and is killed, even the daemons that it started die. */
     public static Fields exec(int flags, ProcessSpec process, boolean contained, VmSpec vm) {
-        return command(KIND_EXEC, flags, TrustVariables.addTo(process, vm)).u8(contained ? 1 : 0).then(confinement(vm.security(), false));
+        return command(KIND_EXEC, flags, TrustVariables.addTo(process, vm))
+                .u8(contained ? 1 : 0)
+                .then(confinement(vm.security(), false));
     }
 
     /** The user owns a new volume whose place the image does not have. */

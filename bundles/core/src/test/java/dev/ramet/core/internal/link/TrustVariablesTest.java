@@ -52,7 +52,9 @@ class TrustVariablesTest {
     void theLastTrustStoreIsJavasOwnHoweverItIsQuoted() {
         assertEquals(
                 "/my store",
-                new TrustVariables(with("JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStore=/a -Djavax.net.ssl.trustStore='/my store' -Djavax.net.ssl.trustStoreType=JKS"))
+                new TrustVariables(
+                                with(
+                                        "JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStore=/a -Djavax.net.ssl.trustStore='/my store' -Djavax.net.ssl.trustStoreType=JKS"))
                         .namedStore());
     }
 

@@ -102,8 +102,8 @@ public record ExactPreparation(Harness harness, SimFile file) {
                     .undeclared
                     .all()
                     .forEach(call -> harness.caller().progress().notice("While it was prepared, " + call));
-            ExactRun.Prepared prepared =
-                    new ExactRun.Prepared(List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks(), tls.stored());
+            ExactRun.Prepared prepared = new ExactRun.Prepared(
+                    List.copyOf(run.stage.services()), run.assertions.all(), offsetsClocks(), tls.stored());
             machine.save(tag, Json.MAPPER.valueToTree(prepared).toString());
         }
     }

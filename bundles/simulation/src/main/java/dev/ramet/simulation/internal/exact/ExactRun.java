@@ -30,7 +30,8 @@ final class ExactRun implements AutoCloseable {
      *
      * @param tls null in a snapshot from before the world had HTTPS
      */
-    record Prepared(List<String> services, List<Assertion> assertions, boolean offsetsClocks, WorldTls.@Nullable Stored tls) {
+    record Prepared(
+            List<String> services, List<Assertion> assertions, boolean offsetsClocks, WorldTls.@Nullable Stored tls) {
         static Prepared of(ExactSnapshot snapshot) {
             try {
                 return Json.MAPPER.readValue(snapshot.note(), Prepared.class);

@@ -13,8 +13,13 @@ import java.util.Objects;
 /** A file with the exact snapshot from which its runs start. */
 public record ExactSystem(Harness harness, SimFile file, ExactSnapshot snapshot, WorldTls tls) {
     public static ExactSystem of(Harness harness, SimFile file, ExactSnapshot snapshot) {
-        WorldTls.Stored stored = Objects.requireNonNullElse(ExactRun.Prepared.of(snapshot).tls(), WorldTls.Stored.NONE);
-        return new ExactSystem(harness, file, snapshot, WorldTls.of(harness, file.scenario(), snapshot.info().name(), stored));
+        WorldTls.Stored stored =
+                Objects.requireNonNullElse(ExactRun.Prepared.of(snapshot).tls(), WorldTls.Stored.NONE);
+        return new ExactSystem(
+                harness,
+                file,
+                snapshot,
+                WorldTls.of(harness, file.scenario(), snapshot.info().name(), stored));
     }
 
     public String tag() {

@@ -81,7 +81,8 @@ public record Scenario(
     public record Weighted<T>(T choice, int weight) {}
 
     /** A method may be {@code *}, and a path may end in one. */
-    public record Route(String host, int port, boolean https, String method, String path, List<Weighted<Reply>> replies) {
+    public record Route(
+            String host, int port, boolean https, String method, String path, List<Weighted<Reply>> replies) {
         public String key() {
             return "%s %s:%d%s".formatted(method, host, port, path);
         }

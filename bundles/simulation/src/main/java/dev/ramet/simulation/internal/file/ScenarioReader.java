@@ -212,7 +212,8 @@ final class ScenarioReader {
         List<Scenario.Route> routes = new ArrayList<>();
         section.entries().forEach((address, host) -> {
             Destination named = host.check(() -> Destination.parse(address.replaceFirst("^https?://", "")));
-            boolean https = address.startsWith("https://") || (named.port() == HTTPS_PORT && !address.startsWith("http://"));
+            boolean https =
+                    address.startsWith("https://") || (named.port() == HTTPS_PORT && !address.startsWith("http://"));
             int port = named.port() != 0 ? named.port() : https ? HTTPS_PORT : HTTP_PORT;
             if (routes.stream().anyMatch(route -> route.port() == port && route.https() != https)) {
                 throw host.error("another host has the port %d for %s, and a port has one protocol for all hosts"
@@ -231,7 +232,7 @@ final class ScenarioReader {
                 routes.add(new Scenario.Route(
                         standIn.host(),
                         standIn.port(),
-https,
+                        https,
                         parts.group(1).toUpperCase(Locale.ROOT),
                         parts.group(2),
                         replies.items().stream().map(ScenarioReader::reply).toList()));
