@@ -1,6 +1,5 @@
 package dev.ramet.benchmark.internal;
 
-import org.eclipse.jetty.server.Request;
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
 import dev.ramet.api.group.Groups;
