@@ -32,6 +32,7 @@ import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.Plugins;
 import dev.ramet.simulation.internal.run.Preparation;
 import dev.ramet.support.Json;
+import dev.ramet.support.LazyReferences;
 import dev.ramet.support.Mutex;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,10 +47,11 @@ import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Simulations, as front ends see them. */
-@Component
+@Component(reference = @Reference(name = "Authorities", service = Authorities.class, bind = "changed", unbind = "changed", cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC))
 public final class SimulationService implements Simulations {
     private final Groups groups;
     private final Vms vms;
@@ -57,7 +59,7 @@ public final class SimulationService implements Simulations {
     private final Networks networks;
     private final Events events;
     private final ExactMachines machines;
-    private final ComponentContext context;
+    private final LazyReferences references;
     private final Mutex preparing = new Mutex();
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
@@ -68,9 +70,6 @@ public final class SimulationService implements Simulations {
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private final List<Check> checks = new CopyOnWriteArrayList<>();
-
-    @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<ServiceReference<Authorities>> authorities = List.of();
 
     /** The built-in faults are registered by being asked for. */
     @Activate
@@ -83,13 +82,17 @@ public final class SimulationService implements Simulations {
             @Reference Events events,
             @Reference ExactMachines machines,
             @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) {
-        this.context = context;
+        references = new LazyReferences(context::locateService);
         this.groups = groups;
         this.vms = vms;
         this.snapshots = snapshots;
         this.networks = networks;
         this.events = events;
         this.machines = machines;
+    }
+
+    void changed(ServiceReference<?> service) {
+        references.changed();
     }
 
     @Override
@@ -190,12 +193,7 @@ public final class SimulationService implements Simulations {
 
     /** Their bundle is activated by the first world with HTTPS. */
     private Authorities authorities() {
-        return authorities.stream()
-                .<Authorities>map(reference -> context.locateService("authorities", reference))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseThrow(() -> RametException.unavailable(
-                        "the fake world has HTTPS, and the bundle dev.ramet.authority is not running"));
+        return references.await(Authorities.class, "authority");
     }
 
     private static void requireJobs(int jobs) {

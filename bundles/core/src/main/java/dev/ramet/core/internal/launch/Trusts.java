@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Authorities;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.link.Trust;
+import dev.ramet.support.LazyReferences;
 import dev.ramet.support.Pem;
 import java.util.List;
 import java.util.Objects;
@@ -14,19 +15,21 @@ import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Says what a spec's container is to trust. The authorities' bundle is activated by the first that names a host. */
-@Component(service = Trusts.class)
+@Component(service = Trusts.class, reference = @Reference(name = "Authorities", service = Authorities.class, bind = "changed", unbind = "changed", cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC))
 public final class Trusts {
-    @Reference(policy = ReferencePolicy.DYNAMIC)
-    private volatile List<ServiceReference<Authorities>> authorities = List.of();
-
-    private final ComponentContext context;
+    private final LazyReferences references;
 
     @Activate
     public Trusts(ComponentContext context) {
-        this.context = context;
+        references = new LazyReferences(context::locateService);
+    }
+
+    void changed(ServiceReference<?> service) {
+        references.changed();
     }
 
     /** For a resolved spec. Empty if it adds nothing to what its image trusts. */
@@ -43,12 +46,6 @@ public final class Trusts {
     }
 
     private String certificateFor(String host) {
-        return authorities.stream()
-                .<Authorities>map(reference -> context.locateService("authorities", reference))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .map(service -> Pem.of(service.certificate(host)))
-                .orElseThrow(() -> RametException.unavailable("the VM is to trust an authority for " + host
-                        + ", and the bundle dev.ramet.authority is not running"));
+        return Pem.of(references.await(Authorities.class, "authority").certificate(host));
     }
 }
