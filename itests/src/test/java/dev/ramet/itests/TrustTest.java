@@ -69,14 +69,15 @@ class TrustTest {
         chmod 755 tools tools/clients
         """;
 
-    /** {@code each VM HOST CLIENT...} prints those that succeed. */
+    /** {@code each VM HOST CLIENT...} prints each that succeeds, and the complaints of the others. */
     private static final String FUNCTIONS = """
         configure() {
           printf '[secrets]\\ntrusted_certificates = "%s/site/world.pem"\\n' "$HOME" >> "$RAMET_HOME/config.toml"
           ramet secret ls | grep -q '^KEY ' || echo "$1" | quietly ramet secret create KEY --host api.good.test --host '*.eu.good.test'
         }
         start() { quietly ramet run -d --name "$@" --secret KEY -v "$HOME/tools/clients:/usr/local/bin/clients:ro" "$IMAGE" sleep infinity; }
-        each() { local vm=$1 host=$2; shift 2; for client; do [ "$(ramet exec $vm clients $client $host)" != hello ] || echo $client; done | xargs; }
+        each() { local vm=$1 host=$2; shift 2; for client; do
+          [ "$(ramet exec $vm clients $client $host 2> said)" = hello ] && echo $client || echo "$client failed at $host: $(cat said)"; done | paste -sd' '; }
         logins() { cut -d' ' -f2- site/seen | sort -u; : > site/seen; }
         configure real-value; : > site/seen
         """;
@@ -138,10 +139,10 @@ class TrustTest {
     @Test
     void whatTheImageTrustsStaysTrusted() {
         assertEquals("""
-        none
+        curl failed at java failed at
         curl git ssl requests go java
         curl git ssl requests go java""", run("""
-        start a; echo none $(each a corp.good.test curl java 2> /dev/null)
+        start a; each a corp.good.test curl java | grep -o '[a-z]* failed at' | xargs
         ramet cp site/world.pem a:/usr/local/share/ca-certificates/corp.crt; ramet exec a update-ca-certificates >&2; quietly ramet restart -t 0 a
         for host in corp api; do each a $host.good.test curl git ssl requests go java; done
         """));
