@@ -208,7 +208,8 @@ final class Lifecycle {
                 if (!cell.record().removeOnExit()) {
                     inBackground(cell::syncSoon);
                 }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | LinkageError e) {
+                // A bundle that lacks a class must not leave the VM starting for ever.
                 VmState.Outcome outcome = VmState.Outcome.now(
                         e instanceof StartFailure failure ? failure.status() : null, e.getMessage());
                 Uninterruptible.run(() -> apply(new LifecycleEvent.StartFailed(outcome)));

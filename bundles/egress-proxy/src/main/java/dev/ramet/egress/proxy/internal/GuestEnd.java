@@ -14,6 +14,8 @@ final class GuestEnd implements AutoCloseable {
     /** Jetty's WebSocket client makes its request itself. This tells the HTTP client whose it is. */
     static final ScopedValue<GuestEnd> CURRENT = ScopedValue.newInstance();
 
+    private static final int HTTPS_PORT = 443;
+
     final SecretProxy.Target target;
     private final Queue<Runnable> atEnd = new ConcurrentLinkedQueue<>();
 
@@ -51,7 +53,9 @@ final class GuestEnd implements AutoCloseable {
     }
 
     org.eclipse.jetty.client.Request newRequest() {
-        return direct(client.newRequest(name(), target.server().getPort()).scheme("https"));
+        int port = target.server().getPort();
+        // In HTTP/2 Jetty would otherwise name the usual port too, which no client does.
+        return direct(client.newRequest(name(), port).scheme("https").port(port == HTTPS_PORT ? -1 : port));
     }
 
     void whenEnded(Runnable cleanUp) {
