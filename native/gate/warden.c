@@ -47,7 +47,8 @@ bool warden_tell(char kind, const void *first, size_t first_length, const void *
 }
 
 void warden_ask(const struct query *query) {
-    if (!warden_tell('Q', &query->client, sizeof query->client, query->bytes, query->length)) dns_fail(query, SERVER_FAILURE);
+    if (!warden_tell('Q', &query->client, sizeof query->client, query->bytes, query->length))
+        dns_fail(query, SERVER_FAILURE);
 }
 
 static void read_netfilter(struct handler *self) {

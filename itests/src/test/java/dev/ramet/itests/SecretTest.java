@@ -110,7 +110,10 @@ class SecretTest {
                 Bearer %1$s ping
                 Bearer sk-%2$s
                 502
-                HTTP/2.0 api.good.test //a%%2Fb/../c?q=%%zz|x Bearer %3$s""".formatted(STARS, STARS.substring(3), VALUE), SECURE.text(START + """
+                /a%%2Fb/../c?q={a|b}%%20
+                //a/b?
+                /a%%2Fb/../c?q={a|b}%%20
+                //a/b?""".formatted(STARS, STARS.substring(3)), SECURE.text(START + """
                 serve a --secret KEY
                 for port in 443 8443; do
                   for version in -http1=true -http1=false; do ask a $version -show protocol -upload 20000000 https://api.good.test:$port/count; done
@@ -118,7 +121,9 @@ class SecretTest {
                 for version in -http1=true -http1=false; do ramet exec a sh -c "https-probe $version https://api.good.test/endless | head -1"; done
                 ask a -bearer KEY https://api.good.test/lines; ask a -bearer KEY https://api.good.test/socket
                 ask a -bearer KEY https://api.good.test/drip; ask a https://api.good.test/encoded
-                ask a -bearer KEY 'https://api.good.test//a%2Fb/../c?q=%zz|x' > /dev/null; tail -1 seen
+                for port in 443 8443; do
+                  for path in '/a%2Fb/../c?q={a|b}%20' '//a/b?'; do ask a "https://api.good.test:$port$path" > /dev/null; tail -1 seen | cut -d' ' -f3; done
+                done
                 """));
     }
 
@@ -143,7 +148,7 @@ class SecretTest {
                 fails 'is for' ramet clone s --secret FAR=KEY
                 ramet snapshot export s s.ramet > /dev/null; ramet snapshot import s.ramet --tag t > /dev/null
                 ask $(ramet clone t) -bearer KEY https://api.good.test/; sent $(ramet clone t --secret OTHER=KEY)
-                { ramet inspect a $b; ramet secret ls --json; ramet events --stream=false; ramet logs a; } > "$RAMET_HOME/listings" 2>&1
+                { ramet inspect a; ramet inspect $b; ramet secret ls --json; ramet events --stream=false; ramet logs a; } > "$RAMET_HOME/listings" 2>&1
                 (cd "$RAMET_HOME"; grep -rlaF -D skip -e sk-live/0123 -e second-value . | cut -c3-; rm listings)
                 """.formatted(engine)));
     }
