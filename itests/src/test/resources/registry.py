@@ -11,6 +11,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 context.load_cert_chain("world.pem", "world.key")
+context.set_alpn_protocols(["http/1.1"])
 server = http.server.ThreadingHTTPServer(("203.0.113.10", 443), Handler)
 server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
 server.serve_forever()
