@@ -130,7 +130,7 @@ class DesignTest {
     void eachLayerOfCoreUsesOnlyThoseBelowIt() {
         String core = "dev/ramet/core/internal/";
         List<List<String>> layers = List.of(
-                List.of("model"),
+                List.of("envelope", "model"),
                 List.of("confinement", "events", "folder", "health", "host", "keeper", "link", "log", "scrub", "spare"),
                 List.of("device", "egress", "network", "volume"),
                 List.of("launch"),

@@ -1,6 +1,8 @@
 package dev.ramet.api.group;
 
 import dev.ramet.api.Caller;
+import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.ImportOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -62,12 +64,28 @@ public interface Groups {
      */
     GroupInfo reset(String name, @Nullable String tag);
 
-    void exportTo(String tag, Path file, Caller caller);
+    default void exportTo(String tag, Path file, Caller caller) {
+        exportTo(tag, file, ExportOptions.PLAIN, caller);
+    }
+
+    void exportTo(String tag, Path file, ExportOptions options, Caller caller);
 
     /** A null tag gives the name that it was exported under. */
-    GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller);
+    default GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
+        return importFrom(file, tag, ImportOptions.NONE, caller);
+    }
 
-    void push(String tag, String reference, Caller caller);
+    GroupSnapshotInfo importFrom(Path file, @Nullable String tag, ImportOptions options, Caller caller);
 
-    GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller);
+    default void push(String tag, String reference, Caller caller) {
+        push(tag, reference, ExportOptions.PLAIN, caller);
+    }
+
+    void push(String tag, String reference, ExportOptions options, Caller caller);
+
+    default GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+        return pull(reference, tag, ImportOptions.NONE, caller);
+    }
+
+    GroupSnapshotInfo pull(String reference, @Nullable String tag, ImportOptions options, Caller caller);
 }

@@ -105,14 +105,30 @@ public interface Snapshots {
     List<PageServerInfo> servers();
 
     /** Writes one compressed file with all that clones need, replacing what has that name. */
-    void exportTo(String name, Path file, Caller caller);
+    default void exportTo(String name, Path file, Caller caller) {
+        exportTo(name, file, ExportOptions.PLAIN, caller);
+    }
+
+    void exportTo(String name, Path file, ExportOptions options, Caller caller);
 
     /** A null tag gives the name that it was exported under. */
-    SnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller);
+    default SnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
+        return importFrom(file, tag, ImportOptions.NONE, caller);
+    }
 
-    void push(String name, String reference, Caller caller);
+    SnapshotInfo importFrom(Path file, @Nullable String tag, ImportOptions options, Caller caller);
 
-    SnapshotInfo pull(String reference, @Nullable String tag, Caller caller);
+    default void push(String name, String reference, Caller caller) {
+        push(name, reference, ExportOptions.PLAIN, caller);
+    }
+
+    void push(String name, String reference, ExportOptions options, Caller caller);
+
+    default SnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+        return pull(reference, tag, ImportOptions.NONE, caller);
+    }
+
+    SnapshotInfo pull(String reference, @Nullable String tag, ImportOptions options, Caller caller);
 
     /** A clone in the foreground. */
     record Attached(Vm vm, Attachment workload) {}

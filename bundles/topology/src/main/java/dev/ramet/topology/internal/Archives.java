@@ -4,15 +4,19 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.GroupSnapshotInfo;
+import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
-import java.io.BufferedOutputStream;
+import dev.ramet.support.service.Envelopes;
+import dev.ramet.support.service.MemberImports;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -21,7 +25,7 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place; or of an exact machine's. */
-record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
+record Archives(GroupSnapshots cuts, ExactMachines machines, Envelopes envelopes, MemberImports members, Path scratch) {
     private static final String EXACT = "exact";
     static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
     private static final String RECORD = "group.json";
@@ -33,22 +37,21 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
         return folder;
     }
 
-    void write(String tag, Path file, Caller caller) {
+    void write(String tag, Path file, ExportOptions options, Caller caller) {
         CutRecord cut = machines.has(tag) ? null : cuts.get(tag);
         try (Undo cleanUp = new Undo()) {
-
             Path part = newFolder(cleanUp).resolve("part");
-            Path draft = Folders.draftOf(file, cleanUp);
-            try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
-                zip.setLevel(Deflater.NO_COMPRESSION);
-                if (cut == null) {
-                    machines.exportTo(tag, part, caller);
-                    add(zip, EXACT, part);
-                } else {
-                    addCut(zip, cut, part, caller);
+            envelopes.write(file, options, caller, out -> {
+                try (ZipOutputStream zip = new ZipOutputStream(out)) {
+                    zip.setLevel(Deflater.NO_COMPRESSION);
+                    if (cut == null) {
+                        machines.exportTo(tag, part, caller);
+                        add(zip, EXACT, part);
+                    } else {
+                        addCut(zip, cut, part, caller);
+                    }
                 }
-            }
-            Folders.publish(draft, file);
+            });
         } catch (IOException e) {
             throw RametException.cannot("export the group snapshot " + tag, e);
         }
@@ -63,7 +66,15 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
         }
     }
 
-    GroupSnapshotInfo read(Path file, String shownAs, @Nullable String tag, Caller caller) {
+    GroupSnapshotInfo read(Path file, String shownAs, @Nullable String tag, ImportOptions options, Caller caller) {
+        try (Undo cleanUp = new Undo()) {
+            return unpack(envelopes.open(file, newFolder(cleanUp), options, caller), shownAs, tag, caller);
+        } catch (IOException e) {
+            throw RametException.cannot("import " + shownAs, e);
+        }
+    }
+
+    private GroupSnapshotInfo unpack(Path file, String shownAs, @Nullable String tag, Caller caller) {
         try (Undo cleanUp = new Undo();
                 ZipFile zip = new ZipFile(file.toFile())) {
             Path part = newFolder(cleanUp).resolve(RECORD);
@@ -79,7 +90,7 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
                     try {
                         Path archive = extract(
                                 zip, "" + index, part.resolveSibling(cut.parts().get(index)), Files.size(file));
-                        cuts.snapshots().importFrom(archive, cut.parts().get(index), caller);
+                        members.importMember(archive, cut.parts().get(index), caller);
                         Files.delete(archive);
                     } catch (IOException e) {
                         throw RametException.cannot("import " + shownAs, e);
@@ -106,7 +117,7 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
         if (entry == null) {
             throw new ZipException("a part is missing");
         }
-        try (InputStream in = zip.getInputStream(entry);
+        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32());
                 OutputStream out = Files.newOutputStream(target)) {
             byte[] buffer = new byte[64 * 1024];
             long left = limit;
@@ -116,6 +127,10 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Path scratch) {
                     throw new ZipException("a part is larger than it can be");
                 }
                 out.write(buffer, 0, count);
+            }
+            // ZipFile itself does not look at it, and the record has no digest of its own.
+            if (in.getChecksum().getValue() != entry.getCrc()) {
+                throw new ZipException("a part does not match its checksum");
             }
         }
         return target;

@@ -18,10 +18,14 @@ import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Networks;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.service.Volumes;
+import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Envelopes;
+import dev.ramet.support.service.MemberImports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +67,9 @@ public final class GroupService implements Groups {
             @Reference Networks networks,
             @Reference Volumes volumes,
             @Reference Images images,
-            @Reference ExactMachines machines)
+            @Reference ExactMachines machines,
+            @Reference Envelopes envelopes,
+            @Reference MemberImports members)
             throws IOException {
         Path root = home.state().resolve("groups");
         this.images = images;
@@ -71,7 +77,7 @@ public final class GroupService implements Groups {
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
         cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
         copies = new Copies(parts, cuts);
-        archives = new Archives(cuts, machines, root.resolve("scratch"));
+        archives = new Archives(cuts, machines, envelopes, members, root.resolve("scratch"));
         Folders.delete(archives.scratch());
         reaper = new Reaper(parts, cuts::sweep);
     }
@@ -202,21 +208,21 @@ public final class GroupService implements Groups {
     }
 
     @Override
-    public void exportTo(String tag, Path file, Caller caller) {
-        archives.write(tag, caller.directory().resolve(file), caller);
+    public void exportTo(String tag, Path file, ExportOptions options, Caller caller) {
+        archives.write(tag, caller.directory().resolve(file), options, caller);
     }
 
     @Override
-    public GroupSnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
-        return archives.read(caller.directory().resolve(file), file.toString(), tag, caller);
+    public GroupSnapshotInfo importFrom(Path file, @Nullable String tag, ImportOptions options, Caller caller) {
+        return archives.read(caller.directory().resolve(file), file.toString(), tag, options, caller);
     }
 
     @Override
-    public void push(String tag, String reference, Caller caller) {
+    public void push(String tag, String reference, ExportOptions options, Caller caller) {
         try (Undo cleanUp = new Undo()) {
             ArtifactRegistry target = registry();
             Path file = archives.newFolder(cleanUp).resolve("archive");
-            exportTo(tag, file, caller);
+            exportTo(tag, file, options, caller);
             target.push(file, Archives.MEDIA_TYPE, reference, caller);
         } catch (IOException e) {
             throw RametException.cannot("push " + tag, e);
@@ -224,13 +230,14 @@ public final class GroupService implements Groups {
     }
 
     @Override
-    public GroupSnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+    public GroupSnapshotInfo pull(String reference, @Nullable String tag, ImportOptions options, Caller caller) {
         Optional.ofNullable(tag).ifPresent(cuts::requireFree);
         try (Undo cleanUp = new Undo()) {
             return archives.read(
                     registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
                     reference,
                     tag,
+                    options,
                     caller);
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);

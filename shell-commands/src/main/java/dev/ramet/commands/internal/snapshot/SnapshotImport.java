@@ -1,15 +1,20 @@
 package dev.ramet.commands.internal.snapshot;
 
+import dev.ramet.commands.internal.verb.ImportFlags;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         description = "Store a snapshot from an exported file.",
-        footer = "  ramet snapshot import warm.ramet --tag db")
+        footer = {
+            "  ramet snapshot import warm.ramet --tag db",
+            "  ramet snapshot import warm.ramet.age --identity key.txt --allowed-signers signers"
+        })
 public final class SnapshotImport implements Verb {
     @Option(names = "--tag", paramLabel = "TAG", description = "Its name here (default: the one that it had).")
     private @Nullable String tag;
@@ -17,12 +22,15 @@ public final class SnapshotImport implements Verb {
     @Parameters(paramLabel = "FILE", description = "The file.")
     private String file = "";
 
+    @Mixin
+    private ImportFlags keys = new ImportFlags();
+
     @Override
     public String call(Invocation invocation) {
         return invocation
                 .services()
                 .snapshots()
-                .importFrom(invocation.resolve(file), tag, invocation.caller())
+                .importFrom(invocation.resolve(file), tag, keys.toOptions(invocation), invocation.caller())
                 .name();
     }
 }

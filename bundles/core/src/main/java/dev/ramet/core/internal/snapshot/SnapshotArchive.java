@@ -46,6 +46,13 @@ public final class SnapshotArchive {
     private SnapshotArchive() {}
 
     public static void write(Path folder, Path archive, String task, Progress progress) throws IOException {
+        try (OutputStream raw = new BufferedOutputStream(Files.newOutputStream(archive))) {
+            write(folder, raw, task, progress);
+        }
+    }
+
+    /** Leaves the stream open. */
+    static void write(Path folder, OutputStream raw, String task, Progress progress) throws IOException {
         List<Path> files = Folders.list(folder);
         long total = 0;
         for (Path file : files) {
@@ -53,28 +60,26 @@ public final class SnapshotArchive {
         }
         Meter meter = new Meter(task, total, progress);
         MessageDigest digest = Digests.sha256();
-        try (OutputStream raw = new BufferedOutputStream(Files.newOutputStream(archive))) {
-            DataOutputStream plain = new DataOutputStream(new DigestOutputStream(raw, digest));
-            plain.write(MAGIC);
-            plain.writeInt(VERSION);
-            try (DataOutputStream out = new DataOutputStream(
-                    new BufferedOutputStream(new ZstdOutputStreamNoFinalizer(new Unclosed(plain))))) {
-                out.writeLong(total);
-                out.writeInt(files.size());
-                for (Path file : files) {
-                    out.writeUTF(String.valueOf(file.getFileName()));
-                    out.writeLong(Files.size(file));
-                    SparseFiles.forEachRun(file, (offset, pages) -> {
-                        out.writeInt(pages.remaining());
-                        out.writeLong(offset);
-                        out.write(pages.array(), pages.arrayOffset() + pages.position(), pages.remaining());
-                        meter.add(pages.remaining());
-                    });
-                    out.writeInt(0);
-                }
+        DataOutputStream plain = new DataOutputStream(new DigestOutputStream(raw, digest));
+        plain.write(MAGIC);
+        plain.writeInt(VERSION);
+        try (DataOutputStream out =
+                new DataOutputStream(new BufferedOutputStream(new ZstdOutputStreamNoFinalizer(new Unclosed(plain))))) {
+            out.writeLong(total);
+            out.writeInt(files.size());
+            for (Path file : files) {
+                out.writeUTF(String.valueOf(file.getFileName()));
+                out.writeLong(Files.size(file));
+                SparseFiles.forEachRun(file, (offset, pages) -> {
+                    out.writeInt(pages.remaining());
+                    out.writeLong(offset);
+                    out.write(pages.array(), pages.arrayOffset() + pages.position(), pages.remaining());
+                    meter.add(pages.remaining());
+                });
+                out.writeInt(0);
             }
-            raw.write(digest.digest());
         }
+        raw.write(digest.digest());
         meter.finish();
     }
 

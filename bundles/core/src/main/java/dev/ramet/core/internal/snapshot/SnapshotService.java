@@ -10,6 +10,8 @@ import dev.ramet.api.memory.PageServers;
 import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.CloneTimes;
+import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.api.snapshot.Lineage;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -32,6 +34,8 @@ import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Mutex;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Envelopes;
+import dev.ramet.support.service.MemberImports;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -54,7 +58,7 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Snapshots and clones, as front ends see them. */
 @Component(immediate = true)
-public final class SnapshotService implements Snapshots {
+public final class SnapshotService implements Snapshots, MemberImports {
     private static final Logger LOG = System.getLogger(SnapshotService.class.getName());
 
     private final SnapshotStore store;
@@ -93,13 +97,14 @@ public final class SnapshotService implements Snapshots {
             @Reference CloneClock clock,
             @Reference Backends backends,
             @Reference Shares shares,
-            @Reference ClonePools pools) {
+            @Reference ClonePools pools,
+            @Reference Envelopes envelopes) {
         this.pools = pools;
         this.store = store;
         this.vms = vms;
         taker = new SnapshotTaker(store, backends, shares);
 
-        transfers = new Transfers(store, backends);
+        transfers = new Transfers(store, backends, envelopes);
         files = new SnapshotFiles(store, backends);
         this.cloner = cloner;
         this.sealedClones = sealedClones;
@@ -337,29 +342,35 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
-    public void exportTo(String name, Path file, Caller caller) {
+    public void exportTo(String name, Path file, ExportOptions options, Caller caller) {
         Manifest manifest = store.get(name);
         manifest.requireWorkload();
         transfers.exportTo(
                 manifest,
                 new Scrubber(files, sealedClones)::scrub,
                 caller.directory().resolve(file),
-                caller.progress());
+                options,
+                caller);
     }
 
     @Override
-    public SnapshotInfo importFrom(Path file, @Nullable String tag, Caller caller) {
+    public SnapshotInfo importFrom(Path file, @Nullable String tag, ImportOptions options, Caller caller) {
         return transfers
-                .importFrom(caller.directory().resolve(file), file.toString(), tag, caller.progress())
+                .importFrom(caller.directory().resolve(file), file.toString(), tag, options, caller)
                 .info();
     }
 
     @Override
-    public void push(String name, String reference, Caller caller) {
+    public void importMember(Path archive, String tag, Caller caller) {
+        transfers.unpack(archive, tag, tag, caller.progress());
+    }
+
+    @Override
+    public void push(String name, String reference, ExportOptions options, Caller caller) {
         ArtifactRegistry target = registry();
         try (Undo cleanUp = new Undo()) {
             Path file = store.newDraft(cleanUp).resolve("archive");
-            exportTo(name, file, caller);
+            exportTo(name, file, options, caller);
             target.push(file, SnapshotArchive.MEDIA_TYPE, reference, caller);
         } catch (IOException e) {
             throw RametException.cannot("push " + name, e);
@@ -367,11 +378,11 @@ public final class SnapshotService implements Snapshots {
     }
 
     @Override
-    public SnapshotInfo pull(String reference, @Nullable String tag, Caller caller) {
+    public SnapshotInfo pull(String reference, @Nullable String tag, ImportOptions options, Caller caller) {
         Optional.ofNullable(tag).ifPresent(store::requireFree);
         try (Undo cleanUp = new Undo()) {
             Path file = registry().pull(reference, SnapshotArchive.MEDIA_TYPE, store.newDraft(cleanUp), caller);
-            return transfers.importFrom(file, reference, tag, caller.progress()).info();
+            return transfers.importFrom(file, reference, tag, options, caller).info();
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);
         }

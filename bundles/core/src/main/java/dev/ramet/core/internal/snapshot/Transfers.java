@@ -1,13 +1,14 @@
 package dev.ramet.core.internal.snapshot;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
+import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
@@ -24,7 +25,9 @@ import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Envelopes;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -36,18 +39,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves snapshots between homes, through files. */
-record Transfers(SnapshotStore store, Backends backends) {
+record Transfers(SnapshotStore store, Backends backends, Envelopes envelopes) {
     /** Replaces some of the links to a snapshot's files in a folder, and describes the result. */
     interface Filter {
         Manifest apply(Manifest manifest, Path folder) throws IOException;
     }
 
     /** The archive appears by a rename, so a file of that name is either whole or as it was. */
-    void exportTo(Manifest stored, Filter filter, Path file, Progress progress) {
+    void exportTo(Manifest stored, Filter filter, Path file, ExportOptions options, Caller caller) {
+        try {
+            envelopes.write(file, options, caller, out -> pack(stored, filter, out, caller.progress()));
+        } catch (IOException e) {
+            throw RametException.cannot("export the snapshot " + stored.name(), e);
+        }
+    }
+
+    private void pack(Manifest stored, Filter filter, OutputStream out, Progress progress) throws IOException {
         try (Undo cleanUp = new Undo()) {
-            if (Files.exists(file) && !Files.isRegularFile(file)) {
-                throw new IOException(file + " is not a plain file");
-            }
             Path folder = store.newDraft(cleanUp);
             store.use(stored, snapshot -> {
                 for (String name : stored.digests().keySet()) {
@@ -78,17 +86,22 @@ record Transfers(SnapshotStore store, Backends backends) {
                             TravellingShares.withoutPaths(manifest.resolved()),
                             manifest.diskBytes(),
                             digests));
-            Path draft = Files.createTempFile(requireNonNull(file.getParent()), ".ramet-export", "");
-            cleanUp.add(() -> Files.deleteIfExists(draft));
-            SnapshotArchive.write(folder, draft, "Exporting " + manifest.name(), progress);
-            Folders.publish(draft, file);
-        } catch (IOException e) {
-            throw RametException.cannot("export the snapshot " + stored.name(), e);
+            SnapshotArchive.write(folder, out, "Exporting " + manifest.name(), progress);
         }
     }
 
-    Manifest importFrom(Path file, String shownAs, @Nullable String tag, Progress progress) {
+    Manifest importFrom(Path file, String shownAs, @Nullable String tag, ImportOptions options, Caller caller) {
         Optional.ofNullable(tag).ifPresent(store::requireFree);
+        try (Undo cleanUp = new Undo()) {
+            return unpack(
+                    envelopes.open(file, store.newDraft(cleanUp), options, caller), shownAs, tag, caller.progress());
+        } catch (IOException e) {
+            throw RametException.cannot("import " + shownAs, e);
+        }
+    }
+
+    /** For an archive that is out of its envelope. */
+    Manifest unpack(Path file, String shownAs, @Nullable String tag, Progress progress) {
         try (Undo cleanUp = new Undo()) {
             Path draft = store.newDraft(cleanUp);
             SnapshotArchive.read(file, draft, "Importing " + shownAs, progress);
