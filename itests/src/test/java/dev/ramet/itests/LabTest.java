@@ -146,6 +146,20 @@ class LabTest {
     }
 
     @Test
+    void anEncryptedStoreShowsNothingAndOpensOnlyWithItsKey() {
+        assertEquals(
+                """
+                btrfs for nobody
+                btrfs in aes-xts-plain64
+                unmounted: 0 unlocked, 0 notes
+                No key available
+                is an encrypted store
+                a note for nobody else""",
+                lab("--emulate", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-encrypted-store")
+                        .text());
+    }
+
+    @Test
     void nfsWorks() {
         System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());
     }

@@ -20,4 +20,7 @@ public interface Host {
 
     /** Makes a file system at this folder, on which disks and snapshots share their extents. */
     Finding makeStore(Path folder, long bytes);
+
+    /** The same, encrypted with all the bytes of this file as its key. */
+    Finding makeEncryptedStore(Path folder, long bytes, Path keyFile);
 }

@@ -17,6 +17,7 @@ import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.sandbox.Sandboxing;
 import dev.ramet.api.service.Host;
 import dev.ramet.api.service.PluginInfo;
+import dev.ramet.api.storage.EncryptedStoreMaking;
 import dev.ramet.api.storage.StoreMaking;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.confinement.Confinement;
@@ -156,13 +157,22 @@ public final class HostService implements Host {
 
     @Override
     public Finding makeStore(Path folder, long bytes) {
+        return storageThatMakes("a store", StoreMaking.class).makeStore(folder, bytes);
+    }
+
+    @Override
+    public Finding makeEncryptedStore(Path folder, long bytes, Path keyFile) {
+        return storageThatMakes("an encrypted store", EncryptedStoreMaking.class)
+                .makeEncryptedStore(folder, bytes, keyFile);
+    }
+
+    private <T> T storageThatMakes(String what, Class<T> ability) {
         return backends.storages().ranked().stream()
-                .filter(StoreMaking.class::isInstance)
-                .map(StoreMaking.class::cast)
+                .filter(ability::isInstance)
+                .map(ability::cast)
                 .findFirst()
-                .orElseThrow(
-                        () -> RametException.unavailable("no running bundle can make a store; see \"ramet plugins\""))
-                .makeStore(folder, bytes);
+                .orElseThrow(() ->
+                        RametException.unavailable("no running bundle can make " + what + "; see \"ramet plugins\""));
     }
 
     private List<Finding> examine(Choice<?> choice) {

@@ -16,21 +16,22 @@ import java.nio.file.attribute.PosixFilePermissions;
 
 /** A btrfs file system in the sparse file {@code FOLDER.btrfs}, for a host whose own has no reflinks. */
 record LoopStore(Path folder) {
-    private static final HostTool MKFS = new HostTool("mkfs.btrfs", "btrfs-progs");
+    static final HostTool MKFS = new HostTool("mkfs.btrfs", "btrfs-progs");
+
     private static final HostTool MOUNT = new HostTool("mount", "mount");
     private static final long MIN_BYTES = 256L << 20;
 
     /** A file that is already there is mounted again, as after a reboot, and never overwritten. */
     Finding make(long bytes) {
-        Path image = Path.of(folder + ".btrfs");
-        String use = "use it with RAMET_HOME=" + quoted(folder);
+        Path image = image();
+        if (Files.exists(LuksStore.imageOf(folder))) {
+            throw RametException.conflict(LuksStore.imageOf(folder) + " is an encrypted store; give --store-key-file");
+        }
         try {
-            if (Files.exists(image) && Files.isDirectory(folder) && isMountPoint()) {
-                return new Finding("store", Finding.Verdict.OK, "already mounted; " + use, null);
+            if (isMounted(image)) {
+                return ready("already mounted");
             }
-            if (!Folders.list(folder).isEmpty()) {
-                throw RametException.conflict(folder + " is not empty, and a store would hide what is in it");
-            }
+            requireEmpty();
             if (!Files.exists(image)) {
                 format(image, bytes);
             }
@@ -39,47 +40,72 @@ record LoopStore(Path folder) {
             throw RametException.cannot("make the store", e);
         }
         try {
-            MOUNT.run(
-                    Timeouts.seconds(60),
-                    "-t",
-                    "btrfs",
-                    "-o",
-                    "loop,noatime,discard",
-                    image.toString(),
-                    folder.toString());
-            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
-            return new Finding("store", Finding.Verdict.OK, "mounted until the host restarts; " + use, null);
+            mount(image, "loop,noatime,discard");
+            return ready("mounted until the host restarts");
         } catch (RametException | IOException e) {
             return new Finding(
                     "store",
                     Finding.Verdict.LIMITED,
                     "made, but not mounted (" + e.getMessage() + ")",
                     "sudo mount -o loop,noatime,discard %1$s %2$s && sudo install -d -m 700 -o $USER %2$s; then %3$s"
-                            .formatted(quoted(image), quoted(folder), use));
+                            .formatted(quoted(image), quoted(folder), usage()));
         }
     }
 
-    private boolean isMountPoint() throws IOException {
-        return !Files.getAttribute(folder, "unix:dev").equals(Files.getAttribute(folder.resolve(".."), "unix:dev"));
+    Path image() {
+        return Path.of(folder + ".btrfs");
+    }
+
+    String usage() {
+        return "use it with RAMET_HOME=" + quoted(folder);
+    }
+
+    Finding ready(String state) {
+        return new Finding("store", Finding.Verdict.OK, state + "; " + usage(), null);
+    }
+
+    boolean isMounted(Path image) throws IOException {
+        return Files.exists(image)
+                && Files.isDirectory(folder)
+                && !Files.getAttribute(folder, "unix:dev").equals(Files.getAttribute(folder.resolve(".."), "unix:dev"));
+    }
+
+    void requireEmpty() throws IOException {
+        if (!Folders.list(folder).isEmpty()) {
+            throw RametException.conflict(folder + " is not empty, and a store would hide what is in it");
+        }
+    }
+
+    void mount(Path source, String options) throws IOException {
+        MOUNT.run(Timeouts.seconds(60), "-t", "btrfs", "-o", options, source.toString(), folder.toString());
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    static void requireSize(long bytes) {
+        if (bytes < MIN_BYTES) {
+            throw RametException.invalid("a store needs at least 256m");
+        }
+    }
+
+    static void makeFileSystem(Path device) {
+        MKFS.run(Timeouts.seconds(120), "--quiet", "--metadata", "single", device.toString());
     }
 
     private static void format(Path image, long bytes) throws IOException {
         MKFS.availability().require();
-        if (bytes < MIN_BYTES) {
-            throw RametException.invalid("a store needs at least 256m");
-        }
+        requireSize(bytes);
         Path draft = Path.of(image + ".new");
         Files.createDirectories(requireNonNull(image.getParent()));
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> Files.deleteIfExists(draft));
             Files.deleteIfExists(draft);
             SparseFiles.create(draft, bytes).close();
-            MKFS.run(Timeouts.seconds(120), "--quiet", "--metadata", "single", draft.toString());
+            makeFileSystem(draft);
             Folders.publish(draft, image);
         }
     }
 
-    private static String quoted(Path path) {
+    static String quoted(Path path) {
         return "'" + path.toString().replace("'", "'\\''") + "'";
     }
 }

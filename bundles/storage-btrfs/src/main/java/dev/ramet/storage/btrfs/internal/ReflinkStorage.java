@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.host.Finding;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
+import dev.ramet.api.storage.EncryptedStoreMaking;
 import dev.ramet.api.storage.Storage;
 import dev.ramet.api.storage.StoreMaking;
 import dev.ramet.linux.EmptyFileSystems;
@@ -31,7 +32,7 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Component(service = Storage.class, configurationPid = "ramet.storage.btrfs")
 @Designate(ocd = ReflinkStorage.Settings.class)
 @ServiceRanking(100)
-public final class ReflinkStorage implements Storage, StoreMaking, Adjustable {
+public final class ReflinkStorage implements Storage, StoreMaking, EncryptedStoreMaking, Adjustable {
     private static final Disk.Layer LAYER = new Disk.Layer("disk-0.raw", DiskFormat.RAW);
 
     @ObjectClassDefinition(name = "btrfs storage")
@@ -134,6 +135,11 @@ public final class ReflinkStorage implements Storage, StoreMaking, Adjustable {
     @Override
     public Finding makeStore(Path folder, long bytes) {
         return new LoopStore(folder).make(bytes);
+    }
+
+    @Override
+    public Finding makeEncryptedStore(Path folder, long bytes, Path keyFile) {
+        return new LuksStore(folder).make(bytes, keyFile);
     }
 
     private static Disk share(Disk disk, Path from, Path to, String action) {
