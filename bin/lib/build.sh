@@ -50,6 +50,8 @@ install_for_command() {
   fi
   [[ ! " $* " =~ profile[\ =]minimal\  ]] || install_missing "${KERNEL_PACKAGES[@]}"
   [[ ! " $* " =~ profile[\ =]podman\  ]] || install_missing "${SYSTEM_PACKAGES[@]}"
+  [[ ! " $* " =~ \ --store[\ =] ]] || install_missing "${STORE_PACKAGES[@]}"
+  [[ ! " $* " =~ \ --store-key-file[\ =] ]] || install_missing "${ENCRYPTED_STORE_PACKAGES[@]}"
 }
 
 build() {

@@ -10,8 +10,10 @@ declare -A FEDORA_NAMES=(
   [golang-go]=golang
   [iproute2]=iproute
   [conntrack]=conntrack-tools
+  [cryptsetup-bin]=cryptsetup
   [libc6-dev]=glibc-devel
   [libelf-dev]=elfutils-libelf-devel
+  [openssh-client]=openssh
   [qemu-system-arm]=qemu-system-aarch64
   [rpm]=rpm-build
   [uidmap]=shadow-utils
@@ -51,6 +53,9 @@ RUN_PACKAGES=(
   # An ordinary user's builds need these two.
   "uidmap newuidmap"
   "slirp4netns slirp4netns"
+  # Encrypted and signed exports.
+  "age age"
+  "openssh-client ssh-keygen"
   "curl curl"
   "ca-certificates /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs"
 )
@@ -78,6 +83,14 @@ SYSTEM_PACKAGES=(
   "uidmap newuidmap"
 )
 
+# "setup --store", and its --store-key-file.
+STORE_PACKAGES=(
+  "btrfs-progs mkfs.btrfs"
+)
+ENCRYPTED_STORE_PACKAGES=(
+  "cryptsetup-bin cryptsetup"
+)
+
 PACKAGING_PACKAGES=(
   "dpkg dpkg-deb"
   "rpm rpmbuild"
@@ -101,6 +114,7 @@ DOCKER_PACKAGES=(
 # What only the slow tests need.
 FULL_TEST_PACKAGES=(
   "${KERNEL_PACKAGES[@]}"
+  "${ENCRYPTED_STORE_PACKAGES[@]}"
   "nfs-kernel-server exportfs"
   "rpcbind rpcinfo"
   "python3 python3"
@@ -147,9 +161,8 @@ TEST_PACKAGES=(
   "libcap2-bin getcap"
   "zstd zstd"
   "qemu-utils qemu-img"
-  "btrfs-progs mkfs.btrfs"
+  "${STORE_PACKAGES[@]}"
   "xfsprogs mkfs.xfs"
-  "openssh-client ssh-keygen"
   "prometheus promtool"
   "python3-docker /usr/lib/python3/dist-packages/docker"
 )

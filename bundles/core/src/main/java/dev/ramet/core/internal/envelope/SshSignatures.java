@@ -27,7 +27,7 @@ record SshSignatures(Caller caller, Undo cleanUp) {
     /** Passes an archive on, and when it is closed adds the trailer and closes the target. */
     OutputStream signInto(OutputStream target, Path keyFile) throws IOException {
         KeyFile key = KeyFile.read(keyFile);
-        if (key.first().isEmpty() || key.first().startsWith("AGE-")) {
+        if (!key.isPem() && !key.first().matches("(ssh|ecdsa|sk)-.*")) {
             throw RametException.invalid(
                     keyFile + " is no SSH key, which signing needs; \"ssh-keygen -t ed25519\" makes one");
         }
