@@ -1,15 +1,17 @@
 package dev.ramet.itests;
 
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.ramet.itests.rig.SecureWorld;
 import dev.ramet.itests.rig.Slow;
-import org.junit.jupiter.api.Test;
 import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.params.provider.ValueSource;
 import dev.ramet.itests.rig.World;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Egress rules that have a name, and changes of rules, against a stand-in for a CDN. */
 @Slow
 class NameRuleTest {
@@ -58,7 +60,9 @@ class NameRuleTest {
     @ParameterizedTest
     @ValueSource(strings = {"rootless", "bridged", "routed"})
     void everyPlainRequestIsCheckedAndAPortsRulePassesTheRest(String mode) {
-        assertEquals("hello a.good.test\n20000000\nBearer x ping\n192.0.2.2\n192.0.2.2\nclosed\n0", SECURE.text("""
+        assertEquals(
+                "hello a.good.test\n20000000\nBearer x ping\n192.0.2.2\n192.0.2.2\nclosed\n0",
+                SECURE.text("""
                 serve a -e T=x --network %s --allow a.good.test:8080,a.good.test:443,only4.test:80
                 ramet exec a sh -c 'for host in a b; do printf "GET / HTTP/1.1\\r\\nHost: $host.good.test\\r\\n\\r\\n"; sleep 2; done |
                   nc a.good.test 8080' 2> /dev/null | grep hello || true
@@ -71,7 +75,9 @@ class NameRuleTest {
     @ParameterizedTest
     @ValueSource(strings = {"rootless", "bridged"})
     void rulesChangeWhileItRunsAndWhatIsTakenAwayEnds(String mode) {
-        assertEquals("cut\nclosed\nclosed\nhello a.good.test\nmore\nhello a.bad.test\ncut\nclosed\nhello a.bad.test\n192.0.2.2", SECURE.text("""
+        assertEquals(
+                "cut\nclosed\nclosed\nhello a.good.test\nmore\nhello a.bad.test\ncut\nclosed\nhello a.bad.test\n192.0.2.2",
+                SECURE.text("""
                 serve a --network %s
                 follow() { ramet exec -d a sh -c "rm -f /out; https-probe -insecure https://a.good.test/endless > /out"; eventually ramet exec a grep -q more /out; }
                 was_cut() { eventually ramet exec a grep -q cut /out; ramet exec a tail -1 /out; }

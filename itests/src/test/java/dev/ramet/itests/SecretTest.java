@@ -1,26 +1,29 @@
 package dev.ramet.itests;
 
-import dev.ramet.itests.rig.ApiClient;
-import java.util.Base64;
-import dev.ramet.itests.rig.OnBothEngines;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ramet.itests.rig.SecureWorld;
-import dev.ramet.itests.rig.Slow;
-import org.junit.jupiter.api.Test;
-import dev.ramet.itests.rig.TestHost;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.ramet.itests.rig.World;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ramet.itests.rig.ApiClient;
+import dev.ramet.itests.rig.OnBothEngines;
+import dev.ramet.itests.rig.SecureWorld;
+import dev.ramet.itests.rig.Slow;
+import dev.ramet.itests.rig.TestHost;
+import dev.ramet.itests.rig.World;
+import java.util.Base64;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Secrets, with real guests and a stand-in for the servers. */
 class SecretTest {
     private static final String VALUE = "sk-live/0123456789";
     private static final String STARS = "*".repeat(VALUE.length());
-    private static final String START = "secret KEY " + VALUE + " --host api.good.test --host api.good.test:8443,api.good.test:9443\n";
+    private static final String START =
+            "secret KEY " + VALUE + " --host api.good.test --host api.good.test:8443,api.good.test:9443\n";
 
     @RegisterExtension
     @Order(1)
@@ -68,7 +71,8 @@ class SecretTest {
         String[] lines = SECURE.text(START + """
                 serve a --secret KEY; ask a -basic KEY https://api.good.test/echo; cat seen
                 """).split("\n");
-        assertTrue(lines[0].startsWith("Basic " + "*".repeat(sent.length())) && lines[0].endsWith(" " + STARS), lines[0]);
+        assertTrue(
+                lines[0].startsWith("Basic " + "*".repeat(sent.length())) && lines[0].endsWith(" " + STARS), lines[0]);
         assertFalse(lines[0].contains(sent.substring(8, 24)), lines[0]);
         assertEquals("HTTP/2.0 api.good.test /echo Basic " + sent, lines[1]);
     }
@@ -156,7 +160,8 @@ class SecretTest {
     @Slow
     @Test
     void aChangeOrARemovalHoldsAtOnceAndNothingPassesWithoutTheDaemon() {
-        assertEquals("changed-value\n403\nhello api.good.test\nclosed\nhello api.good.test\n2", SECURE.text(START + """
+        assertEquals(
+                "changed-value\n403\nhello api.good.test\nclosed\nhello api.good.test\n2", SECURE.text(START + """
                 serve a -p 80 --secret KEY
                 secret KEY changed-value --replace; ask a -bearer KEY https://api.good.test/ > /dev/null; sed 's/.* //' seen
                 ramet secret rm KEY > /dev/null; ask a -bearer KEY https://api.good.test/; ask a https://api.good.test/
@@ -173,13 +178,22 @@ class SecretTest {
     void composeFilesAndTheApiSetThem() {
         ApiClient api = ApiClient.ofOwner(HOST);
         SECURE.text("true");
-        assertEquals("KEY", api.send("PUT", "/secrets/KEY", "{'value': 'by-the-api', 'hosts': ['*.good.test']}", "").get("name"));
+        assertEquals(
+                "KEY",
+                api.send("PUT", "/secrets/KEY", "{'value': 'by-the-api', 'hosts': ['*.good.test']}", "")
+                        .get("name"));
         assertFalse(api.get("/secrets").text().contains("by-the-api"));
-        String vm = api.post("/vms", "{'image': 'oci:%s/probe', 'command': ['sleep', '999'], 'secrets': ['KEY'], 'egress': 'deny'}"
-                .formatted(HOST.folder())).get("name");
+        String vm = api.post(
+                        "/vms",
+                        "{'image': 'oci:%s/probe', 'command': ['sleep', '999'], 'secrets': ['KEY'], 'egress': 'deny'}"
+                                .formatted(HOST.folder()))
+                .get("name");
         String ask = "https-probe -bearer KEY https://a.good.test/";
         assertEquals("closed", api.shell(vm, ask));
-        assertEquals("deny", api.send("PUT", "/vms/" + vm + "/egress", "{'egress': 'deny', 'allow': ['a.good.test']}", "").get("egress"));
+        assertEquals(
+                "deny",
+                api.send("PUT", "/vms/" + vm + "/egress", "{'egress': 'deny', 'allow': ['a.good.test']}", "")
+                        .get("egress"));
         assertEquals("hello a.good.test", api.shell(vm, ask));
         assertEquals("hello b.good.test\nclosed\nhello b.good.test\n3", SECURE.text("""
                 mkdir -p app; cat > app/compose.yaml <<END
@@ -206,7 +220,8 @@ class SecretTest {
         api.post("/vms", "{'image': 'builtin/busybox', 'secrets': ['KEY']}").assertError(403, "forbidden", "secrets");
         api.post("/vms", "{'snapshot': 's', 'secrets': ['KEY']}").assertError(403, "forbidden", "secrets");
         String vm = api.post("/vms", "{'snapshot': 's'}").get("name");
-        api.send("PUT", "/vms/" + vm + "/egress", "{'egress': 'allow'}", "").assertError(403, "forbidden", "wider egress");
+        api.send("PUT", "/vms/" + vm + "/egress", "{'egress': 'allow'}", "")
+                .assertError(403, "forbidden", "wider egress");
         api.shell(vm, "https-probe -bearer KEY https://api.good.test/");
         assertEquals("1", SECURE.text("ramet token revoke --remove ada > /dev/null; grep -c sk-live seen"));
     }

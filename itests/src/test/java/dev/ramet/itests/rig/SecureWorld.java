@@ -1,13 +1,14 @@
 package dev.ramet.itests.rig;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ramet.support.HostTool;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
-import java.time.Duration;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import dev.ramet.support.HostTool;
-import java.util.Optional;
-import java.nio.file.Path;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /**
  * Adds to a {@link World} the server of {@code src/test/resources/https}, which the daemon trusts. The image {@code oci:probe} gets
@@ -41,8 +42,10 @@ public record SecureWorld(TestHost host, World world) implements BeforeAllCallba
 
     /** Outside the host's namespaces, where Go has its cache. */
     private ProcessBuilder build(Path go) {
-        ProcessBuilder build = new ProcessBuilder("" + go, "build", "-o", host.folder() + "/https-probe", "main.go", "server.go")
-                .directory(Checkout.ROOT.resolve("itests/src/test/resources/https").toFile());
+        ProcessBuilder build = new ProcessBuilder(
+                        "" + go, "build", "-o", host.folder() + "/https-probe", "main.go", "server.go")
+                .directory(
+                        Checkout.ROOT.resolve("itests/src/test/resources/https").toFile());
         build.environment().put("CGO_ENABLED", "0");
         return build;
     }

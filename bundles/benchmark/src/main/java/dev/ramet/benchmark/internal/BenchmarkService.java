@@ -174,7 +174,11 @@ public final class BenchmarkService implements Benchmark {
                         EgressBench.SUBJECT,
                         image -> rig.orSkip(
                                 EgressBench.SUBJECT,
-                                new EgressBench(rig, services.snapshots().get(source).hypervisor(), image, request.runs())::measure));
+                                new EgressBench(
+                                                rig,
+                                                services.snapshots().get(source).hypervisor(),
+                                                image,
+                                                request.runs())::measure));
             case JUNIT ->
                 withPostgres(
                         request,

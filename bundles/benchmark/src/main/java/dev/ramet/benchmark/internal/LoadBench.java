@@ -1,14 +1,8 @@
 package dev.ramet.benchmark.internal;
 
 import dev.ramet.api.RametException;
-import dev.ramet.support.Folders;
-import dev.ramet.support.Json;
-import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** Many tenants at once, while the daemon is killed. That is the daemon of a scratch home, since this one runs the benchmark. */
 record LoadBench(Rig rig, String hypervisor) {
@@ -20,7 +14,8 @@ record LoadBench(Rig rig, String hypervisor) {
         rig.say("Letting " + SUBJECT);
         try (ScratchHome scratch = new ScratchHome(rig)) {
             Counts counts = ScratchHome.result(
-                    rig.python("tenants.py", scratch.variables(), "" + rig.clientPath(), hypervisor, "50", "2000", "10"),
+                    rig.python(
+                            "tenants.py", scratch.variables(), "" + rig.clientPath(), hypervisor, "50", "2000", "10"),
                     Counts.class);
             return List.of(
                     Report.amount(

@@ -236,7 +236,10 @@ final class Rig implements AutoCloseable {
             return run(
                     variables,
                     ENV,
-                    Stream.of(wrapper, List.of("python3", "-c", new String(text.readAllBytes(), UTF_8)), List.of(arguments))
+                    Stream.of(
+                                    wrapper,
+                                    List.of("python3", "-c", new String(text.readAllBytes(), UTF_8)),
+                                    List.of(arguments))
                             .flatMap(List::stream)
                             .toArray(String[]::new));
         } catch (IOException e) {

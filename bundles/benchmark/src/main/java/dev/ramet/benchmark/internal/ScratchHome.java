@@ -1,12 +1,13 @@
 package dev.ramet.benchmark.internal;
 
-import java.nio.file.Files;
 import dev.ramet.support.Folders;
-import java.io.IOException;
 import dev.ramet.support.Json;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.ramet.support.Undo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
 /** A home with a daemon of its own, for what the one that runs the benchmark cannot undergo. */
 final class ScratchHome implements AutoCloseable {
     private final Undo cleanUp = new Undo();

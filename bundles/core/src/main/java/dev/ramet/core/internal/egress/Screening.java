@@ -1,6 +1,5 @@
 package dev.ramet.core.internal.egress;
 
-import dev.ramet.api.vm.KeptCommands.Reader;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Subnet;

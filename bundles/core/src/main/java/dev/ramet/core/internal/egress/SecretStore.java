@@ -1,11 +1,11 @@
 package dev.ramet.core.internal.egress;
 
-import dev.ramet.api.network.NetworkSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.SecretInfo;
 import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.service.Secrets;

@@ -50,7 +50,8 @@ final class Warden {
 
     /** Returns once the connection has ended. */
     void serve() {
-        try (gate; interceptions) {
+        try (gate;
+                interceptions) {
             while (true) {
                 take(gate.read());
             }

@@ -1,6 +1,5 @@
 package dev.ramet.core.internal.model;
 
-import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.MachineSpec;

@@ -1,18 +1,19 @@
 package dev.ramet.core.internal.egress;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.HashSet;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import javax.net.ssl.SSLContext;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GreetingTest {
     private static final int HEADER_BYTES = 5;
@@ -65,7 +66,11 @@ class GreetingTest {
         "'*1~$4~PING~', Other"
     })
     void tellsHttpFromOtherText(String text, String kind) {
-        assertEquals(kind, Greeting.of(ISO_8859_1.encode(text.replace("~", "\r\n"))).getClass().getSimpleName());
+        assertEquals(
+                kind,
+                Greeting.of(ISO_8859_1.encode(text.replace("~", "\r\n")))
+                        .getClass()
+                        .getSimpleName());
     }
 
     private static byte[] hello(String host) throws Exception {

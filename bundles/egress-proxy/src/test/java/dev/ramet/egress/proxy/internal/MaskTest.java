@@ -1,16 +1,18 @@
 package dev.ramet.egress.proxy.internal;
 
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class MaskTest {
     private static final String VALUE = "abab/ab\"c d+efghij";
 
@@ -18,7 +20,8 @@ class MaskTest {
     void aStreamIsMaskedAsTheWholeIsWhereverItIsCut() {
         Random random = new Random(26);
         for (int round = 0; round < 5000; round++) {
-            String text = Stream.generate(() -> VALUE.substring(0, random.nextBoolean() ? VALUE.length() : random.nextInt(9)))
+            String text = Stream.generate(
+                            () -> VALUE.substring(0, random.nextBoolean() ? VALUE.length() : random.nextInt(9)))
                     .limit(6)
                     .collect(Collectors.joining());
             String whole = mask().apply(text);

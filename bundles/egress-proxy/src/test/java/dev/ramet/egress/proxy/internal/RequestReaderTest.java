@@ -1,12 +1,14 @@
 package dev.ramet.egress.proxy.internal;
 
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ramet.support.service.PlainHttp;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ramet.support.service.PlainHttp;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class RequestReaderTest {
     private static final String GOOD = "GET / HTTP/1.1\r\nHost: Good.test:80\r\n\r\n";
     private static final String BAD = "GET / HTTP/1.1\r\nHost: bad.test\r\n\r\n";

@@ -1,6 +1,5 @@
 package dev.ramet.http.internal.v1;
 
-import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.Usage;
