@@ -2,6 +2,8 @@ package dev.ramet.egress.proxy.internal;
 
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLHandshakeException;
@@ -33,13 +35,15 @@ final class Forwarding {
     void send(GuestEnd guest, HttpFields headers) {
         org.eclipse.jetty.client.Request onward = guest.newRequest()
                 .method(request.getMethod())
-                .path(request.getHttpURI().getPathQuery())
+                .path(asReference(request.getHttpURI().getPathQuery()))
                 .headers(fields -> fields.add(headers))
                 .onResponseContentSource(this::answer);
         if (hasBody()) {
             onward.body(new ContentSourceRequestContent(request, null));
         }
-        request.addFailureListener(onward::abort);
+        request.addFailureListener(failure -> {
+            var _ = onward.abort(failure);
+        });
         onward.send(result -> {
             if (result.isFailed()) {
                 fail(result.getFailure());
@@ -64,6 +68,15 @@ final class Forwarding {
         response.setStatus(status);
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain");
         Content.Sink.write(response, true, secrets.mask.apply("ramet: " + why + "\n"), done);
+    }
+
+    /** Jetty reads a path as a URI if it can, and would so drop what follows two slashes at its start, as a host. */
+    private static String asReference(String path) {
+        try {
+            return new URI("//host" + path).toString();
+        } catch (URISyntaxException e) {
+            return path;
+        }
     }
 
     /** In HTTP/2 a body needs no header that announces it. */
