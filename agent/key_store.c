@@ -17,9 +17,10 @@ enum { MAX_CERTIFICATE_BYTES = 0xFFFF };
 #define X509_CERTIFICATE LITERAL("\x06\x0A\x2A\x86\x48\x86\xF7\x0D\x01\x09\x16\x01")
 #define VERSION_3 LITERAL("\x02\x01\x03")
 /* Java passes over a certificate without this attribute: 2.16.840.1.113894.746875.1.1, for any use. */
-#define TRUSTED                                                                                                    \
-    LITERAL("\x31\x18\x30\x16\x06\x0C\x60\x86\x48\x01\x86\xF9\x66\xAD\xCA\x7B\x01\x01\x31\x06\x06\x04\x55\x1D\x25" \
-            "\x00")
+#define TRUSTED                                                                                                \
+    LITERAL(                                                                                                   \
+        "\x31\x18\x30\x16\x06\x0C\x60\x86\x48\x01\x86\xF9\x66\xAD\xCA\x7B\x01\x01\x31\x06\x06\x04\x55\x1D\x25" \
+        "\x00")
 
 static void insert(struct key_store *keys, size_t at, struct span part) {
     if (keys->length + part.length > keys->room &&

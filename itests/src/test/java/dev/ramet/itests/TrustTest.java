@@ -140,10 +140,13 @@ class TrustTest {
     void whatTheImageTrustsStaysTrusted() {
         assertEquals("""
         curl failed at java failed at
+        curl failed at
         curl git ssl requests go java
         curl git ssl requests go java""", run("""
-        start a; each a corp.good.test curl java | grep -o '[a-z]* failed at' | xargs
-        ramet cp site/world.pem a:/usr/local/share/ca-certificates/corp.crt; ramet exec a update-ca-certificates >&2; quietly ramet restart -t 0 a
+        refusing() { each a corp.good.test curl java | grep -o '[a-z]* failed at' | xargs; }
+        start a; refusing; corp=/usr/local/share/ca-certificates/corp.crt; ramet cp site/world.pem a:$corp
+        ramet exec a keytool -importcert -noprompt -cacerts -storepass changeit -file $corp >&2; quietly ramet restart -t 0 a; refusing
+        ramet exec a update-ca-certificates >&2; quietly ramet restart -t 0 a
         for host in corp api; do each a $host.good.test curl git ssl requests go java; done
         """));
     }
@@ -155,12 +158,14 @@ class TrustTest {
         GIT_SSL_CAINFO=/own/world.pem                                                                         | git
         NODE_EXTRA_CA_CERTS=/own/world.pem                                                                    | node
         JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStore=/own/corp.jks -Djavax.net.ssl.trustStorePassword=secret1 | java
+        JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStore=/own/open.p12                                            | java
         """)
     void aFileThatTheUserNamesStaysTrusted(String variable, String clients) {
         HOST.setVariable("KEYTOOL", System.getProperty("java.home") + "/bin/keytool");
         assertEquals(clients + "\n" + clients, run("""
         rm -rf own; mkdir own; cp site/world.pem own
         "$KEYTOOL" -importcert -noprompt -file own/world.pem -keystore own/corp.jks -storetype JKS -storepass secret1
+        "$KEYTOOL" -J-Dkeystore.pkcs12.{certProtection,mac}Algorithm=NONE -importcert -noprompt -file own/world.pem -keystore own/open.p12 -storepass unused1
         start a -v "$PWD/own:/own:ro" -e '%s'; for host in corp api; do each a $host.good.test %s; done
         """.formatted(variable, clients)));
     }

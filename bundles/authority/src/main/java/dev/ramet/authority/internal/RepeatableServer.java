@@ -38,7 +38,7 @@ final class RepeatableServer extends AbstractTlsServer {
 
     RepeatableServer(SecureRandom random, Function<Optional<String>, Optional<Credential>> credentialFor) {
         super(new BcTlsCrypto(random) {
-            /** The library would mix in the time and a count of all connections. */
+            // The library would mix in the time and a count of all connections.
             @Override
             public TlsNonceGenerator createNonceGenerator(byte[] timeAndCount) {
                 return super.createNonceGenerator(TlsUtils.EMPTY_BYTES);

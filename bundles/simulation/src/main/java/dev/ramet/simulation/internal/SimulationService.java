@@ -37,7 +37,6 @@ import dev.ramet.support.Mutex;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -51,7 +50,15 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Simulations, as front ends see them. */
-@Component(reference = @Reference(name = "Authorities", service = Authorities.class, bind = "changed", unbind = "changed", cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC))
+@Component(
+        reference =
+                @Reference(
+                        name = "Authorities",
+                        service = Authorities.class,
+                        bind = "changed",
+                        unbind = "changed",
+                        cardinality = ReferenceCardinality.OPTIONAL,
+                        policy = ReferencePolicy.DYNAMIC))
 public final class SimulationService implements Simulations {
     private final Groups groups;
     private final Vms vms;

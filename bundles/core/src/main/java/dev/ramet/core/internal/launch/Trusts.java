@@ -1,13 +1,10 @@
 package dev.ramet.core.internal.launch;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.network.Authorities;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.link.Trust;
 import dev.ramet.support.LazyReferences;
 import dev.ramet.support.Pem;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.osgi.framework.ServiceReference;
@@ -19,7 +16,16 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Says what a spec's container is to trust. The authorities' bundle is activated by the first that names a host. */
-@Component(service = Trusts.class, reference = @Reference(name = "Authorities", service = Authorities.class, bind = "changed", unbind = "changed", cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC))
+@Component(
+        service = Trusts.class,
+        reference =
+                @Reference(
+                        name = "Authorities",
+                        service = Authorities.class,
+                        bind = "changed",
+                        unbind = "changed",
+                        cardinality = ReferenceCardinality.OPTIONAL,
+                        policy = ReferencePolicy.DYNAMIC))
 public final class Trusts {
     private final LazyReferences references;
 
