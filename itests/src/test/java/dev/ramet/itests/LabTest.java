@@ -149,7 +149,6 @@ class LabTest {
     void anEncryptedStoreShowsNothingAndOpensOnlyWithItsKey() {
         assertEquals(
                 """
-                btrfs for nobody
                 btrfs in aes-xts-plain64
                 unmounted: 0 unlocked, 0 notes
                 No key available

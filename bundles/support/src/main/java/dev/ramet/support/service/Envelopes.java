@@ -16,7 +16,7 @@ public interface Envelopes {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** Replaces the file by a rename. Recipients are checked before the content is asked for, which is encrypted as it comes. */
+    /** Replaces the file by a rename. The content is signed and encrypted as it comes. */
     void write(Path file, ExportOptions options, Caller caller, Content content) throws IOException;
 
     /**

@@ -37,11 +37,9 @@ record Age(Caller caller, Undo cleanUp) {
     OutputStream encryptInto(Path file, List<String> recipients) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("--encrypt"));
         recipients.forEach(recipient -> arguments.add("--recipient=" + recipient));
-        // A mistyped recipient should not wait for the seconds of scrubbing that come before the first write.
-        Child.start(AGE, arguments, Child.NO_INPUT, Path.of("/dev/null"), caller, cleanUp)
-                .requireSuccess(complaint -> "age refuses a recipient: " + complaint);
         return Child.start(AGE, arguments, Redirect.PIPE, file, caller, cleanUp)
-                .input(complaint -> "age failed: " + complaint);
+                .input(complaint ->
+                        (complaint.contains("recipient") ? "age refuses a recipient: " : "age failed: ") + complaint);
     }
 
     /** On failure the target may hold a beginning, which must not be used. */

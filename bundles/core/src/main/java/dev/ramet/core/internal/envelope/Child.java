@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.linux.MemoryFile;
+import dev.ramet.linux.Pipes;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.RawText;
 import dev.ramet.support.Undo;
@@ -53,6 +54,7 @@ record Child(Process process, Path errors) {
 
     /** Closing the stream waits for the child. If that has failed, the stream throws its complaint rather than "broken pipe". */
     OutputStream input(Failure failure) {
+        Pipes.enlargeInputOf(process);
         OutputStream pipe = process.getOutputStream();
         return new OutputStream() {
             @Override

@@ -27,7 +27,7 @@ import org.osgi.service.metatype.annotations.Designate;
 @Component(configurationPid = "ramet.import")
 @Designate(ocd = ImportSettings.class)
 public final class EnvelopeService implements Envelopes {
-    /** As much as a pipe holds, and as age encrypts at once. */
+    /** As much as age encrypts at once. */
     private static final int BUFFER_BYTES = 64 << 10;
 
     private final Home home;
