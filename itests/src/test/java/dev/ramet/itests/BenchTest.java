@@ -32,7 +32,7 @@ class BenchTest {
                                         TestImages.ofExample("ledger"),
                                         TestImages.postgres(),
                                         Checkout.ROOT.resolve("examples"),
-                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,lab,sim,exact,api,junit"),
+                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,encrypted,lab,sim,exact,api,junit"),
                         Duration.ofMinutes(60))
                 .json();
         assertTrue(rows.size() >= 50, rows::toString);

@@ -110,7 +110,7 @@ public final class BenchmarkService implements Benchmark {
     /** Most parts measure a VMM against its own bare baseline. Some cannot choose their engine, and some try each by themselves. */
     private static List<String> sourcesFor(Part part, String usual, String machine) {
         return switch (part) {
-            case RUN, EXEC -> Stream.of(usual, machine).distinct().toList();
+            case RUN, EXEC, ENCRYPTED -> Stream.of(usual, machine).distinct().toList();
             case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD -> List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
                 List.of(machine);
@@ -173,6 +173,8 @@ public final class BenchmarkService implements Benchmark {
                         request,
                         JunitBench.SUBJECT,
                         image -> new JunitBench(rig, rig.anywhere(image), request.runs()).measure());
+            case ENCRYPTED ->
+                rig.orSkip(EncryptedBench.SUBJECT, new EncryptedBench(rig, source, request.runs())::measure);
             case DIFF -> new DiffBench(rig).measure();
         };
     }

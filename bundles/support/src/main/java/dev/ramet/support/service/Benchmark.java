@@ -32,6 +32,7 @@ public interface Benchmark {
         PROFILES,
         POSTGRES,
         DIFF,
+        ENCRYPTED,
         LAB,
         SIM,
         EXACT,

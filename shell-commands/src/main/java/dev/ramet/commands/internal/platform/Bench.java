@@ -41,7 +41,7 @@ public final class Bench implements Verb {
             paramLabel = "PART",
             split = ",",
             description =
-                    "Some of the usual parts: work, cost, clone, disk, snapshot, images, shop, run, exec, volumes, start; or of the others: pytest, docker, network, scale, size, profiles, postgres, diff, lab, sim, exact, api, load, junit.")
+                    "Some of the usual parts: work, cost, clone, disk, snapshot, images, shop, run, exec, volumes, start; or of the others: pytest, docker, network, scale, size, profiles, postgres, diff, encrypted, lab, sim, exact, api, load, junit.")
     private List<Benchmark.Part> only = new ArrayList<>();
 
     @Option(
