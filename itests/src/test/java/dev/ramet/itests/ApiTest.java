@@ -44,7 +44,7 @@ class ApiTest {
         assertEquals("a", api.post("/snapshots", "{'vm': 'a', 'tag': 'noted'}").get("source"));
         List<String> forks =
                 api.post("/vms/a/forks", "{'count': 2, 'labels': {'try': 'x'}}").each("name");
-        assertEquals("first more", api.shell(forks.getFirst(), "echo $(cat /new/note) more | tee /new/note"));
+        assertEquals("first more", api.shell(forks.getFirst(), "had=$(cat /new/note); echo $had more | tee /new/note"));
         assertEquals(
                 "first",
                 api.get("/vms/" + forks.getLast() + "/file?path=/new/note").text());
