@@ -195,7 +195,9 @@ class SecretTest {
                 api.send("PUT", "/vms/" + vm + "/egress", "{'egress': 'deny', 'allow': ['a.good.test']}", "")
                         .get("egress"));
         assertEquals("hello a.good.test", api.shell(vm, ask));
-        assertEquals("hello b.good.test\nclosed\nhello b.good.test\n3", SECURE.text("""
+        assertEquals(
+                "hello b.good.test\nclosed\n" + "hello b.good.test\n".repeat(2) + "closed\nclosed\n2 2",
+                SECURE.text("""
                 mkdir -p app; cat > app/compose.yaml <<END
                 services:
                   job:
@@ -204,8 +206,13 @@ class SecretTest {
                     x-ramet: {allow: [b.good.test], secrets: [KEY=TOKEN]}
                 END
                 (cd app; ramet up > /dev/null); ask app-job -bearer TOKEN https://b.good.test/; ask app-job https://a.good.test/
-                ramet group snapshot app --tag s > /dev/null; ramet group clone s --name copy > /dev/null
-                ask copy-job -bearer TOKEN https://b.good.test/; grep -c by-the-api seen
+                ramet group snapshot app --tag s > /dev/null; secret OTHER for-the-copy --host '*.good.test'
+                fails 'variable NEW' ramet group clone s --secret OTHER=NEW; ramet group clone s --name copy --secret OTHER=TOKEN > /dev/null
+                for _ in 1 2; do ask copy-job -bearer TOKEN https://b.good.test/; ramet group reset copy > /dev/null; done
+                for group in app copy; do
+                  ramet update --egress deny $group-job > /dev/null; ramet group reset $group > /dev/null; ask $group-job https://b.good.test/
+                done
+                echo $(grep -c by-the-api seen) $(grep -c for-the-copy seen)
                 { ramet down -t 0 app; ramet down -t 0 copy; ramet snapshot rm -f s; } > /dev/null
                 """));
     }

@@ -1,5 +1,6 @@
 package dev.ramet.api.group;
 
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.StandIn;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param environment entries of the form {@code NAME=VALUE}, for restore hooks and later commands
  * @param closed whether all egress is denied
  * @param standIns by service; a reset drops them
+ * @param secrets in place of the snapshot's, in each service that has their variable
  */
 public record CopySpec(
         int count,
@@ -22,9 +24,11 @@ public record CopySpec(
         String memoryMode,
         boolean closed,
         Map<String, List<StandIn>> standIns,
-        Lease lease) {
+        Lease lease,
+        List<SecretUse> secrets) {
     public CopySpec {
         environment = List.copyOf(environment);
+        secrets = List.copyOf(secrets);
         standIns = Map.copyOf(standIns);
     }
 }

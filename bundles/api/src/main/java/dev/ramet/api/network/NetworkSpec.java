@@ -119,6 +119,17 @@ public record NetworkSpec(
                 .toList();
     }
 
+    /** With these secrets in place of its own, in each variable that it has too. */
+    public NetworkSpec preferring(List<SecretUse> others) {
+        return withSecrets(secrets.stream()
+                .map(own -> others.stream()
+                        .filter(other -> other.variable().equals(own.variable()))
+                        .map(other -> own.naming(other.name()))
+                        .findFirst()
+                        .orElse(own))
+                .toList());
+    }
+
     public List<Destination> secretHosts() {
         return secrets.stream().flatMap(use -> use.hosts().stream()).distinct().toList();
     }

@@ -15,6 +15,8 @@ public interface Secrets {
      */
     SecretInfo create(String name, String value, List<Destination> hosts, boolean replace);
 
+    SecretInfo get(String name);
+
     /** In name order. */
     List<SecretInfo> list();
 

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.CopySpec;
 import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.StandIn;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.vm.Vm;
@@ -13,6 +15,7 @@ import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,6 +34,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
         }
         CutRecord cut = cuts.get(tag);
         cuts.requireRestorable(cut, spec.memoryMode());
+        spec.secrets().forEach(use -> requireVariable(cut, use));
         Layout layout = cut.layout()
                 .withMembers(cut.layout().members().stream()
                         .map(member -> member.with(member.ports().stream()
@@ -77,8 +81,24 @@ record Copies(Parts parts, GroupSnapshots cuts) {
         }
         cuts.requireRestorable(cut, origin.memoryMode());
         group.layout().members().forEach(member -> parts.requireUsualName(group, member.service()));
-        parts.removeVms(parts.save(group.with(GroupInfo.Status.RESETTING)), Duration.ZERO, true);
-        return restore(group, cut, Map.of());
+        Map<String, Egress> policies = new HashMap<>(origin.policies());
+        for (Layout.Member member : group.layout().members()) {
+            parts.vmOf(group, member)
+                    .ifPresent(vm ->
+                            policies.put(member.service(), vm.spec().network().egress()));
+        }
+        GroupRecord resetting = parts.save(group.keepingPolicies(policies).with(GroupInfo.Status.RESETTING));
+        parts.removeVms(resetting, Duration.ZERO, true);
+        return restore(resetting, cut, Map.of());
+    }
+
+    private void requireVariable(CutRecord cut, SecretUse asked) {
+        if (cut.layout().members().stream()
+                .flatMap(member -> cuts.snapshots().spec(cut.partOf(member.service())).network().secrets().stream())
+                .noneMatch(use -> use.variable().equals(asked.variable()))) {
+            throw RametException.invalid(
+                    "no service of " + cut.name() + " has a secret in the variable " + asked.variable());
+        }
     }
 
     private static GroupRecord plan(CutRecord cut, Layout layout, CopySpec spec, int number) {
@@ -98,7 +118,8 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                 layout,
                 List.of(),
                 List.of(),
-                new GroupRecord.Origin(cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed()),
+                new GroupRecord.Origin(
+                        cut.name(), cut.id(), environment, spec.memoryMode(), spec.closed(), spec.secrets(), Map.of()),
                 Terms.of(spec.lease()),
                 null);
     }
@@ -130,7 +151,9 @@ record Copies(Parts parts, GroupSnapshots cuts) {
                                                 standIns.getOrDefault(member.service(), List.of())),
                                         member.ports(),
                                         group.labelsOf(member.service()),
-                                        origin.environment()))
+                                        origin.environment(),
+                                        origin.secrets(),
+                                        origin.policies().get(member.service())))
                                 .toList(),
                         origin.memoryMode());
         parts.passOnTerm(group);

@@ -1,8 +1,11 @@
 package dev.ramet.topology.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.network.Egress;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.StoredFormat;
@@ -34,8 +37,38 @@ record GroupRecord(
     static final StoredFormat<GroupRecord> FORMAT = StoredFormat.first("group's record", GroupRecord.class);
     static final String ID_LABEL = "ramet.group-id";
 
-    /** What a reset repeats. */
-    record Origin(String snapshot, String snapshotId, List<String> environment, String memoryMode, boolean closed) {}
+    /**
+     * What a reset repeats.
+     *
+     * @param policies by service, as its VM had it when the last reset began
+     */
+    record Origin(
+            String snapshot,
+            String snapshotId,
+            List<String> environment,
+            String memoryMode,
+            boolean closed,
+            List<SecretUse> secrets,
+            Map<String, Egress> policies) {
+        Origin {
+            // Older records lack these.
+            secrets = requireNonNullElse(secrets, List.of());
+            policies = requireNonNullElse(policies, Map.of());
+        }
+    }
+
+    GroupRecord keepingPolicies(Map<String, Egress> policies) {
+        Origin had = requireNonNull(origin);
+        Origin changed = new Origin(
+                had.snapshot(),
+                had.snapshotId(),
+                had.environment(),
+                had.memoryMode(),
+                had.closed(),
+                had.secrets(),
+                policies);
+        return new GroupRecord(name, id, status, created, layout, volumes, madeVolumes, changed, term, directory);
+    }
 
     GroupRecord {
         Layout.requireName(name);

@@ -57,7 +57,9 @@ record Rollback(Parts parts, GroupSnapshots cuts) {
                 new MemberClone.Place(member.joinsIn(fullName), member.aliasesIn(fullName), false, List.of()),
                 info.pid() == null ? old.spec().ports() : info.ports(),
                 GroupInfo.markingAsReset(info.labels(), info.name()),
-                List.of());
+                List.of(),
+                old.spec().network().secrets(),
+                old.spec().network().egress());
     }
 
     private String newestOf(GroupRecord group) {

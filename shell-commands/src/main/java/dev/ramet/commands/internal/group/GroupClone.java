@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.CopySpec;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
@@ -54,6 +55,12 @@ public final class GroupClone implements Verb {
     @Option(names = "--egress", paramLabel = "deny", description = "Let nothing out of them.")
     private @Nullable String egress;
 
+    @Option(
+            names = "--secret",
+            paramLabel = "NAME[=VARIABLE]",
+            description = "Another secret for a variable in which services have one.")
+    private List<String> secrets = new ArrayList<>();
+
     @Option(names = "--memory-mode", paramLabel = "MODE", description = "file, lazy, eager or shared.")
     private String memoryMode = VmSpec.Backends.AUTO;
 
@@ -73,8 +80,10 @@ public final class GroupClone implements Verb {
         }
         Variables variables = new Variables(invocation.client().environment());
         environment.forEach(variables::add);
+        List<SecretUse> uses = secrets.stream().map(SecretUse::parse).toList();
+        uses.forEach(use -> invocation.services().secrets().get(use.name()));
         CopySpec spec = new CopySpec(
-                count, name, hostIp, variables.entries(), memoryMode, egress != null, Map.of(), lease.toLease());
+                count, name, hostIp, variables.entries(), memoryMode, egress != null, Map.of(), lease.toLease(), uses);
         return json.apply(Listing.lines(invocation.services().groups().copy(tag, spec), GroupInfo::name));
     }
 }

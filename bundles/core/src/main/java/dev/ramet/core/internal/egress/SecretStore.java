@@ -155,7 +155,8 @@ public final class SecretStore implements Secrets {
         return value;
     }
 
-    private SecretInfo get(String name) {
+    @Override
+    public SecretInfo get(String name) {
         return find(name)
                 .map(Secret::info)
                 .orElseThrow(() -> RametException.notFound(

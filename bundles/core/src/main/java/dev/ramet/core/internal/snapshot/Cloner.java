@@ -235,7 +235,7 @@ public final class Cloner {
                         .lifecycle(had.lifecycle())
                         .build(),
                 egressAfterReset(manifest, old.record()),
-                secretsAfterReset(manifest, network.secrets()),
+                manifest.resolved().network().preferring(network.secrets()).secrets(),
                 false);
         try (Undo undo = new Undo()) {
             undo.add(clone::remove);
@@ -255,17 +255,6 @@ public final class Cloner {
         Egress own = vm.resolved().network().egress();
         Egress snapshots = manifest.resolved().network().egress();
         return snapshots.isWithin(own) && !origin(manifest).equals(vm.origin()) ? snapshots : own;
-    }
-
-    /** A VM keeps its own secret in each variable that the snapshot has too. */
-    private static List<SecretUse> secretsAfterReset(Manifest manifest, List<SecretUse> own) {
-        return manifest.resolved().network().secrets().stream()
-                .map(use -> own.stream()
-                        .filter(kept -> kept.variable().equals(use.variable()))
-                        .map(kept -> use.naming(kept.name()))
-                        .findFirst()
-                        .orElse(use))
-                .toList();
     }
 
     /** A snapshot that has just been taken is about to be cloned, as a rule. */

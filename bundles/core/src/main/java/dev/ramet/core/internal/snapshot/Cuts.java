@@ -1,5 +1,7 @@
 package dev.ramet.core.internal.snapshot;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.network.Egress;
@@ -131,18 +133,19 @@ record Cuts(SnapshotStore store, SnapshotTaker taker, SnapshotFiles files, VmReg
                     .formatted(
                             manifest.name(), had.joins().size(), place.joins().size()));
         }
-        NetworkSpec network =
-                had.withJoins(place.joins()).withAliases(place.aliases()).withStandIns(place.standIns());
+        NetworkSpec placed = had.withJoins(place.joins())
+                .withAliases(place.aliases())
+                .withStandIns(place.standIns())
+                .preferring(member.secrets());
+        NetworkSpec network = place.closed()
+                ? placed.withoutHostPorts().withProxies(List.of()).withEgress(Egress.CLOSED)
+                : placed;
+        Egress earlier = requireNonNullElse(member.earlierEgress(), network.egress());
         return manifest.resolved()
                 .change(spec -> spec.withName(Names.requireValid(member.name()))
                         .withHostname(member.hostname())
                         .withPorts(member.ports())
-                        .withNetwork(
-                                place.closed()
-                                        ? network.withoutHostPorts()
-                                                .withProxies(List.of())
-                                                .withEgress(Egress.CLOSED)
-                                        : network))
+                        .withNetwork(network.egress().isWithin(earlier) ? network : network.withEgress(earlier)))
                 .adding(member.labels(), member.environment());
     }
 

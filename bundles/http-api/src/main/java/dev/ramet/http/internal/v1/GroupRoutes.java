@@ -183,8 +183,8 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
                                 .replaceAll("[^a-zA-Z0-9]", "-")
                         + "-" + digest.substring(0, 12))
                 .orElse(askedName);
-        CopySpec spec =
-                new CopySpec(1, name, PublishedPort.LOOPBACK, List.of(), VmSpec.Backends.AUTO, false, Map.of(), lease);
+        CopySpec spec = new CopySpec(
+                1, name, PublishedPort.LOOPBACK, List.of(), VmSpec.Backends.AUTO, false, Map.of(), lease, List.of());
         try (NameLocks.Hold _ = names.take(key.stream().toList())) {
             return key.flatMap(_ -> groups.get().list().stream()
                             .filter(group -> group.name().equals(name) && group.status() == GroupInfo.Status.UP)

@@ -63,7 +63,8 @@ public final class SeedRun {
                                     subject.memoryMode(),
                                     true,
                                     standIns,
-                                    Harness.lease()))
+                                    Harness.lease(),
+                                    List.of()))
                     .getFirst();
             afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
             LiveSystem system = new LiveSystem(seed, group, harness, file, clock);
