@@ -193,13 +193,13 @@ class AuthoritiesTest {
                     int value = in.read();
                     heard.write(value);
                     return value;
-}
+                }
 
-@Override
-public int read(byte[] into, int offset, int length) throws IOException {
-int count = in.read(into, offset, length);
-heard.write(into, offset, Math.max(0, count));
-return count;
+                @Override
+                public int read(byte[] into, int offset, int length) throws IOException {
+                    int count = in.read(into, offset, length);
+                    heard.write(into, offset, Math.max(0, count));
+                    return count;
                 }
             };
             greet(noted, socket.getOutputStream(), 7);
