@@ -194,6 +194,13 @@ class AuthoritiesTest {
                     heard.write(value);
                     return value;
                 }
+
+                @Override
+                public int read(byte[] into, int offset, int length) throws IOException {
+                    int count = in.read(into, offset, length);
+                    heard.write(into, offset, Math.max(0, count));
+                    return count;
+                }
             };
             greet(noted, socket.getOutputStream(), 7);
         }));
