@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"compress/gzip"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -83,6 +84,11 @@ func answer(w http.ResponseWriter, r *http.Request) {
 	case "/encoded":
 		w.Header().Set("Content-Encoding", "br")
 		fmt.Fprintln(w, "unreadable")
+	case "/packed":
+		w.Header().Set("Content-Encoding", "gzip")
+		packer := gzip.NewWriter(w)
+		fmt.Fprintln(packer, login)
+		packer.Close()
 	case "/away":
 		http.Redirect(w, r, "https://a.bad.test/", http.StatusFound)
 	case "/socket":

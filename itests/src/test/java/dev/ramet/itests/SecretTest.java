@@ -113,6 +113,7 @@ class SecretTest {
                 got one, got two, Bearer %1$s
                 Bearer %1$s ping
                 Bearer sk-%2$s
+                Bearer %1$s
                 502
                 /a%%2Fb/../c?q={a|b}%%20
                 //a/b?
@@ -124,7 +125,7 @@ class SecretTest {
                 done
                 for version in -http1=true -http1=false; do ramet exec a sh -c "https-probe $version https://api.good.test/endless | head -1"; done
                 ask a -bearer KEY https://api.good.test/lines; ask a -bearer KEY https://api.good.test/socket
-                ask a -bearer KEY https://api.good.test/drip; ask a https://api.good.test/encoded
+                ask a -bearer KEY https://api.good.test/drip; ask a -bearer KEY https://api.good.test/packed; ask a https://api.good.test/encoded
                 for port in 443 8443; do
                   for path in '/a%2Fb/../c?q={a|b}%20' '//a/b?'; do ask a "https://api.good.test:$port$path" > /dev/null; tail -1 seen | cut -d' ' -f3; done
                 done

@@ -99,10 +99,13 @@ final class Screening {
                 .put(bytes)
                 .flip();
         keep(connection, new byte[0]);
+        if (!connection.byName && !ClientHello.beginsLikeOne(all)) {
+            return Verdict.passIf(true);
+        }
         return switch (Greeting.of(all)) {
             case Greeting.Tls(String name) -> tls(id, connection, name);
             case Greeting.Other() -> unchecked(connection);
-            case Greeting.Http() -> connection.byName ? plainHttp(connection, all) : Verdict.passIf(true);
+            case Greeting.Http() -> plainHttp(connection, all);
             case Greeting.Unfinished() -> {
                 keep(connection, all.array());
                 yield all.limit() > Greeting.MAX_BYTES || greetingBytes > MAX_GREETING_BYTES

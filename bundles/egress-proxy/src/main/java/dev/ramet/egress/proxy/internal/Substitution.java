@@ -75,7 +75,10 @@ final class Substitution {
     }
 
     private static Stream<HttpField> passedOn(HttpFields fields) {
-        return fields.stream().filter(field -> !NOT_PASSED_ON.contains(field.getLowerCaseName()));
+        // gRPC needs "TE: trailers"; any other value asks for compression.
+        return fields.stream()
+                .filter(field -> !NOT_PASSED_ON.contains(field.getLowerCaseName()))
+                .filter(field -> field.getHeader() != HttpHeader.TE || field.getValue().equals("trailers"));
     }
 
     private String fillLogin(String encoded) {
