@@ -23,7 +23,7 @@ import (
 )
 
 // serve plays a CDN on every address. Port 443 has a certificate that is written to world.pem, 8443 the same without HTTP/2,
-// 9443 one that nobody trusts, and 8080 has no TLS. Each request is noted in the file "seen".
+// 9443 one that nobody trusts, and 8080 has no TLS. old.good.test negotiates no protocol. Each request is noted in the file "seen".
 func serve() {
 	seen := must(os.OpenFile("seen", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666))
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -34,6 +34,12 @@ func serve() {
 	check(os.WriteFile("world.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: trusted.Certificate[0]}), 0o644))
 	for port, own := range map[string]tls.Certificate{":443": trusted, ":8443": trusted, ":9443": certificate()} {
 		server := &http.Server{Addr: port, Handler: handler, TLSConfig: &tls.Config{Certificates: []tls.Certificate{own}}}
+		server.TLSConfig.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+			if hello.ServerName == "old.good.test" {
+				return &tls.Config{Certificates: []tls.Certificate{own}}, nil
+			}
+			return nil, nil
+		}
 		if port == ":8443" {
 			server.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){}
 		}

@@ -212,7 +212,7 @@ class EveryNetworkTest {
                 ip daddr 127.0.0.0/8 goto refuse
                 ip6 daddr ::/96 goto refuse
                 ip6 daddr ::ffff:0.0.0.0/96 goto refuse
-                ip daddr 169.254.7.7 meta l4proto { tcp, udp } th dport 80 accept
+                ip daddr 169.254.7.7 meta l4proto { tcp, udp } th dport 80 goto admit
                 ip daddr 169.254.0.0/16 goto refuse
                 ip6 daddr fe80::/10 goto refuse
                 ip6 daddr fd00:ec2::/32 goto refuse

@@ -79,6 +79,15 @@ class SecretTest {
 
     @Slow
     @Test
+    void aServerThatNegotiatesNothingGetsTheOlderHttp() {
+        assertEquals("hello old.good.test\nHTTP/1.1 old.good.test / Bearer for-all-below", SECURE.text("""
+                secret KEY for-all-below --host '*.good.test'; serve a --secret KEY
+                ask a -bearer KEY https://old.good.test/; cat seen
+                """));
+    }
+
+    @Slow
+    @Test
     void theValueGoesToNoOtherServer() {
         assertEquals("""
                 421
@@ -154,7 +163,7 @@ class SecretTest {
                 ramet snapshot export s s.ramet > /dev/null; ramet snapshot import s.ramet --tag t > /dev/null
                 ask $(ramet clone t) -bearer KEY https://api.good.test/; sent $(ramet clone t --secret OTHER=KEY)
                 { ramet inspect a; ramet inspect $b; ramet secret ls --json; ramet events --stream=false; ramet logs a; } > "$RAMET_HOME/listings" 2>&1
-                (cd "$RAMET_HOME"; grep -rlaF -D skip -e sk-live/0123 -e second-value . | cut -c3-; rm listings)
+                (cd "$RAMET_HOME"; grep -rlF -D skip -e sk-live/0123 -e second-value . | cut -c3-; rm listings)
                 """.formatted(engine)));
     }
 

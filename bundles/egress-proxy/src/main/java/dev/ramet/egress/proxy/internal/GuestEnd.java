@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.http.HttpVersion;
 import org.eclipse.jetty.io.Transport;
 
 /** A guest's connection. It has connections to the server that no other shares, and that end with it. */
@@ -55,7 +56,11 @@ final class GuestEnd implements AutoCloseable {
     org.eclipse.jetty.client.Request newRequest() {
         int port = target.server().getPort();
         // In HTTP/2 Jetty would otherwise name the usual port too, which no client does.
-        return direct(client.newRequest(name(), port).scheme("https").port(port == HTTPS_PORT ? -1 : port));
+        return direct(client.newRequest(name(), port).scheme("https")).onRequestBegin(request -> {
+            if (request.getVersion() == HttpVersion.HTTP_2 && port == HTTPS_PORT) {
+                request.port(-1);
+            }
+        });
     }
 
     void whenEnded(Runnable cleanUp) {

@@ -35,8 +35,9 @@ final class Servers extends HttpClient {
     private Servers(ClientConnector connector) {
         super(new HttpClientTransportDynamic(
                 connector,
-                new ClientConnectionFactoryOverHTTP2.HTTP2(new HTTP2Client(connector)),
-                HttpClientConnectionFactory.HTTP11));
+                // The first is for servers that negotiate nothing.
+                HttpClientConnectionFactory.HTTP11,
+                new ClientConnectionFactoryOverHTTP2.HTTP2(new HTTP2Client(connector))));
         setFollowRedirects(false);
         setHttpCookieStore(new HttpCookieStore.Empty());
         setUserAgentField(null);
