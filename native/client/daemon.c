@@ -240,6 +240,12 @@ static bool was_replaced(const char *home) {
     return claimed;
 }
 
+/* After a crash every VM's keeper calls for a daemon. If all polled quickly, hundreds would leave it no time to start.
+ */
+static long pause_of_a_bystander(long waited) {
+    return waited / 8 < POLL_MICROSECONDS ? POLL_MICROSECONDS : waited / 8 < 999999 ? waited / 8 : 999999;
+}
+
 int daemon_connect_or_start(void) {
     int connection = daemon_connect();
     if (connection >= 0) return connection;
@@ -248,7 +254,7 @@ int daemon_connect_or_start(void) {
     char *log = format("%s/%s", home, "daemon.log");
     pid_t daemon = 0;
     long deadline = START_DEADLINE_SECONDS * timeout_scale();
-    for (long waited = 0; (connection = daemon_connect()) < 0; waited += POLL_MICROSECONDS) {
+    for (long waited = 0; (connection = daemon_connect()) < 0;) {
         int lock = daemon ? -1 : take_lock(home);
         if (lock >= 0) daemon = start_in_background(home, lock, log);
         if (daemon && waitpid(daemon, NULL, WNOHANG) != 0) {
@@ -256,7 +262,9 @@ int daemon_connect_or_start(void) {
             daemon = 0;
         }
         if (waited > deadline * 1000000) fail("the daemon did not answer within %ld s; see %s", deadline, log);
-        usleep(POLL_MICROSECONDS);
+        long pause = daemon ? POLL_MICROSECONDS : pause_of_a_bystander(waited);
+        usleep(pause);
+        waited += pause;
     }
     return connection;
 }
