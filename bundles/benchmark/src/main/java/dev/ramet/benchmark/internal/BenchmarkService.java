@@ -110,7 +110,8 @@ public final class BenchmarkService implements Benchmark {
     /** Most parts measure a VMM against its own bare baseline. Some cannot choose their engine, and some try each by themselves. */
     private static List<String> sourcesFor(Part part, String usual, String machine) {
         return switch (part) {
-            case RUN, EXEC, EGRESS, ENCRYPTED -> Stream.of(usual, machine).distinct().toList();
+            case RUN, EXEC, EGRESS, ENCRYPTED ->
+                Stream.of(usual, machine).distinct().toList();
             case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD -> List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
                 List.of(machine);

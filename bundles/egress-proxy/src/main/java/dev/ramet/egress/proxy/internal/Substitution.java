@@ -78,7 +78,8 @@ final class Substitution {
         // gRPC needs "TE: trailers"; any other value asks for compression.
         return fields.stream()
                 .filter(field -> !NOT_PASSED_ON.contains(field.getLowerCaseName()))
-                .filter(field -> field.getHeader() != HttpHeader.TE || field.getValue().equals("trailers"));
+                .filter(field ->
+                        field.getHeader() != HttpHeader.TE || field.getValue().equals("trailers"));
     }
 
     private String fillLogin(String encoded) {
