@@ -1,5 +1,6 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
@@ -26,6 +27,17 @@ class DaemonTest {
             }
             prints() { eventually eval 'socat -u TCP:$at - | grep printed'; }
             """;
+
+    /** At the pace of the client that starts a daemon, it would wake 400 times. */
+    @Test
+    void aClientThatWaitsForAnothersDaemonLeavesItTheProcessor() {
+        int wakings = Integer.parseInt(HOST.text("""
+                mkdir -p waiting; exec 9> waiting/daemon.lock; flock 9
+                RAMET_HOME=$PWD/waiting ramet daemon start 9>&- & sleep 2
+                awk '/^voluntary/ { print $2 }' /proc/$!/status; kill $!; wait $! || true
+                """));
+        assertTrue(wakings > 0 && wakings < 100, "it woke " + wakings + " times");
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"kill -9 $(daemon_pid)", "ramet daemon stop"})
