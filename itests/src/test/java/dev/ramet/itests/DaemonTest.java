@@ -1,7 +1,7 @@
 package dev.ramet.itests;
 
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
