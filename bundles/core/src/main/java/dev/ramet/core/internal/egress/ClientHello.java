@@ -20,7 +20,7 @@ final class ClientHello {
     private static final int CLIENT_HELLO = 1;
     private static final int VERSION_AND_RANDOM_BYTES = 34;
     private static final int SERVER_NAME = 0;
-    private static final Pattern NAME = Pattern.compile("[a-z0-9_.-]{1,253}");
+    static final Pattern NAME = Pattern.compile("[a-z0-9_.-]{1,253}");
     private static final Greeting NAMELESS = new Greeting.Tls("");
 
     private ClientHello() {}

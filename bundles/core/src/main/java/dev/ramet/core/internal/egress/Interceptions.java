@@ -54,7 +54,7 @@ final class Interceptions implements AutoCloseable {
 
     /** Returns whether it is for a secret's host, and so is to be handed over. */
     boolean expect(int id, String name, Subnet address, int port) {
-        Optional<Destination> host = usesFor(name, port)
+        Optional<Destination> host = uses.get().stream()
                 .flatMap(use -> use.hosts().stream())
                 .filter(own -> own.covers(name, port))
                 .findFirst();

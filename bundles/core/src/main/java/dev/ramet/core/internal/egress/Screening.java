@@ -151,7 +151,7 @@ final class Screening {
 
     private boolean allows(String protocol, Held connection, String name) {
         boolean isAllowed = names.allows(name, connection.address, connection.port);
-        String shown = name.matches("[a-z0-9_.-]{1,253}") ? name : "?";
+        String shown = ClientHello.NAME.matcher(name).matches() ? name : "?";
         return reports.report(
                 isAllowed,
                 protocol + " " + shown + ":" + connection.port + (isAllowed ? "" : " at " + connection.address));

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.link;
 
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.support.Digests;
+import dev.ramet.support.PublicRoots;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.List;

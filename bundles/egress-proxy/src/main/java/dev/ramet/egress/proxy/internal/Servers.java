@@ -2,6 +2,7 @@ package dev.ramet.egress.proxy.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ramet.support.PublicRoots;
 import dev.ramet.support.TextFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -13,8 +14,6 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
 import org.eclipse.jetty.client.RedirectProtocolHandler;
@@ -48,10 +47,7 @@ final class Servers extends HttpClient {
 
     /** It trusts the JDK's authorities, and those of these PEM files. */
     static Servers trusting(List<Path> files) throws IOException, GeneralSecurityException {
-        TrustManagerFactory usual = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        usual.init((KeyStore) null);
-        List<Certificate> all =
-                new ArrayList<>(List.of(((X509TrustManager) usual.getTrustManagers()[0]).getAcceptedIssuers()));
+        List<Certificate> all = new ArrayList<>(PublicRoots.certificates());
         for (Path file : files) {
             all.addAll(CertificateFactory.getInstance("X.509")
                     .generateCertificates(new ByteArrayInputStream(
