@@ -51,6 +51,7 @@
     <module>sdk/client</module>
     <module>bundles/benchmark</module>
     <module>bundles/mcp</module>
+    <module>bundles/kubernetes</module>
     <module>shell-commands</module>
     <module>sdk/conformance</module>
     <module>sdk/archetype</module>

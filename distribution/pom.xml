@@ -249,6 +249,12 @@
     <!-- These go into the installation's folder "optional". -->
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>kubernetes</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>mcp</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

@@ -20,6 +20,8 @@ public final class ServiceLoading {
         thread.setContextClassLoader(ofBundle.getClassLoader());
         try {
             return work.call();
+        } catch (RametException e) {
+            throw e;
         } catch (Exception e) {
             throw new RametException(
                     "cannot " + what + ": "
