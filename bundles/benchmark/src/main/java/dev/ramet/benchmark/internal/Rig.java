@@ -166,8 +166,13 @@ final class Rig implements AutoCloseable {
             return measure.get();
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
-            return List.of(Report.skipped(
-                    subject, String.valueOf(e.getMessage()).lines().findFirst().orElse("")));
+            List<String> lines = String.valueOf(e.getMessage()).lines().toList();
+            if (lines.size() < 2) {
+                return List.of(Report.skipped(subject, String.join("", lines)));
+            }
+            // A row has room for one line, and a program names the cause of its failure last.
+            say("Skipping " + subject + ": " + e.getMessage());
+            return List.of(Report.skipped(subject, lines.getFirst() + " ... " + lines.getLast()));
         }
     }
 
