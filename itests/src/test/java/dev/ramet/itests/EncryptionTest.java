@@ -40,6 +40,10 @@ class EncryptionTest {
                 fails 'not encrypted to any' ramet snapshot import file --identity other
                 fails altered ramet snapshot import altered --identity key
                 fails 'not signed' ramet snapshot import plain
+                : > "$RAMET_HOME/config.toml"; quietly ramet ls
+                for slip in s/import/imports/ s/signers\\ =/signer\\ =/; do
+                  demand; sed -i "$slip" "$RAMET_HOME/config.toml"; fails 'mend them first' ramet snapshot import plain
+                done; demand
                 left; ramet snapshot import file --identity <(cat key) 2>&1 | grep -o 'Signed.*'
                 ramet snapshot run --snapshot s --exec 'cat /dev/shm/note'
                 """));

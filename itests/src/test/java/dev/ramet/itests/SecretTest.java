@@ -217,6 +217,9 @@ class SecretTest {
                 END
                 (cd app; ramet up > /dev/null); ask app-job -bearer TOKEN https://b.good.test/; ask app-job https://a.good.test/
                 ramet group snapshot app --tag s > /dev/null; secret OTHER for-the-copy --host '*.good.test'
+                secret FAR for-another --host far.test; fails 'is for' ramet group clone s --secret FAR=TOKEN
+                fails 'no secret "NONE"' ramet group clone s --secret NONE=TOKEN
+                fails 'two secrets' ramet group clone s --secret OTHER=TOKEN --secret KEY=TOKEN
                 fails 'variable NEW' ramet group clone s --secret OTHER=NEW; ramet group clone s --name copy --secret OTHER=TOKEN > /dev/null
                 for _ in 1 2; do ask copy-job -bearer TOKEN https://b.good.test/; ramet group reset copy > /dev/null; done
                 for group in app copy; do

@@ -13,6 +13,13 @@ public record SecretInfo(String name, List<Destination> hosts, Instant created, 
     private static final int HTTPS_PORT = 443;
     private static final int MAX_HOSTS = 32;
 
+    /** A secret as front ends show it. */
+    public record Listed(String name, List<String> hosts, Instant created, Instant updated) {}
+
+    public Listed listed() {
+        return new Listed(name, hosts.stream().map(Destination::toString).toList(), created, updated);
+    }
+
     /** Gives those that have no port that of HTTPS. */
     public static List<Destination> requireHosts(List<Destination> hosts) {
         if (hosts.isEmpty() || hosts.size() > MAX_HOSTS) {

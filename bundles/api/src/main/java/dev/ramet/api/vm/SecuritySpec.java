@@ -70,7 +70,7 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
         sysctls = Map.copyOf(sysctls);
         // Records from before these two fields lack them.
         authorities = Objects.<List<String>>requireNonNullElse(authorities, List.of()).stream()
-                .map(SecuritySpec::host)
+                .map(SecuritySpec::authorityHost)
                 .distinct()
                 .sorted()
                 .toList();
@@ -110,7 +110,8 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
                         .sum();
     }
 
-    private static String host(String text) {
+    /** A host name or {@code *.DOMAIN} in its usual spelling. Anything else is refused. */
+    public static String authorityHost(String text) {
         Destination named = new Destination(text, 0);
         if (named.range().isPresent()) {
             throw RametException.invalid("an authority is for a host name or *.DOMAIN, and " + text + " is an address");

@@ -2,6 +2,7 @@ package dev.ramet.authority.internal;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
+import dev.ramet.api.vm.SecuritySpec;
 import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.asn1.DEROctetString;
@@ -16,11 +17,7 @@ record Scope(String host) {
     private static final int IPV6_BYTES = 16;
 
     Scope {
-        Destination destination = new Destination(host, 0);
-        if (destination.range().isPresent()) {
-            throw RametException.invalid("an authority is for a host name or *.DOMAIN, and " + host + " is an address");
-        }
-        host = destination.target();
+        host = SecuritySpec.authorityHost(host);
     }
 
     /** Returns the name as a certificate spells it. */

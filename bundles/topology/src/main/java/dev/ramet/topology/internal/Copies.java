@@ -8,6 +8,7 @@ import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.StandIn;
+import dev.ramet.api.service.Secrets;
 import dev.ramet.api.snapshot.MemberClone;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.support.Parallel;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes copies of a group's snapshot, and returns them to it. */
-record Copies(Parts parts, GroupSnapshots cuts) {
+record Copies(Parts parts, GroupSnapshots cuts, Secrets secrets) {
     private static final int MAX_COUNT = 1000;
 
     List<GroupRecord> make(String tag, CopySpec spec) {
@@ -34,7 +35,7 @@ record Copies(Parts parts, GroupSnapshots cuts) {
         }
         CutRecord cut = cuts.get(tag);
         cuts.requireRestorable(cut, spec.memoryMode());
-        spec.secrets().forEach(use -> requireVariable(cut, use));
+        secrets.requireReplacements(secretsOf(cut), spec.secrets());
         Layout layout = cut.layout()
                 .withMembers(cut.layout().members().stream()
                         .map(member -> member.with(member.ports().stream()
@@ -92,13 +93,10 @@ record Copies(Parts parts, GroupSnapshots cuts) {
         return restore(resetting, cut, Map.of());
     }
 
-    private void requireVariable(CutRecord cut, SecretUse asked) {
-        if (cut.layout().members().stream()
+    private List<SecretUse> secretsOf(CutRecord cut) {
+        return cut.layout().members().stream()
                 .flatMap(member -> cuts.snapshots().spec(cut.partOf(member.service())).network().secrets().stream())
-                .noneMatch(use -> use.variable().equals(asked.variable()))) {
-            throw RametException.invalid(
-                    "no service of " + cut.name() + " has a secret in the variable " + asked.variable());
-        }
+                .toList();
     }
 
     private static GroupRecord plan(CutRecord cut, Layout layout, CopySpec spec, int number) {

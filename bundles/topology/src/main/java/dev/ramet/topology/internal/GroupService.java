@@ -16,6 +16,7 @@ import dev.ramet.api.group.Lease;
 import dev.ramet.api.image.ArtifactRegistry;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Networks;
+import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.ExportOptions;
@@ -69,6 +70,7 @@ public final class GroupService implements Groups {
             @Reference Images images,
             @Reference ExactMachines machines,
             @Reference Envelopes envelopes,
+            @Reference Secrets secrets,
             @Reference MemberImports members)
             throws IOException {
         Path root = home.state().resolve("groups");
@@ -76,7 +78,7 @@ public final class GroupService implements Groups {
         this.machines = machines;
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
         cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
-        copies = new Copies(parts, cuts);
+        copies = new Copies(parts, cuts, secrets);
         archives = new Archives(cuts, machines, envelopes, members, root.resolve("scratch"));
         Folders.delete(archives.scratch());
         reaper = new Reaper(parts, cuts::sweep);

@@ -81,7 +81,6 @@ public final class GroupClone implements Verb {
         Variables variables = new Variables(invocation.client().environment());
         environment.forEach(variables::add);
         List<SecretUse> uses = secrets.stream().map(SecretUse::parse).toList();
-        uses.forEach(use -> invocation.services().secrets().get(use.name()));
         CopySpec spec = new CopySpec(
                 count, name, hostIp, variables.entries(), memoryMode, egress != null, Map.of(), lease.toLease(), uses);
         return json.apply(Listing.lines(invocation.services().groups().copy(tag, spec), GroupInfo::name));

@@ -1,6 +1,8 @@
 package dev.ramet.core.internal.egress;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
@@ -18,10 +20,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
@@ -115,25 +119,28 @@ public final class SecretStore implements Secrets {
                                 .toList())));
     }
 
-    /** A clone's programs hold their placeholders and their trust already, so only the secret behind a variable can change. */
-    public List<SecretUse> rebind(List<SecretUse> had, List<SecretUse> asked) {
-        Map<String, SecretUse> byVariable = new LinkedHashMap<>();
-        had.forEach(use -> byVariable.put(use.variable(), use));
+    @Override
+    public void requireReplacements(List<SecretUse> had, List<SecretUse> asked) {
+        Map<String, List<SecretUse>> byVariable =
+                had.stream().collect(groupingBy(SecretUse::variable, TreeMap::new, toList()));
+        Set<String> seen = new HashSet<>();
         for (SecretUse use : asked) {
-            SecretUse old = byVariable.get(use.variable());
-            if (old == null) {
+            List<SecretUse> replaced = byVariable.get(use.variable());
+            if (replaced == null) {
                 throw RametException.invalid(
                         "the snapshot has no secret in the variable %s; a clone can only be given another in %s"
                                 .formatted(use.variable(), had.isEmpty() ? "one that has" : byVariable.keySet()));
+            } else if (!seen.add(use.variable())) {
+                throw RametException.invalid("the variable " + use.variable() + " is given two secrets; leave one out");
             }
             List<Destination> hosts = get(use.name()).hosts();
-            if (Collections.disjoint(hosts, old.hosts())) {
-                throw RametException.invalid("the secret %s is for %s, but the snapshot's %s is for %s"
-                        .formatted(use.name(), hosts, use.variable(), old.hosts()));
+            for (SecretUse old : replaced) {
+                if (Collections.disjoint(hosts, old.hosts())) {
+                    throw RametException.invalid("the secret %s is for %s, but the snapshot's %s is for %s"
+                            .formatted(use.name(), hosts, use.variable(), old.hosts()));
+                }
             }
-            byVariable.put(use.variable(), old.naming(use.name()));
         }
-        return List.copyOf(byVariable.values());
     }
 
     /** Empty unless the secret is, just now, for that server. */

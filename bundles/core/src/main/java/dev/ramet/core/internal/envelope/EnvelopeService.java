@@ -2,6 +2,7 @@ package dev.ramet.core.internal.envelope;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.Home;
+import dev.ramet.api.client.SettingsFiles;
 import dev.ramet.api.snapshot.ExportOptions;
 import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.support.Folders;
@@ -31,11 +32,13 @@ public final class EnvelopeService implements Envelopes {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private final Home home;
+    private final SettingsFiles files;
     private volatile ImportSettings settings;
 
     @Activate
-    public EnvelopeService(@Reference Home home, ImportSettings settings) {
+    public EnvelopeService(@Reference Home home, @Reference SettingsFiles files, ImportSettings settings) {
         this.home = home;
+        this.files = files;
         this.settings = settings;
     }
 
@@ -105,7 +108,12 @@ public final class EnvelopeService implements Envelopes {
     }
 
     /** Each must list the signer, so a caller can narrow what the host allows, and never widen it. */
-    private List<KeyFile> demands(ImportOptions options, Caller caller) {
+    private List<KeyFile> demands(ImportOptions options, Caller caller) throws IOException {
+        List<String> faults = files.refresh();
+        if (!faults.isEmpty()) {
+            throw new IOException("settings that are not in force may be meant to demand a signer, so mend them first: "
+                    + faults.getFirst());
+        }
         return Stream.concat(
                         Stream.of(settings.allowed_signers())
                                 .filter(name -> !name.isEmpty())

@@ -174,7 +174,8 @@ public final class VmNetworks {
 
     public ResolvedSpec withSecrets(ResolvedSpec snapshot, List<SecretUse> asked) {
         NetworkSpec had = snapshot.network();
-        return snapshot.change(spec -> spec.withNetwork(had.withSecrets(secrets.rebind(had.secrets(), asked))));
+        secrets.requireReplacements(had.secrets(), asked);
+        return snapshot.change(spec -> spec.withNetwork(had.preferring(asked)));
     }
 
     private void followPolicy(VmCell cell, Keeper keeper, boolean endsConnections) {

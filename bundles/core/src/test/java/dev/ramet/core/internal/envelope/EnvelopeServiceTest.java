@@ -45,7 +45,8 @@ class EnvelopeServiceTest {
     static Path folder;
 
     private final Caller caller = new Caller(folder, Map.of(), Progress.SILENT);
-    private final EnvelopeService envelopes = new EnvelopeService(answering(Home.class, folder), demanding(""));
+    private final EnvelopeService envelopes =
+            new EnvelopeService(answering(Home.class, folder), List::of, demanding(""));
 
     @BeforeAll
     static void makeKeys() {

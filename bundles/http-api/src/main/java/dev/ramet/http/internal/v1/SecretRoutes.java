@@ -3,7 +3,6 @@ package dev.ramet.http.internal.v1;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.SecretInfo;
 import dev.ramet.api.service.Secrets;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,25 +10,18 @@ import org.jspecify.annotations.Nullable;
 record SecretRoutes(Secrets secrets) {
     private record NewSecret(@Nullable String value, List<String> hosts) {}
 
-    private record View(String name, List<String> hosts, Instant created, Instant updated) {
-        static View of(SecretInfo secret) {
-            return new View(
-                    secret.name(),
-                    secret.hosts().stream().map(Destination::toString).toList(),
-                    secret.created(),
-                    secret.updated());
-        }
-    }
-
     void addTo(Routes routes) {
         routes.forOwner(
                 "GET /secrets?limit&after",
-                call -> Page.reply(call, secrets.list().stream(), SecretInfo::name, View::of));
+                call -> Page.reply(call, secrets.list().stream(), SecretInfo::name, SecretInfo::listed));
         routes.forOwner("PUT /secrets/{secret}", call -> {
             NewSecret asked = call.body(NewSecret.class);
             List<Destination> hosts =
                     asked.hosts().stream().map(Destination::parse).toList();
-            call.reply(200, View.of(secrets.create(call.name(), Bodies.required("value", asked.value()), hosts, true)));
+            call.reply(
+                    200,
+                    secrets.create(call.name(), Bodies.required("value", asked.value()), hosts, true)
+                            .listed());
         });
         routes.forOwner("DELETE /secrets/{secret}", call -> {
             secrets.remove(call.name());
