@@ -54,7 +54,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             echo ready
             exec cat
             """.formatted(OUTSIDE);
-    private static final String FUNCTIONS = """
+    static final String FUNCTIONS = """
             eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             quietly() { "$@" > /dev/null; }
             fails() { local cause=$1 status=0; shift; "$@" &> said || status=$?; [ $status = 125 ] && grep -q -- "$cause" said && ! grep 'internal error' said || { echo "$*" | cat - said >&2; return 1; }; }

@@ -207,6 +207,6 @@ public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Insta
     }
 
     private SentryProgram sentry() {
-        return new SentryProgram(program, settings.binary(), home.cache());
+        return new SentryProgram(program, settings.binary(), home);
     }
 }

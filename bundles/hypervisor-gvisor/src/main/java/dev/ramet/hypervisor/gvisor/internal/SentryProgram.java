@@ -2,6 +2,7 @@ package dev.ramet.hypervisor.gvisor.internal;
 
 import dev.ramet.api.Availability;
 import dev.ramet.api.Caller;
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.support.HostTool;
 import dev.ramet.vmm.VmmProgram;
@@ -15,7 +16,7 @@ import java.nio.file.Path;
  *
  * @param configured the setting that names {@code runsc}; blank for Ramet's own sentry, or else the one on the path
  */
-record SentryProgram(VmmProgram program, String configured, Path cache) {
+record SentryProgram(VmmProgram program, String configured, Home home) {
     /** The agent needs cgroup v2, pidfds and the new mount calls, and the sentry's requests are those of this version. */
     private static final String VERSION = "20261203.0";
 
@@ -56,7 +57,7 @@ record SentryProgram(VmmProgram program, String configured, Path cache) {
     }
 
     void install(Caller caller) {
-        if (configured.isBlank()) {
+        if (configured.isBlank() && !own().startsWith(home.libexec())) {
             build(caller);
         }
         availability().require();
@@ -74,7 +75,9 @@ record SentryProgram(VmmProgram program, String configured, Path cache) {
         }
     }
 
+    /** A container image has it in the installation, since a volume may cover the cache. */
     private Path own() {
-        return cache.resolve("hypervisors/gvisor-" + VERSION);
+        Path installed = home.libexec().resolve("gvisor-" + VERSION);
+        return Files.isExecutable(installed) ? installed : home.cache().resolve("hypervisors/gvisor-" + VERSION);
     }
 }
