@@ -30,8 +30,8 @@ $(SYSROOTS)/%/whole: ../config/debian-packages
 	touch $@
 
 $(OUT)/bin/ramet: $(wildcard client/*)
-$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/seccomp.h shared/faults.h shared/needs_daemon.h ../agent/protocol.h
-$(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*) shared/seccomp.h
+$(OUT)/libexec/ramet-keeper: $(wildcard keeper/*) shared/seccomp.h shared/faults.h shared/link_settings.h shared/needs_daemon.h ../agent/protocol.h
+$(OUT)/libexec/ramet-gate: $(wildcard gate/* shared/loop.* shared/relay.*) shared/link_settings.h shared/seccomp.h
 $(OUT)/libexec/ramet-gofer: $(wildcard gofer/*) shared/seccomp.h shared/pretence.h
 $(OUT)/libexec/tsc-khz: tools/tsc-khz.c
 $(OUT)/libexec/fault-probe: tools/fault-probe.c shared/faults.h

@@ -21,6 +21,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../shared/link_settings.h"
 #include "gate.h"
 
 #define MOUNTED_NAMESPACE "/run/user/0/netns/router"
@@ -58,9 +59,19 @@ static void mount_namespace(int namespace) {
 static bool can_wait(void) { return access("/proc/sys/net/ipv4/conf/all/arp_evict_nocarrier", F_OK) == 0; }
 
 static void ask_here_first(const char *neighbours, const char *tap) {
-    set_sysctl(neighbours, tap, "app_solicit", 1);
-    set_sysctl(neighbours, tap, "mcast_solicit", PROBES);
-    set_sysctl(neighbours, tap, "retrans_time_ms", PROBE_PAUSE_MS);
+    struct netlink_request request = {{NLMSG_LENGTH(sizeof request.table), RTM_SETNEIGHTBL, 0, 0, 0}, .room = {0}};
+    netlink_add(&request, NDTA_NAME, neighbours, strlen(neighbours) + 1);
+    struct rtattr *settings = netlink_add(&request, NDTA_PARMS, NULL, 0);
+    netlink_add(&request, NDTPA_IFINDEX, &(uint32_t){if_nametoindex(tap)}, 4);
+    netlink_add(&request, NDTPA_APP_PROBES, &(uint32_t){1}, 4);
+    netlink_add(&request, NDTPA_MCAST_PROBES, &(uint32_t){PROBES}, 4);
+    netlink_add(&request, NDTPA_RETRANS_TIME, &(uint64_t){PROBE_PAUSE_MS}, 8);
+    netlink_enclose(&request, settings);
+    if (!netlink_send(&request)) die("set up the uplink's neighbours");
+}
+
+static void turn_off(const char *tap, int setting) {
+    if (!set_link_setting(tap, AF_INET, setting, 0)) die("set up the uplink");
 }
 
 /* Returns a socket that hears of the router's neighbours. */
@@ -70,19 +81,21 @@ static int make_uplink(const void *argument) {
     int device = open_tap(uplink->tap);
     if (ioctl(device, TUNSETPERSIST, 1) < 0) die("keep the uplink");
     close(device);
+    bool read_only = sysctls_are_read_only();
+    if (read_only && !route_only_ipv4(uplink->tap)) die("turn forwarding on");
     /* The tap has no carrier until the program opens it, and a namespace inherits these from the host. */
-    set_sysctl("ipv4/conf", "all", "ignore_routes_with_linkdown", 0);
-    set_sysctl("ipv4/conf", uplink->tap, "ignore_routes_with_linkdown", 0);
+    if (!read_only) set_sysctl("ipv4/conf", "all", "ignore_routes_with_linkdown", 0);
+    turn_off(uplink->tap, IPV4_DEVCONF_IGNORE_ROUTES_WITH_LINKDOWN);
     set_mtu(uplink->tap, atoi(uplink->mtu));
     bring_up("lo", "127.0.0.1", NULL);
     bring_up(uplink->tap, uplink->address, "255.255.255.252");
     add_default_route(uplink->gateway);
-    ask_here_first("ipv4/neigh", uplink->tap);
-    if (can_wait()) set_sysctl("ipv4/conf", uplink->tap, "arp_evict_nocarrier", 0);
+    ask_here_first("arp_cache", uplink->tap);
+    if (can_wait()) turn_off(uplink->tap, IPV4_DEVCONF_ARP_EVICT_NOCARRIER);
     if (*uplink->ipv6_address) {
         add_ipv6_address(uplink->tap, uplink->ipv6_address, 64);
         add_ipv6_route(uplink->tap, "::", 0, uplink->ipv6_gateway);
-        ask_here_first("ipv6/neigh", uplink->tap);
+        ask_here_first("ndisc_cache", uplink->tap);
         if (can_wait()) set_sysctl("ipv6/conf", uplink->tap, "ndisc_evict_nocarrier", 0);
     }
     int news = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "../shared/link_settings.h"
 #include "keeper.h"
 
 static int user_namespace, network_namespace;
@@ -69,6 +70,7 @@ static int create_tap(const struct tap *tap, bool by_name, uid_t owner) {
     configure(control, SIOCSIFMTU, tap->name, (struct ifreq){.ifr_mtu = tap->mtu});
     configure(control, SIOCSIFADDR, tap->name, with_address(inet_addr(tap->address)));
     configure(control, SIOCSIFNETMASK, tap->name, with_address(htonl(~0ULL << (32 - tap->prefix))));
+    if (sysctls_are_read_only() && !route_only_ipv4(tap->name)) die("turn forwarding on");
     configure(control, SIOCSIFFLAGS, tap->name, (struct ifreq){.ifr_flags = IFF_UP});
     close(control);
     /* It lasts until its namespace goes, so that a VMM's exit does not wait for the kernel to take it down. */
@@ -109,7 +111,7 @@ void namespace_join(bool user, bool network) {
 }
 
 void namespace_set_up(const struct plan *plan) {
-    for (int i = 0; i < plan->sysctl_count; i++) {
+    for (int i = 0, count = sysctls_are_read_only() ? 0 : plan->sysctl_count; i < count; i++) {
         if (access(plan->sysctls[i][0], F_OK) == 0) write_file(plan->sysctls[i][0], plan->sysctls[i][1]);
     }
     for (int i = 0; i < plan->tap_count; i++) {
