@@ -131,6 +131,10 @@ FULL_TEST_PACKAGES=(
   "udev udevadm"
 "dnf dnf"
   "createrepo-c createrepo_c"
+  # The nodes of the test cluster.
+  "containerd containerd"
+  "containernetworking-plugins /usr/lib/cni/ptp"
+  "openssl openssl"
 )
 
 TEST_PACKAGES=(
