@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>linux</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>image-oci</artifactId>
       <version>${project.version}</version>
     </dependency>

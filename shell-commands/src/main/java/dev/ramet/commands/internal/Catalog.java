@@ -129,6 +129,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import dev.ramet.commands.internal.pod.PodRun;
+import dev.ramet.commands.internal.pod.PodReady;
+import dev.ramet.commands.internal.pod.PodCache;
+import dev.ramet.commands.internal.pod.PodResume;
 
 /** Every command by name. Only the one that is called is built, since picocli's reflection takes milliseconds. */
 public final class Catalog {
@@ -215,6 +219,10 @@ public final class Catalog {
         VERBS.put("sim shrink", SimShrink::new);
         VERBS.put("sim explore", SimExplore::new);
         VERBS.put("sim debug", SimDebug::new);
+        VERBS.put("pod run", PodRun::new);
+        VERBS.put("pod ready", PodReady::new);
+        VERBS.put("pod cache", PodCache::new);
+        VERBS.put("pod resume", PodResume::new);
         VERBS.put("build", Build::new);
         VERBS.put("commit", Commit::new);
         VERBS.put("login", Login::new);
@@ -326,7 +334,7 @@ public final class Catalog {
     public static List<String> wordsAfter(String group) {
         return below(group)
                 .map(name -> name.substring(group.length()).strip().split(" ")[0])
-                .filter(word -> !word.equals("reattach"))
+                .filter(word -> !Set.of("reattach", "resume").contains(word))
                 .distinct()
                 .toList();
     }

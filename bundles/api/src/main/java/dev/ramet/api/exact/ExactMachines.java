@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
+import java.io.IOException;
 
 /** Starts exact machines, and keeps their snapshots. A machine ends with the daemon. */
 @ProviderType
@@ -37,6 +38,12 @@ public interface ExactMachines {
     void remove(String tag);
 
     void exportTo(String tag, Path file, Caller caller);
+
+    /** Copies its files into a new folder that several homes can share. */
+    void deposit(String tag, Path shared) throws IOException;
+
+    /** Adds the snapshot that was deposited there, under its tag. The folder must stay for as long as it is used. */
+    void borrow(Path shared);
 
     /** A null tag gives the name that it was exported under. */
     ExactSnapshot importFrom(Path file, @Nullable String tag, Caller caller);

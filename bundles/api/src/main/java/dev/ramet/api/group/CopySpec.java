@@ -5,6 +5,7 @@ import dev.ramet.api.network.StandIn;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import dev.ramet.api.network.PublishedPort;
 
 /**
  * The copies to make of a group's snapshot.
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param closed whether all egress is denied
  * @param standIns by service; a reset drops them
  * @param secrets in place of the snapshot's, in each service that has their variable
+ * @param ports by service, in place of the snapshot's guest ports on fresh host ports
  */
 public record CopySpec(
         int count,
@@ -25,10 +27,12 @@ public record CopySpec(
         boolean closed,
         Map<String, List<StandIn>> standIns,
         Lease lease,
-        List<SecretUse> secrets) {
+        List<SecretUse> secrets,
+        Map<String, List<PublishedPort>> ports) {
     public CopySpec {
         environment = List.copyOf(environment);
         secrets = List.copyOf(secrets);
         standIns = Map.copyOf(standIns);
+        ports = Map.copyOf(ports);
     }
 }

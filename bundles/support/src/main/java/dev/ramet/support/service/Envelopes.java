@@ -25,4 +25,7 @@ public interface Envelopes {
      * @param scratch an empty folder in the home, which the caller deletes. What was checked lies there, where its sender cannot change it
      */
     Path open(Path file, Path scratch, ImportOptions options, Caller caller) throws IOException;
+
+    /** Whether the caller or the host's settings admit only signed archives. */
+    boolean demandsSigner(ImportOptions options);
 }

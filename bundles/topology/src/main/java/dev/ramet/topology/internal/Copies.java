@@ -38,10 +38,13 @@ record Copies(Parts parts, GroupSnapshots cuts, Secrets secrets) {
         secrets.requireReplacements(secretsOf(cut), spec.secrets());
         Layout layout = cut.layout()
                 .withMembers(cut.layout().members().stream()
-                        .map(member -> member.with(member.ports().stream()
-                                .map(port -> port.at(spec.hostIp(), 0))
-                                .distinct()
-                                .toList()))
+                        .map(member -> member.with(spec.ports()
+                                .getOrDefault(
+                                        member.service(),
+                                        member.ports().stream()
+                                                .map(port -> port.at(spec.hostIp(), 0))
+                                                .distinct()
+                                                .toList())))
                         .toList());
         List<GroupRecord> planned = IntStream.rangeClosed(1, spec.count())
                 .mapToObj(number -> plan(cut, layout, spec, number))

@@ -42,10 +42,14 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+import dev.ramet.support.service.PodSnapshots;
+import dev.ramet.support.service.SharedSnapshots;
+import dev.ramet.support.service.Artifacts;
+import org.osgi.framework.BundleContext;
 
 /** Groups, as front ends see them. */
 @Component(immediate = true)
-public final class GroupService implements Groups {
+public final class GroupService implements Groups, PodSnapshots {
     private final Parts parts;
     private final GroupSnapshots cuts;
     private final Copies copies;
@@ -53,15 +57,22 @@ public final class GroupService implements Groups {
     private final Images images;
     private final ExactMachines machines;
     private final Reaper reaper;
+    private final SharedSnapshots shared;
+    private final String release;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable ArtifactRegistry registry;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable Artifacts artifacts;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     private volatile @Nullable Builder builder;
 
     @Activate
     public GroupService(
+            BundleContext context,
+            @Reference SharedSnapshots shared,
             @Reference Home home,
             @Reference Vms vms,
             @Reference Snapshots snapshots,
@@ -74,6 +85,8 @@ public final class GroupService implements Groups {
             @Reference MemberImports members)
             throws IOException {
         Path root = home.state().resolve("groups");
+        this.shared = shared;
+        release = context.getBundle().getVersion().toString();
         this.images = images;
         this.machines = machines;
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
@@ -222,7 +235,7 @@ public final class GroupService implements Groups {
     @Override
     public void push(String tag, String reference, ExportOptions options, Caller caller) {
         try (Undo cleanUp = new Undo()) {
-            ArtifactRegistry target = registry();
+            ArtifactRegistry target = requireRegistry(registry);
             Path file = archives.newFolder(cleanUp).resolve("archive");
             exportTo(tag, file, options, caller);
             target.push(file, Archives.MEDIA_TYPE, reference, caller);
@@ -236,7 +249,7 @@ public final class GroupService implements Groups {
         Optional.ofNullable(tag).ifPresent(cuts::requireFree);
         try (Undo cleanUp = new Undo()) {
             return archives.read(
-                    registry().pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
+                    requireRegistry(registry).pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
                     reference,
                     tag,
                     options,
@@ -246,13 +259,28 @@ public final class GroupService implements Groups {
         }
     }
 
+    @Override
+    public Fetched fetch(String reference, @Nullable Path cache, ImportOptions options, Undo afterwards, Caller caller) {
+        return new PodFetcher(this, archives, shared, requireRegistry(artifacts), release, caller)
+                .fetch(reference, cache, options, afterwards);
+    }
+
+    @Override
+    public CacheUsage trim(Path cache, long maxBytes) {
+        try (NodeCache node = new NodeCache(cache)) {
+            return node.trim(maxBytes);
+        } catch (IOException e) {
+            throw RametException.cannot("trim the cache " + cache, e);
+        }
+    }
+
     private Builder builder() {
         return Optional.ofNullable(builder)
                 .orElseThrow(
                         () -> RametException.unavailable("no running bundle builds images; see \"ramet plugins\""));
     }
 
-    private ArtifactRegistry registry() {
+    private static <T> T requireRegistry(@Nullable T registry) {
         return Optional.ofNullable(registry)
                 .orElseThrow(() ->
                         RametException.unavailable("no running bundle can reach a registry; see \"ramet plugins\""));

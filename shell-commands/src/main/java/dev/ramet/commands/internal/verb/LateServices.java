@@ -20,6 +20,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+import dev.ramet.support.service.PodSnapshots;
 
 /**
  * The services that only some commands need. Each is activated by its first use, and the other commands work while its bundle
@@ -45,6 +46,13 @@ import org.osgi.service.component.annotations.ReferencePolicy;
             @Reference(
                     name = "Groups",
                     service = Groups.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "PodSnapshots",
+                    service = PodSnapshots.class,
                     bind = "changed",
                     unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import dev.ramet.support.service.PodSnapshots;
 
 /** What commands work with. Those of {@code core} are looked up at each use, since a shell outlives them. */
 public record Services(
@@ -87,6 +88,10 @@ public record Services(
 
     public Groups groups() {
         return late.await(Groups.class, "topology");
+    }
+
+    public PodSnapshots podSnapshots() {
+        return late.await(PodSnapshots.class, "topology");
     }
 
     public HttpServers httpServers() {

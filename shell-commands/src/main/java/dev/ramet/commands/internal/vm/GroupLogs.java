@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Prints the logs of several VMs, each line after its VM's name. */
-final class GroupLogs {
+public final class GroupLogs {
     private GroupLogs() {}
 
     /** The VMs of the named services, with their replicas; with no names, all. */
@@ -43,7 +43,7 @@ final class GroupLogs {
     }
 
     /** Those that are followed are printed as they come, and others one after another. */
-    static void print(List<Vm> vms, LogQuery query, Client client) {
+    public static void print(List<Vm> vms, LogQuery query, Client client) {
         int width = vms.stream().mapToInt(vm -> vm.info().name().length()).max().orElse(1);
         Mutex writing = new Mutex();
         Parallel.forEach(vms, query.follow() ? Math.max(1, vms.size()) : 1, vm -> {

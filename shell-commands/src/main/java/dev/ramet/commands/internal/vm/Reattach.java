@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import dev.ramet.api.vm.Signals;
 
 /** What a client sends by itself when the daemon has restarted under its {@code run} or {@code exec}. */
 @Command(hidden = true, description = "Take up a command again.")
@@ -28,6 +29,9 @@ public final class Reattach implements Verb {
     @Option(names = "--holding", description = "The token of the workload whose VM ends with the command.")
     private @Nullable String holding;
 
+    @Option(names = "--stop-signal", description = "What the command gets in place of SIGTERM.")
+    private int stopSignal = Signals.TERM;
+
     @Override
     public @Nullable Object call(Invocation invocation) {
         Client client = invocation.client();
@@ -38,7 +42,7 @@ public final class Reattach implements Verb {
             attachment.resize(client.terminalSize());
         }
         if (holding == null) {
-            new Relay(attachment).run(vm, modes, invocation);
+            Relay.stoppingWith(stopSignal, attachment).run(vm, modes, invocation);
         } else {
             try (HeldWorkload held = new HeldWorkload(vm.reattach(holding, 0, 0), client)) {
                 held.relay(attachment, vm, invocation);

@@ -14,12 +14,23 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import dev.ramet.api.vm.Signals;
 
 /** Joins a command in a VM to the client's streams, terminal and signals.
  *
  * @param resumeOptions for {@link Reattach}, should the daemon restart
+ * @param stopSignal what the command gets when the client gets SIGTERM
  */
-public record Relay(Attachment attachment, List<String> resumeOptions) implements Client.Listener {
+public record Relay(Attachment attachment, List<String> resumeOptions, int stopSignal) implements Client.Listener {
+    Relay(Attachment attachment, List<String> resumeOptions) {
+        this(attachment, resumeOptions, Signals.TERM);
+    }
+
+    /** For a client that stands for a container, whose runtime does not know the workload's own stop signal. */
+    public static Relay stoppingWith(int stopSignal, Attachment attachment) {
+        return new Relay(attachment, List.of("--stop-signal=" + stopSignal), stopSignal);
+    }
+
     public Relay(Attachment attachment) {
         this(attachment, List.of());
     }
@@ -100,6 +111,6 @@ public record Relay(Attachment attachment, List<String> resumeOptions) implement
 
     @Override
     public void signalled(int signal) {
-        attachment.signal(signal);
+        attachment.signal(signal == Signals.TERM ? stopSignal : signal);
     }
 }

@@ -107,6 +107,11 @@ public final class EnvelopeService implements Envelopes {
         }
     }
 
+    @Override
+    public boolean demandsSigner(ImportOptions options) {
+        return options.allowedSigners() != null || !settings.allowed_signers().isEmpty();
+    }
+
     /** Each must list the signer, so a caller can narrow what the host allows, and never widen it. */
     private List<KeyFile> demands(ImportOptions options, Caller caller) throws IOException {
         List<String> faults = files.refresh();

@@ -38,6 +38,7 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import dev.ramet.core.internal.folder.SharedCopies;
 
 /** Exact machines, as other bundles see them. */
 @Component
@@ -285,6 +286,20 @@ public final class ExactService implements ExactMachines {
             SnapshotArchive.write(shelf.folderOf(tag), file, "Exporting " + tag, caller.progress());
         } catch (IOException e) {
             throw RametException.cannot("export the exact snapshot " + tag, e);
+        }
+    }
+
+    @Override
+    public void deposit(String tag, Path shared) throws IOException {
+        SharedCopies.deposit(shelf.folderOf(tag), shared);
+    }
+
+    @Override
+    public void borrow(Path shared) {
+        try {
+            shelf.borrow(shared);
+        } catch (IOException e) {
+            throw RametException.cannot("use the exact snapshot in " + shared, e);
         }
     }
 

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import dev.ramet.core.internal.folder.SharedCopies;
 
 /** The snapshots of exact machines. Each is a folder, which appears by a rename. */
 final class Shelf {
@@ -105,6 +106,16 @@ final class Shelf {
         }
         Files.createDirectories(root);
         Folders.publish(draft, target);
+    }
+
+    /** Adds one whose files stay in a folder that several homes share. */
+    synchronized void borrow(Path shared) throws IOException {
+        try (Undo cleanUp = new Undo()) {
+            Path draft = newFolder(cleanUp);
+            SharedCopies.link(shared, draft);
+            Files.createDirectories(root);
+            Files.move(draft, folderOf(read(shared).name()));
+        }
     }
 
     /** Links its files into a machine's folder. */

@@ -26,10 +26,12 @@ import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import dev.ramet.core.internal.folder.SharedCopies;
+import dev.ramet.support.service.SharedSnapshots;
 
 /** The folder of snapshots. One appears, and disappears, by a single rename. */
-@Component(service = SnapshotStore.class)
-public final class SnapshotStore {
+@Component(service = {SnapshotStore.class, SharedSnapshots.class})
+public final class SnapshotStore implements SharedSnapshots {
 
     private static final String NOTES = ".notes";
     private static final String DRAFT_PREFIX = ".draft-";
@@ -68,8 +70,27 @@ public final class SnapshotStore {
         return Files.createDirectory(draft);
     }
 
-    boolean exists(String name) {
+    @Override
+    public boolean exists(String name) {
         return Files.exists(folderOf(name));
+    }
+
+    @Override
+    public void deposit(String name, Path shared) throws IOException {
+        SharedCopies.deposit(use(get(name), folder -> folder), shared);
+    }
+
+    @Override
+    public void borrow(Path shared) {
+        String name = Manifest.FORMAT.read(shared.resolve(Manifest.FILE)).name();
+        try (Undo cleanUp = new Undo()) {
+            Path draft = newDraft(cleanUp);
+            SharedCopies.link(shared, draft);
+            Files.createDirectory(draft.resolve(NOTES));
+            Files.move(draft, folderOf(name));
+        } catch (IOException e) {
+            throw RametException.cannot("use the snapshot in " + shared, e);
+        }
     }
 
     /** Nothing in it is part of the snapshot. */

@@ -19,6 +19,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.attribute.PosixFilePermissions;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 /**
  * One EROFS copy of each image that a sandbox has used, since gVisor reads no squashfs. An entry has a hard link to the image's own
@@ -44,6 +49,9 @@ final class ErofsCache implements AutoCloseable {
 
     /** Gives the copy of this image a further name, and returns its digest. */
     String link(Path squashfs, Path name) throws IOException {
+        if (Files.isSymbolicLink(squashfs)) {
+            return linkShared(squashfs.toRealPath(), name);
+        }
         // The entry's own link keeps the number from being used again.
         String key = Files.getAttribute(squashfs, "unix:ino").toString();
         Path entry = root.resolve(key);
@@ -57,6 +65,22 @@ final class ErofsCache implements AutoCloseable {
         }
     }
 
+    /** An image in a node's cache has its copy beside it, so that the node's pods share that too, and it goes with the image. */
+    private String linkShared(Path squashfs, Path name) throws IOException {
+        Path entry = Files.createDirectories(Path.of(squashfs + ".erofs"));
+        try (NameLocks.Hold _ = converting.take(List.of(entry.toString()));
+                FileChannel amongPods = FileChannel.open(entry.resolve("lock"), CREATE, WRITE);
+                FileLock _ = amongPods.lock()) {
+            if (!Files.exists(entry.resolve(DIGEST))) {
+                Files.deleteIfExists(entry.resolve(COPY));
+                write(squashfs, entry);
+            }
+        }
+        Files.deleteIfExists(name);
+        Files.createSymbolicLink(name, entry.resolve(COPY));
+        return Files.readString(entry.resolve(DIGEST));
+    }
+
     @Override
     public void close() {
         sweeper.interrupt();
@@ -67,17 +91,22 @@ final class ErofsCache implements AutoCloseable {
         try (Undo undo = new Undo()) {
             undo.add(() -> Folders.delete(entry));
             Files.createLink(Files.createDirectories(entry).resolve(SOURCE), squashfs);
-            try (ErofsWriter writer = new ErofsWriter(entry.resolve(COPY))) {
-                if (!isBlank(squashfs)) {
-                    copy(squashfs, writer);
-                }
-                writer.finish();
-            }
-            Folders.sync(entry.resolve(COPY));
-            Folders.replace(
-                    entry.resolve(DIGEST), Digests.of(entry.resolve(COPY)).getBytes(UTF_8), true);
+            write(squashfs, entry);
             undo.keep();
         }
+    }
+
+    /** The digest comes last, and says that the copy is whole. */
+    private static void write(Path squashfs, Path entry) throws IOException {
+        try (ErofsWriter writer = new ErofsWriter(entry.resolve(COPY))) {
+            if (!isBlank(squashfs)) {
+                copy(squashfs, writer);
+            }
+            writer.finish();
+        }
+        Files.setPosixFilePermissions(entry.resolve(COPY), PosixFilePermissions.fromString("r--r--r--"));
+        Folders.sync(entry.resolve(COPY));
+        Folders.replace(entry.resolve(DIGEST), Digests.of(entry.resolve(COPY)).getBytes(UTF_8), true);
     }
 
     /** As the boot probe's image is. */

@@ -13,10 +13,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.osgi.service.component.annotations.Component;
+import dev.ramet.support.service.Artifacts;
+import java.util.Optional;
 
 /** An artifact is an image manifest with one layer. Its type is that of its configuration, which older registries keep. */
 @Component
-public final class RegistryArtifacts implements ArtifactRegistry {
+public final class RegistryArtifacts implements ArtifactRegistry, Artifacts {
     private static final String CONFIG_SUFFIX = ".config+json";
 
     @Override
@@ -64,6 +66,31 @@ public final class RegistryArtifacts implements ArtifactRegistry {
                     .resolve(Digests.hex(layer));
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);
+        }
+    }
+
+    @Override
+    public Optional<Artifact> find(String reference, Caller caller) {
+        Skopeo skopeo = skopeo(reference, caller);
+        try {
+            byte[] document = skopeo.document(skopeo.name());
+            String type = Json.MAPPER.readTree(document).path("config").path("mediaType").asText();
+            return Optional.of(new Artifact(
+                    skopeo.name().at(ContentDigest.parse(Digests.of(document))).toString(),
+                    type.endsWith(CONFIG_SUFFIX) ? type.substring(0, type.length() - CONFIG_SUFFIX.length()) : ""));
+        } catch (Skopeo.Missing e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw RametException.cannot("look up " + reference, e);
+        }
+    }
+
+    @Override
+    public void delete(String reference, Caller caller) {
+        try {
+            skopeo(reference, caller).delete();
+        } catch (IOException e) {
+            throw RametException.cannot("delete " + reference, e);
         }
     }
 

@@ -38,6 +38,16 @@ record Skopeo(ImageName name, Caller caller) {
     private static final Pattern REFUSED =
             Pattern.compile("unauthorized|authentication required|denied|invalid username");
 
+    private static final Pattern MISSING =
+            Pattern.compile("manifest unknown|name unknown|reading manifest .*not found", Pattern.CASE_INSENSITIVE);
+
+    /** The registry has answered that it has no such image. */
+    static final class Missing extends IOException {
+        Missing(Throwable cause) {
+            super("the registry has no such image; check its name and tag", cause);
+        }
+    }
+
     /** The manifest for an architecture, given the document that the name stands for. */
     Manifest manifest(byte[] document, Architecture architecture) throws IOException {
         Optional<ContentDigest> pinned = name.digest();
@@ -137,6 +147,16 @@ record Skopeo(ImageName name, Caller caller) {
         }
     }
 
+    void delete() throws IOException {
+        ProcessBuilder command = command("delete", "--tls-verify=false");
+        Collections.addAll(command.command(), "--", "docker://" + name);
+        try {
+            Subprocess.output(command, MANIFEST_DEADLINE);
+        } catch (Subprocess.Failure e) {
+            throw explain(e);
+        }
+    }
+
     byte[] document(ImageName exact) throws IOException {
         return inspect(exact);
     }
@@ -177,8 +197,8 @@ record Skopeo(ImageName name, Caller caller) {
                 : String.valueOf(failure.getMessage());
         if (REFUSED.matcher(reason).find() && !reason.contains("permission denied")) {
             reason += "\nCheck the name, or log in with: skopeo login " + name.registry();
-        } else if (reason.contains("manifest unknown") || reason.contains("name unknown")) {
-            reason = "the registry has no such image; check its name and tag";
+        } else if (MISSING.matcher(reason).find()) {
+            return new Missing(failure);
         }
         return new IOException(reason, failure);
     }

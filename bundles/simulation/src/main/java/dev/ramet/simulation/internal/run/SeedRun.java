@@ -64,7 +64,8 @@ public final class SeedRun {
                                     true,
                                     standIns,
                                     Harness.lease(),
-                                    List.of()))
+                                    List.of(),
+                                    Map.of()))
                     .getFirst();
             afterwards.add(() -> harness.groups().down(name, Duration.ZERO, false));
             LiveSystem system = new LiveSystem(seed, group, harness, file, clock);
