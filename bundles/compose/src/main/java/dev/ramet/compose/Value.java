@@ -21,6 +21,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import dev.ramet.support.Json;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.ramet.api.Progress;
 
 /**
  * A value of a project's merged files, or the absence of one. Its texts have their variables filled in, and its errors name its line and
@@ -35,6 +40,34 @@ public final class Value {
     Value(Tree tree, UnsupportedKeys unsupported) {
         this.tree = tree;
         this.unsupported = unsupported;
+    }
+
+    /** The reverse of {@link #json}, for a section whose variables have been filled in. */
+    public static Value ofJson(String key, String json) {
+        Tree.Place place = new Tree.Place(key, 1, List.of(), new Scope(Path.of(""), Map.of(), Progress.SILENT));
+        try {
+            JsonNode node = Json.MAPPER
+                    .reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                    .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+                    .readTree(json);
+            return new Value(treeOf(node, place), new UnsupportedKeys());
+        } catch (JsonProcessingException e) {
+            throw place.error(e.getOriginalMessage());
+        }
+    }
+
+    private static Tree treeOf(JsonNode node, Tree.Place place) {
+        if (node.isObject()) {
+            SequencedMap<String, Tree> entries = new LinkedHashMap<>();
+            node.forEachEntry((key, value) -> entries.put(key, treeOf(value, place.below(key))));
+            return new Tree.Mapping(place, entries);
+        }
+        if (node.isArray()) {
+            return new Tree.Sequence(
+                    place, node.valueStream().map(item -> treeOf(item, place)).toList());
+        }
+        String text = node.isBigDecimal() ? node.decimalValue().toPlainString() : node.asText();
+        return node.isNull() ? new Tree.Nothing(place) : new Tree.Scalar(place, text, !node.isTextual());
     }
 
     public boolean isPresent() {

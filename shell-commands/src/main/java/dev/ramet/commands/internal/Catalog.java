@@ -133,6 +133,8 @@ import dev.ramet.commands.internal.pod.PodRun;
 import dev.ramet.commands.internal.pod.PodReady;
 import dev.ramet.commands.internal.pod.PodCache;
 import dev.ramet.commands.internal.pod.PodResume;
+import dev.ramet.commands.internal.pod.PodTemplate;
+import dev.ramet.commands.internal.pod.PodSweep;
 
 /** Every command by name. Only the one that is called is built, since picocli's reflection takes milliseconds. */
 public final class Catalog {
@@ -221,6 +223,8 @@ public final class Catalog {
         VERBS.put("sim debug", SimDebug::new);
         VERBS.put("pod run", PodRun::new);
         VERBS.put("pod ready", PodReady::new);
+        VERBS.put("pod template", PodTemplate::new);
+        VERBS.put("pod sweep", PodSweep::new);
         VERBS.put("pod cache", PodCache::new);
         VERBS.put("pod resume", PodResume::new);
         VERBS.put("build", Build::new);
@@ -334,7 +338,7 @@ public final class Catalog {
     public static List<String> wordsAfter(String group) {
         return below(group)
                 .map(name -> name.substring(group.length()).strip().split(" ")[0])
-                .filter(word -> !Set.of("reattach", "resume").contains(word))
+                .filter(word -> !Set.of("reattach", "resume", "sweep").contains(word))
                 .distinct()
                 .toList();
     }

@@ -48,6 +48,15 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+import dev.ramet.support.service.ClusterSweeps;
+import dev.ramet.support.service.Artifacts;
+import dev.ramet.support.Folders;
+import dev.ramet.support.Undo;
+import dev.ramet.api.Home;
+import java.io.IOException;
+import dev.ramet.simulation.internal.cluster.Order;
+import dev.ramet.simulation.internal.cluster.Parcels;
+import dev.ramet.simulation.internal.cluster.Repository;
 
 /** Simulations, as front ends see them. */
 @Component(
@@ -59,7 +68,7 @@ import org.osgi.service.component.annotations.ReferencePolicy;
                         unbind = "changed",
                         cardinality = ReferenceCardinality.OPTIONAL,
                         policy = ReferencePolicy.DYNAMIC))
-public final class SimulationService implements Simulations {
+public final class SimulationService implements Simulations, ClusterSweeps {
     private final Groups groups;
     private final Vms vms;
     private final Snapshots snapshots;
@@ -67,7 +76,11 @@ public final class SimulationService implements Simulations {
     private final Events events;
     private final ExactMachines machines;
     private final LazyReferences references;
+    private final Path scratch;
     private final Mutex preparing = new Mutex();
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable Artifacts registry;
 
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private final List<FaultFamily> families = new CopyOnWriteArrayList<>();
@@ -82,13 +95,16 @@ public final class SimulationService implements Simulations {
     @Activate
     public SimulationService(
             ComponentContext context,
+            @Reference Home home,
             @Reference Groups groups,
             @Reference Vms vms,
             @Reference Snapshots snapshots,
             @Reference Networks networks,
             @Reference Events events,
             @Reference ExactMachines machines,
-            @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) {
+            @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) throws IOException {
+        scratch = home.state().resolve("sweeps");
+        Folders.delete(scratch);
         references = new LazyReferences(context::locateService);
         this.groups = groups;
         this.vms = vms;
@@ -115,7 +131,7 @@ public final class SimulationService implements Simulations {
     @Override
     public String plan(Path file, long seed, Caller caller) {
         Plan plan = Plan.of(
-                SimFile.read(caller.directory().resolve(file), List.copyOf(families), caller)
+                read(file, caller)
                         .scenario(),
                 seed);
         // One fault, operation or route to a line.
@@ -134,13 +150,72 @@ public final class SimulationService implements Simulations {
     }
 
     @Override
-    public List<SeedResult> run(Sweep sweep, Caller caller) {
+    public List<SeedResult> run(Sweep asked, Caller caller) {
+        Sweep sweep = placed(asked, caller);
+        SweepRun run = new SweepRun(runner(sweep, caller), sweep);
+        return run.run(run::runHere);
+    }
+
+    @Override
+    public List<SeedResult> run(Sweep asked, Cluster cluster, Caller caller) {
+        Sweep sweep = placed(asked, caller);
+        // What can be refused is refused before the snapshot is prepared.
+        Repository.parse(cluster.repository());
+        Order order = order(sweep, caller);
+        cluster.kubernetes().requireAccess(cluster.pods(), caller);
+        Runner runner = runner(sweep, caller);
+        return new SweepRun(runner, sweep).run(new JobRun(runner, sweep, order, cluster, parcels(caller)));
+    }
+
+    @Override
+    public String describe(Sweep asked, Cluster cluster, Caller caller) {
+        Sweep sweep = placed(asked, caller);
+        String id = order(sweep, caller).id("");
+        String snapshot = Repository.parse(cluster.repository()).snapshot(id);
+        return cluster.kubernetes().describe(JobRun.plan(sweep, cluster, id, snapshot, List.of()));
+    }
+
+    @Override
+    public void run(Batch batch, String snapshot, Caller caller) {
+        String results = Repository.holding(batch.order()).results(batch.job(), batch.index());
+        Parcels parcels = parcels(caller);
+        try (Undo cleanUp = new Undo()) {
+            Path folder = parcels.newFolder(cleanUp);
+            Order order = parcels.pullOrder(batch.order(), folder);
+            Runner runner = runner(
+                    order.file(folder, List.copyOf(families)), snapshot, order.memoryMode(), order.exact(), caller);
+            new BatchRun(runner, parcels, results, parcels.newFolder(cleanUp))
+                    .run(order.batch(batch.index(), batch.count()));
+        }
+    }
+
+    private Order order(Sweep sweep, Caller caller) {
+        if (sweep.seeds().isEmpty()) {
+            throw RametException.invalid("there is no seed to run");
+        }
+        SimFile file = read(sweep.file(), caller);
+        if (sweep.exact()) {
+            ExactPreparation.requireExact(file.scenario());
+        }
+        return Order.of(file, sweep);
+    }
+
+    private Parcels parcels(Caller caller) {
+        return new Parcels(
+                Optional.ofNullable(registry)
+                        .orElseThrow(() -> RametException.unavailable(
+                                "no running bundle can reach a registry; see \"ramet plugins\"")),
+                scratch,
+                caller);
+    }
+
+    private static Sweep placed(Sweep sweep, Caller caller) {
         requireJobs(sweep.jobs());
         if (sweep.exact() && !sweep.memoryMode().equals(VmSpec.Backends.AUTO)) {
             throw RametException.invalid(
                     "--memory-mode does not go with --exact, whose machine always maps its snapshot");
         }
-        Sweep placed = new Sweep(
+        return new Sweep(
                 sweep.file(),
                 sweep.seeds().stream().distinct().toList(),
                 sweep.snapshot(),
@@ -148,8 +223,6 @@ public final class SimulationService implements Simulations {
                 sweep.memoryMode(),
                 caller.directory().resolve(sweep.out()).normalize(),
                 sweep.exact());
-        return new SweepRun(runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller), placed)
-                .run();
     }
 
     @Override
@@ -234,9 +307,20 @@ public final class SimulationService implements Simulations {
         return runner;
     }
 
+    private SimFile read(Path path, Caller caller) {
+        return SimFile.read(caller.directory().resolve(path), List.copyOf(families), caller);
+    }
+
+    private Runner runner(Sweep sweep, Caller caller) {
+        return runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller);
+    }
+
     private Runner runner(Path path, @Nullable String snapshot, String memoryMode, boolean exact, Caller caller) {
+        return runner(read(path, caller), snapshot, memoryMode, exact, caller);
+    }
+
+    private Runner runner(SimFile file, @Nullable String snapshot, String memoryMode, boolean exact, Caller caller) {
         Plugins plugins = new Plugins(List.copyOf(families), List.copyOf(drivers), List.copyOf(checks));
-        SimFile file = SimFile.read(caller.directory().resolve(path), plugins.families(), caller);
         plugins.requireAllOf(file.scenario());
         Harness harness =
                 new Harness(groups, vms, snapshots, networks, events, machines, this::authorities, plugins, caller);

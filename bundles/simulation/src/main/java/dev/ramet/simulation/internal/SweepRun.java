@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,7 +32,13 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
     /** Of exact seeds that pass, the first is run twice, and then one in this many. */
     private static final int REPEATED_ONE_IN = 10;
 
-    List<SeedResult> run() {
+    /** A place where seeds run. */
+    interface Seeds {
+        /** Gives one result for each, in any order and from any thread, once its folder is written. */
+        void run(Set<Long> wanted, Consumer<SeedResult> done);
+    }
+
+    List<SeedResult> run(Seeds seeds) {
         Path marker = sweep.out().resolve(MARKER);
         Map<Long, SeedResult> results = new ConcurrentHashMap<>();
         try (FileChannel lock = FileChannel.open(
@@ -47,7 +54,7 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
                 runner.say(
                         "Resuming: " + results.size() + " of " + sweep.seeds().size() + " seeds are done");
             }
-            runRest(results);
+            runRest(seeds, results);
             List<SeedResult> all = sweep.seeds().stream()
                     .map(seed -> requireNonNull(results.get(seed)))
                     .toList();
@@ -66,42 +73,51 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
         }
     }
 
-    private void runRest(Map<Long, SeedResult> results) {
-        Set<Long> repeated = IntStream.iterate(
-                        0, index -> index < sweep.seeds().size(), index -> index + REPEATED_ONE_IN)
-                .mapToObj(sweep.seeds()::get)
+    private void runRest(Seeds seeds, Map<Long, SeedResult> results) {
+        Set<Long> wanted = sweep.seeds().stream()
+                .filter(seed -> !results.containsKey(seed))
                 .collect(Collectors.toSet());
+        seeds.run(wanted, result -> {
+            synchronized (results) {
+                results.put(result.seed(), result);
+                runner.say(line(result, results.size(), sweep.seeds().size()));
+            }
+        });
+    }
+
+    /** Runs seeds on this host. */
+    void runHere(Set<Long> wanted, Consumer<SeedResult> done) {
         Parallel.forEach(
-                sweep.seeds().stream()
-                        .filter(seed -> !results.containsKey(seed))
+                IntStream.range(0, sweep.seeds().size())
+                        .filter(index -> wanted.contains(sweep.seeds().get(index)))
+                        .boxed()
                         .toList(),
                 sweep.jobs(),
-                seed -> {
-                    SeedResult result = runner.run(
-                            Plan.of(runner.file().scenario(), seed), folderOf(seed), repeated.contains(seed));
-                    synchronized (results) {
-                        results.put(seed, result);
-                        runner.say("[%d/%d] seed %d: %s"
-                                .formatted(
-                                        results.size(),
-                                        sweep.seeds().size(),
-                                        seed,
-                                        switch (result.verdict()) {
-                                            case PASS -> "pass";
-                                            case INCONCLUSIVE -> "inconclusive: " + result.error();
-                                            case VIOLATED ->
-                                                "violated "
-                                                        + result.violations()
-                                                                .getFirst()
-                                                                .property();
-                                            case ERROR -> "error: " + result.error();
-                                        }));
-                    }
+                index -> {
+                    long seed = sweep.seeds().get(index);
+                    done.accept(runner.run(
+                            Plan.of(runner.file().scenario(), seed),
+                            RunFolder.ofSeed(sweep.out(), seed),
+                            isRepeated(index)));
                 });
     }
 
+    static boolean isRepeated(int index) {
+        return index % REPEATED_ONE_IN == 0;
+    }
+
+    static String line(SeedResult result, int done, int all) {
+        String verdict = switch (result.verdict()) {
+            case PASS -> "pass";
+            case INCONCLUSIVE -> "inconclusive: " + result.error();
+            case VIOLATED -> "violated " + result.violations().getFirst().property();
+            case ERROR -> "error: " + result.error();
+        };
+        return "[%d/%d] seed %d: %s".formatted(done, all, result.seed(), verdict);
+    }
+
     private Optional<SeedResult> earlier(long seed, FileTime began) {
-        RunFolder folder = folderOf(seed);
+        RunFolder folder = RunFolder.ofSeed(sweep.out(), seed);
         try {
             if (!Files.exists(folder.manifest())
                     || Files.getLastModifiedTime(folder.manifest()).compareTo(began) <= 0) {
@@ -113,9 +129,5 @@ record SweepRun(Runner runner, Simulations.Sweep sweep) {
         } catch (IOException | RametException e) {
             return Optional.empty();
         }
-    }
-
-    private RunFolder folderOf(long seed) {
-        return new RunFolder(sweep.out().resolve("seed-" + seed));
     }
 }

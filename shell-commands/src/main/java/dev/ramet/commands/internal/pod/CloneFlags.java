@@ -61,19 +61,20 @@ final class CloneFlags {
     }
 
     /** Empty if the end of any service ends the pod. */
-    String mainService(Fetched.Group group) {
-        if (!mainService.isEmpty() && !group.services().contains(mainService)) {
+    String mainService(Fetched snapshot) {
+        if (mainService.isEmpty()) {
+            return mainService;
+        }
+        if (!(snapshot instanceof Fetched.Group group)) {
+            throw RametException.invalid("--exit-code-from names a service, but the snapshot is of one VM");
+        }
+        if (!group.services().contains(mainService)) {
             throw RametException.invalid("--exit-code-from must be one of the group's services: "
                     + String.join(", ", group.services()));
         }
         return mainService;
     }
 
-    void requireNoService() {
-        if (!mainService.isEmpty()) {
-            throw RametException.invalid("--exit-code-from names a service, but the snapshot is of one VM");
-        }
-    }
 
     /** The same options again, for a pod's command. */
     List<String> arguments() {

@@ -87,8 +87,8 @@ public final class PodRun implements Verb {
     private Runnable start(Fetched snapshot, Invocation invocation) {
         Map<String, List<PublishedPort>> ports = flags.ports(snapshot, invocation);
         List<String> environment = flags.environment(invocation);
+        String main = flags.mainService(snapshot);
         if (snapshot instanceof Fetched.Group group) {
-            String main = flags.mainService(group);
             invocation
                     .services()
                     .groups()
@@ -107,7 +107,6 @@ public final class PodRun implements Verb {
                                     ports));
             return () -> new PodGroup(main, invocation).follow(false);
         }
-        flags.requireNoService();
         Snapshots.Attached clone = invocation
                 .services()
                 .snapshots()

@@ -21,6 +21,8 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import dev.ramet.support.service.PodSnapshots;
+import dev.ramet.support.service.ClusterSweeps;
+import dev.ramet.support.service.Kubernetes;
 
 /**
  * The services that only some commands need. Each is activated by its first use, and the other commands work while its bundle
@@ -53,6 +55,20 @@ import dev.ramet.support.service.PodSnapshots;
             @Reference(
                     name = "PodSnapshots",
                     service = PodSnapshots.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "ClusterSweeps",
+                    service = ClusterSweeps.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "Kubernetes",
+                    service = Kubernetes.class,
                     bind = "changed",
                     unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,

@@ -27,6 +27,8 @@ import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import dev.ramet.support.service.PodSnapshots;
+import dev.ramet.support.service.ClusterSweeps;
+import dev.ramet.support.service.Kubernetes;
 
 /** What commands work with. Those of {@code core} are looked up at each use, since a shell outlives them. */
 public record Services(
@@ -125,6 +127,15 @@ public record Services(
     /** Its bundle is installed by the first call. */
     public Benchmark loadBenchmark() {
         return load(Benchmark.class, "benchmark");
+    }
+
+    public ClusterSweeps clusterSweeps() {
+        return late.await(ClusterSweeps.class, "simulation");
+    }
+
+    /** Its bundle is installed by the first call. */
+    public Kubernetes loadKubernetes() {
+        return load(Kubernetes.class, "kubernetes");
     }
 
     /** Its bundle is installed by the first call. */

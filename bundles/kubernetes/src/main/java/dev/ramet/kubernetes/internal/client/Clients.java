@@ -11,6 +11,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
+import dev.ramet.api.Caller;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Makes clients of the API server. Their callers close them. */
 public final class Clients {
@@ -33,6 +36,17 @@ public final class Clients {
             config.setOauthTokenProvider(() -> accountFile("token"));
             return config;
         });
+    }
+
+    /** A client of the kubeconfig that kubectl would read for this caller. Of several in KUBECONFIG, that is the first that exists. */
+    public static KubernetesClient of(Caller caller, String namespace) {
+        String listed = caller.environment().getOrDefault("KUBECONFIG", "");
+        List<Path> files = Stream.of(listed.isEmpty()
+                        ? new String[] {caller.environment().getOrDefault("HOME", "") + "/.kube/config"}
+                        : listed.split(":", -1))
+                .map(caller.directory()::resolve)
+                .toList();
+        return fromKubeconfig(files.stream().filter(Files::isRegularFile).findFirst().orElse(files.getFirst()), namespace);
     }
 
     /** A client of the file's current context. An empty namespace stands for that context's. */

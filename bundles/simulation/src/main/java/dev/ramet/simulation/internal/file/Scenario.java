@@ -48,6 +48,10 @@ public record Scenario(
 
     /** For a driver, the timeout is that of each operation. */
     public record Step(String name, Code code, Duration timeout) {
+        public boolean isHostCommand() {
+            return code instanceof Code.Command command && command.service() == null;
+        }
+
         /** Empty unless it is a command that runs in one. */
         public Optional<String> service() {
             return code instanceof Code.Command command ? Optional.ofNullable(command.service()) : Optional.empty();

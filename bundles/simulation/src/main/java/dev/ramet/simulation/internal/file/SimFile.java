@@ -16,6 +16,8 @@ import dev.ramet.compose.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.io.File;
+import java.util.stream.Stream;
 
 /**
  * A file that has been read.
@@ -25,6 +27,8 @@ import java.util.List;
  * @param setupText the parts of it that shape the snapshot
  */
 public record SimFile(Path path, GroupSpec system, Scenario scenario, String text, String setupText) {
+    private static final String SECTION = "x-ramet-sim";
+
     /** A folder stands for the project that Compose finds from there. */
     public static SimFile read(Path file, List<FaultFamily> families, Caller caller) {
         ComposeFile compose = Files.isDirectory(file)
@@ -33,7 +37,7 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
                         new Caller(file.normalize(), caller.environment(), caller.progress()))
                 : new ComposeFile(new ProjectOptions(List.of(file), null, List.of(), null), caller);
         GroupSpec group = compose.group(compose.name());
-        Value section = compose.extension("x-ramet-sim");
+        Value section = compose.extension(SECTION);
         Scenario scenario = new ScenarioReader(group, families).read(section);
         compose.refuseUnsupported();
         JsonNode all = section.json();
@@ -43,6 +47,26 @@ public record SimFile(Path path, GroupSpec system, Scenario scenario, String tex
                 scenario,
                 all.toString(),
                 all.path("setup") + " " + all.path("world"));
+    }
+
+    /** A file that another host has read, from its {@link #text}. No snapshot can be prepared from it. */
+    public static SimFile of(GroupSpec system, String text, List<FaultFamily> families) {
+        Scenario scenario = new ScenarioReader(system, families).read(Value.ofJson(SECTION, text));
+        return new SimFile(system.directory(), system, scenario, text, "");
+    }
+
+    /** The files and folders that the words of those steps name, where they are commands on the host. */
+    public List<Path> pathsNamedBy(List<Scenario.Step> steps) {
+        Path project = system.directory();
+        return steps.stream()
+                .filter(Scenario.Step::isHostCommand)
+                .flatMap(step -> ((Scenario.Code.Command) step.code()).arguments().stream())
+                .flatMap(argument ->
+                        Stream.concat(Stream.of(argument), Stream.of(argument.split("[\\s<>|;&()'\"=@*]+"))))
+                .filter(word -> !word.startsWith("/") && new File(project.toFile(), word).exists())
+                .map(word -> project.resolve(word).normalize())
+                .filter(named -> !project.startsWith(named))
+                .toList();
     }
 
     private static GroupSpec sealed(GroupSpec group) {

@@ -32,6 +32,39 @@ public record RunFolder(Path path) {
     private static final String MANIFEST = "manifest.json";
     private static final String PAGE = "report.html";
 
+    private static final List<String> RECORDS = List.of(HISTORY, JEPSEN_HISTORY, LEDGER, LOGS, TRACE);
+
+    public static RunFolder ofSeed(Path sweep, long seed) {
+        return new RunFolder(sweep.resolve("seed-" + seed));
+    }
+
+    /** Whether this is the folder of a seed, or of a sweep that has ended. */
+    public boolean holdsResults() {
+        return (Files.exists(manifest()) && Files.exists(path.resolve(HISTORY)))
+                || (Files.exists(path.resolve(PAGE)) && Files.exists(path.resolve("junit.xml")));
+    }
+
+    /** All that another run's folder has but its manifest. */
+    public void copyRecordsOf(RunFolder other) {
+        try {
+            for (Path file : other.records()) {
+                Path copy = path.resolve(other.path.relativize(file));
+                Files.createDirectories(copy.resolve("..").normalize());
+                Files.copy(file, copy);
+            }
+        } catch (IOException e) {
+            throw RametException.cannot("write to " + path, e);
+        }
+    }
+
+    private List<Path> records() throws IOException {
+        return Stream.concat(
+                        RECORDS.stream().map(path::resolve).filter(Files::exists),
+                        Folders.list(path.resolve("logs")).stream()
+                                .filter(log -> log.toString().endsWith(".log")))
+                .toList();
+    }
+
     public static RunManifest read(Path manifest) {
         return RunManifest.FORMAT.read(manifest);
     }
@@ -44,13 +77,8 @@ public record RunFolder(Path path) {
     public void clear() {
         try {
             Files.deleteIfExists(Files.createDirectories(path).resolve(MANIFEST));
-            for (String name : List.of(HISTORY, JEPSEN_HISTORY, LEDGER, LOGS, TRACE)) {
-                Files.deleteIfExists(path.resolve(name));
-            }
-            for (Path log : Folders.list(path.resolve("logs"))) {
-                if (log.toString().endsWith(".log")) {
-                    Files.delete(log);
-                }
+            for (Path file : records()) {
+                Files.delete(file);
             }
         } catch (IOException e) {
             throw RametException.cannot("write to " + path, e);

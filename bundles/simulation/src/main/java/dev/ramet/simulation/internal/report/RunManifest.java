@@ -72,6 +72,18 @@ public record RunManifest(
         phases = List.copyOf(phases);
     }
 
+    /** For a seed that the harness could not begin. */
+    public static RunManifest neverRun(Subject subject, Plan plan, String why) {
+        return new RunManifest(
+                subject, plan, List.of(), List.of(), List.of(), null, why, null, List.of(), List.of(), 0, 0);
+    }
+
+    /** The same run, as another host knows its file and snapshot. */
+    public RunManifest withSubject(Subject here) {
+        return new RunManifest(
+                here, plan, violations, passed, assertions, digest, error, untested, faults, phases, freshMs, tookMs);
+    }
+
     /** The same run, of which the harness has found that it cannot be trusted. */
     public RunManifest withError(String why) {
         return new RunManifest(

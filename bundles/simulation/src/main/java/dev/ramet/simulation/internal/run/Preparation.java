@@ -36,16 +36,7 @@ public record Preparation(Harness harness, SimFile file) {
 
     /** For the digest alone: the project's files that a step on the host names count as if they were mounted. */
     private GroupSpec withInputs() {
-        Path project = file.system().directory();
-        List<MountSpec> inputs = file.scenario().setup().stream()
-                .map(step -> (Scenario.Code.Command) step.code())
-                .filter(command -> command.service() == null)
-                .flatMap(command -> command.arguments().stream())
-                .flatMap(argument ->
-                        Stream.concat(Stream.of(argument), Stream.of(argument.split("[\\s<>|;&()'\"=@*]+"))))
-                .filter(word -> !word.startsWith("/") && new File(project.toFile(), word).exists())
-                .map(word -> project.resolve(word).normalize())
-                .filter(path -> !project.startsWith(path))
+        List<MountSpec> inputs = file.pathsNamedBy(file.scenario().setup()).stream()
                 .<MountSpec>map(path -> new MountSpec.PackedFolder(path.toString(), "", MountSpec.Access.WRITE))
                 .toList();
         return file.system()
