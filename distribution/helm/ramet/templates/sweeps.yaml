@@ -7,8 +7,8 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [create, get, list, watch, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-  # For a registry's login.
-  - {apiGroups: [""], resources: [secrets], verbs: [create, get, delete]}
+  # Only they say that a quota or a security standard refuses a Job's pods.
+  - {apiGroups: [""], resources: [events], verbs: [list]}
   # To see whether there is a cache.
   - {apiGroups: [""], resources: [persistentvolumeclaims], resourceNames: [ramet-cache], verbs: [get]}
 {{- with .Values.sweeps.subjects }}

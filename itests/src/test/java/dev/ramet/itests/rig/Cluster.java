@@ -111,6 +111,11 @@ public final class Cluster implements BeforeAllCallback, AfterAllCallback {
         return run(script).text();
     }
 
+    /** With its default values, into the default namespace. */
+    public void installChart() {
+        text("helm install ramet '%s/share/helm/ramet' --set image=%s --wait".formatted(Checkout.INSTALLATION, RAMET_IMAGE));
+    }
+
     /** Cuts its power. Kubernetes notices after 20 s, and evicts its pods 5 s later. */
     public void stopNode(String node) {
         text("cluster stop-node " + node);
