@@ -65,7 +65,9 @@ class ClusterPodTest {
 
     @Test
     void aPodHasItsWorkloadsReadinessLogAndStatus() {
-        assertEquals(List.of("page", "False", "last words", "3"), CLUSTER.text(PODS + """
+        assertEquals(
+                List.of("page", "False", "last words", "3"),
+                CLUSTER.text(PODS + """
         quietly ramet run -d --name web -m 128m -p 80 --health-cmd 'test -e /page' --health-interval 1s --health-retries 1 builtin/busybox \\
           sh -c 'echo page > /page; httpd -h /; until [ -e /end ]; do sleep 0.1; done; echo last words; exit 3'
         eventually is web health healthy; quietly ramet snapshot create web --tag web; quietly ramet snapshot push web $R/web:warm; quietly ramet rm -f web
@@ -80,7 +82,9 @@ class ClusterPodTest {
 
     @Test
     void aRestrictedPodTakesTheSnapshotThatItsRightsAllow() {
-        assertEquals("Passing over quick\nemulated", CLUSTER.run(PODS + """
+        assertEquals(
+                "Passing over quick\nemulated",
+                CLUSTER.run(PODS + """
         push() { quietly ramet run -d --name $1 -m 128m -p 8080 "${@:2}" builtin/busybox sh -c "echo $1 > /name; exec httpd -f -p 8080 -h /"
           eventually ramet exec $1 wget -qO- localhost:8080/name; quietly ramet snapshot create $1 --tag $1; quietly ramet snapshot push $1 $R/any:$1; quietly ramet rm -f $1; }
         push quick; push emulated --hypervisor qemu --network user

@@ -54,14 +54,16 @@ class ClusterSweepTest {
 
     @Test
     void fortySeedsHaveTheLocalVerdictsThoughAPodANodeAndTheClientGo() {
-        assertEquals("""
+        assertEquals(
+                """
         Found the Job
         the same 40 verdicts
         7 14 21 28 35 violated
         40 counted, 40 cases, 5 failures
         4 indexes, and more pods
         0 Jobs
-        snapshot""", CLUSTER.run(PROJECT + """
+        snapshot""",
+                CLUSTER.run(PROJECT + """
         violated ramet sim run . --seeds 1..40 -j 2 --out ../local > ../local.txt 2> /dev/null
         kubectl get pods -l app.kubernetes.io/component=sweep -w -o name > ../seen & watcher=$!
         sweep --seeds 1..40 -j 4 --request cpu=500m &> ../first.log & client=$!
@@ -83,7 +85,9 @@ class ClusterSweepTest {
 
     @Test
     void anExactSeedThatFailedInTheClusterReplaysHere() {
-        assertEquals("6 pass\n7 violated\nthe same digest and history", CLUSTER.run(PROJECT + """
+        assertEquals(
+                "6 pass\n7 violated\nthe same digest and history",
+                CLUSTER.run(PROJECT + """
         violated sweep --exact --seeds 6..7 > ../cluster.txt; verdicts ../cluster.txt
         violated ramet sim replay sim-results/seed-7/manifest.json >&2
         digest() { grep '^  "digest" : "' $1/manifest.json; }; digest sim-results/seed-7 >&2
@@ -93,7 +97,9 @@ class ClusterSweepTest {
 
     @Test
     void aSweepThatCannotStartSaysWhyAndItsSeedsAreErrors() {
-        assertEquals("The cluster refuses the pods\n1 error\n2 error\n125", CLUSTER.run(PROJECT + """
+        assertEquals(
+                "The cluster refuses the pods\n1 error\n2 error\n125",
+                CLUSTER.run(PROJECT + """
         quietly kubectl create namespace strict; quietly kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted
         once() ( sweep --seeds 1..2 --namespace strict "$@" ); fails 'has no claim ramet-cache' once
         once --no-node-cache > ../cluster.txt 2> ../log & client=$!

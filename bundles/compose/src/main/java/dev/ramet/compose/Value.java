@@ -1,10 +1,15 @@
 package dev.ramet.compose;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
+import dev.ramet.support.Json;
 import dev.ramet.support.syntax.Quantities;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -21,11 +26,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.support.Json;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.ramet.api.Progress;
 
 /**
  * A value of a project's merged files, or the absence of one. Its texts have their variables filled in, and its errors name its line and

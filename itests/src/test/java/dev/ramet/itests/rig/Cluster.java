@@ -113,7 +113,8 @@ public final class Cluster implements BeforeAllCallback, AfterAllCallback {
 
     /** With its default values, into the default namespace. */
     public void installChart() {
-        text("helm install ramet '%s/share/helm/ramet' --set image=%s --wait".formatted(Checkout.INSTALLATION, RAMET_IMAGE));
+        text("helm install ramet '%s/share/helm/ramet' --set image=%s --wait"
+                .formatted(Checkout.INSTALLATION, RAMET_IMAGE));
     }
 
     /** Cuts its power. Kubernetes notices after 20 s, and evicts its pods 5 s later. */

@@ -50,6 +50,12 @@ import dev.ramet.commands.internal.platform.Setup;
 import dev.ramet.commands.internal.platform.SystemDf;
 import dev.ramet.commands.internal.platform.SystemPrune;
 import dev.ramet.commands.internal.platform.Version;
+import dev.ramet.commands.internal.pod.PodCache;
+import dev.ramet.commands.internal.pod.PodReady;
+import dev.ramet.commands.internal.pod.PodResume;
+import dev.ramet.commands.internal.pod.PodRun;
+import dev.ramet.commands.internal.pod.PodSweep;
+import dev.ramet.commands.internal.pod.PodTemplate;
 import dev.ramet.commands.internal.pool.PoolLs;
 import dev.ramet.commands.internal.pool.PoolPrune;
 import dev.ramet.commands.internal.pool.PoolSet;
@@ -129,12 +135,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import dev.ramet.commands.internal.pod.PodRun;
-import dev.ramet.commands.internal.pod.PodReady;
-import dev.ramet.commands.internal.pod.PodCache;
-import dev.ramet.commands.internal.pod.PodResume;
-import dev.ramet.commands.internal.pod.PodTemplate;
-import dev.ramet.commands.internal.pod.PodSweep;
 
 /** Every command by name. Only the one that is called is built, since picocli's reflection takes milliseconds. */
 public final class Catalog {

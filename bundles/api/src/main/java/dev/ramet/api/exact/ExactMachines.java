@@ -1,11 +1,11 @@
 package dev.ramet.api.exact;
 
 import dev.ramet.api.Caller;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
-import java.io.IOException;
 
 /** Starts exact machines, and keeps their snapshots. A machine ends with the daemon. */
 @ProviderType

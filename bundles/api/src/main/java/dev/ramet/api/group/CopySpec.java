@@ -1,11 +1,11 @@
 package dev.ramet.api.group;
 
+import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.network.StandIn;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.api.network.PublishedPort;
 
 /**
  * The copies to make of a group's snapshot.

@@ -21,8 +21,8 @@ record BatchRun(Runner runner, Parcels parcels, String reference, Path out) {
             long seed = seeds.get(index);
             RunFolder folder = RunFolder.ofSeed(out, seed);
             if (!Files.exists(folder.manifest())) {
-                SeedResult result = runner.run(
-                        Plan.of(runner.file().scenario(), seed), folder, SweepRun.isRepeated(index));
+                SeedResult result =
+                        runner.run(Plan.of(runner.file().scenario(), seed), folder, SweepRun.isRepeated(index));
                 runner.say(SweepRun.line(result, index + 1, seeds.size()));
                 if (result.verdict() == SeedResult.Verdict.VIOLATED || index == seeds.size() - 1) {
                     parcels.pushResults(out, reference);

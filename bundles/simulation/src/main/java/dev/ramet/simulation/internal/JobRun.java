@@ -7,31 +7,21 @@ import dev.ramet.api.service.Simulations;
 import dev.ramet.simulation.internal.cluster.Order;
 import dev.ramet.simulation.internal.cluster.Parcels;
 import dev.ramet.simulation.internal.cluster.Repository;
-import dev.ramet.simulation.internal.file.Plan;
-import dev.ramet.simulation.internal.report.RunFolder;
-import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Parallel;
-import dev.ramet.support.Undo;
 import dev.ramet.support.service.ClusterSweeps.Cluster;
 import dev.ramet.support.service.Kubernetes;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Has a Job run a sweep's seeds. Each seed belongs to one index, and each index's results are read once, so no seed is counted twice
  * however many pods have run it.
  */
-record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster cluster, Parcels parcels) implements SweepRun.Seeds {
+record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster cluster, Parcels parcels)
+        implements SweepRun.Seeds {
     /** A lost pod costs at most this many seeds' work, and starting a pod costs little beside them. */
     static final int SEEDS_IN_A_BATCH = 20;
 
@@ -74,11 +64,16 @@ record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster clust
                     .formatted(order.fileCount(), runner.file().system().directory()));
         }
         parcels.pushOrder(order, runner.file().system().directory(), repository.order(id));
-        try (Kubernetes.Job job = cluster.kubernetes().start(plan, runner.harness().caller())) {
+        try (Kubernetes.Job job =
+                cluster.kubernetes().start(plan, runner.harness().caller())) {
             runner.say(
                     "%s the Job %s. It runs on if you leave: this command comes back to it, and \"kubectl delete -n %s job %2$s\" ends it."
-                            .formatted(job.wasFound() ? "Found" : "Started", plan.pod().name(), job.namespace()));
-            Set<Integer> completed = new Gathering(runner, sweep, order, parcels, repository, job, wanted, done).untilOver();
+                            .formatted(
+                                    job.wasFound() ? "Found" : "Started",
+                                    plan.pod().name(),
+                                    job.namespace()));
+            Set<Integer> completed =
+                    new Gathering(runner, sweep, order, parcels, repository, job, wanted, done).untilOver();
             job.delete();
             tidy(repository, job, completed, id);
         }
@@ -95,7 +90,9 @@ record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster clust
             // Some registries deny a repository that has yet to be made. The push names any other cause.
             Cancellation.rethrowIfCancelled(e);
         }
-        runner.harness().groups().push(runner.snapshot(), reference, runner.harness().caller());
+        runner.harness()
+                .groups()
+                .push(runner.snapshot(), reference, runner.harness().caller());
         return parcels.pinned(reference)
                 .orElseThrow(() -> new RametException("the registry does not have " + reference + " after its push"));
     }
@@ -105,7 +102,9 @@ record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster clust
         try {
             parcels.delete(repository.order(id));
             Parallel.forEach(
-                    List.copyOf(pushed), TRANSFERS_AT_ONCE, index -> parcels.delete(repository.results(job.id(), index)));
+                    List.copyOf(pushed),
+                    TRANSFERS_AT_ONCE,
+                    index -> parcels.delete(repository.results(job.id(), index)));
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
             runner.say("The sweep's order and results stay in the registry: " + e.getMessage());

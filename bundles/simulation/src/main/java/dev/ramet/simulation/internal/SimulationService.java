@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.Caller;
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.Groups;
@@ -20,6 +21,9 @@ import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.simulation.internal.cluster.Order;
+import dev.ramet.simulation.internal.cluster.Parcels;
+import dev.ramet.simulation.internal.cluster.Repository;
 import dev.ramet.simulation.internal.exact.Debugger;
 import dev.ramet.simulation.internal.exact.ExactPreparation;
 import dev.ramet.simulation.internal.exact.ExactSystem;
@@ -31,9 +35,14 @@ import dev.ramet.simulation.internal.report.RunManifest;
 import dev.ramet.simulation.internal.run.Harness;
 import dev.ramet.simulation.internal.run.Plugins;
 import dev.ramet.simulation.internal.run.Preparation;
+import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
 import dev.ramet.support.LazyReferences;
 import dev.ramet.support.Mutex;
+import dev.ramet.support.Undo;
+import dev.ramet.support.service.Artifacts;
+import dev.ramet.support.service.ClusterSweeps;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -48,15 +57,6 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import dev.ramet.support.service.ClusterSweeps;
-import dev.ramet.support.service.Artifacts;
-import dev.ramet.support.Folders;
-import dev.ramet.support.Undo;
-import dev.ramet.api.Home;
-import java.io.IOException;
-import dev.ramet.simulation.internal.cluster.Order;
-import dev.ramet.simulation.internal.cluster.Parcels;
-import dev.ramet.simulation.internal.cluster.Repository;
 
 /** Simulations, as front ends see them. */
 @Component(
@@ -102,7 +102,8 @@ public final class SimulationService implements Simulations, ClusterSweeps {
             @Reference Networks networks,
             @Reference Events events,
             @Reference ExactMachines machines,
-            @Reference @SuppressWarnings("unused") BuiltInFaults builtIn) throws IOException {
+            @Reference @SuppressWarnings("unused") BuiltInFaults builtIn)
+            throws IOException {
         scratch = home.state().resolve("sweeps");
         Folders.delete(scratch);
         references = new LazyReferences(context::locateService);
@@ -130,10 +131,7 @@ public final class SimulationService implements Simulations, ClusterSweeps {
 
     @Override
     public String plan(Path file, long seed, Caller caller) {
-        Plan plan = Plan.of(
-                read(file, caller)
-                        .scenario(),
-                seed);
+        Plan plan = Plan.of(read(file, caller).scenario(), seed);
         // One fault, operation or route to a line.
         return Json.MAPPER
                 .<ObjectNode>valueToTree(plan)

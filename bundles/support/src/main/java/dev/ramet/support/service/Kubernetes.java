@@ -5,8 +5,8 @@ import dev.ramet.api.network.PublishedPort;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.osgi.annotation.versioning.ProviderType;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** Describes Ramet's pods to Kubernetes, and runs Jobs of them. */
 @ProviderType

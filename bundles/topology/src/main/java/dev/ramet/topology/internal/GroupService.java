@@ -25,8 +25,11 @@ import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Artifacts;
 import dev.ramet.support.service.Envelopes;
 import dev.ramet.support.service.MemberImports;
+import dev.ramet.support.service.PodSnapshots;
+import dev.ramet.support.service.SharedSnapshots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,16 +39,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import dev.ramet.support.service.PodSnapshots;
-import dev.ramet.support.service.SharedSnapshots;
-import dev.ramet.support.service.Artifacts;
-import org.osgi.framework.BundleContext;
 
 /** Groups, as front ends see them. */
 @Component(immediate = true)
@@ -260,7 +260,8 @@ public final class GroupService implements Groups, PodSnapshots {
     }
 
     @Override
-    public Fetched fetch(String reference, @Nullable Path cache, ImportOptions options, Undo afterwards, Caller caller) {
+    public Fetched fetch(
+            String reference, @Nullable Path cache, ImportOptions options, Undo afterwards, Caller caller) {
         return new PodFetcher(this, archives, shared, requireRegistry(artifacts), release, caller)
                 .fetch(reference, cache, options, afterwards);
     }

@@ -12,10 +12,10 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.ArrayList;
 
 /**
  * The folder in which a node's pods share snapshots. An entry is a folder that appears by a rename. Each key has two bytes of one lock
@@ -40,7 +40,10 @@ final class NodeCache implements AutoCloseable {
                 root.toRealPath().resolve("snapshots"),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         locks = FileChannel.open(
-                entries.resolve(".locks"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+                entries.resolve(".locks"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE);
     }
 
     /** Returns the entry, which is not evicted before this cache is closed. Of pods that ask at once, one fills it and the others wait. */

@@ -13,18 +13,19 @@ import dev.ramet.support.Undo;
 import dev.ramet.support.service.Artifacts;
 import dev.ramet.support.service.PodSnapshots;
 import dev.ramet.support.service.PodSnapshots.Fetched;
+import dev.ramet.support.service.SharedSnapshots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import dev.ramet.support.service.SharedSnapshots;
 
 /**
  * Fetches one snapshot for a pod.
  *
  * @param release Ramet's own. It is part of an entry's key, so that no release reads what another has stored in a node's cache
  */
-record PodFetcher(Groups groups, Archives archives, SharedSnapshots shared, Artifacts registry, String release, Caller caller) {
+record PodFetcher(
+        Groups groups, Archives archives, SharedSnapshots shared, Artifacts registry, String release, Caller caller) {
     private static final String SINGLE = "single";
     private static final String EXACT = "exact";
     private static final String RECORD = "group.json";
@@ -42,7 +43,9 @@ record PodFetcher(Groups groups, Archives archives, SharedSnapshots shared, Arti
         Undo locks = new Undo();
         afterwards.add(locks);
         afterwards.add(() -> remove(tag));
-        if (cache != null && options.identities().isEmpty() && !archives.envelopes().demandsSigner(options)) {
+        if (cache != null
+                && options.identities().isEmpty()
+                && !archives.envelopes().demandsSigner(options)) {
             try {
                 NodeCache node = new NodeCache(cache);
                 locks.add(node);
@@ -96,8 +99,11 @@ record PodFetcher(Groups groups, Archives archives, SharedSnapshots shared, Arti
             CutRecord stored = CutRecord.FORMAT.read(entry.resolve(RECORD));
             CutRecord cut = CutRecord.begin(tag, stored.group(), stored.layout());
             archives.cuts()
-                    .add(cut, () -> cut.parts()
-                            .forEach(part -> shared.borrow(entry.resolve(MEMBERS).resolve(part))));
+                    .add(
+                            cut,
+                            () -> cut.parts()
+                                    .forEach(part ->
+                                            shared.borrow(entry.resolve(MEMBERS).resolve(part))));
         }
         return describe(tag);
     }
@@ -107,7 +113,8 @@ record PodFetcher(Groups groups, Archives archives, SharedSnapshots shared, Arti
             return new Fetched.Exact(tag);
         }
         return groups.hasSnapshot(tag)
-                ? new Fetched.Group(tag, archives.cuts().describe(archives.cuts().get(tag)).services())
+                ? new Fetched.Group(
+                        tag, archives.cuts().describe(archives.cuts().get(tag)).services())
                 : new Fetched.Single(tag);
     }
 

@@ -82,7 +82,16 @@ public final class GroupClone implements Verb {
         environment.forEach(variables::add);
         List<SecretUse> uses = secrets.stream().map(SecretUse::parse).toList();
         CopySpec spec = new CopySpec(
-                count, name, hostIp, variables.entries(), memoryMode, egress != null, Map.of(), lease.toLease(), uses, Map.of());
+                count,
+                name,
+                hostIp,
+                variables.entries(),
+                memoryMode,
+                egress != null,
+                Map.of(),
+                lease.toLease(),
+                uses,
+                Map.of());
         return json.apply(Listing.lines(invocation.services().groups().copy(tag, spec), GroupInfo::name));
     }
 }

@@ -38,7 +38,9 @@ final class CloneFlags {
         Snapshots snapshots = invocation.services().snapshots();
         return PodPorts.of(
                 partsOf(snapshot).entrySet().stream()
-                        .collect(Collectors.toMap(Map.Entry::getKey, part -> snapshots.workload(part.getValue()).ports())),
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey,
+                                part -> snapshots.workload(part.getValue()).ports())),
                 ports);
     }
 
@@ -69,12 +71,11 @@ final class CloneFlags {
             throw RametException.invalid("--exit-code-from names a service, but the snapshot is of one VM");
         }
         if (!group.services().contains(mainService)) {
-            throw RametException.invalid("--exit-code-from must be one of the group's services: "
-                    + String.join(", ", group.services()));
+            throw RametException.invalid(
+                    "--exit-code-from must be one of the group's services: " + String.join(", ", group.services()));
         }
         return mainService;
     }
-
 
     /** The same options again, for a pod's command. */
     List<String> arguments() {

@@ -3,8 +3,8 @@ package dev.ramet.commands.internal.pod;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.group.GroupInfo;
-import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Signals;
+import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.verb.Invocation;
@@ -84,7 +84,9 @@ final class PodGroup implements Client.Listener {
         if (signal == Signals.TERM) {
             stopAll();
         } else {
-            vms.stream().filter(vm -> vm.info().status() == VmInfo.Status.RUNNING).forEach(vm -> vm.signal(signal));
+            vms.stream()
+                    .filter(vm -> vm.info().status() == VmInfo.Status.RUNNING)
+                    .forEach(vm -> vm.signal(signal));
         }
     }
 

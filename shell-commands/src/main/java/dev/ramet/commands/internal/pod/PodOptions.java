@@ -12,7 +12,10 @@ import picocli.CommandLine.Option;
 public final class PodOptions {
     private static final String KUBEVIRT_KVM = "devices.kubevirt.io/kvm";
 
-    @Option(names = "--namespace", paramLabel = "N", description = "Where the pods run (default: the current context's).")
+    @Option(
+            names = "--namespace",
+            paramLabel = "N",
+            description = "Where the pods run (default: the current context's).")
     private String namespace = "";
 
     @Option(
@@ -30,7 +33,8 @@ public final class PodOptions {
     @Option(
             names = "--kvm-resource",
             paramLabel = "NAME",
-            description = "What a device plug-in calls KVM, for a snapshot that needs it (default: " + KUBEVIRT_KVM + ").")
+            description =
+                    "What a device plug-in calls KVM, for a snapshot that needs it (default: " + KUBEVIRT_KVM + ").")
     private String kvmResource = KUBEVIRT_KVM;
 
     @Option(
@@ -43,7 +47,9 @@ public final class PodOptions {
     @Option(names = "--node-selector", paramLabel = "K=V", description = "Run only on nodes with this label.")
     private Map<String, String> nodeSelector = new LinkedHashMap<>();
 
-    @Option(names = "--no-node-cache", description = "Do without the chart's cache, so that each pod fetches the snapshot.")
+    @Option(
+            names = "--no-node-cache",
+            description = "Do without the chart's cache, so that each pod fetches the snapshot.")
     private boolean noNodeCache;
 
     public boolean isGiven() {
@@ -62,7 +68,10 @@ public final class PodOptions {
         ImageName beside = parse(reference);
         String parent = beside.repository().substring(0, beside.repository().lastIndexOf('/') + 1);
         return settings("%s/%sramet:%s"
-                .formatted(beside.registry(), parent, invocation.services().bundles().getBundle().getVersion()));
+                .formatted(
+                        beside.registry(),
+                        parent,
+                        invocation.services().bundles().getBundle().getVersion()));
     }
 
     /** Kubernetes' rule for most names. */

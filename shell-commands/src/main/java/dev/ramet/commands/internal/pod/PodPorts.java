@@ -52,9 +52,12 @@ final class PodPorts {
     private static List<PublishedPort> merge(List<PublishedPort> own, List<PublishedPort> given) {
         Stream<PublishedPort> kept = own.stream()
                 .filter(port -> given.stream()
-                        .noneMatch(other -> other.guestPort() == port.guestPort() && other.protocol() == port.protocol()))
+                        .noneMatch(
+                                other -> other.guestPort() == port.guestPort() && other.protocol() == port.protocol()))
                 .map(port -> port.at(EVERY_ADDRESS, port.guestPort()));
-        return Stream.concat(kept, given.stream().map(PodPorts::onPod)).distinct().toList();
+        return Stream.concat(kept, given.stream().map(PodPorts::onPod))
+                .distinct()
+                .toList();
     }
 
     private static PublishedPort onPod(PublishedPort asked) {

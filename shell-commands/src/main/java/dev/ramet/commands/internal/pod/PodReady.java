@@ -31,7 +31,9 @@ public final class PodReady implements Verb {
 
     /** A service that has done its job and ended well stands in nobody's way. */
     private static Optional<String> obstacle(VmInfo vm) {
-        if (vm.status() == VmInfo.Status.EXITED && !vm.name().equals(PodRun.NAME) && Integer.valueOf(0).equals(vm.exitCode())) {
+        if (vm.status() == VmInfo.Status.EXITED
+                && !vm.name().equals(PodRun.NAME)
+                && Integer.valueOf(0).equals(vm.exitCode())) {
             return Optional.empty();
         }
         if (vm.status() != VmInfo.Status.RUNNING) {

@@ -1,12 +1,15 @@
 package dev.ramet.commands.internal.sim;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.commands.internal.pod.PodOptions;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Listing;
 import dev.ramet.commands.internal.verb.Verb;
+import dev.ramet.support.service.ClusterSweeps;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +17,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.support.service.ClusterSweeps;
-import dev.ramet.api.RametException;
-import dev.ramet.commands.internal.pod.PodOptions;
 
 @Command(
         description = "Run seeds, each on a fresh copy of the system. Exits with 1 if a property is violated.",
@@ -82,10 +82,17 @@ public final class SimRun implements Verb {
     @Override
     public Object call(Invocation invocation) {
         Simulations.Sweep sweep = new Simulations.Sweep(
-                invocation.resolve(file), Seeds.parse(seeds, shard), snapshot, jobs, memoryMode, invocation.resolve(out), exact);
+                invocation.resolve(file),
+                Seeds.parse(seeds, shard),
+                snapshot,
+                jobs,
+                memoryMode,
+                invocation.resolve(out),
+                exact);
         if (!kubernetes) {
             if (registry != null || dryRun || pods.isGiven()) {
-                throw RametException.invalid("--registry, --dry-run and the options for pods go only with --kubernetes");
+                throw RametException.invalid(
+                        "--registry, --dry-run and the options for pods go only with --kubernetes");
             }
             return report(invocation.services().simulations().run(sweep, invocation.caller()), invocation);
         }

@@ -7,10 +7,13 @@ import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.support.LazyReferences;
 import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.ClusterSweeps;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
 import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Kubernetes;
 import dev.ramet.support.service.McpSessions;
+import dev.ramet.support.service.PodSnapshots;
 import dev.ramet.support.service.Tenants;
 import java.util.Optional;
 import org.osgi.framework.ServiceReference;
@@ -20,9 +23,6 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import dev.ramet.support.service.PodSnapshots;
-import dev.ramet.support.service.ClusterSweeps;
-import dev.ramet.support.service.Kubernetes;
 
 /**
  * The services that only some commands need. Each is activated by its first use, and the other commands work while its bundle

@@ -16,19 +16,19 @@ import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.ClusterSweeps;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
 import dev.ramet.support.service.HttpServers;
+import dev.ramet.support.service.Kubernetes;
 import dev.ramet.support.service.McpSessions;
+import dev.ramet.support.service.PodSnapshots;
 import dev.ramet.support.service.Tenants;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import dev.ramet.support.service.PodSnapshots;
-import dev.ramet.support.service.ClusterSweeps;
-import dev.ramet.support.service.Kubernetes;
 
 /** What commands work with. Those of {@code core} are looked up at each use, since a shell outlives them. */
 public record Services(

@@ -3,6 +3,7 @@ package dev.ramet.commands.internal.vm;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.ramet.api.vm.Signals;
 
 /** What a client sends by itself when the daemon has restarted under its {@code run} or {@code exec}. */
 @Command(hidden = true, description = "Take up a command again.")

@@ -6,6 +6,7 @@ import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.vm.Signals;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.verb.Invocation;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.ramet.api.vm.Signals;
 
 /** Joins a command in a VM to the client's streams, terminal and signals.
  *

@@ -18,6 +18,7 @@ import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.core.internal.folder.SharedCopies;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
@@ -38,7 +39,6 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-import dev.ramet.core.internal.folder.SharedCopies;
 
 /** Exact machines, as other bundles see them. */
 @Component

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.exact;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.Snapshotting;
+import dev.ramet.core.internal.folder.SharedCopies;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.support.Folders;
@@ -15,7 +16,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import dev.ramet.core.internal.folder.SharedCopies;
 
 /** The snapshots of exact machines. Each is a folder, which appears by a rename. */
 final class Shelf {

@@ -2,11 +2,13 @@ package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.core.internal.folder.SharedCopies;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.model.Names;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.SharedSnapshots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,8 +28,6 @@ import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import dev.ramet.core.internal.folder.SharedCopies;
-import dev.ramet.support.service.SharedSnapshots;
 
 /** The folder of snapshots. One appears, and disappears, by a single rename. */
 @Component(service = {SnapshotStore.class, SharedSnapshots.class})

@@ -184,7 +184,16 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
                         + "-" + digest.substring(0, 12))
                 .orElse(askedName);
         CopySpec spec = new CopySpec(
-                1, name, PublishedPort.LOOPBACK, List.of(), VmSpec.Backends.AUTO, false, Map.of(), lease, List.of(), Map.of());
+                1,
+                name,
+                PublishedPort.LOOPBACK,
+                List.of(),
+                VmSpec.Backends.AUTO,
+                false,
+                Map.of(),
+                lease,
+                List.of(),
+                Map.of());
         try (NameLocks.Hold _ = names.take(key.stream().toList())) {
             return key.flatMap(_ -> groups.get().list().stream()
                             .filter(group -> group.name().equals(name) && group.status() == GroupInfo.Status.UP)

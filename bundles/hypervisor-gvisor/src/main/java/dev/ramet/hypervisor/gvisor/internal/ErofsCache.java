@@ -1,6 +1,8 @@
 package dev.ramet.hypervisor.gvisor.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.ramet.api.RametException;
 import dev.ramet.oci.tar.TarEntry;
@@ -14,16 +16,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.System.Logger.Level;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
-import java.nio.file.attribute.PosixFilePermissions;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 /**
  * One EROFS copy of each image that a sandbox has used, since gVisor reads no squashfs. An entry has a hard link to the image's own

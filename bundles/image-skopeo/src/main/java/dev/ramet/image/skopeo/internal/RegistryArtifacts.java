@@ -9,12 +9,12 @@ import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.ImageName;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
+import dev.ramet.support.service.Artifacts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.osgi.service.component.annotations.Component;
-import dev.ramet.support.service.Artifacts;
 import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
 
 /** An artifact is an image manifest with one layer. Its type is that of its configuration, which older registries keep. */
 @Component
@@ -74,7 +74,11 @@ public final class RegistryArtifacts implements ArtifactRegistry, Artifacts {
         Skopeo skopeo = skopeo(reference, caller);
         try {
             byte[] document = skopeo.document(skopeo.name());
-            String type = Json.MAPPER.readTree(document).path("config").path("mediaType").asText();
+            String type = Json.MAPPER
+                    .readTree(document)
+                    .path("config")
+                    .path("mediaType")
+                    .asText();
             return Optional.of(new Artifact(
                     skopeo.name().at(ContentDigest.parse(Digests.of(document))).toString(),
                     type.endsWith(CONFIG_SUFFIX) ? type.substring(0, type.length() - CONFIG_SUFFIX.length()) : ""));

@@ -1,5 +1,6 @@
 package dev.ramet.kubernetes.internal.client;
 
+import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import dev.ramet.support.ServiceLoading;
 import io.fabric8.kubernetes.client.Config;
@@ -10,9 +11,8 @@ import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Supplier;
-import dev.ramet.api.Caller;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Makes clients of the API server. Their callers close them. */
@@ -41,12 +41,14 @@ public final class Clients {
     /** A client of the kubeconfig that kubectl would read for this caller. Of several in KUBECONFIG, that is the first that exists. */
     public static KubernetesClient of(Caller caller, String namespace) {
         String listed = caller.environment().getOrDefault("KUBECONFIG", "");
-        List<Path> files = Stream.of(listed.isEmpty()
-                        ? new String[] {caller.environment().getOrDefault("HOME", "") + "/.kube/config"}
-                        : listed.split(":", -1))
+        List<Path> files = Stream.of(
+                        listed.isEmpty()
+                                ? new String[] {caller.environment().getOrDefault("HOME", "") + "/.kube/config"}
+                                : listed.split(":", -1))
                 .map(caller.directory()::resolve)
                 .toList();
-        return fromKubeconfig(files.stream().filter(Files::isRegularFile).findFirst().orElse(files.getFirst()), namespace);
+        return fromKubeconfig(
+                files.stream().filter(Files::isRegularFile).findFirst().orElse(files.getFirst()), namespace);
     }
 
     /** A client of the file's current context. An empty namespace stands for that context's. */

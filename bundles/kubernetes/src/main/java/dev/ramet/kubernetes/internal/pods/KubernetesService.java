@@ -10,16 +10,16 @@ import dev.ramet.support.Undo;
 import dev.ramet.support.service.Kubernetes;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.net.HttpURLConnection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.Pod;
 
 /** Pods and Jobs, as commands and sweeps see them. */
 @Component
@@ -48,9 +48,15 @@ public final class KubernetesService implements Kubernetes {
     @Override
     public void requireAccess(PodSettings settings, Caller caller) {
         try (KubernetesClient client = Clients.of(caller, settings.namespace())) {
-            client.batch().v1().jobs().list(new ListOptionsBuilder().withLimit(1L).build());
+            client.batch()
+                    .v1()
+                    .jobs()
+                    .list(new ListOptionsBuilder().withLimit(1L).build());
             if (settings.nodeCache()
-                    && client.persistentVolumeClaims().withName(PodSpecs.CACHE_CLAIM).get() == null) {
+                    && client.persistentVolumeClaims()
+                                    .withName(PodSpecs.CACHE_CLAIM)
+                                    .get()
+                            == null) {
                 throw RametException.notFound(
                         "the namespace %s has no claim %s; install Ramet's chart there, or add --no-node-cache"
                                 .formatted(client.getNamespace(), PodSpecs.CACHE_CLAIM));
@@ -80,7 +86,10 @@ public final class KubernetesService implements Kubernetes {
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
                 throw e;
             }
-            return new RunningJob(client, client.batch().v1().jobs().withName(plan.pod().name()).require(), true);
+            return new RunningJob(
+                    client,
+                    client.batch().v1().jobs().withName(plan.pod().name()).require(),
+                    true);
         }
     }
 

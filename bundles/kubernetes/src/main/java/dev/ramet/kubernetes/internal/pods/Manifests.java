@@ -12,20 +12,20 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.ServicePortBuilder;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.TolerationBuilder;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
-import io.fabric8.kubernetes.api.model.Service;
-import io.fabric8.kubernetes.api.model.ServiceBuilder;
-import io.fabric8.kubernetes.api.model.ServicePortBuilder;
-import java.util.Locale;
 
 /** Makes a clone's Pod, Deployment and Service, and a sweep's Job. */
 record Manifests(PodSpecs specs) {
@@ -39,25 +39,31 @@ record Manifests(PodSpecs specs) {
     private static final Duration WAIT_FOR_A_LOST_NODE = Duration.ofSeconds(30);
 
     Pod pod(PodPlan plan, List<PublishedPort> ports) {
-        PodSpecBuilder spec = specs.of(plan, "100m", container -> container
-                .withPorts(ports.stream()
-                        .map(port -> new ContainerPortBuilder()
-                                .withContainerPort(port.hostPort())
-                                .withProtocol(port.protocol().name())
-                                .build())
-                        .toList())
-                .withReadinessProbe(new ProbeBuilder()
-                        .withNewExec()
-                        .withCommand("ramet", "pod", "ready")
-                        .endExec()
-                        .withPeriodSeconds(1)
-                        .withTimeoutSeconds(10)
-                        .build()));
+        PodSpecBuilder spec = specs.of(
+                plan,
+                "100m",
+                container -> container
+                        .withPorts(ports.stream()
+                                .map(port -> new ContainerPortBuilder()
+                                        .withContainerPort(port.hostPort())
+                                        .withProtocol(port.protocol().name())
+                                        .build())
+                                .toList())
+                        .withReadinessProbe(new ProbeBuilder()
+                                .withNewExec()
+                                .withCommand("ramet", "pod", "ready")
+                                .endExec()
+                                .withPeriodSeconds(1)
+                                .withTimeoutSeconds(10)
+                                .build()));
         if (ports.stream().anyMatch(port -> port.hostPort() < FIRST_UNPRIVILEGED_PORT)) {
-            spec.editSecurityContext().addNewSysctl("net.ipv4.ip_unprivileged_port_start", "0").endSecurityContext();
+            spec.editSecurityContext()
+                    .addNewSysctl("net.ipv4.ip_unprivileged_port_start", "0")
+                    .endSecurityContext();
         }
         return new PodBuilder()
-                .withMetadata(metadata(plan, Map.of("app.kubernetes.io/name", plan.name(), "app.kubernetes.io/component", "clone")))
+                .withMetadata(metadata(
+                        plan, Map.of("app.kubernetes.io/name", plan.name(), "app.kubernetes.io/component", "clone")))
                 .withSpec(spec.build())
                 .build();
     }
@@ -103,13 +109,16 @@ record Manifests(PodSpecs specs) {
      */
     Job job(JobPlan plan) {
         Map<String, String> labels = Map.of("app.kubernetes.io/name", "ramet", "app.kubernetes.io/component", "sweep");
-        PodSpec spec = specs.of(plan.pod(), "1", container -> container
-                        .addNewEnv()
-                        .withName(Kubernetes.JOB_VARIABLE)
-                        .withNewValueFrom()
-                        .withNewFieldRef(null, "metadata.labels['" + RunningJob.UID_LABEL + "']")
-                        .endValueFrom()
-                        .endEnv())
+        PodSpec spec = specs.of(
+                        plan.pod(),
+                        "1",
+                        container -> container
+                                .addNewEnv()
+                                .withName(Kubernetes.JOB_VARIABLE)
+                                .withNewValueFrom()
+                                .withNewFieldRef(null, "metadata.labels['" + RunningJob.UID_LABEL + "']")
+                                .endValueFrom()
+                                .endEnv())
                 .withRestartPolicy("Never")
                 .withTolerations(briefly("not-ready"), briefly("unreachable"))
                 .build();

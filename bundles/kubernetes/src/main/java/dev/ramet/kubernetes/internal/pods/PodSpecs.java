@@ -40,7 +40,9 @@ record PodSpecs(Snapshots snapshots) {
                 .withName("ramet")
                 .withImage(settings.image())
                 // Kubernetes would otherwise read "$(NAME)" in a user's text as a variable.
-                .withArgs(plan.command().stream().map(word -> word.replace("$", "$$")).toList())
+                .withArgs(plan.command().stream()
+                        .map(word -> word.replace("$", "$$"))
+                        .toList())
                 .withResources(resources(plan, cpu))
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withSecurityContext(new SecurityContextBuilder()
@@ -121,8 +123,8 @@ record PodSpecs(Snapshots snapshots) {
 
     private static Quantity quantity(String resource, String text) {
         if (!text.matches("[0-9]{1,15}(\\.[0-9]{1,3})?(m|k|[MGT]|[KMGT]i)?")) {
-            throw RametException.invalid(
-                    "--request %s=%s is not one of Kubernetes' quantities, such as 500m or 2Gi".formatted(resource, text));
+            throw RametException.invalid("--request %s=%s is not one of Kubernetes' quantities, such as 500m or 2Gi"
+                    .formatted(resource, text));
         }
         return new Quantity(text);
     }

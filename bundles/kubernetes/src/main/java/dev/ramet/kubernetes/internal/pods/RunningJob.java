@@ -33,7 +33,8 @@ final class RunningJob implements Kubernetes.Job {
     static final String UID_LABEL = "batch.kubernetes.io/controller-uid";
 
     /** The first two come before the last pod has gone, which on a lost node may be never. */
-    private static final Set<String> FINAL_CONDITIONS = Set.of("SuccessCriteriaMet", "FailureTarget", "Complete", "Failed");
+    private static final Set<String> FINAL_CONDITIONS =
+            Set.of("SuccessCriteriaMet", "FailureTarget", "Complete", "Failed");
 
     private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
     private static final Duration BETWEEN_LOOKS_AT_PODS = Duration.ofSeconds(5);
@@ -73,7 +74,11 @@ final class RunningJob implements Kubernetes.Job {
     @Override
     public JobState state() {
         try {
-            Job now = client.batch().v1().jobs().withName(job.getMetadata().getName()).get();
+            Job now = client.batch()
+                    .v1()
+                    .jobs()
+                    .withName(job.getMetadata().getName())
+                    .get();
             if (now == null || !now.getMetadata().getUid().equals(id())) {
                 return new JobState(Set.of(), 0, List.of("The Job has been deleted"), true);
             }
@@ -81,9 +86,11 @@ final class RunningJob implements Kubernetes.Job {
             Set<Integer> completed = indexes(status.getCompletedIndexes());
             boolean over = completed.size() == count()
                     || status.getConditions().stream()
-                            .anyMatch(one -> FINAL_CONDITIONS.contains(one.getType()) && one.getStatus().equals("True"));
+                            .anyMatch(one -> FINAL_CONDITIONS.contains(one.getType())
+                                    && one.getStatus().equals("True"));
             boolean looks = over ? completed.size() < count() : Instant.now().isAfter(nextLook);
-            return new JobState(completed, requireNonNullElse(status.getReady(), 0), looks ? troubles(status) : List.of(), over);
+            return new JobState(
+                    completed, requireNonNullElse(status.getReady(), 0), looks ? troubles(status) : List.of(), over);
         } catch (KubernetesClientException e) {
             throw Clients.failure("follow the Job, which goes on", e);
         }
@@ -92,7 +99,9 @@ final class RunningJob implements Kubernetes.Job {
     @Override
     public void delete() {
         try {
-            client.resource(job).withPropagationPolicy(DeletionPropagation.BACKGROUND).delete();
+            client.resource(job)
+                    .withPropagationPolicy(DeletionPropagation.BACKGROUND)
+                    .delete();
         } catch (KubernetesClientException e) {
             throw Clients.failure("delete the Job", e);
         }
@@ -108,7 +117,8 @@ final class RunningJob implements Kubernetes.Job {
         return Stream.of(requireNonNullElse(ranges, "").split(","))
                 .filter(range -> !range.isEmpty())
                 .map(range -> range.split("-"))
-                .flatMap(ends -> IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
+                .flatMap(ends -> IntStream.rangeClosed(
+                                Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
                         .boxed())
                 .collect(Collectors.toSet());
     }
@@ -148,7 +158,9 @@ final class RunningJob implements Kubernetes.Job {
             return Stream.of("A pod has ended with status %d: %s"
                     .formatted(
                             state.getTerminated().getExitCode(),
-                            refusal < 0 ? state.getTerminated().getReason() : log.substring(refusal).strip()));
+                            refusal < 0
+                                    ? state.getTerminated().getReason()
+                                    : log.substring(refusal).strip()));
         }
         return Stream.ofNullable(state.getWaiting())
                 .filter(waiting -> waiting.getReason() != null && !ORDINARY_WAITS.contains(waiting.getReason()))

@@ -1,14 +1,13 @@
 package dev.ramet.simulation.internal.cluster;
 
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
-import dev.ramet.api.vm.ProcessSpec;
+import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.api.sim.FaultFamily;
+import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
@@ -31,7 +30,12 @@ import java.util.stream.IntStream;
  * @param files those of the project that come with it
  */
 public record Order(
-        GroupSpec outline, String scenario, List<Long> seeds, String memoryMode, boolean exact, List<ProjectFile> files) {
+        GroupSpec outline,
+        String scenario,
+        List<Long> seeds,
+        String memoryMode,
+        boolean exact,
+        List<ProjectFile> files) {
     static final String MEDIA_TYPE = "application/vnd.ramet.sweep.v1+zip";
 
     private static final StoredFormat<Order> FORMAT = StoredFormat.first("sweep's order", Order.class);
@@ -45,14 +49,16 @@ public record Order(
         List<ProjectFile> files = new ArrayList<>();
         for (Map.Entry<String, Path> one : ProjectFiles.of(file, sweep.out()).entrySet()) {
             try {
-                files.add(new ProjectFile(one.getKey(), Digests.of(one.getValue()), Files.isExecutable(one.getValue())));
+                files.add(
+                        new ProjectFile(one.getKey(), Digests.of(one.getValue()), Files.isExecutable(one.getValue())));
             } catch (IOException e) {
                 throw RametException.cannot("read the project", e);
             }
         }
         GroupSpec outline = file.system()
                 .withDirectory(Path.of(PROJECT))
-                .withServices(file.system().services().stream().map(Order::outline).toList());
+                .withServices(
+                        file.system().services().stream().map(Order::outline).toList());
         return new Order(outline, file.text(), sweep.seeds(), sweep.memoryMode(), sweep.exact(), files);
     }
 

@@ -24,8 +24,8 @@ public record Repository(String prefix) {
                         && !found.registry().equals(ImageName.LOCAL))
                 .orElseThrow(() -> RametException.invalid(
                         "--registry takes a repository, such as registry.example/team/sweeps, not \"" + text + "\""));
-        return new Repository(
-                name.registry() + "/" + name.repository() + (text.endsWith(name.version()) ? name.version() + "-" : ":"));
+        return new Repository(name.registry() + "/" + name.repository()
+                + (text.endsWith(name.version()) ? name.version() + "-" : ":"));
     }
 
     /** That of an order's reference. */

@@ -13,10 +13,10 @@ import dev.ramet.compose.ComposeFile;
 import dev.ramet.compose.Isolation;
 import dev.ramet.compose.ProjectOptions;
 import dev.ramet.compose.Value;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.io.File;
 import java.util.stream.Stream;
 
 /**

@@ -10,8 +10,6 @@ import dev.ramet.simulation.internal.file.Plan;
 import dev.ramet.simulation.internal.file.Scenario;
 import dev.ramet.simulation.internal.file.SimFile;
 import dev.ramet.support.Undo;
-import java.io.File;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
