@@ -7,6 +7,7 @@ import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
@@ -101,16 +102,22 @@ class PackageTest {
     }
 
     @Test
-    void theImageRunsClonesInAContainerWithNoPrivilege() {
-        assertEquals("user\n2", run("""
+    void theImageRunsClonesInAContainerWithNoPrivilege() throws IOException {
+        run("mkdir context");
+        boolean withGvisor = Checkout.program("go").isPresent();
+        if (withGvisor) {
+            run("cp '%s' context".formatted(Checkout.sentry()));
+        }
+        assertEquals("user\n2\n" + (withGvisor ? "gvisor" : "qemu"), run("""
                 podman=(podman --root $PWD/store --runroot $PWD/run --storage-driver overlay --runtime runc --cgroup-manager cgroupfs)
                 limits=(--ulimit nofile=4096:4096 --ulimit nproc=4096:4096)
                 tar -C fresh -c . | "${podman[@]}" import -q - base >&2
-                mkdir context; cp "$CHECKOUT"/distribution/target/ramet_*.deb context
+                cp "$CHECKOUT"/distribution/target/ramet_*.deb context
                 "${podman[@]}" build -q --network host "${limits[@]}" --build-arg BASE=localhost/base -t ramet -f "$CHECKOUT/distribution/Containerfile" context >&2
                 "${podman[@]}" run --rm "${limits[@]}" --network none --cap-drop all --security-opt no-new-privileges ramet bash -ec '
                     ramet run -d --name a -p 80 builtin/busybox httpd -f -h / >&2; ramet inspect a | sed -n "s/^  .network.: .\\([a-z]*\\).*/\\1/p"
-                    for vm in $(ramet fork a -n 2); do curl -fs --retry 9 --retry-all-errors $(ramet port $vm 80)/etc/machine-id; done | sort -u | wc -l'
+                    for vm in $(ramet fork a -n 2); do curl -fs --retry 9 --retry-all-errors $(ramet port $vm 80)/etc/machine-id; done | sort -u | wc -l
+                    ramet run -d --name b --network none builtin/busybox sleep 99 >&2; ramet inspect b | sed -n "s/^  .hypervisor.: .\\([a-z]*\\).*/\\1/p"'
                 "${podman[@]}" system reset --force >&2
                 """));
     }

@@ -39,9 +39,18 @@ final class HostSupport {
                 .anyMatch(entry ->
                         !LINK_LOCAL.contains(entry.range()) && !entry.range().equals(LOOPBACK));
         return own.stream()
-                .filter(entry -> reachesOut && LINK_LOCAL.contains(entry.range()))
+                .filter(entry -> reachesOut && LINK_LOCAL.contains(entry.range()) && canForwardIpv6())
                 .map(HostRoutes.Entry::device)
                 .findFirst();
+    }
+
+    /** Only a sysctl turns that on, and in a container those are read-only. */
+    private static boolean canForwardIpv6() {
+        try {
+            return !Files.getFileStore(Path.of("/proc/sys/net")).isReadOnly();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static boolean reads(Path setting, String value) {
