@@ -20,6 +20,7 @@ class ClusterTest {
     /** {@code pod NAME SECCOMP MOUNTS VOLUMES} starts an idle one, as an ordinary user with no capability. */
     private static final String POD = """
             pod() { quietly kubectl apply -f - <<END
+            ---
             {apiVersion: v1, kind: Pod, metadata: {name: $1}, spec: {nodeName: node-1, terminationGracePeriodSeconds: 0, volumes: [$4],
               containers: [{name: ramet, image: "%s", args: [sleep, infinity], volumeMounts: [$3],
                 securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: $2}}}]}}

@@ -2,6 +2,7 @@ package dev.ramet.compose;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.image.PullPolicy;
 import dev.ramet.api.vm.HealthSpec;
@@ -138,6 +139,10 @@ record ServiceReader(
                                 .optional(Platforms::orOwn)
                                 .orElse(null))
                         .withNested(extension.get("nested").flagOr(false))
+                        .withCpuModel(extension
+                                .get("cpu_model")
+                                .optional(CpuModel::parse)
+                                .orElse(null))
                         .withLimits(new Limits(
                                 service.get("cpuset")
                                         .optional(Quantities::processors)

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.ramet.api.hypervisor.CpuModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,6 +37,7 @@ public final class Json {
             .addModule(asText(Instant.class, Instant::parse))
             .addModule(asText(Duration.class, Duration::parse))
             .addModule(asText(Path.class, Path::of))
+            .addModule(asText(CpuModel.class, CpuModel::parse))
             .addModule(MountJson.module())
             .build();
 

@@ -25,6 +25,16 @@ class KvmGuests {
     }
 
     @Test
+    void aGuestAndItsCloneSeeOnlyTheirLevel() {
+        assertEquals("kvm avx2 sse4_2\nkvm avx2 sse4_2", HOST.text("""
+                shown() { echo $(field $1 accelerator) $(ramet exec $1 cat /proc/cpuinfo | grep -owE 'sse4_2|avx2|aes|svm|vmx' | sort -u); }
+                quietly ramet run -d --name a --no-cache --cpu-model x86-64-v3 -m 128m builtin/busybox sleep 9999; shown a
+                quietly ramet snapshot create a --tag s; quietly ramet rm -f -t 0 a
+                not grep family "$RAMET_HOME/snapshots/s/manifest.json"; shown $(ramet clone s)
+                """));
+    }
+
+    @Test
     void aNestedGuestRunsAVmOfItsOwn() {
         assertEquals("kvm 42", HOST.text("""
                 mkdir -p given; musl-gcc -static -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu -o given/tiny-vm '%s/itests/src/test/c/tiny-vm.c'

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param drives which the guest must see next, in this order
  * @param slots none unless the hypervisor is {@link HotPlugging}
  * @param nested whether its guest is to run VMs; false unless the hypervisor is {@link Nesting}
+ * @param cpuModel the host's unless the hypervisor is {@link CpuMasking}
  */
 public record MachineSpec(
         Path folder,
@@ -29,12 +30,13 @@ public record MachineSpec(
         MemoryOptions memory,
         List<Drive> drives,
         PciSlots slots,
-        boolean nested) {
+        boolean nested,
+        CpuModel cpuModel) {
     public MachineSpec {
         drives = List.copyOf(drives);
     }
 
-    /** For a guest that runs no VMs. */
+    /** For a guest that runs no VMs, and sees the host's processor. */
     public MachineSpec(
             Path folder,
             Accelerator accelerator,
@@ -47,7 +49,20 @@ public record MachineSpec(
             MemoryOptions memory,
             List<Drive> drives,
             PciSlots slots) {
-        this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, drives, slots, false);
+        this(
+                folder,
+                accelerator,
+                cpus,
+                memoryMib,
+                image,
+                disk,
+                cards,
+                rates,
+                memory,
+                drives,
+                slots,
+                false,
+                CpuModel.HOST);
     }
 
     /** With no further drives, and no slots. */
@@ -66,7 +81,19 @@ public record MachineSpec(
 
     public MachineSpec with(Cards changed) {
         return new MachineSpec(
-                folder, accelerator, cpus, memoryMib, image, disk, changed, rates, memory, drives, slots, nested);
+                folder,
+                accelerator,
+                cpus,
+                memoryMib,
+                image,
+                disk,
+                changed,
+                rates,
+                memory,
+                drives,
+                slots,
+                nested,
+                cpuModel);
     }
 
     public MachineSpec with(Disk otherDisk, List<Drive> otherDrives) {
@@ -82,7 +109,8 @@ public record MachineSpec(
                 memory,
                 otherDrives,
                 slots,
-                nested);
+                nested,
+                cpuModel);
     }
 
     /** The image, the disk and the further drives, in the order in which the guest must see them. */

@@ -48,6 +48,9 @@ public interface Snapshots {
     /** Throws if this host, as it is now, cannot restore it. */
     void requireRestorable(String name, String memoryMode);
 
+    /** What any host must have to restore it. */
+    HostNeeds needs(String name);
+
     /** Throws if a snapshot could not get this name, for callers with long work to do before they take it. */
     void requireFree(String name);
 

@@ -2,6 +2,7 @@ package dev.ramet.api.vm;
 
 import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.MemoryOptions;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
@@ -84,6 +85,7 @@ public record VmSpec(
      *
      * @param architecture by default the host's; another is emulated
      * @param nested whether the container gets {@code /dev/kvm}
+     * @param cpuModel by default that of the settings
      */
     @RecordBuilder
     public record Machine(
@@ -94,15 +96,21 @@ public record VmSpec(
             GpuSpec gpus,
             Backends backends,
             @Nullable Architecture architecture,
-            boolean nested)
+            boolean nested,
+            @Nullable CpuModel cpuModel)
             implements VmSpecMachineBuilder.With {
         public static final int MIN_MEMORY_MIB = 128;
         public static final Machine DEFAULTS =
-                new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS, null, false);
+                new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS, null, false, null);
 
         /** Its architecture, whether that is set or not. */
         public Architecture guestArchitecture() {
             return Objects.requireNonNullElse(architecture, Architecture.HOST);
+        }
+
+        /** Its processor model, whether that is set or not. */
+        public CpuModel guestCpu() {
+            return Objects.requireNonNullElse(cpuModel, CpuModel.HOST);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.ramet.daemon.internal;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -92,6 +93,10 @@ record Schema(Map<String, Map<String, AttributeDefinition>> known) {
         String complaint = value.isNumber() ? definition.validate(value.asText()) : null;
         if (complaint != null && !complaint.isEmpty()) {
             throw RametException.invalid(place + " = " + value + " is out of range");
+        }
+        String[] options = definition.getOptionValues();
+        if (options != null && options.length > 0 && !List.of(options).contains(value.asText())) {
+            throw RametException.invalid(place + " must be one of " + String.join(", ", options) + ", not " + value);
         }
         return value.asText();
     }

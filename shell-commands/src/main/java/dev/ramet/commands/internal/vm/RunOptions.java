@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.GpuSpec;
 import dev.ramet.api.vm.OutputReader;
@@ -136,6 +137,12 @@ public final class RunOptions {
     @Option(names = "--nested", description = "Give the container /dev/kvm, so that it can run VMs.")
     private boolean nested;
 
+    @Option(
+            names = "--cpu-model",
+            paramLabel = "MODEL",
+            description = "host, or x86-64-v2, x86-64-v3 or x86-64-v4 for snapshots that restore on other processors.")
+    private @Nullable String cpuModel;
+
     @Mixin
     private MemoryFlags memory = new MemoryFlags();
 
@@ -223,6 +230,7 @@ public final class RunOptions {
         return VmSpec.Machine.DEFAULTS
                 .withArchitecture(imageOptions.architecture())
                 .withNested(nested)
+                .withCpuModel(cpuModel == null ? null : CpuModel.parse(cpuModel))
                 .withMemoryMib(quota.memoryMib())
                 .withLimits(limits.toLimits())
                 .withMemory(memory.toOptions())

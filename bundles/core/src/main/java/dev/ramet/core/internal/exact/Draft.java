@@ -4,6 +4,7 @@ import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.exact.ExactSpec;
 import dev.ramet.api.group.GroupSpec;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.vm.GpuSpec;
@@ -82,12 +83,18 @@ final class Draft {
     private static void requireSupported(GroupSpec.Service service, GroupSpec group) {
         VmSpec.Machine machine = service.vm().machine();
         Map<String, Boolean> asked = new TreeMap<>(Map.of(
-                "volumes_from", !service.volumesFrom().isEmpty(),
-                "hooks", !service.hooks().equals(GroupSpec.Hooks.NONE),
-                "a GPU", !machine.gpus().equals(GpuSpec.NONE),
-                "nested virtualization", machine.nested(),
+                "volumes_from",
+                !service.volumesFrom().isEmpty(),
+                "hooks",
+                !service.hooks().equals(GroupSpec.Hooks.NONE),
+                "a GPU",
+                !machine.gpus().equals(GpuSpec.NONE),
+                "nested virtualization",
+                machine.nested(),
+                "a processor model",
+                machine.guestCpu() != CpuModel.HOST,
                 "a platform but linux/amd64; give it \"platform: linux/amd64\"",
-                        machine.guestArchitecture() != Architecture.AMD64));
+                machine.guestArchitecture() != Architecture.AMD64));
         for (MountSpec mount : service.vm().mounts()) {
             asked.put(
                     "the mount of " + mount.source() + "; use a folder, a file or a volume of the project",

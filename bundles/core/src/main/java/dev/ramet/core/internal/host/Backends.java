@@ -11,6 +11,8 @@ import dev.ramet.api.guest.Guest;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.CpuMasking;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.HotPlugging;
 import dev.ramet.api.hypervisor.HugePaging;
 import dev.ramet.api.hypervisor.Hypervisor;
@@ -109,9 +111,9 @@ public final class Backends {
                 : own;
     }
 
-    /** The size of a machine that is given none. */
+    /** The size and the processor model of a machine that is given none. */
     public VmSpec.Machine defaultMachine(VmSpec.Machine asked, Accelerator accelerator) {
-        return DefaultSize.of(settings, asked, accelerator);
+        return DefaultSize.of(settings, asked, accelerator).withCpuModel(CpuModel.parse(settings.cpu_model()));
     }
 
     public Choice<Hypervisor> hypervisors() {
@@ -230,6 +232,9 @@ public final class Backends {
         if (resources.nested()
                 && !(hypervisor instanceof Nesting nesting && nesting.nestsOn(resources.guestArchitecture()))) {
             return Optional.of("nested virtualization");
+        }
+        if (resources.guestCpu() != CpuModel.HOST && !(hypervisor instanceof CpuMasking)) {
+            return Optional.of("processor model " + resources.guestCpu().word());
         }
         if (resources.gpus().ready()
                 && (resources.guestArchitecture() != Architecture.AMD64 || Architecture.HOST != Architecture.AMD64)) {

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.host;
 
 import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.CpuModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +31,26 @@ public record HostCpu(String model, SortedSet<String> features) {
             known = cpu;
         }
         return cpu;
+    }
+
+    /** Only on amd64. */
+    public String vendor() {
+        return model.split(" ", 2)[0];
+    }
+
+    /** Without this, a program in a sandbox learns of all the processor's features, whatever model it is to see. */
+    public boolean trapsCpuid() {
+        return features.contains("cpuid_fault");
+    }
+
+    public void requireLevel(CpuModel level) {
+        List<String> missing =
+                level.flags().stream().filter(flag -> !features.contains(flag)).toList();
+        if (!missing.isEmpty()) {
+            throw RametException.unsupported(
+                    "this host's processor is not %s, since it lacks %s; use a lower --cpu-model"
+                            .formatted(level.word(), String.join(" ", missing)));
+        }
     }
 
     /** An arm64 processor does not say. */

@@ -2,6 +2,7 @@ package dev.ramet.core.internal.host;
 
 import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+import org.osgi.service.metatype.annotations.Option;
 
 /** The {@code [vm]} table of the settings. */
 @ObjectClassDefinition(name = "VMs")
@@ -11,6 +12,16 @@ public @interface VmSettings {
 
     @AttributeDefinition(description = "Memory of a VM that does not say, in MiB; 0 to suit the host.", min = "0")
     int memory_mib() default 0;
+
+    @AttributeDefinition(
+            description = "The processor model of a VM that does not say.",
+            options = {
+                @Option(value = "host"),
+                @Option(value = "x86-64-v2"),
+                @Option(value = "x86-64-v3"),
+                @Option(value = "x86-64-v4")
+            })
+    String cpu_model() default "host";
 
     @AttributeDefinition(description = "The hypervisor, or auto.")
     String hypervisor() default "auto";

@@ -5,6 +5,7 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.GuestProfile;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.sandbox.Sandboxing;
 import dev.ramet.api.storage.Storage;
@@ -13,6 +14,7 @@ import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.BootProbe;
 import dev.ramet.core.internal.host.Engine;
+import dev.ramet.core.internal.host.HostCpu;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.VolumeStore;
@@ -69,6 +71,9 @@ public final class EngineChoice {
         }
         Engine engine =
                 probe.choose(left, hypervisor -> backends.guestFor(hypervisor, spec.machine(), progress), progress);
+        if (engine.accelerator() != Accelerator.EMULATED) {
+            HostCpu.get().requireLevel(spec.machine().guestCpu());
+        }
         if (spec.machine().guestArchitecture() == Architecture.HOST) {
             lacks.forEach((sandbox, lack) -> tell(engine, sandbox, lack, progress));
         }
@@ -159,6 +164,9 @@ public final class EngineChoice {
         }
         if (spec.lifecycle().caching() == VmSpec.Caching.STARTUP) {
             return Optional.of("a startup snapshot");
+        }
+        if (spec.machine().guestCpu() != CpuModel.HOST && !HostCpu.get().trapsCpuid()) {
+            return Optional.of("a processor model on a host without CPUID faulting");
         }
         boolean leftToRamet = isLeftToRamet(spec);
         if (leftToRamet && !backends.settings().memory_mode().equals(VmSpec.Backends.AUTO)) {

@@ -1,6 +1,8 @@
 package dev.ramet.core.internal.model;
 
+import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.image.ImageConfig;
 import dev.ramet.api.vm.HealthSpec;
@@ -119,7 +121,20 @@ public final class SpecResolver {
             throw RametException.invalid("a VM in huge pages has an even number of MiB, not " + memory);
         }
         Optional.ofNullable(asked.memory().balloonMib()).ifPresent(target -> requireRoomForBalloon(target, memory));
-        return asked.withCpus(cpus).withMemoryMib(memory).withArchitecture(asked.guestArchitecture());
+        return asked.withCpus(cpus)
+                .withMemoryMib(memory)
+                .withArchitecture(asked.guestArchitecture())
+                .withCpuModel(cpuModel(asked, defaults));
+    }
+
+    /** The settings' level is for the machines that can have one. */
+    private static CpuModel cpuModel(VmSpec.Machine asked, VmSpec.Machine defaults) {
+        boolean canHaveLevel = asked.guestArchitecture() == Architecture.AMD64 && !asked.nested();
+        if (!canHaveLevel && asked.guestCpu() != CpuModel.HOST) {
+            throw RametException.invalid("the processor model %s %s; leave out --cpu-model"
+                    .formatted(asked.guestCpu().word(), asked.nested() ? "cannot run VMs" : "is only for linux/amd64"));
+        }
+        return (asked.cpuModel() == null && canHaveLevel ? defaults : asked).guestCpu();
     }
 
     public static void requireRoomForBalloon(int targetMib, int memoryMib) {

@@ -183,7 +183,8 @@ public record VmRecord(
                 machine.memory(),
                 new Drives(folder, resolved.mounts()).all(),
                 resolved.slots(),
-                machine.nested());
+                machine.nested(),
+                machine.guestCpu());
     }
 
     public VmInfo info() {

@@ -92,7 +92,9 @@ public final class BaselineService implements Baselines {
                     resolved.machine().limits().rates(),
                     resolved.machine().memory(),
                     new Drives(folder, resolved.mounts()).all(),
-                    resolved.slots());
+                    resolved.slots(),
+                    resolved.machine().nested(),
+                    resolved.machine().guestCpu());
             return bare.start(
                     spec, files.memory(manifest, folder), resolved.process().environment(), cleanUp);
         } catch (IOException e) {

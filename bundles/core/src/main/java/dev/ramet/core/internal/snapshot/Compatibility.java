@@ -7,8 +7,6 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.HostCpu;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a snapshot that this host cannot restore, naming what differs. */
@@ -41,7 +39,7 @@ record Compatibility(Backends backends) {
             throw RametException.unsupported(taken + ", but this is " + hypervisor.version() + "; take it again");
         }
         if (manifest.accelerator() != Accelerator.EMULATED) {
-            requireSameProcessor(manifest);
+            manifest.cpu().require(HostCpu.get(), manifest.name());
         } else if (!backends.settings().allow_emulation()) {
             throw RametException.unsupported(
                     taken + " under emulation, and allow_emulation under [vm] in config.toml forbids that");
@@ -73,21 +71,5 @@ record Compatibility(Backends backends) {
                         manifest.resolved().machine().guestArchitecture().platform(),
                         Architecture.HOST.platform(),
                         wayOut));
-    }
-
-    private static void requireSameProcessor(Manifest manifest) {
-        HostCpu here = HostCpu.get();
-        if (manifest.cpuModel() != null && !manifest.cpuModel().equals(here.model())) {
-            throw RametException.unsupported(
-                    "the snapshot %s was taken on the processor %s, but this is %s; take it again"
-                            .formatted(manifest.name(), manifest.cpuModel(), here.model()));
-        }
-        Set<String> missing = new TreeSet<>(manifest.cpuFeatures());
-        missing.removeAll(here.features());
-        if (!missing.isEmpty()) {
-            throw RametException.unsupported(
-                    "the snapshot %s needs processor features that this host lacks: %s; take it again"
-                            .formatted(manifest.name(), String.join(" ", missing)));
-        }
     }
 }

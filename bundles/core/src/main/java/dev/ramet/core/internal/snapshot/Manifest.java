@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.snapshot.HostNeeds;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.VmInfo.Health;
@@ -22,13 +23,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a snapshot's folder says about itself.
  *
- * @param cpuModel the host's, if the guest saw it; null under emulation
- * @param cpuFeatures likewise; empty under emulation
+ * @param cpuModel with the features, its {@link CpuBinding}
  * @param guest the digest of the kernel and initramfs that the source booted
  * @param machineFiles what the hypervisor saved
  * @param digests of every other file in the folder, by name; see {@link FileDigests}
@@ -94,6 +95,20 @@ record Manifest(
 
     boolean hasMemory() {
         return kind != SnapshotInfo.Kind.DISK_ONLY;
+    }
+
+    CpuBinding cpu() {
+        return new CpuBinding(cpuModel, cpuFeatures);
+    }
+
+    HostNeeds needs() {
+        return new HostNeeds(
+                accelerator == Accelerator.EMULATED ? null : resolved.machine().guestArchitecture(),
+                resolved.backends().hypervisor(),
+                accelerator == Accelerator.KVM && hasMemory(),
+                cpu().vendor(),
+                cpu().generation(),
+                Set.copyOf(cpuFeatures));
     }
 
     Boot planned(@Nullable String memoryMode) {

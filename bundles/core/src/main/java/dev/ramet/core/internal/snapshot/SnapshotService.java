@@ -11,6 +11,7 @@ import dev.ramet.api.memory.ServeOptions;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.CloneTimes;
 import dev.ramet.api.snapshot.ExportOptions;
+import dev.ramet.api.snapshot.HostNeeds;
 import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.api.snapshot.Lineage;
 import dev.ramet.api.snapshot.MemberClone;
@@ -177,6 +178,11 @@ public final class SnapshotService implements Snapshots, MemberImports {
     @Override
     public void requireRestorable(String name, String memoryMode) {
         cuts.recipe(store.get(name), memoryMode);
+    }
+
+    @Override
+    public HostNeeds needs(String name) {
+        return store.get(name).needs();
     }
 
     @Override

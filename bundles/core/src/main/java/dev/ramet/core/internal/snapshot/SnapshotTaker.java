@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.snapshot;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -195,7 +194,9 @@ final class SnapshotTaker {
         VmRecord vm = saved.vm();
         VmRecord.Origin parent = vm.origin();
         Boot boot = vm.boot();
-        boolean boundToCpu = boot.accelerator() != Accelerator.EMULATED && saved.kind() != SnapshotInfo.Kind.DISK_ONLY;
+        CpuBinding cpu = saved.kind() == SnapshotInfo.Kind.DISK_ONLY
+                ? CpuBinding.NONE
+                : CpuBinding.of(boot.accelerator(), vm.resolved().machine().guestCpu(), HostCpu.get());
         return new Manifest(
                 Names.newId(),
                 request.name(),
@@ -213,8 +214,8 @@ final class SnapshotTaker {
                                         : vm.plugged().devices()),
                 boot.accelerator(),
                 boot.hypervisorVersion(),
-                boundToCpu ? HostCpu.get().model() : null,
-                boundToCpu ? List.copyOf(HostCpu.get().features()) : List.of(),
+                cpu.model(),
+                cpu.features(),
                 boot.guest(),
                 boot.mac(),
                 // A workload is cached just before it is announced as healthy.

@@ -8,6 +8,7 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.CpuMasking;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Installable;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -42,7 +43,7 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Component(service = Hypervisor.class, configurationPid = "ramet.hypervisor.gvisor")
 @Designate(ocd = Gvisor.Settings.class)
 @ServiceRanking(150)
-public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Installable {
+public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Installable, CpuMasking {
     @ObjectClassDefinition(name = "gVisor")
     public @interface Settings {
         @AttributeDefinition(

@@ -3,6 +3,7 @@ package dev.ramet.hypervisor.gvisor.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
@@ -61,6 +62,10 @@ final class SentryCommand {
             "--allow-packet-socket-write",
             "--app-huge-pages=false");
 
+    /** What every amd64 processor has, and XSAVE, with which the sentry saves registers whatever the guest is shown. */
+    private static final String COMMON_CPU_FEATURES =
+            "clflush,cmov,cx8,fpu,fxsr,lm,mmx,nx,sse,sse2,syscall,tsc,xsave,osxsave,";
+
     private SentryCommand() {}
 
     /** The squashfs files of its image, bottom first. */
@@ -81,7 +86,7 @@ final class SentryCommand {
         return tier == 0 ? "image" : "image-" + tier;
     }
 
-    private static void writeSpec(Path folder, int tiers) throws IOException {
+    private static void writeSpec(Path folder, int tiers, CpuModel model) throws IOException {
         try (InputStream fixed = requireNonNull(SentryCommand.class.getResourceAsStream(SPEC_FILE))) {
             JsonNode spec = Json.MAPPER.readTree(fixed);
             for (int tier = 0; tier < tiers; tier++) {
@@ -93,13 +98,17 @@ final class SentryCommand {
                         .putArray("options")
                         .add("ro");
             }
+            if (model != CpuModel.HOST) {
+                spec.withObjectProperty("annotations")
+                        .put("dev.gvisor.internal.cpufeatures", COMMON_CPU_FEATURES + String.join(",", model.flags()));
+            }
             Folders.replace(folder.resolve(SPEC_FILE), Json.MAPPER.writeValueAsBytes(spec), false);
         }
     }
 
     static Vmm of(MachineSpec spec, Path sentry, Path gofer) throws IOException {
         int tiers = tiersOf(spec).size();
-        writeSpec(spec.folder(), tiers);
+        writeSpec(spec.folder(), tiers, spec.cpuModel());
         List<String> files = Stream.concat(
                         Stream.of(SPEC_FILE, Sandbox.ROOT_FILE),
                         IntStream.range(0, tiers).mapToObj(SentryCommand::imageFile))

@@ -3,6 +3,7 @@ package dev.ramet.hypervisor.qemu.internal;
 import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
+import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.MachineSpec;
 
 /** QEMU's machine types, and how many virtio devices each has room for. */
@@ -47,6 +48,9 @@ enum Board {
     }
 
     String processor(MachineSpec spec) {
+        if (spec.cpuModel() != CpuModel.HOST) {
+            return level(spec);
+        }
         if (spec.accelerator() == Accelerator.KVM) {
             return this == Q35 ? "host,host-phys-bits=on" : "host";
         }
@@ -54,6 +58,21 @@ enum Board {
         // QEMU 8 has a second flag for them, with which alone Linux 6.1's memmove runs wild.
         // On arm64 the same goes for the signed pointers and the long vectors of later processors.
         return this == VIRT ? "neoverse-n1" : "max,-erms,-fsrm";
+    }
+
+    /** Under KVM it has the host's vendor. With "enforce" QEMU fails, where it would leave a feature out. */
+    private static String level(MachineSpec spec) {
+        if (spec.accelerator() == Accelerator.EMULATED && spec.cpuModel() == CpuModel.X86_64_V4) {
+            throw RametException.unsupported("QEMU does not emulate the AVX-512 of x86-64-v4; use a lower --cpu-model");
+        }
+        // A GPU's memory lies beyond the 40 bits that the model can address.
+        boolean hasGpus = spec.accelerator() == Accelerator.KVM && spec.slots().count() > 0;
+        // Under QEMU 7.2's emulator, Linux hangs as it turns XSAVE on unless the processor has an extension of it too.
+        boolean emulatesXsave = spec.accelerator() == Accelerator.EMULATED
+                && spec.cpuModel().flags().contains("xsave");
+        return "qemu64,enforce,-svm,+" + String.join(",+", spec.cpuModel().flags())
+                + (emulatesXsave ? ",+xsaveopt" : "")
+                + (hasGpus ? ",host-phys-bits=on" : "");
     }
 
     /** Ends the name of the device with this number. */

@@ -8,6 +8,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Ballooning;
+import dev.ramet.api.hypervisor.CpuMasking;
 import dev.ramet.api.hypervisor.Diffing;
 import dev.ramet.api.hypervisor.Grant;
 import dev.ramet.api.hypervisor.HotPlugging;
@@ -75,6 +76,7 @@ public final class Qemu
                 UserNetworking,
                 BareRestoring,
                 CrossArchitecture,
+                CpuMasking,
                 Nesting,
                 Lockstepping {
     private static final String MEMORY_LIBRARY = "guest-memory.so";
