@@ -47,7 +47,7 @@ final class Guests extends AbstractConnector {
 
     Guests(Server server) {
         super(server, null, null, null, 0, protocols());
-        selectors = new SelectorManager(getExecutor(), getScheduler(), 1) {
+        selectors = new SelectorManager(getExecutor(), getScheduler(), ProxyService.SELECTORS) {
             @Override
             protected EndPoint newEndPoint(SelectableChannel channel, ManagedSelector selector, SelectionKey key) {
                 return new GuestEndPoint((SocketChannel) channel, selector, key, Guests.this);

@@ -25,6 +25,9 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 @Component(configurationPid = "ramet.secrets")
 @Designate(ocd = ProxyService.Settings.class)
 public final class ProxyService implements SecretProxy {
+    /** On each side. They do all the work on a connection, its cipher included. */
+    static final int SELECTORS = Math.min(4, Runtime.getRuntime().availableProcessors());
+
     private static final int MAX_THREADS = 32;
 
     /** Long, since a model or a long poll may be silent for many minutes. */
@@ -77,6 +80,8 @@ public final class ProxyService implements SecretProxy {
             running = ServiceLoading.in(ProxyService.class, "start the proxy for secrets", () -> {
                 Servers client = Servers.trusting(trusted);
                 Server server = new Server(new QueuedThreadPool(MAX_THREADS, 2));
+                // Only a server whose handlers are fixed lets the thread that reads a request handle it too.
+                server.setDynamic(false);
                 client.setExecutor(server.getThreadPool());
                 client.setIdleTimeout(IDLE_TIMEOUT.toMillis());
                 server.addBean(client, true);

@@ -26,6 +26,7 @@ import org.eclipse.jetty.http2.client.HTTP2Client;
 import org.eclipse.jetty.http2.client.transport.ClientConnectionFactoryOverHTTP2;
 import org.eclipse.jetty.io.ClientConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.Invocable.InvocationType;
 
 /** The client that speaks to the real servers. It checks their certificates, and adds or follows nothing by itself. */
 final class Servers extends HttpClient {
@@ -37,6 +38,8 @@ final class Servers extends HttpClient {
                 // The first is for servers that negotiate nothing.
                 HttpClientConnectionFactory.HTTP11,
                 new ClientConnectionFactoryOverHTTP2.HTTP2(new HTTP2Client(connector))));
+        // No listener blocks, so the thread that reads a reply passes it on.
+        getHttpClientTransport().setInvocationType(InvocationType.NON_BLOCKING);
         setFollowRedirects(false);
         setHttpCookieStore(new HttpCookieStore.Empty());
         setUserAgentField(null);
@@ -62,6 +65,7 @@ final class Servers extends HttpClient {
         tls.setTrustStore(store);
         ClientConnector connector = new ClientConnector();
         connector.setSslContextFactory(tls);
+        connector.setSelectors(ProxyService.SELECTORS);
         return new Servers(connector);
     }
 
