@@ -39,7 +39,10 @@ record Child(Process process, Path errors) {
         command.environment().put("SSH_ASKPASS", "/bin/false");
         Process process = command.start();
         cleanUp.add(() -> {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            // Looking for descendants reads the entry of every process on the host.
+            if (process.isAlive()) {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+            }
             process.destroyForcibly().waitFor();
         });
         return new Child(process, errors);
