@@ -34,6 +34,7 @@ public final class Dispatcher {
     public record Result(@Nullable Object value, int status) {}
 
     private final Services services;
+    private final Parsers parsers = new Parsers();
 
     Dispatcher(Services services) {
         this.services = services;
@@ -58,7 +59,7 @@ public final class Dispatcher {
 
     public Result invoke(List<String> line, Client client) {
         Catalog.Selection selection = Catalog.select(line);
-        Optional<CommandLine> found = Catalog.parser(selection.name());
+        Optional<CommandLine> found = parsers.take(selection.name());
         if (found.isEmpty()) {
             return new Result(
                     Catalog.overview(selection.name()),
@@ -98,6 +99,7 @@ public final class Dispatcher {
             throw e;
         } finally {
             bars.clear();
+            parsers.prepareNext(selection.name());
         }
     }
 
