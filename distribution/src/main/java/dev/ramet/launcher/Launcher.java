@@ -25,6 +25,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.hooks.bundle.FindHook;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
+import org.osgi.framework.wiring.FrameworkWiring;
 import org.osgi.service.condition.Condition;
 
 /** Starts Felix with the installation's bundles, and waits for it to stop. */
@@ -38,6 +39,10 @@ public final class Launcher {
     private Launcher() {}
 
     public static void main(String[] arguments) throws IOException, BundleException, InterruptedException {
+        // A component's constructor holds its virtual thread's carrier, and may wait for another virtual thread.
+        if (Runtime.getRuntime().availableProcessors() == 1) {
+            System.setProperty("jdk.virtualThreadScheduler.parallelism", "2");
+        }
         Path installation = Path.of(arguments[0]);
 
         Framework framework = newFramework(properties(installation));
@@ -52,6 +57,9 @@ public final class Launcher {
             context.addFrameworkListener(Launcher::report);
             context.registerService(FindHook.class, Launcher::hideBuiltIn, null);
             startBundles(context, installation.resolve("bundles"), _ -> true);
+            if (Boolean.getBoolean("ramet.training")) {
+                Training.loadClasses(context);
+            }
             context.registerService(
                     Condition.class,
                     Condition.INSTANCE,
@@ -108,10 +116,12 @@ public final class Launcher {
                 bundles.add(context.installBundle(IN_PLACE + jar.toUri()));
             }
         }
+        // One by one, the resolver would work out the same class spaces again and again.
+        context.getBundle(0).adapt(FrameworkWiring.class).resolveBundles(bundles);
         bundles.sort(Comparator.comparingInt(Launcher::stage));
         for (Bundle bundle : bundles) {
             if (!bundle.getSymbolicName().equals(LIBRARY_ONLY)) {
-                bundle.start();
+                bundle.start(Bundle.START_TRANSIENT);
             }
         }
     }
