@@ -20,6 +20,8 @@ cache:
 sweeps:
   # Who may run sweeps, as the subjects of a RoleBinding.
   subjects: []
+  # Whether their Jobs may have no more rights than a sweep's.
+  admissionPolicy: true
 
 metrics:
   annotations: true
