@@ -30,3 +30,32 @@ metrics:
 
 networkPolicy:
   enabled: true
+
+# docs/kubernetes-sandboxes.md explains these.
+sandboxes:
+  enabled: false
+  tokensSecret: ramet-tokens
+  # By a template's name, what every node pulls for it.
+  images: {}
+  snapshots: {}
+  gateways:
+    replicas: 2
+    tlsSecret: ""
+    hosts: []
+    service: {type: ClusterIP, annotations: {}}
+    from: []
+    resources:
+      requests: {cpu: 100m, memory: 256Mi}
+      limits: {memory: 1Gi}
+  nodes:
+    replicas: 2
+    vmMemory: 7Gi
+    pool: 0
+    drainSeconds: 600
+    lostAfterSeconds: 30
+    # Lines of config.toml, and a Secret of the type kubernetes.io/dockerconfigjson.
+    settings: ""
+    registrySecret: ""
+    resources:
+      requests: {cpu: 1, memory: 8Gi, ephemeral-storage: 10Gi}
+      limits: {memory: 8Gi}

@@ -421,7 +421,7 @@ components:
       type: object
       required: [kind, message]
       properties:
-        kind: {type: string, enum: [invalid, unauthorized, forbidden, not-found, conflict, too-large, too-many-requests, failed, unsupported, unavailable, exhausted]}
+        kind: {type: string, enum: [invalid, unauthorized, forbidden, not-found, conflict, lost, too-large, too-many-requests, failed, unsupported, unavailable, exhausted]}
         message: {type: string}
     Failure:
       type: object

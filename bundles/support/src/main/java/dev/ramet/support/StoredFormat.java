@@ -1,5 +1,7 @@
 package dev.ramet.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -41,7 +43,31 @@ public record StoredFormat<T>(String what, Class<T> type, boolean checked, List<
 
     public T read(Path file) {
         try {
-            JsonNode tree = Json.MAPPER.readTree(Files.readAllBytes(file));
+            return parse(Files.readAllBytes(file), file.toString());
+        } catch (IOException e) {
+            throw RametException.cannot("read the " + what, e);
+        }
+    }
+
+    /** For one that is kept or sent elsewhere than in a file. The place follows its kind in messages. */
+    public T fromText(String text, String place) {
+        return parse(text.getBytes(UTF_8), place);
+    }
+
+    public String toText(T value) {
+        return versioned(value).toString();
+    }
+
+    private ObjectNode versioned(T value) {
+        return Json.MAPPER
+                .createObjectNode()
+                .put(VERSION_KEY, version())
+                .setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
+    }
+
+    private T parse(byte[] content, String file) {
+        try {
+            JsonNode tree = Json.MAPPER.readTree(content);
             int found = tree.path(VERSION_KEY).asInt(0);
             if (found > version()) {
                 throw new TooNew("the %s %s has format %d, but this Ramet reads up to %d; upgrade Ramet"
@@ -77,8 +103,7 @@ public record StoredFormat<T>(String what, Class<T> type, boolean checked, List<
     }
 
     private void write(Path file, T value, boolean durable) {
-        ObjectNode tree = Json.MAPPER.createObjectNode().put(VERSION_KEY, version());
-        tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(value));
+        ObjectNode tree = versioned(value);
         try {
             if (checked) {
                 tree = Json.MAPPER

@@ -1,6 +1,8 @@
 package dev.ramet.commands.internal;
 
 import dev.ramet.api.RametException;
+import dev.ramet.commands.internal.cluster.ClusterGateway;
+import dev.ramet.commands.internal.cluster.ClusterNode;
 import dev.ramet.commands.internal.gpu.GpuScrub;
 import dev.ramet.commands.internal.gpu.GpuStatus;
 import dev.ramet.commands.internal.group.Down;
@@ -261,6 +263,8 @@ public final class Catalog {
         VERBS.put("token create", TokenCreate::new);
         VERBS.put("token ls", TokenLs::new);
         VERBS.put("token revoke", TokenRevoke::new);
+        VERBS.put("cluster node", ClusterNode::new);
+        VERBS.put("cluster gateway", ClusterGateway::new);
         VERBS.put("env api", EnvApi::new);
         VERBS.put("env docker", EnvDocker::new);
         VERBS.put("env e2b", EnvE2b::new);

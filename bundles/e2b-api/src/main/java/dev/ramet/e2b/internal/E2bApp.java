@@ -5,7 +5,6 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.e2b.internal.control.ControlPlane;
-import dev.ramet.e2b.internal.envd.Address;
 import dev.ramet.e2b.internal.envd.SandboxTraffic;
 import dev.ramet.e2b.internal.sandbox.Sandboxes;
 import dev.ramet.e2b.internal.sandbox.Templates;
@@ -14,10 +13,14 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.http.HttpError;
+import dev.ramet.support.http.SandboxAddress;
+import dev.ramet.support.service.MovableSandboxes;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
@@ -27,7 +30,7 @@ import org.osgi.service.component.annotations.Reference;
 
 /** E2B's API on the daemon's HTTP servers. Little else of this bundle is loaded until there is a request or a stored sandbox. */
 @Component(immediate = true, property = "service.ranking:Integer=10")
-public final class E2bApp implements HttpApp {
+public final class E2bApp implements HttpApp, MovableSandboxes {
     private static final Pattern CONTROL_PATH =
             Pattern.compile("(/v[23]|/unstable)?/(sandboxes|snapshots|templates|volumes|secrets)(/.*)?");
 
@@ -66,7 +69,7 @@ public final class E2bApp implements HttpApp {
 
     @Override
     public boolean handle(Exchange exchange) throws IOException {
-        Optional<Address> address = Address.of(exchange);
+        Optional<SandboxAddress> address = SandboxAddress.of(exchange);
         try {
             if (address.isPresent()) {
                 parts().traffic().handle(exchange, address.get());
@@ -83,6 +86,26 @@ public final class E2bApp implements HttpApp {
             refuse(exchange, e);
         }
         return true;
+    }
+
+    @Override
+    public List<Summary> list() {
+        return parts().sandboxes().list();
+    }
+
+    @Override
+    public void handOver(String id, Consumer<Packed> carrier) {
+        parts().sandboxes().handOver(id, carrier);
+    }
+
+    @Override
+    public void takeOver(String record, Runnable arrival) {
+        parts().sandboxes().takeOver(record, arrival);
+    }
+
+    @Override
+    public void discard(String id) {
+        parts().sandboxes().discard(id);
     }
 
     private static void refuse(Exchange exchange, HttpError error) throws IOException {

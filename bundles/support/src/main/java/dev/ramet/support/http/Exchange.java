@@ -39,6 +39,12 @@ public interface Exchange {
     /** Reading past the limit throws an {@link HttpError}. */
     InputStream body(long maxBytes);
 
+    /** The whole body, of at most {@link #MAX_JSON_BYTES}. It can still be read or relayed afterwards. */
+    byte[] peekBody() throws IOException;
+
+    /** As it was sent, and empty if there is none. */
+    String rawQuery();
+
     void setHeader(String name, String value);
 
     /** The whole answer. */

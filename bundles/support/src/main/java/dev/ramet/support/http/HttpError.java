@@ -37,6 +37,11 @@ public final class HttpError extends RuntimeException {
         return new HttpError(405, "invalid", message);
     }
 
+    /** For what went with its cluster's node. */
+    public static HttpError lost(String message) {
+        return new HttpError(410, "lost", message);
+    }
+
     public static HttpError tooLarge(String message) {
         return new HttpError(413, "too-large", message);
     }

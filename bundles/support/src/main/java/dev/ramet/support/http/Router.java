@@ -53,7 +53,8 @@ public final class Router implements HttpApp {
         return false;
     }
 
-    private static String decoded(String segment) {
+    /** One segment of a path, without its percent signs. */
+    public static String decoded(String segment) {
         try {
             return URLDecoder.decode(segment.replace("+", "%2B"), UTF_8);
         } catch (IllegalArgumentException e) {

@@ -7,6 +7,7 @@ import dev.ramet.api.service.Secrets;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.support.LazyReferences;
 import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.ClusterRoles;
 import dev.ramet.support.service.ClusterSweeps;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
@@ -111,6 +112,13 @@ import org.osgi.service.component.annotations.ReferencePolicy;
             @Reference(
                     name = "Builder",
                     service = Builder.class,
+                    bind = "changed",
+                    unbind = "changed",
+                    cardinality = ReferenceCardinality.OPTIONAL,
+                    policy = ReferencePolicy.DYNAMIC),
+            @Reference(
+                    name = "ClusterRoles",
+                    service = ClusterRoles.class,
                     bind = "changed",
                     unbind = "changed",
                     cardinality = ReferenceCardinality.OPTIONAL,

@@ -16,6 +16,7 @@ import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.service.Benchmark;
+import dev.ramet.support.service.ClusterRoles;
 import dev.ramet.support.service.ClusterSweeps;
 import dev.ramet.support.service.DockerSocket;
 import dev.ramet.support.service.DockerViews;
@@ -141,6 +142,11 @@ public record Services(
     /** Its bundle is installed by the first call. */
     public McpSessions loadMcp() {
         return load(McpSessions.class, "mcp");
+    }
+
+    /** Its bundle is installed by the first call. */
+    public ClusterRoles loadClusterRoles() {
+        return load(ClusterRoles.class, "kubernetes");
     }
 
     private <T> T load(Class<T> service, String bundle) {

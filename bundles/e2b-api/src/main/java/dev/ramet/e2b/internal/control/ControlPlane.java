@@ -14,8 +14,8 @@ import dev.ramet.e2b.internal.sandbox.Settings;
 import dev.ramet.e2b.internal.sandbox.Templates;
 import dev.ramet.e2b.internal.wire.Wire;
 import dev.ramet.support.Digests;
+import dev.ramet.support.http.ApiKeys;
 import dev.ramet.support.http.Exchange;
-import dev.ramet.support.http.HttpError;
 import dev.ramet.support.http.Router;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
@@ -93,12 +93,7 @@ public final class ControlPlane {
     }
 
     private Tenant tenant(Exchange exchange) {
-        Tenant tenant = exchange.header("X-API-Key")
-                .flatMap(tenants::bearerOf)
-                .orElseThrow(
-                        () -> HttpError.unauthorized("the API key is missing or not valid; see \"ramet env e2b\""));
-        exchange.chargeTo(tenant);
-        return tenant;
+        return ApiKeys.bearer(exchange, tenants);
     }
 
     private void create(Exchange exchange, Tenant tenant, String none) throws IOException {

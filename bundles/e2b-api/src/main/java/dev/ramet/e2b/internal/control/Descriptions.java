@@ -58,7 +58,9 @@ final class Descriptions {
     }
 
     static ObjectNode snapshot(SnapshotInfo snapshot) {
-        ObjectNode json = Wire.object().put("snapshotID", snapshot.name());
+        ObjectNode json = Wire.object()
+                .put("snapshotID", snapshot.name())
+                .put("createdAt", snapshot.created().toString());
         json.putArray("names").add(snapshot.name());
         return json;
     }

@@ -11,6 +11,7 @@ import dev.ramet.e2b.internal.sandbox.Sandboxes;
 import dev.ramet.e2b.internal.wire.Wire;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpError;
+import dev.ramet.support.http.SandboxAddress;
 import dev.ramet.support.service.Tenant;
 import java.io.IOException;
 import java.util.Base64;
@@ -22,7 +23,8 @@ import java.util.Optional;
 public final class SandboxTraffic implements AutoCloseable {
     private static final String ACCESS_TOKEN = "X-Access-Token";
     private static final String TRAFFIC_TOKEN = "E2b-Traffic-Access-Token";
-    private static final List<String> WITHHELD = List.of(TRAFFIC_TOKEN, Address.SANDBOX_HEADER, Address.PORT_HEADER);
+    private static final List<String> WITHHELD =
+            List.of(TRAFFIC_TOKEN, SandboxAddress.SANDBOX_HEADER, SandboxAddress.PORT_HEADER);
 
     /** The clients know a sandbox that does not run by these words. */
     private static final String NOT_FOUND = "The sandbox was not found";
@@ -71,11 +73,11 @@ public final class SandboxTraffic implements AutoCloseable {
                         .matching(sandbox -> signature.isBy(sandboxes.accessToken(sandbox)))
                         .findFirst())
                 .orElseThrow(() -> HttpError.unauthorized("the signature is missing, or is that of no sandbox"));
-        handle(exchange, new Address(signer.id(), Address.ENVD));
+        handle(exchange, new SandboxAddress(signer.id(), SandboxAddress.ENVD));
     }
 
-    public void handle(Exchange exchange, Address address) throws IOException {
-        Procedure procedure = address.port() == Address.ENVD ? procedures.get(exchange.path()) : null;
+    public void handle(Exchange exchange, SandboxAddress address) throws IOException {
+        Procedure procedure = address.port() == SandboxAddress.ENVD ? procedures.get(exchange.path()) : null;
         if (procedure != null) {
             call(exchange, address, procedure);
             return;
@@ -83,7 +85,7 @@ public final class SandboxTraffic implements AutoCloseable {
         Optional<Target> target = admit(exchange, address);
         if (target.isEmpty()) {
             badGateway(exchange, address, NOT_FOUND);
-        } else if (address.port() != Address.ENVD) {
+        } else if (address.port() != SandboxAddress.ENVD) {
             relay(exchange, address, target.get().vm());
         } else {
             switch (exchange.method() + " " + exchange.path()) {
@@ -95,7 +97,7 @@ public final class SandboxTraffic implements AutoCloseable {
         }
     }
 
-    private void call(Exchange exchange, Address address, Procedure procedure) throws IOException {
+    private void call(Exchange exchange, SandboxAddress address, Procedure procedure) throws IOException {
         ConnectCall call = new ConnectCall(exchange);
         Optional<Target> target = Optional.empty();
         try {
@@ -119,7 +121,7 @@ public final class SandboxTraffic implements AutoCloseable {
     }
 
     /** Empty unless the sandbox runs, or is resumed by this. A probe of its health does not resume it. */
-    private Optional<Target> admit(Exchange exchange, Address address) {
+    private Optional<Target> admit(Exchange exchange, SandboxAddress address) {
         Optional<Sandbox> found = sandboxes.find(address.sandbox());
         Optional<Tenant> bearer = found.flatMap(sandboxes::tenantOf);
         if (found.isEmpty() || bearer.isEmpty()) {
@@ -128,7 +130,7 @@ public final class SandboxTraffic implements AutoCloseable {
         Sandbox sandbox = found.get();
         Tenant tenant = bearer.get();
         String token = sandbox.trafficToken();
-        boolean isForEnvd = address.port() == Address.ENVD;
+        boolean isForEnvd = address.port() == SandboxAddress.ENVD;
         if (isForEnvd) {
             requireAccess(exchange, sandboxes.accessToken(sandbox));
         } else if (token != null
@@ -173,7 +175,7 @@ public final class SandboxTraffic implements AutoCloseable {
         }
     }
 
-    private static void relay(Exchange exchange, Address address, Vm vm) throws IOException {
+    private static void relay(Exchange exchange, SandboxAddress address, Vm vm) throws IOException {
         PortConnection connection;
         try {
             connection = vm.dial(address.port());
@@ -192,7 +194,7 @@ public final class SandboxTraffic implements AutoCloseable {
         }
     }
 
-    private static void badGateway(Exchange exchange, Address address, String message) throws IOException {
+    private static void badGateway(Exchange exchange, SandboxAddress address, String message) throws IOException {
         Wire.reply(
                 exchange,
                 502,

@@ -2,6 +2,7 @@ package dev.ramet.e2b.internal.sandbox;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ramet.support.service.MovableSandboxes;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -33,9 +34,6 @@ public record Sandbox(
         Instant ends,
         boolean rebootsOnResume)
         implements SandboxBuilder.With {
-    /** Begins the names of the snapshots that hold paused sandboxes. */
-    public static final String PAUSE_TAGS = "e2b-paused-";
-
     private static final SecureRandom RANDOM = new SecureRandom();
 
     /** Each is stored before the work that it stands for is begun, so that a later daemon can finish or undo that. */
@@ -71,7 +69,7 @@ public record Sandbox(
 
     /** The name of the VM of any sandbox but one of several forks, whose VMs are numbered. */
     public static String vmOf(String id) {
-        return "e2b-" + id;
+        return MovableSandboxes.NAMES + id;
     }
 
     /** Known from the end of its start on. */
@@ -89,7 +87,7 @@ public record Sandbox(
     }
 
     String pauseTag() {
-        return PAUSE_TAGS + id;
+        return MovableSandboxes.PAUSE_TAGS + id;
     }
 
     private static String randomHex(int bytes) {

@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The sandboxes' records, one file for each. Writers of one record must take turns. */
 final class SandboxStore {
     private static final Logger LOG = System.getLogger(SandboxStore.class.getName());
-    private static final StoredFormat<Sandbox> FORMAT = StoredFormat.first("sandbox record", Sandbox.class);
+    static final StoredFormat<Sandbox> FORMAT = StoredFormat.first("sandbox record", Sandbox.class);
 
     private final Path folder;
     private final Map<String, Sandbox> byId = new ConcurrentHashMap<>();

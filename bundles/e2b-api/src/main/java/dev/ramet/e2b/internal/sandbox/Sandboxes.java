@@ -14,6 +14,7 @@ import dev.ramet.support.Digests;
 import dev.ramet.support.NameLocks;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
+import dev.ramet.support.service.MovableSandboxes;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
 import dev.ramet.support.service.TokenSpec;
@@ -24,6 +25,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * The life cycle of sandboxes. One thread at a time changes a sandbox, and stores each {@link Phase} first, so that {@link #settle}
  * can finish whatever was cut short.
  */
-public final class Sandboxes implements AutoCloseable {
+public final class Sandboxes implements MovableSandboxes, AutoCloseable {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(5);
 
     /** A sandbox that runs, with what it takes to reach it. */
@@ -148,8 +150,8 @@ public final class Sandboxes implements AutoCloseable {
     }
 
     public SnapshotInfo snapshot(Tenant tenant, String id, @Nullable String tag) {
-        if (tag != null && tag.startsWith(Sandbox.PAUSE_TAGS)) {
-            throw RametException.invalid("a snapshot's name cannot begin with " + Sandbox.PAUSE_TAGS);
+        if (tag != null && tag.startsWith(MovableSandboxes.PAUSE_TAGS)) {
+            throw RametException.invalid("a snapshot's name cannot begin with " + MovableSandboxes.PAUSE_TAGS);
         }
         return change(tenant, id, sandbox -> tenant.snapshot(vmOfRunning(sandbox), tag));
     }
@@ -215,6 +217,54 @@ public final class Sandboxes implements AutoCloseable {
             if (!existed) {
                 throw notFound(id);
             }
+        }
+    }
+
+    @Override
+    public List<Summary> list() {
+        return store.all().stream()
+                .filter(sandbox -> sandbox.phase() == Phase.STARTING || exists(sandbox))
+                .map(sandbox -> {
+                    Settings.Receipt receipt = sandbox.settings().receipt();
+                    return new Summary(
+                            sandbox.id(), sandbox.tenant(), sandbox.vm(), receipt == null ? null : receipt.key());
+                })
+                .toList();
+    }
+
+    @Override
+    public void handOver(String id, Consumer<Packed> carrier) {
+        try (NameLocks.Hold _ = locks.take(List.of(id))) {
+            store.find(id).ifPresent(this::settleHeld);
+            Sandbox sandbox = find(id).orElseThrow(() -> notFound(id));
+            carrier.accept(new Packed(
+                    SandboxStore.FORMAT.toText(sandbox),
+                    sandbox.isPaused()
+                            ? holdings.snapshot(sandbox)
+                                    .orElseThrow(() -> notFound(id))
+                                    .name()
+                            : null));
+            Uninterruptible.run(() -> discard(sandbox));
+        }
+    }
+
+    @Override
+    public void takeOver(String record, Runnable arrival) {
+        Sandbox sandbox = SandboxStore.FORMAT.fromText(record, "of another node");
+        try (NameLocks.Hold _ = locks.take(List.of(sandbox.id()));
+                Undo undo = new Undo()) {
+            store.put(sandbox.withPhase(Phase.STARTING));
+            undo.add(() -> discard(sandbox));
+            arrival.run();
+            put(sandbox);
+            undo.keep();
+        }
+    }
+
+    @Override
+    public void discard(String id) {
+        try (NameLocks.Hold _ = locks.take(List.of(id))) {
+            store.find(id).ifPresent(this::discard);
         }
     }
 

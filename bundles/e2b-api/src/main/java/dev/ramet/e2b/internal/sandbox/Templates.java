@@ -14,6 +14,7 @@ import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.service.MovableSandboxes;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.TokenSpec;
 import java.util.List;
@@ -51,7 +52,8 @@ public final class Templates {
     }
 
     public static boolean isTemplate(SnapshotInfo snapshot) {
-        return snapshot.origin() == SnapshotInfo.Origin.USER && !snapshot.name().startsWith(Sandbox.PAUSE_TAGS);
+        return snapshot.origin() == SnapshotInfo.Origin.USER
+                && !snapshot.name().startsWith(MovableSandboxes.PAUSE_TAGS);
     }
 
     /** The VM gets the longest term that the tenant may give, so that a slow start does not use up the sandbox's time. */

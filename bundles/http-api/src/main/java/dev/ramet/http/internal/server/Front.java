@@ -6,6 +6,7 @@ import dev.ramet.support.Uninterruptible;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.http.HttpError;
+import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,10 +92,12 @@ final class Front extends Handler.Abstract.NonBlocking {
         requests.add(Thread.currentThread());
         try {
             requireOwnSite(request);
-            if (!dispatch(exchange)) {
+            HttpFilter filter = Objects.requireNonNullElse(
+                    request.getConnectionMetaData().getConnector().getBean(HttpFilter.class), HttpFilter.NONE);
+            if (!filter.handle(exchange, this::dispatch)) {
                 exchange.tenant();
                 Thread.sleep(YOUTH.minusNanos(System.nanoTime() - bornNanos));
-                if (!dispatch(exchange)) {
+                if (!filter.handle(exchange, this::dispatch)) {
                     throw RametException.notFound("there is no such path; /v1/openapi.yaml lists them");
                 }
             }

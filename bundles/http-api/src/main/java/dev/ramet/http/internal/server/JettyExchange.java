@@ -8,6 +8,7 @@ import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpError;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,6 +44,7 @@ public final class JettyExchange implements Exchange {
     private final Undo charges = new Undo();
     private @Nullable Fields parameters;
     private @Nullable Tenant tenant;
+    private byte @Nullable [] peeked;
     /** A WebSocket or a relay has taken the connection, and the callback with it. */
     private boolean handedOver;
 
@@ -77,6 +79,11 @@ public final class JettyExchange implements Exchange {
     @Override
     public List<String> queries(String name) {
         return parameters().getValuesOrEmpty(name);
+    }
+
+    @Override
+    public String rawQuery() {
+        return Objects.requireNonNullElse(request.getHttpURI().getQuery(), "");
     }
 
     public Set<String> queryNames() {
@@ -142,7 +149,7 @@ public final class JettyExchange implements Exchange {
         if (request.getLength() > maxBytes) {
             throw refusal;
         }
-        return new ProxyInputStream(Content.Source.asInputStream(request)) {
+        return new ProxyInputStream(content()) {
             private long total;
 
             @Override
@@ -153,6 +160,18 @@ public final class JettyExchange implements Exchange {
                 }
             }
         };
+    }
+
+    @Override
+    public byte[] peekBody() throws IOException {
+        if (peeked == null) {
+            peeked = body(MAX_JSON_BYTES).readAllBytes();
+        }
+        return peeked;
+    }
+
+    private InputStream content() {
+        return peeked == null ? Content.Source.asInputStream(request) : new ByteArrayInputStream(peeked);
     }
 
     @Override
@@ -198,7 +217,7 @@ public final class JettyExchange implements Exchange {
             throws IOException {
         handedOver = true;
         try {
-            new Relay(request, toServer, withheldHeaders).run(fromServer);
+            new Relay(request, content(), toServer, withheldHeaders).run(fromServer);
         } finally {
             callback.failed(new EofException("relayed"));
         }

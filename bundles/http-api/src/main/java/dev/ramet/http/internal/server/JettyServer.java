@@ -4,6 +4,7 @@ import dev.ramet.support.ServiceLoading;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import dev.ramet.support.Uninterruptible;
+import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.HttpServers;
 import java.io.IOException;
 import java.lang.System.Logger;
@@ -64,7 +65,7 @@ final class JettyServer {
         ownersConnector.serve(owner);
     }
 
-    HttpServers.Site listen(InetSocketAddress address, @Nullable SSLContext tls) {
+    HttpServers.Site listen(InetSocketAddress address, @Nullable SSLContext tls, HttpFilter filter) {
         return ServiceLoading.in(
                 JettyServer.class, "listen on " + address.getHostString() + ":" + address.getPort(), () -> {
                     ServerConnector connector = new ServerConnector(
@@ -79,6 +80,7 @@ final class JettyServer {
                     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
                     connector.setAcceptQueueSize(MAX_CONNECTIONS_OF_A_PORT);
                     connector.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS_OF_A_PORT, connector));
+                    connector.addBean(filter);
                     try (Undo undo = new Undo()) {
                         undo.add(() -> stop(connector));
                         server.addConnector(connector);

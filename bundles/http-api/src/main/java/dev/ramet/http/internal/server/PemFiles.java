@@ -7,6 +7,7 @@ import dev.ramet.support.TextFiles;
 import dev.ramet.support.service.HttpServers;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
@@ -15,6 +16,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
@@ -23,7 +25,10 @@ import javax.net.ssl.SSLContext;
 /** Reads a server's certificate and key. */
 final class PemFiles {
     private static final int MAX_BYTES = 1 << 20;
-    private static final Pattern KEY = Pattern.compile("-----BEGIN PRIVATE KEY-----([^-]*)-----END");
+    private static final Pattern KEY = Pattern.compile("-----BEGIN (RSA )?PRIVATE KEY-----([^-]*)-----END");
+
+    /** In DER: the version of PKCS #8, and that the key is RSA's. */
+    private static final byte[] RSA_HEAD = HexFormat.of().parseHex("020100300d06092a864886f70d0101010500");
 
     private PemFiles() {}
 
@@ -41,9 +46,9 @@ final class PemFiles {
             if (chain.length == 0) {
                 throw RametException.invalid(files.certificate() + " has no certificate");
             }
+            byte[] der = Base64.getMimeDecoder().decode(encoded.group(2));
             PrivateKey key = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
-                    .generatePrivate(
-                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(encoded.group(1))));
+                    .generatePrivate(new PKCS8EncodedKeySpec(encoded.group(1) == null ? der : wrapRsa(der)));
             KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, null);
             store.setKeyEntry("server", key, new char[0], chain);
@@ -59,5 +64,16 @@ final class PemFiles {
                             .formatted(files.certificate(), files.key(), e.getMessage()),
                     e);
         }
+    }
+
+    /** Helm and cert-manager write PKCS #1, which Java reads only inside PKCS #8. Each length has the form of two bytes. */
+    private static byte[] wrapRsa(byte[] key) {
+        int inner = RSA_HEAD.length + Integer.BYTES + key.length;
+        return ByteBuffer.allocate(Integer.BYTES + inner)
+                .putInt(0x3082_0000 | inner)
+                .put(RSA_HEAD)
+                .putInt(0x0482_0000 | key.length)
+                .put(key)
+                .array();
     }
 }

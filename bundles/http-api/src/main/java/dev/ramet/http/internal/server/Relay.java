@@ -11,17 +11,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Blocker;
 import org.eclipse.jetty.util.BufferUtil;
 
 /**
- * Passes one request to a guest's server. The answer goes back unread, so nothing on the host parses what the guest says, and the
+ * Passes one request to a guest's server, or to a cluster's node. The answer goes back unread, so nothing on the host parses what the guest says, and the
  * connection then ends, so that no later request can get an answer of the guest's.
  */
-record Relay(Request request, OutputStream toServer, List<String> withheldHeaders) {
+record Relay(Request request, InputStream body, OutputStream toServer, List<String> withheldHeaders) {
     private static final int BUFFER_BYTES = 32 << 10;
 
     void run(InputStream fromServer) throws IOException {
@@ -71,7 +70,6 @@ record Relay(Request request, OutputStream toServer, List<String> withheldHeader
     /** Jetty has taken a body in chunks apart. */
     private void sendBody() throws IOException {
         boolean inChunks = request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING);
-        InputStream body = Content.Source.asInputStream(request);
         byte[] bytes = new byte[BUFFER_BYTES];
         for (int count = body.read(bytes); count > 0; count = body.read(bytes)) {
             frame(inChunks, Integer.toHexString(count) + "\r\n");

@@ -6,6 +6,7 @@ import dev.ramet.api.network.Site;
 import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.http.HttpApp;
+import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.HttpServers;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
@@ -80,14 +81,14 @@ public final class ServerService implements HttpServers {
     }
 
     @Override
-    public Site open(String text, @Nullable Tls tls) {
+    public Site open(String text, @Nullable Tls tls, HttpFilter filter) {
         InetSocketAddress address = parse(text);
         if (tls == null && !address.getAddress().isLoopbackAddress()) {
             throw RametException.invalid("without TLS, Ramet listens only on loopback, not on "
                     + address.getHostString() + "; give a certificate and its key, or reach it with ssh -L");
         }
         tenants.ownersSecret();
-        return jetty().listen(address, tls == null ? null : PemFiles.read(tls));
+        return jetty().listen(address, tls == null ? null : PemFiles.read(tls), filter);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.ramet.http.internal.tenant;
 
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.service.Tenants;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The labels by which a VM is known as a tenant's. They are part of its first record, so no crash leaves it without them. */
 final class Labels {
-    static final String TENANT = VmSpec.REQUEST_LABELS + "tenant";
+    static final String TENANT = Tenants.TENANT_LABEL;
     static final String RESERVATION = VmSpec.REQUEST_LABELS + "reservation";
 
     private Labels() {}

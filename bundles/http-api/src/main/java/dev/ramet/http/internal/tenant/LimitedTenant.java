@@ -11,7 +11,11 @@ import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.vm.Term;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.Undo;
+import dev.ramet.support.service.FirstMade;
+import dev.ramet.support.service.Fleet;
 import dev.ramet.support.service.Tenant;
+import dev.ramet.support.service.Tenants;
 import dev.ramet.support.service.TokenInfo;
 import dev.ramet.support.service.TokenSpec;
 import java.time.Duration;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The bearer of a limited token. Its VMs have its id in a label, and its snapshots at the end of their names. */
@@ -30,20 +35,25 @@ final class LimitedTenant implements Tenant {
     private final TokenStore store;
     private final Owner home;
     private final Volumes volumes;
+    private final Supplier<Fleet> fleet;
     private final Grants grants;
     private final Reservations reservations;
     private final String ending;
     /** Measuring walks folders, so requests go by the latest measure. */
     private volatile long diskBytes;
 
-    LimitedTenant(TokenStore.Token token, TokenStore store, Owner home, Volumes volumes) {
+    LimitedTenant(TokenStore.Token token, TokenStore store, Owner home, Volumes volumes, Supplier<Fleet> fleet) {
+        this.fleet = fleet;
         this.token = token;
         this.store = store;
         this.home = home;
         this.volumes = volumes;
         limits = token.spec();
         grants = new Grants(limits);
-        reservations = new Reservations(limits, () -> vms().stream().map(Vm::info));
+        reservations = new Reservations(
+                limits,
+                () -> vms().stream().map(Vm::info),
+                reserve -> fleet.get().claim(token.id(), reserve));
         ending = "-" + token.id();
     }
 
@@ -71,8 +81,8 @@ final class LimitedTenant implements Tenant {
     @Override
     public Vm vm(String nameOrId) {
         return vms().stream()
-                .filter(vm ->
-                        vm.info().name().equals(nameOrId) || vm.info().id().equals(nameOrId))
+                .filter(vm -> vm.info().name().equals(nameOrId)
+                        || FirstMade.of(vm.info()).id().equals(nameOrId))
                 .findFirst()
                 .orElseThrow(() -> RametException.notFound("there is no VM \"" + nameOrId + "\""));
     }
@@ -105,14 +115,15 @@ final class LimitedTenant implements Tenant {
         grants.requireNoSecrets(asked.network().secrets());
         VmSpec spec = grants.admit(asked).withMachine(asked.machine().withMemoryMib(memoryMib));
         return making(
-                1,
-                memoryMib,
-                spec.labels(),
-                labels -> home.run(
-                        spec.withLabels(labels),
-                        term.or(termOf(null)),
-                        caller,
-                        vm -> grants.requireEngine(vm.accelerator())));
+                        1,
+                        memoryMib,
+                        spec.labels(),
+                        labels -> List.of(home.run(
+                                spec.withLabels(labels),
+                                term.or(termOf(null)),
+                                caller,
+                                vm -> grants.requireEngine(vm.accelerator()))))
+                .getFirst();
     }
 
     @Override
@@ -155,7 +166,7 @@ final class LimitedTenant implements Tenant {
 
     @Override
     public void requireDisk() {
-        if (diskBytes > limits.diskBytes() && isOverDisk()) {
+        if (withOtherHomes(diskBytes, false) > limits.diskBytes() && isOverDisk()) {
             throw overDisk();
         }
     }
@@ -181,10 +192,13 @@ final class LimitedTenant implements Tenant {
         }
         SnapshotInfo taken =
                 home.snapshot(source, ownName(tag != null ? tag : "snapshot-" + TokenStore.randomHex(Integer.BYTES)));
-        if (isOverDisk()) {
-            RametException refusal = overDisk();
-            home.removeSnapshot(taken.name(), true);
-            throw refusal;
+        try (Undo undo = new Undo()) {
+            undo.add(() -> home.removeSnapshot(taken.name(), true));
+            if (isOverDisk()) {
+                throw overDisk();
+            }
+            fleet.get().announce(id());
+            undo.keep();
         }
         return taken;
     }
@@ -205,13 +219,26 @@ final class LimitedTenant implements Tenant {
                 token.created(),
                 limits,
                 new TokenInfo.Used(
-                        own.size(),
-                        own.stream().mapToInt(vm -> vm.info().memoryMib()).sum(),
-                        measureDisk()));
+                                own.size(),
+                                own.stream()
+                                        .mapToInt(vm -> vm.info().memoryMib())
+                                        .sum(),
+                                measureDisk())
+                        .plus(fleet.get().usedElsewhere(id(), true)));
     }
 
+    TokenInfo.Used usedHere(boolean measure) {
+        return reservations.used().plus(new TokenInfo.Used(0, 0, measure ? measureDisk() : diskBytes));
+    }
+
+    /** The other homes are asked only before a refusal, since they may have made room. */
     boolean isOverDisk() {
-        return measureDisk() > limits.diskBytes();
+        long here = measureDisk();
+        return withOtherHomes(here, false) > limits.diskBytes() && withOtherHomes(here, true) > limits.diskBytes();
+    }
+
+    private long withOtherHomes(long bytes, boolean afresh) {
+        return bytes + fleet.get().usedElsewhere(id(), afresh).diskBytes();
     }
 
     private long measureDisk() {
@@ -236,7 +263,7 @@ final class LimitedTenant implements Tenant {
     private RametException overDisk() {
         return RametException.exhausted(
                 "this token may take %d MiB of disk, and this makes it %d; remove some of its VMs or snapshots"
-                        .formatted(limits.diskBytes() >> 20, diskBytes >> 20));
+                        .formatted(limits.diskBytes() >> 20, withOtherHomes(diskBytes, false) >> 20));
     }
 
     /** What its clones would be. */
@@ -257,17 +284,26 @@ final class LimitedTenant implements Tenant {
                 labels -> make.apply(asked.withLabels(labels).inheriting(termOf(null))));
     }
 
-    private <T> T making(
-            int count, long memoryMibOfEach, Map<String, String> askedLabels, Function<Map<String, String>, T> make) {
+    private List<Vm> making(
+            int count,
+            long memoryMibOfEach,
+            Map<String, String> askedLabels,
+            Function<Map<String, String>, List<Vm>> make) {
         requireDisk();
         return reservations.during(count, count * memoryMibOfEach, reservation -> {
             Map<String, String> labels = Labels.of(id(), askedLabels);
             labels.put(Labels.RESERVATION, reservation);
-            return make.apply(labels);
+            List<Vm> made = make.apply(labels);
+            try (Undo undo = new Undo()) {
+                made.forEach(vm -> undo.add(() -> vm.forceRemove(Duration.ZERO, true)));
+                fleet.get().announce(id());
+                undo.keep();
+            }
+            return made;
         });
     }
 
     private String ownName(String name) {
-        return name.endsWith(ending) ? name : name + ending;
+        return Tenants.ownName(id(), name);
     }
 }

@@ -2,10 +2,12 @@ package dev.ramet.http.internal.tenant;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.service.TokenInfo;
 import dev.ramet.support.service.TokenSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,7 +21,11 @@ final class Reservations {
     private final Supplier<Stream<VmInfo>> existing;
     private final Map<String, Reservation> open = new HashMap<>();
 
-    Reservations(TokenSpec token, Supplier<Stream<VmInfo>> existing) {
+    private final Consumer<Consumer<TokenInfo.Used>> claim;
+
+    /** The last is {@link dev.ramet.support.service.Fleet#claim}, for this token. */
+    Reservations(TokenSpec token, Supplier<Stream<VmInfo>> existing, Consumer<Consumer<TokenInfo.Used>> claim) {
+        this.claim = claim;
         this.token = token;
         this.existing = existing;
     }
@@ -27,23 +33,33 @@ final class Reservations {
     /** The work is given the reservation's id. */
     <T> T during(int vms, long memoryMib, Function<String, T> work) {
         Reservation reservation = new Reservation(TokenStore.randomHex(Long.BYTES), vms, memoryMib);
-        take(reservation);
         try {
+            claim.accept(elsewhere -> take(reservation, elsewhere));
             return work.apply(reservation.id());
         } finally {
             release(reservation);
         }
     }
 
-    private synchronized void take(Reservation wanted) {
+    /** With no disk. */
+    synchronized TokenInfo.Used used() {
         List<Reservation> all = Stream.concat(
                         open.values().stream(),
                         existing.get()
                                 .filter(vm -> !open.containsKey(vm.labels().get(Labels.RESERVATION)))
                                 .map(vm -> new Reservation(vm.id(), 1, vm.memoryMib())))
                 .toList();
-        int vms = all.stream().mapToInt(Reservation::vms).sum();
-        long memoryMib = all.stream().mapToLong(Reservation::memoryMib).sum();
+        return new TokenInfo.Used(
+                all.stream().mapToInt(Reservation::vms).sum(),
+                Math.toIntExact(all.stream().mapToLong(Reservation::memoryMib).sum()),
+                0);
+    }
+
+    private synchronized void take(Reservation wanted, TokenInfo.Used elsewhere) {
+        release(wanted);
+        TokenInfo.Used used = used().plus(elsewhere);
+        int vms = used.vms();
+        long memoryMib = used.memoryMib();
         if (vms + wanted.vms() > token.vms()) {
             throw RametException.exhausted(
                     "this token may have %d VMs, and has %d; remove some".formatted(token.vms(), vms));

@@ -1,5 +1,7 @@
 package dev.ramet.http.internal.tenant;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.Vms;
@@ -7,6 +9,7 @@ import dev.ramet.api.service.Volumes;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
+import dev.ramet.support.service.Fleet;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
 import dev.ramet.support.service.TokenInfo;
@@ -20,10 +23,12 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 
 /** Knows the tokens, and holds their VMs to the quota of disk whether or not any request comes. */
 @Component(immediate = true)
@@ -39,6 +44,9 @@ public final class TenantService implements Tenants {
     private final TokenStore store;
     private final Map<String, LimitedTenant> limited = new ConcurrentHashMap<>();
     private final Thread diskWatch;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
+    private volatile @Nullable Fleet fleet;
 
     @Activate
     public TenantService(
@@ -98,6 +106,11 @@ public final class TenantService implements Tenants {
     }
 
     @Override
+    public TokenInfo.Used usedHere(String id, boolean measure) {
+        return store.withId(id).map(token -> tenantOf(token).usedHere(measure)).orElse(TokenInfo.Used.NOTHING);
+    }
+
+    @Override
     public void revoke(String name, boolean removeItsOwn) {
         LimitedTenant tenant = tenantOf(store.remove(name));
         limited.remove(tenant.id());
@@ -117,13 +130,16 @@ public final class TenantService implements Tenants {
     }
 
     private LimitedTenant tenantOf(TokenStore.Token token) {
-        return limited.computeIfAbsent(token.id(), _ -> new LimitedTenant(token, store, owner, volumes));
+        return limited.computeIfAbsent(
+                token.id(),
+                _ -> new LimitedTenant(token, store, owner, volumes, () -> requireNonNullElse(fleet, Fleet.ALONE)));
     }
 
     private void watchDisks() {
         try {
             while (true) {
                 Thread.sleep(BETWEEN_DISK_CHECKS);
+                forEach(Stream.of(store), _ -> store.refresh().forEach(this::forget));
                 forEach(
                         owner.vms().stream()
                                 .map(vm -> vm.spec().labels().getOrDefault(Labels.TENANT, Owner.ID))
@@ -137,6 +153,11 @@ public final class TenantService implements Tenants {
         } catch (InterruptedException e) {
             // The bundle is stopping.
         }
+    }
+
+    private void forget(TokenStore.Token gone) {
+        pauseAllOf(tenantOf(gone));
+        limited.remove(gone.id());
     }
 
     private static void pauseAllOf(Tenant tenant) {

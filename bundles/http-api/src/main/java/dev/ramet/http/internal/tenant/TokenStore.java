@@ -6,15 +6,20 @@ import dev.ramet.api.RametException;
 import dev.ramet.support.Digests;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.service.TokenSpec;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,7 @@ final class TokenStore {
 
     private final Path file;
     private @Nullable List<Token> tokens;
+    private @Nullable Object source;
 
     TokenStore(Path file) {
         this.file = file;
@@ -50,9 +56,38 @@ final class TokenStore {
     /** In name order, and with those that have expired. */
     synchronized List<Token> all() {
         if (tokens == null) {
-            tokens = Files.exists(file) ? FORMAT.read(file).tokens() : List.of();
+            source = identity();
+            tokens = read();
         }
         return tokens;
+    }
+
+    /** Reads the file again if another has taken its place, as in a pod whose Secret has changed. Returns the tokens that have gone. */
+    synchronized List<Token> refresh() {
+        Object now = tokens == null ? source : identity();
+        if (Objects.equals(now, source)) {
+            return List.of();
+        }
+        source = now;
+        List<Token> before = all();
+        List<Token> after = read();
+        tokens = after;
+        Set<String> kept = after.stream().map(Token::id).collect(Collectors.toSet());
+        return before.stream().filter(token -> !kept.contains(token.id())).toList();
+    }
+
+    private List<Token> read() {
+        return Files.exists(file) ? FORMAT.read(file).tokens() : List.of();
+    }
+
+    /** With its time, since a file system uses a removed file's number again. */
+    private @Nullable Object identity() {
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            return List.of(attributes.fileKey(), attributes.lastModifiedTime());
+        } catch (IOException e) {
+            return null;
+        }
     }
 
     Optional<Token> withId(String id) {

@@ -9,6 +9,7 @@ import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.service.Tenant;
+import dev.ramet.support.service.Tenants;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -87,11 +88,11 @@ record Call(JettyExchange exchange, Tenant tenant, String name) {
         }
     }
 
-    /** A digest of its {@code Idempotency-Key}. Two tenants' keys never meet. */
+    /** A digest of its {@code Idempotency-Key}. */
     Optional<String> idempotencyKey() {
         return exchange.header("Idempotency-Key")
                 .filter(key -> !key.isBlank())
-                .map(key -> digest(tenant.id() + " " + key));
+                .map(key -> Tenants.requestKey(tenant.id(), key));
     }
 
     static String digest(String text) {

@@ -18,6 +18,7 @@ import dev.ramet.support.NameLocks;
 import dev.ramet.support.Terms;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.Tenant;
+import dev.ramet.support.service.Tenants;
 import dev.ramet.support.syntax.PortSyntax;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 /** Runs, clones and forks. A request's key is a label of the VMs that it makes, so a retry finds them even after a crash. */
 record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) {
     static final Duration HEALTH_TIMEOUT = Duration.ofMinutes(5);
-    private static final String KEY_LABEL = VmSpec.REQUEST_LABELS + "key";
     private static final String REQUEST_LABEL = VmSpec.REQUEST_LABELS + "request";
     private static final int MAX_FORKS = 100;
     private static final int MAX_LABEL_CHARACTERS = 64 << 10;
@@ -141,7 +141,7 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
         }
         String digest = Call.digest(call.name() + Json.MAPPER.valueToTree(request));
         List<Vm> earlier = call.tenant().vms().stream()
-                .filter(vm -> key.get().equals(vm.spec().labels().get(KEY_LABEL)))
+                .filter(vm -> key.get().equals(vm.spec().labels().get(Tenants.KEY_LABEL)))
                 .toList();
         if (earlier.stream().anyMatch(vm -> !digest.equals(vm.spec().labels().get(REQUEST_LABEL)))) {
             throw RametException.conflict("that Idempotency-Key was used for another request");
@@ -156,7 +156,7 @@ record CreateRoutes(Vms vms, SettingsFiles settings, Home home, NameLocks keys) 
                             earlier.stream().map(vm -> vm.info().name()).collect(Collectors.joining(", "))));
         }
         Map<String, String> labels = new HashMap<>(askedLabels);
-        labels.putAll(Map.of(KEY_LABEL, key.get(), REQUEST_LABEL, digest));
+        labels.putAll(Map.of(Tenants.KEY_LABEL, key.get(), REQUEST_LABEL, digest));
         return make.apply(labels);
     }
 

@@ -1,11 +1,7 @@
 package dev.ramet.http.internal.v1;
 
-import dev.ramet.api.RametException;
-import dev.ramet.support.RawText;
+import dev.ramet.support.http.Cursors;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -21,7 +17,7 @@ record Page<T>(List<T> items, @Nullable String next) {
     static <S, T> void reply(Call call, Stream<S> all, Function<S, String> keyOf, Function<S, T> view)
             throws IOException {
         long limit = call.number("limit", 1, MAX_ITEMS).orElse(USUAL_ITEMS);
-        String after = call.text("after").map(Page::decode).orElse("");
+        String after = call.text("after").map(Cursors::keyOf).orElse("");
         List<Map.Entry<String, S>> rest = all.map(item -> Map.entry(keyOf.apply(item), item))
                 .filter(item -> item.getKey().compareTo(after) > 0)
                 .sorted(Map.Entry.comparingByKey())
@@ -35,23 +31,7 @@ record Page<T>(List<T> items, @Nullable String next) {
                                 .map(view)
                                 .toList(),
                         rest.size() > limit
-                                ? Base64.getUrlEncoder()
-                                        .withoutPadding()
-                                        .encodeToString(RawText.encode(
-                                                rest.get((int) limit - 1).getKey()))
+                                ? Cursors.of(rest.get((int) limit - 1).getKey())
                                 : null));
-    }
-
-    /** A key by which the oldest comes first. */
-    static String byAge(Instant created, String id) {
-        return "%012d%09d%s".formatted(created.getEpochSecond(), created.getNano(), id);
-    }
-
-    private static String decode(String cursor) {
-        try {
-            return RawText.decode(ByteBuffer.wrap(Base64.getUrlDecoder().decode(cursor)));
-        } catch (IllegalArgumentException e) {
-            throw new RametException(RametException.Kind.INVALID, "after must be the \"next\" of a page", e);
-        }
     }
 }

@@ -4,6 +4,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.Lineage;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.support.http.Cursors;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +52,7 @@ record SnapshotRoutes(Snapshots snapshots) {
                 call -> Page.reply(
                         call,
                         views(call.tenant().snapshots()),
-                        one -> Page.byAge(one.created(), one.id()),
+                        one -> Cursors.byAge(one.created(), one.id()),
                         one -> one));
         routes.on("POST /snapshots", call -> {
             NewSnapshot asked = call.body(NewSnapshot.class);

@@ -5,6 +5,8 @@ import dev.ramet.api.group.Lease;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.vm.Vm;
+import dev.ramet.support.http.Cursors;
+import dev.ramet.support.service.FirstMade;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -67,7 +69,10 @@ final class VmRoutes {
         Page.reply(
                 call,
                 call.tenant().vms().stream().filter(vm -> wanted.stream().allMatch(label -> has(vm, label))),
-                vm -> Page.byAge(vm.info().created(), vm.info().id()),
+                vm -> {
+                    FirstMade first = FirstMade.of(vm.info());
+                    return Cursors.byAge(first.created(), first.id());
+                },
                 vm -> VmView.of(vm.info(), measures ? vm.usage() : null));
     }
 

@@ -6,6 +6,7 @@ import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.service.FirstMade;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -45,22 +46,23 @@ record VmView(
     static VmView of(VmInfo vm, @Nullable Usage usage) {
         Map<String, String> labels = new HashMap<>(vm.labels());
         labels.keySet().removeIf(key -> key.startsWith(VmSpec.REQUEST_LABELS));
+        FirstMade first = FirstMade.of(vm);
         return new VmView(
                 vm.name(),
-                vm.id(),
+                first.id(),
                 vm.status(),
                 vm.health(),
                 vm.exitCode(),
                 vm.error(),
                 vm.image(),
                 vm.command(),
-                vm.snapshot(),
-                vm.snapshotId(),
+                first.snapshot(),
+                first.snapshotId(),
                 vm.hypervisor(),
                 vm.accelerator(),
                 vm.cpus(),
                 vm.memoryMib(),
-                vm.created(),
+                first.created(),
                 vm.expires(),
                 labels,
                 vm.ports(),

@@ -68,6 +68,15 @@ public final class Clients {
         });
     }
 
+    /** Makes a request, and turns its {@link #failure} into Ramet's. */
+    public static <T> T asking(String action, Supplier<T> request) {
+        try {
+            return request.get();
+        } catch (KubernetesClientException e) {
+            throw failure(action, e);
+        }
+    }
+
     /** What a failed request means to a user. {@code action} follows "cannot". */
     public static RametException failure(String action, KubernetesClientException cause) {
         RametException.Kind kind = switch (cause.getCode()) {
