@@ -39,6 +39,7 @@ public interface Benchmark {
         API,
         LOAD,
         EGRESS,
+        KUBERNETES,
         JUNIT;
 
         /** Those that a user would choose by. */
@@ -60,7 +61,16 @@ public interface Benchmark {
             @Nullable Path shop,
             @Nullable Path lab,
             @Nullable Path sim,
+            @Nullable Cluster cluster,
             @Nullable Path plot) {}
+
+    /**
+     * What the pods of the current kubeconfig's cluster get.
+     *
+     * @param repository in a registry, with no tag
+     * @param image Ramet's
+     */
+    record Cluster(String repository, String image) {}
 
     /** One figure. It is a record, whose fields are its JSON. */
     interface Row {

@@ -25,9 +25,10 @@ public interface Kubernetes {
      *
      * @param namespace empty for that of the current context
      * @param registrySecret a Secret with a registry's login; empty for none
-     * @param kvmResource the name under which a device plug-in offers KVM
+     * @param kvmResource the name under which a device plug-in offers KVM; if it is empty, KVM is asked for only where the snapshot needs it
      * @param requests quantities by resource, in place of those that are worked out
      * @param nodeCache whether they mount the claim that Ramet's chart makes
+     * @param restricted whether they keep to the Pod Security Standard of that name, and so do without user namespaces
      */
     record PodSettings(
             String image,
@@ -36,7 +37,8 @@ public interface Kubernetes {
             String kvmResource,
             Map<String, String> requests,
             Map<String, String> nodeSelector,
-            boolean nodeCache) {}
+            boolean nodeCache,
+            boolean restricted) {}
 
     /**
      * A pod with one container of Ramet's image.

@@ -41,7 +41,7 @@ public final class Bench implements Verb {
             paramLabel = "PART",
             split = ",",
             description =
-                    "Some of the usual parts: work, cost, clone, disk, snapshot, images, shop, run, exec, volumes, start; or of the others: pytest, docker, network, scale, size, profiles, postgres, diff, encrypted, lab, sim, exact, api, load, egress, junit.")
+                    "Some of the usual parts: work, cost, clone, disk, snapshot, images, shop, run, exec, volumes, start; or of the others: pytest, docker, network, scale, size, profiles, postgres, diff, encrypted, lab, sim, exact, api, load, egress, kubernetes, junit.")
     private List<Benchmark.Part> only = new ArrayList<>();
 
     @Option(
@@ -65,6 +65,12 @@ public final class Bench implements Verb {
     @Option(names = "--sim", paramLabel = "FILE", description = "A simulation's file, such as that of examples/ledger.")
     private @Nullable String sim;
 
+    @Option(names = "--registry", paramLabel = "REF", description = "For the part kubernetes: a repository that pods can use.")
+    private @Nullable String registry;
+
+    @Option(names = "--image", paramLabel = "REF", description = "For the part kubernetes: Ramet's image.")
+    private @Nullable String image;
+
     @Option(names = "--plot", paramLabel = "FILE", description = "Draw every timed sample, as SVG.")
     private @Nullable String plot;
 
@@ -78,7 +84,8 @@ public final class Bench implements Verb {
         }
         Function<@Nullable String, @Nullable Path> path = file -> file == null ? null : invocation.resolve(file);
         Benchmark.Request request = new Benchmark.Request(
-                parts(), runs, postgres, path.apply(shop), path.apply(lab), path.apply(sim), path.apply(plot));
+                parts(), runs, postgres, path.apply(shop), path.apply(lab), path.apply(sim),
+ registry == null || image == null ? null : new Benchmark.Cluster(registry, image), path.apply(plot));
         List<Listing.Column<Benchmark.Row>> columns = IntStream.range(0, Benchmark.Row.TITLES.size())
                 .mapToObj(index -> new Listing.Column<Benchmark.Row>(
                         Benchmark.Row.TITLES.get(index), row -> row.cells().get(index)))

@@ -10,12 +10,8 @@ import picocli.CommandLine.Option;
 
 /** The options that describe Ramet's pods to Kubernetes. */
 public final class PodOptions {
-    private static final String KUBEVIRT_KVM = "devices.kubevirt.io/kvm";
 
-    @Option(
-            names = "--namespace",
-            paramLabel = "N",
-            description = "Where the pods run (default: the current context's).")
+    @Option(names = "--namespace", paramLabel = "N", description = "Where the pods run (default: the current context's).")
     private String namespace = "";
 
     @Option(
@@ -33,9 +29,13 @@ public final class PodOptions {
     @Option(
             names = "--kvm-resource",
             paramLabel = "NAME",
-            description =
-                    "What a device plug-in calls KVM, for a snapshot that needs it (default: " + KUBEVIRT_KVM + ").")
-    private String kvmResource = KUBEVIRT_KVM;
+            description = "Ask this device plug-in for KVM (default: devices.kubevirt.io/kvm, if the snapshot needs KVM).")
+    private String kvmResource = "";
+
+    @Option(
+            names = "--restricted",
+            description = "Keep to the restricted Pod Security Standard, for a snapshot with the network mode user.")
+    private boolean restricted;
 
     @Option(
             names = "--request",
@@ -47,9 +47,7 @@ public final class PodOptions {
     @Option(names = "--node-selector", paramLabel = "K=V", description = "Run only on nodes with this label.")
     private Map<String, String> nodeSelector = new LinkedHashMap<>();
 
-    @Option(
-            names = "--no-node-cache",
-            description = "Do without the chart's cache, so that each pod fetches the snapshot.")
+    @Option(names = "--no-node-cache", description = "Do without the chart's cache, so that each pod fetches the snapshot.")
     private boolean noNodeCache;
 
     public boolean isGiven() {
@@ -68,10 +66,7 @@ public final class PodOptions {
         ImageName beside = parse(reference);
         String parent = beside.repository().substring(0, beside.repository().lastIndexOf('/') + 1);
         return settings("%s/%sramet:%s"
-                .formatted(
-                        beside.registry(),
-                        parent,
-                        invocation.services().bundles().getBundle().getVersion()));
+                .formatted(beside.registry(), parent, invocation.services().bundles().getBundle().getVersion()));
     }
 
     /** Kubernetes' rule for most names. */
@@ -85,7 +80,7 @@ public final class PodOptions {
 
     private Kubernetes.PodSettings settings(String chosenImage) {
         return new Kubernetes.PodSettings(
-                chosenImage, namespace, registrySecret, kvmResource, requests, nodeSelector, !noNodeCache);
+                chosenImage, namespace, registrySecret, kvmResource, requests, nodeSelector, !noNodeCache, restricted);
     }
 
     private static ImageName parse(String reference) {
