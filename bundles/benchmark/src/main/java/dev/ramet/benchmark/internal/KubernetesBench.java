@@ -55,13 +55,14 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
     private String clonePod(List<String> placement) {
         rig.say("Preparing PostgreSQL, with a migration of 10 s");
         String name = rig.name("pod");
-        new PostgresBench(rig, postgres, runs).startSource(name);
-        rig.ramet("exec", name, "psql", "-U", "postgres", "-c", "select pg_sleep(10)");
+        PostgresBench database = new PostgresBench(rig, postgres, runs);
+        database.startSource(name);
+        database.query(name, "select pg_sleep(10)");
         rig.ramet("snapshot", "create", name, "--tag", name);
         rig.remove(name);
         String reference = cluster.repository() + ":bench";
         rig.ramet("snapshot", "push", name, reference);
-        return rig.ramet(words(List.of("pod", "template", "--name", name, reference), placement));
+        return rig.ramet(words(List.of("pod", "template", "--log-level=error", "--name", name, reference), placement));
     }
 
     /** It has the same image, and no volume or probe. */

@@ -94,7 +94,7 @@ record PostgresBench(Rig rig, String image, int runs) {
                 Duration.ofMillis(100));
     }
 
-    private String query(String vm, String sql) {
+    String query(String vm, String sql) {
         PublishedPort port = rig.services.vms().get(vm).info().ports().stream()
                 .findFirst()
                 .orElseThrow(() -> new RametException(
