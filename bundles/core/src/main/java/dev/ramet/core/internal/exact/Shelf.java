@@ -128,7 +128,10 @@ final class Shelf {
     }
 
     static void keep(Path folder) throws IOException {
-        Files.write(folder.resolve(KEPT_FILE), new byte[0]);
+        // A borrowed snapshot has the mark already, as a link that cannot be written.
+        if (!Files.exists(folder.resolve(KEPT_FILE))) {
+            Files.write(folder.resolve(KEPT_FILE), new byte[0]);
+        }
     }
 
     synchronized void remove(String tag, boolean evenIfKept) throws IOException {
