@@ -95,6 +95,11 @@ public final class TestImages {
         return built("e2b-clients", "itests/src/test/e2b/build").substring("oci:".length());
     }
 
+    /** A folder with the installation of 0.1.0 in {@code ramet}, and its guest in {@code cache}. */
+    public static String firstRelease() throws IOException {
+        return built("first-release", "itests/images/first-release").substring("oci:".length());
+    }
+
     /** A folder for Python's path. */
     public static String schemathesis() throws IOException {
         return built("schemathesis", "itests/src/test/api/build").substring("oci:".length());
