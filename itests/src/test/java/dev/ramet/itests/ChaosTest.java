@@ -13,11 +13,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.List;
 
 /** Nothing that was acknowledged is lost, and nothing is left behind, whatever dies. */
 @Slow
 class ChaosTest {
     private static final long SEED = Long.getLong("ramet.seed", 1);
+    private static final int OPERATIONS = Integer.getInteger("ramet.operations", 5000);
 
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser().withGvisor();
@@ -51,13 +53,14 @@ class ChaosTest {
     }
 
     @OnBothEngines
-    void aThousandOperationsWithAHundredKills(String engine) {
+    void thousandsOfOperationsWithAKillForEveryTen(String engine) {
         Chaos chaos = new Chaos(HOST, engine, SEED, 8);
-        chaos.run(1000, 100);
+        chaos.run(OPERATIONS, OPERATIONS / 10);
         Tally tally = chaos.finish();
         System.out.println(tally);
-        assertEquals(100, tally.sum("killed"));
-        assertTrue(tally.sum("passed") > 300, tally::toString);
+        assertEquals(OPERATIONS / 10, tally.sum("killed"));
+        assertTrue(tally.sum("passed") > OPERATIONS * 0.3, tally::toString);
+        assertEquals(List.of(), chaos.unproven());
     }
 
     @OnBothEngines

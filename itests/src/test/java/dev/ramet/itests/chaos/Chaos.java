@@ -17,11 +17,15 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Clients at work on one home, and what kills its processes meanwhile. */
 public final class Chaos {
     static final String BOX = "-m 192m builtin/busybox";
 
+    static final String SECRET_VALUE = "a-value-for-no-guest";
+
+    /** Each feature is used once, so that the files which it keeps for good are not taken for leaks. */
     private static final String SET_UP = """
             printf '[pool]\\nmemory_mib = 600' >> "$RAMET_HOME/config.toml"
             ramet run -d --name base -p 80 %1$s sleep 999999; ramet snapshot create base --tag sim-base; ramet rm -f -t 0 base
@@ -29,8 +33,13 @@ public final class Chaos {
             ramet up -f compose.yaml --name pair; ramet group snapshot pair --tag sim-pair; ramet down -t 0 pair
             ramet network create lan; ramet volume create --size 16m first; ramet run --rm -v first:/v %1$s true; ramet volume rm first
             ramet run --rm --network bridged -p 80 %1$s true
+            ramet volume create --shared common; ramet run --rm --hypervisor qemu -v common:/common %1$s true; ramet env api
+            echo first | ramet secret create first --host api.example; ramet run --rm --secret first=KEY %1$s true; ramet secret rm first
+            mkdir -p first; printf 'FROM builtin/busybox\\nRUN true' > first/Dockerfile; ramet build --network none -t first first; ramet image rm first
             ramet pool prune
             """.formatted(BOX);
+
+    private static final String CLEAR_BUILD_CACHE = "curl -sf -X POST --unix-socket \"$(docker_socket)\" localhost/build/prune";
 
     /** Each prints candidates: this home's processes, and no others. */
     private static final Map<String, String> VICTIMS = new TreeMap<>(Map.of(
@@ -50,7 +59,7 @@ public final class Chaos {
         this.host = host;
         random = new Random(seed);
         host.use(engine);
-        host.text(SET_UP);
+        host.text(SET_UP + CLEAR_BUILD_CACHE);
         before = Leaks.list(host);
         for (int number = 0; number < clients; number++) {
             workers.add(new Worker(host, engine, "w" + number, new Random(random.nextLong()), tally));
@@ -99,9 +108,19 @@ public final class Chaos {
     /** Checks all that was acknowledged, removes it, and checks that nothing else is left. */
     public Tally finish() {
         workers.parallelStream().forEach(Worker::checkAndRemoveAll);
+        host.text(CLEAR_BUILD_CACHE + "; quietly ramet run --rm --hypervisor qemu -v common:/common " + BOX + " sh -c 'rm -rf /common/*'");
         assertEquals(List.of(), leaks(Duration.ofSeconds(30)));
-        host.text("ramet network rm lan; ramet snapshot rm sim-base; ramet snapshot rm sim-pair");
+        assertEquals("", host.text("grep -rls -D skip " + SECRET_VALUE + " \"$RAMET_HOME\" || true"));
+        host.text("ramet volume rm common; ramet network rm lan; ramet snapshot rm sim-base; ramet snapshot rm sim-pair");
         return tally;
+    }
+
+    /** Those that never passed. */
+    public List<String> unproven() {
+        return Stream.of(Worker.Operation.values())
+                .map(Enum::name)
+                .filter(operation -> tally.sum("passed: " + operation) == 0)
+                .toList();
     }
 
     public List<String> leaks(Duration timeout) {

@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.Collections;
 
 /** One client, with things of its own and a model of them. An operation that fails may or may not have happened. */
 final class Worker {
@@ -20,21 +21,35 @@ final class Worker {
     private static final int MAX_SNAPSHOTS = 3;
     private static final int MAX_TRIES = 200;
 
-    private enum Operation {
-        RUN,
-        EXEC,
-        SNAPSHOT,
-        CLONE,
-        FORK,
-        POOL,
-        VOLUME_WRITE,
-        SHARE_WRITE,
-        GROUP_CLONE,
-        BUNDLE_UPDATE,
-        REMOVE
+    enum Operation {
+        RUN(10),
+        EXEC(30),
+        SNAPSHOT(10),
+        CLONE(10),
+        API_CLONE(4),
+        FORK(6),
+        POOL(5),
+        VOLUME_WRITE(5),
+        SHARE_WRITE(5),
+        SHARED_VOLUME_WRITE(2),
+        GROUP_CLONE(3),
+        RESTART(2),
+        EXPIRY(3),
+        SECRET(2),
+        BUILD(1),
+        BUNDLE_UPDATE(1),
+        REMOVE(9);
+
+        private final int weight;
+
+        Operation(int weight) {
+            this.weight = weight;
+        }
     }
 
-    private static final List<Integer> WEIGHTS = List.of(10, 30, 10, 14, 6, 5, 6, 6, 3, 1, 9);
+    private static final List<Operation> TICKETS = Stream.of(Operation.values())
+            .flatMap(operation -> Collections.nCopies(operation.weight, operation).stream())
+            .toList();
 
     private final TestHost host;
     private final String own;
@@ -45,6 +60,7 @@ final class Worker {
     private final Map<String, Contents> snapshots = new TreeMap<>();
     private final Contents volume = new Contents();
     private final Contents share = new Contents();
+    private final Contents sharedVolume = new Contents();
     private int serial;
     private String lastFailure = "";
 
@@ -58,12 +74,7 @@ final class Worker {
     }
 
     void act() {
-        int ticket = random.nextInt(WEIGHTS.stream().mapToInt(weight -> weight).sum());
-        int index = 0;
-        for (; ticket >= WEIGHTS.get(index); index++) {
-            ticket -= WEIGHTS.get(index);
-        }
-        perform(Operation.values()[index]);
+        perform(TICKETS.get(random.nextInt(TICKETS.size())));
     }
 
     /** A run takes one of three kinds of network in turn. */
@@ -82,6 +93,7 @@ final class Worker {
         removeUnacknowledged();
         volume.check(own + "'s volume", insist(inVolume(Contents.reading("/v"))));
         share.check(own + "'s folder", insist(Contents.reading(own)));
+        sharedVolume.check(own + "'s part of the shared volume", insist(inSharedVolume(Contents.reading("."))));
         insist("ramet volume rm " + own);
     }
 
@@ -115,6 +127,16 @@ final class Worker {
                         snapshots.getOrDefault(tag, new Contents()).copy(),
                         "ramet clone %s --name %s --memory-mode %s".formatted(tag, name, mode));
             }
+            case API_CLONE -> create(name, new Contents(), """
+                    eval "$(ramet env api)"
+                    post() { curl -sf --unix-socket "$RAMET_API_SOCKET" http://ramet/v1/vms -H 'Idempotency-Key: %1$s' -d '{"snapshot": "%2$s", "name": "%1$s"}'; }
+                    post || { ramet daemon start; post; }""".formatted(name, BASE));
+            case SHARED_VOLUME_WRITE -> write(sharedVolume, name, inSharedVolume(Contents.writing(".", name)));
+            case RESTART -> restart(name);
+            // Nothing but its time removes it, so one that stays is found as a leak.
+            case EXPIRY -> attempt("ramet clone %s --name %s-brief --ttl 3s".formatted(BASE, name));
+            case SECRET -> useSecret(name);
+            case BUILD -> build(name);
             case FORK -> create("", vms.get(vm).copy(), "ramet fork " + vm);
             case POOL -> attempt("ramet pool set " + (snapshots.isEmpty() ? BASE + " 0" : pick(snapshots) + " 1"));
             case VOLUME_WRITE -> write(volume, name, inVolume(Contents.writing("/v", name)));
@@ -151,6 +173,44 @@ final class Worker {
             checkAndRemoveSnapshot(pick(snapshots));
         }
         return passed;
+    }
+
+    /** The workload fails once, having noted that on its disk. */
+    private boolean restart(String name) {
+        boolean passed = attempt("""
+                ramet run -d --name %1$s --restart on-failure %2$s sh -c '[ -e /ran ] || { touch /ran; sync; exit 1; }; echo again; exec sleep 999999'
+                for ((tries = 0; tries < 100; tries++)); do quietly logged %1$s again && exit; sleep 0.3; done; false""".formatted(name, Chaos.BOX));
+        remove(name);
+        return passed;
+    }
+
+    private boolean useSecret(String name) {
+        Result result = execute("""
+                echo %3$s | quietly ramet secret create %1$s --host api.example
+                ramet run --rm --secret %1$s=KEY %2$s sh -c 'echo got $KEY'""".formatted(name, Chaos.BOX, Chaos.SECRET_VALUE));
+        assertFalse(result.stdout().contains(Chaos.SECRET_VALUE), result::toString);
+        insist("ramet secret rm %1$s || true; ramet secret ls > %2$s.secrets; not grep '^%1$s ' %2$s.secrets"
+                .formatted(name, own));
+        return result.status() == 0;
+    }
+
+    /** An image that is stored, whether or not its build was acknowledged, must be whole. */
+    private boolean build(String name) {
+        boolean passed = attempt("""
+                mkdir -p %2$s.build; printf 'FROM builtin/busybox\\nRUN echo %1$s > /built\\n' > %2$s.build/Dockerfile
+                ramet build -q --network none -t %1$s %2$s.build""".formatted(name, own));
+        if (passed || insist("sleep 1; ramet image ls").contains(name + ":")) {
+            assertEquals(name, insist("ramet run --rm -m 192m %s cat /built".formatted(name)).strip());
+            insist("ramet image rm %1$s || true; ramet image ls > %2$s.images; not grep %1$s: %2$s.images"
+                    .formatted(name, own));
+        }
+        return passed;
+    }
+
+    /** All clients write it at once, which only machines can. */
+    private String inSharedVolume(String command) {
+        return "ramet run --rm --hypervisor qemu -v common:/common -w /common/%s %s %s"
+                .formatted(own, Chaos.BOX, command);
     }
 
     /** With no name, the command prints it. */
