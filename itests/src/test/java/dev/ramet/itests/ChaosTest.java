@@ -9,11 +9,11 @@ import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.List;
 
 /** Nothing that was acknowledged is lost, and nothing is left behind, whatever dies. */
 @Slow

@@ -6,7 +6,6 @@ import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

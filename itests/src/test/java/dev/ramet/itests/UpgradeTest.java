@@ -37,11 +37,14 @@ class UpgradeTest {
     @Test
     void whatTheFirstReleaseRanAndStoredCarriesOver() throws IOException {
         assumeTrue(
-                Result.of(new ProcessBuilder("git", "-C", Checkout.ROOT.toString(), "cat-file", "-e", "cbba23e")).status() == 0,
+                Result.of(new ProcessBuilder("git", "-C", Checkout.ROOT.toString(), "cat-file", "-e", "cbba23e"))
+                                .status()
+                        == 0,
                 "this checkout lacks the history that has 0.1.0");
         HOST.setVariable("OLD", TestImages.firstRelease());
         HOST.run(WITH_THE_OLD_RELEASE, Duration.ofMinutes(15)).text();
-        assertEquals("""
+        assertEquals(
+                """
         the same 4 VMMs, under a new daemon
         in memory
         on disk in the volume from the host
@@ -53,7 +56,9 @@ class UpgradeTest {
         from b in a copy
         warm from the file
         from b from the file
-        on disk in the volume""", HOST.run("""
+        on disk in the volume""",
+                HOST.run(
+                                """
         export RAMET_CACHE=$PWD/old-cache; cp -an "$NEW_CACHE/." old-cache
         ramet ls --json | grep '"pid"' | sort | diff - pids >&2; quietly ramet secret ls; echo the same $(wc -l < pids) VMMs, under a new daemon
         busybox wget -qO- 127.0.0.1:8080/dev/shm/note; echo $(ramet exec web cat /note /data/note /folder/note); ramet logs web
@@ -66,6 +71,10 @@ class UpgradeTest {
         quietly ramet group import both.ramet --tag brought; quietly ramet group clone brought --name third; echo $(ramet exec third-a wget -qO- b/note) from the file
         quietly ramet restart -t 0 web; echo $(ramet exec web cat /note /data/note)
         quietly ramet rm -f -t 0 web; quietly ramet volume rm data; quietly ramet pool set warm 0
-        """.replace("$NEW_CACHE", Checkout.WORK.resolve("cache").toString()), Duration.ofMinutes(15)).text());
+        """.replace(
+                                                "$NEW_CACHE",
+                                                Checkout.WORK.resolve("cache").toString()),
+                                Duration.ofMinutes(15))
+                        .text());
     }
 }

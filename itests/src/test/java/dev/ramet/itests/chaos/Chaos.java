@@ -39,7 +39,8 @@ public final class Chaos {
             ramet pool prune
             """.formatted(BOX);
 
-    private static final String CLEAR_BUILD_CACHE = "curl -sf -X POST --unix-socket \"$(docker_socket)\" localhost/build/prune";
+    private static final String CLEAR_BUILD_CACHE =
+            "curl -sf -X POST --unix-socket \"$(docker_socket)\" localhost/build/prune";
 
     /** Each prints candidates: this home's processes, and no others. */
     private static final Map<String, String> VICTIMS = new TreeMap<>(Map.of(
@@ -108,10 +109,12 @@ public final class Chaos {
     /** Checks all that was acknowledged, removes it, and checks that nothing else is left. */
     public Tally finish() {
         workers.parallelStream().forEach(Worker::checkAndRemoveAll);
-        host.text(CLEAR_BUILD_CACHE + "; quietly ramet run --rm --hypervisor qemu -v common:/common " + BOX + " sh -c 'rm -rf /common/*'");
+        host.text(CLEAR_BUILD_CACHE + "; quietly ramet run --rm --hypervisor qemu -v common:/common " + BOX
+                + " sh -c 'rm -rf /common/*'");
         assertEquals(List.of(), leaks(Duration.ofSeconds(30)));
         assertEquals("", host.text("grep -rls -D skip " + SECRET_VALUE + " \"$RAMET_HOME\" || true"));
-        host.text("ramet volume rm common; ramet network rm lan; ramet snapshot rm sim-base; ramet snapshot rm sim-pair");
+        host.text(
+                "ramet volume rm common; ramet network rm lan; ramet snapshot rm sim-base; ramet snapshot rm sim-pair");
         return tally;
     }
 

@@ -6,13 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.TestHost;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import java.util.Collections;
 
 /** One client, with things of its own and a model of them. An operation that fails may or may not have happened. */
 final class Worker {
@@ -200,7 +200,10 @@ final class Worker {
                 mkdir -p %2$s.build; printf 'FROM builtin/busybox\\nRUN echo %1$s > /built\\n' > %2$s.build/Dockerfile
                 ramet build -q --network none -t %1$s %2$s.build""".formatted(name, own));
         if (passed || insist("sleep 1; ramet image ls").contains(name + ":")) {
-            assertEquals(name, insist("ramet run --rm -m 192m %s cat /built".formatted(name)).strip());
+            assertEquals(
+                    name,
+                    insist("ramet run --rm -m 192m %s cat /built".formatted(name))
+                            .strip());
             insist("ramet image rm %1$s || true; ramet image ls > %2$s.images; not grep %1$s: %2$s.images"
                     .formatted(name, own));
         }

@@ -112,7 +112,8 @@ public final class BenchmarkService implements Benchmark {
         return switch (part) {
             case RUN, EXEC, EGRESS, ENCRYPTED ->
                 Stream.of(usual, machine).distinct().toList();
-            case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD, KUBERNETES -> List.of(usual);
+            case WORK, PYTEST, DOCKER, JUNIT, COST, DISK, SNAPSHOT, IMAGES, SHOP, API, LOAD, KUBERNETES ->
+                List.of(usual);
             case CLONE, NETWORK, VOLUMES, SCALE, SIZE, START, PROFILES, POSTGRES, DIFF, LAB, SIM, EXACT ->
                 List.of(machine);
         };
@@ -181,10 +182,14 @@ public final class BenchmarkService implements Benchmark {
                                                 image,
                                                 request.runs())::measure));
             case KUBERNETES ->
-                withPostgres(request, KubernetesBench.SUBJECT, image -> Optional.ofNullable(request.cluster())
-                        .map(cluster -> new KubernetesBench(rig, cluster, image, request.sim(), request.runs()))
-                        .map(bench -> rig.orSkip(KubernetesBench.SUBJECT, bench::measure))
-                        .orElse(List.of(Report.skipped(KubernetesBench.SUBJECT, "no --registry REF and --image REF"))));
+                withPostgres(
+                        request,
+                        KubernetesBench.SUBJECT,
+                        image -> Optional.ofNullable(request.cluster())
+                                .map(cluster -> new KubernetesBench(rig, cluster, image, request.sim(), request.runs()))
+                                .map(bench -> rig.orSkip(KubernetesBench.SUBJECT, bench::measure))
+                                .orElse(List.of(
+                                        Report.skipped(KubernetesBench.SUBJECT, "no --registry REF and --image REF"))));
             case JUNIT ->
                 withPostgres(
                         request,

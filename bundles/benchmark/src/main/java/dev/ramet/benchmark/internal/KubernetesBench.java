@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import dev.ramet.api.RametException;
-import dev.ramet.api.service.Simulations;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Json;
@@ -11,14 +10,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A clone's pod beside an empty pod, and a sweep in a pod beside a local one. All pods run on one node, whose cache is warm. */
-record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nullable Path sim, int runs) {
+record KubernetesBench(
+        Rig rig,
+        Benchmark.Cluster cluster,
+        String postgres,
+        @Nullable Path sim,
+        int runs) {
     static final String SUBJECT = "a pod of a warm PostgreSQL, until it is ready";
 
     private static final String SWEEP = "a sweep on one node, less a pod's start";
@@ -31,7 +34,12 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
         try (Undo afterwards = new Undo()) {
             Path scratch = Files.createTempDirectory(rig.services.home().state(), "bench");
             afterwards.add(() -> Folders.delete(scratch));
-            String node = rig.run(KUBECTL, "get", "nodes", "--field-selector=spec.unschedulable=false", "-o",
+            String node = rig.run(
+                    KUBECTL,
+                    "get",
+                    "nodes",
+                    "--field-selector=spec.unschedulable=false",
+                    "-o",
                     "jsonpath={.items[-1].metadata.labels.kubernetes\\.io/hostname}");
             List<String> placement = List.of("--image", cluster.image(), "--node-selector", NODE_LABEL + "=" + node);
             Path clone = Files.writeString(scratch.resolve("clone.yaml"), clonePod(placement));
@@ -46,7 +54,9 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
             }
             return List.of(
                     Report.timed(SUBJECT, clones, "an empty pod", empties).atMost(1.3),
-                    sim == null ? Report.skipped(SWEEP, "no --sim FILE") : sweeps(sim, scratch, placement, clones.median()));
+                    sim == null
+                            ? Report.skipped(SWEEP, "no --sim FILE")
+                            : sweeps(sim, scratch, placement, clones.median()));
         } catch (IOException e) {
             throw RametException.cannot("write the pods' manifests", e);
         }
@@ -67,12 +77,17 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
 
     /** It has the same image, and no volume or probe. */
     private Map<String, Object> emptyPod(String node) {
-        Map<String, Object> container = Map.of("name", "empty", "image", cluster.image(), "args", List.of("sleep", "600"));
+        Map<String, Object> container =
+                Map.of("name", "empty", "image", cluster.image(), "args", List.of("sleep", "600"));
         return Map.of(
-                "apiVersion", "v1",
-                "kind", "Pod",
-                "metadata", Map.of("name", rig.name("empty")),
-                "spec", Map.of("nodeSelector", Map.of(NODE_LABEL, node), "containers", List.of(container)));
+                "apiVersion",
+                "v1",
+                "kind",
+                "Pod",
+                "metadata",
+                Map.of("name", rig.name("empty")),
+                "spec",
+                Map.of("nodeSelector", Map.of(NODE_LABEL, node), "containers", List.of(container)));
     }
 
     private void timeStart(Path manifest, Samples samples) {
@@ -88,7 +103,8 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
 
     private Report sweeps(Path file, Path scratch, List<String> placement, double podMillis) {
         rig.say("Timing " + SWEEPS + " sweeps of " + runs + " seeds, here and in a pod");
-        List<String> remote = Stream.concat(Stream.of("--kubernetes", "--registry", cluster.repository()), placement.stream())
+        List<String> remote = Stream.concat(
+                        Stream.of("--kubernetes", "--registry", cluster.repository()), placement.stream())
                 .toList();
         Samples local = new Samples();
         Samples inPod = new Samples();
@@ -97,7 +113,8 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
             local.time(() -> sweep(file, runs, scratch, List.of()));
             inPod.time(() -> sweep(file, runs, scratch, remote));
         }
-        return Report.ratio(SWEEP, inPod.median() - podMillis, "ms", "the local sweep", local.median()).atMost(1.15);
+        return Report.ratio(SWEEP, inPod.median() - podMillis, "ms", "the local sweep", local.median())
+                .atMost(1.15);
     }
 
     /** A violation's status, 1, is as good a result as any. */
@@ -105,8 +122,17 @@ record KubernetesBench(Rig rig, Benchmark.Cluster cluster, String postgres, @Nul
         rig.run(
                 SHELL,
                 words(
-                        List.of("-c", "\"$0\" \"$@\" || [ $? = 1 ]", rig.clientPath().toString(), "sim", "run", file.toString(),
-                                "--seeds", "1.." + seeds, "--out", scratch.resolve("results").toString()),
+                        List.of(
+                                "-c",
+                                "\"$0\" \"$@\" || [ $? = 1 ]",
+                                rig.clientPath().toString(),
+                                "sim",
+                                "run",
+                                file.toString(),
+                                "--seeds",
+                                "1.." + seeds,
+                                "--out",
+                                scratch.resolve("results").toString()),
                         options));
     }
 

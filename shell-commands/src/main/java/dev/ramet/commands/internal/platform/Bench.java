@@ -65,7 +65,10 @@ public final class Bench implements Verb {
     @Option(names = "--sim", paramLabel = "FILE", description = "A simulation's file, such as that of examples/ledger.")
     private @Nullable String sim;
 
-    @Option(names = "--registry", paramLabel = "REF", description = "For the part kubernetes: a repository that pods can use.")
+    @Option(
+            names = "--registry",
+            paramLabel = "REF",
+            description = "For the part kubernetes: a repository that pods can use.")
     private @Nullable String registry;
 
     @Option(names = "--image", paramLabel = "REF", description = "For the part kubernetes: Ramet's image.")
@@ -84,8 +87,14 @@ public final class Bench implements Verb {
         }
         Function<@Nullable String, @Nullable Path> path = file -> file == null ? null : invocation.resolve(file);
         Benchmark.Request request = new Benchmark.Request(
-                parts(), runs, postgres, path.apply(shop), path.apply(lab), path.apply(sim),
- registry == null || image == null ? null : new Benchmark.Cluster(registry, image), path.apply(plot));
+                parts(),
+                runs,
+                postgres,
+                path.apply(shop),
+                path.apply(lab),
+                path.apply(sim),
+                registry == null || image == null ? null : new Benchmark.Cluster(registry, image),
+                path.apply(plot));
         List<Listing.Column<Benchmark.Row>> columns = IntStream.range(0, Benchmark.Row.TITLES.size())
                 .mapToObj(index -> new Listing.Column<Benchmark.Row>(
                         Benchmark.Row.TITLES.get(index), row -> row.cells().get(index)))

@@ -11,7 +11,10 @@ import picocli.CommandLine.Option;
 /** The options that describe Ramet's pods to Kubernetes. */
 public final class PodOptions {
 
-    @Option(names = "--namespace", paramLabel = "N", description = "Where the pods run (default: the current context's).")
+    @Option(
+            names = "--namespace",
+            paramLabel = "N",
+            description = "Where the pods run (default: the current context's).")
     private String namespace = "";
 
     @Option(
@@ -29,7 +32,8 @@ public final class PodOptions {
     @Option(
             names = "--kvm-resource",
             paramLabel = "NAME",
-            description = "Ask this device plug-in for KVM (default: devices.kubevirt.io/kvm, if the snapshot needs KVM).")
+            description =
+                    "Ask this device plug-in for KVM (default: devices.kubevirt.io/kvm, if the snapshot needs KVM).")
     private String kvmResource = "";
 
     @Option(
@@ -47,7 +51,9 @@ public final class PodOptions {
     @Option(names = "--node-selector", paramLabel = "K=V", description = "Run only on nodes with this label.")
     private Map<String, String> nodeSelector = new LinkedHashMap<>();
 
-    @Option(names = "--no-node-cache", description = "Do without the chart's cache, so that each pod fetches the snapshot.")
+    @Option(
+            names = "--no-node-cache",
+            description = "Do without the chart's cache, so that each pod fetches the snapshot.")
     private boolean noNodeCache;
 
     public boolean isGiven() {
@@ -66,7 +72,10 @@ public final class PodOptions {
         ImageName beside = parse(reference);
         String parent = beside.repository().substring(0, beside.repository().lastIndexOf('/') + 1);
         return settings("%s/%sramet:%s"
-                .formatted(beside.registry(), parent, invocation.services().bundles().getBundle().getVersion()));
+                .formatted(
+                        beside.registry(),
+                        parent,
+                        invocation.services().bundles().getBundle().getVersion()));
     }
 
     /** Kubernetes' rule for most names. */

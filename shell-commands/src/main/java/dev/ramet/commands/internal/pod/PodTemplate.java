@@ -1,23 +1,24 @@
 package dev.ramet.commands.internal.pod;
 
+import dev.ramet.api.RametException;
+import dev.ramet.api.snapshot.ImportOptions;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.Kubernetes;
 import dev.ramet.support.service.PodSnapshots.Fetched;
-import dev.ramet.api.snapshot.ImportOptions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import org.jspecify.annotations.Nullable;
-import dev.ramet.api.RametException;
-import java.util.ArrayList;
 
 @Command(
-        description = "Print a pod that is a clone of a snapshot in a registry, with the ports and the node that it needs.",
+        description =
+                "Print a pod that is a clone of a snapshot in a registry, with the ports and the node that it needs.",
         footer = {
             "  ramet pod template --name db registry.example/team/db:warm | kubectl apply -f -",
             "  ramet pod template --name db --replicas 6 registry.example/team/db:warm > deployment.yaml"
@@ -62,8 +63,14 @@ public final class PodTemplate implements Verb {
                     .services()
                     .loadKubernetes()
                     .describe(
-                            new Kubernetes.PodPlan(name, settings, command, List.copyOf(CloneFlags.partsOf(snapshot).values())),
-                            flags.ports(snapshot, invocation).values().stream().flatMap(List::stream).toList(),
+                            new Kubernetes.PodPlan(
+                                    name,
+                                    settings,
+                                    command,
+                                    List.copyOf(CloneFlags.partsOf(snapshot).values())),
+                            flags.ports(snapshot, invocation).values().stream()
+                                    .flatMap(List::stream)
+                                    .toList(),
                             replicas)
                     .stripTrailing();
         }

@@ -1,17 +1,26 @@
 package dev.ramet.kubernetes.internal.pods;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.snapshot.HostNeeds;
 import dev.ramet.api.snapshot.SnapshotInfo;
 import dev.ramet.api.snapshot.Snapshots;
+import dev.ramet.support.NodeLabels;
 import dev.ramet.support.service.Kubernetes;
 import dev.ramet.support.service.Kubernetes.PodPlan;
 import dev.ramet.support.service.Kubernetes.PodSettings;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.AppArmorProfile;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
@@ -21,15 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
-import io.fabric8.kubernetes.api.model.AppArmorProfile;
-import io.fabric8.kubernetes.api.model.NodeSelector;
-import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
-import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
-import io.fabric8.kubernetes.api.model.SecurityContext;
-import dev.ramet.support.NodeLabels;
-import dev.ramet.api.snapshot.HostNeeds;
 import java.util.stream.Stream;
 
 /** What a clone's pod and a sweep's have in common: the least rights with which a VM runs, and a node that can restore it. */
@@ -53,7 +53,9 @@ record PodSpecs(Snapshots snapshots) {
                 .withName("ramet")
                 .withImage(settings.image())
                 // Kubernetes would otherwise read "$(NAME)" in a user's text as a variable.
-                .withArgs(plan.command().stream().map(word -> word.replace("$", "$$")).toList())
+                .withArgs(plan.command().stream()
+                        .map(word -> word.replace("$", "$$"))
+                        .toList())
                 .withResources(resources(plan, cpu, needs.stream().anyMatch(HostNeeds::kvm)))
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withSecurityContext(security(settings.restricted()))
@@ -105,7 +107,8 @@ record PodSpecs(Snapshots snapshots) {
         List<NodeSelectorTerm> terms = new ArrayList<>(List.of(term(standard, having(discovered))));
         if (!discovered.isEmpty()) {
             terms.add(term(
-                    standard, Stream.of(new NodeSelectorRequirement(NodeLabels.DISCOVERY_MARK, "DoesNotExist", List.of()))));
+                    standard,
+                    Stream.of(new NodeSelectorRequirement(NodeLabels.DISCOVERY_MARK, "DoesNotExist", List.of()))));
         }
         return new AffinityBuilder()
                 .withNewNodeAffinity()
@@ -127,7 +130,11 @@ record PodSpecs(Snapshots snapshots) {
         List<Mount> mounts = new ArrayList<>();
         if (!settings.restricted()) {
             mounts.add(new Mount(
-                    new VolumeBuilder().withName("tun").withNewHostPath(TUN, "CharDevice").build(), TUN));
+                    new VolumeBuilder()
+                            .withName("tun")
+                            .withNewHostPath(TUN, "CharDevice")
+                            .build(),
+                    TUN));
         }
         if (settings.nodeCache()) {
             mounts.add(new Mount(
@@ -168,13 +175,16 @@ record PodSpecs(Snapshots snapshots) {
         // Kubernetes wants a limit for each resource of a device plug-in, and only those have a domain.
         Map<String, Quantity> limits = new TreeMap<>(requests);
         limits.keySet().removeIf(resource -> !resource.contains("/"));
-        return new ResourceRequirementsBuilder().withRequests(requests).withLimits(limits).build();
+        return new ResourceRequirementsBuilder()
+                .withRequests(requests)
+                .withLimits(limits)
+                .build();
     }
 
     private static Quantity quantity(String resource, String text) {
         if (!text.matches("[0-9]{1,15}(\\.[0-9]{1,3})?(m|k|[MGT]|[KMGT]i)?")) {
-            throw RametException.invalid(
-                    "--request %s=%s is not one of Kubernetes' quantities, such as 500m or 2Gi".formatted(resource, text));
+            throw RametException.invalid("--request %s=%s is not one of Kubernetes' quantities, such as 500m or 2Gi"
+                    .formatted(resource, text));
         }
         return new Quantity(text);
     }
