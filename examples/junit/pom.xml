@@ -4,7 +4,7 @@
   <groupId>org.example</groupId>
   <artifactId>accounts</artifactId>
   <version>1.0</version>
-  <description>Each test gets its own clone of a migrated PostgreSQL. Ramet's docs/java.md has the steps.</description>
+  <description>Each test gets its own clone of a migrated PostgreSQL. Ramet's docs/guides/database.md has the steps.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>

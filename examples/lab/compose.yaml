@@ -1,4 +1,4 @@
-# A client and a server on two LANs, and a router between them. Ramet's docs/groups.md has the steps.
+# A client and a server on two LANs, and a router between them. Ramet's docs/guides/lab.md has the steps.
 name: lab
 
 x-node: &node

@@ -8,6 +8,10 @@ services:
     depends_on:
       app:
         condition: service_healthy
+    healthcheck:
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/80"]
+      interval: 5s
+      start_period: 2m
 
   app:
     build: ./app

@@ -1,4 +1,4 @@
-# Write skew in PostgreSQL. Ramet's docs/exact.md has the steps.
+# Write skew in PostgreSQL. Ramet's docs/guides/race.md has the steps.
 #
 # Two doctors are on call, and one may go home if the other stays. At REPEATABLE READ each transaction reads its own snapshot,
 # and the two write different rows, so both can commit. ISOLATION=serializable fixes it.

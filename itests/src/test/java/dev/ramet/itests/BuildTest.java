@@ -1,9 +1,7 @@
 package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.AfterEach;
@@ -31,12 +29,9 @@ class BuildTest {
         END
         """;
 
-    /** As a distribution gives them to each of its users. */
     @BeforeAll
     static void giveTheUserSubordinateIds() {
-        assumeTrue(Checkout.isRoot(), "only root can give the test's user subordinate ids");
-        HOST.runAsOwner(
-                "echo nobody:200000:65536 > subids; mount --bind subids /etc/subuid; mount --bind subids /etc/subgid");
+        HOST.assumeSubordinateIds();
     }
 
     @AfterEach

@@ -83,20 +83,6 @@ class ExactHuntTest {
     }
 
     @Test
-    void writeSkewInPostgresIsFoundShrunkReplayedAndEntered() throws IOException {
-        assertEquals("nobody is on call\nboth leave\nthe same\n0\n12", hunt("""
-        export POSTGRES_IMAGE='%s'
-        violated ramet sim run --exact $examples/write-skew --seeds 1..12 -j 2 > table; grep -om1 'nobody is on call' table
-        ramet sim shrink $(first table) >&2; run=$(dirname $(first table))/shrunk
-        [ $(grep 'invoke.*leave' $run/history.jsonl | cut -d, -f2 | sort -u | wc -l) = 2 ] && [ $(wc -l < $run/history.jsonl) -le 10 ] && echo both leave
-        violated ramet sim replay $run/manifest.json >&2; cmp $run/{,replay/}trace.txt && echo the same
-        ramet sim debug $run/manifest.json --at $(sed -n 's/{"time_ms":\\([0-9]*\\).*"value":0}/\\1/p' $run/history.jsonl | head -1)ms \\
-          -- psql -Atc 'select count(*) from doctors where on_call'
-        ISOLATION=serializable ramet sim run --exact $examples/write-skew --seeds 1..12 -j 2 | grep -c ' pass '
-        """.formatted(TestImages.postgres())));
-    }
-
-    @Test
     void theRealSdksForPythonAndGoAssertDrawAndCover() throws IOException {
         assertEquals("""
         Go stays below 90

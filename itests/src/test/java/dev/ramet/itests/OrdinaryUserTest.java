@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
+import dev.ramet.itests.rig.Walkthrough;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,14 @@ class OrdinaryUserTest {
     @BeforeEach
     void emulate() {
         HOST.use("qemu");
+    }
+
+    @Test
+    void getsStartedAsTheManualSays() {
+        Walkthrough.of("docs/getting-started.md")
+                .without("From a clone")
+                .without("Packages")
+                .follow(HOST, "rm \"$RAMET_HOME/config.toml\"");
     }
 
     @Test

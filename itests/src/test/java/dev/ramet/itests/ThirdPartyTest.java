@@ -8,6 +8,7 @@ import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
+import dev.ramet.itests.rig.Walkthrough;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -60,19 +61,14 @@ class ThirdPartyTest {
 
     @Slow
     @Test
-    void theArchetypeMakesAWorkingPlugIn() {
+    void theGuideMakesAWorkingPlugIn() {
         outside("""
+                mkdir downloading; cd downloading
                 mvn -B -q org.apache.maven.plugins:maven-archetype-plugin:3.4.1:generate -DarchetypeCatalog=local -DarchetypeGroupId=dev.ramet \\
                     -DarchetypeArtifactId=plugin-archetype -DarchetypeVersion=%s -DgroupId=org.example -DartifactId=read-ahead
                 cd read-ahead; mvn -B -q -DskipTests package; mvn -B -q surefire:test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
                 """.formatted(VERSION));
-        assertEquals("read-ahead", HOST.text(maven() + """
-                (cd read-ahead; mvn -B -o package > log || cat log >&2; grep -q 'Tests run: 3, Failures: 0, Errors: 0, Skipped: 0' log)
-                ramet daemon start; cp read-ahead/target/*.jar "$RAMET_HOME/plugins"; eventually eval 'ramet plugins | grep read-ahead'
-                printf '[memory.read-ahead]\\nlimit_mib = 64' > "$RAMET_HOME/config.toml"
-                ramet run -d --name source builtin/busybox sleep 1000 > /dev/null
-                field $(ramet fork source --memory-mode read-ahead) memory_mode; rm "$RAMET_HOME"/plugins/*.jar
-                """));
+        Walkthrough.of("docs/guides/plugin.md").follow(HOST, offlineMaven());
     }
 
     @Slow
@@ -80,6 +76,12 @@ class ThirdPartyTest {
     void theJunitExampleMigratesOnceAndAKilledJvmLeavesNoVm() throws IOException {
         outside(
                 "cp -R \"$CHECKOUT/examples/junit\" .; cd junit; rm -rf target; mvn -B -q test -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dgroups=none; mvn -B -q test -Dgroups=none");
+        Walkthrough.of("docs/guides/database.md")
+                .only("With JUnit")
+                .follow(HOST, offlineMaven() + """
+                mkdir examples; cp -R junit examples; ramet tag $(ramet pull '%s' | tail -n 1) postgres:17
+                trap 'ramet snapshot rm $(ramet group ls --snapshots -q)' EXIT
+                """.formatted(TestImages.postgres()));
         assertEquals(
                 "1 5\n0 5\n1 5\n1\nnone left\nInstall it", HOST.text(maven() + """
         cd junit; tests() { mvn -B -o test -Dpostgres.image='%s' "$@" > log; }
@@ -110,6 +112,13 @@ class ThirdPartyTest {
                 export MAVEN_OPTS="-XX:TieredStopAtLevel=1 -Dmaven.repo.local=$PWD/repository"
                 """.formatted(
                         System.getProperty("java.home"), Checkout.ROOT, Checkout.INSTALLATION, System.getenv("PATH"));
+    }
+
+    /** For a guide's commands, once all that they need has been downloaded. */
+    private static String offlineMaven() {
+        return maven() + """
+                mkdir -p offline; printf '#!/bin/sh\\nexec "%s" -o "$@"\\n' "$(command -v mvn)" > offline/mvn; chmod +x offline/mvn; PATH=$PWD/offline:$PATH
+                """;
     }
 
     /** Maven may have to download, which it cannot in the namespace. No guest that runs here sends a packet. */

@@ -255,6 +255,14 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 .formatted(clients.getFirst().orElseThrow(), clients.getLast().orElseThrow()));
     }
 
+    /** Gives the ordinary user what builds need, as a distribution does for each of its users. */
+    public void assumeSubordinateIds() {
+        assumeTrue(Checkout.isRoot(), "only root can give the test's user subordinate ids");
+        runAsOwner(
+                        "echo nobody:200000:65536 > subids; mount --bind subids /etc/subuid; mount --bind subids /etc/subgid")
+                .text();
+    }
+
     public void assumeUserfaultfd() {
         assumeTrue(text("ramet plugins").matches("(?s).*lazy [^\n]* yes.*"), "this user may not use userfaultfd");
     }

@@ -100,6 +100,11 @@ public final class TestImages {
         return built("first-release", "itests/images/first-release").substring("oci:".length());
     }
 
+    /** A folder with the wheels that the guides install. */
+    public static String wheels() throws IOException {
+        return built("wheels", "itests/images/wheels").substring("oci:".length());
+    }
+
     /** A folder for Python's path. */
     public static String schemathesis() throws IOException {
         return built("schemathesis", "itests/src/test/api/build").substring("oci:".length());

@@ -30,7 +30,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A snapshot as one file, in the format that docs/snapshots.md describes. */
+/** A snapshot as one file, in the format that docs/formats.md describes. */
 public final class SnapshotArchive {
     static final String MEDIA_TYPE = "application/vnd.ramet.snapshot.v1";
 
