@@ -7,7 +7,7 @@ PARTS=(checks vms clients simulation packages bench cluster chaos soak lab)
 declare -A PART_ABOUT=(
   [checks]="every linter, the build and the unit tests"
   [vms]="every integration test that no other part has"
-  [clients]="Docker's, E2B's and Ramet's own clients, and Compose projects"
+  [clients]="Docker's, E2B's and Ramet's own clients, Compose projects, and the manual's guides"
   [simulation]="seeded and exact simulations"
   [packages]="the packages, guest profiles, CI templates, and the upgrade from 0.1.0"
   [bench]="that every benchmark runs"
@@ -19,7 +19,7 @@ declare -A PART_ABOUT=(
 
 # The integration tests of each, as Surefire's patterns.
 declare -A PART_CLASSES=(
-  [clients]="Docker*Test,E2bTest,McpTest,PythonTest,JavaClientTest,Console*Test,ApiTest,TokenTest,PodmanParityTest,ComposeSpecificationTest,ShopTest,BuildTest"
+  [clients]="Docker*Test,E2bTest,McpTest,PythonTest,JavaClientTest,Console*Test,ApiTest,TokenTest,PodmanParityTest,ComposeSpecificationTest,GuidesTest,BuildTest"
   [simulation]="Simulat*Test,Exact*Test,ExamplesTest"
   [packages]="PackageTest,*ProfileTest,CiTest,InstallScriptTest,ReleaseTest,UpgradeTest,ThirdPartyTest"
   [bench]="BenchTest"
