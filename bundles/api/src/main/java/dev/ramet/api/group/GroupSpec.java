@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,8 @@ public record GroupSpec(
     public static final String REPLICA_LABEL = "ramet.replica-of";
 
     public GroupSpec {
+        Objects.requireNonNull(name);
+        Objects.requireNonNull(directory);
         services = List.copyOf(services);
         networks = List.copyOf(networks);
         volumes = List.copyOf(volumes);
@@ -69,6 +73,7 @@ public record GroupSpec(
         public static final String OTHER_VM = "container:";
 
         public Service {
+            Stream.of(name, vm, pull, hooks).forEach(Objects::requireNonNull);
             dependsOn = Map.copyOf(dependsOn);
             restartsWith = List.copyOf(restartsWith);
             volumesFrom = List.copyOf(volumesFrom);
@@ -89,6 +94,12 @@ public record GroupSpec(
     /** What runs before the group starts a container, and in it once the group has started it and before the group stops it. */
     public record Hooks(List<Step> preStart, List<ProcessSpec> postStart, List<ProcessSpec> preStop) {
         public static final Hooks NONE = new Hooks(List.of(), List.of(), List.of());
+
+        public Hooks {
+            preStart = List.copyOf(preStart);
+            postStart = List.copyOf(postStart);
+            preStop = List.copyOf(preStop);
+        }
     }
 
     /** How far a service has come. */
@@ -115,6 +126,10 @@ public record GroupSpec(
             @Nullable String fullName,
             boolean external)
             implements GroupSpecNetworkBuilder.With {
+        public Network {
+            Objects.requireNonNull(name);
+        }
+
         public static Network named(String name) {
             return new Network(name, null, null, false, null, null, false);
         }

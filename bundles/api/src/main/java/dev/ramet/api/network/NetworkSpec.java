@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +81,11 @@ public record NetworkSpec(
     }
 
     /** A place on a named network. With no address it is given one. */
-    public record Join(String network, @Nullable Subnet address) {}
+    public record Join(String network, @Nullable Subnet address) {
+        public Join {
+            Objects.requireNonNull(network);
+        }
+    }
 
     /** For a mode that is {@link Addressing}: where the guest's address comes from, or the address itself. */
     public record Ipv6(@Nullable Subnet prefix, @Nullable Subnet address) {

@@ -1,6 +1,7 @@
 package dev.ramet.api.network;
 
 import dev.ramet.api.RametException;
+import java.util.Objects;
 
 /**
  * A guest port that the host offers.
@@ -20,6 +21,7 @@ public record PublishedPort(String hostIp, int hostPort, int guestPort, Protocol
     private static final int MAX_PORT = 65535;
 
     public PublishedPort {
+        Objects.requireNonNull(protocol);
         requirePort(guestPort);
         if (hostPort != 0) {
             requirePort(hostPort);

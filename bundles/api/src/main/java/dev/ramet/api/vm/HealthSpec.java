@@ -5,6 +5,8 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URL;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +52,7 @@ public record HealthSpec(
     public static final HealthSpec OF_IMAGE = of(Kind.IMAGE, List.of());
 
     public HealthSpec {
+        Stream.of(kind, interval, timeout, startPeriod, startInterval).forEach(Objects::requireNonNull);
         check = List.copyOf(check);
     }
 

@@ -2,6 +2,7 @@ package dev.ramet.api.vm;
 
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,8 @@ public record ProcessSpec(
         boolean privileged)
         implements ProcessSpecBuilder.With {
     public ProcessSpec {
+        Objects.requireNonNull(workingDirectory);
+        Objects.requireNonNull(user);
         arguments = List.copyOf(arguments);
         environment = List.copyOf(environment);
     }

@@ -34,6 +34,7 @@ public record RestartPolicy(Kind kind, int maxRestarts) {
     }
 
     public RestartPolicy {
+        Objects.requireNonNull(kind);
         if (maxRestarts < 0 || (maxRestarts > 0 && kind != Kind.ON_FAILURE)) {
             throw RametException.invalid("only the restart policy on-failure takes a count, of zero or more");
         }

@@ -103,6 +103,12 @@ public record VmSpec(
         public static final Machine DEFAULTS =
                 new Machine(0, 0, Limits.NONE, MemoryOptions.PLAIN, GpuSpec.NONE, Backends.DEFAULTS, null, false, null);
 
+        public Machine {
+            Stream.of(limits, memory, backends).forEach(Objects::requireNonNull);
+            // A record of format 1 has none.
+            gpus = Objects.requireNonNullElse(gpus, GpuSpec.NONE);
+        }
+
         /** Its architecture, whether that is set or not. */
         public Architecture guestArchitecture() {
             return Objects.requireNonNullElse(architecture, Architecture.HOST);
@@ -132,6 +138,7 @@ public record VmSpec(
         public static final Workload DEFAULTS = new Workload(null, ProcessSpec.of(List.of()), null, List.of(), false);
 
         public Workload {
+            Objects.requireNonNull(process);
             entrypoint = entrypoint == null ? null : List.copyOf(entrypoint);
             restoreHook = List.copyOf(restoreHook);
         }
@@ -154,6 +161,8 @@ public record VmSpec(
         public static final Duration DEFAULT_GRACE = Duration.ofSeconds(10);
 
         public Lifecycle {
+            Objects.requireNonNull(caching);
+            Objects.requireNonNull(restart);
             if (removeOnExit && !restart.equals(RestartPolicy.NEVER)) {
                 throw RametException.invalid("a VM that is removed when it exits cannot have a restart policy");
             }
@@ -185,6 +194,7 @@ public record VmSpec(
         public static final Backends DEFAULTS = new Backends(AUTO, AUTO, AUTO, AUTO, List.of());
 
         public Backends {
+            Stream.of(hypervisor, storage, network, profile).forEach(Objects::requireNonNull);
             options = List.copyOf(options);
         }
     }

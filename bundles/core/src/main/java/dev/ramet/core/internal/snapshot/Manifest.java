@@ -73,6 +73,7 @@ record Manifest(
         requireNonNull(resolved);
         requireNonNull(disk);
         requireNonNull(kind);
+        requireNonNull(origin);
         requireNonNull(accelerator);
         requireNonNull(hypervisorVersion);
         requireNonNull(guest);

@@ -18,9 +18,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What the pods of a sweep are told. The Compose files have been read already, so the pods need none of the user's variables.
@@ -40,10 +42,22 @@ public record Order(
 
     private static final StoredFormat<Order> FORMAT = StoredFormat.first("sweep's order", Order.class);
     private static final String RECORD = "order.json";
+    private static final int MAX_RECORD_BYTES = 8 << 20;
     private static final String PROJECT = "project";
 
+    public Order {
+        seeds = List.copyOf(seeds);
+        files = List.copyOf(files);
+        Stream.of(outline, scenario, memoryMode).forEach(Objects::requireNonNull);
+    }
+
     /** The digest makes an edit of the file another sweep. */
-    record ProjectFile(String path, String digest, boolean executable) {}
+    record ProjectFile(String path, String digest, boolean executable) {
+        ProjectFile {
+            Objects.requireNonNull(path);
+            Objects.requireNonNull(digest);
+        }
+    }
 
     public static Order of(SimFile file, Simulations.Sweep sweep) {
         List<ProjectFile> files = new ArrayList<>();
@@ -106,6 +120,9 @@ public record Order(
     static Order unpack(Path archive, Path folder) throws IOException {
         Path project = Files.createDirectories(folder.resolve(PROJECT));
         Zips.extract(archive, folder, 2 * ProjectFiles.MAX_BYTES);
+        if (Files.size(folder.resolve(RECORD)) > MAX_RECORD_BYTES) {
+            throw new IOException("the order is over the limit of 8 MiB");
+        }
         Order order = FORMAT.read(folder.resolve(RECORD));
         for (ProjectFile file : order.files()) {
             if (file.executable() && !Zips.below(project, file.path()).toFile().setExecutable(true)) {
