@@ -180,7 +180,8 @@ static void turn_away_waiting(const struct held *listener) {
 }
 
 void connections_reset(void) {
-    for (struct held *each = held; each < held + held_count; each++) {
+    for (size_t i = 0; i < held_count; i++) {
+        struct held *each = &held[i];
         if (each->listens) {
             turn_away_waiting(each);
         } else if (!is_in_the_snapshot(&each->peer) || (each->on_nic && !network_has_address(&each->own.address))) {

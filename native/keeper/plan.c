@@ -33,10 +33,11 @@ static char *next(void) {
 
 static char **next_list(void) {
     int count = atoi(next());
+    char **first = rest;
+    for (int i = 0; i < count; i++) next();
     char **list = count < 0 ? NULL : calloc(count + 1, sizeof *list);
     if (!list) malformed();
-    for (int i = 0; i < count; i++) list[i] = next();
-    return list;
+    return memcpy(list, first, count * sizeof *list);
 }
 
 static struct program next_program(bool in_namespace) {

@@ -77,7 +77,11 @@ public final class ComposeFile {
         Selection selection = Selection.of(
                 listed,
                 profiles.isEmpty()
-                        ? List.of(variables.getOrDefault("COMPOSE_PROFILES", "").split("\\s*,\\s*"))
+                        ? Stream.of(variables
+                                        .getOrDefault("COMPOSE_PROFILES", "")
+                                        .split(","))
+                                .map(String::strip)
+                                .toList()
                         : profiles,
                 named);
         int count = selection.chosen().stream()

@@ -207,7 +207,7 @@ record Merger(Interpolation variables) {
         return (mount instanceof Tree.Scalar text
                         ? Optional.of(text.text().replaceFirst("^[^:]*:([^:]*).*", "$1"))
                         : textAt(mount, "target"))
-                .map(target -> target.replaceFirst("/+$", ""));
+                .map(target -> target.replaceFirst("(?<!/)/++$", ""));
     }
 
     private static Optional<String> textOf(Tree tree) {

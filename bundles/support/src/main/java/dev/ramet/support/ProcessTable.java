@@ -35,7 +35,7 @@ public record ProcessTable(List<String> titles, List<List<String>> processes) {
             Map.entry("args", new Column("COMMAND", GuestProcess::command)),
             Map.entry(
                     "comm",
-                    new Column("COMMAND", one -> one.command().split(" ", 2)[0].replaceFirst(".*/", ""))));
+                    new Column("COMMAND", one -> one.command().split(" ", 2)[0].replaceFirst("^.*/", ""))));
 
     /** The arguments are nothing, {@code -ef}, {@code aux}, or the names of columns, perhaps after {@code -o}. */
     public static ProcessTable of(List<GuestProcess> processes, String arguments) {

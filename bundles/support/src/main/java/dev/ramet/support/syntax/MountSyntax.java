@@ -157,14 +157,15 @@ public final class MountSyntax {
         Stream<String> own = switch (mount) {
             case MountSpec.Share _ -> Stream.of("live");
             case MountSpec.Volume _ -> Stream.of("nocopy");
-            case MountSpec.Tmpfs _ ->
-                Stream.concat(Stream.of("exec", "noexec"), options.stream().filter(option -> option.contains("=")));
+            case MountSpec.Tmpfs _ -> Stream.of("exec", "noexec");
             case MountSpec.Disk _, MountSpec.PackedFolder _ -> Stream.empty();
         };
         List<String> known =
                 Stream.concat(CHOICES.stream().flatMap(List::stream), own).toList();
         for (String option : options) {
-            if (!known.contains(option) && !WITHOUT_EFFECT.contains(option)) {
+            // A tmpfs checks its settings itself.
+            boolean isSetting = mount instanceof MountSpec.Tmpfs && option.contains("=");
+            if (!isSetting && !known.contains(option) && !WITHOUT_EFFECT.contains(option)) {
                 throw RametException.invalid("the mount at %s has the unknown option \"%s\"; there are %s"
                         .formatted(mount.target(), option, String.join(", ", known)));
             }

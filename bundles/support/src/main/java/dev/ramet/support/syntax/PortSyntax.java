@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 public final class PortSyntax {
     private static final String RANGE = "[0-9]{1,9}(?:-[0-9]{1,9})?";
     private static final Pattern PUBLICATION =
-            Pattern.compile("(?:(?:(?<ip>[^:]*\\.[^:]*)|\\[(?<ipv6>[^]]+)]):)?(?:(?<host>" + RANGE + ")?:)?(?<guest>"
+            Pattern.compile("(?:(?:(?<ip>[^:.]*+\\.[^:]*+)|\\[(?<ipv6>[^]]+)]):)?(?:(?<host>" + RANGE + ")?:)?(?<guest>"
                     + RANGE + ")(?:/(?<protocol>[a-zA-Z]+))?");
     private static final int MAX_RANGE = 200;
 

@@ -2,13 +2,11 @@ package dev.ramet.support.syntax;
 
 import dev.ramet.api.RametException;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads times, sizes and counts of processors as people write them. */
@@ -71,7 +69,7 @@ public final class Quantities {
 
     /** Numbers and ranges of the host's processors, such as {@code 0-3,8}. */
     public static List<Integer> processors(String text) {
-        Set<Integer> numbers = new TreeSet<>();
+        BitSet numbers = new BitSet();
         for (String range : text.split(",", -1)) {
             List<Integer> ends = range.strip().matches("[0-9]{1,4}(-[0-9]{1,4})?")
                     ? Stream.of(range.strip().split("-")).map(Integer::valueOf).toList()
@@ -79,8 +77,8 @@ public final class Quantities {
             if (ends.isEmpty() || ends.getFirst() > ends.getLast()) {
                 throw RametException.invalid("\"" + text + "\" is not a list of processors such as 0-3,8");
             }
-            IntStream.rangeClosed(ends.getFirst(), ends.getLast()).forEach(numbers::add);
+            numbers.set(ends.getFirst(), ends.getLast() + 1);
         }
-        return List.copyOf(numbers);
+        return numbers.stream().boxed().toList();
     }
 }

@@ -55,7 +55,7 @@ final class GuestMeter {
         }
     }
 
-    private static GuestUsage parse(String text) {
+    static GuestUsage parse(String text) {
         long memoryKib = 0;
         long tasks = 0;
         Map<String, Long> cgroup = new TreeMap<>();

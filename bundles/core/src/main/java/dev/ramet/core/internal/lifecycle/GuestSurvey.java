@@ -38,12 +38,14 @@ final class GuestSurvey {
     private GuestSurvey() {}
 
     static List<GuestProcess> processes(Agent agent) {
-        List<String> items;
         try {
-            items = items(agent.builtIn(List.of("processes"), false));
+            return processes(items(agent.builtIn(List.of("processes"), false)));
         } catch (IOException e) {
             throw RametException.cannot("list the processes", e);
         }
+    }
+
+    static List<GuestProcess> processes(List<String> items) {
         String seconds = items.getFirst().split("\\.", 2)[0];
         Duration uptime = Duration.ofSeconds(seconds.matches("[0-9]{1,12}") ? Long.parseLong(seconds) + 1 : 0);
         List<GuestProcess> processes = new ArrayList<>();

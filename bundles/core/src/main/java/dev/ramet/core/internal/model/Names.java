@@ -53,7 +53,7 @@ public final class Names {
     /** The last part of a reference, without its tag or digest. */
     public static String stemOf(String image) {
         String path =
-                image.replaceFirst("^(oci|oci-archive|docker-archive):", "").replaceFirst("/+$", "");
+                image.replaceFirst("^(oci|oci-archive|docker-archive):", "").replaceFirst("(?<!/)/++$", "");
         return path.substring(path.lastIndexOf('/') + 1).split("[:@]", -1)[0];
     }
 }

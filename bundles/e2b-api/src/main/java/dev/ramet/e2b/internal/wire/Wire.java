@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.support.Json;
 import dev.ramet.support.http.Exchange;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,6 +83,8 @@ public final class Wire {
                     field.isEmpty() ? "the request is not a JSON object" : field + " has a value of the wrong kind");
         } catch (JsonProcessingException e) {
             throw RametException.invalid("the request is not JSON: " + e.getOriginalMessage());
+        } catch (CharConversionException e) {
+            throw RametException.invalid("the request is not JSON in UTF-8");
         }
     }
 

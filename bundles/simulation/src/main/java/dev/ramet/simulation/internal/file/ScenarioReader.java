@@ -32,6 +32,9 @@ import java.util.stream.Stream;
 /** Reads {@code x-ramet-sim}, and checks it against the file's services and the registered fault families. */
 final class ScenarioReader {
     private static final int MAX_OPERATIONS = 100_000;
+    /** As much as a history can hold. A plan has every operation's value, so a short file could otherwise fill the heap. */
+    private static final int MAX_VALUE_CHARACTERS = 32 << 20;
+
     private static final int MAX_FAULTS = 200;
     private static final int HTTP_PORT = 80;
     private static final int HTTPS_PORT = 443;
@@ -44,6 +47,8 @@ final class ScenarioReader {
     private final List<FaultFamily> families;
     /** Those that still run when the snapshot is taken. */
     private final List<String> services;
+
+    private long valueCharacters;
 
     ScenarioReader(GroupSpec group, List<FaultFamily> families) {
         this.group = group;
@@ -164,11 +169,33 @@ final class ScenarioReader {
             kind.get("value").entries().forEach((field, source) -> fields.put(field, field(source)));
             kinds.add(weighted(new Scenario.OperationKind(operation, fields), kind));
         });
+        valueCharacters += count.most()
+                * value.get("operations").entries().values().stream()
+                        .mapToLong(kind -> longestValue(kind.get("value")))
+                        .max()
+                        .orElse(0);
+        if (valueCharacters > MAX_VALUE_CHARACTERS) {
+            throw value.error(
+                    "the values of a seed's operations can come to over 32 MiB; lower the count, or shorten them");
+        }
         if (kinds.isEmpty() && step.code() instanceof Scenario.Code.Java) {
             throw value.error("a Java driver needs operations");
         }
         value.noOtherKeys();
         return new Scenario.Workload(step, count, kinds);
+    }
+
+    private static long longestValue(Value fields) {
+        long characters = 0;
+        for (Map.Entry<String, Value> field : fields.entries().entrySet()) {
+            List<Value> choices = field.getValue().isList() ? field.getValue().items() : List.of(field.getValue());
+            characters += ('"' + field.getKey() + "\":,").length()
+                    + choices.stream()
+                            .mapToInt(choice -> choice.json().toString().length())
+                            .max()
+                            .orElse(0);
+        }
+        return characters;
     }
 
     private static Function<Dice, JsonNode> field(Value source) {
