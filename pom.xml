@@ -57,6 +57,7 @@
     <module>sdk/archetype</module>
     <module>distribution</module>
     <module>itests</module>
+    <module>itests/fuzz</module>
   </modules>
 
   <properties>

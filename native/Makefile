@@ -67,10 +67,10 @@ $(OUT)/libexec/%.so: preload/%.c shared/faults.h ../agent/exact/protocol.h Makef
 	$(call compile,$(ARCHITECTURE)) -shared -fPIC -o $@ $(filter %.c,$^)
 
 # "make fuzz-NAME" builds tests/fuzz-NAME.c and runs it. What is filtered out below, the fuzzer includes or replaces.
-FUZZERS = $(addprefix fuzz-,agent requests tar key-store gate gofer console stand-in)
+FUZZERS = $(patsubst tests/%.c,%,$(wildcard tests/fuzz-*.c))
 # Not OUT, all of which is shipped.
 FUZZ_OUT ?= ../distribution/target/fuzz
-SANITIZED = gcc $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = $(filter-out -O2 -s,$(CFLAGS)) -g -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
 PRETENDED = $(shell sed -n 's/^[a-zA-Z][a-zA-Z_ *]*PRETEND(\([a-z0-9_]*\)).*/-Wl,--wrap=\1/p' $^)
 
 fuzz-agent: $(addprefix ../agent/,wire.c channel.c kept.c phases.c)
@@ -80,11 +80,19 @@ fuzz-key-store: tests/fuzz.c ../agent/key_store.c ../agent/util.c
 fuzz-gate: tests/fuzz.c shared/relay.c $(filter-out %/main.c %/switch.c %/confine.c,$(wildcard gate/*.c))
 fuzz-gofer: tests/fuzz.c $(filter-out %/main.c %/link.c %/confine.c,$(wildcard gofer/*.c))
 fuzz-console: tests/fuzz.c $(filter-out %/main.c,$(wildcard keeper/*.c))
-fuzz-stand-in: tests/fuzz.c
+fuzz-stand-in fuzz-screen fuzz-layers fuzz-plan: tests/fuzz.c
 
 .PHONY: all fuzz $(FUZZERS)
 fuzz: $(FUZZERS)
 $(FUZZERS): %: tests/%.c
 	@mkdir -p $(FUZZ_OUT)
-	$(SANITIZED) -o $(FUZZ_OUT)/$@ $^ $(PRETENDED)
+ifndef GUIDED_BY
+	gcc $(SANITIZED) -o $(FUZZ_OUT)/$@ $^ $(PRETENDED)
 	$(FUZZ_OUT)/$@
+else
+# With GUIDED_BY=clang it only builds, for libFuzzer. That is linked apart, so that its own calls are not pretended.
+	$(GUIDED_BY) $(SANITIZED) -w -O1 -fsanitize=fuzzer-no-link -fno-sanitize-link-runtime -r -o $(FUZZ_OUT)/$@.o $^ $(PRETENDED)
+	objcopy $(foreach name,main rand,--redefine-sym $(name)=fuzzer_$(name)) --redefine-sym _Exit=fuzzer_exit $(FUZZ_OUT)/$@.o
+	$(GUIDED_BY) $(CFLAGS:-s=) -c -o $(FUZZ_OUT)/$@-guided.o tests/guided.c
+	$(GUIDED_BY) -fsanitize=fuzzer,address,undefined -o $(FUZZ_OUT)/$@ $(FUZZ_OUT)/$@.o $(FUZZ_OUT)/$@-guided.o
+endif

@@ -99,6 +99,13 @@ PACKAGING_PACKAGES=(
 # Versions of clang-format disagree; Debian 12 and 13 both have this one.
 CLANG_FORMAT=clang-format-19
 
+# Guided fuzzing of the parsers in C.
+CLANG=clang-19
+FUZZ_PACKAGES=(
+  "$CLANG $CLANG"
+  "libclang-rt-19-dev /usr/lib/llvm-19/lib/clang/19/include/sanitizer"
+)
+
 # The lab host, beyond RUN_PACKAGES.
 LAB_PACKAGES=(
   "kmod depmod"

@@ -2,7 +2,7 @@
 # The named parts of "bin/test --full", and the results that they leave.
 
 # In the order in which they run.
-PARTS=(checks vms clients simulation packages bench cluster chaos soak lab)
+PARTS=(checks vms clients simulation packages bench cluster chaos soak fuzz lab)
 
 declare -A PART_ABOUT=(
   [checks]="every linter, the build and the unit tests"
@@ -14,6 +14,7 @@ declare -A PART_ABOUT=(
   [cluster]="Kubernetes, on two nodes"
   [chaos]="thousands of operations, while processes are killed"
   [soak]="20,000 clones"
+  [fuzz]="every parser for 20 seconds, guided by coverage"
   [lab]="KVM, Firecracker, Cloud Hypervisor, GPUs and arm64, in the lab host"
 )
 
@@ -53,6 +54,10 @@ digest_of_project() {
 }
 
 run_part() {
+  if [[ $1 == fuzz ]]; then
+    mvn -B -T 2 -DskipTests package -pl itests/fuzz -am && itests/fuzz/run
+    return
+  fi
   local options=(-Dramet.full=true -Dsurefire.failIfNoSpecifiedTests=false -Dtest="$(classes_of "$1")")
   if [[ $1 == checks ]]; then run_checks "${options[@]}"; else mvn -B -T 2 verify "${options[@]}"; fi
 }

@@ -278,8 +278,8 @@ static void fuzz_switch(void) {
 
 int main(void) {
     fuzz_begin();
-    fuzz_names();
-    fuzz_switch();
+    /* A guided run ends within the first. */
+    one_in(2) ? (fuzz_names(), fuzz_switch()) : (fuzz_switch(), fuzz_names());
     CHECK(answers > 1000 && resets > 100 && passed_on > 1000);
     fuzz_end(inputs);
 }

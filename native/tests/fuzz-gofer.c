@@ -157,9 +157,23 @@ static int check_harmless(const char *path, const struct stat *file, int kind, s
     return 0;
 }
 
+static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place) {
+    return remove(path), 0;
+}
+
+/* Empty, and zero, until they are made. */
+static char sandbox_folder[32];
+static uint64_t guarded_state;
+
+void input_ended(void) {
+    if (guarded_state)
+        CHECK(state_of_what_is_guarded() == guarded_state && nftw("writable", check_harmless, 8, FTW_PHYS) == 0);
+    if (*sandbox_folder && chdir("..") == 0) nftw(sandbox_folder, remove_entry, 8, FTW_PHYS | FTW_DEPTH);
+}
+
 static void run_sandbox(void) {
-    char folder[] = "sandbox-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0 && mkdir("outside", 0755) == 0);
+    CHECK(mkdtemp(strcpy(sandbox_folder, "sandbox-XXXXXX")) && chdir(sandbox_folder) == 0 &&
+          mkdir("outside", 0755) == 0);
     make_file("outside/file", SECRET, strlen(SECRET));
     make_tree("writable");
     make_tree("fixed");
@@ -167,13 +181,12 @@ static void run_sandbox(void) {
     make_export("root", "", "copy", "pack");
     make_export("share-1", "", "writable", "");
     make_export("share-2", "r", "fixed", "");
-    uint64_t before = state_of_what_is_guarded();
-    connection.exclusive = one_in(2);
+    guarded_state = state_of_what_is_guarded();
     send_requests();
-    CHECK(state_of_what_is_guarded() == before && nftw("writable", check_harmless, 8, FTW_PHYS) == 0);
+    input_ended();
 }
 
-/* It leaves its folders beside the program. */
+/* It works in folders beside the program. */
 int main(int count, char **arguments) {
     struct rlimit files;
     *strrchr(*arguments, '/') = '\0';
@@ -183,6 +196,7 @@ int main(int count, char **arguments) {
     signal(SIGXFSZ, SIG_IGN);
     for (int sandbox = 0, status; sandbox < SANDBOXES; sandbox++) {
         srand(atoi(getenv("FUZZ_SEED") ?: "1") * SANDBOXES + sandbox);
+        connection.exclusive = one_in(2);
         if (fork() == 0) run_sandbox(), really_exit(0);
         CHECK(wait(&status) > 0 && status == 0);
     }

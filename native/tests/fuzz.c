@@ -14,7 +14,7 @@
 struct sample sample;
 
 /* A small heap keeps forks quick. */
-const char *__asan_default_options(void) { return "quarantine_size_mb=4:detect_leaks=0"; }
+const char *__asan_default_options(void) { return "quarantine_size_mb=4:detect_leaks=0:max_allocation_size_mb=256"; }
 
 bool one_in(int count) { return rand() % count == 0; }
 
@@ -57,7 +57,7 @@ static void damage_at(size_t at) {
     size_t left = sample.length - at, span = 1 + rand() % (left < 32 ? left : 32);
     uint64_t edge = ANY_NUMBER(0, 1, 63, 64, 255, 65535, INT32_MAX, 1u << 31, UINT32_MAX, INT64_MAX, UINT64_MAX);
     size_t width = 1 << rand() % 4;
-    switch (rand() % 9) {
+    switch (rand() % 10) {
     case 0:
         sample.bytes[at] ^= 1 << rand() % 8;
         break;
@@ -82,6 +82,9 @@ static void damage_at(size_t at) {
         break;
     case 7:
         insert_run(at, 'a', ANY_NUMBER(1, 30, 250, 1020, 4090) + rand() % 8);
+        break;
+    case 8:
+        for (size_t i = 0; i < span; i++) sample.bytes[at + i] = rand();
         break;
     default:
         sample.length--;

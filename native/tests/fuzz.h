@@ -45,5 +45,8 @@ void fuzz_begin(void);
 /* Prints the count, and exits. The leak check is left out, since it needs ptrace. */
 _Noreturn void fuzz_end(unsigned long inputs);
 
+/* Under libFuzzer, any rand() may be the last. A fuzzer whose checks come at its end has them here. */
+void input_ended(void);
+
 /* Past any pretence. */
 _Noreturn void really_exit(int status);
