@@ -18,7 +18,7 @@
 #include "gate.h"
 
 #define ECHO_ADDRESS "192.0.2.1"
-enum { ECHO_PORT = 7, RETRY_MS = 10 };
+enum { ECHO_PORT = 7, RETRY_MS = 2 };
 
 static void write_file(const char *path, const char *format, unsigned id) {
     int file = open(path, O_WRONLY);

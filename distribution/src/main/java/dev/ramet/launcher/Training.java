@@ -9,7 +9,7 @@ import org.osgi.framework.BundleContext;
 /** Loads the classes that a VM's start needs while the AOT cache is recorded, since no VM can be started in a build. */
 final class Training {
     private static final Pattern BUNDLES = Pattern.compile(
-            "dev\\.ramet\\.(api|core|support|linux|vmm\\.kit|memory\\.file|(hypervisor|network|storage)\\..*)");
+            "dev\\.ramet\\.(api|core|support|linux|topology|(vmm|memory|hypervisor|network|storage|image|guest)\\..*)");
 
     private Training() {}
 
