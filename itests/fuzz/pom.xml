@@ -79,6 +79,12 @@
     </dependency>
     <dependency>
       <groupId>dev.ramet</groupId>
+      <artifactId>topology</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ramet</groupId>
       <artifactId>volume-fuse</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -1,10 +1,14 @@
 package dev.ramet.fuzz;
 
 import static dev.ramet.fuzz.Target.latin;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Timeout;
@@ -21,8 +25,12 @@ class FoundFaultsTest {
         }
     }
 
-    static List<Case> cases() {
+    static List<Case> cases() throws IOException {
+        // GNU's sparse file, whose full size is -1.
+        byte[] sparse = Tars.of(Map.of("a", ""));
+        ByteBuffer.wrap(sparse).put(156, latin("S")).put(483, latin("-1"));
         return List.of(
+                new Case("tar", new String(sparse, ISO_8859_1), "the map of a sparse file is damaged"),
                 new Case("e2b-sandboxes", "\0\0\0{aaaa", "not JSON in UTF-8"),
                 new Case("addresses", "1.".repeat(200_000), "is not"),
                 new Case("option-values", "0-9999,".repeat(30_000) + "0", ""),

@@ -23,6 +23,7 @@ import dev.ramet.simulation.internal.cluster.OrderTargets;
 import dev.ramet.simulation.internal.exact.AssertionTargets;
 import dev.ramet.storage.overlay.internal.DiskTargets;
 import dev.ramet.support.syntax.SyntaxTargets;
+import dev.ramet.topology.internal.GroupTargets;
 import dev.ramet.volume.fuse.internal.FuseTargets;
 import dev.ramet.volume.fuse.internal.view.CaptureTargets;
 import dev.ramet.volume.nfs.internal.NfsTargets;
@@ -50,6 +51,7 @@ final class Targets {
             ImageTargets::all,
             LayerTargets::all,
             SnapshotTargets::all,
+            GroupTargets::all,
             EnvelopeTargets::all,
             DiskTargets::all,
             CaptureTargets::all,

@@ -26,7 +26,10 @@ final class SparseMap {
     private final Deque<Extent> extents = new ArrayDeque<>();
     private final long size;
 
-    private SparseMap(long size) {
+    private SparseMap(long size) throws IOException {
+        if (size < 0) {
+            throw damaged();
+        }
         this.size = size;
     }
 
