@@ -60,6 +60,7 @@ class UpgradeTest {
                 HOST.run(
                                 """
         export RAMET_CACHE=$PWD/old-cache; cp -an "$NEW_CACHE/." old-cache
+        fails 'ramet daemon stop' ramet ls; ramet daemon stop
         ramet ls --json | grep '"pid"' | sort | diff - pids >&2; quietly ramet secret ls; echo the same $(wc -l < pids) VMMs, under a new daemon
         busybox wget -qO- 127.0.0.1:8080/dev/shm/note; echo $(ramet exec web cat /note /data/note /folder/note); ramet logs web
         ramet exec copy cat /dev/shm/note

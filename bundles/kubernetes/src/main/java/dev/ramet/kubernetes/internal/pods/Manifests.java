@@ -41,7 +41,7 @@ record Manifests(PodSpecs specs) {
     Pod pod(PodPlan plan, List<PublishedPort> ports) {
         PodSpecBuilder spec = specs.of(
                 plan,
-                "100m",
+                "250m",
                 container -> container
                         .withPorts(ports.stream()
                                 .map(port -> new ContainerPortBuilder()
