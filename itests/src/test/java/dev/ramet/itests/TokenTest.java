@@ -133,6 +133,26 @@ class TokenTest {
                         "cat /x/note"));
     }
 
+    @Test
+    void aTokenWithRulesGivesThoseAndNoOthers() {
+        HOST.text("""
+                for name in one other; do
+                  ramet run -d --name $name --allow $name.test builtin/busybox sleep 999; ramet snapshot create $name --tag $name
+                done
+                """);
+        ApiClient api = ApiClient.ofToken(
+                HOST, "ada --template one --template other --template builtin/busybox --allow one.test --memory 40g");
+        HOST.text("ramet daemon stop; ramet env api --tcp");
+        for (String asked : List.of("'snapshot': 'one'", SLEEPER)) {
+            String vm = api.post("/vms", "{" + asked + "}").get("name");
+            assertEquals("deny one.test", HOST.text("ramet inspect -f '{{.egress}} {{join .allow \",\"}}' " + vm));
+        }
+        for (String asked : List.of(
+                "'snapshot': 'other'", SLEEPER + ", 'allow': ['other.test']", SLEEPER + ", 'egress': 'public'")) {
+            api.post("/vms", "{" + asked + "}").assertError(403, "forbidden", "wider egress");
+        }
+    }
+
     /** The owner's template could reach both, and its pool holds clones that still can. */
     @Test
     void itsVmsReachPublicAddressesAndNoPrivateOne() {

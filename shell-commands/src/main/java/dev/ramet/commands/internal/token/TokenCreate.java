@@ -2,6 +2,7 @@ package dev.ramet.commands.internal.token;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Egress;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
@@ -65,7 +66,15 @@ public final class TokenCreate implements Verb {
             names = "--egress",
             paramLabel = "POLICY",
             description = "The widest for its VMs: deny, public or allow (default: public).")
-    private String egress = "public";
+    private @Nullable String egress;
+
+    @Option(
+            names = "--allow",
+            paramLabel = "HOST|CIDR[:PORT]",
+            split = ",",
+            converter = Values.Allowed.class,
+            description = "Where its VMs may connect all the same. Alone it implies deny.")
+    private List<Destination> allowed = new ArrayList<>();
 
     @Option(names = "--mount", paramLabel = "DIR[:ro]", description = "A folder of the host that it may mount.")
     private List<String> mounts = new ArrayList<>();
@@ -89,7 +98,7 @@ public final class TokenCreate implements Verb {
                         diskBytes,
                         timeToLive,
                         rate,
-                        Egress.of(egress, List.of()),
+                        Egress.asked(egress, allowed).orElse(Egress.PUBLIC),
                         mounts.stream()
                                 .map(folder ->
                                         invocation.resolve(folder).normalize().toString())
