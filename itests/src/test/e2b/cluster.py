@@ -214,6 +214,11 @@ def http_api():
     one.refuses(501, "no ports", "POST", "/v1/vms", {"snapshot": "warm", "ports": ["80"]})
     one.refuses(501, "cannot be reset", "POST", f"/v1/vms/{vms[1]}/reset", {})
     one.refuses(501, "no events", "GET", "/v1/events")
+    one.refuses(400, "only a GET", "POST", "/v1/vms", {"snapshot": "warm"}, Upgrade="websocket", Connection="Upgrade")
+    with one.connect() as tunnel:
+        head = f"HTTP/1.1\r\nHost: {NAME}\r\nAuthorization: Bearer {key('ada')}\r\n"
+        tunnel.sendall(f"GET /v1/self {head}Upgrade: other\r\nConnection: Upgrade\r\n\r\n".encode())
+        assert tunnel.makefile("rb").read().count(b"Connection: close") == 1, "an upgrade that was not granted left the way to the node open"
     assert other.metric('ramet_cluster_holdings{kind="vm",state="held"}') == 7
     assert other.metric('ramet_gateway_requests_total{outcome="relayed"}') > 5
 

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -68,6 +69,12 @@ final class Front extends Handler.Abstract.NonBlocking {
                 .put("X-Content-Type-Options", "nosniff")
                 .put("Referrer-Policy", "no-referrer")
                 .put("Cache-Control", "no-store");
+        // A gateway passes on, unread, all that follows a request for an upgrade. Unless that is granted, none of it
+        // may be served.
+        if (request.getHeaders().contains(HttpHeader.UPGRADE)
+                && filterOf(request).isPresent()) {
+            response.getHeaders().put(HttpHeader.CONNECTION, "close");
+        }
         Thread.ofVirtual()
                 .name("HTTP request")
                 .start(() -> serve(request, new JettyExchange(request, response, callback, tenants, allowances)));
@@ -92,8 +99,7 @@ final class Front extends Handler.Abstract.NonBlocking {
         requests.add(Thread.currentThread());
         try {
             requireOwnSite(request);
-            HttpFilter filter = Objects.requireNonNullElse(
-                    request.getConnectionMetaData().getConnector().getBean(HttpFilter.class), HttpFilter.NONE);
+            HttpFilter filter = filterOf(request).orElse(HttpFilter.NONE);
             if (!filter.handle(exchange, this::dispatch)) {
                 exchange.tenant();
                 Thread.sleep(YOUTH.minusNanos(System.nanoTime() - bornNanos));
@@ -110,6 +116,12 @@ final class Front extends Handler.Abstract.NonBlocking {
         } finally {
             requests.remove(Thread.currentThread());
         }
+    }
+
+    private static Optional<HttpFilter> filterOf(Request request) {
+        return Optional.ofNullable(
+                        request.getConnectionMetaData().getConnector().getBean(HttpFilter.class))
+                .filter(filter -> !filter.equals(HttpFilter.NONE));
     }
 
     private boolean dispatch(Exchange exchange) throws IOException {

@@ -18,6 +18,10 @@ final class Refusals {
     /** For any request but one to a sandbox itself. */
     static void check(Exchange exchange, Subject subject) throws IOException {
         String path = exchange.path();
+        // Its body would pass unchecked.
+        if (exchange.header("Upgrade").isPresent() && !exchange.method().equals("GET")) {
+            throw RametException.invalid("only a GET can ask for an upgrade");
+        }
         if (path.equals("/files")) {
             throw RametException.unsupported(
                     "through a gateway, a signed URL must name its sandbox in its host; leave E2B_SANDBOX_URL unset");
