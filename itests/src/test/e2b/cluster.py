@@ -322,7 +322,7 @@ def drain():
     assert SERVICE.get("GET", "/v1/vms/" + vm["id"]) == vm
     SERVICE.get("POST", f"/v1/vms/{vm['name']}/unpause")
     assert SERVICE.run(vm["name"], "cat /kept") == "of a VM\n" == SERVICE.run(SERVICE.clone(snapshot="mine")["name"], "cat /kept")
-    assert SERVICE.get("GET", "/v1/snapshots/mine")["created"] == snapshot["created"]
+    assert SERVICE.names("snapshots") == [snapshot["name"]]
     SERVICE.refuses(410, "was lost", "GET", "/v1/vms/" + exited)
     SERVICE.get("DELETE", "/v1/vms/" + exited)
 
