@@ -24,10 +24,13 @@ class KvmGuests {
                 """));
     }
 
+    /** A guest of the lab host gets no AVX whatever its model, so one with the host's model says what to expect. */
     @Test
     void aGuestAndItsCloneSeeOnlyTheirLevel() {
-        assertEquals("kvm avx2 sse4_2\nkvm avx2 sse4_2", HOST.text("""
-                shown() { echo $(field $1 accelerator) $(ramet exec $1 cat /proc/cpuinfo | grep -owE 'sse4_2|avx2|aes|svm|vmx' | sort -u); }
+        String whole = HOST.text("ramet run --rm --no-cache -m 128m builtin/busybox grep -m 1 flags /proc/cpuinfo");
+        String level = "kvm " + (whole.contains(" avx2 ") ? "avx2 " : "") + "bmi2 sse4_2";
+        assertEquals(level + "\n" + level, HOST.text("""
+                shown() { echo $(field $1 accelerator) $(ramet exec $1 cat /proc/cpuinfo | grep -owE 'sse4_2|avx2|bmi2|aes|svm|vmx' | sort -u); }
                 quietly ramet run -d --name a --no-cache --cpu-model x86-64-v3 -m 128m builtin/busybox sleep 9999; shown a
                 quietly ramet snapshot create a --tag s; quietly ramet rm -f -t 0 a
                 not grep family "$RAMET_HOME/snapshots/s/manifest.json"; shown $(ramet clone s)
