@@ -65,7 +65,7 @@ class PackageTest {
                         curl -fs --unix-socket ~/.local/share/ramet/docker.sock http://localhost/info > /dev/null
                         grep -q ramet.aot /proc/$(ramet daemon status | grep -o "process [0-9]*" | cut -c 9-)/maps; ramet daemon stop; }
                     { apt-get update; apt-get install -y --no-install-recommends /tmp/*.deb; } >&2; bare; demo
-                    zgrep -q "^.SS snapshot create" /usr/share/man/man1/ramet.1.gz
+                    zgrep -q "^.SS snapshot create" /usr/share/man/man1/ramet.1.gz; [ -x /usr/share/doc/ramet/examples/shop/sell-out ]
                     (source /usr/share/bash-completion/completions/ramet; complete -p ramet > /dev/null); echo deb
                     dpkg --purge ramet >&2; [ ! -e /usr/lib/ramet ]; rm -r ~/.local ~/.cache
                     mkdir elsewhere; tar xf /tmp/*.tar.gz -C elsewhere --strip-components 1; PATH=$PWD/elsewhere/bin:$PATH; hash -r; demo; echo archive'
