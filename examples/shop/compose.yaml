@@ -49,6 +49,10 @@ services:
   cache:
     image: redis:8
     restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+      start_period: 2m
 
 secrets:
   db_password:
