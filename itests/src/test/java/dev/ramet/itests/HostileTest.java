@@ -78,7 +78,20 @@ class HostileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"agent", "requests", "tar", "key-store", "gate", "gofer", "console", "stand-in", "screen", "layers", "plan"})
+    @ValueSource(
+            strings = {
+                "agent",
+                "requests",
+                "tar",
+                "key-store",
+                "gate",
+                "gofer",
+                "console",
+                "stand-in",
+                "screen",
+                "layers",
+                "plan"
+            })
     void theParsersInCStandFuzzingUnderSanitizers(String fuzzer) {
         String said = HOST.text("make -s -C '%s/native' FUZZ_OUT=\"$HOME\" fuzz-%s".formatted(Checkout.ROOT, fuzzer));
         assertTrue(said.matches("[1-9][0-9]{4,} (frames|inputs)"), said);
