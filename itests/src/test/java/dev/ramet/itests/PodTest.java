@@ -122,6 +122,7 @@ class PodTest {
         fails 'small letters' dry --registry r.example/s --namespace $'a\\nb: c'; fails quantities dry --registry r.example/s --request cpu=many
         fails 'no kubeconfig' sweep --kubernetes --registry r.example/s
         dry --registry r.example:5000/team/sweeps --namespace tests --request memory=2Gi
+        ln -sfn project ../link; quietly ramet sim run ../link/compose.yaml --seeds 1 --kubernetes --dry-run --registry r.example/s
         sed -i 's,./check,sh .hidden,' compose.yaml; touch .hidden; fails 'would not reach the cluster' dry --registry r.example/s
         [ -z "$(ramet snapshot ls -q)" -a ! -e sim-results ]
         """);

@@ -44,7 +44,8 @@ public final class ProjectFiles extends SimpleFileVisitor<Path> {
             return files.found;
         }
         try {
-            Files.walkFileTree(files.project, files);
+            // The dot lets the project's folder itself be a link.
+            Files.walkFileTree(files.project.resolve("."), files);
         } catch (IOException e) {
             throw RametException.cannot("read the project", e);
         }
@@ -62,7 +63,8 @@ public final class ProjectFiles extends SimpleFileVisitor<Path> {
     }
 
     @Override
-    public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+    public FileVisitResult preVisitDirectory(Path visited, BasicFileAttributes attributes) {
+        Path folder = visited.normalize();
         boolean derived = folder.equals(out) || folder.endsWith("__pycache__") || new RunFolder(folder).holdsResults();
         return !folder.equals(project) && (derived || isHidden(folder))
                 ? FileVisitResult.SKIP_SUBTREE
@@ -70,7 +72,8 @@ public final class ProjectFiles extends SimpleFileVisitor<Path> {
     }
 
     @Override
-    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+    public FileVisitResult visitFile(Path visited, BasicFileAttributes attributes) {
+        Path file = visited.normalize();
         if (attributes.isRegularFile() && !isHidden(file)) {
             found.put(project.relativize(file).toString(), file);
             bytes += attributes.size();
