@@ -11,7 +11,7 @@ public final class Leaks {
             ip -o link | cut -d ' ' -f 2 | as link
             { ip route; ip -6 route; ip rule; } | as route
             nft -s list ruleset | as rule
-            ss -Hxtuln | awk '{ print $1, $5 }' | grep -v 'daemon.sock\\|docker.sock' | as socket
+            ss -Hxtuln | awk '{ print $1, $5 }' | grep -v 'daemon.sock\\|docker.sock\\|api.sock' | as socket
             find /run/ramet /sys/fs/cgroup -maxdepth 4 -lname "$RAMET_HOME/*" 2> /dev/null | as lease
             cd "$RAMET_HOME"
             find . -mindepth 1 \\( -path ./felix -o -path './snapshots/cache-*' -o -name .notes -o -name '*.log*' -o -name 'shell?history' \\) -prune -o -print | as file

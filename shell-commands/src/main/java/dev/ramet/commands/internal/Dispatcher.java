@@ -16,6 +16,7 @@ import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.commands.internal.vm.ProxyVariable;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Swaps;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.System.Logger;
@@ -52,7 +53,8 @@ public final class Dispatcher {
             if (client.isLeaving()) {
                 return CommandHandler.NO_STATUS;
             }
-            client.notify("ramet: " + explain(e) + "\n");
+            client.notify("ramet: "
+                    + explain(Swaps.explain(e).map(Throwable.class::cast).orElse(e)) + "\n");
             return e instanceof StartFailure failure ? failure.status() : Invocation.FAILED;
         }
     }

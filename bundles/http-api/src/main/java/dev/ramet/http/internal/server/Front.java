@@ -1,6 +1,7 @@
 package dev.ramet.http.internal.server;
 
 import dev.ramet.api.RametException;
+import dev.ramet.support.Swaps;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Uninterruptible;
 import dev.ramet.support.http.Exchange;
@@ -111,8 +112,10 @@ final class Front extends Handler.Abstract.NonBlocking {
         } catch (HttpError | RametException | IOException | UncheckedIOException | InterruptedException e) {
             exchange.fail(e);
         } catch (RuntimeException | Error e) {
-            LOG.log(Level.ERROR, "internal error in " + request.getMethod() + " " + exchange.path(), e);
-            exchange.fail(new RametException("internal error: " + e));
+            exchange.fail(Swaps.explain(e).orElseGet(() -> {
+                LOG.log(Level.ERROR, "internal error in " + request.getMethod() + " " + exchange.path(), e);
+                return new RametException("internal error: " + e);
+            }));
         } finally {
             requests.remove(Thread.currentThread());
         }
