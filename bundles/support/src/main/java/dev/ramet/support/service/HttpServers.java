@@ -1,7 +1,6 @@
 package dev.ramet.support.service;
 
 import dev.ramet.api.RametException;
-import dev.ramet.support.http.HttpFilter;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Function;
@@ -15,11 +14,7 @@ public interface HttpServers {
     Path socket();
 
     /** Listens at {@code [IP:]PORT} until closed. Port 0 takes a free port. Without TLS the address must be a loopback one. */
-    default Site open(String address, @Nullable Tls tls) {
-        return open(address, tls, HttpFilter.NONE);
-    }
-
-    Site open(String address, @Nullable Tls tls, HttpFilter filter);
+    Site open(String address, @Nullable Tls tls);
 
     /** A loopback address at which this daemon listens from now on, and later ones do too. */
     URI standing();

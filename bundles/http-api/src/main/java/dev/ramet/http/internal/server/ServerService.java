@@ -5,6 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Site;
 import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.http.FilteredServers;
 import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.HttpServers;
@@ -33,7 +34,7 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Owns the listening sockets. Jetty and the apps are loaded by the first client, or the first TCP port. */
 @Component(immediate = true)
-public final class ServerService implements HttpServers {
+public final class ServerService implements HttpServers, FilteredServers {
     private static final Logger LOG = System.getLogger(ServerService.class.getName());
     private static final Pattern ADDRESS = Pattern.compile("(?:(.*):)?([0-9]{1,5})");
     private static final StoredFormat<StandingPort> STANDING = StoredFormat.first("API's port", StandingPort.class);
@@ -78,6 +79,11 @@ public final class ServerService implements HttpServers {
     @Override
     public Path socket() {
         return socket.shortPath();
+    }
+
+    @Override
+    public Site open(String text, @Nullable Tls tls) {
+        return open(text, tls, HttpFilter.NONE);
     }
 
     @Override

@@ -10,10 +10,10 @@ import dev.ramet.kubernetes.internal.gateway.Gateway;
 import dev.ramet.kubernetes.internal.node.Inventory;
 import dev.ramet.kubernetes.internal.node.Node;
 import dev.ramet.support.Undo;
+import dev.ramet.support.http.FilteredServers;
 import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.ClusterRoles;
 import dev.ramet.support.service.Fleet;
-import dev.ramet.support.service.HttpServers;
 import dev.ramet.support.service.MovableSandboxes;
 import dev.ramet.support.service.Tenants;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -26,7 +26,7 @@ import org.osgi.service.component.annotations.Reference;
 @Component
 public final class RoleService implements ClusterRoles {
     private final BundleContext context;
-    private final HttpServers servers;
+    private final FilteredServers servers;
     private final Inventory inventory;
     private final Home home;
 
@@ -45,7 +45,7 @@ public final class RoleService implements ClusterRoles {
     @Activate
     public RoleService(
             BundleContext context,
-            @Reference HttpServers servers,
+            @Reference FilteredServers servers,
             @Reference Tenants tenants,
             @Reference Snapshots snapshots,
             @Reference MovableSandboxes sandboxes,
