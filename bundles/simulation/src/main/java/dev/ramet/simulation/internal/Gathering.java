@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ record Gathering(
     /** Returns the indexes that have results in the registry. */
     Set<Integer> untilOver() {
         Set<Integer> taken = new HashSet<>();
+        Set<String> examined = new HashSet<>();
         SequencedSet<String> troubles = new LinkedHashSet<>();
         for (boolean started = false; ; pause()) {
             Kubernetes.JobState state = job.state();
@@ -50,11 +52,14 @@ record Gathering(
                     state.completed().stream().filter(taken::add).toList(),
                     JobRun.TRANSFERS_AT_ONCE,
                     index -> take(index, true, "its pod left no result"));
-            if (state.over()) {
+            if (started && job.count() - taken.size() <= JobRun.TRANSFERS_AT_ONCE) {
+                untaken(taken).stream()
+                        .filter(index -> takeIfWhole(index, examined))
+                        .forEach(taken::add);
+            }
+            if (state.over() || taken.size() == job.count()) {
                 String why = "no pod could run it" + (troubles.isEmpty() ? "" : ". " + troubles.getLast());
-                for (int index : IntStream.range(0, job.count())
-                        .filter(at -> !taken.contains(at))
-                        .toArray()) {
+                for (int index : untaken(taken)) {
                     boolean pushed =
                             parcels.pinned(repository.results(job.id(), index)).isPresent();
                     take(index, pushed, why);
@@ -67,10 +72,42 @@ record Gathering(
         }
     }
 
-    private void take(int index, boolean pushed, String whyMissing) {
-        List<Long> seeds = order.batch(index, job.count()).stream()
-                .filter(wanted::contains)
+    private List<Integer> untaken(Set<Integer> taken) {
+        return IntStream.range(0, job.count())
+                .filter(index -> !taken.contains(index))
+                .boxed()
                 .toList();
+    }
+
+    /**
+     * Kubernetes takes seconds to complete an index whose pod has ended, so the last few are looked for in the registry. What is there
+     * may be only the part that a pod has pushed after a violation.
+     */
+    private boolean takeIfWhole(int index, Set<String> examined) {
+        Optional<String> pushed =
+                parcels.pinned(repository.results(job.id(), index)).filter(examined::add);
+        if (pushed.isEmpty()) {
+            return false;
+        }
+        try (Undo cleanUp = new Undo()) {
+            Path fetched = parcels.newFolder(cleanUp);
+            parcels.pullResults(pushed.get(), fetched);
+            boolean whole = order.batch(index, job.count()).stream()
+                    .allMatch(
+                            seed -> Files.exists(RunFolder.ofSeed(fetched, seed).manifest()));
+            if (whole) {
+                wantedOf(index).forEach(seed -> done.accept(store(seed, RunFolder.ofSeed(fetched, seed), "")));
+            }
+            return whole;
+        }
+    }
+
+    private List<Long> wantedOf(int index) {
+        return order.batch(index, job.count()).stream().filter(wanted::contains).toList();
+    }
+
+    private void take(int index, boolean pushed, String whyMissing) {
+        List<Long> seeds = wantedOf(index);
         try (Undo cleanUp = new Undo()) {
             Path fetched = parcels.newFolder(cleanUp);
             if (pushed && !seeds.isEmpty()) {
