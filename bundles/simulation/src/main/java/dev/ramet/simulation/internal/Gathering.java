@@ -120,9 +120,9 @@ record Gathering(
     private SeedResult store(long seed, RunFolder sent, String whyMissing) {
         RunFolder folder = RunFolder.ofSeed(sweep.out(), seed);
         RunManifest.Subject subject = runner.subject(folder);
-        Plan plan = Plan.of(runner.file().scenario(), seed);
         folder.clear();
         if (!Files.exists(sent.manifest())) {
+            Plan plan = Plan.of(runner.file().scenario(), seed);
             return folder.finish(RunManifest.neverRun(subject, plan, whyMissing))
                     .result(folder.manifest());
         }

@@ -150,7 +150,7 @@ public final class SimulationService implements Simulations, ClusterSweeps {
     @Override
     public List<SeedResult> run(Sweep asked, Caller caller) {
         Sweep sweep = placed(asked, caller);
-        SweepRun run = new SweepRun(runner(sweep, caller), sweep);
+        SweepRun run = new SweepRun(runner(read(sweep.file(), caller), sweep, caller), sweep);
         return run.run(run::runHere);
     }
 
@@ -159,16 +159,17 @@ public final class SimulationService implements Simulations, ClusterSweeps {
         Sweep sweep = placed(asked, caller);
         // What can be refused is refused before the snapshot is prepared.
         Repository.parse(cluster.repository());
-        Order order = order(sweep, caller);
+        SimFile file = read(sweep.file(), caller);
+        Order order = order(file, sweep);
         cluster.kubernetes().requireAccess(cluster.pods(), caller);
-        Runner runner = runner(sweep, caller);
+        Runner runner = runner(file, sweep, caller);
         return new SweepRun(runner, sweep).run(new JobRun(runner, sweep, order, cluster, parcels(caller)));
     }
 
     @Override
     public String describe(Sweep asked, Cluster cluster, Caller caller) {
         Sweep sweep = placed(asked, caller);
-        String id = order(sweep, caller).id("");
+        String id = order(read(sweep.file(), caller), sweep).id("");
         String snapshot = Repository.parse(cluster.repository()).snapshot(id);
         return cluster.kubernetes().describe(JobRun.plan(sweep, cluster, id, snapshot, List.of()));
     }
@@ -187,11 +188,10 @@ public final class SimulationService implements Simulations, ClusterSweeps {
         }
     }
 
-    private Order order(Sweep sweep, Caller caller) {
+    private static Order order(SimFile file, Sweep sweep) {
         if (sweep.seeds().isEmpty()) {
             throw RametException.invalid("there is no seed to run");
         }
-        SimFile file = read(sweep.file(), caller);
         if (sweep.exact()) {
             ExactPreparation.requireExact(file.scenario());
         }
@@ -309,8 +309,8 @@ public final class SimulationService implements Simulations, ClusterSweeps {
         return SimFile.read(caller.directory().resolve(path), List.copyOf(families), caller);
     }
 
-    private Runner runner(Sweep sweep, Caller caller) {
-        return runner(sweep.file(), sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller);
+    private Runner runner(SimFile file, Sweep sweep, Caller caller) {
+        return runner(file, sweep.snapshot(), sweep.memoryMode(), sweep.exact(), caller);
     }
 
     private Runner runner(Path path, @Nullable String snapshot, String memoryMode, boolean exact, Caller caller) {
