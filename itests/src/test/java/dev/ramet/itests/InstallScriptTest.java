@@ -47,6 +47,16 @@ class InstallScriptTest {
                 """));
     }
 
+    /** The script asks only where AppArmor restricts user namespaces, so the function is taken out of it. */
+    @Test
+    void doctorLeavesItsCallersFolderAloneWhenItCannotMakeATemporaryOne() {
+        assertEquals("precious", run("""
+                mkdir project; cd project; touch precious; installation=$CHECKOUT/distribution/target/ramet
+                eval "$(sed -n '/^has_user_namespaces/,/^)/p' "$installation/libexec/fix-host")"
+                TMPDIR=/absent not has_user_namespaces; ls -A ../project
+                """));
+    }
+
     private String run(String script) {
         ProcessBuilder command = new ProcessBuilder(Bash.command(script)).directory(folder.toFile());
         command.environment().put("CHECKOUT", Checkout.ROOT.toString());
