@@ -29,7 +29,7 @@
       if [ -n "${RAMET_SNAPSHOT:-}" ]; then
         # shellcheck disable=SC2086 # it is a list
         inputs=$(find /dev/null ${RAMET_KEY_FILES:-} -type f -exec sha256sum {} +)
-        key=$(printf '%s\n' "$inputs" "$RAMET_PREPARE" "$(cat "$installation/lib/build")" | sort | sha256sum | cut -c 1-16)
+        key=$(printf '%s\n' "$(printf '%s\n' "$inputs" | LC_ALL=C sort)" "$RAMET_PREPARE" "$(cat "$installation/lib/build")" | sha256sum | cut -c 1-16)
         mkdir -p .ramet/snapshots
         # GitLab's cache only grows, so what other inputs made is dropped. Each kind of runner keeps its own.
         find .ramet/snapshots -mindepth 1 -maxdepth 1 ! -name "$key" -exec rm -rf {} +

@@ -53,13 +53,13 @@ class CiTest {
 
     @Slow
     @Test
-    void theTemplateKeepsAGroupsSnapshotUntilItsFilesChange() {
-        assertEquals("prepared\none\nrestored\none\nprepared\ntwo\n1", HOST.text(JOBS + """
+    void theTemplateKeepsAGroupsSnapshotUntilItsFilesOrItsScriptChange() {
+        assertEquals("prepared\none\nrestored\none\nprepared\ntwo\nprepared\ntwo\n1", HOST.text(JOBS + """
                 mkdir -p project; cd project; echo '{services: {a: {image: builtin/busybox, command: sleep 999}}}' > compose.yaml
                 export RAMET_ARCHIVE=http://127.0.0.1:18000/ramet.tar.gz RAMET_SHA256=$sha256 RAMET_SNAPSHOT=stack RAMET_KEY_FILES='compose.yaml data'
                 export RAMET_PREPARE='ramet up --name s; ramet cp data s-a:/data; ramet group snapshot s --tag stack; ramet down -t 0 s'
                 template() { job gitlab 'ramet group clone stack --name c > /dev/null; ramet exec c-a cat /data; ramet down -t 0 c > /dev/null;'"$finish"; }
-                echo one > data; template; template; echo two > data; template; ls .ramet/snapshots | wc -l
+                echo one > data; template; template; echo two > data; RAMET_PREPARE+=$'\\n: a\\n: b' template; RAMET_PREPARE+=$'\\n: b\\n: a' template; ls .ramet/snapshots | wc -l
                 """));
     }
 }
