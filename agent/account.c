@@ -28,7 +28,7 @@ static struct passwd *find_user(const char *name, const unsigned *uid) {
     return entry;
 }
 
-/* Likewise. */
+/* The entry stays valid until the next look-up of a group. */
 static struct group *find_group_entry(const char *name, const gid_t *gid) {
     FILE *file = fopen("/etc/group", "re");
     if (!file) return NULL;

@@ -82,8 +82,8 @@ void boot(void) {
     if (setrlimit(RLIMIT_NOFILE, &generous) < 0 || setrlimit(RLIMIT_NPROC, &generous) < 0 ||
         (!in_sandbox && setrlimit(RLIMIT_SIGPENDING, &generous) < 0))
         die("raise the limits");
-    /* An answer goes out before whatever the request has woken gets to run. musl's wrapper does nothing. */
-    syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 1});
+    /* An answer goes out before whatever the request has woken gets to run. */
+    set_scheduler(SCHED_FIFO, 1);
 }
 
 static const char MODULE[] = "/module";
@@ -95,7 +95,7 @@ static bool store_piece(uint64_t offset, const struct reader *piece) {
         if ((pieces = open(MODULE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)) < 0)
             return fail("create %s", MODULE);
     }
-    /* A short write leaves it so. */
+    /* A short write sets no errno of its own. */
     errno = ENOSPC;
     return pwrite(pieces, piece->at, piece->left, offset) == (ssize_t)piece->left || fail("receive a kernel module");
 }

@@ -3,5 +3,8 @@
 
 #define HOOK_FOLDER "/etc/ramet/restore.d"
 
-/* "pack PATH", "unpack PATH copy|into|owned USER", "file VERB PATH..." or "hooks". */
+/*
+ * "pack PATH", "unpack PATH copy|into|owned USER", "copy FROM TO", "file VERB PATH...", "export", "changes",
+ * "processes" or "hooks".
+ */
 _Noreturn void built_in(char **arguments);

@@ -66,7 +66,7 @@ static void close_earlier_on(uint16_t port) {
     }
 }
 
-/* No child needs it, and a long-lived one would keep a copy of another command's streams. */
+/* No child needs this memory, and a long-lived one would keep a copy of another command's streams in it. */
 uint8_t *channel_map(size_t length) {
     uint8_t *bytes = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED) return NULL;
@@ -205,9 +205,7 @@ static void accept_input(struct channel *channel, struct reader *payload) {
 }
 
 void channel_resize(const struct channel *channel, struct reader *payload) {
-    struct winsize size = {0};
-    size.ws_row = read_u32(payload);
-    size.ws_col = read_u32(payload);
+    struct winsize size = read_terminal_size(payload);
     if (channel->terminal_peer >= 0) ioctl(channel->terminal_peer, TIOCSWINSZ, &size);
 }
 
@@ -308,9 +306,7 @@ static bool pump_report(struct channel *channel) {
 static void command_ended(struct channel *channel, int wait_status) {
     channel->pid = 0;
     channel->ended = true;
-    if (channel->exit_kind != EXIT_NOT_STARTED) {
-        channel->outcome.status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-    }
+    if (channel->exit_kind != EXIT_NOT_STARTED) channel->outcome.status = exit_status(wait_status);
     /* Only reboot(2) can end a PID namespace's first process with SIGHUP. */
     if (channel->kind == KIND_MAIN && WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGHUP) {
         channel->exit_kind = EXIT_REBOOT;

@@ -23,7 +23,7 @@ bool init_fork(bool has_terminal) {
         int signal = sigwaitinfo(&all, NULL);
         if (signal > 0 && signal != SIGCHLD) kill(command, signal);
         for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-            if (pid == command) _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+            if (pid == command) _exit(exit_status(status));
         }
     }
 }

@@ -40,7 +40,7 @@ static void wrap(struct key_store *keys, size_t at, uint8_t tag) {
     insert(keys, at, (struct span){head, 2 + digits});
 }
 
-/* Likewise: a sequence of the type, and then those bytes. */
+/* Makes all that stands from `at` on the content of a sequence that begins with this type. */
 static void wrap_typed(struct key_store *keys, size_t at, struct span type) {
     wrap(keys, at, OCTET_STRING);
     wrap(keys, at, EXPLICIT);

@@ -113,8 +113,11 @@ static void deliver(frame_handler *handle) {
     uint64_t id = read_u64(&frame);
     uint32_t length = read_u32(&frame);
     if (!frame.bad && length == frame.left) handle(type, id, &frame);
-    /* Once a command is over, and before a snapshot. Wiping after every frame would slow shared folders. */
-    used.wipe_is_due |= type == CLOSE || type == FREEZE;
+    /*
+     * Once a command is over, and before a snapshot or an export. Wiping after every frame would slow shared folders.
+     * It waits for the end of this read, which may hold further frames.
+     */
+    used.wipe_is_due |= type == CLOSE || type == FREEZE || type == FORGET;
 }
 
 /* The library's copy moves single bytes, which an emulator does one by one. */

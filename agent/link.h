@@ -26,7 +26,8 @@ bool link_congested(void);
 /* Drops what was queued for a host that is gone. */
 void link_discard_unsent(void);
 
-/* Zeroes what the buffers still hold of frames that are done with, such as a command's variables and streams. */
+/* Zeroes what the buffers still hold of frames that are done with, such as a command's variables and streams. A
+ * frame's handler must not call it, since the frames after that one would be zeroed too. */
 void link_wipe(void);
 
 /* Queues a frame: begin, then exactly `length` bytes of fields, then end. */

@@ -41,25 +41,32 @@ static struct watched signals;
 
 /* A host repeats unanswered requests after a break. It numbers them upwards within its session, so none runs twice. */
 static uint64_t session, last_request;
-static bool last_succeeded;
-static uint32_t last_value;
+/* What the request that is being carried out has to say beyond its success. */
+static uint32_t reply_value;
+
+/* What the latest requests came to, by their numbers. Several may be unanswered when the link breaks. */
+static struct outcome {
+    uint64_t request;
+    uint32_t value;
+    char *failure; /* NULL if it succeeded */
+} outcomes[64];
 
 static bool send_signal(struct reader *payload) {
     pid_t pid = channel_process(read_u64(payload));
     int signal = read_u32(payload);
     if (pid <= 0) return true;
-    last_value = workload_would_notice(pid, signal);
+    reply_value = workload_would_notice(pid, signal);
     return kill(pid, signal) == 0 || fail("send signal %d", signal);
 }
 
 /* A workload with its source's host keys, or another home's authorities, stays frozen until the host has sent new ones.
  */
 static bool renew(struct reader *payload) {
-    last_value = inherited_items() | (trust_is_stale(payload) ? STALE_TRUST : 0);
+    reply_value = inherited_items() | (trust_is_stale(payload) ? STALE_TRUST : 0);
     if (!identity_apply(payload) || !network_apply(payload)) return false;
     connections_reset();
     return generators_renew() && disk_thaw() && inherited_renew_id() &&
-           (last_value & (HOST_KEYS | STALE_TRUST) || workload_thaw()) && phase_end(&phases, "thaw the workload");
+           (reply_value & (HOST_KEYS | STALE_TRUST) || workload_thaw()) && phase_end(&phases, "thaw the workload");
 }
 
 static bool sync_all(struct reader *unused UNUSED) {
@@ -76,10 +83,10 @@ static bool later_if_shared(bool (*work)(struct reader *)) {
     return mounts_need_the_agent() ? later(work, NULL) : work(NULL);
 }
 
-/* Some of them belong to the container's IPC namespace. A kernel without a cgroup controller has only the machine's
- * size to hold it to. */
+/* Some sysctls belong to the container's IPC namespace. A cgroup's limit is passed over if the kernel lacks its
+ * controller, and the machine's size is then the only limit. */
 static bool set_sysctls(struct reader *payload) {
-    if (setns(spawn_container(), CLONE_NEWIPC) < 0) return fail("enter the container");
+    if (!spawn_enter_container(CLONE_NEWIPC)) return false;
     while (payload->left) {
         const char *path = read_text(payload), *value = read_text(payload);
         if (!is_whole(payload)) return false;
@@ -124,7 +131,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case SIGNAL:
         return send_signal(payload);
     case CONTROL_KEPT:
-        last_value = kept_control(payload);
+        reply_value = kept_control(payload);
         return true;
     case FREEZE_DISK:
         return disk_freeze();
@@ -149,7 +156,6 @@ static bool perform(enum frame_type type, struct reader *payload) {
     case FORGET:
         channels_start_epoch();
         shares_wipe();
-        link_wipe();
         return true;
     case BOOT_SYSTEM:
         return system_boot();
@@ -159,15 +165,26 @@ static bool perform(enum frame_type type, struct reader *payload) {
     }
 }
 
+static void note_outcome(uint64_t id, bool succeeded) {
+    struct outcome *outcome = &outcomes[id % COUNT(outcomes)];
+    free(outcome->failure);
+    *outcome = (struct outcome){id, reply_value, succeeded ? NULL : strdup(last_failure())};
+    if (!succeeded && !outcome->failure) die("allocate");
+}
+
+static struct outcome outcome_of(uint64_t id) {
+    struct outcome noted = outcomes[id % COUNT(outcomes)];
+    return noted.request == id ? noted : (struct outcome){id, 0, "the outcome of the request is no longer known"};
+}
+
 static void reply(uint64_t id) {
-    bool failed = id == last_request && !last_succeeded;
-    const char *message = failed ? last_failure() : "";
+    struct outcome outcome = outcome_of(id);
+    const char *message = outcome.failure ?: "";
     enum later_state deferred = later_state(id, &message);
     if (deferred == STILL_RUNNING) return;
-    failed |= deferred == FAILED;
     frame_begin(REPLY, id, 5 + strlen(message) + 1 + phases_bytes(&phases));
-    put_u8(failed);
-    put_u32(last_value);
+    put_u8(deferred == NOT_DEFERRED ? outcome.failure != NULL : deferred == FAILED);
+    put_u32(outcome.value);
     put_bytes(message, strlen(message) + 1);
     phases_put(&phases);
     frame_end();
@@ -181,10 +198,10 @@ static bool may_need_memory_after(enum frame_type type) {
 static void answer(enum frame_type type, uint64_t id, struct reader *payload) {
     if (id > last_request) {
         last_request = id;
-        last_value = 0;
+        reply_value = 0;
         phases_begin();
         later_begin(id);
-        last_succeeded = perform(type, payload);
+        note_outcome(id, perform(type, payload));
         if (in_sandbox && may_need_memory_after(type)) oom_check_soon();
     }
     reply(id);

@@ -86,14 +86,12 @@ bool mount_seal_root(const char *working_directory) {
            (mount(NULL, "/", NULL, MS_BIND | MS_REMOUNT | MS_RDONLY, NULL) == 0 || fail("make the root read-only"));
 }
 
-static bool enter_container(void) { return setns(spawn_container(), CLONE_NEWNS) == 0 || fail("enter the container"); }
-
 static bool attach(struct reader *unused UNUSED) {
-    return mount_detach(&wanted_mount) && enter_container() && mount_attach(&wanted_mount);
+    return mount_detach(&wanted_mount) && spawn_enter_container(CLONE_NEWNS) && mount_attach(&wanted_mount);
 }
 
 static bool seal_root(struct reader *unused UNUSED) {
-    return enter_container() && mount_seal_root(wanted_mount.target);
+    return spawn_enter_container(CLONE_NEWNS) && mount_seal_root(wanted_mount.target);
 }
 
 bool mount_read(struct reader *payload, struct mount_plan *plan) {
@@ -133,7 +131,7 @@ bool mounts_expose(struct reader *payload) {
     struct stat wanted, found;
     errno = EINVAL;
     int detached = payload->bad || *target != '/' || stat(source, &wanted) < 0 ? -1 : container_detach(source);
-    if (detached < 0 || setns(spawn_container(), CLONE_NEWNS) < 0) return fail("bring %s into the container", source);
+    if (detached < 0 || !spawn_enter_container(CLONE_NEWNS)) return fail("bring %s into the container", source);
     if (S_ISCHR(wanted.st_mode) || S_ISBLK(wanted.st_mode)) {
         /* The container has one tenant, whichever of its users that is. */
         unlink(target);

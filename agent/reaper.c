@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,11 +67,6 @@ static void kill_if_left_over(const char *path) {
     siginfo_t unused;
     if (pid > 0 && waitid(P_PID, pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0 && dies_with_command(pid))
         kill(pid, SIGKILL);
-}
-
-/* musl's wrapper does nothing. */
-static void set_scheduler(int policy, int priority) {
-    syscall(SYS_sched_setscheduler, 0, policy | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = priority});
 }
 
 /* vfork spares a second copy of the address space. A built-in never reaches the exec that it waits for. */

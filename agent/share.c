@@ -10,7 +10,6 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "events.h"
@@ -62,7 +61,7 @@ static const struct request *awaited;
 /* A large request keeps the buffer that it was read into. One more is kept, since fresh pages are slow. */
 static struct request *buffer, *spare_buffer;
 
-/* A child would keep a copy of what was last written to a file. */
+/* No child inherits it, since that would keep a copy of what was last written to a file. */
 static struct request *new_buffer(void) {
     struct request *made = mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (made == MAP_FAILED) die("allocate");
@@ -142,12 +141,6 @@ static size_t weight(const struct request *request) {
     return request->length + (header->opcode == FUSE_READ ? ((const struct fuse_read_in *)(header + 1))->size : 0);
 }
 
-static int64_t now_nanos(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
 static void forget_absence(struct share *share) {
     if (share->absent) free_request(share->absent);
     share->absent = NULL;
@@ -157,7 +150,7 @@ static bool is_absent(const struct share *share, const struct fuse_in_header *lo
     const struct fuse_in_header *last = share->absent ? header_of(share->absent) : NULL;
     return last && !share->held && last->nodeid == lookup->nodeid && last->gid == lookup->gid &&
            strcmp((const char *)(last + 1), (const char *)(lookup + 1)) == 0 &&
-           now_nanos() - share->absent_since < FRESH_NANOS;
+           monotonic_nanos() - share->absent_since < FRESH_NANOS;
 }
 
 static void forward(const struct share *share, const void *bytes, size_t length) {
@@ -182,7 +175,7 @@ static bool changes_nothing(const struct share *share, const struct fuse_in_head
            (!(wanted->valid & FATTR_MODE) || wanted->mode == now->mode) &&
            (!(wanted->valid & FATTR_UID) || wanted->uid == now->uid) &&
            (!(wanted->valid & FATTR_GID) || wanted->gid == now->gid) &&
-           now_nanos() - share->changed_since < FRESH_NANOS;
+           monotonic_nanos() - share->changed_since < FRESH_NANOS;
 }
 
 /* Returns whether the host need not hear of it. */
@@ -293,7 +286,7 @@ static void release(struct share *share, uint64_t unique, int32_t status) {
         *link = request->next;
         if (header_of(request)->opcode == FUSE_LOOKUP && status == -ENOENT && !share->absent) {
             share->absent = request;
-            share->absent_since = now_nanos();
+            share->absent_since = monotonic_nanos();
         } else if (request->length >= LARGE_BYTES && !spare_buffer) {
             spare_buffer = request;
         } else {
@@ -331,7 +324,7 @@ void share_handle(enum frame_type type, uint64_t id, struct reader *payload) {
         memcpy(&hint, payload->at, payload->left < sizeof hint ? payload->left : sizeof hint);
         share->hints[hint.node % HINTS] = hint;
         share->changed = hint.node;
-        share->changed_since = now_nanos();
+        share->changed_since = monotonic_nanos();
     } else if (type == SHARE_REPLAY) {
         if (share->replays.waiting < MAX_WAITING_REPLAYS) worker_send(&share->replays, payload);
     } else {
@@ -359,7 +352,7 @@ bool shares_await_answer(frame_handler *handle) {
     if (to_skip > 0) {
         to_skip--;
     } else {
-        for (int64_t end = now_nanos() + SPIN_NANOS; awaited && now_nanos() < end;) link_poll(handle);
+        for (int64_t end = monotonic_nanos() + SPIN_NANOS; awaited && monotonic_nanos() < end;) link_poll(handle);
         if (awaited) to_skip = SPINS_TO_SKIP;
     }
     awaited = NULL;

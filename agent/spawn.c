@@ -154,8 +154,7 @@ static struct launch read_launch(struct reader *payload, struct winsize *size) {
     struct launch launch = {.streams = {-1, -1, -1}, .container = container};
     launch.kind = read_u8(payload);
     launch.flags = read_u8(payload);
-    size->ws_row = read_u32(payload);
-    size->ws_col = read_u32(payload);
+    *size = read_terminal_size(payload);
     launch.directory = read_text(payload);
     launch.user = read_text(payload);
     launch.arguments = read_texts(payload, 0);
@@ -178,7 +177,7 @@ void spawn_stand_by(int socket) {
     launch_or_report(&launch, descriptors[3]);
 }
 
-int spawn_container(void) { return container; }
+bool spawn_enter_container(int namespaces) { return setns(container, namespaces) == 0 || fail("enter the container"); }
 
 pid_t spawn_first_process(void) { return first_process; }
 

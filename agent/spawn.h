@@ -30,8 +30,8 @@ bool spawn_prepare(struct reader *payload);
 /* In the first process of such a container. */
 _Noreturn void spawn_stand_by(int socket);
 
-/* A pidfd of the container's first process. */
-int spawn_container(void);
+/* In a child of the agent: joins these namespaces of the container's first process. */
+bool spawn_enter_container(int namespaces);
 pid_t spawn_first_process(void);
 
 /* Whom a signal for this child is meant for. Podman is only the way to the container's exit status. */

@@ -1,6 +1,7 @@
 #include "survey.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -64,7 +65,7 @@ static void list_process(const char *path) {
 
 bool survey_processes(void) {
     char uptime[64];
-    read_process_file(1, "../uptime", uptime, sizeof uptime);
+    read_file_at(AT_FDCWD, "/proc/uptime", uptime, sizeof uptime);
     printf("%s%c", uptime, 0);
     for_each_entry("/proc", "", list_process);
     return fflush(stdout) == 0 || fail("list the processes");

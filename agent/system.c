@@ -120,10 +120,8 @@ void system_run_podman(int socket, bool privileged) {
 }
 
 bool system_podman_failed(void) {
-    char said[768] = {0};
-    int log = open(PODMAN_LOG, O_RDONLY | O_CLOEXEC);
-    if (read(log, said, sizeof said - 1) < 0) *said = '\0';
-    close_descriptor(&log);
+    char said[768];
+    read_file_at(AT_FDCWD, PODMAN_LOG, said, sizeof said);
     errno = 0;
     return fail("Podman did not make the container: %s", said);
 }

@@ -1,4 +1,4 @@
-/* POSIX tar streams, for images that have no tar. Sockets and extended attributes are left out. */
+/* POSIX tar streams, for images that have no tar. Sockets are left out, and by default extended attributes too. */
 #pragma once
 
 #include <stdbool.h>

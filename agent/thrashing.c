@@ -12,7 +12,7 @@
 
 enum { FAULTS_PER_SIGNAL = 8, PAGE_BYTES = 4096, LITTLE_CACHE = 16 << 20, NO_CACHE = 1 << 20, STRIKES = 2 };
 
-/* In bytes. The last two run on. */
+/* In bytes. The last two are totals since the boot. */
 struct sample {
     long cache, undroppable, scanned, read_again;
 };
@@ -37,9 +37,7 @@ void thrashing_init(void) {
 
 static struct sample take_sample(void) {
     char text[4096] = "\n";
-    int file = openat(workload_cgroup(), "memory.stat", O_RDONLY | O_CLOEXEC);
-    if (read(file, text + 1, sizeof text - 2) < 0) text[1] = '\0';
-    close_descriptor(&file);
+    read_file_at(workload_cgroup(), "memory.stat", text + 1, sizeof text - 1);
     return (struct sample){
         number_after(text, "\ninactive_file ") + number_after(text, "\nactive_file "),
         number_after(text, "\ninactive_anon ") + number_after(text, "\nactive_anon ") + number_after(text, "\nkernel "),

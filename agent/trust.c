@@ -138,7 +138,7 @@ bool trust_write(struct reader *payload) {
 }
 
 static bool write_in_container(struct reader *payload) {
-    return (setns(spawn_container(), CLONE_NEWNS) == 0 || fail("enter the container")) && trust_write(payload);
+    return spawn_enter_container(CLONE_NEWNS) && trust_write(payload);
 }
 
 bool trust_install(struct reader *payload) {
@@ -147,7 +147,7 @@ bool trust_install(struct reader *payload) {
     return later(write_in_container, payload);
 }
 
-/* Without a mark such a request ends in a zero byte. With one, a 1 follows it. */
+/* A request without a mark ends in a zero byte, and one with a mark ends in that and the byte 1. */
 bool trust_is_stale(struct reader *payload) {
     if (payload->left <= sizeof mark || payload->at[payload->left - 1] != 1) return false;
     payload->left -= sizeof mark + 1;

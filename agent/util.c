@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,13 +135,22 @@ void close_descriptor(int *descriptor) {
     *descriptor = -1;
 }
 
+void read_file_at(int folder, const char *path, char *text, size_t size) {
+    memset(text, 0, size);
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && read(file, text, size - 1) < 0) *text = '\0';
+    close_descriptor(&file);
+}
+
 void read_process_file(pid_t pid, const char *name, char *text, size_t size) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    memset(text, 0, size);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0 && read(file, text, size - 1) < 0) *text = '\0';
-    close_descriptor(&file);
+    read_file_at(AT_FDCWD, path, text, size);
+}
+
+/* musl's sched_setscheduler does nothing. */
+void set_scheduler(int policy, int priority) {
+    syscall(SYS_sched_setscheduler, 0, policy | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = priority});
 }
 
 void keep_descriptors(int first, int second) {

@@ -2,7 +2,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
+#include <sys/wait.h>
+#include <time.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UNUSED __attribute__((unused))
@@ -23,7 +26,9 @@ bool make_directories(const char *path);
 /* Cuts the path short while it works. */
 bool make_parent(char *path);
 
-/* Reads the start of /proc/PID/NAME, and fills the rest of the buffer with zeros. */
+/* Reads the start of a file, and fills the rest of the buffer with zeros. A file that cannot be read seems empty. */
+void read_file_at(int folder, const char *path, char *text, size_t size);
+/* The same for /proc/PID/NAME. */
 void read_process_file(pid_t pid, const char *name, char *text, size_t size);
 
 /* For the kernel's lists of counters. Zero if the name is missing. */
@@ -46,3 +51,17 @@ void close_descriptor(int *descriptor);
 
 /* So that "ps" in the container does not show "/init". The name is cut to the room that the agent's arguments took. */
 void rename_process(const char *name);
+
+/* For this process, and not for its children. */
+void set_scheduler(int policy, int priority);
+
+static inline int64_t monotonic_nanos(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* As a shell gives it. */
+static inline int exit_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}

@@ -28,6 +28,11 @@ uint8_t read_u8(struct reader *in) { return read_number(in, 1); }
 uint32_t read_u32(struct reader *in) { return read_number(in, 4); }
 uint64_t read_u64(struct reader *in) { return read_number(in, 8); }
 
+struct winsize read_terminal_size(struct reader *in) {
+    uint32_t rows = read_u32(in), columns = read_u32(in);
+    return (struct winsize){.ws_row = rows, .ws_col = columns};
+}
+
 bool is_whole(const struct reader *in) {
     errno = 0;
     return !in->bad || fail("the request is malformed");

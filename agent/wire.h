@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/ioctl.h>
 
 struct reader {
     uint8_t *at;
@@ -15,6 +16,7 @@ uint8_t read_u8(struct reader *in);
 uint32_t read_u32(struct reader *in);
 uint64_t read_u64(struct reader *in);
 const void *read_bytes(struct reader *in, size_t count);
+struct winsize read_terminal_size(struct reader *in);
 
 /* Fails the request if a field was missing. To be asked before any of them is acted on. */
 bool is_whole(const struct reader *in);

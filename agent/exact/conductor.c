@@ -134,7 +134,7 @@ void conduct(const char *mailbox_address) {
     if ((child_signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)) < 0) die("watch signals");
     loop_watch(child_signals, &children, EPOLLIN);
     /* Above the reapers, so that nothing else runs between an event and its turn. */
-    syscall(SYS_sched_setscheduler, 0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = 2});
+    set_scheduler(SCHED_FIFO, 2);
     identity_init();
     launch_init();
     workload_init();

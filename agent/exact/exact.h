@@ -28,8 +28,7 @@ struct timer {
     uint64_t at;
     void (*rings)(void);
 };
-uint64_t now(void);
-/* Zero stands for never. */
+/* To a time of monotonic_nanos. Zero stands for never. */
 void timer_set(struct timer *timer, uint64_t at);
 
 /* streams.c */

@@ -72,7 +72,7 @@ static void sampled(struct handler *self) {
     } else if (longest_stall) {
         /* Short and long stalls are equally common, since nobody knows the scale of the race. */
         uint64_t most = longest_stall >> draw(sampler) % STALL_SCALES;
-        tracing_stall(service, thread, now() + most / 2 + draw(sampler) % (most / 2 + 1));
+        tracing_stall(service, thread, monotonic_nanos() + most / 2 + draw(sampler) % (most / 2 + 1));
     }
     plan_next(sampler);
 }

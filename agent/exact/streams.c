@@ -75,8 +75,7 @@ static void finish(struct channel *channel, int wait_status) {
     pass_output(channel, STDOUT_FILENO);
     pass_output(channel, STDERR_FILENO);
     pass_start_failure(channel);
-    uint32_t fields[] = {channel->id,
-                         WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status)};
+    uint32_t fields[] = {channel->id, exit_status(wait_status)};
     tell(EVENT_ENDED, fields, sizeof fields, NULL, 0);
     forget(channel);
 }
@@ -152,9 +151,7 @@ bool streams_obey(enum order order, struct reader *fields) {
     while (channel && channel->id != id) channel = channel->next;
     if (!channel) return true;
     if (order == ORDER_RESIZE) {
-        struct winsize size = {0};
-        size.ws_row = read_u32(fields);
-        size.ws_col = read_u32(fields);
+        struct winsize size = read_terminal_size(fields);
         ioctl(channel->spawned.terminal_peer, TIOCSWINSZ, &size);
     } else if (order == ORDER_DROP) {
         if (channel->spawned.pid) reaper_sweep(channel->spawned.pid);

@@ -33,7 +33,7 @@ static struct timer delays = {.rings = release};
 
 static void release(void) {
     long micros = conditions_release();
-    timer_set(&delays, micros ? now() + micros * 1000 : 0);
+    timer_set(&delays, micros ? monotonic_nanos() + micros * 1000 : 0);
 }
 
 static struct port *port_at(in_addr_t address) {

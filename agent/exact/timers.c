@@ -1,17 +1,10 @@
 /* Timers of the event loop, in nanoseconds of the monotonic clock. */
 #include <sys/timerfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "exact.h"
 
 enum { SECOND = 1000000000 };
-
-uint64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
 
 static void expire(struct handler *self) {
     struct timer *timer = (struct timer *)self;

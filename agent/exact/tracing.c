@@ -74,7 +74,7 @@ static void settle(struct tracee *tracee) {
 }
 
 static void release_due(void) {
-    uint64_t time = now(), soonest = 0;
+    uint64_t time = monotonic_nanos(), soonest = 0;
     for (struct tracee *tracee = tracees, *next; tracee; tracee = next) {
         next = tracee->next;
         uint64_t until = tracee->held_until;

@@ -45,7 +45,7 @@ struct reader take_turns(void) {
     /* A copy, since orders cause events, and their children may not see the mailbox. */
     static uint8_t orders[MAX_TURN_BYTES];
     memcpy(mailbox + TURN_AT, &told, sizeof told);
-    memcpy(mailbox + TURN_AT + sizeof told, &(uint64_t){now()}, TIME_BYTES);
+    memcpy(mailbox + TURN_AT + sizeof told, &(uint64_t){monotonic_nanos()}, TIME_BYTES);
     ring(SEND_BELL);
     /* Ends the emulator's block of instructions, so that the host can pause the machine here for a snapshot. */
     getppid();

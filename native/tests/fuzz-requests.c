@@ -166,8 +166,32 @@ static void send_frame(enum frame_type type) {
     handle(type, is_request ? last_request + 1 : (uint64_t)rand() % (type >= SHARE_ATTACH ? SHARES : 6), &fields);
     free(bytes);
     totals->frames++;
-    totals->succeeded[type] += !is_request || last_succeeded;
-    if (type == LOAD_MODULE && !last_succeeded) CHECK(!module_file_exists);
+    bool failed = is_request && outcome_of(last_request).failure;
+    totals->succeeded[type] += !failed;
+    if (type == LOAD_MODULE && failed) CHECK(!module_file_exists);
+}
+
+/* Leaves the reply to this request in `sample`. */
+static void ask(enum frame_type type, uint64_t id) {
+    sample.length = 0;
+    link_discard_unsent();
+    handle(type, id, &(struct reader){.at = sample.bytes});
+    sent_to_host = add;
+    link_flush();
+    sent_to_host = NULL;
+}
+
+/* A host repeats all that was unanswered when the link broke, and must hear of each what it would have heard. */
+static void repeat_requests(void) {
+    enum { FAILED_AT = 1 + HEADER_BYTES, VALUE_AT = FAILED_AT + 1 };
+    for (int connection = 0; connection < 2; connection++) {
+        ask(FORGET + 1, 1);
+        CHECK(sample.bytes[FAILED_AT] && memmem(sample.bytes, sample.length, "too old", 7));
+        ask(CONTROL_KEPT, 2);
+        CHECK(!sample.bytes[FAILED_AT] && sample.bytes[VALUE_AT] == REFUSAL_NOT_FOUND);
+        ask(THAW, 3);
+        CHECK(sample.bytes[FAILED_AT] && memmem(sample.bytes, sample.length, "malformed", 9));
+    }
 }
 
 static void live(void) {
@@ -194,6 +218,7 @@ int main(void) {
     fuzz_begin();
     totals = mmap(NULL, sizeof *totals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     read_fuse = fuse_request;
+    in_child(repeat_requests);
     for (int boot = 0; boot < BOOTS; boot++) in_child(live);
     /* Otherwise the samples no longer follow the protocol. This kernel has no processes to prepare. */
     for (int type = HELLO; type <= KEEP_CONNECTIONS; type++)

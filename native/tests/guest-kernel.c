@@ -20,6 +20,7 @@ enum { FIRST_DESCRIPTOR = 1000, FUSE_DESCRIPTORS = 1000000, MAX_WATCHED = 4096, 
 
 bool faulty, module_file_exists;
 ssize_t (*read_fuse)(void *buffer, size_t size);
+void (*sent_to_host)(const void *bytes, size_t count);
 
 static int next_descriptor = FIRST_DESCRIPTOR;
 static pid_t last_started = 1, last_reaped = 1;
@@ -141,6 +142,7 @@ int PRETEND(fstatat)(int folder, const char *path, struct stat *file) { return P
 
 ssize_t PRETEND(write)(int file, const void *bytes, size_t count) {
     CHECK(!__asan_region_is_poisoned((void *)bytes, count));
+    if (sent_to_host) sent_to_host(bytes, count);
     return fails() ? -1 : (ssize_t)count;
 }
 
