@@ -5,9 +5,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Bash;
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.Page;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
+import dev.ramet.itests.rig.Walkthrough;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
@@ -56,15 +59,22 @@ class PackageTest {
     }
 
     @Test
-    void theDebAndTheArchiveRunTheDemo() {
+    void theDebAndTheArchiveRunTheDemo() throws IOException {
+        Files.write(
+                folder.resolve("install-deb"),
+                Page.read(Path.of("docs/getting-started.md")).blocks().stream()
+                        .flatMap(block -> block.text().lines())
+                        .filter(line -> line.contains("apt-get install"))
+                        .toList());
         assertEquals("deb\narchive", run("""
-                cp -a fresh packaged; cp "$CHECKOUT"/distribution/target/ramet{_*.deb,-*.tar.gz} packaged/tmp
+                cp -a fresh packaged; cp "$CHECKOUT"/distribution/target/ramet{_*.deb,-*.tar.gz} install-deb packaged/tmp
+                echo 'APT::Get::Assume-Yes "true"; APT::Install-Recommends "false";' > packaged/etc/apt/apt.conf.d/unattended
                 inside packaged '
                     demo() { ramet demo >&2; ramet shell lb > bundles; [ -z "$(grep Installed bundles)" ]
                         ramet serve > url & until grep -q token url; do sleep 1; kill -0 $!; done; curl -fs $(< url) > /dev/null; kill $!; rm url
                         curl -fs --unix-socket ~/.local/share/ramet/docker.sock http://localhost/info > /dev/null
                         grep -q ramet.aot /proc/$(ramet daemon status | grep -o "process [0-9]*" | cut -c 9-)/maps; ramet daemon stop; }
-                    { apt-get update; apt-get install -y --no-install-recommends /tmp/*.deb; } >&2; bare; demo
+                    sudo() { "$@"; }; (cd /tmp; apt-get update; source ./install-deb) >&2; bare; demo
                     zgrep -q "^.SS snapshot create" /usr/share/man/man1/ramet.1.gz; [ -x /usr/share/doc/ramet/examples/shop/sell-out ]
                     (source /usr/share/bash-completion/completions/ramet; complete -p ramet > /dev/null); echo deb
                     dpkg --purge ramet >&2; [ ! -e /usr/lib/ramet ]; rm -r ~/.local ~/.cache
@@ -136,14 +146,19 @@ class PackageTest {
                         System.getProperty("localRepository", System.getProperty("user.home") + "/.m2/repository"))));
     }
 
-    /** Java trusts its own list of authorities, so a host behind a mirror passes its list on. */
+    /** Java trusts its own list of authorities, so a host behind a mirror passes its list on. The tests do not run themselves. */
     @Test
-    void aFreshCloneRunsTheDemo() {
+    void aFreshCloneRunsTheDemoAsTheManualSays() throws IOException {
+        Walkthrough readme = Walkthrough.of("README.md").only("Ramet").replacing("bin/test ", "bin/test --help ");
+        Walkthrough gettingStarted =
+                Walkthrough.of("docs/getting-started.md").only("From a clone").then("ramet version");
+        Files.writeString(folder.resolve("steps"), readme.script() + gettingStarted.script());
         assertEquals("clone", run("""
-                cp -a fresh cloned; git clone -q "$CHECKOUT" cloned/root/ramet
+                cp -a fresh cloned; git clone -q "$CHECKOUT" cloned/root/ramet; cp steps cloned/root
                 if type -P micromamba > /dev/null; then cp $(type -P micromamba) cloned/usr/local/bin; fi
                 cp '%s/lib/security/cacerts' cloned/root; [ ! -e ~/.m2/settings.xml ] || install -D ~/.m2/settings.xml cloned/root/.m2/settings.xml
-                inside cloned 'bare; SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt MAVEN_OPTS=-Djavax.net.ssl.trustStore=/root/cacerts ramet/bin/ramet demo >&2; echo clone'
+                inside cloned 'bare; export SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt MAVEN_OPTS=-Djavax.net.ssl.trustStore=/root/cacerts
+                  cd ramet; bash -e ../steps >&2; echo clone'
                 """.formatted(System.getProperty("java.home"))));
     }
 }
