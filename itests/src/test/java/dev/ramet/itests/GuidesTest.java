@@ -71,13 +71,14 @@ class GuidesTest {
                 .then("[ -z \"$(ramet ls -aq; ramet volume ls -q; ramet network ls -q)\" ]; ramet system prune -f");
     }
 
+    /** How far a run shrinks depends on the timing that its snapshot has, and each home makes its own. */
     @Test
     void huntingARace() throws IOException {
         copyTheExamples();
         buildAhead("write-skew", TestImages.postgres());
         Walkthrough.of("docs/guides/race.md").then("""
                 cmp ${manifest%/*}/{,replay/}trace.txt
-                [ $(grep 'invoke.*leave' $shrunk/history.jsonl | cut -d, -f2 | sort -u | wc -l) = 2 ]; [ $(wc -l < $shrunk/history.jsonl) -le 10 ]
+                [ $(grep 'invoke.*leave' $shrunk/history.jsonl | cut -d, -f2 | sort -u | wc -l) = 2 ]; [ $(wc -l < $shrunk/history.jsonl) -le $(($(wc -l < ${manifest%/*}/history.jsonl) / 2)) ]
                 for tag in $(ramet group ls --snapshots -q); do ramet snapshot rm $tag; done
                 """).follow(HOST, AT_THE_START);
     }
