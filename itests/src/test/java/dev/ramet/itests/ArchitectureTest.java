@@ -53,8 +53,7 @@ class ArchitectureTest {
     void aRegistryComposeAndDockersClientGiveThePlatformThatIsAskedFor() {
         HOST.assumeDocker();
         assertEquals("pulled\ncomposed\ncommitted\ndocker", HOST.text(OTHER + """
-                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
-                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT; eventually busybox wget -qO- http://127.0.0.1:15000/v2/
+                start_registry
                 image=127.0.0.1:15000/both; entries=
                 for one in $own $other; do
                     ramet tag $(ramet pull --platform linux/$one builtin/busybox) $image:$one; quietly ramet push $image:$one; quietly ramet image rm $image:$one

@@ -58,12 +58,9 @@ class BuildTest {
             look() { ramet run --rm $1 sh -c 'echo $(cat /f) $V'; }
             ramet save -o kept.tar kept; quietly ramet rmi kept; quietly ramet load -i kept.tar; look kept
 
-            echo 'ada:$2b$04$abcdefghijklmnopqrstuu2r9OfJnfCsdneAXAGHnS4UpFFP8WIrW' > users
-            printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' \\
-              "auth: {htpasswd: {realm: test, path: $PWD/users}}" > registry.yml
-            docker-registry serve registry.yml &> /dev/null & trap "kill $!" EXIT
+            start_registry ada secret
             login() { echo $1 | ramet login -u ada --password-stdin 127.0.0.1:15000; }
-            eventually login secret; quietly ramet logout 127.0.0.1:15000; not login wrong 2> /dev/null
+            quietly login secret; quietly ramet logout 127.0.0.1:15000; not login wrong 2> /dev/null
             name=127.0.0.1:15000/team/kept:1; ramet tag kept $name; fails 'unauthorized\\|authentication' ramet push $name
             quietly login secret; quietly ramet push $name; quietly ramet rmi $name kept; look $name
             """));

@@ -42,7 +42,6 @@ class ClusterSweepTest {
           checks: {safety: {indivisible: {command: './check ${FACTOR:?}'}}}
         END
         sweep() { exec ramet sim run . --kubernetes --registry %s/sweeps --image %s "$@"; }
-        violated() { ( "$@" ) || [ $? = 1 ]; }
         verdicts() { awk 'NR > 1 { print $1, $2 }' "$1"; }
         pods() { kubectl get pods -l app.kubernetes.io/component=sweep "$@"; }
         """.formatted(Cluster.REGISTRY, Cluster.RAMET_IMAGE);
@@ -67,7 +66,7 @@ class ClusterSweepTest {
         violated ramet sim run . --seeds 1..40 -j 2 --out ../local > ../local.txt 2> /dev/null
         kubectl get pods -l app.kubernetes.io/component=sweep -w -o name > ../seen & watcher=$!
         sweep --seeds 1..40 -j 4 --request cpu=500m &> ../first.log & client=$!
-        busy_on() { for pod in $(pods -o name --field-selector spec.nodeName=$1,status.phase=Running); do kubectl logs $pod | grep -q 'seed [0-9]*:' && echo $pod && return; done; false; }
+        busy_on() { for pod in $(pods -o name --field-selector spec.nodeName=$1,status.phase=Running); do kubectl logs $pod | quietly grep 'seed [0-9]*:' && echo $pod && return; done; false; }
         eventually busy_on node-1; quietly kubectl delete --wait=false $(busy_on node-1)
         eventually busy_on node-2; cluster stop-node node-2
         kill $client; wait $client || true; sleep 5
@@ -90,8 +89,8 @@ class ClusterSweepTest {
                 CLUSTER.run(PROJECT + """
         violated sweep --exact --seeds 6..7 > ../cluster.txt; verdicts ../cluster.txt
         violated ramet sim replay sim-results/seed-7/manifest.json >&2
-        digest() { grep '^  "digest" : "' $1/manifest.json; }; digest sim-results/seed-7 >&2
-        [ "$(digest sim-results/seed-7)" = "$(digest sim-results/seed-7/replay)" ] && cmp sim-results/seed-7/{,replay/}history.jsonl && echo the same digest and history
+        digests sim-results/seed-7/manifest.json | grep . >&2
+        [ "$(digests sim-results/seed-7/manifest.json)" = "$(digests sim-results/seed-7/replay/manifest.json)" ] && cmp sim-results/seed-7/{,replay/}history.jsonl && echo the same digest and history
         """, LIMIT).text());
     }
 

@@ -56,7 +56,7 @@ class ComposeSpecificationTest {
             quietly ramet up; names; id=$(field p-main id)
             ramet exec p-main sh -ec 'cd /run/secrets; ls /hooked > /dev/null; echo $(cat file variable) $(cat /etc/inline) $(stat -c "%u %a" variable)'
             ramet exec p-part ls /here; ramet exec p-main nslookup -type=a worker. | grep -c '^Address: '
-            ramet logs | grep -q 'main.*started'
+            ramet logs | quietly grep 'main.*started'
             WORKERS=3 quietly ramet up --profile debug; names; is p-main id $id
             quietly ramet down -t 0; (cd ..; ramet ps -aq)
             """));

@@ -43,9 +43,7 @@ class ConformanceTest {
         TestImages.toolbox(HOST);
         TestImages.configurePodman(HOST);
         HOST.text("""
-                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
-                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT
-                eventually skopeo copy --dest-tls-verify=false oci:toolbox:latest docker://127.0.0.1:15000/toolbox
+                start_registry; skopeo copy --dest-tls-verify=false oci:toolbox:latest docker://127.0.0.1:15000/toolbox
                 podman tag $(podman pull -q oci:toolbox:latest) localhost/toolbox
                 """ + suite("Podman") + suite("Registry"));
     }

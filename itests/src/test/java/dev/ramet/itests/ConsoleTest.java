@@ -74,7 +74,7 @@ class ConsoleTest {
                 ramet run -d --name a builtin/busybox sleep 999 > /dev/null; ramet snapshot create a --tag warm > /dev/null
                 ramet pool set warm 1 --memory-mode lazy > /dev/null; ramet clone warm --name b > /dev/null; ramet exec b true
                 curl -fs --oauth2-bearer $(< "$RAMET_HOME/web.token") 127.0.0.1:9477/metrics > metrics; promtool check metrics < metrics >&2
-                ramet stats --json b | grep -q '"memory_bytes": [1-9]'
+                ramet stats --json b | quietly grep '"memory_bytes": [1-9]'
                 rm "$RAMET_HOME/config.toml"; ramet ls > /dev/null; eventually eval '! curl 127.0.0.1:9477'; cat metrics
                 """);
         for (String line : List.of(

@@ -148,7 +148,7 @@ class ContainerTest {
             a""", HOST.text("""
             quietly ramet create --name a -i -m 64m -l kind=shell --expose 80-81 -P builtin/busybox sh -c 'read line; echo $line; sleep 999'
             ramet ps -a --filter label=kind=shell --format '{{.Names}} {{.State}}'; quietly ramet start a
-            echo 'echo hello' | timeout -s KILL 5 ramet attach a > attached || true; eventually logged a hello; ramet logs --tail 1 a; grep -q hello attached
+            echo 'echo hello' | ramet attach a > attached & eventually grep hello attached; kill -9 $!; eventually logged a hello; ramet logs --tail 1 a
             ramet top a | grep -o 'sleep 999$' | tail -n 1
             ramet exec a sh -c 'echo before > /added; rm /bin/vi'; ramet diff a | grep -E '/added|/bin/vi'
             echo $(ramet port a | wc -l) ports
@@ -157,7 +157,7 @@ class ContainerTest {
             port=$(ramet port c 80); ramet exec c sh -c 'echo after > /added'; quietly ramet reset c
             ramet exec c cat /added; [ $(ramet port c 80) = $port ]
             quietly ramet create --name job -m 64m builtin/busybox sh -c 'echo -n attached; exit 5'; ramet start -a job || echo " $?"
-            quietly ramet container stop --ignore -t 0 c absent; ramet system df | grep -q vms; quietly ramet system prune -f; ramet ps -a --format '{{.Names}}'
+            quietly ramet container stop --ignore -t 0 c absent; ramet system df | quietly grep vms; quietly ramet system prune -f; ramet ps -a --format '{{.Names}}'
             """));
     }
 }

@@ -156,13 +156,11 @@ class DockerTest {
                 echo $(docker images --format '{{.Repository}}:{{.Tag}}' -f reference=app -f 'reference=tool*' | sort)
                 docker image inspect -f '{{slice .Config.Env 1}}' app:2; docker rmi app:2; quietly docker rmi toolbox:1
                 refused 'No such image' docker image inspect toolbox:1
-                htpasswd -Bbn ada secret > users
-                echo "{version: 0.1, storage: {filesystem: {rootdirectory: $PWD/registry}}, http: {addr: '127.0.0.1:5000'}, auth: {htpasswd: {realm: r, path: $PWD/users}}}" > registry.yml
-                docker-registry serve registry.yml &> registry.log & trap "kill $!" EXIT; eventually curl 127.0.0.1:5000
-                skopeo copy -q --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:latest docker://127.0.0.1:5000/private
-                refused 'log in' docker pull 127.0.0.1:5000/private
-                mkdir -p login; echo '{"auths": {"127.0.0.1:5000": {"auth": "'$(printf ada:secret | base64)'"}}}' > login/config.json
-                docker --config login run -q --rm 127.0.0.1:5000/private sh -c 'echo $FROM_IMAGE'
+                start_registry ada secret
+                skopeo copy -q --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:latest docker://127.0.0.1:15000/private
+                refused 'log in' docker pull 127.0.0.1:15000/private
+                mkdir -p login; echo '{"auths": {"127.0.0.1:15000": {"auth": "'$(printf ada:secret | base64)'"}}}' > login/config.json
+                docker --config login run -q --rm 127.0.0.1:15000/private sh -c 'echo $FROM_IMAGE'
                 [ -z "$(ls "$RAMET_HOME/docker/scratch")" ]
                 """));
     }
@@ -171,9 +169,7 @@ class DockerTest {
     @Test
     void anImageIsSavedAndPushedAfterALogin() {
         assertEquals("Login Succeeded\nyes\nyes\nImages Containers Local Volumes Build Cache", run("""
-            htpasswd -Bbn ada secret > users; at=127.0.0.1:5001; export DOCKER_CONFIG=$PWD/pusher
-            echo "{version: 0.1, storage: {filesystem: {rootdirectory: $PWD/pushed}}, http: {addr: '$at'}, auth: {htpasswd: {realm: r, path: $PWD/users}}}" > registry.yml
-            docker-registry serve registry.yml &> registry.log & trap "kill $!" EXIT; eventually curl $at
+            start_registry ada secret; at=127.0.0.1:15000; export DOCKER_CONFIG=$PWD/pusher
             docker tag $box $at/own; not docker push $at/own &> said; not docker login -u ada -p wrong $at &> said
             echo secret | docker login -u ada --password-stdin $at 2> said; quietly docker push $at/own; docker save -o own.tar $at/own; quietly docker rmi $at/own
             docker run -q --rm $at/own echo yes; quietly docker rmi $at/own

@@ -27,9 +27,7 @@ class EncryptionTest {
             """;
 
     private static final String REGISTRY = """
-            printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
-            docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT; eventually curl -f http://127.0.0.1:15000/v2/
-            blob() { cat $(find registry -name data -size +2k); }
+            start_registry; blob() { cat $(find registry -name data -size +2k); }
             """;
 
     @Test

@@ -24,6 +24,11 @@ class EveryNetworkTest {
     @Order(2)
     static final World WORLD = new World(HOST);
 
+    /** Runs a command in the router of the VM {@code a}. */
+    private static final String ROUTER = """
+            router() { local vmm=$(field a pid) as_owner=; [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'; nsenter -t $vmm -n $as_owner "$@"; }
+            """;
+
     /** Serves port 80 on private addresses of the world, on the host's own, and on a public one behind NAT64. */
     private static final String PRIVATE_SERVERS = """
             private='10.9.9.9 172.16.9.9 192.168.7.7 100.64.9.9 198.18.9.9 fd12::9 64:ff9b::10.9.9.9 2002:a09:909::1'
@@ -86,10 +91,8 @@ class EveryNetworkTest {
     /** A neighbour on the guest's own link can address its loopback, which no client of a published port can. */
     @Test
     void nothingElseOfTheGuestsLoopbackIsExposed() {
-        assertEquals("10.0.2.2\nclosed\nclosed\nclosed", WORLD.text("""
+        assertEquals("10.0.2.2\nclosed\nclosed\nclosed", WORLD.text(ROUTER + """
                 serve a -p 7; ramet exec -d a net-probe serve 127.0.0.1 8; eventually ramet exec a sh -c 'net-probe tcp 127.0.0.1 8 | grep 127'
-                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
-                router() { nsenter -t $vmm -n $as_owner "$@"; }
                 router net-probe tcp 10.0.2.15 7; router net-probe tcp 10.0.2.15 8; router net-probe udp 10.0.2.15 8
                 router sh -ec 'echo 1 > /proc/sys/net/ipv4/conf/guest/route_localnet; ip route add 127.0.0.0/8 via 10.0.2.15'
                 router net-probe tcp 127.0.0.1 8
@@ -135,7 +138,7 @@ class EveryNetworkTest {
                 for at in $(usable $private $own); do
                   reaches open tcp $at 80; [ $at = 192.168.7.7 ] || { try a tcp $at 80; try a udp $at 80; }
                 done | sort -u
-                ramet events --stream=false --filter event=egress-refused | grep -q 'a tcp 10.9.9.9:80'
+                ramet events --stream=false --filter event=egress-refused | quietly grep 'a tcp 10.9.9.9:80'
                 ramet snapshot create a --tag s > /dev/null; ramet snapshot export s s.ramet > /dev/null; ramet snapshot import s.ramet --tag t > /dev/null
                 b=$(ramet clone t); is $b egress public; try $b tcp only4.test 80; try $b tcp 10.9.9.9 80
                 """.formatted(mode)));
@@ -144,10 +147,9 @@ class EveryNetworkTest {
     @Slow
     @Test
     void thePublicPolicyRefusesLinkLocalDestinationsBeforeItAcceptsAny() {
-        String rules = WORLD.text("""
+        String rules = WORLD.text(ROUTER + """
                 serve a --egress public
-                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
-                nsenter -t $vmm -n $as_owner nft list chain inet ramet outward | grep -v @named | sed '/accept/,$d'
+                router nft list chain inet ramet outward | grep -v @named | sed '/accept/,$d'
                 """);
         for (String range :
                 List.of("169.254.0.0/16", "64:ff9b::a9fe:0/112", "fe80::/10", "168.63.129.16", "224.0.0.0/3")) {
@@ -202,10 +204,9 @@ class EveryNetworkTest {
 
     @Test
     void theRulesRefuseLinkLocalAndLoopbackDestinationsUnlessAllowed() {
-        String rules = WORLD.text("""
+        String rules = WORLD.text(ROUTER + """
                 serve a --egress allow --allow 169.254.7.7:80 --allow 0.0.0.0/0
-                vmm=$(field a pid); [ /proc/$vmm/ns/user -ef /proc/self/ns/user ] || as_owner='-U --preserve-credentials'
-                nsenter -t $vmm -n $as_owner nft list chain inet ramet outward | grep -E 'goto|accept' | tr -d '\\t'
+                router nft list chain inet ramet outward | grep -E 'goto|accept' | tr -d '\\t'
                 """);
         assertEquals("""
                 ip daddr 0.0.0.0/8 goto refuse

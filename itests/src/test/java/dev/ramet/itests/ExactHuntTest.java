@@ -21,8 +21,6 @@ class ExactHuntTest {
 
     private static final String TOOLS = """
         planted='%s/bundles/benchmark/src/main/resources/dev/ramet/benchmark/internal'; examples='%1$s/examples'
-        digests() { sed -n 's/^  "digest" : "\\(.*\\)".*/\\1/p' "$@"; }
-        violated() { "$@" || [ $? = 1 ]; }
         first() { awk '$2 == "violated" { print $4; exit }' "$1"; }
         rm -rf sim-results
         """.formatted(Checkout.ROOT);

@@ -40,8 +40,6 @@ class ExactTest {
         END
         cat >> sim.yaml; }
         seen() { sed -n 's/.*"type":"ok".*"value":"\\(.*\\)"}/\\1/p' sim-results/seed-1/history.jsonl; }
-        digests() { sed -n 's/^  "digest" : "\\(.*\\)".*/\\1/p' "$@"; }
-        violated() { "$@" || [ $? = 1 ]; }
         rm -rf sim-results
         """;
 

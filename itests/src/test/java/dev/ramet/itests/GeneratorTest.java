@@ -5,14 +5,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
-import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -23,16 +20,6 @@ class GeneratorTest {
     static final TestHost HOST = TestHost.asThisUser().withGvisor();
 
     private static final Path PROGRAMS = Checkout.ROOT.resolve("itests/src/test/resources/draws");
-
-    private static final String RUNTIMES = """
-            [ ! -e runtimes ] || exit 0
-            rm -rf runtimes.new runtimes.tar
-            mmdebstrap --quiet --variant=extract --include=busybox-static,python3,libbsd0,nodejs,default-jre-headless,nginx,redis-server \\
-              "$(. /etc/os-release && echo "$VERSION_CODENAME")" runtimes.tar
-            umoci init --layout runtimes.new && umoci new --image runtimes.new:latest
-            umoci raw add-layer --image runtimes.new:latest runtimes.tar
-            rm runtimes.tar && mv runtimes.new runtimes
-            """;
 
     /**
      * A script defines {@code draw VM}, which prints lines of a name and a value. {@code compare} forks {@code a} twice,
@@ -196,10 +183,7 @@ class GeneratorTest {
 
     private static String runtimes() throws IOException {
         Checkout.assumeFullUnless(false);
-        Path work = Files.createDirectories(Checkout.WORK);
-        Result.of(new ProcessBuilder("bash", "-ec", RUNTIMES).directory(work.toFile()), Duration.ofMinutes(15))
-                .text();
-        return "oci:" + work.resolve("runtimes");
+        return TestImages.withRuntimes();
     }
 
     private static String started(String command) throws IOException {

@@ -99,9 +99,8 @@ class GroupTest {
             ramet exec $group-client grep -v end /out | awk '$1 != NR { bad = 1 } END { if (NR > 20 && !bad) print "in order" }'
         done
         ramet down -t 0 g c > /dev/null
-        printf 'version: 0.1\\nstorage: {filesystem: {rootdirectory: registry}}\\nhttp: {addr: "127.0.0.1:15000"}\\n' > registry.yml
         mkdir -p .config/containers; printf '[[registry]]\\nlocation = "127.0.0.1:15000"\\ninsecure = true\\n' > .config/containers/registries.conf
-        docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT; eventually busybox wget -qO- http://127.0.0.1:15000/v2/
+        start_registry
         ramet group push s 127.0.0.1:15000/pair:1 > /dev/null; ramet snapshot rm s > /dev/null
         ramet group pull 127.0.0.1:15000/pair:1 --tag pulled > /dev/null; ramet group clone pulled --name there > /dev/null; ask there late
         """));

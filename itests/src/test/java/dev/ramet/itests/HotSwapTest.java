@@ -61,7 +61,7 @@ class HotSwapTest {
                     felix update $bundle; flows
                     felix stop $bundle; felix start $bundle; flows
                 done
-                felix stop core; ramet ls 2>&1 | grep -q "the bundle dev.ramet.core" || [ ${PIPESTATUS[1]} = 0 ]; felix start core; flows
+                felix stop core; fails 'the bundle dev.ramet.core' ramet ls; felix start core; flows
                 touch enough; wait $streaming; cmp sent received && echo whole
                 ramet exec $(ramet fork a) true; [ $vmm = $(field a pid) -a $daemon = $(daemon_pid) ] && echo same VM, same daemon
                 """.formatted(String.join(" ", SWAPPED))));

@@ -7,7 +7,6 @@ import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.time.Duration;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -40,14 +39,7 @@ class MinimalProfileTest {
     @Slow
     @Test
     void passesTheEndToEndTestsAndItsSuite() {
-        ProcessBuilder setup = new ProcessBuilder(
-                "sh",
-                "-ec",
-                "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile minimal",
-                Checkout.INSTALLATION + "/bin/ramet");
-        setup.environment()
-                .putAll(Map.of("RAMET_HOME", HOST.folder() + "/online", "RAMET_CACHE", Checkout.WORK + "/cache"));
-        Result.of(setup, Duration.ofHours(1)).text();
+        Checkout.setUpProfile("minimal", HOST.folder().resolve("online"));
 
         assertEquals(
                 "",

@@ -156,12 +156,9 @@ class OrdinaryUserTest {
     @Test
     void anImageComesFromARegistryWithALogin() {
         assertEquals("125\nentry pulled", HOST.text("""
-                htpasswd -Bbn ada secret > htpasswd
-                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' \\
-                  "auth: {htpasswd: {realm: test, path: $PWD/htpasswd}}" > registry.yml
-                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT
+                start_registry ada secret
                 export REGISTRY_AUTH_FILE=$PWD/auth.json
-                eventually skopeo copy --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:configured docker://127.0.0.1:15000/app:1
+                skopeo copy -q --dest-tls-verify=false --dest-creds ada:secret oci:toolbox:configured docker://127.0.0.1:15000/app:1
                 ramet run --rm 127.0.0.1:15000/app:1 2> /dev/null || echo $?
                 skopeo login --tls-verify=false -u ada -p secret 127.0.0.1:15000 > /dev/null
                 ramet run --rm 127.0.0.1:15000/app:1 pulled

@@ -19,14 +19,12 @@ class PodTest {
     /** {@code at POD COMMAND} runs Ramet in that pod's home, and {@code blobs} counts the registry's downloads. */
     private static final String PODS = """
         rm -rf registry cache pod-*; mkdir cache; R=127.0.0.1:15000/team
-        printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
-        docker-registry serve registry.yml > registry.log 2> /dev/null & registry=$!
+        start_registry
         pod() { mkdir -p pod-$1; cp "$RAMET_HOME/config.toml" pod-$1 2> /dev/null || true; RAMET_HOME=$PWD/pod-$1 exec ramet "${@:2}"; }
         at() ( pod "$@" )
         trap 'kill $(jobs -p) 2> /dev/null || true; for home in pod-*; do [ ! -d $home ] || { at ${home#pod-} rm -fa -t 0; at ${home#pod-} daemon stop; } &> /dev/null; done; rm -rf pod-* cache' EXIT
         blobs() { grep -c '"GET .*/blobs/.* 200 [0-9]\\{4,\\}' registry.log; }
         page() { busybox wget -qO- http://127.0.0.1:$1; }
-        eventually page 15000/v2/
         """;
 
     @Slow

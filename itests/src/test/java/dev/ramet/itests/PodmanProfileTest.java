@@ -3,7 +3,6 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
-import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
@@ -40,13 +39,7 @@ class PodmanProfileTest {
         Path online = Files.createDirectory(HOST.folder().resolve("online"));
         Files.writeString(online.resolve("config.toml"), settings);
         Files.writeString(HOST.home().resolve("config.toml"), settings);
-        ProcessBuilder setup = new ProcessBuilder(
-                "sh",
-                "-ec",
-                "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile podman",
-                Checkout.INSTALLATION + "/bin/ramet");
-        setup.environment().putAll(Map.of("RAMET_HOME", online.toString(), "RAMET_CACHE", Checkout.WORK + "/cache"));
-        Result.of(setup, Duration.ofHours(1)).text();
+        Checkout.setUpProfile("podman", online);
 
         assertEquals(
                 """

@@ -60,8 +60,6 @@ class SimulatedHttpsTest {
         END
         cat >> sim.yaml; }
         seen() { sed -n 's/.*"type":"ok".*"value":"\\(.*\\)"}/\\1/p' "$@"; }
-        digests() { sed -n 's/^  "digest" : "\\(.*\\)".*/\\1/p' "$@"; }
-        violated() { "$@" || [ $? = 1 ]; }
         elsewhere() {
           rm -rf there; mkdir there; cp -R --parents sim.yaml "$@" there; cd there; mkdir -m 700 home
           cp "$RAMET_HOME/config.toml" home 2> /dev/null || true; export RAMET_HOME=$PWD/home; trap 'ramet daemon stop' EXIT

@@ -53,9 +53,7 @@ class TravelTest {
         TestImages.toolbox(HOST);
         assertEquals(
                 "s\nin memory\nanother kind of artifact\nno such image\ns", HOST.text(SOURCE + """
-                printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
-                docker-registry serve registry.yml > /dev/null 2>&1 & trap "kill $!" EXIT
-                eventually skopeo copy --dest-tls-verify=false oci:toolbox:latest docker://127.0.0.1:15000/image
+                start_registry; skopeo copy -q --dest-tls-verify=false oci:toolbox:latest docker://127.0.0.1:15000/image
                 ramet snapshot create source --tag s > /dev/null; ramet snapshot push s 127.0.0.1:15000/team/db:warm > /dev/null
                 """ + OTHER_HOME + """
                 ramet snapshot pull 127.0.0.1:15000/team/db:warm; ramet snapshot run --snapshot s --exec 'cat /dev/shm/note'

@@ -73,7 +73,7 @@ class TrustTest {
     private static final String FUNCTIONS = """
         configure() {
           printf '[secrets]\\ntrusted_certificates = "%s/site/world.pem"\\n' "$HOME" >> "$RAMET_HOME/config.toml"
-          ramet secret ls | grep -q '^KEY ' || echo "$1" | quietly ramet secret create KEY --host api.good.test --host '*.eu.good.test'
+          ramet secret ls | quietly grep '^KEY ' || echo "$1" | quietly ramet secret create KEY --host api.good.test --host '*.eu.good.test'
         }
         start() { quietly ramet run -d --name "$@" --secret KEY -v "$HOME/tools/clients:/usr/local/bin/clients:ro" "$IMAGE" sleep infinity; }
         each() { local vm=$1 host=$2; shift 2; for client; do

@@ -64,7 +64,7 @@ class UpgradeTest {
         ramet ls --json | grep '"pid"' | sort | diff - pids >&2; quietly ramet secret ls; echo the same $(wc -l < pids) VMMs, under a new daemon
         busybox wget -qO- 127.0.0.1:8080/dev/shm/note; echo $(ramet exec web cat /note /data/note /folder/note); ramet logs web
         ramet exec copy cat /dev/shm/note
-        ramet pool ls | grep -q '^warm '; echo pooled: $(ramet exec $(ramet clone warm) cat /dev/shm/note)
+        ramet pool ls | quietly grep '^warm '; echo pooled: $(ramet exec $(ramet clone warm) cat /dev/shm/note)
         quietly ramet snapshot create copy --tag later; echo $(ramet exec $(ramet clone later) cat /dev/shm/note) again
         ramet exec pair-a wget -qO- b/note
         quietly ramet group clone both --name twin; echo $(ramet exec twin-a wget -qO- b/note) in a copy

@@ -112,7 +112,7 @@ class VethNetworkTest {
                 eventually eval 'outside net-probe tcp 2001:db8:1::99 7 | grep 2001'; outside net-probe tcp 2001:db8:1::99 7
                 small='run -d --network routed --ipv6-prefix 2001:db8:1::100/126 oci:probe sleep 1000'
                 ramet $small > /dev/null & other $small > /dev/null; wait $!; ip -6 route | grep -c '^2001:db8:1::10[23] '
-                ramet $small 2>&1 | grep -q 'no address of' || [ ${PIPESTATUS[1]} = 0 ]
+                fails 'no address of' ramet $small
                 """));
     }
 

@@ -49,6 +49,18 @@ public final class Checkout {
                 .findFirst();
     }
 
+    /** Has a profile's guest made in the tests' cache. That downloads, so it happens outside any {@link TestHost}. */
+    public static void setUpProfile(String profile, Path home) {
+        ProcessBuilder setup = new ProcessBuilder(
+                "sh",
+                "-ec",
+                "trap '\"$0\" daemon stop' EXIT; \"$0\" setup --profile $1",
+                INSTALLATION + "/bin/ramet",
+                profile);
+        setup.environment().putAll(Map.of("RAMET_HOME", home.toString(), "RAMET_CACHE", WORK + "/cache"));
+        Result.of(setup, Duration.ofHours(1)).text();
+    }
+
     /** gVisor's sentry, which {@code ramet setup} builds once for all tests. */
     public static Path sentry() throws IOException {
         Path cache = Files.createDirectories(WORK.resolve("gvisor"));

@@ -54,6 +54,11 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             echo ready
             exec cat
             """.formatted(OUTSIDE);
+    /**
+     * What every script can call. {@code fails CAUSE COMMAND...} expects Ramet's refusal, and {@code violated COMMAND...} lets a
+     * simulation end with the status of a violation. {@code start_registry [USER PASSWORD]} serves 127.0.0.1:15000 until the script
+     * ends. Check a pipe with {@code quietly grep}: {@code grep -q} leaves early, and its writer may then die of SIGPIPE.
+     */
     static final String FUNCTIONS = """
             eventually() { local end=$((SECONDS + 90 * RAMET_TIMEOUT_SCALE)); while ((SECONDS < end)); do "$@" >/dev/null 2>&1 && return; sleep 0.1; done; echo "never true: $*" >&2; return 1; }
             quietly() { "$@" > /dev/null; }
@@ -66,6 +71,13 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
             ended() { ramet exec "$1" ps -o args > processes && not grep -x -- "$2" processes; }
             logged() { ramet logs "$1" 2>&1 | grep -c -- "$2"; }
             sql() { local at; at=$(ramet port "$1" 5432); psql -XAtq -h "${at%:*}" -p "${at#*:}" -U postgres -c "$2"; }
+            violated() { ( "$@" ) || [ $? = 1 ]; }
+            digests() { sed -n 's/^  "digest" : "\\(.*\\)".*/\\1/p' "$@"; }
+            start_registry() {
+              printf '%s\\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: $PWD/registry}}" 'http: {addr: "127.0.0.1:15000"}' > registry.yml
+              if (($#)); then htpasswd -Bbn "$@" > users; echo "auth: {htpasswd: {realm: test, path: $PWD/users}}" >> registry.yml; fi
+              docker-registry serve registry.yml > registry.log 2> /dev/null & trap "kill $!" EXIT; eventually curl 127.0.0.1:15000
+            }
             """;
 
     private final boolean dropRoot;

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -48,16 +50,6 @@ public final class TestImages {
             rm -rf sparse lower upper capable ./*.tar
             """;
 
-    private static final String DEBIAN = """
-            rm -rf debian.new debian.tar
-            mmdebstrap --quiet --variant=essential --include=systemd-sysv,openssh-server,git,sqlite3,inotify-tools,attr,procps \\
-              "$(. /etc/os-release && echo "$VERSION_CODENAME")" debian.tar
-            umoci init --layout debian.new; umoci new --image debian.new:latest
-            umoci raw add-layer --image debian.new:latest debian.tar
-            umoci config --image debian.new:latest --config.cmd /sbin/init
-            rm debian.tar && mv debian.new debian
-            """;
-
     private TestImages() {}
 
     /** Makes the layout {@code toolbox} in the host's folder, tagged {@code latest}, {@code configured} and {@code sparse}. */
@@ -72,64 +64,70 @@ public final class TestImages {
 
     /** Stand-ins for the images that the shop names, tagged {@code postgres}, {@code redis}, {@code nginx} and {@code python}. */
     public static String forShop() throws IOException {
-        return built("shop", "itests/images/shop");
+        return image("shop", "itests/images/shop");
     }
 
     /** Debian with curl, git, pip, npm, Python, Node and Java; {@code go-fetch} and {@code /opt/Fetch.class} take a URL and a login. */
     public static String withTlsClients() throws IOException {
-        return built("tls-clients", "itests/images/tls-clients");
+        return image("tls-clients", "itests/images/tls-clients");
     }
 
     /** The folder of that release's QEMU, whose program is {@code usr/bin/qemu}. */
     public static String qemuOfDebian13() throws IOException {
-        return built("qemu-of-debian-13", "itests/images/qemu-of-debian-13").substring("oci:".length());
+        return built("qemu-of-debian-13", "itests/images/qemu-of-debian-13");
     }
 
     /** A folder with the Antithesis SDK for Python, and the Go program of {@code src/test/sdk}, instrumented and built with Go's. */
     public static String withSdks() throws IOException {
-        return built("sdks", "itests/src/test/sdk/build").substring("oci:".length());
+        return built("sdks", "itests/src/test/sdk/build");
     }
 
     /** A folder with E2B's clients: {@code python}, and {@code node_modules} with a Node for it. */
     public static String e2bClients() throws IOException {
-        return built("e2b-clients", "itests/src/test/e2b/build").substring("oci:".length());
+        return built("e2b-clients", "itests/src/test/e2b/build");
     }
 
     /** A folder with the installation of 0.1.0 in {@code ramet}, and its guest in {@code cache}. */
     public static String firstRelease() throws IOException {
-        return built("first-release", "itests/images/first-release").substring("oci:".length());
+        return built("first-release", "itests/images/first-release");
     }
 
     /** A folder with the wheels that the guides install. */
     public static String wheels() throws IOException {
-        return built("wheels", "itests/images/wheels").substring("oci:".length());
+        return built("wheels", "itests/images/wheels");
     }
 
     /** A folder for Python's path. */
     public static String schemathesis() throws IOException {
-        return built("schemathesis", "itests/src/test/api/build").substring("oci:".length());
+        return built("schemathesis", "itests/src/test/api/build");
     }
 
     /** What that example's script builds. */
     public static String ofExample(String name) throws IOException {
-        return built(name, "examples/" + name + "/build");
+        return image(name, "examples/" + name + "/build");
     }
 
-    /** Test classes run side by side, so it is built under a lock. */
-    private static String built(String name, String script) throws IOException {
-        Path layout = Files.createDirectories(Checkout.WORK).resolve(name);
-        Result.of(
-                        new ProcessBuilder(
-                                "flock",
-                                layout + ".lock",
-                                "sh",
-                                "-c",
-                                "[ -e \"$1\" ] || \"$0\" \"$1\"",
-                                Checkout.ROOT + "/" + script,
-                                layout.toString()),
-                        Duration.ofMinutes(15))
-                .text();
-        return "oci:" + layout;
+    private static String image(String name, String... command) throws IOException {
+        return "oci:" + built(name, command);
+    }
+
+    /**
+     * The folder that a script of the checkout makes, given that and then the rest of the command. Test classes run side by side, so it is
+     * built under a lock.
+     */
+    private static String built(String name, String... command) throws IOException {
+        String folder = Files.createDirectories(Checkout.WORK).resolve(name).toString();
+        List<String> words = new ArrayList<>(List.of(
+                "flock",
+                folder + ".lock",
+                "sh",
+                "-c",
+                "[ -e \"$1\" ] || \"$0\" \"$@\"",
+                Checkout.ROOT + "/" + command[0],
+                folder));
+        words.addAll(List.of(command).subList(1, command.length));
+        Result.of(new ProcessBuilder(words), Duration.ofMinutes(15)).text();
+        return folder;
     }
 
     /** Makes {@code probe} in the host's folder, for host and guest: the calls on files that BusyBox has no command for. */
@@ -140,12 +138,20 @@ public final class TestImages {
 
     /** Debian with systemd, sshd and the tools that people use on a volume; built once for all tests. */
     public static String debian() throws IOException {
-        Path layout = Files.createDirectories(Checkout.WORK).resolve("debian");
-        if (!Files.exists(layout)) {
-            Result.of(new ProcessBuilder("bash", "-ec", DEBIAN).directory(Checkout.WORK.toFile()))
-                    .text();
-        }
-        return "oci:" + layout;
+        return image(
+                "debian",
+                "itests/images/debian",
+                "--variant=essential",
+                "--include=systemd-sysv,openssh-server,git,sqlite3,inotify-tools,attr,procps");
+    }
+
+    /** The programs whose random generators the agent renews, unpacked and not configured. */
+    public static String withRuntimes() throws IOException {
+        return image(
+                "runtimes",
+                "itests/images/debian",
+                "--variant=extract",
+                "--include=busybox-static,python3,libbsd0,nodejs,default-jre-headless,nginx,redis-server");
     }
 
     /** Gives Podman a store of its own, and settings that work wherever the tests do. */
