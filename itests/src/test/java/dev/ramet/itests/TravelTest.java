@@ -48,6 +48,26 @@ class TravelTest {
         assertEquals("s", HOST.text("ls -A \"$RAMET_HOME/snapshots\" | grep -v ^cache-"));
     }
 
+    /** The home's own manifest is edited, so that its export has what a stranger could put into one. */
+    @Test
+    void anImportHasNoSayInWhatRametKeepsAboutAVm() {
+        assertEquals("0", HOST.text("""
+                quietly ramet run -d --name source -m 256m builtin/busybox sleep 999
+                for tag in label file; do quietly ramet snapshot create source --tag $tag --disk-only; done; ramet daemon stop
+                edit() {
+                    local manifest=$RAMET_HOME/snapshots/$1/manifest.json; chmod u+w "$manifest"
+                    /usr/bin/python3 -c "import json, sys; m = json.load(open(sys.argv[1])); del m['check']; $2; json.dump(m, open(sys.argv[1], 'w'))" "$manifest"
+                }
+                edit label "m['resolved']['spec']['labels']['ramet.api.tenant'] = 'another'"
+                : > "$RAMET_HOME/snapshots/file/network.json"; empty=$(head -c 8 /dev/zero | sha256sum | cut -c -64)
+                edit file "m['machine_files'] = ['network.json']; m['digests']['network.json'] = 'sha256:$empty'"
+                for tag in label file; do quietly ramet snapshot export $tag $tag.ramet; done
+                fails 'its files are not those' ramet snapshot import file.ramet --tag refused
+                quietly ramet snapshot import label.ramet --tag moved
+                grep -c ramet.api "$RAMET_HOME/snapshots/moved/manifest.json" || true
+                """));
+    }
+
     @Test
     void aSnapshotGoesThroughARegistry() {
         TestImages.toolbox(HOST);

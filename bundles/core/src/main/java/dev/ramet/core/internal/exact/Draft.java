@@ -15,6 +15,7 @@ import dev.ramet.core.internal.launch.Trusts;
 import dev.ramet.core.internal.link.NameFiles;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.SpecResolver;
+import dev.ramet.core.internal.volume.Mounts;
 import dev.ramet.core.internal.volume.VolumeStore;
 import dev.ramet.linux.Ext4Images;
 import dev.ramet.support.Folders;
@@ -164,10 +165,10 @@ final class Draft {
 
     private static List<MountSpec> mountsOf(VmSpec vm, Image image) {
         List<MountSpec> mounts = new ArrayList<>(vm.mounts());
-        image.config().volumes().stream()
-                .filter(target -> vm.mounts().stream()
-                        .noneMatch(mount -> Path.of(mount.target()).equals(Path.of(target))))
-                .forEach(target -> mounts.add(MountSpec.Volume.unnamed(target)));
+        Mounts.volumesOf(image.config())
+                .filter(volume -> vm.mounts().stream()
+                        .noneMatch(mount -> Path.of(mount.target()).equals(Path.of(volume.target()))))
+                .forEach(mounts::add);
         if (vm.security().shmBytes() > 0) {
             mounts.add(new MountSpec.Tmpfs(
                     "/dev/shm",

@@ -50,7 +50,7 @@ public final class ExactService implements ExactMachines {
     private final Images images;
     private final KeeperLauncher launcher;
     private final Trusts trusts;
-    private final Shelf shelf;
+    private final ExactStore store;
 
     @Activate
     public ExactService(
@@ -65,13 +65,13 @@ public final class ExactService implements ExactMachines {
         this.images = images;
         this.launcher = launcher;
         this.trusts = trusts;
-        shelf = new Shelf(home.state().resolve("exact"));
-        shelf.sweep();
+        store = new ExactStore(home.state().resolve("exact"));
+        store.sweep();
     }
 
     @Deactivate
     void close() throws IOException {
-        shelf.sweep();
+        store.sweep();
     }
 
     @Override
@@ -85,7 +85,7 @@ public final class ExactService implements ExactMachines {
         Hypervisor hypervisor = hypervisor();
         Caller inProject = new Caller(spec.group().directory(), caller.environment(), caller.progress());
         try (Undo undo = new Undo()) {
-            Path folder = shelf.newFolder(undo);
+            Path folder = store.newFolder(undo);
             Draft draft = new Draft(
                     spec,
                     folder,
@@ -132,8 +132,8 @@ public final class ExactService implements ExactMachines {
     public ExactMachine restore(String tag) {
         requireRestorable(tag);
         try (Undo undo = new Undo()) {
-            Path folder = shelf.newFolder(undo);
-            Shelf.Stored stored = shelf.lend(tag, folder);
+            Path folder = store.newFolder(undo);
+            ExactStore.Stored stored = store.lend(tag, folder);
             return restore(folder, stored.blueprint(), new Orders(stored.blueprint()), stored.nanos(), undo);
         } catch (IOException e) {
             throw RametException.cannot("restore the exact snapshot " + tag, e);
@@ -174,7 +174,7 @@ public final class ExactService implements ExactMachines {
             Lockstepping.Turns turns = ((Lockstepping) hypervisor).turns(hardware, keeper.vmmPid(), nanos != 0);
             undo.add(turns);
             return new RunningMachine(
-                    shelf,
+                    store,
                     this::restore,
                     new RunningMachine.Parts(folder, blueprint, orders, keeper, turns, undo),
                     nanos);
@@ -201,7 +201,7 @@ public final class ExactService implements ExactMachines {
     @Override
     public List<ExactSnapshot> snapshots() {
         try {
-            return shelf.tags().stream().flatMap(this::unlessDamaged).toList();
+            return store.tags().stream().flatMap(this::unlessDamaged).toList();
         } catch (IOException e) {
             throw RametException.cannot("list the exact snapshots", e);
         }
@@ -217,15 +217,15 @@ public final class ExactService implements ExactMachines {
 
     @Override
     public boolean has(String tag) {
-        return shelf.has(tag);
+        return store.has(tag);
     }
 
     @Override
     public ExactSnapshot get(String tag) {
-        return describe(shelf.get(tag));
+        return describe(store.get(tag));
     }
 
-    private ExactSnapshot describe(Shelf.Stored stored) {
+    private ExactSnapshot describe(ExactStore.Stored stored) {
         try {
             return new ExactSnapshot(
                     new GroupSnapshotInfo(
@@ -235,7 +235,7 @@ public final class ExactService implements ExactMachines {
                             stored.blueprint().services().stream()
                                     .map(Blueprint.Service::name)
                                     .toList(),
-                            SparseFiles.allocatedBelow(shelf.folderOf(stored.name()))),
+                            SparseFiles.allocatedBelow(store.folderOf(stored.name()))),
                     stored.id(),
                     stored.note());
         } catch (IOException e) {
@@ -245,7 +245,7 @@ public final class ExactService implements ExactMachines {
 
     @Override
     public void requireRestorable(String tag) {
-        String needed = shelf.get(tag).blueprint().engine();
+        String needed = store.get(tag).blueprint().engine();
         if (!needed.equals(engine())) {
             throw RametException.unsupported(
                     "the exact snapshot %s needs %s, and this host has %s".formatted(tag, needed, engine()));
@@ -255,7 +255,7 @@ public final class ExactService implements ExactMachines {
     @Override
     public void keep(String tag) {
         try {
-            Shelf.keep(shelf.folderOf(tag));
+            ExactStore.keep(store.folderOf(tag));
         } catch (IOException e) {
             throw RametException.cannot("keep the exact snapshot " + tag, e);
         }
@@ -273,7 +273,7 @@ public final class ExactService implements ExactMachines {
 
     private void remove(String tag, boolean evenIfKept) {
         try {
-            shelf.remove(tag, evenIfKept);
+            store.remove(tag, evenIfKept);
         } catch (IOException e) {
             throw RametException.cannot("remove the exact snapshot " + tag, e);
         }
@@ -281,9 +281,9 @@ public final class ExactService implements ExactMachines {
 
     @Override
     public void exportTo(String tag, Path file, Caller caller) {
-        shelf.get(tag);
+        store.get(tag);
         try {
-            SnapshotArchive.write(shelf.folderOf(tag), file, "Exporting " + tag, caller.progress());
+            SnapshotArchive.write(store.folderOf(tag), file, "Exporting " + tag, caller.progress());
         } catch (IOException e) {
             throw RametException.cannot("export the exact snapshot " + tag, e);
         }
@@ -291,13 +291,13 @@ public final class ExactService implements ExactMachines {
 
     @Override
     public void deposit(String tag, Path shared) throws IOException {
-        SharedCopies.deposit(shelf.folderOf(tag), shared);
+        SharedCopies.deposit(store.folderOf(tag), shared);
     }
 
     @Override
     public void borrow(Path shared) {
         try {
-            shelf.borrow(shared);
+            store.borrow(shared);
         } catch (IOException e) {
             throw RametException.cannot("use the exact snapshot in " + shared, e);
         }
@@ -305,20 +305,8 @@ public final class ExactService implements ExactMachines {
 
     @Override
     public ExactSnapshot importFrom(Path file, @Nullable String tag, Caller caller) {
-        try (Undo afterwards = new Undo()) {
-            Path draft = shelf.newFolder(afterwards);
-            SnapshotArchive.read(file, draft, "Importing", caller.progress());
-            Shelf.Stored sent = Shelf.read(draft);
-            Shelf.Stored stored = new Shelf.Stored(
-                    tag == null ? sent.name() : tag,
-                    sent.id(),
-                    sent.created(),
-                    sent.nanos(),
-                    sent.note(),
-                    sent.blueprint());
-            Shelf.keep(draft);
-            shelf.add(draft, stored);
-            return describe(stored);
+        try {
+            return describe(store.importFrom(file, tag, caller.progress()));
         } catch (IOException e) {
             throw RametException.cannot("import the exact snapshot", e);
         }

@@ -35,7 +35,7 @@ final class RunningMachine implements ExactMachine {
         RunningMachine restore(Path folder, Blueprint blueprint, Orders orders, long nanos, Undo undo);
     }
 
-    private final Shelf shelf;
+    private final ExactStore store;
     private final Restorer restorer;
     private final Path folder;
     private final Blueprint blueprint;
@@ -48,8 +48,8 @@ final class RunningMachine implements ExactMachine {
     /** It takes over what the undo holds. */
     record Parts(Path folder, Blueprint blueprint, Orders orders, Keeper keeper, Lockstepping.Turns turns, Undo undo) {}
 
-    RunningMachine(Shelf shelf, Restorer restorer, Parts parts, long nanos) {
-        this.shelf = shelf;
+    RunningMachine(ExactStore store, Restorer restorer, Parts parts, long nanos) {
+        this.store = store;
         this.restorer = restorer;
         folder = parts.folder();
         blueprint = parts.blueprint();
@@ -129,11 +129,12 @@ final class RunningMachine implements ExactMachine {
     @Override
     public void save(String tag, String note) {
         try (Undo afterwards = new Undo()) {
-            Path draft = shelf.newFolder(afterwards);
+            Path draft = store.newFolder(afterwards);
             turns.save(draft, true);
             link(blueprint.tierFiles(), folder, draft);
-            shelf.add(
-                    draft, new Shelf.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, note, blueprint));
+            store.add(
+                    draft,
+                    new ExactStore.Stored(tag, UUID.randomUUID().toString(), Instant.now(), nanos, note, blueprint));
         } catch (IOException e) {
             throw RametException.cannot("take a snapshot of the exact machine", e);
         }
@@ -142,25 +143,31 @@ final class RunningMachine implements ExactMachine {
     @Override
     public Moment mark() {
         try (Undo undo = new Undo()) {
-            Path saved = shelf.newFolder(undo);
+            Path saved = store.newFolder(undo);
             turns.save(saved, false);
             link(blueprint.tierFiles(), folder, saved);
             link(List.of(Snapshotting.MEMORY_FILE), folder, saved);
-            return new SavedMoment(shelf, restorer, saved, blueprint, orders.copy(), nanos, undo.handOver());
+            return new SavedMoment(store, restorer, saved, blueprint, orders.copy(), nanos, undo.handOver());
         } catch (IOException e) {
             throw RametException.cannot("take a snapshot of the exact machine", e);
         }
     }
 
     private record SavedMoment(
-            Shelf shelf, Restorer restorer, Path saved, Blueprint blueprint, Orders orders, long nanos, Undo deletion)
+            ExactStore store,
+            Restorer restorer,
+            Path saved,
+            Blueprint blueprint,
+            Orders orders,
+            long nanos,
+            Undo deletion)
             implements Moment {
         @Override
         public ExactMachine resume() {
             try (Undo undo = new Undo()) {
-                Path own = shelf.newFolder(undo);
+                Path own = store.newFolder(undo);
                 link(
-                        Stream.concat(Shelf.filesOf(blueprint), Stream.of(Lockstepping.CHANGES_FILE))
+                        Stream.concat(ExactStore.filesOf(blueprint), Stream.of(Lockstepping.CHANGES_FILE))
                                 .toList(),
                         saved,
                         own);

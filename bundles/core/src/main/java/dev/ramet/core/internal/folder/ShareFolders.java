@@ -25,11 +25,6 @@ public final class ShareFolders {
         return "share-" + number + "-journal";
     }
 
-    /** Whether a file of this name in a snapshot or in a VM's folder means something to its shares. */
-    public static boolean concerns(String name) {
-        return name.startsWith("share-") || ShareViews.isViewFile(name);
-    }
-
     public static void flatten(Path saved, int number, Path snapshot) throws IOException {
         for (Path file : Folders.list(saved)) {
             Files.move(file, Path.of(of(snapshot, number) + "-" + file.getFileName()));

@@ -16,12 +16,23 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The files of a VM that come and go. */
 public final class VmFolder {
     private static final Logger LOG = System.getLogger(VmFolder.class.getName());
 
+    /** The names in docs/formats.md that belong to Ramet itself, and not to a hypervisor or a storage. */
+    private static final Pattern RESERVED = Pattern.compile("(vm|network|loans|term)\\.json|share-.*"
+            + "|.*\\.(log(\\..*)?|sock|nft|ip|lan|journal|changing)"
+            + "|cgroup|clients|exit|inherited|late-helper|lookups|names|netns|proxy-logins|staged|userns|vmm");
+
     private VmFolder() {}
+
+    /** Whether Ramet trusts a file of this name in a VM's folder. Some of those say what to run on the host. */
+    public static boolean isReserved(String name) {
+        return RESERVED.matcher(name).matches() || ShareViews.isViewFile(name);
+    }
 
     /** The folder of all VMs' folders. */
     public static Path rootIn(Home home) {

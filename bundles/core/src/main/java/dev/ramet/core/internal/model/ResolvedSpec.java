@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,11 +137,6 @@ public record ResolvedSpec(
         VmSpec shared = spec.with()
                 .name("")
                 .hostname("")
-                // Compose would take a clone for one of its own containers, and remove it.
-                .labels(spec.labels().entrySet().stream()
-                        .filter(label -> !label.getKey().startsWith(GroupInfo.COMPOSE_LABELS)
-                                && !label.getKey().startsWith(VmSpec.REQUEST_LABELS))
-                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
                 .ports(onLoopback(published))
                 .network(network().forClones())
                 .mounts(mounts().stream()
@@ -150,7 +144,17 @@ public record ResolvedSpec(
                         .toList())
                 .lifecycle(lifecycle().withRemoveOnExit(false))
                 .build();
-        return withSpec(shared).withGpus(gpus == null ? null : gpus.forSnapshot(parked));
+        return withSpec(shared)
+                .withGpus(gpus == null ? null : gpus.forSnapshot(parked))
+                .withoutLabels(VmSpec.REQUEST_LABELS)
+                // Compose would take a clone for one of its own containers, and remove it.
+                .withoutLabels(GroupInfo.COMPOSE_LABELS);
+    }
+
+    public ResolvedSpec withoutLabels(String prefix) {
+        Map<String, String> labels = new HashMap<>(spec.labels());
+        labels.keySet().removeIf(key -> key.startsWith(prefix));
+        return withSpec(spec.withLabels(labels));
     }
 
     public static List<PublishedPort> onLoopback(List<PublishedPort> ports) {

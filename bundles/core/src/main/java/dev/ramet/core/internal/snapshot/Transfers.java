@@ -15,8 +15,8 @@ import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.vm.Quota;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.folder.CarriedGuest;
-import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
+import dev.ramet.core.internal.launch.VmFolder;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
@@ -103,7 +103,8 @@ record Transfers(SnapshotStore store, Backends backends, Envelopes envelopes) {
     /** For an archive that is out of its envelope. */
     Manifest unpack(Path file, String shownAs, @Nullable String tag, Progress progress) {
         try (Undo cleanUp = new Undo()) {
-            Path draft = store.newDraft(cleanUp);
+            // After a crash a draft is swept as a VM's folder is, so a stranger's files must not lie in it directly.
+            Path draft = Files.createDirectory(store.newDraft(cleanUp).resolve("unpacked"));
             SnapshotArchive.read(file, draft, "Importing " + shownAs, progress);
             Manifest manifest = admit(draft, tag);
             store.requireFree(manifest.name());
@@ -143,10 +144,10 @@ record Transfers(SnapshotStore store, Backends backends, Envelopes envelopes) {
                 .flatMap(List::stream)
                 .sorted()
                 .toList();
-        // A share's file that is called the machine's would be given to the clone all the same.
+        // A clone's folder gets the machine's files and the layers under the names that the manifest gives them.
         if (!found.equals(sent.digests())
                 || Stream.concat(sent.machineFiles().stream(), layers.stream().map(Disk.Layer::file))
-                        .anyMatch(ShareFolders::concerns)
+                        .anyMatch(VmFolder::isReserved)
                 || !needed.equals(List.copyOf(found.keySet()))
                 || layers.isEmpty()
                 || Files.size(draft.resolve(layers.getFirst().file()))
@@ -157,8 +158,10 @@ record Transfers(SnapshotStore store, Backends backends, Envelopes envelopes) {
             // The boot probe has its VMM read them from here.
             Files.setPosixFilePermissions(draft.resolve(name), PosixFilePermissions.fromString("r--r--r--"));
         }
-        // Whoever made it does not get to pick this host's GPUs either.
-        ResolvedSpec resolved = TravellingShares.withoutPaths(sent.resolved()).withoutWantedGpus();
+        // Whoever made it does not get to pick this host's GPUs either, nor the tenant of its clones.
+        ResolvedSpec resolved = TravellingShares.withoutPaths(sent.resolved())
+                .withoutWantedGpus()
+                .withoutLabels(VmSpec.REQUEST_LABELS);
         SpecResolver.machine(
                 resolved.machine(), Quota.NONE, backends.defaultMachine(resolved.machine(), Accelerator.KVM));
         VmSpec.Backends used = resolved.backends();

@@ -83,19 +83,22 @@ public final class Mounts {
      */
     public static List<MountSpec> withImageVolumes(List<MountSpec> checked, ImageConfig image) {
         Map<String, MountSpec> byTarget = new TreeMap<>();
-        for (String path : image.volumes()) {
-            // As in Docker, a relative path starts at the root, and the root itself cannot be a volume.
-            String target = Path.of("/", path).normalize().toString();
-            if (!target.equals("/")) {
-                byTarget.put(target(MountSpec.Volume.unnamed(target)), MountSpec.Volume.unnamed(target));
-            }
-        }
+        volumesOf(image).forEach(volume -> byTarget.put(target(volume), volume));
         checked.forEach(mount -> byTarget.put(mount.target(), mount));
         List<MountSpec> all = byTarget.values().stream()
                 .sorted(Comparator.comparing(mount -> !mount.makesVolume()))
                 .toList();
         requireFew(all);
         return all;
+    }
+
+    /** As in Docker, a relative path starts at the root, and the root itself cannot be a volume. */
+    public static Stream<MountSpec> volumesOf(ImageConfig image) {
+        return image.volumes().stream()
+                .map(path -> Path.of("/", path).normalize().toString())
+                .filter(target -> !target.equals("/"))
+                .distinct()
+                .map(MountSpec.Volume::unnamed);
     }
 
     private static void requireFew(List<MountSpec> mounts) {

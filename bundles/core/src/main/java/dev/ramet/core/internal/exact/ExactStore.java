@@ -1,11 +1,13 @@
 package dev.ramet.core.internal.exact;
 
+import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.core.internal.folder.SharedCopies;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.model.Names;
+import dev.ramet.core.internal.snapshot.SnapshotArchive;
 import dev.ramet.support.Folders;
 import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
@@ -16,9 +18,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The snapshots of exact machines. Each is a folder, which appears by a rename. */
-final class Shelf {
+final class ExactStore {
     static final String RECORD_FILE = "machine.json";
     private static final String KEPT_FILE = "kept";
     private static final StoredFormat<Stored> FORMAT =
@@ -34,7 +37,7 @@ final class Shelf {
     private final Path root;
     private final Path scratch;
 
-    Shelf(Path root) {
+    ExactStore(Path root) {
         this.root = root.resolve("snapshots");
         scratch = root.resolve("scratch");
     }
@@ -50,6 +53,11 @@ final class Shelf {
         Path folder = Files.createDirectories(scratch.resolve(Names.shortId(Names.newId())));
         undo.add(() -> Keeper.sweep(folder));
         return folder;
+    }
+
+    /** For files that come from elsewhere. The sweep of a machine's folder would act on what they say. */
+    Path newDraft(Undo undo) throws IOException {
+        return Files.createDirectory(newFolder(undo).resolve("draft"));
     }
 
     boolean has(String tag) {
@@ -108,10 +116,29 @@ final class Shelf {
         Folders.publish(draft, target);
     }
 
+    /** Adds an exported one, which is kept. A null tag gives the name that it was exported under. */
+    Stored importFrom(Path archive, @Nullable String tag, Progress progress) throws IOException {
+        try (Undo afterwards = new Undo()) {
+            Path draft = newDraft(afterwards);
+            SnapshotArchive.read(archive, draft, "Importing", progress);
+            Stored sent = read(draft);
+            Stored stored = new Stored(
+                    tag == null ? sent.name() : tag,
+                    sent.id(),
+                    sent.created(),
+                    sent.nanos(),
+                    sent.note(),
+                    sent.blueprint());
+            keep(draft);
+            add(draft, stored);
+            return stored;
+        }
+    }
+
     /** Adds one whose files stay in a folder that several homes share. */
     synchronized void borrow(Path shared) throws IOException {
         try (Undo cleanUp = new Undo()) {
-            Path draft = newFolder(cleanUp);
+            Path draft = newDraft(cleanUp);
             SharedCopies.link(shared, draft);
             Files.createDirectories(root);
             Files.move(draft, folderOf(read(shared).name()));
