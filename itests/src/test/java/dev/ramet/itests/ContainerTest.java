@@ -134,6 +134,17 @@ class ContainerTest {
 
     @Slow
     @Test
+    void aResetKeepsItsLinks() {
+        assertEquals("b", HOST.text("""
+            quietly ramet network create n; quietly ramet run -d --name b -h b -m 64m --network n builtin/busybox httpd -f -h /etc
+            quietly ramet run -d --name a -m 64m --network n --link b:linked builtin/busybox sleep 999
+            quietly ramet snapshot create a --tag s; quietly ramet reset a --to s
+            ramet exec a wget -qO- linked/hostname; quietly ramet network rm -f n
+            """));
+    }
+
+    @Slow
+    @Test
     void everydayCommands() {
         assertEquals("""
             a created

@@ -10,6 +10,7 @@ import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.network.Resolver;
 import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.snapshot.CloneSpec;
 import dev.ramet.api.snapshot.SnapshotInfo;
@@ -231,7 +232,9 @@ public final class Cloner {
                         .network(NetworkSpec.PLAIN
                                 .withJoins(network.joins())
                                 .withOwnCard(network.ownCard())
-                                .withAliases(network.aliases()))
+                                .withAliases(network.aliases())
+                                .withResolver(Resolver.DEFAULTS.withLinks(
+                                        network.resolver().links())))
                         .lifecycle(had.lifecycle())
                         .build(),
                 egressAfterReset(manifest, old.record()),
