@@ -4,19 +4,58 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.group.Lease;
 import dev.ramet.api.vm.Term;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 
 /** Begins terms, and tells when they are over. */
 public final class Terms {
     /** How soon the end of a term is noticed. */
     public static final Duration POLL = Duration.ofMillis(250);
 
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(3);
+    private static final Logger LOG = System.getLogger(Terms.class.getName());
+
     private Terms() {}
+
+    /**
+     * Waits for the end of a term, and then removes what it was for. A removal that fails is tried again.
+     *
+     * @param applies false once that has gone or has another term, which ends the wait, as an interrupt does
+     */
+    public static void enforce(Term term, BooleanSupplier applies, Runnable removal) {
+        try {
+            while (applies.getAsBoolean()) {
+                if (!isOver(term)) {
+                    Thread.sleep(POLL);
+                } else if (tryRemoval(removal, applies)) {
+                    return;
+                } else {
+                    Thread.sleep(RETRY_PAUSE);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static boolean tryRemoval(Runnable removal, BooleanSupplier applies) {
+        try {
+            removal.run();
+            return true;
+        } catch (RametException e) {
+            if (!Thread.currentThread().isInterrupted() && applies.getAsBoolean()) {
+                LOG.log(Level.WARNING, e.getMessage());
+            }
+            return false;
+        }
+    }
 
     /** One that begins now. */
     public static Term of(Lease lease) {

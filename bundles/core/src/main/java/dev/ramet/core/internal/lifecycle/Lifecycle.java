@@ -448,17 +448,8 @@ final class Lifecycle {
 
     /** Returns early if the VM is removed, or given another term. */
     void removeAtEndOf(Term term) {
-        try {
-            while (!removed && cell.record().term().equals(term)) {
-                if (Terms.isOver(term)) {
-                    apply(new LifecycleEvent.TermEnded());
-                } else {
-                    Thread.sleep(Terms.POLL);
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Terms.enforce(
+                term, () -> !removed && cell.record().term().equals(term), () -> apply(new LifecycleEvent.TermEnded()));
     }
 
     private void ask(Stopper stopper, int signal, Duration grace, boolean thenRemove) {

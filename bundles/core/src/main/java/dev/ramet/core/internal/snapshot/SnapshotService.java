@@ -41,12 +41,14 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -198,15 +200,30 @@ public final class SnapshotService implements Snapshots, MemberImports {
     @Override
     public List<SnapshotInfo> listCountingSharedOnce() {
         SharedSpace space = new SharedSpace();
-        return store.list().stream()
-                .map(manifest -> manifest.info(store.use(manifest, folder -> {
+        List<SnapshotInfo> listed = new ArrayList<>();
+        forEachRemaining(
+                store.list(),
+                manifest -> listed.add(manifest.info(store.use(manifest, folder -> {
                     long bytes = 0;
                     for (String file : manifest.digests().keySet()) {
                         bytes += ImageFiles.includes(file) ? 0 : space.add(folder.resolve(file));
                     }
                     return bytes;
-                })))
-                .toList();
+                }))));
+        return listed;
+    }
+
+    /** Forks, terms and the start cache remove snapshots at any moment, which must not fail the work on the others. */
+    private void forEachRemaining(List<Manifest> manifests, Consumer<Manifest> work) {
+        for (Manifest manifest : manifests) {
+            try {
+                work.accept(manifest);
+            } catch (RametException e) {
+                if (store.holds(manifest)) {
+                    throw e;
+                }
+            }
+        }
     }
 
     @Override
@@ -257,16 +274,15 @@ public final class SnapshotService implements Snapshots, MemberImports {
 
     @Override
     public List<String> prune(Predicate<SnapshotInfo> chosen) {
-        List<String> unused = store.list().stream()
+        List<Manifest> unused = store.list().stream()
                 .filter(manifest -> chosen.test(manifest.info())
                         && clonesOf(manifest).isEmpty()
                         && !pools.has(manifest)
                         && !forking.contains(manifest.name()))
-                .map(Manifest::name)
                 .toList();
-        unused.forEach(store::remove);
+        forEachRemaining(unused, manifest -> store.remove(manifest.name()));
         layers.collectNow();
-        return unused;
+        return unused.stream().map(Manifest::name).toList();
     }
 
     @Override

@@ -165,6 +165,15 @@ public final class SnapshotStore implements SharedSnapshots {
                 }));
     }
 
+    /** False once it has been removed, even if a later snapshot has its name. */
+    boolean holds(Manifest manifest) {
+        try {
+            return get(manifest.name()).id().equals(manifest.id());
+        } catch (RametException gone) {
+            return false;
+        }
+    }
+
     List<Manifest> list() {
         List<Manifest> found = new ArrayList<>();
         try {

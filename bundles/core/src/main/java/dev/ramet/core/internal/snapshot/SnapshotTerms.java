@@ -48,19 +48,9 @@ final class SnapshotTerms implements AutoCloseable {
 
     private void removeAtEnd(Manifest manifest, Path file) {
         try {
-            Term term = FORMAT.read(file);
-            // A later snapshot may have taken the name.
-            while (store.get(manifest.name()).id().equals(manifest.id())) {
-                if (Terms.isOver(term)) {
-                    remover.accept(manifest.name());
-                    return;
-                }
-                Thread.sleep(Terms.POLL);
-            }
+            Terms.enforce(FORMAT.read(file), () -> store.holds(manifest), () -> remover.accept(manifest.name()));
         } catch (RametException e) {
-            LOG.log(store.exists(manifest.name()) ? Level.WARNING : Level.DEBUG, e.getMessage());
-        } catch (InterruptedException e) {
-            // Closed.
+            LOG.log(store.holds(manifest) ? Level.WARNING : Level.DEBUG, e.getMessage());
         }
     }
 }
