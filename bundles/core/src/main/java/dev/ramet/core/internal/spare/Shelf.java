@@ -150,7 +150,9 @@ final class Shelf<S extends Spare> {
     private void make(Order.Maker<S> maker, boolean lowPriority) {
         try {
             stock(maker.make(lowPriority));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
+            // A plug-in's bundle may have been replaced meanwhile. A maker that never ends its turn would block every
+            // drop.
             failed(e);
         } finally {
             changed.run();
@@ -169,7 +171,7 @@ final class Shelf<S extends Spare> {
         spare.whenGone(() -> lost(spare));
     }
 
-    private synchronized void failed(RuntimeException cause) {
+    private synchronized void failed(Throwable cause) {
         if (finishWanted()) {
             LOG.log(
                     Level.WARNING,

@@ -2,7 +2,9 @@ package dev.ramet.core.internal.spare;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.PoolInfo;
 import dev.ramet.support.Parallel;
 import java.lang.reflect.Proxy;
@@ -16,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -82,6 +85,20 @@ class SparesTest {
             spares.awaitFull("key");
             assertNotEquals(made.element(), spares.take("key").orElseThrow());
             assertEquals(1, made.element().ends.get());
+        }
+    }
+
+    @Test
+    @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aMakerWhoseBundleWasReplacedHoldsNothingUp() {
+        try (Spares<Counted> spares = new Spares<>(() -> SETTINGS)) {
+            spares.keep(order(1, _ -> {
+                throw new NoClassDefFoundError("stale");
+            }));
+            assertEquals(
+                    "stale",
+                    assertThrows(RametException.class, () -> spares.awaitFull("key"))
+                            .getMessage());
         }
     }
 
