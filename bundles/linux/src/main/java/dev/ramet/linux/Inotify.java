@@ -33,21 +33,21 @@ public final class Inotify implements AutoCloseable {
     /** The name is empty for the folder itself. */
     public record Change(int watch, int kinds, String name) {}
 
-    private final int descriptor;
+    private final Libc.Descriptor descriptor;
     private final MemorySegment buffer = Arena.ofAuto().allocate(BUFFER_BYTES, Long.BYTES);
     private final MemorySegment callState = Libc.newCallState(Arena.ofAuto());
 
     public Inotify() throws SystemError {
-        descriptor = (int) Libc.call(Calls.INOTIFY_INIT1, NON_BLOCKING_CLOSE_ON_EXEC);
+        descriptor = new Libc.Descriptor(Libc.call(Calls.INOTIFY_INIT1, NON_BLOCKING_CLOSE_ON_EXEC));
     }
 
     /** A folder has one number, however often it is added. */
     public int watch(OpenFile folder) throws SystemError {
-        return (int) Libc.call(Calls.INOTIFY_ADD_WATCH, descriptor, folder.self(), ALL | NOT_ONCE_UNLINKED);
+        return (int) Libc.call(Calls.INOTIFY_ADD_WATCH, descriptor.number(), folder.self(), ALL | NOT_ONCE_UNLINKED);
     }
 
     public void unwatch(int watch) {
-        Libc.syscall(Calls.INOTIFY_RM_WATCH, descriptor, watch, 0, 0);
+        Libc.syscall(Calls.INOTIFY_RM_WATCH, descriptor.number(), watch, 0, 0);
     }
 
     /** Blocks a platform thread until there is something to read, or the time is up. */
@@ -55,7 +55,7 @@ public final class Inotify implements AutoCloseable {
         try (Arena arena = Arena.ofConfined()) {
             return Libc.call(
                             Calls.PPOLL,
-                            arena.allocateFrom(JAVA_INT, descriptor, 1),
+                            arena.allocateFrom(JAVA_INT, descriptor.number(), 1),
                             1,
                             arena.allocateFrom(JAVA_LONG, limit.toSeconds(), limit.toNanosPart()))
                     > 0;
@@ -66,7 +66,7 @@ public final class Inotify implements AutoCloseable {
     public void drain(Consumer<Change> consumer) {
         long length;
         do {
-            length = Libc.syscall(callState, Calls.READ, descriptor, buffer.address(), BUFFER_BYTES, 0);
+            length = Libc.syscall(callState, Calls.READ, descriptor.number(), buffer.address(), BUFFER_BYTES, 0);
             ByteBuffer raw = buffer.asByteBuffer().order(ByteOrder.nativeOrder());
             for (int at = 0; at < length; at += HEADER_BYTES + raw.getInt(at + 12)) {
                 String name = raw.getInt(at + 12) == 0 ? "" : RawText.readTerminated(raw.position(at + HEADER_BYTES));
@@ -77,6 +77,6 @@ public final class Inotify implements AutoCloseable {
 
     @Override
     public void close() {
-        new Libc.Descriptor(descriptor).close();
+        descriptor.close();
     }
 }

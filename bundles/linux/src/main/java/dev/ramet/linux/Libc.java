@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Calls into the kernel through the C library's {@code syscall}, so that one downcall serves every call. */
 @SuppressWarnings("restricted")
@@ -42,16 +43,34 @@ final class Libc {
 
     private Libc() {}
 
-    /** An open file. */
-    record Descriptor(int number) implements AutoCloseable {
+    /** An open file. Only its first close counts, since the number may be another file's after that. */
+    static final class Descriptor implements AutoCloseable {
+        private final int number;
+        private final AtomicBoolean open = new AtomicBoolean(true);
+
+        Descriptor(long number) {
+            this.number = (int) number;
+        }
+
+        int number() {
+            return number;
+        }
+
         /** A name by which this process can open it again. */
         Path path() {
             return Path.of("/proc/self/fd/" + number);
         }
 
+        /** A name by which the daemon's children can open it. */
+        Path pathForChildren() {
+            return Path.of("/proc/" + ProcessHandle.current().pid() + "/fd/" + number);
+        }
+
         @Override
         public void close() {
-            syscall(Calls.CLOSE, number, 0, 0, 0);
+            if (open.getAndSet(false)) {
+                syscall(Calls.CLOSE, number, 0, 0, 0);
+            }
         }
     }
 
@@ -63,7 +82,7 @@ final class Libc {
     }
 
     static Descriptor descriptor(long result, String call) throws IOException {
-        return new Descriptor((int) check(result, call));
+        return new Descriptor(check(result, call));
     }
 
     /** The new position, or the negated error number. */

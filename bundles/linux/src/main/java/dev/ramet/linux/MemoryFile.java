@@ -14,7 +14,7 @@ public final class MemoryFile implements AutoCloseable {
 
     public MemoryFile(byte[] content) throws IOException {
         try (Undo undo = new Undo()) {
-            memory = new Libc.Descriptor((int) Libc.call(Calls.MEMFD_CREATE, "ramet-file", CLOSE_ON_EXEC));
+            memory = new Libc.Descriptor(Libc.call(Calls.MEMFD_CREATE, "ramet-file", CLOSE_ON_EXEC));
             undo.add(memory);
             Files.setPosixFilePermissions(memory.path(), PosixFilePermissions.fromString("rw-------"));
             Files.write(memory.path(), content);
@@ -24,7 +24,7 @@ public final class MemoryFile implements AutoCloseable {
 
     /** By this name the daemon's children can open it. */
     public Path path() {
-        return Path.of("/proc/" + ProcessHandle.current().pid() + "/fd/" + memory.number());
+        return memory.pathForChildren();
     }
 
     @Override

@@ -10,7 +10,7 @@ public final class OtherProcess implements AutoCloseable {
     private final Libc.Descriptor pidfd;
 
     public OtherProcess(long pid) throws IOException {
-        pidfd = new Libc.Descriptor((int) Libc.call(Calls.PIDFD_OPEN, pid, 0));
+        pidfd = new Libc.Descriptor(Libc.call(Calls.PIDFD_OPEN, pid, 0));
     }
 
     public void stop() throws IOException {
@@ -23,7 +23,7 @@ public final class OtherProcess implements AutoCloseable {
 
     /** A copy of one of its descriptors. */
     public Passable descriptor(int number) throws IOException {
-        return new Passable(new Libc.Descriptor((int) Libc.call(Calls.PIDFD_GETFD, pidfd.number(), number, 0)));
+        return new Passable(new Libc.Descriptor(Libc.call(Calls.PIDFD_GETFD, pidfd.number(), number, 0)));
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.ramet.linux;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -16,16 +15,8 @@ public final class SealedCopy implements AutoCloseable {
     private final Libc.Descriptor memory;
 
     public SealedCopy(Path file) throws IOException {
-        try (Arena arena = Arena.ofConfined();
-                Undo undo = new Undo()) {
-            memory = Libc.descriptor(
-                    Libc.syscall(
-                            Calls.MEMFD_CREATE,
-                            arena.allocateFrom("ramet-snapshot").address(),
-                            CLOSE_ON_EXEC_AND_SEALABLE,
-                            0,
-                            0),
-                    "make shared memory");
+        try (Undo undo = new Undo()) {
+            memory = new Libc.Descriptor(Libc.call(Calls.MEMFD_CREATE, "ramet-snapshot", CLOSE_ON_EXEC_AND_SEALABLE));
             undo.add(memory);
             try (RandomAccessFile copy = new RandomAccessFile(memory.path().toFile(), "rw")) {
                 copy.setLength(Files.size(file));
@@ -38,7 +29,7 @@ public final class SealedCopy implements AutoCloseable {
 
     /** By this name the daemon's children can open it. */
     public Path path() {
-        return Path.of("/proc/" + ProcessHandle.current().pid() + "/fd/" + memory.number());
+        return memory.pathForChildren();
     }
 
     @Override
