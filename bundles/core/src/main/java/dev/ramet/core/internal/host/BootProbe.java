@@ -103,7 +103,9 @@ public final class BootProbe {
         } else if (engine.accelerator() == Accelerator.EMULATED) {
             once.notice(
                     "emulation",
-                    "KVM does not work here, so VMs are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
+                    "KVM does not work here, so the VMs of "
+                            + engine.hypervisor().name()
+                            + " are emulated: slower, and not a security boundary. \"ramet doctor\" says why.");
         } else if (engine.accelerator() == Accelerator.NATIVE && candidates.size() > 1) {
             once.notice(
                     "sandbox",
