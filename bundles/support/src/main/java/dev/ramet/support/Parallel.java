@@ -15,8 +15,8 @@ public final class Parallel {
 
     /** The first failure, or an interrupt, cancels the rest. It returns or throws only once no work is running. */
     public static <T> void forEach(List<T> items, int atOnce, Consumer<T> work) {
-        if (items.size() == 1) {
-            work.accept(items.getFirst());
+        if (items.size() <= 1) {
+            items.forEach(work);
             return;
         }
         try (ExecutorService threads =

@@ -59,7 +59,7 @@ MAC_ADMIN SYSLOG WAKE_ALARM BLOCK_SUSPEND AUDIT_READ PERFMON BPF CHECKPOINT_REST
         if (shmBytes < 0) {
             throw RametException.invalid("the size of /dev/shm cannot be negative");
         }
-        if (Math.abs(oomScoreAdjust) > 1000) {
+        if (oomScoreAdjust < -1000 || oomScoreAdjust > 1000) {
             throw RametException.invalid("the OOM score's adjustment is from -1000 to 1000");
         }
         capabilities = capabilities(capabilities);

@@ -37,7 +37,7 @@ public final class Quantities {
         if (end == 0 || end < text.length()) {
             throw RametException.invalid("\"" + text + "\" is not a time such as 10, 500ms or 1m30s");
         }
-        return Duration.ofMillis((long) millis);
+        return Duration.ofMillis(Math.round(millis));
     }
 
     /** A size such as {@code 10m}; a bare number is bytes. */

@@ -67,6 +67,11 @@ class SyntaxTest {
     }
 
     @Test
+    void aFractionOfASecondIsExact() {
+        assertEquals(1001, Quantities.duration("1.001s").toMillis());
+    }
+
+    @Test
     void aRangeIsItsPortsOneByOne() {
         assertEquals(
                 Stream.of("90:80", "91:81")

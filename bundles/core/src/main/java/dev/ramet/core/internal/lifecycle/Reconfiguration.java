@@ -187,8 +187,9 @@ record Reconfiguration(VmCell cell, Lifecycle lifecycle, VmNetworks networks) {
         });
     }
 
+    /** Annotations do not wait for the VM's turn, and so may have changed since the spec was read. */
     private void store(VmSpec changed) {
-        cell.intend(vm -> vm.changeSpec(_ -> changed), true);
+        cell.intend(vm -> vm.changeSpec(now -> changed.withAnnotations(now.annotations())), true);
     }
 
     private VmSpec spec() {

@@ -316,7 +316,8 @@ public final class GuestLink implements AutoCloseable {
         } catch (TimeoutException e) {
             throw new RametException("the guest did not answer within " + timeout.toSeconds() + " s", e);
         } catch (ExecutionException e) {
-            throw new RametException(String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+            Throwable refusal = requireNonNull(e.getCause());
+            throw new RametException(String.valueOf(refusal.getMessage()), refusal);
         } catch (InterruptedException e) {
             throw RametException.cancelled(e);
         }

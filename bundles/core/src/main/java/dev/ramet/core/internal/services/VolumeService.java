@@ -90,7 +90,10 @@ public final class VolumeService implements Volumes {
                             .formatted(name, String.join(", ", users)));
         }
         users.forEach(user -> vms.get(user).forceRemove(Duration.ZERO));
-        store.remove(name);
+        // A VM that is removed on exit has taken its anonymous volumes with it.
+        if (store.exists(name)) {
+            store.remove(name);
+        }
         events.add(Event.Kind.VOLUME, name, name, "destroy", null);
     }
 

@@ -303,6 +303,7 @@ public final class VolumeStore {
     }
 
     public Map<String, String> labels(String name) {
+        requireExists(name);
         return FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).labels();
     }
 

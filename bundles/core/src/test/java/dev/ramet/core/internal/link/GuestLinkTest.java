@@ -106,6 +106,15 @@ class GuestLinkTest {
         assertThrows(RametException.class, channel::exitStatus);
     }
 
+    @Test
+    void aRequestThatTheVmsEndOvertakesIsAConflict() throws IOException {
+        CompletableFuture<RametException> refusal =
+                CompletableFuture.supplyAsync(() -> assertThrows(RametException.class, agent::freeze));
+        await(FrameType.FREEZE);
+        link.close();
+        assertEquals(RametException.Kind.CONFLICT, refusal.join().kind());
+    }
+
     private void accept() throws IOException {
         connection = server.accept();
         frames = new FrameReader(connection);
