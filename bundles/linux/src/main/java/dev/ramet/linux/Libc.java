@@ -19,8 +19,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Calls into the kernel through the C library's {@code syscall}, so that one downcall serves every call. */
 @SuppressWarnings("restricted")
 final class Libc {
-    static final int EINTR = 4;
-    static final int ENXIO = 6;
 
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS_OFFSET = 64;
@@ -137,7 +135,7 @@ final class Libc {
             long result;
             do {
                 result = syscall(state, call, words[0], words[1], words[2], words[3], words[4], words[5]);
-            } while (result == -EINTR);
+            } while (result == -SystemError.EINTR);
             if (result < 0) {
                 throw new SystemError((int) -result);
             }

@@ -97,7 +97,7 @@ public final class OpenFile implements FileHandle {
     }
 
     /**
-     * One of a folder's.
+     * One entry of a folder.
      *
      * @param next the position after it
      * @param type a mode's type, or zero if the file system does not say

@@ -18,8 +18,6 @@ public final class SparseFiles {
     public static final int PAGE_BYTES = 4096;
     static final int BUFFER_BYTES = 256 * 1024;
 
-    private static final int SEEK_DATA = 3;
-    private static final int SEEK_HOLE = 4;
     private static final byte[] ZERO_PAGE = new byte[PAGE_BYTES];
 
     private SparseFiles() {}
@@ -97,12 +95,12 @@ public final class SparseFiles {
         try (Libc.Descriptor descriptor = Libc.open(file, Libc.O_RDONLY)) {
             long size = Files.size(descriptor.path());
             for (long end = 0; end < size; ) {
-                long data = Libc.lseek(descriptor, end, SEEK_DATA);
-                if (data == -Libc.ENXIO) {
+                long data = Libc.lseek(descriptor, end, OpenFile.SEEK_DATA);
+                if (data == -SystemError.ENXIO) {
                     return;
                 }
                 long start = Libc.check(data, "seek in " + file) / PAGE_BYTES * PAGE_BYTES;
-                long hole = Libc.check(Libc.lseek(descriptor, data, SEEK_HOLE), "seek in " + file);
+                long hole = Libc.check(Libc.lseek(descriptor, data, OpenFile.SEEK_HOLE), "seek in " + file);
                 end = Math.min(size, Math.ceilDiv(hole, PAGE_BYTES) * PAGE_BYTES);
                 consumer.accept(start, end);
             }

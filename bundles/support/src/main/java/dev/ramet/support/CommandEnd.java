@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 
 /** How a command with a time limit ended. */
 public record CommandEnd(int exitCode, boolean timedOut) {
-    /** The status of one that was sent SIGKILL. */
+    /** With the exit status of a command that was sent SIGKILL. */
     private static final CommandEnd TIMED_OUT = new CommandEnd(137, true);
 
     /** Starts it, gives it its input, and passes its output on. One that cannot be started says why on standard error, as in a shell. */

@@ -11,7 +11,7 @@ public record GuestKit(Home home, Architecture architecture) {
         return file("ramet-agent");
     }
 
-    /** A static one. */
+    /** Statically linked. */
     public Path busybox() {
         return file("busybox");
     }

@@ -32,7 +32,7 @@ public record StoredFormat<T>(String what, Class<T> type, boolean checked, List<
         }
     }
 
-    /** One that is still in format 1. */
+    /** A kind of file that is still in format 1, and has no checksum. */
     public static <T> StoredFormat<T> first(String what, Class<T> type) {
         return new StoredFormat<>(what, type, false, List.of());
     }

@@ -1,14 +1,16 @@
 package dev.ramet.support;
 
+import dev.ramet.api.RametException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 
-/** Builds little-endian fields: a reply, a notice or a stored record. */
+/** Builds a message or a stored record of little-endian numbers, and texts that end in a zero byte. */
 public final class Struct {
     private ByteBuffer bytes = ByteBuffer.allocate(160).order(ByteOrder.LITTLE_ENDIAN);
 
-    /** A reply has the negated error as its code; a notice has its kind, and no request. */
+    /** A FUSE message. A reply has the negated error as its code; a notice has its kind, and no request. */
     public static byte[] message(long unique, int code, Struct body) {
         byte[] message = new byte[16 + body.size()];
         ByteBuffer.wrap(message)
@@ -48,7 +50,24 @@ public final class Struct {
     }
 
     public Struct bytes(byte[] more) {
-        room(more.length).put(more);
+        return bytes(more, 0, more.length);
+    }
+
+    public Struct bytes(byte[] source, int start, int length) {
+        room(length).put(source, start, length);
+        return this;
+    }
+
+    /** Leaves the source's position as it is. */
+    public Struct bytes(ByteBuffer source) {
+        room(source.remaining()).put(source.duplicate());
+        return this;
+    }
+
+    /** Preceded by their count. */
+    public Struct numbers(List<Integer> numbers) {
+        u32(numbers.size());
+        numbers.forEach(this::u32);
         return this;
     }
 
@@ -57,7 +76,17 @@ public final class Struct {
     }
 
     public Struct text(String text) {
+        if (text.indexOf(0) >= 0) {
+            throw RametException.invalid("an argument, variable or name holds a zero byte, which Linux cannot pass on");
+        }
         return bytes(RawText.encode(text)).u8(0);
+    }
+
+    /** Preceded by their count. */
+    public Struct texts(List<String> texts) {
+        u32(texts.size());
+        texts.forEach(this::text);
+        return this;
     }
 
     public Struct then(Struct more) {
@@ -71,6 +100,10 @@ public final class Struct {
 
     public byte[] toBytes() {
         return Arrays.copyOf(bytes.array(), size());
+    }
+
+    public ByteBuffer toBuffer() {
+        return ByteBuffer.wrap(toBytes());
     }
 
     private ByteBuffer room(int count) {

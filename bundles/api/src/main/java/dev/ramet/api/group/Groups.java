@@ -41,7 +41,7 @@ public interface Groups {
     /** In name order. */
     List<GroupSnapshotInfo> snapshots();
 
-    /** Even a damaged one. */
+    /** Whether a group's snapshot has this tag, even a damaged one. */
     boolean hasSnapshot(String tag);
 
     /** Throws if there is no such snapshot, or this host cannot restore it. */

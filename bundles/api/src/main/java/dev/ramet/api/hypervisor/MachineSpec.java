@@ -2,6 +2,7 @@ package dev.ramet.api.hypervisor;
 
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
  * @param nested whether its guest is to run VMs; false unless the hypervisor is {@link Nesting}
  * @param cpuModel the host's unless the hypervisor is {@link CpuMasking}
  */
+@RecordBuilder
 public record MachineSpec(
         Path folder,
         Accelerator accelerator,
@@ -31,12 +33,13 @@ public record MachineSpec(
         List<Drive> drives,
         PciSlots slots,
         boolean nested,
-        CpuModel cpuModel) {
+        CpuModel cpuModel)
+        implements MachineSpecBuilder.With {
     public MachineSpec {
         drives = List.copyOf(drives);
     }
 
-    /** For a guest that runs no VMs, and sees the host's processor. */
+    /** For a guest that runs no VMs, and sees the host's processor. The generated {@code with} methods set the other fields. */
     public MachineSpec(
             Path folder,
             Accelerator accelerator,
@@ -79,38 +82,15 @@ public record MachineSpec(
         this(folder, accelerator, cpus, memoryMib, image, disk, cards, rates, memory, List.of(), PciSlots.NONE);
     }
 
-    public MachineSpec with(Cards changed) {
+    /** With no network interface, no limits and ordinary memory. */
+    public static MachineSpec plain(
+            Path folder, Accelerator accelerator, int cpus, int memoryMib, String image, Disk disk) {
         return new MachineSpec(
-                folder,
-                accelerator,
-                cpus,
-                memoryMib,
-                image,
-                disk,
-                changed,
-                rates,
-                memory,
-                drives,
-                slots,
-                nested,
-                cpuModel);
+                folder, accelerator, cpus, memoryMib, image, disk, Cards.NONE, RateLimits.NONE, MemoryOptions.PLAIN);
     }
 
-    public MachineSpec with(Disk otherDisk, List<Drive> otherDrives) {
-        return new MachineSpec(
-                folder,
-                accelerator,
-                cpus,
-                memoryMib,
-                image,
-                otherDisk,
-                cards,
-                rates,
-                memory,
-                otherDrives,
-                slots,
-                nested,
-                cpuModel);
+    public MachineSpec with(Cards changed) {
+        return withCards(changed);
     }
 
     /** The image, the disk and the further drives, in the order in which the guest must see them. */

@@ -13,7 +13,7 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Networks {
     /**
-     * Makes one.
+     * Makes a network.
      *
      * @param subnet null for a free /24
      * @param gateway null for the subnet's first address
@@ -27,7 +27,7 @@ public interface Networks {
     NetworkInfo create(
             String name, @Nullable Subnet subnet, @Nullable Subnet gateway, @Nullable Subnet range, boolean internal);
 
-    /** Replaces them. */
+    /** Replaces all its labels. */
     void setLabels(String name, Map<String, String> labels);
 
     boolean exists(String name);

@@ -14,7 +14,7 @@ public interface Volumes {
     /** Makes an empty one that any number of VMs can write at once. */
     VolumeInfo createShared(String name);
 
-    /** Replaces them. */
+    /** Replaces all its labels. */
     void setLabels(String name, Map<String, String> labels);
 
     /** Cheaper than {@link #get}, which walks a shared volume. */

@@ -43,7 +43,7 @@ public record Ulimit(String name, long soft, long hard) {
                 Long.parseLong(requireNonNullElse(parts.group(3), parts.group(2))));
     }
 
-    /** Linux's. */
+    /** The number by which Linux knows this resource. */
     public int number() {
         return NAMES.indexOf(name);
     }

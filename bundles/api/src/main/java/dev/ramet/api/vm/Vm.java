@@ -120,7 +120,7 @@ public interface Vm {
      */
     void copyOut(String path, Copy.Reader reader) throws IOException;
 
-    /** The other way. A copy into a VM that has never started may wait for the start, and fail that. */
+    /** Unpacks a tar stream in the container. A copy into a VM that has never started may wait for the start, and fail that. */
     void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException;
 
     /** Reads all of its files but those of its mounts, as a tar stream. Its workload stands still meanwhile. */
@@ -129,13 +129,13 @@ public interface Vm {
     /** In the order of their paths. */
     List<FileChange> changes();
 
-    /** Those of the container, which must be running. */
+    /** The processes of the container, which must be running. */
     List<GuestProcess> processes();
 
     /** Follows the workload from now on, or from its next start if it is not running, until it exits. */
     Follower follow();
 
-    /** Of the workload's terminal. */
+    /** Resizes the workload's terminal. */
     void resize(TerminalSize size);
 
     Usage usage();

@@ -199,12 +199,7 @@ public final class SimulationService implements Simulations, ClusterSweeps {
     }
 
     private Parcels parcels(Caller caller) {
-        return new Parcels(
-                Optional.ofNullable(registry)
-                        .orElseThrow(() -> RametException.unavailable(
-                                "no running bundle can reach a registry; see \"ramet plugins\"")),
-                scratch,
-                caller);
+        return new Parcels(Artifacts.require(registry), scratch, caller);
     }
 
     private static Sweep placed(Sweep sweep, Caller caller) {

@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ProviderType;
 /** Lets several homes use one copy of a VM's snapshot, in a folder outside them, and so one copy of its pages. */
 @ProviderType
 public interface SharedSnapshots {
-    /** Even a damaged one. */
+    /** Whether a snapshot has this tag, even a damaged one. */
     boolean exists(String tag);
 
     /** Copies its files into a new folder. */

@@ -235,7 +235,7 @@ public final class GroupService implements Groups, PodSnapshots {
     @Override
     public void push(String tag, String reference, ExportOptions options, Caller caller) {
         try (Undo cleanUp = new Undo()) {
-            ArtifactRegistry target = requireRegistry(registry);
+            ArtifactRegistry target = Artifacts.require(registry);
             Path file = archives.newFolder(cleanUp).resolve("archive");
             exportTo(tag, file, options, caller);
             target.push(file, Archives.MEDIA_TYPE, reference, caller);
@@ -249,7 +249,8 @@ public final class GroupService implements Groups, PodSnapshots {
         Optional.ofNullable(tag).ifPresent(cuts::requireFree);
         try (Undo cleanUp = new Undo()) {
             return archives.read(
-                    requireRegistry(registry).pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
+                    Artifacts.require(registry)
+                            .pull(reference, Archives.MEDIA_TYPE, archives.newFolder(cleanUp), caller),
                     reference,
                     tag,
                     options,
@@ -262,7 +263,7 @@ public final class GroupService implements Groups, PodSnapshots {
     @Override
     public Fetched fetch(
             String reference, @Nullable Path cache, ImportOptions options, Undo afterwards, Caller caller) {
-        return new PodFetcher(this, archives, shared, requireRegistry(artifacts), release, caller)
+        return new PodFetcher(this, archives, shared, Artifacts.require(artifacts), release, caller)
                 .fetch(reference, cache, options, afterwards);
     }
 
@@ -279,11 +280,5 @@ public final class GroupService implements Groups, PodSnapshots {
         return Optional.ofNullable(builder)
                 .orElseThrow(
                         () -> RametException.unavailable("no running bundle builds images; see \"ramet plugins\""));
-    }
-
-    private static <T> T requireRegistry(@Nullable T registry) {
-        return Optional.ofNullable(registry)
-                .orElseThrow(() ->
-                        RametException.unavailable("no running bundle can reach a registry; see \"ramet plugins\""));
     }
 }

@@ -45,9 +45,8 @@ public record ServedDisks(MachineSpec spec, Set<DiskFormat> formats) {
     }
 
     MachineSpec asTheVmmSeesIt() {
-        return spec.with(
-                flat(spec.disk()),
-                spec.drives().stream()
+        return spec.withDisk(flat(spec.disk()))
+                .withDrives(spec.drives().stream()
                         .map(drive -> new Drive(flat(drive.disk()), drive.readOnly()))
                         .toList());
     }

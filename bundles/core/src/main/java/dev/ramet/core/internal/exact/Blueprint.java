@@ -3,11 +3,8 @@ package dev.ramet.core.internal.exact;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.hypervisor.Accelerator;
-import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Lockstepping;
 import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.image.Image;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.MountSpec;
@@ -134,15 +131,7 @@ record Blueprint(String group, String engine, int memoryMib, int tiers, List<Ser
     }
 
     MachineSpec machineIn(Path folder) {
-        return new MachineSpec(
-                folder,
-                Accelerator.EMULATED,
-                1,
-                memoryMib,
-                "",
-                new dev.ramet.api.storage.Disk(0, List.of()),
-                Cards.NONE,
-                RateLimits.NONE,
-                MemoryOptions.PLAIN);
+        return MachineSpec.plain(
+                folder, Accelerator.EMULATED, 1, memoryMib, "", new dev.ramet.api.storage.Disk(0, List.of()));
     }
 }

@@ -23,7 +23,6 @@ import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.launch.Trusts;
-import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.core.internal.snapshot.SnapshotArchive;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.GuestKit;
@@ -31,7 +30,6 @@ import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -160,15 +158,7 @@ public final class ExactService implements ExactMachines {
             Function<MachineSpec, Vmm> describe) {
         Hypervisor hypervisor = hypervisor();
         MachineSpec hardware = blueprint.machineIn(folder);
-        Keeper keeper = launcher.launch(
-                hardware,
-                hypervisor.diskFormats(),
-                List.of(),
-                describe,
-                List.of(),
-                Wiring.NONE,
-                Optional.empty(),
-                Keeper.Role.SPARE);
+        Keeper keeper = launcher.launchAlone(hardware, hypervisor, describe);
         undo.add(keeper::killAndWait);
         try {
             Lockstepping.Turns turns = ((Lockstepping) hypervisor).turns(hardware, keeper.vmmPid(), nanos != 0);

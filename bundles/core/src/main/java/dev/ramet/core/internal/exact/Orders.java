@@ -8,12 +8,12 @@ import dev.ramet.api.network.Subnet;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.link.Fields;
 import dev.ramet.core.internal.link.Identity;
 import dev.ramet.core.internal.link.Requests;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.linux.SparseFiles;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -56,7 +56,7 @@ final class Orders {
     }
 
     private final Blueprint blueprint;
-    private final Deque<Fields> waiting = new ArrayDeque<>();
+    private final Deque<Struct> waiting = new ArrayDeque<>();
 
     Orders(Blueprint blueprint) {
         this.blueprint = blueprint;
@@ -74,12 +74,12 @@ final class Orders {
 
     /** As many as fit. If some are left, the guest hands the turn back at once. */
     ByteBuffer takeTurn(long wakeNanos) {
-        Fields turn = new Fields();
+        Struct turn = new Struct();
         int room = Lockstepping.MAX_TURN_BYTES - HEAD_BYTES - Long.BYTES;
         while (!waiting.isEmpty() && turn.size() + waiting.getFirst().size() <= room) {
             turn.then(waiting.removeFirst());
         }
-        return turn.then(framed(Kind.WAKE, new Fields().u64(waiting.isEmpty() ? Math.max(1, wakeNanos) : 1)))
+        return turn.then(framed(Kind.WAKE, new Struct().u64(waiting.isEmpty() ? Math.max(1, wakeNanos) : 1)))
                 .toBuffer();
     }
 
@@ -110,20 +110,20 @@ final class Orders {
                 int mask = spared.stream()
                         .mapToInt(name -> 1 << blueprint.service(name).number())
                         .sum();
-                add(Kind.PERTURB, new Fields().u64(seed).u64(longest.toNanos()).u32(mask));
+                add(Kind.PERTURB, new Struct().u64(seed).u64(longest.toNanos()).u32(mask));
             }
             case Order.Reseed(long seed) ->
-                add(Kind.RESEED, new Fields().u64(seed).bytes(new byte[56]));
+                add(Kind.RESEED, new Struct().u64(seed).bytes(new byte[56]));
             case Order.Exec(int channel, String name, ProcessSpec process) ->
                 exec(channel, blueprint.service(name), process);
             case Order.Input(int channel, ByteBuffer bytes) ->
                 inPieces(
                         bytes,
-                        (_, piece) -> add(Kind.INPUT, new Fields().u32(channel).bytes(piece)));
-            case Order.CloseInput(int channel) -> add(Kind.CLOSE_INPUT, new Fields().u32(channel));
+                        (_, piece) -> add(Kind.INPUT, new Struct().u32(channel).bytes(piece)));
+            case Order.CloseInput(int channel) -> add(Kind.CLOSE_INPUT, new Struct().u32(channel));
             case Order.Resize(int channel, TerminalSize size) ->
-                add(Kind.RESIZE, new Fields().u32(channel).u32(size.rows()).u32(size.columns()));
-            case Order.Drop(int channel) -> add(Kind.DROP, new Fields().u32(channel));
+                add(Kind.RESIZE, new Struct().u32(channel).u32(size.rows()).u32(size.columns()));
+            case Order.Drop(int channel) -> add(Kind.DROP, new Struct().u32(channel));
         }
     }
 
@@ -132,7 +132,7 @@ final class Orders {
                 file.content(),
                 (start, piece) -> add(
                         Kind.PUT,
-                        new Fields()
+                        new Struct()
                                 .text(file.path())
                                 .u32(file.mode())
                                 .u32((int) file.uid())
@@ -147,17 +147,17 @@ final class Orders {
 
     void loadModule(ByteBuffer module, String parameters) {
         put(new Draft.GuestFile("/module", module, 0600, 0, 0), 0);
-        add(Kind.LOAD_MODULE, new Fields().text("/module").text(parameters));
+        add(Kind.LOAD_MODULE, new Struct().text("/module").text(parameters));
     }
 
     void addTier(int tier, long start, long bytes) {
-        add(Kind.ADD_PARTITION, new Fields().u32(tier + 1).u64(start).u64(bytes));
+        add(Kind.ADD_PARTITION, new Struct().u32(tier + 1).u64(start).u64(bytes));
     }
 
     void setDisk(int number, Order.DiskState state, long bytes) {
         add(
                 Kind.SET_DISK,
-                new Fields()
+                new Struct()
                         .u32(number)
                         .u8(state == Order.DiskState.FAILING ? 0 : 1)
                         .u64(
@@ -174,7 +174,7 @@ final class Orders {
     }
 
     void answerQuery(Subnet asker, int port, ByteBuffer answer) {
-        add(Kind.DNS_ANSWER, new Fields().bytes(asker.bytes()).u32(port).bytes(answer));
+        add(Kind.DNS_ANSWER, new Struct().bytes(asker.bytes()).u32(port).bytes(answer));
     }
 
     private void start(Blueprint.Service service, boolean first) {
@@ -182,7 +182,7 @@ final class Orders {
         ProcessSpec main = vm.workload().process();
         add(new Order.Pause(service.name(), false));
         add(new Order.SetDisks(service.name(), Order.DiskState.SOUND));
-        Fields container = new Fields()
+        Struct container = new Struct()
                 .text(service.folder())
                 .text(vm.hostname())
                 .text(service.disks().getFirst().device())
@@ -202,7 +202,7 @@ final class Orders {
         }
         add(
                 Kind.START,
-                new Fields()
+                new Struct()
                         .u32(service.number())
                         .u8(service.number())
                         .then(Identity.interfaces(service.wiring()))
@@ -217,7 +217,7 @@ final class Orders {
         ProcessSpec process = SpecResolver.onHost(vm.hostname(), vm.workload().process(), asked);
         add(
                 Kind.EXEC,
-                new Fields()
+                new Struct()
                         .u32(channel)
                         .u8(service.number())
                         .u64(vm.security().capabilityMask())
@@ -230,7 +230,7 @@ final class Orders {
             receiver.addressOn(own)
                     .ifPresent(address -> add(
                             Kind.CONDITION,
-                            new Fields()
+                            new Struct()
                                     .bytes(own.address().bytes())
                                     .u32((int) condition.delay().toMillis())
                                     .u32(condition.bytesPerSecond())
@@ -239,8 +239,8 @@ final class Orders {
         }
     }
 
-    private Fields numberOf(String service) {
-        return new Fields().u8(blueprint.service(service).number());
+    private Struct numberOf(String service) {
+        return new Struct().u8(blueprint.service(service).number());
     }
 
     /** There is one piece even of nothing. */
@@ -250,7 +250,7 @@ final class Orders {
         }
     }
 
-    private void add(Kind kind, Fields fields) {
+    private void add(Kind kind, Struct fields) {
         if (fields.size() > Lockstepping.MAX_TURN_BYTES - PIECE_BYTES) {
             throw RametException.invalid("a service's command and mounts are too long for an exact run");
         }
@@ -258,7 +258,7 @@ final class Orders {
     }
 
     @SuppressWarnings("EnumOrdinal")
-    private static Fields framed(Kind kind, Fields fields) {
-        return new Fields().u8(kind.ordinal()).u32(fields.size()).then(fields);
+    private static Struct framed(Kind kind, Struct fields) {
+        return new Struct().u8(kind.ordinal()).u32(fields.size()).then(fields);
     }
 }

@@ -45,7 +45,7 @@ final class RunningMachine implements ExactMachine {
     private final Undo ending;
     private long nanos;
 
-    /** It takes over what the undo holds. */
+    /** What a machine is made of. The machine takes over the steps of the undo, and runs them when it is closed. */
     record Parts(Path folder, Blueprint blueprint, Orders orders, Keeper keeper, Lockstepping.Turns turns, Undo undo) {}
 
     RunningMachine(ExactStore store, Restorer restorer, Parts parts, long nanos) {

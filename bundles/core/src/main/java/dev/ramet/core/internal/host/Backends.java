@@ -103,7 +103,7 @@ public final class Backends {
         return settings;
     }
 
-    /** Those that a disk may have on this hypervisor, with the help of the keeper's disk server. */
+    /** The formats that a disk may have on this hypervisor, with the help of the keeper's disk server. */
     public Set<DiskFormat> servedFormats(Hypervisor hypervisor) {
         Set<DiskFormat> own = hypervisor.diskFormats();
         return own.equals(Set.of(DiskFormat.RAW)) && confinement.diskServer() instanceof Availability.Available
@@ -155,12 +155,12 @@ public final class Backends {
                 : machine;
     }
 
-    /** That of an existing VM, whether or not it could start a new one. */
+    /** The hypervisor of an existing VM, whether or not it could start a new one. */
     public Hypervisor hypervisorOf(VmSpec.Machine used) {
         return Adjustments.apply(hypervisors().named(used.backends().hypervisor()), used);
     }
 
-    /** Likewise. */
+    /** The storage of an existing VM, whether or not it could make a new disk. */
     public Storage storageOf(VmSpec.Backends used) {
         return Adjustments.apply(storages().named(used.storage()), used.options());
     }
@@ -179,7 +179,7 @@ public final class Backends {
         return profile;
     }
 
-    /** A sandbox brings its own. */
+    /** A sandbox brings its own guest, and a machine gets that of its profile. */
     public Guest guestFor(Hypervisor hypervisor, VmSpec.Machine asked, Progress progress) {
         return hypervisor instanceof Sandboxing sandbox
                 ? sandbox.guest()

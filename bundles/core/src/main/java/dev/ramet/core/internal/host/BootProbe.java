@@ -11,11 +11,8 @@ import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
-import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.sandbox.Sandboxing;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.storage.DiskFormat;
@@ -25,7 +22,6 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.link.GuestLink;
-import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Mutex;
@@ -173,25 +169,9 @@ public final class BootProbe {
             Files.write(folder.resolve("image"), new byte[DRIVE_BYTES]);
             Files.write(folder.resolve("disk"), new byte[DRIVE_BYTES]);
             Disk disk = new Disk(DRIVE_BYTES, List.of(new Disk.Layer("disk", DiskFormat.RAW)));
-            MachineSpec spec = new MachineSpec(
-                    folder,
-                    engine.accelerator(),
-                    1,
-                    MEMORY_MIB,
-                    "image",
-                    disk,
-                    Cards.NONE,
-                    RateLimits.NONE,
-                    MemoryOptions.PLAIN);
-            Keeper keeper = launcher.launch(
-                    spec,
-                    engine.hypervisor().diskFormats(),
-                    List.of(),
-                    _ -> engine.hypervisor().boot(spec, guest),
-                    List.of(),
-                    Wiring.NONE,
-                    Optional.empty(),
-                    Keeper.Role.SPARE);
+            MachineSpec spec = MachineSpec.plain(folder, engine.accelerator(), 1, MEMORY_MIB, "image", disk);
+            Keeper keeper = launcher.launchAlone(
+                    spec, engine.hypervisor(), _ -> engine.hypervisor().boot(spec, guest));
             undo.add(keeper::killAndWait);
             try (GuestLink link = new GuestLink(engine.hypervisor().machine(spec, keeper.vmmPid())::openLink)) {
                 keeper.whenGone(link::close);

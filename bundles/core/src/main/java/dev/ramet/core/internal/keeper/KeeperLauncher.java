@@ -5,6 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
+import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.hypervisor.Vmm;
@@ -23,7 +24,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -117,6 +117,19 @@ public final class KeeperLauncher {
         }
     }
 
+    /** The same for a machine that is no VM: it has no network or devices, and ends with the daemon. */
+    public Keeper launchAlone(MachineSpec spec, Hypervisor hypervisor, Function<MachineSpec, Vmm> describe) {
+        return launch(
+                spec,
+                hypervisor.diskFormats(),
+                List.of(),
+                describe,
+                List.of(),
+                Wiring.NONE,
+                Optional.empty(),
+                Keeper.Role.SPARE);
+    }
+
     private static Vmm granted(Vmm vmm, List<PciDevice> devices) {
         return vmm.withGrants(
                 Stream.concat(vmm.grants().stream(), devices.stream().flatMap(device -> device.grants().stream()))
@@ -130,7 +143,7 @@ public final class KeeperLauncher {
         }
         for (int index = 0; index < wiring.interfaces().size(); index++) {
             GuestInterface nic = wiring.interfaces().get(index);
-            String mac = HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(nic.gateway()));
+            String mac = GuestInterface.macTextOf(nic.gateway());
             plan.addAll(List.of(
                     "tap",
                     Cards.tap(index),

@@ -18,7 +18,7 @@ import dev.ramet.api.vm.PluginOption;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.confinement.Confinement;
 import dev.ramet.core.internal.device.Leases;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.health.HealthChecks;
 import dev.ramet.core.internal.host.Adjustments;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
@@ -82,7 +82,7 @@ public final class Drafter {
         if (!spec.hostname().isEmpty()) {
             Names.requireValidHostname(spec.hostname());
         }
-        Optional.ofNullable(spec.workload().health()).ifPresent(HealthMonitor::validate);
+        Optional.ofNullable(spec.workload().health()).ifPresent(HealthChecks::validate);
         NetworkMode network = networks.check(asked.network(), spec.network(), spec.ports(), caller.progress());
         GuestProfile profile = backends.profileFor(resources);
         List<MountSpec> checked = mounts.check(spec.mounts());

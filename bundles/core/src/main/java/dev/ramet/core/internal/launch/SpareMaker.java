@@ -4,12 +4,11 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.network.PublishedPort;
-import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.HealthSpec;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo.Health;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.health.HealthChecks;
 import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.model.Boot;
@@ -96,12 +95,12 @@ public final class SpareMaker {
             agent.rehearseExec(inContainer.apply(REHEARSAL.arguments()));
             HealthSpec health = recipe.resolved().health();
             if (!command.isEmpty()) {
-                HealthMonitor.runOnce(agent, inContainer.apply(command)).ifPresent(problem -> {
+                HealthChecks.runOnce(agent, inContainer.apply(command)).ifPresent(problem -> {
                     throw new RametException("the warm command failed with " + problem);
                 });
             } else if (health != null) {
                 // Its verdict is left to the monitor that watches the clone once it is taken.
-                HealthMonitor.checkOnce(health, agent, inContainer);
+                HealthChecks.checkOnce(health, agent, inContainer);
             }
             return park(cell, spawned, agent);
         });
@@ -192,8 +191,7 @@ public final class SpareMaker {
 
     private SpareVm make(Recipe recipe, List<PublishedPort> ports, boolean lowPriority, Preparation preparation) {
         Beginning restore = cell -> {
-            Disk disk = recipe.source().populate(cell.folder());
-            cell.intend(record -> record.withDisk(disk), false);
+            Starter.populate(cell, recipe);
             return recipe.startMethod(cell.folder());
         };
         return make(

@@ -89,7 +89,7 @@ public final class StartSteps {
         this.trusts = trusts;
     }
 
-    /** All of them. */
+    /** Takes all the steps. */
     Run start(VmCell cell, OutputLog log, Boot planned, @Nullable Health health, StartMethod way) {
         reserve.makeRoom();
         return withHugePages(cell.record().resolved(), () -> {
@@ -101,7 +101,7 @@ public final class StartSteps {
         });
     }
 
-    /** The rest of them, for a VM that has taken over a spare's folder. */
+    /** Takes the remaining steps, for a VM that has taken over a spare's folder. */
     Run startFrom(SpareVm spare, OutputLog log, @Nullable Health health) {
         try (Undo undo = new Undo()) {
             undo.add(spare::end);

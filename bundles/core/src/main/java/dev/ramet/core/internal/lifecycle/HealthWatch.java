@@ -10,7 +10,7 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.core.internal.health.Check;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.health.HealthChecks;
 import dev.ramet.core.internal.health.HealthSchedule;
 import dev.ramet.core.internal.link.Agent;
 import dev.ramet.core.internal.log.OutputLog;
@@ -39,7 +39,7 @@ record HealthWatch(VmCell cell, Agent agent, OutputLog log, Runnable beforeFirst
     }
 
     private void watch(HealthSpec spec) throws InterruptedException {
-        Check check = HealthMonitor.check(
+        Check check = HealthChecks.check(
                 spec,
                 agent,
                 arguments -> SpecResolver.exec(cell.record(), ProcessSpec.of(arguments), Vm.Place.CONTAINER),

@@ -33,7 +33,7 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmInfo.Health;
 import dev.ramet.api.vm.VmInfo.Status;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.health.HealthChecks;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.keeper.Postmortem;
 import dev.ramet.core.internal.launch.Recipe;
@@ -258,32 +258,32 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public void update(Quota quota) {
-        new Reconfiguration(cell, lifecycle, networks).update(quota);
+        reconfiguration().update(quota);
     }
 
     @Override
     public void setEgress(Egress egress) {
-        new Reconfiguration(cell, lifecycle, networks).setEgress(egress);
+        reconfiguration().setEgress(egress);
     }
 
     @Override
     public void setRestartPolicy(RestartPolicy policy) {
-        new Reconfiguration(cell, lifecycle, networks).setRestartPolicy(policy);
+        reconfiguration().setRestartPolicy(policy);
     }
 
     @Override
     public void annotate(Map<String, String> annotations) {
-        new Reconfiguration(cell, lifecycle, networks).annotate(annotations);
+        reconfiguration().annotate(annotations);
     }
 
     @Override
     public void connect(NetworkSpec.Join join, List<String> aliases, Map<String, String> links) {
-        new Reconfiguration(cell, lifecycle, networks).connect(join, aliases, links);
+        reconfiguration().connect(join, aliases, links);
     }
 
     @Override
     public void disconnect(@Nullable String network) {
-        new Reconfiguration(cell, lifecycle, networks).disconnect(network);
+        reconfiguration().disconnect(network);
     }
 
     void dropSpare() {
@@ -351,7 +351,7 @@ public final class ManagedVm implements Vm, Suspension {
                     String detail = healthLog().probes().stream()
                             .reduce((_, last) -> last)
                             .filter(probe -> !probe.passed())
-                            .map(probe -> "; the last check gave " + HealthMonitor.describe(probe))
+                            .map(probe -> "; the last check gave " + HealthChecks.describe(probe))
                             .orElse("");
                     int restarts = info().restarts();
                     return new RametException("the VM %s was not healthy within %d s%s%s"
@@ -394,22 +394,22 @@ public final class ManagedVm implements Vm, Suspension {
 
     @Override
     public void copyOut(String path, Copy.Reader reader) throws IOException {
-        new FileCopies(cell, lifecycle, this::enter).out(path, reader);
+        copies().out(path, reader);
     }
 
     @Override
     public void copyIn(String path, Copy.Mode mode, Copy.Writer writer) throws IOException {
-        new FileCopies(cell, lifecycle, this::enter).in(path, mode, writer);
+        copies().in(path, mode, writer);
     }
 
     @Override
     public void exportFiles(Copy.Reader reader) throws IOException {
-        new FileCopies(cell, lifecycle, this::enter).export(reader);
+        copies().export(reader);
     }
 
     @Override
     public List<FileChange> changes() {
-        return new FileCopies(cell, lifecycle, this::enter).changes();
+        return copies().changes();
     }
 
     @Override
@@ -595,6 +595,14 @@ public final class ManagedVm implements Vm, Suspension {
 
     void leave() {
         lifecycle.leave();
+    }
+
+    private Reconfiguration reconfiguration() {
+        return new Reconfiguration(cell, lifecycle, networks);
+    }
+
+    private FileCopies copies() {
+        return new FileCopies(cell, lifecycle, this::enter);
     }
 
     private void requireUnpaused() {

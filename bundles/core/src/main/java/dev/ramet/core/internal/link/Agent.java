@@ -17,6 +17,7 @@ import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.Wiring;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What can be asked of a guest's agent. */
 public final class Agent {
-    /** The container's, as the guest sees it. */
+    /** The container's cgroup, as the guest sees it. */
     public static final String CGROUP = "/sys/fs/cgroup/workload/";
 
     private static final int MODULE_PIECE_BYTES = 256 * 1024;
@@ -88,7 +89,7 @@ public final class Agent {
         traced(
                 "mount the image",
                 FrameType.MOUNT_IMAGE,
-                new Fields()
+                new Struct()
                         .u8(new ImageFiles(vmFolder).upperTierCount())
                         .u8(new Drives(vmFolder, List.of()).secondTierLetter()));
     }
@@ -101,10 +102,10 @@ public final class Agent {
     public void prepareContainer(boolean privileged, SecuritySpec security) {
         link.request(
                 FrameType.PREPARE,
-                new Fields().u8(privileged ? Requests.PRIVILEGED : 0).u64(security.capabilityMask()),
+                new Struct().u8(privileged ? Requests.PRIVILEGED : 0).u64(security.capabilityMask()),
                 timeout.multipliedBy(2));
         if (security.shmBytes() > 0) {
-            Fields shm = new Fields()
+            Struct shm = new Struct()
                     .u32(SHM_MOUNT)
                     .u8(0)
                     .text("tmpfs")
@@ -124,7 +125,7 @@ public final class Agent {
 
     private void write(Map<String, String> files) {
         if (!files.isEmpty()) {
-            Fields settings = new Fields();
+            Struct settings = new Struct();
             files.forEach((path, value) -> settings.text(path).text(value));
             link.request(FrameType.SET_SYSCTLS, settings, timeout);
         }
@@ -132,7 +133,7 @@ public final class Agent {
 
     /** Starts systemd from the guest's system drive, and waits until it has settled. */
     public void bootSystem(Duration limit) {
-        link.request(FrameType.BOOT_SYSTEM, new Fields(), limit);
+        link.request(FrameType.BOOT_SYSTEM, new Struct(), limit);
     }
 
     public void loadModule(Path module) {
@@ -140,7 +141,7 @@ public final class Agent {
             byte[] content = Files.readAllBytes(module);
             for (int offset = 0; offset < content.length; offset += MODULE_PIECE_BYTES) {
                 int length = Math.min(MODULE_PIECE_BYTES, content.length - offset);
-                Fields piece = new Fields().u64(offset).u64(content.length).bytes(content, offset, length);
+                Struct piece = new Struct().u64(offset).u64(content.length).bytes(content, offset, length);
                 link.request(FrameType.LOAD_MODULE, piece, timeout);
             }
         } catch (IOException e) {
@@ -163,8 +164,8 @@ public final class Agent {
     public GuestChannel startWorkload(VmRecord vm) {
         if (vm.spec().security().readOnlyRoot()) {
             String directory = SpecResolver.main(vm).workingDirectory();
-            Fields root =
-                    new Fields().u32(0).u8(MOUNT_SEAL_ROOT).text("").text("").text("");
+            Struct root =
+                    new Struct().u32(0).u8(MOUNT_SEAL_ROOT).text("").text("").text("");
             link.request(FrameType.MOUNT, root.text(directory).text(""), timeout);
         }
         return startWorkload(SpecResolver.main(vm), vm.boot().logStart());
@@ -190,7 +191,7 @@ public final class Agent {
         hasRestoreHooks = (inherited & HAS_RESTORE_HOOKS) != 0;
         Optional<Trust> renewed = identity.trust().filter(_ -> (inherited & HAS_STALE_TRUST) != 0);
         renewed.ifPresent(this::trust);
-        Fields files = new Fields();
+        Struct files = new Struct();
         for (HostKey.Type key : HostKey.Type.values()) {
             if ((inherited & 1 << key.bit) != 0) {
                 HostKey fresh = HostKey.next(key);
@@ -225,7 +226,7 @@ public final class Agent {
 
     public void freeze() {
         preparedForClones = false;
-        link.request(FrameType.FREEZE, new Fields(), timeout);
+        link.request(FrameType.FREEZE, new Struct(), timeout);
     }
 
     /**
@@ -233,7 +234,7 @@ public final class Agent {
      * all the memory that the workload has written.
      */
     public void prepareClones() {
-        requestIfKnown(FrameType.PREPARE_CLONES, new Fields(), timeout.multipliedBy(10));
+        requestIfKnown(FrameType.PREPARE_CLONES, new Struct(), timeout.multipliedBy(10));
         preparedForClones = true;
     }
 
@@ -244,7 +245,7 @@ public final class Agent {
 
     /** Tells a guest, ahead of {@link #restore}, which of its peers are restored together with it. */
     public void keepConnectionsTo(List<Subnet> addresses) {
-        Fields fields = new Fields();
+        Struct fields = new Struct();
         addresses.forEach(address -> fields.bytes(address.bytes()));
         requestIfKnown(FrameType.KEEP_CONNECTIONS, fields, timeout);
     }
@@ -260,12 +261,12 @@ public final class Agent {
 
     /** Makes the disk consistent, and keeps it so until the workload is thawed. */
     public void freezeDisk() {
-        link.request(FrameType.FREEZE_DISK, new Fields(), timeout.multipliedBy(5));
+        link.request(FrameType.FREEZE_DISK, new Struct(), timeout.multipliedBy(5));
     }
 
     /** Replaces the SSH host keys on a disk that was another machine's. Does nothing a second time. */
     public void renewKeys(String machineId) {
-        link.request(FrameType.RENEW_KEYS, new Fields().text(machineId), timeout.multipliedBy(5));
+        link.request(FrameType.RENEW_KEYS, new Struct().text(machineId), timeout.multipliedBy(5));
     }
 
     /**
@@ -274,7 +275,7 @@ public final class Agent {
      */
     public void forget() {
         for (int request = 0; request < 4; request++) {
-            requestIfKnown(FrameType.FORGET, new Fields().bytes(new byte[3 << 20]), timeout);
+            requestIfKnown(FrameType.FORGET, new Struct().bytes(new byte[3 << 20]), timeout);
         }
     }
 
@@ -294,7 +295,7 @@ public final class Agent {
     }
 
     public void syncDisks() {
-        link.request(FrameType.SYNC, new Fields(), timeout.multipliedBy(5));
+        link.request(FrameType.SYNC, new Struct(), timeout.multipliedBy(5));
     }
 
     /** Creates the container. Its output is counted on from the given offsets. */
@@ -329,7 +330,7 @@ public final class Agent {
 
     /** Shows the container a file, folder or device node of the guest. Does nothing if it is there already. */
     public void expose(String source, String target, boolean writable) {
-        link.request(FrameType.EXPOSE, new Fields().text(source).text(target).u8(writable ? 1 : 0), timeout);
+        link.request(FrameType.EXPOSE, new Struct().text(source).text(target).u8(writable ? 1 : 0), timeout);
     }
 
     /** Runs one of the agent's own commands in the container, as root. */
@@ -350,11 +351,11 @@ public final class Agent {
         return openInContainer(execFields(Requests.BUILT_IN, process)).awaitStart();
     }
 
-    Fields execFields(int flags, ProcessSpec process) {
+    Struct execFields(int flags, ProcessSpec process) {
         return Requests.exec(flags, process, false, spec.get());
     }
 
-    GuestChannel openInContainer(Fields opening) {
+    GuestChannel openInContainer(Struct opening) {
         return open(newId(Vm.Place.CONTAINER), Offsets.START, opening);
     }
 
@@ -365,7 +366,7 @@ public final class Agent {
 
     /** Refuses an agent from before kept commands, which would take the newer kinds of channel for commands. */
     void requireRecent(String ability) {
-        if (!isRecent && !requestIfKnown(FrameType.DESCRIBE_KEPT, new Fields().u32(Integer.MAX_VALUE), timeout)) {
+        if (!isRecent && !requestIfKnown(FrameType.DESCRIBE_KEPT, new Struct().u32(Integer.MAX_VALUE), timeout)) {
             throw RametException.unsupported("this VM's agent is too old to " + ability
                     + "; restart the VM, and take any snapshot that it came from again");
         }
@@ -376,7 +377,7 @@ public final class Agent {
         return open(
                         newId(Vm.Place.VM),
                         Offsets.START,
-                        new Fields().u8(Requests.KIND_DIAL).u32(port))
+                        new Struct().u8(Requests.KIND_DIAL).u32(port))
                 .awaitStart();
     }
 
@@ -384,7 +385,7 @@ public final class Agent {
         return open(
                 newId(Vm.Place.VM),
                 Offsets.START,
-                new Fields().u8(Requests.KIND_ACCEPT).u8(0).u32(port));
+                new Struct().u8(Requests.KIND_ACCEPT).u8(0).u32(port));
     }
 
     /** Connects to a TCP port on the guest's loopback. */
@@ -392,7 +393,7 @@ public final class Agent {
         return open(
                         newId(Vm.Place.VM),
                         Offsets.START,
-                        new Fields().u8(Requests.KIND_TCP).u8(0).u32(port))
+                        new Struct().u8(Requests.KIND_TCP).u8(0).u32(port))
                 .awaitStart();
     }
 
@@ -406,7 +407,7 @@ public final class Agent {
             Set<Long> claimed = link.channels().stream().map(GuestChannel::id).collect(Collectors.toSet());
             channels.stream()
                     .filter(id -> id != GuestChannel.MAIN && !claimed.contains(id))
-                    .forEach(id -> link.send(new Frame(FrameType.CLOSE, id, new Fields())));
+                    .forEach(id -> link.send(new Frame(FrameType.CLOSE, id, new Struct())));
         }
     }
 
@@ -416,7 +417,7 @@ public final class Agent {
     }
 
     /** A snapshot holds the agent that it was taken with, and an older one does without. Returns whether it knew. */
-    private boolean requestIfKnown(FrameType type, Fields fields, Duration limit) {
+    private boolean requestIfKnown(FrameType type, Struct fields, Duration limit) {
         try {
             link.request(type, fields, limit);
             return true;
@@ -428,7 +429,7 @@ public final class Agent {
         }
     }
 
-    private int traced(String phase, FrameType type, Fields fields) {
+    private int traced(String phase, FrameType type, Struct fields) {
         GuestLink.Reply reply = link.request(type, fields, timeout);
         if (Trace.isOn()) {
             Trace.mark(phase, Phases.read(reply.rest()));
@@ -449,7 +450,7 @@ public final class Agent {
         return place == Vm.Place.CONTAINER ? -id : id;
     }
 
-    private GuestChannel open(long id, Offsets from, @Nullable Fields opening) {
+    private GuestChannel open(long id, Offsets from, @Nullable Struct opening) {
         GuestChannel channel = new GuestChannel(link, id, from, opening, timeout);
         link.add(channel);
         return channel;

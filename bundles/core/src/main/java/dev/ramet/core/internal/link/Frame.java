@@ -1,5 +1,6 @@
 package dev.ramet.core.internal.link;
 
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -21,7 +22,7 @@ record Frame(FrameType type, long id, ByteBuffer payload) {
     static final byte ESCAPED_BLOCK = (byte) 0xDE;
     static final int BLOCK_BYTES = 4096;
 
-    Frame(FrameType type, long id, Fields fields) {
+    Frame(FrameType type, long id, Struct fields) {
         this(type, id, fields.toBuffer());
     }
 

@@ -11,6 +11,7 @@ import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.support.Changes;
 import dev.ramet.support.Mutex;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -42,7 +43,7 @@ public final class GuestChannel implements Attachment {
     private final Changes changes;
 
     /** Null once the agent is known to have the channel. */
-    private @Nullable Fields opening;
+    private @Nullable Struct opening;
 
     private long inputAcknowledged;
     private long inputReceived;
@@ -56,7 +57,7 @@ public final class GuestChannel implements Attachment {
     private @Nullable TerminalSize size;
     private @Nullable Ending ending;
 
-    GuestChannel(GuestLink link, long id, Offsets from, @Nullable Fields opening, Duration timeout) {
+    GuestChannel(GuestLink link, long id, Offsets from, @Nullable Struct opening, Duration timeout) {
         this.link = link;
         this.id = id;
         this.opening = opening;
@@ -152,7 +153,7 @@ public final class GuestChannel implements Attachment {
                 long end = offset + start + length;
                 changes.await(() -> end - inputAcknowledged <= WINDOW_BYTES || ending != null);
                 Frame frame = new Frame(
-                        FrameType.INPUT, id, new Fields().u64(offset + start).bytes(bytes, start, length));
+                        FrameType.INPUT, id, new Struct().u64(offset + start).bytes(bytes, start, length));
                 unacknowledgedInput.put(end, frame);
                 link.send(frame);
             }
@@ -175,7 +176,7 @@ public final class GuestChannel implements Attachment {
     public void closeInput() {
         synchronized (link) {
             inputEnded = true;
-            send(FrameType.INPUT_END, new Fields());
+            send(FrameType.INPUT_END, new Struct());
         }
     }
 
@@ -183,7 +184,7 @@ public final class GuestChannel implements Attachment {
     public void resize(TerminalSize changed) {
         synchronized (link) {
             size = changed;
-            send(FrameType.RESIZE, new Fields().u32(changed.rows()).u32(changed.columns()));
+            send(FrameType.RESIZE, new Struct().u32(changed.rows()).u32(changed.columns()));
         }
     }
 
@@ -194,7 +195,7 @@ public final class GuestChannel implements Attachment {
 
     /** Sends the signal, and returns whether the process has a way to notice it. */
     public boolean signalAndAsk(int signal, Duration limit) {
-        return link.request(FrameType.SIGNAL, new Fields().u64(id).u32(signal), limit)
+        return link.request(FrameType.SIGNAL, new Struct().u64(id).u32(signal), limit)
                         .value()
                 != 0;
     }
@@ -222,7 +223,7 @@ public final class GuestChannel implements Attachment {
             if (ending == null) {
                 link.noteCutShort();
             }
-            send(FrameType.CLOSE, new Fields());
+            send(FrameType.CLOSE, new Struct());
             letGo();
         }
         if (resumable) {
@@ -239,7 +240,7 @@ public final class GuestChannel implements Attachment {
 
     /** Has the agent drop a kept command that has ended, which an ordinary close leaves to its next reader. */
     void forgetKept() {
-        send(FrameType.CLOSE, new Fields().u8(1));
+        send(FrameType.CLOSE, new Struct().u8(1));
     }
 
     /** The VM is about to end: takes the rest of the output however slow the reader is, and waits for the status. */
@@ -253,7 +254,7 @@ public final class GuestChannel implements Attachment {
 
     /** Tells a newly connected agent all that it may have missed. */
     void synchronise() {
-        Fields from = new Fields();
+        Struct from = new Struct();
         streams.forEach(stream -> from.u64(stream.received()));
         send(opening == null ? FrameType.ATTACH : FrameType.OPEN, opening == null ? from : from.then(opening));
         streams.stream().filter(stream -> stream.acknowledged() > 0).forEach(this::sendAcknowledgement);
@@ -319,10 +320,10 @@ public final class GuestChannel implements Attachment {
     }
 
     private void sendAcknowledgement(ReceivedStream stream) {
-        send(FrameType.OUTPUT_ACK, new Fields().u8(streams.indexOf(stream)).u64(stream.acknowledged()));
+        send(FrameType.OUTPUT_ACK, new Struct().u8(streams.indexOf(stream)).u64(stream.acknowledged()));
     }
 
-    private void send(FrameType type, Fields fields) {
+    private void send(FrameType type, Struct fields) {
         link.send(new Frame(type, id, fields));
     }
 

@@ -12,6 +12,7 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,7 +117,7 @@ public record GuestFileSystem(Supplier<Agent> enter, VmRecord vm, String user) i
                 throw e;
             }
             length = piece.length;
-            byte[] framed = new Fields().u32(length).bytes(piece).toBuffer().array();
+            byte[] framed = new Struct().u32(length).bytes(piece).toBytes();
             channel.write(offset, framed);
             offset += framed.length;
         }

@@ -8,6 +8,7 @@ import dev.ramet.api.vm.KeptCommands;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.StartFailure;
 import dev.ramet.api.vm.TerminalSize;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +31,9 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
 
     @Override
     public Reader start(ProcessSpec process, String tag) {
-        Fields note = KeptNote.write(process, tag);
+        Struct note = KeptNote.write(process, tag);
         Agent agent = agent();
-        GuestChannel channel = agent.openInContainer(new Fields()
+        GuestChannel channel = agent.openInContainer(new Struct()
                 .u8(Requests.KIND_KEPT)
                 .u32(note.size())
                 .then(note)
@@ -56,7 +57,7 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
         List<KeptCommand> commands = new ArrayList<>();
         for (int above = 0; ; above = commands.getLast().pid()) {
             GuestLink.Reply next =
-                    agent.link().request(FrameType.DESCRIBE_KEPT, new Fields().u32(above), agent.timeout());
+                    agent.link().request(FrameType.DESCRIBE_KEPT, new Struct().u32(above), agent.timeout());
             if (next.value() == 0) {
                 return commands;
             }
@@ -102,12 +103,12 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
 
     @Override
     public void closeInput(int pid) {
-        control(pid, new Fields().u8(CLOSE_INPUT), "has a terminal, whose input cannot be closed; send it Ctrl-D");
+        control(pid, new Struct().u8(CLOSE_INPUT), "has a terminal, whose input cannot be closed; send it Ctrl-D");
     }
 
     @Override
     public void resize(int pid, TerminalSize size) {
-        control(pid, new Fields().u8(RESIZE).u32(size.rows()).u32(size.columns()), "has no terminal");
+        control(pid, new Struct().u8(RESIZE).u32(size.rows()).u32(size.columns()), "has no terminal");
     }
 
     @Override
@@ -115,7 +116,7 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
         if (signal < 1 || signal > MAX_SIGNAL) {
             throw RametException.invalid("a signal is from 1 to " + MAX_SIGNAL + ", not " + signal);
         }
-        control(pid, new Fields().u8(SIGNAL).u32(signal), "cannot be signalled");
+        control(pid, new Struct().u8(SIGNAL).u32(signal), "cannot be signalled");
     }
 
     private Agent agent() {
@@ -124,10 +125,10 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
         return agent;
     }
 
-    private void control(int pid, Fields action, String obstacle) {
+    private void control(int pid, Struct action, String obstacle) {
         Agent agent = agent();
         int status = agent.link()
-                .request(FrameType.CONTROL_KEPT, new Fields().u32(pid).then(action), agent.timeout())
+                .request(FrameType.CONTROL_KEPT, new Struct().u32(pid).then(action), agent.timeout())
                 .value();
         if (status != 0) {
             throw refusal(status, pid, obstacle);
@@ -135,7 +136,7 @@ public record GuestKeptCommands(Supplier<Agent> enter, UnaryOperator<ProcessSpec
     }
 
     private static GuestChannel open(Agent agent, int kind, int pid) {
-        return agent.openInContainer(new Fields().u8(kind).u32(pid));
+        return agent.openInContainer(new Struct().u8(kind).u32(pid));
     }
 
     private static Reader firstReader(Map<Integer, KeptOutput> outputs, GuestChannel channel, int pid) {

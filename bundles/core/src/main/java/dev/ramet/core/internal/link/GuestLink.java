@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.api.RametException;
 import dev.ramet.api.volume.ShareLink;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -83,7 +84,7 @@ public final class GuestLink implements AutoCloseable {
         return outbox != null;
     }
 
-    Reply request(FrameType type, Fields fields, Duration timeout) {
+    Reply request(FrameType type, Struct fields, Duration timeout) {
         if (fields.size() > MAX_REQUEST_BYTES) {
             throw RametException.invalid("the request is larger than the 4 MiB that a guest takes");
         }
@@ -225,7 +226,7 @@ public final class GuestLink implements AutoCloseable {
     private synchronized long greet(Outbox fresh) {
         outbox = fresh;
         long nonce = ThreadLocalRandom.current().nextLong();
-        send(new Frame(FrameType.HELLO, nonce, new Fields().u64(session).u32(VERSION)));
+        send(new Frame(FrameType.HELLO, nonce, new Struct().u64(session).u32(VERSION)));
         requests.values().forEach(request -> send(request.frame()));
         channels.values().forEach(GuestChannel::synchronise);
         return nonce;
@@ -268,7 +269,7 @@ public final class GuestLink implements AutoCloseable {
         }
         existing.stream()
                 .filter(id -> !spared.contains(id) && !channels.containsKey(id))
-                .forEach(id -> send(new Frame(FrameType.CLOSE, id, new Fields())));
+                .forEach(id -> send(new Frame(FrameType.CLOSE, id, new Struct())));
     }
 
     /** Outside the lock, since a share that is behind holds the reader up. */

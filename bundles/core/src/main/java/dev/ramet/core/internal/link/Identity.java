@@ -6,6 +6,7 @@ import dev.ramet.api.network.Resolver;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.Wiring;
+import dev.ramet.support.Struct;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +30,7 @@ public record Identity(
     }
 
     /** With the time of now, a new seed and a new boot id. */
-    Fields fields() {
+    Struct fields() {
         byte[] seed = new byte[SEED_BYTES];
         RANDOM.nextBytes(seed);
         NameFiles names = new NameFiles(wiring.orElse(Wiring.NONE), resolver);
@@ -41,18 +42,18 @@ public record Identity(
                 .text(names.resolvConf())
                 .text(machineId + "\n")
                 .text(UUID.randomUUID() + "\n")
-                .then(wiring.map(Identity::network).orElseGet(Fields::new))
-                .then(trust.map(wanted -> new Fields().u64(wanted.mark()).u8(1)).orElseGet(Fields::new));
+                .then(wiring.map(Identity::network).orElseGet(Struct::new))
+                .then(trust.map(wanted -> new Struct().u64(wanted.mark()).u8(1)).orElseGet(Struct::new));
     }
 
-    static Fields clock(Duration offset) {
-        return new Fields()
+    static Struct clock(Duration offset) {
+        return new Struct()
                 .u64(Duration.between(Instant.EPOCH, Instant.now()).plus(offset).toNanos());
     }
 
     /** As {@code agent/network.c} reads them. */
-    public static Fields interfaces(Wiring wiring) {
-        Fields fields = new Fields().u8(wiring.interfaces().size());
+    public static Struct interfaces(Wiring wiring) {
+        Struct fields = new Struct().u8(wiring.interfaces().size());
         for (Cards.Addresses card : wiring.hardware().addresses()) {
             Subnet ipv6 = card.ipv6();
             fields.bytes(GuestInterface.macOf(card.address()))
@@ -67,7 +68,7 @@ public record Identity(
     }
 
     /** Host ports stay out, so that it is the same for most clones. */
-    static Fields network(Wiring wiring) {
+    static Struct network(Wiring wiring) {
         return interfaces(wiring)
                 .numbers(wiring.ports().stream()
                         .map(port -> port.guestPort() + (port.protocol() == Protocol.UDP ? UDP : 0))

@@ -5,6 +5,7 @@ import dev.ramet.api.vm.KeptCommand;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.support.RawText;
+import dev.ramet.support.Struct;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -23,9 +24,9 @@ final class KeptNote {
 
     private KeptNote() {}
 
-    static Fields write(ProcessSpec process, String tag) {
+    static Struct write(ProcessSpec process, String tag) {
         TerminalSize size = Objects.requireNonNullElse(process.terminal(), new TerminalSize(0, 0));
-        Fields note = new Fields()
+        Struct note = new Struct()
                 .u8(VERSION)
                 .u8((process.terminal() != null ? TERMINAL : 0)
                         | (process.input() ? INPUT : 0)

@@ -10,6 +10,7 @@ import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.api.vm.Ulimit;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.api.volume.Share;
+import dev.ramet.support.Struct;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -43,21 +44,21 @@ public final class Requests {
     private Requests() {}
 
     /** A container's main command. */
-    public static Fields workload(ProcessSpec process, VmSpec vm) {
+    public static Struct workload(ProcessSpec process, VmSpec vm) {
         return command(KIND_MAIN, MAKE_DIRECTORY, TrustVariables.addTo(process, vm))
                 .u8(0)
                 .then(confinement(vm.security(), vm.workload().init()));
     }
 
     /** Another command there. If it is contained and is killed, even the daemons that it started die. */
-    public static Fields exec(int flags, ProcessSpec process, boolean contained, VmSpec vm) {
+    public static Struct exec(int flags, ProcessSpec process, boolean contained, VmSpec vm) {
         return command(KIND_EXEC, flags, TrustVariables.addTo(process, vm))
                 .u8(contained ? 1 : 0)
                 .then(confinement(vm.security(), false));
     }
 
     /** The user owns a new volume whose place the image does not have. */
-    public static Fields mount(int number, MountSpec mount, Share.InGuest how, String user, boolean firstStart) {
+    public static Struct mount(int number, MountSpec mount, Share.InGuest how, String user, boolean firstStart) {
         int flags = (mount.readOnly() ? 1 : 0)
                 | (mount.access().setuid() ? 2 : 0)
                 | (mount.access().devices() ? 4 : 0)
@@ -65,7 +66,7 @@ public final class Requests {
                 | (mount instanceof MountSpec.Volume ? 16 : 0)
                 | (mount instanceof MountSpec.Volume volume && volume.noCopy() ? 32 : 0)
                 | (firstStart ? 64 : 0);
-        Fields fields = new Fields()
+        Struct fields = new Struct()
                 .u32(number)
                 .u8(flags)
                 .text(how.type())
@@ -92,9 +93,9 @@ public final class Requests {
         return files;
     }
 
-    static Fields command(int kind, int flags, ProcessSpec process) {
+    static Struct command(int kind, int flags, ProcessSpec process) {
         TerminalSize size = Objects.requireNonNullElse(process.terminal(), new TerminalSize(0, 0));
-        Fields fields = new Fields()
+        Struct fields = new Struct()
                 .u8(kind)
                 .u8(flags
                         | (Trace.isOn() ? TRACE : 0)
@@ -113,8 +114,8 @@ public final class Requests {
         return fields;
     }
 
-    private static Fields confinement(SecuritySpec security, boolean underInit) {
-        Fields fields = new Fields()
+    private static Struct confinement(SecuritySpec security, boolean underInit) {
+        Struct fields = new Struct()
                 .u8(underInit ? 1 : 0)
                 .u8(security.noNewPrivileges() ? 1 : 0)
                 .u64(security.droppedMask())

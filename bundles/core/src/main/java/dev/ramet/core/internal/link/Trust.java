@@ -3,6 +3,7 @@ package dev.ramet.core.internal.link;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.support.Digests;
 import dev.ramet.support.PublicRoots;
+import dev.ramet.support.Struct;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.List;
@@ -16,8 +17,8 @@ import java.util.stream.Stream;
  */
 public record Trust(List<String> certificates, ProcessSpec workload) {
     /** As {@code agent/trust.c} reads them. */
-    public Fields fields() {
-        return new Fields()
+    public Struct fields() {
+        return new Struct()
                 .u64(mark())
                 .text(String.join("", certificates))
                 .text(PublicRoots.pem())
@@ -27,13 +28,13 @@ public record Trust(List<String> certificates, ProcessSpec workload) {
     /** The agent keeps it, and so can tell in a clone whether its files must be made again. */
     long mark() {
         MessageDigest digest = Digests.sha256();
-        digest.update(new Fields().texts(certificates).then(sources()).toBuffer());
+        digest.update(new Struct().texts(certificates).then(sources()).toBuffer());
         return ByteBuffer.wrap(digest.digest()).getLong();
     }
 
-    private Fields sources() {
+    private Struct sources() {
         TrustVariables variables = new TrustVariables(workload);
-        return new Fields()
+        return new Struct()
                 .texts(variables.namedFiles().stream()
                         .flatMap(path -> Stream.of(TrustVariables.extended(path), path))
                         .toList())

@@ -9,7 +9,6 @@ import dev.ramet.api.network.VmAddress;
 import dev.ramet.api.network.VmInterface;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +84,6 @@ public record Boot(
                 one.address().address(),
                 one.subnet().prefixLength(),
                 one.gateway().address(),
-                HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(one.address())));
+                GuestInterface.macTextOf(one.address()));
     }
 }

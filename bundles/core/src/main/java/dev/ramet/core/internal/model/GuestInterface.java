@@ -3,6 +3,7 @@ package dev.ramet.core.internal.model;
 import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.network.Subnet;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,12 @@ public record GuestInterface(
     public static final GuestInterface OWN =
             new GuestInterface(null, OWN_SUBNET, OWN_SUBNET.at(15), OWN_SUBNET.at(2), false);
 
-    /** It follows from the address, so that no neighbour's cache goes stale, and a frame's way needs no table. */
+    /** {@link #macOf}, as {@code ip} prints it. */
+    public static String macTextOf(Subnet address) {
+        return HexFormat.ofDelimiter(":").formatHex(macOf(address));
+    }
+
+    /** The hardware address. It follows from the IP address, so that no neighbour's cache goes stale, and a frame's way needs no table. */
     public static byte[] macOf(Subnet address) {
         return ByteBuffer.allocate(6)
                 .putShort((short) 0x5255)

@@ -15,8 +15,12 @@ public final class Names {
 
     private Names() {}
 
+    public static boolean isValid(String name) {
+        return NAME.matcher(name).matches();
+    }
+
     public static String requireValid(String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isValid(name)) {
             throw RametException.invalid(
                     "\"" + name
                             + "\" is not a valid name: use up to 128 letters, digits, '_', '.' and '-', starting with a letter or digit");

@@ -109,7 +109,7 @@ public final class VmCell {
         become(record, List.of(new Transitions.Announce(kind, detail)));
     }
 
-    /** The same for a fact that leaves its state as it is. */
+    /** Notes a fact that leaves its state as it is. It holds even if a full disk refuses it. */
     public synchronized void note(UnaryOperator<VmRecord> change) {
         remember(change);
         tryWrite(false);

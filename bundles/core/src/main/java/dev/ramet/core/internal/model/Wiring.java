@@ -6,7 +6,6 @@ import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.network.Uplink;
 import dev.ramet.api.network.VmAddress;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -42,7 +41,7 @@ public record Wiring(
                     GuestInterface nic = interfaces.get(index);
                     boolean leadsOut = index == uplinkIndex(interfaces);
                     return new Cards.Addresses(
-                            HexFormat.ofDelimiter(":").formatHex(GuestInterface.macOf(nic.address())),
+                            GuestInterface.macTextOf(nic.address()),
                             mtu(),
                             nic.address(),
                             nic.subnet().prefixLength(),

@@ -9,8 +9,6 @@ import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Snapshotting;
 import dev.ramet.api.hypervisor.UserNetworking;
 import dev.ramet.api.memory.MemorySource;
@@ -25,7 +23,6 @@ import dev.ramet.core.internal.link.GuestLink;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.ResolvedSpec;
-import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.linux.PageCache;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
@@ -40,7 +37,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -141,15 +137,7 @@ public final class BaselineService implements Baselines {
         try (Undo afterwards = new Undo()) {
             MachineSpec spec = smallest(manifest, store.newDraft(afterwards));
             afterwards.add(() -> Keeper.sweep(spec.folder()));
-            Keeper keeper = launcher.launch(
-                    spec,
-                    hypervisor.diskFormats(),
-                    List.of(),
-                    _ -> hypervisor.boot(spec, guest),
-                    List.of(),
-                    Wiring.NONE,
-                    Optional.empty(),
-                    Keeper.Role.SPARE);
+            Keeper keeper = launcher.launchAlone(spec, hypervisor, _ -> hypervisor.boot(spec, guest));
             afterwards.add(keeper::killAndWait);
             Machine machine = hypervisor.machine(spec, keeper.vmmPid());
             GuestLink link = new GuestLink(machine::openLink);
@@ -164,16 +152,8 @@ public final class BaselineService implements Baselines {
 
     private static MachineSpec smallest(Manifest manifest, Path folder) {
         VmSpec.Machine size = manifest.resolved().machine();
-        return new MachineSpec(
-                folder,
-                manifest.accelerator(),
-                size.cpus(),
-                size.memoryMib(),
-                "",
-                new Disk(0, List.of()),
-                Cards.NONE,
-                RateLimits.NONE,
-                MemoryOptions.PLAIN);
+        return MachineSpec.plain(
+                folder, manifest.accelerator(), size.cpus(), size.memoryMib(), "", new Disk(0, List.of()));
     }
 
     @Override

@@ -82,7 +82,7 @@ final class CloneRequests {
         return snapshot.withSpec(clone).adding(asked.labels(), List.of());
     }
 
-    /** Unsets what a clone may choose, and what the snapshot meets without being equal to it. */
+    /** Unsets the fields that a clone may choose freely, and those that the snapshot satisfies without being equal to them. */
     private static VmSpec withoutWhatIsMet(VmSpec asked, VmSpec had) {
         VmSpec.Backends backends = asked.machine().backends();
         return asked.with()

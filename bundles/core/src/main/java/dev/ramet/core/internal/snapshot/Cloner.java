@@ -22,7 +22,7 @@ import dev.ramet.api.vm.RestartPolicy;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.device.Leases;
-import dev.ramet.core.internal.health.HealthMonitor;
+import dev.ramet.core.internal.health.HealthChecks;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.launch.CloneClock;
 import dev.ramet.core.internal.launch.HugePages;
@@ -178,7 +178,7 @@ public final class Cloner {
             Names.requireValidHostname(spec.hostname());
         }
         manifest.requireNothingParked();
-        Optional.ofNullable(spec.workload().health()).ifPresent(HealthMonitor::validate);
+        Optional.ofNullable(spec.workload().health()).ifPresent(HealthChecks::validate);
         Batch batch = batch(
                 manifest,
                 CloneSpec.of(1)

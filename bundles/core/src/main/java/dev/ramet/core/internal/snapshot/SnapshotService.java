@@ -35,6 +35,7 @@ import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.volume.Shares;
 import dev.ramet.support.Mutex;
 import dev.ramet.support.Undo;
+import dev.ramet.support.service.Artifacts;
 import dev.ramet.support.service.Envelopes;
 import dev.ramet.support.service.MemberImports;
 import java.io.IOException;
@@ -369,7 +370,7 @@ public final class SnapshotService implements Snapshots, MemberImports {
         manifest.requireWorkload();
         transfers.exportTo(
                 manifest,
-                new Scrubber(files, sealedClones)::scrub,
+                new ExportScrubber(files, sealedClones)::scrub,
                 caller.directory().resolve(file),
                 options,
                 caller);
@@ -389,7 +390,7 @@ public final class SnapshotService implements Snapshots, MemberImports {
 
     @Override
     public void push(String name, String reference, ExportOptions options, Caller caller) {
-        ArtifactRegistry target = registry();
+        ArtifactRegistry target = Artifacts.require(registry);
         try (Undo cleanUp = new Undo()) {
             Path file = store.newDraft(cleanUp).resolve("archive");
             exportTo(name, file, options, caller);
@@ -403,17 +404,12 @@ public final class SnapshotService implements Snapshots, MemberImports {
     public SnapshotInfo pull(String reference, @Nullable String tag, ImportOptions options, Caller caller) {
         Optional.ofNullable(tag).ifPresent(store::requireFree);
         try (Undo cleanUp = new Undo()) {
-            Path file = registry().pull(reference, SnapshotArchive.MEDIA_TYPE, store.newDraft(cleanUp), caller);
+            Path file = Artifacts.require(registry)
+                    .pull(reference, SnapshotArchive.MEDIA_TYPE, store.newDraft(cleanUp), caller);
             return transfers.importFrom(file, reference, tag, options, caller).info();
         } catch (IOException e) {
             throw RametException.cannot("pull " + reference, e);
         }
-    }
-
-    private ArtifactRegistry registry() {
-        return Optional.ofNullable(registry)
-                .orElseThrow(() ->
-                        RametException.unavailable("no running bundle can reach a registry; see \"ramet plugins\""));
     }
 
     private void dropIfUnused(String name) {

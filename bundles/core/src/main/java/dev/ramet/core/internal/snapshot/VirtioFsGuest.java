@@ -3,11 +3,8 @@ package dev.ramet.core.internal.snapshot;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
-import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.MachineSpec;
-import dev.ramet.api.hypervisor.MemoryOptions;
-import dev.ramet.api.hypervisor.RateLimits;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.api.vm.Attachment;
@@ -39,7 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The baseline for volumes. */
+/** A guest with a folder shared by virtio-fs, against which the benchmark measures Ramet's own shares. */
 record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Baselines.VirtioFsVm {
     /** Debian 12 has the first, in C, and Debian 13 the second. */
     private static final HostTool OLD_SERVER = new HostTool("/usr/lib/qemu/virtiofsd", "qemu-system-common");
@@ -59,16 +56,13 @@ record VirtioFsGuest(Agent agent, ByteChannel rawLink, Undo end) implements Base
         }
         Guest guest = backends.profileFor(resolved.machine()).prepare(Progress.SILENT);
         Disk disk = backends.storageOf(resolved.backends()).create(folder, hypervisor.diskFormats());
-        MachineSpec spec = new MachineSpec(
+        MachineSpec spec = MachineSpec.plain(
                 folder,
                 like.accelerator(),
                 resolved.machine().cpus(),
                 resolved.machine().memoryMib(),
                 ImageFiles.LOWEST,
-                disk,
-                Cards.NONE,
-                RateLimits.NONE,
-                MemoryOptions.PLAIN);
+                disk);
         Files.createDirectory(folder.resolve(Vmm.OWN_FOLDER));
         startServer(folder, shared, cleanUp);
         Process vmm = start(new ProcessBuilder(bare.bootBare(spec, guest).command()), folder, cleanUp);

@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.service.VolumeInfo;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.core.internal.model.Drives;
+import dev.ramet.core.internal.model.Names;
 import dev.ramet.linux.Ext4Images;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Modified;
@@ -47,7 +47,7 @@ public final class VolumeStore {
     private static final String RECORD_FILE = "volume.json";
     private static final StoredFormat<Stored> FORMAT =
             new StoredFormat<>("volume's record", Stored.class, false, List.of(first -> first.putObject("labels")));
-    private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}");
+
     private static final long MIN_BYTES = 16L << 20;
 
     record Stored(Instant created, boolean anonymous, Map<String, String> labels) {}
@@ -74,7 +74,7 @@ public final class VolumeStore {
     }
 
     public static void requireValid(String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!Names.isValid(name)) {
             throw RametException.invalid(
                     "\"" + name
                             + "\" is not a volume's name, which has up to 128 letters, digits and _.- and starts with a letter or digit; a path starts with / or .");
@@ -82,7 +82,7 @@ public final class VolumeStore {
     }
 
     public boolean exists(String name) {
-        return NAME.matcher(name).matches() && Files.isDirectory(root.resolve(name));
+        return Names.isValid(name) && Files.isDirectory(root.resolve(name));
     }
 
     public Path diskOf(String name) {

@@ -3,6 +3,7 @@ package dev.ramet.core.internal.link;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.ramet.support.Struct;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -53,7 +54,7 @@ class FrameReaderTest {
     void passesOverAFrameThatIsTooLong() throws IOException {
         ByteBuffer wire = ByteBuffer.allocate(2 << 20)
                 .put(new Frame(FrameType.OUTPUT, 1, ByteBuffer.allocate(FrameReader.MAX_FRAME_BYTES)).encode())
-                .put(new Frame(FrameType.STARTED, 2, new Fields()).encode());
+                .put(new Frame(FrameType.STARTED, 2, new Struct()).encode());
         assertEquals(
                 2,
                 new FrameReader(Channels.newChannel(new ByteArrayInputStream(wire.array())))

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.ramet.api.RametException;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Struct;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -51,7 +52,7 @@ class GuestLinkTest {
         output(0, "abc");
         assertEquals("abc", read(channel));
         connection.write(
-                new Frame(FrameType.OUTPUT, 7, new Fields().u8(0).u64(3).text("torn"))
+                new Frame(FrameType.OUTPUT, 7, new Struct().u8(0).u64(3).text("torn"))
                         .encode()
                         .limit(25));
         connection.close();
@@ -59,7 +60,7 @@ class GuestLinkTest {
         accept();
         assertEquals(3, await(FrameType.ATTACH).payload().getLong());
         output(1, "bcdef");
-        send(new Frame(FrameType.EXIT, 7, new Fields().u8(0).u32(9).text("")));
+        send(new Frame(FrameType.EXIT, 7, new Struct().u8(0).u32(9).text("")));
         assertEquals("def", read(channel));
         assertEquals(Optional.empty(), channel.next());
         assertEquals(9, channel.exitStatus());
@@ -73,7 +74,7 @@ class GuestLinkTest {
 
         accept();
         assertEquals(number, await(FrameType.FREEZE).id());
-        send(new Frame(FrameType.REPLY, number, new Fields().u8(1).u32(0).text("\033[2Jstuck")));
+        send(new Frame(FrameType.REPLY, number, new Struct().u8(1).u32(0).text("\033[2Jstuck")));
         assertEquals(
                 "in the guest: [2Jstuck",
                 assertThrows(ExecutionException.class, freezing::get).getCause().getMessage());
@@ -81,7 +82,7 @@ class GuestLinkTest {
 
     @Test
     void refusesARequestThatTheAgentWouldDrop() {
-        Fields oversized = new Fields().bytes(new byte[4 << 20]);
+        Struct oversized = new Struct().bytes(new byte[4 << 20]);
         assertEquals(
                 "the request is larger than the 4 MiB that a guest takes",
                 assertThrows(
@@ -120,9 +121,9 @@ class GuestLinkTest {
         frames = new FrameReader(connection);
         long nonce = await(FrameType.HELLO).id();
         // What an earlier connection left in the stream must count for nothing.
-        send(new Frame(FrameType.WELCOME, nonce + 1, new Fields().u32(1)));
-        send(new Frame(FrameType.EXIT, 7, new Fields().u8(0).u32(99).text("")));
-        send(new Frame(FrameType.WELCOME, nonce, new Fields().u32(1)));
+        send(new Frame(FrameType.WELCOME, nonce + 1, new Struct().u32(1)));
+        send(new Frame(FrameType.EXIT, 7, new Struct().u8(0).u32(99).text("")));
+        send(new Frame(FrameType.WELCOME, nonce, new Struct().u32(1)));
     }
 
     private Frame await(FrameType type) throws IOException {
@@ -132,7 +133,7 @@ class GuestLinkTest {
 
     private void output(long offset, String text) throws IOException {
         send(new Frame(
-                FrameType.OUTPUT, 7, new Fields().u8(0).u64(offset).bytes(text.getBytes(UTF_8), 0, text.length())));
+                FrameType.OUTPUT, 7, new Struct().u8(0).u64(offset).bytes(text.getBytes(UTF_8), 0, text.length())));
     }
 
     private void send(Frame frame) throws IOException {

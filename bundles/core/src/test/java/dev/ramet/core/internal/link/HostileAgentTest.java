@@ -12,6 +12,7 @@ import dev.ramet.api.vm.KeptCommands;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.core.internal.model.Offsets;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Struct;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -95,7 +96,7 @@ class HostileAgentTest {
             return new Frame(
                     FrameType.REPLY,
                     asked.id(),
-                    new Fields().u8(1).u32(0).text("this VM's agent is too old for request 38"));
+                    new Struct().u8(1).u32(0).text("this VM's agent is too old for request 38"));
         };
         assertEquals(
                 Kind.UNSUPPORTED,
@@ -107,19 +108,19 @@ class HostileAgentTest {
 
     @Test
     void aListOfKeptCommandsEndsAndItsNotesAreChecked() throws IOException {
-        Fields honest = KeptNote.write(COMMAND, "");
-        Fields countless = new Fields().u8(1).u8(0).u64(0).u32(Integer.MAX_VALUE);
-        List<IntFunction<Fields>> answers = List.of(
-                _ -> new Fields().u32(5).text("").then(honest),
-                above -> new Fields().u32(above + 1).text("").then(honest),
-                above -> new Fields().u32(above + 1).text("").then(countless),
-                above -> new Fields().u32(above + 1).text("").u8(1));
-        for (IntFunction<Fields> answer : answers) {
+        Struct honest = KeptNote.write(COMMAND, "");
+        Struct countless = new Struct().u8(1).u8(0).u64(0).u32(Integer.MAX_VALUE);
+        List<IntFunction<Struct>> answers = List.of(
+                _ -> new Struct().u32(5).text("").then(honest),
+                above -> new Struct().u32(above + 1).text("").then(honest),
+                above -> new Struct().u32(above + 1).text("").then(countless),
+                above -> new Struct().u32(above + 1).text("").u8(1));
+        for (IntFunction<Struct> answer : answers) {
             RametException refusal = refusal(
                     asked -> new Frame(
                             FrameType.REPLY,
                             asked.id(),
-                            new Fields().u8(0).then(answer.apply(asked.payload().getInt()))),
+                            new Struct().u8(0).then(answer.apply(asked.payload().getInt()))),
                     agent -> kept(agent).list());
             assertEquals(MALFORMED, refusal.getMessage());
         }
@@ -157,14 +158,14 @@ class HostileAgentTest {
                             ? new Frame(
                                     FrameType.OUTPUT,
                                     asked.id(),
-                                    new Fields()
+                                    new Struct()
                                             .u8(0)
                                             .u64(from)
                                             .bytes(bytes, from, Math.min(piece, bytes.length - from)))
                             : new Frame(
                                     FrameType.EXIT,
                                     asked.id(),
-                                    new Fields().u8(0).u32(0).text(""));
+                                    new Struct().u8(0).u32(0).text(""));
                 },
                 agent -> new FileAnswer(new GuestStreams(agent.attach(7, Offsets.START))).entriesBelow("/d"));
     }
@@ -202,7 +203,7 @@ class HostileAgentTest {
             guest.write(new Frame(
                             FrameType.REPLY,
                             await(frames, FrameType.FREEZE).id(),
-                            new Fields().u8(1).u32(0).text("honest"))
+                            new Struct().u8(1).u32(0).text("honest"))
                     .encode());
             assertEquals(
                     "in the guest: honest",
@@ -213,7 +214,7 @@ class HostileAgentTest {
     }
 
     private static ByteBuffer randomFrame(Random random) {
-        Fields fields = new Fields().u8(random.nextInt(4));
+        Struct fields = new Struct().u8(random.nextInt(4));
         for (int count = random.nextInt(20) == 0 ? 0 : 2 + random.nextInt(6); count > 0; count--) {
             fields.u64(NUMBERS.get(random.nextInt(NUMBERS.size())));
         }
@@ -229,7 +230,7 @@ class HostileAgentTest {
     }
 
     private static void welcome(SocketChannel guest, FrameReader frames) throws IOException {
-        guest.write(new Frame(FrameType.WELCOME, await(frames, FrameType.HELLO).id(), new Fields().u32(1)).encode());
+        guest.write(new Frame(FrameType.WELCOME, await(frames, FrameType.HELLO).id(), new Struct().u32(1)).encode());
     }
 
     private static Frame await(FrameReader frames, FrameType type) throws IOException {

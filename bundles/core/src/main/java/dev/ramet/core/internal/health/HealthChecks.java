@@ -15,9 +15,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Makes the checks that specs describe. */
-public final class HealthMonitor {
-    private HealthMonitor() {}
+/** Makes the checks that specs describe, and runs single ones. {@link HealthSchedule} says when a VM's check is due. */
+public final class HealthChecks {
+    private HealthChecks() {}
 
     /** Refuses a check that could never run. */
     public static void validate(HealthSpec spec) {
@@ -40,7 +40,7 @@ public final class HealthMonitor {
     public static Optional<String> runOnce(Agent agent, ProcessSpec command) {
         return Optional.of(new CommandCheck(agent, command, agent.timeout()).run())
                 .filter(probe -> !probe.passed())
-                .map(HealthMonitor::describe);
+                .map(HealthChecks::describe);
     }
 
     /** Runs a check that asks the guest something. One that reads the log has nothing to run. */

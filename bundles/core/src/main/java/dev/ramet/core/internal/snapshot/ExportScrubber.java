@@ -29,7 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Takes out of an export what the guest has deleted or freed. It works on copies, so snapshots and clones pay nothing. */
-record Scrubber(SnapshotFiles files, SealedClones clones) {
+record ExportScrubber(SnapshotFiles files, SealedClones clones) {
     private static final String WAY_OUT = "; a --disk-only snapshot can be exported";
 
     /** Replaces the disks and the memory among the links to a snapshot's files in this folder, and describes the result. */
