@@ -1,7 +1,5 @@
 package dev.ramet.web.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.Images;
 import dev.ramet.api.service.Vms;
@@ -9,6 +7,7 @@ import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpApp;
+import dev.ramet.support.http.MetricsText;
 import dev.ramet.support.http.Router;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,10 +41,7 @@ public final class Console implements HttpApp {
                 })
                 .on("GET /metrics", (exchange, _) -> {
                     requireOwner(exchange);
-                    exchange.reply(
-                            200,
-                            "text/plain; version=0.0.4; charset=utf-8",
-                            Metrics.of(vms, snapshots, pools, images).getBytes(UTF_8));
+                    exchange.reply(200, MetricsText.CONTENT_TYPE, Metrics.of(vms, snapshots, pools, images));
                 });
     }
 

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.pod;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.ramet.api.RametException;
@@ -9,6 +7,7 @@ import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Undo;
+import dev.ramet.support.http.MetricsText;
 import dev.ramet.support.service.PodSnapshots.CacheUsage;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -77,21 +76,18 @@ public final class PodCache implements Verb {
 
     private void answer(HttpExchange exchange) throws IOException {
         CacheUsage now = usage;
-        byte[] page = (metric("snapshots", "gauge", "Snapshots in this node's cache.", now.snapshots())
-                        + metric("snapshots_in_use", "gauge", "Those that a pod uses.", now.inUse())
-                        + metric("bytes", "gauge", "The space that they take.", now.bytes())
-                        + metric("limit_bytes", "gauge", "The size beyond which unused ones are deleted.", maxBytes)
-                        + metric("evictions_total", "counter", "Snapshots that have been deleted.", now.evicted()))
-                .getBytes(UTF_8);
+        byte[] page = new MetricsText()
+                .gauge("cache_snapshots", "Snapshots in this node's cache.", now.snapshots())
+                .gauge("cache_snapshots_in_use", "Those that a pod uses.", now.inUse())
+                .gauge("cache_bytes", "The space that they take.", now.bytes())
+                .gauge("cache_limit_bytes", "The size beyond which unused ones are deleted.", maxBytes)
+                .begin("cache_evictions_total", "counter", "Snapshots that have been deleted.")
+                .add(now.evicted())
+                .bytes();
         try (exchange) {
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4");
+            exchange.getResponseHeaders().set("Content-Type", MetricsText.CONTENT_TYPE);
             exchange.sendResponseHeaders(HttpURLConnection.HTTP_OK, page.length);
             exchange.getResponseBody().write(page);
         }
-    }
-
-    private static String metric(String name, String type, String help, long value) {
-        return "# HELP ramet_cache_%1$s %3$s\n# TYPE ramet_cache_%1$s %2$s\nramet_cache_%1$s %4$d\n"
-                .formatted(name, type, help, value);
     }
 }

@@ -1,7 +1,5 @@
 package dev.ramet.kubernetes.internal.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.kubernetes.internal.directory.Chore;
@@ -17,6 +15,7 @@ import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.http.HttpError;
 import dev.ramet.support.http.HttpFilter;
+import dev.ramet.support.http.MetricsText;
 import dev.ramet.support.http.SandboxAddress;
 import dev.ramet.support.service.Tenant;
 import dev.ramet.support.service.Tenants;
@@ -76,10 +75,7 @@ public final class Gateway implements HttpFilter {
                 if (exchange.tenant().limits().isPresent()) {
                     throw RametException.forbidden("only the owner may read the metrics");
                 }
-                exchange.reply(
-                        200,
-                        "text/plain; version=0.0.4",
-                        metrics.text(view, placement, requests.count()).getBytes(UTF_8));
+                exchange.reply(200, MetricsText.CONTENT_TYPE, metrics.text(view, placement, requests.count()));
             }
             default -> {
                 return false;

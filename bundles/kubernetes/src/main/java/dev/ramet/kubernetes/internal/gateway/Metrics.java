@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ramet.kubernetes.internal.directory.Entry;
 import dev.ramet.kubernetes.internal.directory.Holding;
 import dev.ramet.kubernetes.internal.directory.NodePod;
+import dev.ramet.support.http.MetricsText;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,36 +35,27 @@ final class Metrics {
         requireNonNull(requests.get(outcome)).increment();
     }
 
-    String text(ClusterView view, Placement placement, int underWay) {
-        StringBuilder text = new StringBuilder();
-        begin(text, "gateway_requests_total", "counter", "Requests to this gateway, by what became of them.");
-        requests.forEach((outcome, count) -> text.append("ramet_gateway_requests_total{outcome=\"%s\"} %d\n"
-                .formatted(outcome.name().toLowerCase(Locale.ROOT), count.sum())));
-        begin(text, "gateway_requests_under_way", "gauge", "Requests and streams that are open.");
-        text.append("ramet_gateway_requests_under_way ").append(underWay).append('\n');
-        begin(text, "cluster_holdings", "gauge", "What all tokens have.");
+    byte[] text(ClusterView view, Placement placement, int underWay) {
+        MetricsText text = new MetricsText();
+        text.begin("gateway_requests_total", "counter", "Requests to this gateway, by what became of them.");
+        requests.forEach((outcome, count) ->
+                text.add(count.sum(), "outcome", outcome.name().toLowerCase(Locale.ROOT)));
+        text.gauge("gateway_requests_under_way", "Requests and streams that are open.", underWay);
+        text.begin("cluster_holdings", "gauge", "What all tokens have.");
         for (Holding.Kind kind : List.of(Holding.Kind.SANDBOX, Holding.Kind.VM, Holding.Kind.SNAPSHOT)) {
             view.entries().stream()
                     .filter(entry -> entry.holding().kind() == kind)
                     .collect(Collectors.partitioningBy(Entry::isLost, Collectors.counting()))
-                    .forEach((isLost, count) -> text.append("ramet_cluster_holdings{kind=\"%s\",state=\"%s\"} %d\n"
-                            .formatted(kind.word(), isLost ? "lost" : "held", count)));
+                    .forEach(
+                            (isLost, count) -> text.add(count, "kind", kind.word(), "state", isLost ? "lost" : "held"));
         }
-        begin(text, "cluster_nodes", "gauge", "Node pods, by whether they take new sandboxes.");
+        text.begin("cluster_nodes", "gauge", "Node pods, by whether they take new sandboxes.");
         view.pods().stream()
                 .collect(Collectors.partitioningBy(NodePod::takesWork, Collectors.counting()))
-                .forEach((isReady, count) ->
-                        text.append("ramet_cluster_nodes{ready=\"%s\"} %d\n".formatted(isReady, count)));
-        begin(text, "cluster_reserved_bytes", "gauge", "The memory of all VMs.");
+                .forEach((isReady, count) -> text.add(count, "ready", isReady.toString()));
         long mib =
                 placement.reservedMib().values().stream().mapToLong(one -> one).sum();
-        return text.append("ramet_cluster_reserved_bytes ")
-                .append(mib << 20)
-                .append('\n')
-                .toString();
-    }
-
-    private static void begin(StringBuilder text, String name, String type, String help) {
-        text.append("# HELP ramet_%s %s\n# TYPE ramet_%s %s\n".formatted(name, help, name, type));
+        return text.gauge("cluster_reserved_bytes", "The memory of all VMs.", mib << 20)
+                .bytes();
     }
 }
