@@ -4,15 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.RametException;
 import dev.ramet.e2b.internal.wire.Wire;
 import dev.ramet.support.http.Exchange;
+import dev.ramet.support.http.Slice;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Answers with one page of a list. The token for the next names the last item's place, so it holds though items come and go. */
+/** Answers with one page of a list, with the parameters and the header that E2B's clients use. */
 final class Pages {
     private static final int MAX_ITEMS = 100;
 
@@ -37,18 +36,10 @@ final class Pages {
         if (limit < 1 || limit > MAX_ITEMS) {
             throw RametException.invalid("limit is from 1 to " + MAX_ITEMS);
         }
-        Optional<Place> last = Queries.parsed(exchange, "nextToken", Pages::placeOf);
-        List<T> rest = items.filter(item -> last.isEmpty() || order.compare(place.apply(item), last.get()) > 0)
-                .sorted(Comparator.comparing(place, order))
-                .toList();
-        if (rest.size() > limit) {
-            Place end = place.apply(rest.get((int) limit - 1));
-            exchange.setHeader("X-Next-Token", end.epochMilli() + "." + end.id());
-        }
-        Wire.reply(
-                exchange,
-                200,
-                Wire.array(rest.stream().limit(limit).map(describe).toList()));
+        Slice<T, Place> page =
+                Slice.of(items, place, order, Queries.parsed(exchange, "nextToken", Pages::placeOf), limit);
+        page.next().ifPresent(end -> exchange.setHeader("X-Next-Token", end.epochMilli() + "." + end.id()));
+        Wire.reply(exchange, 200, Wire.array(page.items().stream().map(describe).toList()));
     }
 
     private static Place placeOf(String token) {
