@@ -5,16 +5,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ramet.api.RametException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.util.Blocker;
 import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.Invocable;
 
 /**
  * Passes one request to a guest's server, or to a cluster's node. The answer goes back unread, so nothing on the host parses what the guest says, and the
@@ -42,10 +46,8 @@ record Relay(Request request, InputStream body, OutputStream toServer, List<Stri
         try {
             byte[] bytes = new byte[BUFFER_BYTES];
             for (int count = fromServer.read(bytes); count >= 0; count = fromServer.read(bytes)) {
-                try (Blocker.Callback sent = Blocker.callback()) {
-                    client.write(sent, ByteBuffer.wrap(bytes, 0, count));
-                    sent.block();
-                }
+                ByteBuffer piece = ByteBuffer.wrap(bytes, 0, count);
+                await(sent -> client.write(sent, piece));
             }
         } finally {
             sender.interrupt();
@@ -94,11 +96,22 @@ record Relay(Request request, InputStream body, OutputStream toServer, List<Stri
                 BufferUtil.writeTo(bytes, target);
                 target.flush();
             } else {
-                try (Blocker.Callback readable = Blocker.callback()) {
-                    client.fillInterested(readable);
-                    readable.block();
-                }
+                await(client::fillInterested);
             }
+        }
+    }
+
+    /** An interrupt is how each relay ends, and Jetty's own {@code Blocker} would log it as a mistake. */
+    private static void await(Consumer<Callback> start) throws IOException {
+        Callback.Completable done = new Callback.Completable(Invocable.InvocationType.NON_BLOCKING);
+        start.accept(done);
+        try {
+            done.get();
+        } catch (ExecutionException e) {
+            throw new IOException("the client has gone", e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
         }
     }
 }
