@@ -1,5 +1,6 @@
 """What E2bTest does with E2B's Python client. The argument names the function to run."""
 import asyncio
+import gzip
 import http.client
 import io
 import json
@@ -148,6 +149,7 @@ def ports():
             assert b" 101 " in list(iter(answer.readline, b"\r\n"))[0]
             client.sendall(b"both ways\n")
             assert answer.readline() == b"BOTH WAYS\n"
+    assert "Callback incomplete" not in (HOME / "daemon.log").read_text()
 
 
 def forks_snapshots_and_lists():
@@ -195,6 +197,17 @@ def refusals():
     for body in ("{", "[]", "null", "{}", '{"templateID": "base", "timeout": "soon"}', '{"templateID": "base", "metadata": {"a": null}}'):
         assert ask("POST", "/v2/sandboxes", body, X_API_Key=os.environ["E2B_API_KEY"])[0] == 400, body
     assert vms() == [] and records() == []
+
+
+def uploads():
+    key = ramet("token", "create", "small", "--template", "builtin/busybox", "--vms", "1", "--memory", "64g", "--disk", "32m")
+    with Sandbox.create("builtin/busybox", api_key=key) as box:
+        admitted = {"E2b_Sandbox_Id": box.sandbox_id, "X_Access_Token": box._envd_access_token}
+        too_much = bytes((32 << 20) + 1)
+        assert ask("POST", "/files?path=/dev/shm/a", b"", Content_Length=str(len(too_much)), **admitted)[0] == 413
+        assert ask("POST", "/files?path=/dev/shm/b", gzip.compress(too_much), Content_Encoding="gzip", **admitted)[0] == 413
+        assert ask("POST", "/files?path=/dev/shm/c", gzip.compress(b"fits"), Content_Encoding="gzip", **admitted)[0] == 200
+    ramet("token", "revoke", "small")
 
 
 def tenants():

@@ -51,6 +51,7 @@ class E2bTest {
                 "forks_snapshots_and_lists",
                 "ordinary_images",
                 "refusals",
+                "uploads",
                 "tenants",
                 "daemon_kills",
                 "crash_points"

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.FileEntry;
 import dev.ramet.e2b.internal.wire.Wire;
+import dev.ramet.support.http.BoundedBody;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpError;
+import dev.ramet.support.service.TokenSpec;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,7 +63,11 @@ final class FileTransfers {
         Optional<String> path = exchange.query("path");
         List<FileEntry> written;
         try {
-            InputStream body = decoded(exchange);
+            InputStream body = decoded(
+                    exchange,
+                    Math.min(
+                            MAX_UPLOAD_BYTES,
+                            target.tenant().limits().map(TokenSpec::diskBytes).orElse(MAX_UPLOAD_BYTES)));
             written = type.startsWith("multipart/form-data")
                     ? writeParts(user, body, parameters(type).getOrDefault("boundary", ""), path)
                     : List.of(user.files().write(user.resolveGiven(path.orElse(null)), body));
@@ -77,12 +83,13 @@ final class FileTransfers {
         Wire.reply(exchange, 200, Wire.array(described));
     }
 
-    private static InputStream decoded(Exchange exchange) throws IOException {
-        InputStream body = exchange.body(MAX_UPLOAD_BYTES);
+    /** The limit holds for the unpacked bytes too. */
+    private static InputStream decoded(Exchange exchange, long maxBytes) throws IOException {
+        InputStream body = exchange.body(maxBytes);
         String encoding = exchange.header("Content-Encoding").orElse("identity");
         return switch (encoding) {
             case "identity" -> body;
-            case "gzip" -> new GZIPInputStream(body, BUFFER_BYTES);
+            case "gzip" -> BoundedBody.of(new GZIPInputStream(body, BUFFER_BYTES), maxBytes);
             default -> throw Wire.unsupported("the content encoding " + encoding);
         };
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.support.Undo;
+import dev.ramet.support.http.BoundedBody;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpError;
 import dev.ramet.support.service.Tenant;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EofException;
@@ -145,21 +145,8 @@ public final class JettyExchange implements Exchange {
 
     @Override
     public InputStream body(long maxBytes) {
-        HttpError refusal = HttpError.tooLarge("the request is over the limit of " + maxBytes + " bytes");
-        if (request.getLength() > maxBytes) {
-            throw refusal;
-        }
-        return new ProxyInputStream(content()) {
-            private long total;
-
-            @Override
-            protected void afterRead(int count) {
-                total += Math.max(0, count);
-                if (total > maxBytes) {
-                    throw refusal;
-                }
-            }
-        };
+        BoundedBody.require(request.getLength(), maxBytes);
+        return BoundedBody.of(content(), maxBytes);
     }
 
     @Override
