@@ -68,6 +68,26 @@ class ApiTest {
 
     @Slow
     @Test
+    void aRetriedCopyOfAGroupIsMadeOnceWithOrWithoutAName() {
+        HOST.text("""
+                echo 'services: {main: {image: builtin/busybox, command: sleep 999}}' > one.yaml
+                ramet up -f one.yaml --name source; ramet group snapshot source --tag cut; ramet down -t 0 source
+                """);
+        ApiClient api = ApiClient.ofOwner(HOST);
+        String named = "{'snapshot': 'cut', 'name': 'copy'}";
+        for (String request : List.of(named, "{'snapshot': 'cut'}")) {
+            String key = "-H 'Idempotency-Key: " + request.length() + "'";
+            assertEquals(
+                    api.send("POST", "/groups", request, key).get("created"),
+                    api.send("POST", "/groups", request, key).get("created"));
+        }
+        api.send("POST", "/groups", named, "-H 'Idempotency-Key: other'").assertError(409, "conflict", "copy");
+        assertEquals(2, api.get("/groups").each("name").size());
+        HOST.text("ramet down -t 0 $(ramet group ls -q); ramet snapshot rm cut");
+    }
+
+    @Slow
+    @Test
     void aCommandIsBoundedInTimeAndOutputAndEndsWithItsClient() {
         ApiClient api = ApiClient.ofOwner(HOST);
         api.post("/vms", "{" + SLEEPER + ", 'name': 'a', 'environment': {'A': 'b'}}")

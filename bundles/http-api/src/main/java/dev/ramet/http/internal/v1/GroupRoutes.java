@@ -14,11 +14,13 @@ import dev.ramet.api.group.GroupSpec;
 import dev.ramet.api.group.Groups;
 import dev.ramet.api.group.Lease;
 import dev.ramet.api.network.PublishedPort;
+import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.compose.ComposeFile;
 import dev.ramet.compose.Isolation;
 import dev.ramet.compose.ProjectOptions;
 import dev.ramet.support.NameLocks;
+import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -29,12 +31,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Groups and their snapshots. A Compose file can do anything that the owner can, so these are all the owner's. */
 record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks names) {
     private static final long MAX_GRACE_SECONDS = 3600;
     private static final int STEM_CHARACTERS = 30;
+    private static final String KEY_ANNOTATION = "ramet.copy-key.v1";
 
     private record Project(@Nullable String directory, List<String> files, Map<String, String> environment) {
         Caller caller(Progress progress) {
@@ -176,13 +180,12 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
                         caller);
     }
 
-    /** A request's key goes into the copy's name, by which a retry finds it. */
+    /** A retry finds its copy by the request's key. That is part of a generated name, and else an annotation of the copy's VMs. */
     private GroupInfo copy(String snapshot, @Nullable String askedName, Lease lease, Call call) {
-        Optional<String> key = call.idempotencyKey().filter(_ -> askedName == null);
-        String name = key.map(digest -> snapshot.substring(0, Math.min(snapshot.length(), STEM_CHARACTERS))
-                                .replaceAll("[^a-zA-Z0-9]", "-")
-                        + "-" + digest.substring(0, 12))
-                .orElse(askedName);
+        Optional<String> key = call.idempotencyKey();
+        String name = askedName != null
+                ? askedName
+                : key.map(digest -> nameFor(snapshot, digest)).orElse(null);
         CopySpec spec = new CopySpec(
                 1,
                 name,
@@ -195,10 +198,34 @@ record GroupRoutes(Supplier<Groups> groups, SettingsFiles settings, NameLocks na
                 List.of(),
                 Map.of());
         try (NameLocks.Hold _ = names.take(key.stream().toList())) {
-            return key.flatMap(_ -> groups.get().list().stream()
-                            .filter(group -> group.name().equals(name) && group.status() == GroupInfo.Status.UP)
-                            .findFirst())
-                    .orElseGet(() -> groups.get().copy(snapshot, spec).getFirst());
+            Optional<GroupInfo> earlier = key.flatMap(digest -> groups.get().list().stream()
+                    .filter(group -> group.name().equals(name)
+                            && group.status() == GroupInfo.Status.UP
+                            && snapshot.equals(group.snapshot()))
+                    .filter(group -> askedName == null
+                            || vmsOf(group, call)
+                                    .anyMatch(vm -> digest.equals(
+                                            vm.spec().annotations().get(KEY_ANNOTATION))))
+                    .findFirst());
+            if (earlier.isPresent()) {
+                return earlier.get();
+            }
+            GroupInfo made = groups.get().copy(snapshot, spec).getFirst();
+            if (askedName != null && key.isPresent()) {
+                // A lost connection interrupts this thread, and that is when a client tries again.
+                Uninterruptible.run(() ->
+                        vmsOf(made, call).forEach(vm -> vm.annotate(Map.of(KEY_ANNOTATION, key.get()))));
+            }
+            return made;
         }
+    }
+
+    private static String nameFor(String snapshot, String key) {
+        return snapshot.substring(0, Math.min(snapshot.length(), STEM_CHARACTERS))
+                        .replaceAll("[^a-zA-Z0-9]", "-") + "-" + key.substring(0, 12);
+    }
+
+    private static Stream<Vm> vmsOf(GroupInfo group, Call call) {
+        return group.vms().stream().map(vm -> call.tenant().vm(vm.id()));
     }
 }
