@@ -1,9 +1,11 @@
 package dev.ramet.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +74,14 @@ class McpTest {
                 """);
         assumeTrue(accelerator.equals("emulated"), "QEMU does not emulate on this host");
         withClient("refusesAnEmulatedEngine", "");
+        HOST.text(
+                "ramet run -d --name a --hypervisor qemu builtin/busybox sleep 999; ramet snapshot create a --tag emulated; ramet rm -f -t 0 a");
+        String since = Instant.now().toString();
+        withClient("refusesAnEmulatedTemplate", "");
+        assertEquals(
+                "",
+                HOST.text("ramet events --stream=false --filter event=create --filter event=start --since " + since));
+        HOST.text("ramet snapshot rm emulated");
         HOST.text(NOTHING_LEFT);
     }
 

@@ -126,6 +126,12 @@ class WithMcp {
         refused("--allow-emulation", "run_command", "command", "true");
     }
 
+    @Test
+    void refusesAnEmulatedTemplate() {
+        connect("--template", "emulated");
+        refused("--allow-emulation", "run_command", "command", "true");
+    }
+
     private void connect(String... options) {
         ServerParameters command = ServerParameters.builder("ramet")
                 .args(Stream.concat(Stream.of("mcp"), Stream.of(options)).toList())

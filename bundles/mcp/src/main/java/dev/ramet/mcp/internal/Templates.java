@@ -56,21 +56,29 @@ final class Templates {
             throw RametException.forbidden("the templates are " + String.join(", ", grant.templates())
                     + "; only the user can add one, with \"ramet mcp --template\"");
         }
+        boolean isSnapshot = tags.contains(template);
+        // A clone has its snapshot's engine, unless that holds only a disk. Then the engine is chosen as it boots.
+        if (isSnapshot && snapshots.get(template).kind() != SnapshotInfo.Kind.DISK_ONLY) {
+            requireBoundary(template, snapshots.get(template).accelerator());
+        }
         try (Undo undo = new Undo()) {
-            boolean isSnapshot = tags.contains(template);
             Vm vm = isSnapshot ? snapshots.clone(template, clones(1)).getFirst() : vms.create(specOf(template), caller);
             undo.add(() -> remove(vm));
             vm.setTerm(grant.term());
-            if (vm.info().accelerator() == Accelerator.EMULATED && !grant.emulation()) {
-                throw RametException.forbidden(
-                        template
-                                + " would run emulated, which is no security boundary; ask the user to set up KVM or gVisor, as \"ramet doctor\" says, or to give \"ramet mcp\" the option --allow-emulation");
-            }
+            requireBoundary(template, vm.info().accelerator());
             if (!isSnapshot) {
                 vm.start(Progress.SILENT);
             }
             undo.keep();
             return vm;
+        }
+    }
+
+    private void requireBoundary(String template, Accelerator accelerator) {
+        if (accelerator == Accelerator.EMULATED && !grant.emulation()) {
+            throw RametException.forbidden(
+                    template
+                            + " would run emulated, which is no security boundary; ask the user to set up KVM or gVisor, as \"ramet doctor\" says, or to give \"ramet mcp\" the option --allow-emulation");
         }
     }
 

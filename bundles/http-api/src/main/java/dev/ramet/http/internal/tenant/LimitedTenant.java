@@ -150,12 +150,14 @@ final class LimitedTenant implements Tenant {
     @Override
     public Vm reset(Vm vm, @Nullable String name) {
         if (name == null) {
-            return home.reset(vm, null);
+            return keptIfAllowed(home.reset(vm, null));
         }
         SnapshotInfo snapshot = requireSnapshot(name);
         admit(snapshot, vm.spec().network().egress());
         return reservations.during(
-                0, Math.max(0, snapshot.memoryMib() - vm.info().memoryMib()), _ -> home.reset(vm, snapshot.name()));
+                0,
+                Math.max(0, snapshot.memoryMib() - vm.info().memoryMib()),
+                _ -> keptIfAllowed(home.reset(vm, snapshot.name())));
     }
 
     @Override
@@ -296,11 +298,26 @@ final class LimitedTenant implements Tenant {
             List<Vm> made = make.apply(labels);
             try (Undo undo = new Undo()) {
                 made.forEach(vm -> undo.add(() -> vm.forceRemove(Duration.ZERO, true)));
+                made.forEach(this::requireEngineOf);
                 fleet.get().announce(id());
                 undo.keep();
             }
             return made;
         });
+    }
+
+    /** A clone of a disk-only snapshot has its engine chosen as it boots, so that cannot be checked beforehand. */
+    private void requireEngineOf(Vm vm) {
+        grants.requireEngine(vm.info().accelerator());
+    }
+
+    private Vm keptIfAllowed(Vm vm) {
+        try (Undo undo = new Undo()) {
+            undo.add(() -> vm.forceRemove(Duration.ZERO, true));
+            requireEngineOf(vm);
+            undo.keep();
+            return vm;
+        }
     }
 
     private String ownName(String name) {
