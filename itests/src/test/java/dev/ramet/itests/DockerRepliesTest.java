@@ -204,6 +204,28 @@ class DockerRepliesTest {
 
     @Slow
     @Test
+    void aNameIsNoPrefixOfAnIdAndARefusalMakesNoFolder() {
+        assertEquals("""
+                True
+                400 False True
+                400 400""", python("""
+                image = client.images.get(BOX)
+                name = image.id.removeprefix('sha256:')[:3]
+                for tag in name, 'kept': image.tag(tag)
+                api.remove_image(name)
+                print(client.images.get('kept').id == image.id)
+                api.remove_image('kept')
+                folder = os.path.abspath('missing')
+                create = lambda **more: client.containers.create(BOX, 'true', volumes=[folder + ':/x'], **more)
+                print(refusal(lambda: create(mac_address='02:00:00:00:00:01')), os.path.exists(folder), bool(create()) and os.path.isdir(folder))
+                starts = []
+                while len(starts) == len(set(starts)): starts.append((last := create()).id[0])
+                print(refusal(lambda: api.remove_container(starts[-1], force=True)), refusal(lambda: last.commit(conf={'Env': ['BARE']})))
+                """));
+    }
+
+    @Slow
+    @Test
     void imagesAndTheVmsOfOtherFrontEndsAreDescribed() {
         assertEquals("""
                 2001-02-03T04:05:06Z 981173106 ada SIGUSR1 1

@@ -16,7 +16,10 @@ public record Containers(Vms vms, Events events) {
         try {
             return Container.of(vms.get(nameOrId.replaceFirst("^/", "")));
         } catch (RametException e) {
-            throw RametException.notFound("No such container: " + nameOrId);
+            // Clients take "not found" for "gone already", which an id that fits several containers is not.
+            throw e.kind() == RametException.Kind.NOT_FOUND
+                    ? RametException.notFound("No such container: " + nameOrId)
+                    : e;
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.ramet.docker.internal.container;
 
 import dev.ramet.api.Progress;
+import dev.ramet.api.RametException;
 import dev.ramet.api.image.Image;
 import dev.ramet.docker.internal.http.DockerJson;
 import dev.ramet.docker.internal.http.Exchange;
@@ -57,9 +58,13 @@ public record ContentRoutes(Services services, Containers containers) {
         Container container = containers.get(query.text("container"));
         Fields config = exchange.fields();
         List<String> changes = new ArrayList<>();
-        config.texts("Env").stream()
-                .map(entry -> entry.split("=", 2))
-                .forEach(entry -> changes.add("ENV " + entry[0] + "=" + quoted(entry[entry.length - 1])));
+        for (String entry : config.texts("Env")) {
+            String[] parts = entry.split("=", 2);
+            if (parts.length < 2) {
+                throw RametException.invalid("the variable " + entry + " has no value, and a commit cannot unset one");
+            }
+            changes.add("ENV " + parts[0] + "=" + quoted(parts[1]));
+        }
         config.textsByKey("Labels").forEach((key, value) -> changes.add("LABEL " + quoted(key) + "=" + quoted(value)));
         for (String key : List.of("Entrypoint", "Cmd")) {
             if (config.has(key)) {

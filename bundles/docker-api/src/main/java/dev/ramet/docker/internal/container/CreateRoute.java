@@ -50,6 +50,7 @@ public record CreateRoute(
         spec = spec.withMachine(spec.machine().withArchitecture(Platforms.parse(platform)));
         request.refuseTheRest();
         containers.requireFree(name);
+        MountOptions.createSources(Extras.of(spec).sent());
         String snapshot = image.snapshot();
         Vm vm;
         if (snapshot != null) {

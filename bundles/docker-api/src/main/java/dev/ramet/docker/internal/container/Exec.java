@@ -242,13 +242,6 @@ final class Exec {
     }
 
     private synchronized ProcessSpec sized() {
-        return new ProcessSpec(
-                process.arguments(),
-                process.environment(),
-                process.workingDirectory(),
-                process.user(),
-                hasTerminal() ? size : null,
-                process.input(),
-                process.privileged());
+        return hasTerminal() ? process.withTerminal(size) : process;
     }
 }

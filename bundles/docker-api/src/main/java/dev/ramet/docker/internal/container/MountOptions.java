@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The binds and volumes of a request. */
 final class MountOptions {
@@ -39,6 +40,27 @@ final class MountOptions {
         }
         List<MountSpec> inheritable = anonymousVolumesOfService(labels, others);
         return mounts.stream().map(mount -> handedOn(mount, inheritable)).toList();
+    }
+
+    /** Makes the missing folders of each bind, and of each mount that asks for it. To be called once the request has been accepted. */
+    static void createSources(SentFields sent) {
+        Stream.concat(
+                        sent.binds().stream().filter(bind -> bind.contains(":")).map(bind -> bind.split(":", 2)[0]),
+                        sent.mounts().stream()
+                                .map(mount -> new Fields("", mount))
+                                .filter(mount -> mount.text("Type").equals("bind")
+                                        && mount.object("BindOptions").flag("CreateMountpoint"))
+                                .map(mount -> mount.text("Source")))
+                .filter(source -> source.startsWith("/") && !Files.exists(Path.of(source)))
+                .forEach(source -> {
+                    try {
+                        // The daemon's own mask would close the folder to the container's users.
+                        Files.setPosixFilePermissions(
+                                Files.createDirectories(Path.of(source)), PosixFilePermissions.fromString("rwxr-xr-x"));
+                    } catch (IOException e) {
+                        throw RametException.cannot("create " + source, e);
+                    }
+                });
     }
 
     /** By volume, the labels that its mount asks for. They count only if the volume is new. */
@@ -83,8 +105,7 @@ final class MountOptions {
     }
 
     private static MountSpec bind(String text) {
-        return MountSyntax.shareOrVolume(
-                text, (source, target) -> share(source, target, true), MountSpec.Volume::named);
+        return MountSyntax.shareOrVolume(text, MountOptions::share, MountSpec.Volume::named);
     }
 
     private static MountSpec mount(Fields mount) {
@@ -92,6 +113,7 @@ final class MountOptions {
         Fields volume = mount.object("VolumeOptions");
         Fields tmpfs = mount.object("TmpfsOptions");
         mount.ignore("Consistency");
+        bind.flag("CreateMountpoint");
         volume.ignore("Labels");
         volume.object("DriverConfig").allow("Name", "local");
         List<String> options = new ArrayList<>(List.of(
@@ -109,21 +131,12 @@ final class MountOptions {
                         mount.text("Source"),
                         mount.text("Target"),
                         volume.text("Subpath"),
-                        (source, target) -> share(source, target, bind.flag("CreateMountpoint"))),
+                        MountOptions::share),
                 options);
     }
 
-    private static MountSpec share(String source, String target, boolean create) {
+    private static MountSpec share(String source, String target) {
         MountSyntax.requireNoDockerSocket(source, target);
-        try {
-            if (create && source.startsWith("/") && !Files.exists(Path.of(source))) {
-                // The daemon's own mask would close the folder to the container's users.
-                Files.setPosixFilePermissions(
-                        Files.createDirectories(Path.of(source)), PosixFilePermissions.fromString("rwxr-xr-x"));
-            }
-        } catch (IOException e) {
-            throw RametException.cannot("create " + source, e);
-        }
         return MountSpec.Share.of(source, target);
     }
 }

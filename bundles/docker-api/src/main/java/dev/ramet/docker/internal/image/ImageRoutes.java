@@ -153,9 +153,12 @@ public record ImageRoutes(Services services, ImageCatalog catalog, Scratch scrat
                     + image.snapshot() + "\" removes it");
         }
         String name = DockerImage.shorten(reference);
+        // A name such as "db" may be the start of the image's id too.
+        boolean isName = image.tags().contains(name + ":latest");
         // A digest that a registry served is no name of the store's, so it stands for the whole image.
-        boolean byId = Digests.hex(image.id()).startsWith(reference.replaceFirst("^sha256:", ""))
-                || catalog.stored(name).isEmpty();
+        boolean byId = !isName
+                && (Digests.hex(image.id()).startsWith(reference.replaceFirst("^sha256:", ""))
+                        || catalog.stored(name).isEmpty());
         boolean goes = byId || services.images().get(image.id()).names().size() <= 1;
         if (!exchange.query().flag("force")
                 && goes
