@@ -27,6 +27,11 @@ def test_a_mistaken_option_is_refused_by_name(option: str, value: object) -> Non
         Ramet(socket="/absent").run("image", **{option: value})
 
 
+def test_one_host_is_not_taken_letter_by_letter() -> None:
+    with pytest.raises(Invalid, match="hosts takes a list"):
+        Ramet(socket="/absent").set_secret("TOKEN", "value", "vault")
+
+
 @pytest.mark.parametrize("name", ["", "..", "a/b", "a?force=true"])
 def test_a_name_cannot_lead_to_another_resource(name: str) -> None:
     with pytest.raises(Invalid, match="not a name"):

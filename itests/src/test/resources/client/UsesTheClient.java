@@ -1,4 +1,5 @@
 import dev.ramet.sdk.Clone;
+import dev.ramet.sdk.ClonePool;
 import dev.ramet.sdk.Ramet;
 import dev.ramet.sdk.RametFailure;
 import dev.ramet.sdk.Snapshot;
@@ -37,6 +38,14 @@ void main() throws Exception {
             IO.println(second.exec("cat", "/note"));
         }
     }
+    AtomicBoolean isFirst = new AtomicBoolean(true);
+    ClonePool pool = snapshot.pool(2, _ -> {
+        if (isFirst.getAndSet(false)) {
+            throw new AssertionError("not warm");
+        }
+    });
+    pool.close();
+    IO.println(ramet.run("ls", "-aq").isEmpty() ? "the pool has left nothing" : "the pool has left a clone");
     String refusal = failure(() -> ramet.start(Template.image("oci:absent")));
     IO.println(refusal.contains("absent") ? "refused by name" : refusal);
 }

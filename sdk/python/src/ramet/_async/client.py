@@ -9,7 +9,7 @@ from typing_extensions import Self, Unpack
 
 from .. import models
 from .._daemon import Locator
-from .._options import CloneOptions, HostPath, RunOptions, project, request
+from .._options import CloneOptions, HostPath, RunOptions, listed, project, request
 from .._values import segment
 from .connection import AsyncConnection
 from .group import AsyncGroup
@@ -72,7 +72,7 @@ class AsyncRamet:
 
     async def set_secret(self, name: str, value: str, hosts: Sequence[str] = ()) -> models.Secret:
         """Stores a value that sandboxes can send to these hosts but never see. One that exists is changed, for those that run too."""
-        return await self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=list(hosts)))
+        return await self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=listed("hosts", hosts)))
 
     async def remove_secret(self, name: str) -> None:
         await self._connection.remove("/secrets/" + segment(name))

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from typing_extensions import Self, Unpack
 
 from .. import models
-from .._options import CloneOptions, CommandOptions, new_vm, request
+from .._options import CloneOptions, CommandOptions, listed, new_vm, request
 from .._values import Address, Output, address_of, output_of, segment
 from ..errors import CommandFailed
 from .command import RunningCommand
@@ -102,7 +102,7 @@ class Sandbox:
 
     def set_egress(self, egress: str, allow: Sequence[str] = ()) -> None:
         """Replaces its policy, which is allow, public or deny, and all its rules."""
-        self._update("PUT", "/egress", request(models.Policy, egress=egress, allow=list(allow)))
+        self._update("PUT", "/egress", request(models.Policy, egress=egress, allow=listed("allow", allow)))
 
     def set_ttl(self, seconds: int) -> None:
         """Has it removed that long from now."""

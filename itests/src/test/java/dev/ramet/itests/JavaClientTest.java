@@ -25,7 +25,9 @@ class JavaClientTest {
                 from the set-up
                 interrupted
                 from the set-up
+                the pool has left nothing
                 refused by name
+                ls -aq
                 env api --json
                 daemon status --json""", HOST.text("""
                 mkdir noting; printf '#!/bin/sh\\necho "$*" >> ~/commands; exec ramet "$@"\\n' > noting/ramet; chmod +x noting/ramet

@@ -13,7 +13,7 @@ public final class ClonePool implements AutoCloseable {
     private final Snapshot snapshot;
     private final Consumer<Clone> warm;
     private final Deque<Future<Clone>> ahead = new ArrayDeque<>();
-    private final Deque<Future<Clone>> leaving = new ArrayDeque<>();
+    private final Deque<Future<?>> leaving = new ArrayDeque<>();
     private boolean closed;
 
     ClonePool(Snapshot snapshot, int ready, Consumer<Clone> warm) {
@@ -39,7 +39,7 @@ public final class ClonePool implements AutoCloseable {
 
     /** Closes a clone while the caller goes on. If that fails, a later call says so. */
     public void discard(Clone used) {
-        Future<Clone> due;
+        Future<?> due;
         synchronized (this) {
             leaving.add(Ramet.inBackground(() -> {
                 used.close();
@@ -57,11 +57,20 @@ public final class ClonePool implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        while (!ahead.isEmpty()) {
-            await(ahead.remove(), "made").close();
+        for (Future<Clone> unused : ahead) {
+            leaving.add(Ramet.inBackground(() -> removeIfMade(unused)));
         }
+        ahead.clear();
+        RametFailure first = null;
         while (!leaving.isEmpty()) {
-            await(leaving.remove(), "removed");
+            try {
+                await(leaving.remove(), "removed");
+            } catch (RametFailure e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 
@@ -70,13 +79,23 @@ public final class ClonePool implements AutoCloseable {
         try {
             warm.accept(clone);
             return clone;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             clone.close();
             throw e;
         }
     }
 
-    private static Clone await(Future<Clone> clone, String done) {
+    /** A clone that nobody took, and that could not be made, has left nothing and concerns nobody. */
+    private static boolean removeIfMade(Future<Clone> unused) throws InterruptedException {
+        try {
+            unused.get().close();
+            return true;
+        } catch (ExecutionException e) {
+            return false;
+        }
+    }
+
+    private static <T> T await(Future<T> clone, String done) {
         try {
             return clone.get();
         } catch (ExecutionException e) {
