@@ -187,6 +187,7 @@ class LifecycleTest {
                 .map(refusal -> () -> HOST.run("ramet " + refusal.getKey()).assertRefused(refusal.getValue())));
         assertEquals("", HOST.text("ramet ls -aq"));
         HOST.run(IDLE + "ramet rm a").assertRefused("rm -f");
+        HOST.run("ramet rm -f --all --name other").assertRefused("either --all or names");
         for (String user : List.of("ghost", "4294967296")) {
             assertEquals(
                     new Result(126, "", "ramet: the user \"" + user + "\" is not in the container's /etc/passwd\n"),

@@ -118,7 +118,7 @@ class TokenTest {
         assertEquals(List.of(), plain.get("/vms").each("name"));
 
         ApiClient trusted =
-                ApiClient.ofToken(HOST, "trusted --template builtin/busybox --mount granted:ro --allow-emulation");
+                ApiClient.ofToken(HOST, "trusted --template builtin/busybox --mount granted/.:ro --allow-emulation");
         for (String mount : List.of(folder + ":/x", folder + "/below:/x:ro", folder + "/..:/x:ro")) {
             trusted.post("/vms", "{" + SLEEPER + ", 'mounts': ['" + mount + "']}")
                     .assertError(403, "forbidden", "the mount at /x");

@@ -4,8 +4,8 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
 import dev.ramet.commands.internal.shell.GogoSession;
-import dev.ramet.commands.internal.shell.ScriptInput;
 import dev.ramet.commands.internal.shell.ShellClient;
+import dev.ramet.commands.internal.verb.ClientInput;
 import dev.ramet.commands.internal.verb.ClientStream;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
@@ -20,6 +20,8 @@ import picocli.CommandLine.Parameters;
         description = "Open a Gogo shell on the daemon, with Ramet's commands and Felix's.",
         footer = {"  ramet shell", "  ramet shell 'lb | grep ramet'"})
 public final class Shell implements Verb {
+    private static final int MAX_SCRIPT_BYTES = 1 << 20;
+
     @Parameters(
             paramLabel = "SCRIPT",
             description = "Run this and leave. Without it, and without a terminal, the script is standard input.")
@@ -36,7 +38,8 @@ public final class Shell implements Verb {
             }
             return null;
         }
-        String script = words.isEmpty() ? ScriptInput.read(client) : String.join(" ", words);
+        String script =
+                words.isEmpty() ? ClientInput.text(client, "the script", MAX_SCRIPT_BYTES) : String.join(" ", words);
         try (GogoSession session = new GogoSession(
                 invocation.services(),
                 new ShellClient(client.directory(), client, _ -> {}),

@@ -1,7 +1,6 @@
 package dev.ramet.commands.internal.cluster;
 
 import dev.ramet.api.Caller;
-import dev.ramet.api.Progress;
 import dev.ramet.api.snapshot.PoolSpec;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.commands.internal.verb.Invocation;
@@ -69,12 +68,7 @@ public final class ClusterNode implements Verb {
         role.serve(
                 invocation.client(),
                 List.of("cluster", "node", "--pod=" + pod, "--memory=" + memoryMib + "m"),
-                () -> services.loadClusterRoles()
-                        .node(
-                                place,
-                                pod,
-                                memoryMib,
-                                new Caller(caller.directory(), caller.environment(), Progress.SILENT)));
+                () -> services.loadClusterRoles().node(place, pod, memoryMib, invocation.quietCaller()));
         return null;
     }
 }

@@ -41,10 +41,8 @@ public final class Down implements Verb {
             return clearUpAfterProject(invocation);
         }
         List<String> chosen = names.isEmpty() ? List.of(project.groupName(invocation)) : names;
-        return Listing.lines(invocation.forEach(chosen, name -> {
-            invocation.services().groups().down(name, grace, volumes);
-            return name;
-        }));
+        return invocation.forEachName(
+                chosen, name -> invocation.services().groups().down(name, grace, volumes));
     }
 
     private static boolean isUp(String name, Invocation invocation) {
@@ -62,9 +60,6 @@ public final class Down implements Verb {
                         .filter(all::exists)
                         .toList()
                 : List.of();
-        return Listing.lines(invocation.forEach(left, volume -> {
-            all.remove(volume, false);
-            return volume;
-        }));
+        return invocation.forEachName(left, volume -> all.remove(volume, false));
     }
 }

@@ -78,14 +78,13 @@ public final class GroupClone implements Verb {
         if (egress != null && !egress.equalsIgnoreCase("deny")) {
             throw RametException.invalid("--egress can only be deny; without it, copies reach what their source could");
         }
-        Variables variables = new Variables(invocation.client().environment());
-        environment.forEach(variables::add);
+
         List<SecretUse> uses = secrets.stream().map(SecretUse::parse).toList();
         CopySpec spec = new CopySpec(
                 count,
                 name,
                 hostIp,
-                variables.entries(),
+                Variables.of(environment, invocation),
                 memoryMode,
                 egress != null,
                 Map.of(),

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.image;
 
-import dev.ramet.api.Caller;
-import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.image.BuildSpec;
 import dev.ramet.api.network.Resolver;
@@ -97,15 +95,14 @@ public final class Build implements Verb {
         UnaryOperator<String> place = text -> BuildSpec.isRemote(text)
                 ? text
                 : invocation.resolve(text).normalize().toString();
-        Variables variables = new Variables(invocation.client().environment());
-        arguments.forEach(variables::add);
+
         contexts.replaceAll((_, text) -> place.apply(text));
         BuildSpec spec = BuildSpec.of(place.apply(context))
                 .with()
                 .file(file == null ? "" : Files.isDirectory(invocation.resolve(context)) ? place.apply(file) : file)
                 .tags(tags)
                 .target(target)
-                .arguments(Values.pairs(variables.entries()))
+                .arguments(Values.pairs(Variables.of(arguments, invocation)))
                 .labels(Values.pairs(labels))
                 .contexts(contexts)
                 .secrets(secrets.stream()
@@ -120,11 +117,11 @@ public final class Build implements Verb {
                 .pull(pull)
                 .offline(network.equals("none"))
                 .build();
-        Caller caller = invocation.caller();
+
         return invocation
                 .services()
                 .builder()
-                .build(spec, quiet ? new Caller(caller.directory(), caller.environment(), Progress.SILENT) : caller)
+                .build(spec, quiet ? invocation.quietCaller() : invocation.caller())
                 .id();
     }
 

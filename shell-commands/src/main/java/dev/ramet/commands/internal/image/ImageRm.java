@@ -24,9 +24,7 @@ public final class ImageRm implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
-            invocation.services().images().remove(name);
-            return name;
-        }));
+        return invocation.forEachName(
+                names, name -> invocation.services().images().remove(name));
     }
 }

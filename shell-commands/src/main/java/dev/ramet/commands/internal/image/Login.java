@@ -5,9 +5,6 @@ import dev.ramet.api.client.Client;
 import dev.ramet.commands.internal.verb.ClientInput;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
-import dev.ramet.support.TextFiles;
-import java.io.IOException;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,11 +48,6 @@ public final class Login implements Verb {
     }
 
     private static String read(Client client) {
-        try (InputStream in = ClientInput.of(client)) {
-            return TextFiles.decode("the password", in.readNBytes(MAX_PASSWORD_BYTES + 1), MAX_PASSWORD_BYTES)
-                    .replaceFirst("\n+$", "");
-        } catch (IOException e) {
-            throw RametException.cannot("read the password", e);
-        }
+        return ClientInput.text(client, "the password", MAX_PASSWORD_BYTES).replaceFirst("\n+$", "");
     }
 }

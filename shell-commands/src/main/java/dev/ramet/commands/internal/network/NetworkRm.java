@@ -21,9 +21,7 @@ public final class NetworkRm implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
-            invocation.services().networks().remove(name, force);
-            return name;
-        }));
+        return invocation.forEachName(
+                names, name -> invocation.services().networks().remove(name, force));
     }
 }

@@ -1,11 +1,7 @@
 package dev.ramet.commands.internal.platform;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.snapshot.CloneSpec;
-import dev.ramet.api.vm.Attachment;
-import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
@@ -14,11 +10,12 @@ import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Rendering;
 import dev.ramet.commands.internal.verb.Services;
 import dev.ramet.commands.internal.verb.Verb;
+import dev.ramet.support.Captured;
+import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -26,6 +23,7 @@ import picocli.CommandLine.Command;
 @Command(description = "Boot BusyBox, snapshot it, start clones, and print the times.", footer = "  ramet demo")
 public final class Demo implements Verb {
     private static final int CLONES = 4;
+    private static final int MAX_OUTPUT_BYTES = 4096;
     private static final String REPORT = "echo \"I am $(hostname), and /note says: $(cat /note)\"";
 
     @Override
@@ -70,20 +68,17 @@ public final class Demo implements Verb {
         T result = work.get();
         String line = "%-22s%6d ms%n"
                 .formatted(step, Duration.ofNanos(System.nanoTime() - began).toMillis());
-        invocation.client().write(new Output(Output.Stream.STDOUT, UTF_8.encode(line)));
+        invocation.print(line);
         return result;
     }
 
     private static String shell(Vm vm, String script) {
-        try (Attachment command = vm.exec(ProcessSpec.of(List.of("sh", "-c", script)), Vm.Place.CONTAINER)) {
-            StringBuilder text = new StringBuilder();
-            for (Optional<Output> output = command.next(); output.isPresent(); output = command.next()) {
-                text.append(UTF_8.decode(output.get().bytes()));
-            }
-            if (command.exitStatus() != 0) {
-                throw new RametException("a command failed in " + vm.info().name() + ": " + text);
-            }
-            return text.toString();
+        ProcessSpec process = ProcessSpec.of(List.of("sh", "-c", script));
+        Captured end = Captured.of(
+                () -> vm.exec(process, Vm.Place.CONTAINER), new byte[0], Timeouts.seconds(60), MAX_OUTPUT_BYTES);
+        if (end.exitCode() != 0) {
+            throw new RametException("a command failed in " + vm.info().name() + ": " + end.stderr());
         }
+        return end.stdout();
     }
 }

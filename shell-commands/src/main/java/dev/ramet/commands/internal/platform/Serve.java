@@ -5,9 +5,7 @@ import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.Output;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Verb;
-import dev.ramet.support.RawText;
 import dev.ramet.support.service.HttpServers;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +48,7 @@ public final class Serve implements Verb {
                     if (!announced) {
                         String url = site.url() + "/?token="
                                 + invocation.services().tenants().ownersSecret();
-                        client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(url + "\n"))));
+                        invocation.print(url + "\n");
                         announced = true;
                     }
                     while (site.isOpen()) {

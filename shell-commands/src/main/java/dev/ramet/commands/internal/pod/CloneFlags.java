@@ -57,9 +57,8 @@ final class CloneFlags {
     }
 
     List<String> environment(Invocation invocation) {
-        Variables variables = new Variables(invocation.client().environment());
-        environment.forEach(variables::add);
-        return variables.entries();
+
+        return Variables.of(environment, invocation);
     }
 
     /** Empty if the end of any service ends the pod. */

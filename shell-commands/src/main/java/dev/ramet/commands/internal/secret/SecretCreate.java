@@ -6,9 +6,6 @@ import dev.ramet.commands.internal.verb.ClientInput;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.verb.Verb;
-import dev.ramet.support.TextFiles;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -43,15 +40,11 @@ public final class SecretCreate implements Verb {
         if (invocation.client().isTerminal(0)) {
             invocation.progress().notice("Type the value, then Enter and Ctrl-D. It will show on the screen.");
         }
-        try (InputStream in = ClientInput.of(invocation.client())) {
-            String value = TextFiles.decode("the value", in.readNBytes(MAX_INPUT_BYTES + 1), MAX_INPUT_BYTES);
-            return invocation
-                    .services()
-                    .secrets()
-                    .create(name, value.strip(), hosts, replace)
-                    .name();
-        } catch (IOException e) {
-            throw RametException.cannot("read the value", e);
-        }
+        String value = ClientInput.text(invocation.client(), "the value", MAX_INPUT_BYTES);
+        return invocation
+                .services()
+                .secrets()
+                .create(name, value.strip(), hosts, replace)
+                .name();
     }
 }

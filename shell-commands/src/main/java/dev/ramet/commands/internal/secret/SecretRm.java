@@ -17,9 +17,7 @@ public final class SecretRm implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
-            invocation.services().secrets().remove(name);
-            return name;
-        }));
+        return invocation.forEachName(
+                names, name -> invocation.services().secrets().remove(name));
     }
 }

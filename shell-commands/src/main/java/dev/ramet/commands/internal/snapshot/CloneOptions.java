@@ -85,8 +85,7 @@ final class CloneOptions {
     private JsonOption json = new JsonOption();
 
     CloneSpec toSpec(@Nullable String name, String hypervisor, Invocation invocation) {
-        Variables variables = new Variables(invocation.client().environment());
-        environment.forEach(variables::add);
+
         return new CloneSpec(
                 count,
                 name,
@@ -97,7 +96,7 @@ final class CloneOptions {
                 ownAddress,
                 Terms.of(lease.toLease()),
                 Values.pairs(labels),
-                variables.entries(),
+                Variables.of(environment, invocation),
                 Platforms.parse(platform),
                 egress.toEgress().orElse(null),
                 secrets.stream().map(SecretUse::parse).toList());

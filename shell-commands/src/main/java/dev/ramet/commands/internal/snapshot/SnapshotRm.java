@@ -28,13 +28,12 @@ public final class SnapshotRm implements Verb {
         Services services = invocation.services();
         Set<String> ofVms =
                 services.snapshots().list().stream().map(SnapshotInfo::name).collect(Collectors.toSet());
-        return Listing.lines(invocation.forEach(tags, tag -> {
+        return invocation.forEachName(tags, tag -> {
             if (!ofVms.contains(tag) && services.groups().hasSnapshot(tag)) {
                 services.groups().removeSnapshot(tag, force);
             } else {
                 services.snapshots().remove(tag, force);
             }
-            return tag;
-        }));
+        });
     }
 }

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,7 +24,11 @@ final class Pipeline {
     private final List<String> tokens;
 
     Pipeline(String text) {
-        tokens = TOKEN.matcher(text).results().map(token -> token.group(1)).toList();
+        List<MatchResult> found = TOKEN.matcher(text).results().toList();
+        if (!text.substring(found.isEmpty() ? 0 : found.getLast().end()).isBlank()) {
+            throw error("a quote is not closed");
+        }
+        tokens = found.stream().map(token -> token.group(1)).toList();
         if (tokens.isEmpty() || tokens.size() > MAX_TOKENS) {
             throw error("an action has from 1 to " + MAX_TOKENS + " words");
         }

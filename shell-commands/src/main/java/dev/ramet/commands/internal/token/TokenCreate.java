@@ -100,10 +100,15 @@ public final class TokenCreate implements Verb {
                         rate,
                         Egress.asked(egress, allowed).orElse(Egress.PUBLIC),
                         mounts.stream()
-                                .map(folder ->
-                                        invocation.resolve(folder).normalize().toString())
+                                .map(mount -> absolute(mount, invocation))
                                 .toList(),
                         emulation,
                         lifetime == null ? null : Instant.now().plus(lifetime)));
+    }
+
+    /** A grant is compared with a mount's source as text, so the suffix must not keep the path from being normalised. */
+    private static String absolute(String mount, Invocation invocation) {
+        String folder = mount.replaceFirst(":ro$", "");
+        return invocation.resolve(folder).normalize() + mount.substring(folder.length());
     }
 }

@@ -21,9 +21,7 @@ public final class TokenRevoke implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
-            invocation.services().tenants().revoke(name, remove);
-            return name;
-        }));
+        return invocation.forEachName(
+                names, name -> invocation.services().tenants().revoke(name, remove));
     }
 }

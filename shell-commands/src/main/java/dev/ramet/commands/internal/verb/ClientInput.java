@@ -4,6 +4,8 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
 import dev.ramet.api.vm.TerminalSize;
 import dev.ramet.support.ChunkStream;
+import dev.ramet.support.TextFiles;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -28,6 +30,15 @@ public final class ClientInput implements Client.Listener {
                 input.closed = true;
             }
         };
+    }
+
+    /** All of it, as {@link TextFiles} reads a file. Errors call it by that name. */
+    public static String text(Client client, String name, int maxBytes) {
+        try (InputStream in = of(client)) {
+            return TextFiles.decode(name, in.readNBytes(maxBytes + 1), maxBytes);
+        } catch (IOException e) {
+            throw RametException.cannot("read " + name, e);
+        }
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.ramet.commands.internal.verb;
 
-import dev.ramet.api.Caller;
-import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.compose.ComposeFile;
@@ -17,9 +15,10 @@ public final class HereProject {
     /** Empty if there is no such project, its files cannot be read, or it is not up. */
     public static Optional<GroupInfo> of(Invocation invocation) {
         try {
-            Caller quietly = new Caller(
-                    invocation.client().directory(), invocation.client().environment(), Progress.SILENT);
-            String name = new ComposeFile(new ProjectOptions(List.of(), null, List.of(), null), quietly).name();
+
+            String name = new ComposeFile(
+                            new ProjectOptions(List.of(), null, List.of(), null), invocation.quietCaller())
+                    .name();
             return Optional.of(invocation.services().groups().get(name));
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);

@@ -4,7 +4,10 @@ import dev.ramet.api.Caller;
 import dev.ramet.api.Progress;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.Client;
+import dev.ramet.api.vm.Output;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.RawText;
+import java.nio.ByteBuffer;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +15,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -44,6 +48,16 @@ public final class Invocation {
 
     public Caller caller() {
         return new Caller(client.directory(), client.environment(), progress);
+    }
+
+    /** The same caller, who is told no progress. */
+    public Caller quietCaller() {
+        return new Caller(client.directory(), client.environment(), Progress.SILENT);
+    }
+
+    /** Writes to standard output now, for a command that has more to do. */
+    public void print(String text) {
+        client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(text))));
     }
 
     public Path resolve(String path) {
@@ -87,5 +101,13 @@ public final class Invocation {
                 .mapToObj(results::get)
                 .filter(Objects::nonNull)
                 .toList();
+    }
+
+    /** As {@link #forEach}, and lists the names on which the work has succeeded. */
+    public Listing<String> forEachName(List<String> names, Consumer<String> work) {
+        return Listing.lines(forEach(names, name -> {
+            work.accept(name);
+            return name;
+        }));
     }
 }

@@ -10,6 +10,9 @@ import dev.ramet.support.Json;
 import dev.ramet.support.syntax.PortSyntax;
 import dev.ramet.support.syntax.Quantities;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +100,27 @@ public final class Values {
             return parse.get();
         } catch (RametException e) {
             throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    /** A date with its time, or how long ago; a negative age lies ahead. A bare number is a Unix time, as it is to Podman. */
+    public static Instant time(String text, Instant now) {
+        try {
+            if (text.matches("[0-9]{1,11}")) {
+                return Instant.ofEpochSecond(Long.parseLong(text));
+            }
+            if (text.startsWith("-")) {
+                return now.plus(Quantities.duration(text.substring(1)));
+            }
+            // "date --iso-8601=ns" writes a comma.
+            return text.contains("-")
+                    ? OffsetDateTime.parse(text.replace(',', '.')).toInstant()
+                    : now.minus(Quantities.duration(text));
+        } catch (DateTimeParseException | RametException e) {
+            throw new RametException(
+                    RametException.Kind.INVALID,
+                    "\"" + text + "\" is not a time such as 10m or 2026-01-31T12:00:00Z",
+                    e);
         }
     }
 

@@ -19,6 +19,13 @@ public final class Variables {
         this.callers = callers;
     }
 
+    /** The entries that these options stand for. */
+    public static List<String> of(List<String> options, Invocation invocation) {
+        Variables variables = new Variables(invocation.client().environment());
+        options.forEach(variables::add);
+        return variables.entries();
+    }
+
     public List<String> entries() {
         return entries;
     }

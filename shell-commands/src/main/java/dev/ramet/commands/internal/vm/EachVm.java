@@ -36,7 +36,7 @@ abstract class EachVm implements Verb {
 
     /** Whether {@code -a} came with names, where it cannot stand for all. */
     final boolean hasAllBesideNames() {
-        return all && !arguments.isEmpty();
+        return all && (!arguments.isEmpty() || options.isSet());
     }
 
     final List<String> named(Vms vms) {
@@ -58,10 +58,7 @@ abstract class EachVm implements Verb {
                 : named(vms).stream()
                         .filter(name -> !ignoresMissing() || exists(vms, name))
                         .toList();
-        return Listing.lines(invocation.forEach(names, name -> {
-            act(vms.get(name), invocation);
-            return name;
-        }));
+        return invocation.forEachName(names, name -> act(vms.get(name), invocation));
     }
 
     private static boolean exists(Vms vms, String name) {

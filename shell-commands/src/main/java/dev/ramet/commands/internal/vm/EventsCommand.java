@@ -1,12 +1,8 @@
 package dev.ramet.commands.internal.vm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ramet.api.RametException;
-import dev.ramet.api.client.Client;
 import dev.ramet.api.service.Event;
 import dev.ramet.api.service.Events;
-import dev.ramet.api.vm.Output;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Listing;
@@ -15,11 +11,8 @@ import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,7 +22,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -69,8 +61,8 @@ public final class EventsCommand implements Verb {
     @Override
     public @Nullable Listing<Event> call(Invocation invocation) {
         Instant now = Instant.now();
-        Optional<Instant> end = Optional.ofNullable(until).map(text -> time(text, now));
-        Instant start = since != null ? time(since, now) : stream && end.isEmpty() ? now : Instant.EPOCH;
+        Optional<Instant> end = Optional.ofNullable(until).map(text -> Values.time(text, now));
+        Instant start = since != null ? Values.time(since, now) : stream && end.isEmpty() ? now : Instant.EPOCH;
         Predicate<Event> wanted =
                 filter().and(event -> end.filter(event.time()::isAfter).isEmpty());
         try (Events.Feed feed = invocation.services().events().since(start)) {
@@ -83,19 +75,19 @@ public final class EventsCommand implements Verb {
                                 .toList(),
                         EventsCommand::line));
             }
-            follow(feed, start, end, wanted, invocation.client());
+            follow(feed, start, end, wanted, invocation);
             return null;
         }
     }
 
     private void follow(
-            Events.Feed feed, Instant start, Optional<Instant> end, Predicate<Event> wanted, Client client) {
+            Events.Feed feed, Instant start, Optional<Instant> end, Predicate<Event> wanted, Invocation invocation) {
         for (Instant from = start; ; ) {
             List<String> again = new ArrayList<>(List.of("events", "--since=" + from));
             end.ifPresent(time -> again.add("--until=" + time));
             filters.forEach(filter -> again.add("--filter=" + filter));
             again.addAll(json.isSet() ? List.of("--json") : List.of());
-            client.resumeWith(again);
+            invocation.client().resumeWith(again);
             Event event = feed.next(end.map(time -> Duration.between(Instant.now(), time))
                             .orElse(FOREVER))
                     .orElse(null);
@@ -103,8 +95,7 @@ public final class EventsCommand implements Verb {
                 return;
             }
             if (wanted.test(event)) {
-                String text = (json.isSet() ? Json.MAPPER.valueToTree(event).toString() : line(event)) + "\n";
-                client.write(new Output(Output.Stream.STDOUT, ByteBuffer.wrap(text.getBytes(UTF_8))));
+                invocation.print((json.isSet() ? Json.MAPPER.valueToTree(event).toString() : line(event)) + "\n");
             }
             from = event.time().plusNanos(1);
         }
@@ -140,26 +131,5 @@ public final class EventsCommand implements Verb {
                                 event.name(),
                                 event.detail()))
                 .strip();
-    }
-
-    /** A bare number is a Unix time, as it is to Podman. */
-    static Instant time(String text, Instant now) {
-        try {
-            if (text.matches("[0-9]{1,11}")) {
-                return Instant.ofEpochSecond(Long.parseLong(text));
-            }
-            if (text.startsWith("-")) {
-                return now.plus(new Values.Seconds().convert(text.substring(1)));
-            }
-            // "date --iso-8601=ns" writes a comma.
-            return text.contains("-")
-                    ? OffsetDateTime.parse(text.replace(',', '.')).toInstant()
-                    : now.minus(new Values.Seconds().convert(text));
-        } catch (DateTimeParseException | CommandLine.TypeConversionException e) {
-            throw new RametException(
-                    RametException.Kind.INVALID,
-                    "\"" + text + "\" is not a time such as 10m or 2026-01-31T12:00:00Z",
-                    e);
-        }
     }
 }

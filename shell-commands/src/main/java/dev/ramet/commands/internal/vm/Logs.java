@@ -7,6 +7,7 @@ import dev.ramet.api.vm.OutputReader;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.commands.internal.verb.HereProject;
 import dev.ramet.commands.internal.verb.Invocation;
+import dev.ramet.commands.internal.verb.Values;
 import dev.ramet.commands.internal.verb.Verb;
 import dev.ramet.support.LogQuery;
 import java.time.Instant;
@@ -75,8 +76,8 @@ public final class Logs implements Verb {
         LogQuery query = new LogQuery(
                 follow,
                 tail,
-                since == null ? Instant.MIN : EventsCommand.time(since, now),
-                until == null ? Instant.MAX : EventsCommand.time(until, now),
+                since == null ? Instant.MIN : Values.time(since, now),
+                until == null ? Instant.MAX : Values.time(until, now),
                 timestamps);
         if (vms.size() != 1) {
             GroupLogs.print(vms, query, invocation.client());

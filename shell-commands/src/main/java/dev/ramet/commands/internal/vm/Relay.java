@@ -16,7 +16,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Joins a command in a VM to the client's streams, terminal and signals.
+/**
+ * Joins a command in a VM to the client's streams, terminal and signals.
  *
  * @param resumeOptions for {@link Reattach}, should the daemon restart
  * @param stopSignal what the command gets when the client gets SIGTERM

@@ -2,7 +2,6 @@ package dev.ramet.commands.internal.vm;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.service.Vms;
-import dev.ramet.api.vm.Output;
 import dev.ramet.api.vm.Usage;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
@@ -10,8 +9,6 @@ import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.JsonOption;
 import dev.ramet.commands.internal.verb.Listing;
 import dev.ramet.commands.internal.verb.Verb;
-import dev.ramet.support.RawText;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,10 +50,7 @@ public final class Stats implements Verb {
             if (once || !invocation.client().isTerminal(1) || json.isSet()) {
                 return json.apply(table);
             }
-            invocation
-                    .client()
-                    .write(new Output(
-                            Output.Stream.STDOUT, ByteBuffer.wrap(RawText.encode(CLEAR_SCREEN + table.text()))));
+            invocation.print(CLEAR_SCREEN + table.text());
         }
     }
 

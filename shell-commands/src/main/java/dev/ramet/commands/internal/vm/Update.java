@@ -40,6 +40,8 @@ public final class Update extends EachVm {
     void act(Vm vm, Invocation invocation) {
         Optional<RestartPolicy> policy = Optional.ofNullable(restart).map(RestartPolicy::parse);
         Optional<Egress> rules = egress.toEgress();
+        // A policy that does not suit the VM is refused before anything is changed.
+        policy.ifPresent(vm.spec().lifecycle()::withRestart);
         if (!quota.toQuota().equals(Quota.NONE)) {
             vm.update(quota.toQuota());
         } else if (policy.isEmpty() && rules.isEmpty()) {

@@ -21,9 +21,7 @@ public final class VolumeRm implements Verb {
 
     @Override
     public Listing<String> call(Invocation invocation) {
-        return Listing.lines(invocation.forEach(names, name -> {
-            invocation.services().volumes().remove(name, force);
-            return name;
-        }));
+        return invocation.forEachName(
+                names, name -> invocation.services().volumes().remove(name, force));
     }
 }

@@ -33,7 +33,7 @@ class TemplateTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{{.Name", "{{if .Name}}", "{{end}}", "{{shout .Name}}", "{{(.Name}}"})
+    @ValueSource(strings = {"{{.Name", "{{if .Name}}", "{{end}}", "{{shout .Name}}", "{{(.Name}}", "{{.Name \"open}}"})
     void aMistakeIsRefused(String template) {
         assertThrows(RametException.class, () -> apply(template));
     }
