@@ -105,7 +105,7 @@ class HotSwapTest {
                 jcmd() { "$(cat '%s/lib/java-home')/bin/jcmd" $daemon "$@"; }
                 use() { ramet rm -f $(ramet clone s) > /dev/null; ramet exec a true; ramet plugins > /dev/null; }
                 census() {
-                    felix update core; use; eventually eval 'ramet pool ls --json | grep -q "ready.: *1"'
+                    felix update core; use; eventually eval 'ramet pool ls -a --json | grep -q "ready.: *1"'
                     sleep 2; jcmd GC.run > /dev/null; jcmd GC.run > /dev/null; jcmd Thread.dump_to_file -overwrite $PWD/threads > /dev/null
                     echo loaders $(jcmd VM.classloader_stats | grep -c BundleClassLoader) descriptors $(ls /proc/$daemon/fd | wc -l) \\
                         threads $(grep '^#' threads | grep -vc -e ForkJoinPool -e 'process reaper' -e 'Felix Resolver')
