@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.support.Json;
-import java.io.BufferedReader;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStreamReader;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -16,7 +17,9 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** One conversation in QEMU's machine protocol, QMP. QEMU reads it a byte at a time, so requests are kept short. */
 final class Monitor {
-    private final BufferedReader in;
+    private static final int MAX_LINE_BYTES = 16 << 20;
+
+    private final InputStream in;
     private final OutputStream out;
     private String migration = "";
 
@@ -24,7 +27,7 @@ final class Monitor {
     private long lastId = ThreadLocalRandom.current().nextInt(1_000_000);
 
     Monitor(SocketChannel socket) throws IOException {
-        in = new BufferedReader(new InputStreamReader(Channels.newInputStream(socket), UTF_8));
+        in = new BufferedInputStream(Channels.newInputStream(socket));
         out = Channels.newOutputStream(socket);
         send("qmp_capabilities");
     }
@@ -76,14 +79,25 @@ final class Monitor {
     }
 
     private JsonNode read() throws IOException {
-        String line = in.readLine();
-        if (line == null) {
-            throw new EOFException("QEMU exited");
-        }
-        JsonNode message = Json.MAPPER.readTree(line);
+        JsonNode message = Json.MAPPER.readTree(readLine());
         if (message.path("event").asText().equals("MIGRATION")) {
             migration = message.path("data").path("status").asText();
         }
         return message;
+    }
+
+    /** Bounded, since a guest that has taken QEMU over decides what it says. */
+    private String readLine() throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        for (int next = in.read(); next != '\n'; next = in.read()) {
+            if (next < 0) {
+                throw new EOFException("QEMU exited");
+            }
+            if (line.size() == MAX_LINE_BYTES) {
+                throw new IOException("QEMU answered with more than " + (MAX_LINE_BYTES >> 20) + " MiB");
+            }
+            line.write(next);
+        }
+        return line.toString(UTF_8);
     }
 }

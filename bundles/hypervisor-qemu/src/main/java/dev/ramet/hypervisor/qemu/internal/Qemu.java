@@ -332,7 +332,6 @@ public final class Qemu
     private Vmm vmm(MachineSpec spec, Program command, List<Grant> files, List<Path> inherited) {
         List<Grant> grants = new ArrayList<>(files);
         grants.add(Grant.read(MEMORY_LIBRARY));
-        // The disk's top layer is lent through its own folder, where a new one can take its place.
         Grant.drives(spec).stream()
                 .filter(drive -> !drive.path().endsWith(spec.disk().top().file()))
                 .forEach(grants::add);

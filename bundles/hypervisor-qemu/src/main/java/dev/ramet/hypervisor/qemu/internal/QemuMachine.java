@@ -8,6 +8,7 @@ import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.PciDevice;
 import dev.ramet.api.storage.Disk;
 import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.BoundedCopy;
 import dev.ramet.support.Deadline;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Timeouts;
@@ -32,6 +33,7 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
     private static final String DEVICES_FILE = Lockstepping.DEVICES_FILE;
     private static final String KEPT_DEVICES_FILE = "devices.latest";
     private static final String STATE_SOCKET = "state.sock";
+    private static final long MAX_STATE_BYTES = 256 << 20;
     private static final Duration LISTEN_DELAY = Timeouts.seconds(1).dividedBy(20);
     static final String PERIPHERALS = "/machine/peripheral";
 
@@ -80,7 +82,11 @@ record QemuMachine(Path folder, Duration timeout) implements Machine {
                 migrate(monitor, "migrate");
                 try (SocketChannel stream = server.accept();
                         Deadline _ = new Deadline(timeout, stream)) {
-                    Files.copy(Channels.newInputStream(stream), target.resolve(DEVICES_FILE));
+                    BoundedCopy.toFile(
+                            Channels.newInputStream(stream),
+                            target.resolve(DEVICES_FILE),
+                            MAX_STATE_BYTES,
+                            () -> new IOException("QEMU sent more than " + (MAX_STATE_BYTES >> 20) + " MiB"));
                 }
             }
             monitor.awaitMigration();

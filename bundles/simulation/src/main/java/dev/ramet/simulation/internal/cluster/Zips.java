@@ -1,8 +1,8 @@
 package dev.ramet.simulation.internal.cluster;
 
+import dev.ramet.support.BoundedCopy;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -38,16 +38,9 @@ final class Zips {
             for (ZipEntry entry : Collections.list(zip.entries())) {
                 Path file = below(folder, entry.getName());
                 Files.createDirectories(file.resolve("..").normalize());
-                try (InputStream in = zip.getInputStream(entry);
-                        OutputStream out = Files.newOutputStream(file)) {
-                    byte[] buffer = new byte[64 << 10];
-                    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                        left -= count;
-                        if (left < 0) {
-                            throw new IOException("it unpacks to over " + (maxBytes >> 20) + " MiB");
-                        }
-                        out.write(buffer, 0, count);
-                    }
+                try (InputStream in = zip.getInputStream(entry)) {
+                    left -= BoundedCopy.toFile(
+                            in, file, left, () -> new IOException("it unpacks to over " + (maxBytes >> 20) + " MiB"));
                 }
             }
         }
