@@ -6,9 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
+import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.Hypervisor;
 import dev.ramet.api.hypervisor.Machine;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -20,10 +23,12 @@ import dev.ramet.api.memory.CloneMemory;
 import dev.ramet.api.memory.MemoryBacking;
 import dev.ramet.api.memory.SnapshotMemory;
 import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.hypervisor.cloudhypervisor.internal.CloudHypervisor;
 import dev.ramet.hypervisor.cloudhypervisor.internal.CloudHypervisorSettings;
 import dev.ramet.hypervisor.firecracker.internal.Firecracker;
 import dev.ramet.hypervisor.firecracker.internal.FirecrackerSettings;
+import dev.ramet.hypervisor.qemu.internal.Qemu;
 import dev.ramet.itests.rig.StandInApi;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
@@ -36,6 +41,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -80,17 +86,23 @@ class VmmClientTest {
         }
 
         Hypervisor create() {
-            return this == FIRECRACKER
-                    ? new Firecracker(null, impatient(FirecrackerSettings.class))
-                    : new CloudHypervisor(null, impatient(CloudHypervisorSettings.class));
+            return create(Path.of(""));
         }
 
-        private static <T> T impatient(Class<T> settings) {
-            return settings.cast(Proxy.newProxyInstance(
-                    settings.getClassLoader(),
-                    new Class<?>[] {settings},
-                    (_, method, _) -> method.getName().equals("request_timeout") ? 1 : method.getDefaultValue()));
+        Hypervisor create(Path binary) {
+            Home home = standIn(Home.class, Map.of("cache", binary));
+            Map<String, Object> settings = Map.of("request_timeout", 1, "binary", binary.toString());
+            return this == FIRECRACKER
+                    ? new Firecracker(home, standIn(FirecrackerSettings.class, settings))
+                    : new CloudHypervisor(home, standIn(CloudHypervisorSettings.class, settings));
         }
+    }
+
+    private static <T> T standIn(Class<T> type, Map<String, Object> answers) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (_, method, _) -> answers.getOrDefault(method.getName(), method.getDefaultValue())));
     }
 
     @BeforeEach
@@ -202,6 +214,56 @@ class VmmClientTest {
             assertFails("did not answer", client.create().machine(spec, ALIVE)::pause);
             assertEquals(List.of(), other.requests);
         }
+    }
+
+    /** An image's upper tiers are read-only drives, and a limit on the disk must not hold them up. */
+    @ParameterizedTest
+    @EnumSource
+    void onlyWritableDrivesHaveRateLimits(Client client) throws IOException {
+        Path binary = Files.writeString(
+                folder.resolve("vmm.sh"), "#!/bin/sh\necho Firecracker v1.16.1 cloud-hypervisor v53.0\n");
+        assertTrue(binary.toFile().setExecutable(true));
+        MachineSpec limited = spec.withDisk(rawDisk("disk"))
+                .withRates(new RateLimits(4096, 0, 0))
+                .withDrives(List.of(new Drive(rawDisk("tier"), true), new Drive(rawDisk("volume"), false)));
+        List<String> command = client.create(binary)
+                .boot(limited, new Guest(folder, folder, List.of(), "", "", null, Map.of()))
+                .program()
+                .command();
+
+        if (client == Client.FIRECRACKER) {
+            assertEquals(
+                    List.of("disk", "volume"),
+                    Json.MAPPER
+                            .readTree(folder.resolve("firecracker.json").toFile())
+                            .get("drives")
+                            .valueStream()
+                            .filter(drive -> drive.has("rate_limiter"))
+                            .map(drive -> drive.get("path_on_host").asText())
+                            .toList());
+        } else {
+            assertEquals(
+                    List.of(
+                            "--disk",
+                            "path=image,image_type=raw,readonly=on",
+                            "path=disk,image_type=raw,bw_size=4096,bw_refill_time=1000",
+                            "path=tier,image_type=raw,readonly=on",
+                            "path=volume,image_type=raw,bw_size=4096,bw_refill_time=1000"),
+                    command.subList(command.indexOf("--disk"), command.size()));
+        }
+    }
+
+    @Test
+    void anEndlessLineFromQemuIsRefused() throws IOException {
+        Hypervisor qemu = new Qemu(null, standIn(Qemu.Settings.class, Map.of()));
+        try (StandInApi _ =
+                new StandInApi(folder.resolve("qmp.sock"), List.of(StandInApi.reply("x".repeat(17 << 20))))) {
+            assertFails("more than 16 MiB", qemu.machine(spec, ALIVE)::pause);
+        }
+    }
+
+    private static Disk rawDisk(String file) {
+        return new Disk(0, List.of(new Disk.Layer(file, DiskFormat.RAW)));
     }
 
     private void assertSaveFails(Client client, String cause, StandInApi.Answer answer) throws IOException {

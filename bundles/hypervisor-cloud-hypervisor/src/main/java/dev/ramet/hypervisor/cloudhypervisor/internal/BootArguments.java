@@ -4,6 +4,7 @@ import dev.ramet.api.Architecture;
 import dev.ramet.api.RametException;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.Cards;
+import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.PciSlots;
 import dev.ramet.api.hypervisor.RateLimits;
@@ -53,16 +54,16 @@ final class BootArguments {
                 "off",
                 "--vsock",
                 "cid=" + HybridVsock.GUEST_ID + ",socket=" + HybridVsock.PATH));
-        if (!spec.image().isEmpty()) {
-            // Without a declared type it guesses, and then refuses writes to the first sector.
-            arguments.addAll(List.of("--disk", "path=" + spec.image() + ",image_type=raw,readonly=on"));
+        if (!spec.allDrives().isEmpty()) {
+            arguments.add("--disk");
         }
-        spec.allDrives().stream()
-                .skip(1)
-                .map(drive -> "path=" + drive.disk().top().file() + ",image_type=raw"
-                        + (drive.readOnly() ? ",readonly=on" : "") + limit("bw", rates.diskBytes())
-                        + limit("ops", rates.diskOperations()))
-                .forEach(arguments::add);
+        for (Drive drive : spec.allDrives()) {
+            // Without a declared type it guesses, and then refuses writes to the first sector.
+            arguments.add("path=" + drive.disk().top().file() + ",image_type=raw"
+                    + (drive.readOnly()
+                            ? ",readonly=on"
+                            : limit("bw", rates.diskBytes()) + limit("ops", rates.diskOperations())));
+        }
         if (spec.cards().count() > 0) {
             arguments.add("--net");
         }

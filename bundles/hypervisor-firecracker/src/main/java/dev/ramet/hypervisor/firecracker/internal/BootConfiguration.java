@@ -85,7 +85,7 @@ final class BootConfiguration {
                             index == 0 ? "image" : index == 1 ? "disk" : "drive" + (index - 1),
                             drive.disk().top().file())
                     .put("is_read_only", drive.readOnly());
-            if (index > 0) {
+            if (!drive.readOnly()) {
                 // By default it would hide flushes, and the guest's fsync would never reach the host's disk.
                 disk.put("cache_type", "Writeback");
                 limit(disk, "rate_limiter", "bandwidth", rates.diskBytes());

@@ -160,7 +160,7 @@ record FirecrackerMachine(MachineSpec spec, ApiSocket api) implements Machine {
         try {
             createSnapshot(".", ".");
         } catch (ApiSocket.Refusal expected) {
-            // See above.
+            // The reset has been sent, and the snapshot was meant to fail.
         }
     }
 
