@@ -213,6 +213,8 @@ class ExactTest {
         export RAMET_HOME=$PWD/home; trap 'ramet daemon stop' EXIT
         ramet group import ../exact.zip --tag brought >&2; ramet sim replay sim-results/seed-3/manifest.json >&2
         echo $(digests sim-results/seed-3/{,replay/}manifest.json | sort -u | wc -l) digest
+        echo '{services: {idle: {image: builtin/busybox, command: sleep 999, mem_limit: 128m}}}' > idle.yaml; quietly ramet up -f idle.yaml --name idle
+        fails 'brought exists' ramet group snapshot idle --tag brought; quietly ramet down -t 0 idle
         quietly ramet snapshot rm brought; ramet sim replay sim-results/seed-3/manifest.json 2>&1 | grep -o 'not the same run'
         """));
     }

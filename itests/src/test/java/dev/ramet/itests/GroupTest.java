@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.OnBothEngines;
+import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,21 @@ class GroupTest {
         ramet group pull 127.0.0.1:15000/pair:1 --tag pulled > /dev/null; ramet group clone pulled --name there > /dev/null; ask there late
         """));
         HOST.run("ramet group import compose.yaml").assertRefused("no group's snapshot");
+    }
+
+    @Slow
+    @Test
+    void aSnapshotDoesNotLeaveOutAServiceThatIsRestarting() {
+        HOST.text("""
+        cat > flapping.yaml <<'END'
+        services:
+          steady: {image: builtin/busybox, mem_limit: 128m, command: sleep 999}
+          brief: {image: builtin/busybox, mem_limit: 128m, command: "true", restart: always}
+        END
+        quietly ramet up -f flapping.yaml --name g
+        in_a_long_pause() { [ $(field g-brief restarts) -ge 5 -a $(field g-brief status) = restarting ]; }; eventually in_a_long_pause
+        fails 'g-brief is restarting' ramet group snapshot g --tag s
+        """);
     }
 
     @Test

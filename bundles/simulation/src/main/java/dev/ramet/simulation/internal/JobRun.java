@@ -53,11 +53,7 @@ record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster clust
                 .orElseThrow(() -> RametException.conflict("the snapshot " + runner.snapshot() + " has been removed"));
         String identity = snapshot.name() + " " + snapshot.created();
         String id = order.id(identity);
-        List<String> parts = sweep.exact()
-                ? List.of()
-                : snapshot.services().stream()
-                        .map(service -> snapshot.name() + "." + service)
-                        .toList();
+        List<String> parts = sweep.exact() ? List.of() : snapshot.parts();
         Kubernetes.JobPlan plan = plan(sweep, cluster, id, push(repository.snapshot(identity)), parts);
         if (order.fileCount() > 0) {
             runner.say("Pushing %d files of %s, for the commands that run on the host"
@@ -79,7 +75,7 @@ record JobRun(Runner runner, Simulations.Sweep sweep, Order order, Cluster clust
         }
     }
 
-    /** Returns it by digest, with which a pod whose node has it asks the registry nothing. */
+    /** Pushes the snapshot if need be, and returns its reference by digest, with which a pod whose node has it asks the registry nothing. */
     private String push(String reference) {
         try {
             Optional<String> there = parcels.pinned(reference);

@@ -2,16 +2,15 @@ package dev.ramet.topology.internal;
 
 import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
-import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.snapshot.ExportOptions;
 import dev.ramet.api.snapshot.ImportOptions;
+import dev.ramet.support.BoundedCopy;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.Envelopes;
 import dev.ramet.support.service.MemberImports;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -25,7 +24,7 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A group's snapshot as one file: a zip of its record and of each part's own archive, named by its place; or of an exact machine's. */
-record Archives(GroupSnapshots cuts, ExactMachines machines, Envelopes envelopes, MemberImports members, Path scratch) {
+record Archives(GroupSnapshots cuts, Envelopes envelopes, MemberImports members, Path scratch) {
     private static final String EXACT = "exact";
     static final String MEDIA_TYPE = "application/vnd.ramet.group.v1+zip";
     private static final String RECORD = "group.json";
@@ -38,14 +37,14 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Envelopes envelopes
     }
 
     void write(String tag, Path file, ExportOptions options, Caller caller) {
-        CutRecord cut = machines.has(tag) ? null : cuts.get(tag);
+        CutRecord cut = cuts.machines().has(tag) ? null : cuts.get(tag);
         try (Undo cleanUp = new Undo()) {
             Path part = newFolder(cleanUp).resolve("part");
             envelopes.write(file, options, caller, out -> {
                 try (ZipOutputStream zip = new ZipOutputStream(out)) {
                     zip.setLevel(Deflater.NO_COMPRESSION);
                     if (cut == null) {
-                        machines.exportTo(tag, part, caller);
+                        cuts.machines().exportTo(tag, part, caller);
                         add(zip, EXACT, part);
                     } else {
                         addCut(zip, cut, part, caller);
@@ -80,7 +79,8 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Envelopes envelopes
             Path part = newFolder(cleanUp).resolve(RECORD);
             if (zip.getEntry(EXACT) != null) {
                 Optional.ofNullable(tag).ifPresent(cuts::requireFree);
-                return machines.importFrom(extract(zip, EXACT, part, Files.size(file)), tag, caller)
+                return cuts.machines()
+                        .importFrom(extract(zip, EXACT, part, Files.size(file)), tag, caller)
                         .info();
             }
             CutRecord sent = CutRecord.FORMAT.read(extract(zip, RECORD, part, MAX_RECORD_BYTES));
@@ -117,17 +117,8 @@ record Archives(GroupSnapshots cuts, ExactMachines machines, Envelopes envelopes
         if (entry == null) {
             throw new ZipException("a part is missing");
         }
-        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32());
-                OutputStream out = Files.newOutputStream(target)) {
-            byte[] buffer = new byte[64 * 1024];
-            long left = limit;
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                left -= count;
-                if (left < 0) {
-                    throw new ZipException("a part is larger than it can be");
-                }
-                out.write(buffer, 0, count);
-            }
+        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+            BoundedCopy.toFile(in, target, limit, () -> new ZipException("a part is larger than it can be"));
             // ZipFile itself does not look at it, and the record has no digest of its own.
             if (in.getChecksum().getValue() != entry.getCrc()) {
                 throw new ZipException("a part does not match its checksum");

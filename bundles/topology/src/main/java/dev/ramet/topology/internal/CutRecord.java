@@ -3,6 +3,7 @@ package dev.ramet.topology.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.support.StoredFormat;
 import java.time.Instant;
 import java.util.List;
@@ -35,11 +36,7 @@ record CutRecord(String name, String id, String group, Instant created, Layout l
     }
 
     String partOf(String service) {
-        return partOf(name, service);
-    }
-
-    static String partOf(String tag, String service) {
-        return tag + "." + service;
+        return GroupSnapshotInfo.partOf(name, service);
     }
 
     List<String> parts() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ramet.api.group.GroupInfo;
+import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.SecretUse;
 import dev.ramet.api.vm.Term;
@@ -112,7 +113,7 @@ record GroupRecord(
                 && service.equals(vm.labels().get(GroupInfo.SERVICE_LABEL))
                 && (origin == null
                         ? GroupInfo.isOriginal(vm)
-                        : CutRecord.partOf(origin.snapshot(), service).equals(vm.snapshot()))
+                        : GroupSnapshotInfo.partOf(origin.snapshot(), service).equals(vm.snapshot()))
                 && !vm.name().equals(successorName(service));
     }
 

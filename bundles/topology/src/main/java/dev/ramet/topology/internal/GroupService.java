@@ -90,9 +90,9 @@ public final class GroupService implements Groups, PodSnapshots {
         this.images = images;
         this.machines = machines;
         parts = new Parts(new Records<>(root, GroupRecord.FORMAT), vms, networks, volumes);
-        cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots);
+        cuts = new GroupSnapshots(new Records<>(root.resolve("snapshots"), CutRecord.FORMAT), snapshots, machines);
         copies = new Copies(parts, cuts, secrets);
-        archives = new Archives(cuts, machines, envelopes, members, root.resolve("scratch"));
+        archives = new Archives(cuts, envelopes, members, root.resolve("scratch"));
         Folders.delete(archives.scratch());
         reaper = new Reaper(parts, cuts::sweep);
     }

@@ -1,6 +1,7 @@
 package dev.ramet.topology.internal;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.exact.ExactMachines;
 import dev.ramet.api.group.GroupInfo;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.network.NetworkSpec;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Groups' snapshots. Each is a record, and an ordinary snapshot for each member. */
-record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
+record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots, ExactMachines machines) {
     CutRecord get(String tag) {
         return records.find(tag)
                 .filter(CutRecord::complete)
@@ -39,6 +40,8 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
             VmInfo info = vm.info();
             if (info.pid() != null) {
                 running.put(withAddresses(member, group, info), vm);
+            } else if (info.status() == VmInfo.Status.RESTARTING) {
+                throw RametException.conflict("the VM " + info.name() + " is restarting; try again once it runs");
             } else if (!Objects.equals(info.exitCode(), 0)) {
                 throw RametException.conflict(
                         "the VM %1$s is not running, and did not end with status 0; \"ramet start %1$s\" boots it"
@@ -51,7 +54,7 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
         return add(cut, () -> snapshots.createTogether(sources));
     }
 
-    /** A copy keeps those that the member was given as it started. */
+    /** A copy keeps the addresses that the member was given as it started. */
     private static Layout.Member withAddresses(Layout.Member member, GroupRecord group, VmInfo vm) {
         return member.at(member.joins().stream()
                 .map(join -> vm.addresses().stream()
@@ -65,6 +68,10 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
     CutRecord add(CutRecord cut, Runnable makeParts) {
         return records.holding(cut.name(), () -> {
             requireFree(cut.name());
+            // An exact machine's snapshot would hide this one from export and removal.
+            if (machines.has(cut.name())) {
+                throw taken(cut.name());
+            }
             cut.parts().forEach(snapshots::requireFree);
             try (Undo undo = new Undo()) {
                 records.put(cut.name(), cut);
@@ -81,9 +88,13 @@ record GroupSnapshots(Records<CutRecord> records, Snapshots snapshots) {
         if (records.find(Layout.requireName(tag))
                 .filter(cut -> !partsOf(cut).isEmpty())
                 .isPresent()) {
-            throw RametException.conflict(
-                    "the group snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\"".formatted(tag));
+            throw taken(tag);
         }
+    }
+
+    private static RametException taken(String tag) {
+        return RametException.conflict(
+                "the group snapshot %1$s exists; choose another tag, or \"ramet snapshot rm %1$s\"".formatted(tag));
     }
 
     void requireRestorable(CutRecord cut, String memoryMode) {

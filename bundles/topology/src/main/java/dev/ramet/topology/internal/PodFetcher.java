@@ -79,7 +79,7 @@ record PodFetcher(
     private void deposit(Fetched snapshot, Path entry) throws IOException {
         switch (snapshot) {
             case Fetched.Single(String tag) -> shared.deposit(tag, entry.resolve(SINGLE));
-            case Fetched.Exact(String tag) -> archives.machines().deposit(tag, entry.resolve(EXACT));
+            case Fetched.Exact(String tag) -> archives.cuts().machines().deposit(tag, entry.resolve(EXACT));
             case Fetched.Group group -> {
                 CutRecord cut = archives.cuts().get(group.tag());
                 CutRecord.FORMAT.write(entry.resolve(RECORD), cut);
@@ -94,7 +94,7 @@ record PodFetcher(
         if (Files.exists(entry.resolve(SINGLE))) {
             shared.borrow(entry.resolve(SINGLE));
         } else if (Files.exists(entry.resolve(EXACT))) {
-            archives.machines().borrow(entry.resolve(EXACT));
+            archives.cuts().machines().borrow(entry.resolve(EXACT));
         } else {
             CutRecord stored = CutRecord.FORMAT.read(entry.resolve(RECORD));
             CutRecord cut = CutRecord.begin(tag, stored.group(), stored.layout());
@@ -109,7 +109,7 @@ record PodFetcher(
     }
 
     private Fetched describe(String tag) {
-        if (archives.machines().has(tag)) {
+        if (archives.cuts().machines().has(tag)) {
             return new Fetched.Exact(tag);
         }
         return groups.hasSnapshot(tag)

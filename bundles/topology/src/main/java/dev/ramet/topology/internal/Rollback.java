@@ -12,7 +12,6 @@ import dev.ramet.support.Uninterruptible;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Returns a group that is no copy to a snapshot of it: each VM is replaced by a clone, with its name, labels, ports and networks. */
@@ -49,12 +48,13 @@ record Rollback(Parts parts, GroupSnapshots cuts) {
                         RametException.conflict("the group %s has no VM of the service %s, which the snapshot %s has"
                                 .formatted(group.name(), member.service(), cut.name())));
         VmInfo info = old.info();
-        UnaryOperator<String> fullName = group::networkName;
+
         return new MemberClone(
                 cut.partOf(member.service()),
                 info.name(),
                 member.hostname(),
-                new MemberClone.Place(member.joinsIn(fullName), member.aliasesIn(fullName), false, List.of()),
+                new MemberClone.Place(
+                        member.joinsIn(group::networkName), member.aliasesIn(group::networkName), false, List.of()),
                 info.pid() == null ? old.spec().ports() : info.ports(),
                 GroupInfo.markingAsReset(info.labels(), info.name()),
                 List.of(),

@@ -190,6 +190,7 @@ record Update(Parts parts, Project project, GroupRecord earlier) {
                 Stream.concat(earlier.layout().networks().stream(), added.stream())
                         .toList(),
                 Stream.concat(asked.members().stream(), orphans.stream()).toList());
+        List<String> newVolumes = project.missingVolumes();
         GroupRecord group = parts.save(new GroupRecord(
                 earlier.name(),
                 earlier.id(),
@@ -197,15 +198,12 @@ record Update(Parts parts, Project project, GroupRecord earlier) {
                 earlier.created(),
                 new Layout(layout.networks(), earlier.layout().members()),
                 volumes,
-                Stream.concat(
-                                earlier.madeVolumes().stream().filter(volumes::contains),
-                                project.missingVolumes().stream())
+                Stream.concat(earlier.madeVolumes().stream().filter(volumes::contains), newVolumes.stream())
                         .distinct()
                         .toList(),
                 null,
                 term,
                 spec.directory()));
-        List<String> newVolumes = project.missingVolumes();
         undo.add(() -> {
             parts.removeUnmounted(newVolumes);
             added.stream()

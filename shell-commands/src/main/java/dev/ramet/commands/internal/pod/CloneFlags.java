@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.pod;
 
 import dev.ramet.api.RametException;
+import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.commands.internal.verb.Invocation;
@@ -49,7 +50,9 @@ final class CloneFlags {
         return switch (snapshot) {
             case Fetched.Single(String tag) -> Map.of(PodPorts.ONLY_VM, tag);
             case Fetched.Group(String tag, List<String> services) ->
-                services.stream().collect(Collectors.toMap(service -> service, service -> tag + "." + service));
+                services.stream()
+                        .collect(Collectors.toMap(
+                                service -> service, service -> GroupSnapshotInfo.partOf(tag, service)));
             case Fetched.Exact _ ->
                 throw RametException.unsupported(
                         "that is an exact simulation's snapshot, which only \"ramet sim run --exact\" can run");

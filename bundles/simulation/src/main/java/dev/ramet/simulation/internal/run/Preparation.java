@@ -67,7 +67,7 @@ public record Preparation(Harness harness, SimFile file) {
         });
     }
 
-    /** Each of the snapshot's VMs has the same. */
+    /** The authorities that the snapshot's services trust. Each of its VMs has the same, so the first is asked. */
     public WorldTls tlsOf(String tag) {
         return WorldTls.of(
                 harness,
@@ -86,8 +86,7 @@ public record Preparation(Harness harness, SimFile file) {
     private Stream<String> members(String tag) {
         return harness.groups().snapshots().stream()
                 .filter(cut -> cut.name().equals(tag))
-                .flatMap(cut -> cut.services().stream())
-                .map(service -> tag + "." + service);
+                .flatMap(cut -> cut.parts().stream());
     }
 
     private boolean isUsable(String tag) {
