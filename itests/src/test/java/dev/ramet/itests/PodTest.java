@@ -67,6 +67,7 @@ class PodTest {
     void aGroupEndsWithItsFirstServiceAndStopsTheOthers() {
         assertEquals("""
         one two
+        pod-one | restarted
         pod-two | asked to end
         pod-one | told to stop
         7
@@ -77,7 +78,8 @@ class PodTest {
         services:
           one:
             <<: *service
-            command: sh -c 'trap "echo told to stop; exit 0" TERM; echo one > /name; httpd -h /; while sleep 0.1; do :; done'
+            restart: on-failure
+            command: sh -c 'trap "echo told to stop; exit 0" TERM; rm /crash 2> /dev/null && echo restarted; echo one > /name; httpd -h /; until [ -e /crash ]; do sleep 0.1; done; exit 1'
           two:
             <<: *service
             depends_on: [one]
@@ -90,6 +92,7 @@ class PodTest {
         fails 'one, two' at a pod run --cache cache --exit-code-from three -p two=81:80 $R/pair:warm
         pod a pod run --cache cache -p one=8081:80 -p two=8082:80 $R/pair:warm > log & a=$!
         eventually at a pod ready; echo $(page 8081/name) $(page 8082/name); [ $(blobs) = 1 ]
+        at a exec pod-one touch /crash || true; eventually grep -q restarted log
         at a exec pod-two touch /end || true; wait $a || status=$?; cat log; echo $status; echo $(at a ls -aq | wc -l) VMs
         """));
     }

@@ -9,8 +9,6 @@ import dev.ramet.api.vm.Vm;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.vm.GroupLogs;
-import dev.ramet.support.LogQuery;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -40,10 +38,11 @@ final class PodGroup implements Client.Listener {
         Client client = invocation.client();
         client.resumeWith(List.of("pod", "resume", "--", mainService));
         client.listen(Set.of(Client.Mode.SIGNALS), this);
-        LogQuery query = new LogQuery(true, resumed ? 0 : -1, Instant.MIN, Instant.MAX, false);
+
         ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
         try {
-            Future<?> logs = threads.submit(() -> GroupLogs.print(vms, query, client));
+            Future<?> logs = threads.submit(() -> GroupLogs.print(
+                    vms, true, vm -> new ServiceLog(vm, resumed, invocation.progress()::notice), client));
             int status = threads.invokeAny(vms.stream()
                     .filter(vm -> mainService.isEmpty()
                             || mainService.equals(vm.info().labels().get(GroupInfo.SERVICE_LABEL)))

@@ -43,13 +43,18 @@ public final class GroupLogs {
     }
 
     /** Those that are followed are printed as they come, and others one after another. */
-    public static void print(List<Vm> vms, LogQuery query, Client client) {
+    static void print(List<Vm> vms, LogQuery query, Client client) {
+        print(vms, query.follow(), vm -> query.open(vm, _ -> true), client);
+    }
+
+    /** The same, from readers that the caller opens. */
+    public static void print(List<Vm> vms, boolean follow, Function<Vm, OutputReader> open, Client client) {
         int width = vms.stream().mapToInt(vm -> vm.info().name().length()).max().orElse(1);
         Mutex writing = new Mutex();
-        Parallel.forEach(vms, query.follow() ? Math.max(1, vms.size()) : 1, vm -> {
+        Parallel.forEach(vms, follow ? Math.max(1, vms.size()) : 1, vm -> {
             byte[] prefix =
                     RawText.encode(("%-" + width + "s | ").formatted(vm.info().name()));
-            try (OutputReader log = query.open(vm, _ -> true)) {
+            try (OutputReader log = open.apply(vm)) {
                 for (Optional<Output> output = log.next(); output.isPresent(); output = log.next()) {
                     ByteArrayOutputStream lines = new ByteArrayOutputStream();
                     Lines.of(output.get().bytes()).forEach(line -> {
