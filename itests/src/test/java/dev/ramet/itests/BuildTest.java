@@ -56,7 +56,8 @@ class BuildTest {
         assertEquals("written set\nwritten set", HOST.text("""
             ramet run --name a builtin/busybox sh -c 'echo written > /f'; quietly ramet commit -c 'ENV V=set' a kept
             look() { ramet run --rm $1 sh -c 'echo $(cat /f) $V'; }
-            ramet save -o kept.tar kept; quietly ramet rmi kept; quietly ramet load -i kept.tar; look kept
+            # Every id has an "a", in "sha256".
+            ramet tag kept a; ramet save -o kept.tar kept a; quietly ramet rmi kept a; quietly ramet load -i kept.tar; look a; quietly ramet rmi a
 
             start_registry ada secret
             login() { echo $1 | ramet login -u ada --password-stdin 127.0.0.1:15000; }

@@ -28,6 +28,12 @@ public record ImageName(String registry, String repository, String version) {
         return parse(text, DOCKER_HUB);
     }
 
+    /** A name that a server can be asked for, which may begin with {@code docker://}. */
+    public static Optional<ImageName> parseRemote(String text) {
+        return parse(text.replaceFirst("^docker://", ""))
+                .filter(name -> !name.registry().equals(LOCAL));
+    }
+
     public static Optional<ImageName> parse(String text, String defaultRegistry) {
         if (text.length() > MAX_LENGTH) {
             return Optional.empty();

@@ -11,6 +11,7 @@ import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /** Writes an OCI layout of small images, whose blobs fit in memory. */
@@ -70,10 +71,21 @@ public final class LayoutWriter {
         Path file = folder.resolve(OciLayout.pathOf(ContentDigest.parse(digest)));
         Files.createDirectories(requireNonNull(file.getParent()));
         Files.write(file, content);
+        return descriptor(TYPE_PREFIX + type, digest, content.length);
+    }
+
+    /** Moves a file into a folder of skopeo's and Buildah's format {@code dir:}, and returns its descriptor. */
+    public static ObjectNode moveBlob(Path file, String mediaType, Path folder) throws IOException {
+        String digest = Digests.of(file);
+        Path blob = Files.move(file, folder.resolve(Digests.hex(digest)), StandardCopyOption.REPLACE_EXISTING);
+        return descriptor(mediaType, digest, Files.size(blob));
+    }
+
+    private static ObjectNode descriptor(String mediaType, String digest, long size) {
         return Json.MAPPER
                 .createObjectNode()
-                .put("mediaType", TYPE_PREFIX + type)
+                .put("mediaType", mediaType)
                 .put("digest", digest)
-                .put("size", content.length);
+                .put("size", size);
     }
 }

@@ -116,7 +116,8 @@ record BuildCommand(Buildah buildah, BuildSpec spec) {
         }
         StringBuilder found = new StringBuilder();
         List<List<String>> wanted = names().stream().map(TarEntry::components).toList();
-        try (InputStream archive = Compression.decompressing(Files.newInputStream(Path.of(spec.context())))) {
+        try (InputStream file = Files.newInputStream(Path.of(spec.context()));
+                InputStream archive = Compression.decompressing(file)) {
             TarReader members = new TarReader(archive);
             for (TarEntry member = members.next();
                     member != null && found.length() < MAX_DOCKERFILE_BYTES;

@@ -48,8 +48,7 @@ record Buildah(Path folder, Path scratch, Caller caller) {
 
     ProcessBuilder command(List<String> arguments) throws IOException {
         List<String> words = new ArrayList<>();
-        // Root's Buildah would leave its mounts on the host if it were killed. Anyone else's makes a namespace by
-        // itself.
+        // If root's Buildah were killed, its mounts would stay on the host. Another user's has a namespace anyway.
         if (BuildHost.isRoot()) {
             words.addAll(List.of(UNSHARE.path().toString(), "--mount", "--"));
         }

@@ -13,6 +13,7 @@ import dev.ramet.api.service.Images;
 import dev.ramet.api.vm.Vm;
 import dev.ramet.oci.ImageName;
 import dev.ramet.oci.Subprocess;
+import dev.ramet.support.Digests;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
 import dev.ramet.support.RawText;
@@ -118,23 +119,27 @@ public final class BuildahBuilder implements Builder {
             for (String asked : namesOrIds) {
                 Image image = images.get(asked);
                 unpacked.computeIfAbsent(bridge.unpack(bridge.idOf(image)), _ -> new TreeSet<>())
-                        .addAll(ImageName.parse(asked)
-                                .filter(name ->
-                                        name.digest().isEmpty() && !image.id().contains(asked))
-                                .map(ImageName::toString)
-                                .stream()
-                                .toList());
+                        .addAll(nameOf(image, asked).stream().toList());
             }
             SavedImages.write(unpacked, archive);
             return archive;
         });
     }
 
+    /** Empty for an image that was asked for by its id or digest. A name such as "db" may begin an id too. */
+    private static Optional<String> nameOf(Image image, String asked) {
+        boolean beginsId =
+                image.id().startsWith(asked) || Digests.hex(image.id()).startsWith(asked);
+        return ImageName.parse(asked)
+                .filter(name -> name.digest().isEmpty())
+                .map(ImageName::toString)
+                .filter(name -> !beginsId || image.names().contains(name));
+    }
+
     @Override
     public String push(String nameOrId, String reference, Caller caller) {
         Image image = images.get(nameOrId);
-        ImageName target = ImageName.parse(reference.replaceFirst("^docker://", ""))
-                .filter(name -> !name.registry().equals(ImageName.LOCAL))
+        ImageName target = ImageName.parseRemote(reference)
                 .orElseThrow(() -> RametException.invalid(
                         "\"" + reference + "\" is not a reference to a registry, such as registry.example/team/app:1"));
         return run("push " + target, caller, (buildah, bridge) -> {
@@ -228,7 +233,7 @@ public final class BuildahBuilder implements Builder {
         return new Caller(scratch, System.getenv(), Progress.SILENT);
     }
 
-    /** Before the work, which may take long. */
+    /** Refuses a bad tag before the build, which may take long. */
     private static void requireTag(String tag) {
         if (ImageName.parse(tag).filter(name -> name.digest().isEmpty()).isEmpty()) {
             throw RametException.invalid("\"" + tag + "\" cannot be an image's name; use one such as app:1.0");

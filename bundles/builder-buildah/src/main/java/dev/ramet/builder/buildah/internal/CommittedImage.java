@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** The configuration of an image that runs as a VM does. */
 final class CommittedImage {
@@ -21,6 +22,9 @@ final class CommittedImage {
         List<String> entrypoint =
                 config.path("Entrypoint").valueStream().map(JsonNode::asText).toList();
         int split = Collections.indexOfSubList(process.arguments(), entrypoint) == 0 ? entrypoint.size() : 0;
+        Map<String, String> labels = new TreeMap<>(vm.labels());
+        // They say which token the VM belongs to, and an image is passed on to others.
+        labels.keySet().removeIf(key -> key.startsWith(VmSpec.REQUEST_LABELS));
         config.put("User", process.user()).put("WorkingDir", process.workingDirectory());
         Map.of(
                         "Entrypoint", process.arguments().subList(0, split),
@@ -31,7 +35,7 @@ final class CommittedImage {
                                 process.environment().stream()
                                         .filter(entry -> !entry.equals("container=ramet"))
                                         .toList(),
-                        "Labels", vm.labels())
+                        "Labels", labels)
                 .forEach((key, value) -> config.set(key, Json.MAPPER.valueToTree(value)));
         vm.ports()
                 .forEach(port -> config.withObjectProperty("ExposedPorts")

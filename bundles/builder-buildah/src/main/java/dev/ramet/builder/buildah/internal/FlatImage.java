@@ -2,12 +2,11 @@ package dev.ramet.builder.buildah.internal;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ramet.support.Digests;
+import dev.ramet.oci.LayoutWriter;
 import dev.ramet.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,13 +45,6 @@ final class FlatImage {
     }
 
     private static ObjectNode add(Path folder, Path file, String type) throws IOException {
-        String digest = Digests.of(file);
-        long size =
-                Files.size(Files.move(file, folder.resolve(Digests.hex(digest)), StandardCopyOption.REPLACE_EXISTING));
-        return Json.MAPPER
-                .createObjectNode()
-                .put("mediaType", "application/vnd.docker." + type)
-                .put("digest", digest)
-                .put("size", size);
+        return LayoutWriter.moveBlob(file, "application/vnd.docker." + type, folder);
     }
 }

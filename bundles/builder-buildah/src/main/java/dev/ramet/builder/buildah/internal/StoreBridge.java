@@ -81,7 +81,7 @@ record StoreBridge(Buildah buildah, Images images) {
         return idOf(image, known());
     }
 
-    /** The other way. */
+    /** The image of Buildah's store with this id, which is loaded into Ramet's if need be. */
     Image fetch(String id) throws IOException {
         Optional<Image> stored = images.list().stream()
                 .filter(image -> Digests.hex(image.id()).equals(Digests.hex(id)))

@@ -7,6 +7,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.image.ArtifactRegistry;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.ImageName;
+import dev.ramet.oci.LayoutWriter;
 import dev.ramet.support.Digests;
 import dev.ramet.support.Json;
 import dev.ramet.support.service.Artifacts;
@@ -32,8 +33,9 @@ public final class RegistryArtifacts implements ArtifactRegistry, Artifacts {
                     .put("mediaType", "application/vnd.oci.image.manifest.v1+json");
             manifest.set(
                     "config",
-                    addBlob(Files.writeString(folder.resolve("config"), "{}"), artifactType + CONFIG_SUFFIX, folder));
-            manifest.putArray("layers").add(addBlob(file, artifactType, folder));
+                    LayoutWriter.moveBlob(
+                            Files.writeString(folder.resolve("config"), "{}"), artifactType + CONFIG_SUFFIX, folder));
+            manifest.putArray("layers").add(LayoutWriter.moveBlob(file, artifactType, folder));
             Json.MAPPER.writeValue(folder.resolve("manifest.json").toFile(), manifest);
             caller.progress().notice("Pushing " + skopeo.name());
             skopeo.push(folder);
@@ -99,20 +101,9 @@ public final class RegistryArtifacts implements ArtifactRegistry, Artifacts {
     }
 
     private static Skopeo skopeo(String reference, Caller caller) {
-        return ImageName.parse(reference.replaceFirst("^docker://", ""))
-                .filter(name -> !name.registry().equals(ImageName.LOCAL))
+        return ImageName.parseRemote(reference)
                 .map(name -> new Skopeo(name, caller))
                 .orElseThrow(() -> RametException.invalid("\"" + reference
                         + "\" is not a reference to a registry, such as registry.example/team/db:warm"));
-    }
-
-    private static ObjectNode addBlob(Path file, String type, Path folder) throws IOException {
-        String digest = Digests.of(file);
-        long size = Files.size(Files.move(file, folder.resolve(Digests.hex(digest))));
-        return Json.MAPPER
-                .createObjectNode()
-                .put("mediaType", type)
-                .put("digest", digest)
-                .put("size", size);
     }
 }

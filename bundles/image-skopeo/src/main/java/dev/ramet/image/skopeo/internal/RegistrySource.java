@@ -58,9 +58,7 @@ public final class RegistrySource implements ImageSource {
         // Even with their own sources stopped, builtin/ and localhost/ names must not be sent to a server.
         return reference.startsWith("builtin/")
                 ? Optional.empty()
-                : ImageName.parse(reference.replaceFirst("^docker://", ""))
-                        .filter(name -> !name.registry().equals(ImageName.LOCAL))
-                        .map(ImageName::toString);
+                : ImageName.parseRemote(reference).map(ImageName::toString);
     }
 
     @Override

@@ -140,21 +140,13 @@ record Skopeo(ImageName name, Caller caller) {
         ProcessBuilder command = command("copy", "--dest-tls-verify=false");
         Collections.addAll(
                 command.command(), "--quiet", "--preserve-digests", "--", "dir:" + folder, "docker://" + name);
-        try {
-            Subprocess.output(command, PUSH_DEADLINE);
-        } catch (Subprocess.Failure e) {
-            throw explain(e);
-        }
+        output(command, PUSH_DEADLINE);
     }
 
     void delete() throws IOException {
         ProcessBuilder command = command("delete", "--tls-verify=false");
         Collections.addAll(command.command(), "--", "docker://" + name);
-        try {
-            Subprocess.output(command, MANIFEST_DEADLINE);
-        } catch (Subprocess.Failure e) {
-            throw explain(e);
-        }
+        output(command, MANIFEST_DEADLINE);
     }
 
     byte[] document(ImageName exact) throws IOException {
@@ -165,8 +157,12 @@ record Skopeo(ImageName name, Caller caller) {
         ProcessBuilder command = command("inspect", "--tls-verify=false");
         Collections.addAll(command.command(), options);
         Collections.addAll(command.command(), "--raw", "--", "docker://" + exact);
+        return output(command, MANIFEST_DEADLINE);
+    }
+
+    private byte[] output(ProcessBuilder command, Duration deadline) throws IOException {
         try {
-            return Subprocess.output(command, MANIFEST_DEADLINE);
+            return Subprocess.output(command, deadline);
         } catch (Subprocess.Failure e) {
             throw explain(e);
         }

@@ -17,18 +17,16 @@ public record Repository(String prefix) {
 
     /** A tag in the text begins every tag. */
     public static Repository parse(String text) {
-        ImageName name = ImageName.parse(text.replaceFirst("^docker://", ""))
-                .filter(found -> found.digest().isEmpty()
-                        && found.version().length() <= MAX_OWN_TAG
-                        && text.contains("/")
-                        && !found.registry().equals(ImageName.LOCAL))
+        ImageName name = ImageName.parseRemote(text)
+                .filter(found ->
+                        found.digest().isEmpty() && found.version().length() <= MAX_OWN_TAG && text.contains("/"))
                 .orElseThrow(() -> RametException.invalid(
                         "--registry takes a repository, such as registry.example/team/sweeps, not \"" + text + "\""));
         return new Repository(name.registry() + "/" + name.repository()
                 + (text.endsWith(name.version()) ? name.version() + "-" : ":"));
     }
 
-    /** That of an order's reference. */
+    /** The repository that an order's reference lies in. */
     public static Repository holding(String order) {
         int start = order.lastIndexOf(ORDER);
         if (start <= order.lastIndexOf(':')) {
