@@ -63,7 +63,7 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     }
 
     private List<Report> measure() {
-        proveRuler();
+        requireCorruptMemoryToFail();
         List<Report> reports = new ArrayList<>();
         try (Baselines.SmallestMachine smallest = rig.services.baselines().saveSmallest(snapshot)) {
             Burst smallestBurst = bareBurst(smallest::restore);
@@ -84,8 +84,8 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
     }
 
     /** A clone that "works" with no memory would mean that the timings below prove nothing. */
-    private void proveRuler() {
-        rig.say("Proving the ruler: a snapshot with corrupt memory must not restore");
+    private void requireCorruptMemoryToFail() {
+        rig.say("Checking the measurement: a snapshot with corrupt memory must not restore");
         String corrupt = snapshot + "-corrupt";
         rig.services.baselines().copyWithCorruptMemory(snapshot, corrupt);
         requireFailure(
@@ -187,6 +187,7 @@ record CloneBench(Rig rig, String snapshot, String engine, int runs) {
         } catch (RametException expected) {
             return;
         }
-        throw new RametException("the ruler is broken: " + probe + " succeeded on a snapshot with corrupt memory");
+        throw new RametException(
+                "the measurement is broken: " + probe + " succeeded on a snapshot with corrupt memory");
     }
 }

@@ -37,8 +37,7 @@ record DiffBench(Rig rig) {
                 "sh",
                 "-ec",
                 "mount -o remount,size=100% /dev/shm; cd /dev/shm; head -c 1m /dev/urandom > part; cat $(yes part | head -800) > fill");
-        rig.ramet("snapshot", "create", name, "--tag", name);
-        rig.remove(name);
+        rig.turnIntoSnapshot(name);
 
         Samples stored = new Samples();
         Samples diffs = new Samples();

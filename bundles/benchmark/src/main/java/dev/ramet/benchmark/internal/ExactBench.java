@@ -7,7 +7,6 @@ import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.api.vm.VmSpec;
-import dev.ramet.support.Folders;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,8 +30,7 @@ record ExactBench(Rig rig, Path folder, int runs) {
 
     static List<Report> measure(Rig rig, int runs) {
         try (Undo cleanUp = new Undo()) {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            cleanUp.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(cleanUp);
             for (String name : FILES) {
                 try (InputStream file = requireNonNull(ExactBench.class.getResourceAsStream(name + ".yaml"))) {
                     Files.copy(file, folder.resolve(name + ".yaml"));

@@ -75,8 +75,7 @@ record GrowthBench(Rig rig, int runs) {
     private Cost snapshot(String part, String hypervisor, String script) {
         String name = idle(part, hypervisor, "--volume=/volume").name();
         rig.ramet("exec", name, "sh", "-ec", script);
-        rig.ramet("snapshot", "create", name, "--tag", name);
-        rig.remove(name);
+        rig.turnIntoSnapshot(name);
         return new Cost(name);
     }
 

@@ -5,13 +5,11 @@ import dev.ramet.api.RametException;
 import dev.ramet.oci.LayoutWriter;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarWriter;
-import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,8 +35,7 @@ record ImageBench(Rig rig, int runs) {
     List<Report> measure() {
         rig.say("Pulling images from a registry on loopback");
         try (Undo afterwards = new Undo()) {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            afterwards.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(afterwards);
             LoopbackRegistry registry = new LoopbackRegistry(folder);
             afterwards.add(registry);
             List<String> images =

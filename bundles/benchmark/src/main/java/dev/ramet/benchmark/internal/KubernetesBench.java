@@ -68,8 +68,7 @@ record KubernetesBench(
         PostgresBench database = new PostgresBench(rig, postgres, runs);
         database.startSource(name);
         database.query(name, "select pg_sleep(10)");
-        rig.ramet("snapshot", "create", name, "--tag", name);
-        rig.remove(name);
+        rig.turnIntoSnapshot(name);
         String reference = cluster.repository() + ":bench";
         rig.ramet("snapshot", "push", name, reference);
         return rig.ramet(words(List.of("pod", "template", "--log-level=error", "--name", name, reference), placement));

@@ -3,7 +3,6 @@ package dev.ramet.benchmark.internal;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.PublishedPort;
 import dev.ramet.api.vm.VmInfo;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
@@ -31,8 +30,7 @@ record LabBench(Rig rig, Path file) {
 
     List<Report> measure() {
         try (Undo cleanUp = new Undo()) {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            cleanUp.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(cleanUp);
             Path key = folder.resolve("key");
             rig.run(KEYGEN, "-q", "-N", "", "-t", "ed25519", "-f", key.toString());
             String learner = Files.readString(folder.resolve("key.pub")).strip();

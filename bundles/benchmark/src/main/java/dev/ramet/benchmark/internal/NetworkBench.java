@@ -95,7 +95,7 @@ record NetworkBench(Rig rig, int runs) {
         double ours = FILE_MIB * 1000 / through.median();
         double theirs = FILE_MIB * 1000 / direct.median();
         return Report.ratio(mode + ": through a published port", ours, "MiB/s", "on a bare tap", theirs)
-                .within("at least 0.9 x", ours >= 0.9 * theirs);
+                .atLeast(0.9);
     }
 
     private VmInfo startServer(String snapshot, String part) {

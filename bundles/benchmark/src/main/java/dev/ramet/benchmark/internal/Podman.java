@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import dev.ramet.api.RametException;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -35,8 +34,7 @@ final class Podman implements AutoCloseable {
     /** The same, with whatever network the options give it. */
     String[] runBusyboxAsIs(List<String> options, String... command) {
         try {
-            Path root = Files.createTempDirectory("ramet-bench");
-            cleanUp.add(() -> Folders.delete(root));
+            Path root = Rig.newFolder(cleanUp);
             Path bin = Files.createDirectory(root.resolve("bin"));
             Files.createLink(bin.resolve("true"), Files.copy(rig.busybox(), bin.resolve("sleep")));
             return Stream.of(List.of("run"), options, List.of("--rootfs", root.toString()), List.of(command))
@@ -64,8 +62,7 @@ final class Podman implements AutoCloseable {
     /** The same as {@link #pull}, for one of Ramet's store. */
     String load(String imageId) {
         try (Undo afterwards = new Undo()) {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            afterwards.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(afterwards);
             rig.ramet("save", "-o", folder + "/image.tar", imageId);
             return pull("docker-archive:" + folder + "/image.tar");
         } catch (IOException e) {

@@ -37,8 +37,7 @@ record PostgresBench(Rig rig, String image, int runs) {
                 requireRow(awaitAnswer(source, QUERY));
             });
         }
-        rig.ramet("snapshot", "create", source, "--tag", source);
-        rig.remove(source);
+        rig.turnIntoSnapshot(source);
 
         Samples clones = timeClones(source);
         rig.plot.add(SUBJECT, clones);

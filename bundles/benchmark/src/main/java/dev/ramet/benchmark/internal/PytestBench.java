@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -27,8 +26,7 @@ record PytestBench(Rig rig, String image, int tests) {
         try (Undo cleanUp = new Undo();
                 Podman podman = new Podman(rig);
                 InputStream text = requireNonNull(PytestBench.class.getResourceAsStream(FILE))) {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            cleanUp.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(cleanUp);
             Path file = Files.write(folder.resolve(FILE), text.readAllBytes());
             double containers = seconds(file, "", podman.pull(rig.anywhere(image)), podman.container("pytest"));
             // Podman's copy was not timed either.

@@ -16,12 +16,14 @@ import dev.ramet.api.vm.VmInfo;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.sdk.Ramet;
 import dev.ramet.support.Cancellation;
+import dev.ramet.support.Folders;
 import dev.ramet.support.GuestKit;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
 import dev.ramet.support.Undo;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -150,9 +152,21 @@ final class Rig implements AutoCloseable {
                         command)
                 .flatMap(List::stream)
                 .toArray(String[]::new));
-        ramet("snapshot", "create", name, "--tag", name);
-        remove(name);
+        turnIntoSnapshot(name);
         return engineOf(name);
+    }
+
+    /** Takes a snapshot that has the VM's name, and removes the VM. */
+    void turnIntoSnapshot(String vm) {
+        ramet("snapshot", "create", vm, "--tag", vm);
+        remove(vm);
+    }
+
+    /** A temporary folder, which the clean-up deletes. */
+    static Path newFolder(Undo cleanUp) throws IOException {
+        Path folder = Files.createTempDirectory("ramet-bench");
+        cleanUp.add(() -> Folders.delete(folder));
+        return folder;
     }
 
     String engineOf(String snapshot) {

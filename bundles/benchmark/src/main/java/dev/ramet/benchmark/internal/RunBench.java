@@ -7,7 +7,6 @@ import dev.ramet.api.RametException;
 import dev.ramet.oci.LayoutWriter;
 import dev.ramet.oci.tar.Metadata;
 import dev.ramet.oci.tar.TarWriter;
-import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import java.io.ByteArrayInputStream;
@@ -80,8 +79,7 @@ record RunBench(Rig rig, boolean isSandbox, int runs) {
     /** BusyBox, with a file that no other image has. */
     private String loadNewImage(Undo afterwards) {
         try {
-            Path folder = Files.createTempDirectory("ramet-bench");
-            afterwards.add(() -> Folders.delete(folder));
+            Path folder = Rig.newFolder(afterwards);
             byte[] busybox = Files.readAllBytes(rig.busybox());
             ByteArrayOutputStream layer = new ByteArrayOutputStream();
             TarWriter tar = new TarWriter(layer);

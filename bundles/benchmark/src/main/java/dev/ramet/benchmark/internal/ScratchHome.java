@@ -1,10 +1,8 @@
 package dev.ramet.benchmark.internal;
 
-import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -14,8 +12,7 @@ final class ScratchHome implements AutoCloseable {
     final Path folder;
 
     ScratchHome(Rig rig) throws IOException {
-        folder = Files.createTempDirectory("ramet-bench");
-        cleanUp.add(() -> Folders.delete(folder));
+        folder = Rig.newFolder(cleanUp);
         cleanUp.add(() -> rig.rametAt(home(), "daemon", "stop"));
         cleanUp.add(() -> rig.rametAt(home(), "rm", "--force", "--time", "0", "--all"));
     }

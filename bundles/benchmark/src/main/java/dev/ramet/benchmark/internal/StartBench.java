@@ -3,11 +3,9 @@ package dev.ramet.benchmark.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The first command of a home whose daemon is not running, beside a Felix with nothing of Ramet's. */
@@ -23,8 +21,7 @@ record StartBench(Rig rig, int runs) {
         Samples ours = new Samples();
         Samples felix = new Samples();
         try (Undo afterwards = new Undo()) {
-            Path scratch = Files.createTempDirectory("ramet-bench");
-            afterwards.add(() -> Folders.delete(scratch));
+            Path scratch = Rig.newFolder(afterwards);
             Path home = scratch.resolve("home");
             afterwards.add(() -> rig.rametAt(home, "daemon", "stop"));
             for (int run = 0; run < runs; run++) {

@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.vm.Attachment;
@@ -53,9 +52,7 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
             cleanUp.add(bare);
             Path ours = Files.createDirectory(shared.resolve("ours"));
             // A spec has no way to say a colon, which the home's path may have.
-            Path link = Files.createSymbolicLink(
-                    Files.createTempDirectory("ramet-bench").resolve("folder"), ours);
-            cleanUp.add(() -> Folders.delete(requireNonNull(link.getParent())));
+            Path link = Files.createSymbolicLink(Rig.newFolder(cleanUp).resolve("folder"), ours);
             String name = rig.name("volume");
             rig.ramet(
                     "run",
@@ -177,7 +174,7 @@ record VolumeBench(Rig rig, Vm vm, Baselines.VirtioFsVm bare, Path shared, int r
         double through = FILE_MIB * 1000 / ours.median();
         double bare = FILE_MIB * 1000 / raw.median();
         return Report.ratio("volume: sequential " + direction, through, "MiB/s", "the bare link", bare)
-                .within("at least 0.7 x", through >= 0.7 * bare);
+                .atLeast(0.7);
     }
 
     private Attachment ours(String script) {

@@ -68,8 +68,7 @@ record WorkBench(Rig rig, String image, int runs) {
         rig.say("Preparing PostgreSQL on " + hypervisor);
         String name = rig.name("work-" + hypervisor);
         new PostgresBench(rig, image, runs).startSource(name, "--hypervisor", hypervisor);
-        rig.ramet("snapshot", "create", name, "--tag", name);
-        rig.remove(name);
+        rig.turnIntoSnapshot(name);
         return rig.services.snapshots().get(name);
     }
 

@@ -56,7 +56,7 @@ record Runner(
                         : exact.snapshot().id().equals(earlier.exact()));
     }
 
-    /** With a report of its own. An exact run must have the digest that it had. */
+    /** Runs a stored plan again, and writes a report of its own. An exact run must have the digest that it had. */
     SeedResult replay(RunManifest earlier, Path itsFolder) {
         RunFolder folder = new RunFolder(itsFolder.resolve("replay"));
         SeedResult result = exact != null && earlier.digest() != null && isAsIn(earlier.subject())

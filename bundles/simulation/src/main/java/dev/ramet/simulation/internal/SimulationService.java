@@ -264,7 +264,7 @@ public final class SimulationService implements Simulations, ClusterSweeps {
         return new ShrinkRun(runnerFor(earlier, path, null, caller), earlier, path, tries).run();
     }
 
-    /** Their bundle is activated by the first world with HTTPS. */
+    /** The bundle that has the authorities is activated only by the first world with HTTPS. */
     private Authorities authorities() {
         return references.await(Authorities.class, "authority");
     }

@@ -38,33 +38,34 @@ public final class Node implements HttpFilter {
     private volatile boolean isDraining;
 
     /** What this node is, and the memory that its VMs may have together. */
-    public record Terms(String service, String pod, int memoryMib, Path scratch, Caller caller, Consumer<String> log) {}
+    public record Settings(
+            String service, String pod, int memoryMib, Path scratch, Caller caller, Consumer<String> log) {}
 
-    public Node(Terms terms, KubernetesClient client, NodeLink link, Inventory inventory) {
+    public Node(Settings settings, KubernetesClient client, NodeLink link, Inventory inventory) {
         this.link = link;
-        Directory directory = new Directory(new Leases(client, terms.service()));
+        Directory directory = new Directory(new Leases(client, settings.service()));
         Transit transit = new Transit();
         node = new Premises(
-                terms.pod(),
+                settings.pod(),
                 inventory,
                 directory,
-                new Bookkeeper(terms.pod(), terms.memoryMib(), directory, inventory, transit),
+                new Bookkeeper(settings.pod(), settings.memoryMib(), directory, inventory, transit),
                 transit,
-                terms.scratch(),
-                terms.caller(),
-                terms.log());
+                settings.scratch(),
+                settings.caller(),
+                settings.log());
         drain = new Drain(
                 node,
                 new Sender(node, link),
                 () -> Clients.asking(
                                 "list the other nodes",
                                 () -> client.pods()
-                                        .withLabel(NodePod.LABEL, terms.service())
+                                        .withLabel(NodePod.LABEL, settings.service())
                                         .list())
                         .getItems()
                         .stream()
                         .map(NodePod::of)
-                        .filter(peer -> peer.takesWork() && !peer.name().equals(terms.pod()))
+                        .filter(peer -> peer.takesWork() && !peer.name().equals(settings.pod()))
                         .toList());
     }
 

@@ -48,21 +48,23 @@ public final class KubernetesService implements Kubernetes {
     @Override
     public void requireAccess(PodSettings settings, Caller caller) {
         try (KubernetesClient client = Clients.of(caller, settings.namespace())) {
-            client.batch()
-                    .v1()
-                    .jobs()
-                    .list(new ListOptionsBuilder().withLimit(1L).build());
+            Clients.asking(
+                    "use the cluster",
+                    () -> client.batch()
+                            .v1()
+                            .jobs()
+                            .list(new ListOptionsBuilder().withLimit(1L).build()));
             if (settings.nodeCache()
-                    && client.persistentVolumeClaims()
-                                    .withName(PodSpecs.CACHE_CLAIM)
-                                    .get()
-                            == null) {
+                    && !Clients.asking(
+                            "use the cluster",
+                            () -> client.persistentVolumeClaims()
+                                            .withName(PodSpecs.CACHE_CLAIM)
+                                            .get()
+                                    != null)) {
                 throw RametException.notFound(
                         "the namespace %s has no claim %s; install Ramet's chart there, or add --no-node-cache"
                                 .formatted(client.getNamespace(), PodSpecs.CACHE_CLAIM));
             }
-        } catch (KubernetesClientException e) {
-            throw Clients.failure("use the cluster", e);
         }
     }
 
@@ -71,11 +73,9 @@ public final class KubernetesService implements Kubernetes {
         try (Undo undo = new Undo()) {
             KubernetesClient client = Clients.of(caller, plan.pod().settings().namespace());
             undo.add(client);
-            Job job = createOrFind(plan, client);
+            Job job = Clients.asking("start the Job", () -> createOrFind(plan, client));
             undo.keep();
             return job;
-        } catch (KubernetesClientException e) {
-            throw Clients.failure("start the Job", e);
         }
     }
 

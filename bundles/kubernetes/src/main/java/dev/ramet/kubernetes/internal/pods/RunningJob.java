@@ -73,38 +73,33 @@ final class RunningJob implements Kubernetes.Job {
 
     @Override
     public JobState state() {
-        try {
-            Job now = client.batch()
-                    .v1()
-                    .jobs()
-                    .withName(job.getMetadata().getName())
-                    .get();
-            if (now == null || !now.getMetadata().getUid().equals(id())) {
-                return new JobState(Set.of(), 0, List.of("The Job has been deleted"), true);
-            }
-            JobStatus status = requireNonNullElse(now.getStatus(), new JobStatus());
-            Set<Integer> completed = indexes(status.getCompletedIndexes());
-            boolean over = completed.size() == count()
-                    || status.getConditions().stream()
-                            .anyMatch(one -> FINAL_CONDITIONS.contains(one.getType())
-                                    && one.getStatus().equals("True"));
-            boolean looks = over ? completed.size() < count() : Instant.now().isAfter(nextLook);
-            return new JobState(
-                    completed, requireNonNullElse(status.getReady(), 0), looks ? troubles(status) : List.of(), over);
-        } catch (KubernetesClientException e) {
-            throw Clients.failure("follow the Job, which goes on", e);
+        return Clients.asking("follow the Job, which goes on", this::readState);
+    }
+
+    private JobState readState() {
+        Job now =
+                client.batch().v1().jobs().withName(job.getMetadata().getName()).get();
+        if (now == null || !now.getMetadata().getUid().equals(id())) {
+            return new JobState(Set.of(), 0, List.of("The Job has been deleted"), true);
         }
+        JobStatus status = requireNonNullElse(now.getStatus(), new JobStatus());
+        Set<Integer> completed = indexes(status.getCompletedIndexes());
+        boolean over = completed.size() == count()
+                || status.getConditions().stream()
+                        .anyMatch(one -> FINAL_CONDITIONS.contains(one.getType())
+                                && one.getStatus().equals("True"));
+        boolean looks = over ? completed.size() < count() : Instant.now().isAfter(nextLook);
+        return new JobState(
+                completed, requireNonNullElse(status.getReady(), 0), looks ? troubles(status) : List.of(), over);
     }
 
     @Override
     public void delete() {
-        try {
-            client.resource(job)
-                    .withPropagationPolicy(DeletionPropagation.BACKGROUND)
-                    .delete();
-        } catch (KubernetesClientException e) {
-            throw Clients.failure("delete the Job", e);
-        }
+        Clients.asking(
+                "delete the Job",
+                () -> client.resource(job)
+                        .withPropagationPolicy(DeletionPropagation.BACKGROUND)
+                        .delete());
     }
 
     @Override

@@ -59,9 +59,9 @@ public final class RoleService implements ClusterRoles {
     @Override
     public Role node(Place place, String pod, int memoryMib, Caller caller) {
         try (Undo undo = new Undo()) {
-            Node.Terms terms = new Node.Terms(
+            Node.Settings settings = new Node.Settings(
                     place.service(), pod, memoryMib, home.state().resolve("transit"), caller, place.log());
-            Node node = new Node(terms, client(place, undo), link(place, undo), inventory);
+            Node node = new Node(settings, client(place, undo), link(place, undo), inventory);
             undo.add(node.start());
             undo.add(context.registerService(Fleet.class, node.fleet(), null)::unregister);
             return open(place, node, node::drain, undo);

@@ -26,7 +26,7 @@ public record Parcels(Artifacts registry, Path scratch, Caller caller) {
         T in(Path folder) throws IOException;
     }
 
-    /** Thousands of these would drown the sweep's own progress. */
+    /** Transfers report no progress, since thousands of them would drown the sweep's own. */
     public Parcels {
         caller = new Caller(caller.directory(), caller.environment(), Progress.SILENT);
     }

@@ -111,7 +111,7 @@ public final class Explorer {
         return isFind ? Optional.of(new RunFolder(out.path().resolve("find-" + ++findsBegun))) : Optional.empty();
     }
 
-    /** From the start and without a pause, as a replay will run it. */
+    /** Runs a find again from the start and without a pause, as a replay will, and stores that run. */
     private SeedResult prove(ExactOutcome found, RunFolder folder) {
         Plan path = found.manifest().plan();
         say("Replaying the path of seeds " + path.seed()

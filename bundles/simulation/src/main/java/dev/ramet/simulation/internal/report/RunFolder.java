@@ -93,7 +93,9 @@ public record RunFolder(Path path) {
         }
     }
 
-    public void write(String name, OutputReader log) {
+    /** Keeps all that a service has printed, as {@code logs/SERVICE.log}. */
+    public void writeLog(String service, OutputReader log) {
+        String name = service + ".log";
         try (FileChannel file = FileChannel.open(
                 Files.createDirectories(path.resolve("logs")).resolve(name),
                 StandardOpenOption.CREATE,

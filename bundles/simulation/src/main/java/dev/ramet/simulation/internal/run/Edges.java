@@ -37,7 +37,7 @@ public final class Edges {
         };
     }
 
-    /** For a service that has lost them. */
+    /** Applies the faults of a service's edges again, after it has lost them in a restart. */
     synchronized void setAgain(String service) {
         active.forEach((edge, own) -> {
             if (edge.touches(service)) {

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 
 /** The fault families, drivers and checks that were registered when a command began. */
 public record Plugins(List<FaultFamily> families, List<Driver> drivers, List<Check> checks) {
-    /** Before anything is booted. */
+    /** Refuses a scenario that names a Java driver or check that no bundle has, before anything is booted. */
     public void requireAllOf(Scenario scenario) {
         for (Scenario.Workload driver : scenario.drivers()) {
             if (driver.step().code() instanceof Scenario.Code.Java(String name)) {

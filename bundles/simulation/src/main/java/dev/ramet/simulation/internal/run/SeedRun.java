@@ -82,7 +82,7 @@ public final class SeedRun {
         }
         if (trial.hasFailed()) {
             try (OutputReader log = vm.logs(false)) {
-                folder.write(service + ".log", log);
+                folder.writeLog(service, log);
             }
         }
     }

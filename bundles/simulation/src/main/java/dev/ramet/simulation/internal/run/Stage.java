@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 public interface Stage extends Testbed {
     Clock clock();
 
-    /** Those that are meant to keep running, in name order. */
+    /** The services that are meant to keep running, in name order. */
     Set<String> services();
 
     /** Starts a user's command, in its service or on the host, with these further variables. */

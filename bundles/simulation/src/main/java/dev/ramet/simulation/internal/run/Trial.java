@@ -167,8 +167,7 @@ public final class Trial {
             new DriverRun(driver, schedule, history, setting.stage()).run(setting, plugins);
         } catch (RametException e) {
             Cancellation.rethrowIfCancelled(e);
-            // A service that crashes takes its driver along, and is reported as that. Its own end is known a moment
-            // later.
+            // If the driver went with its service, that is reported as a crash, which is known a moment later.
             String service = driver.step().service().orElseThrow(() -> e);
             if (!clock.await(
                     () -> setting.stage().ending(service).isPresent(),

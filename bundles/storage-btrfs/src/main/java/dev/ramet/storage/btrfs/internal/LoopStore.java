@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.function.Consumer;
 
 /** A btrfs file system in the sparse file {@code FOLDER.btrfs}, for a host whose own has no reflinks. */
 record LoopStore(Path folder) {
@@ -33,7 +34,8 @@ record LoopStore(Path folder) {
             }
             requireEmpty();
             if (!Files.exists(image)) {
-                format(image, bytes);
+                MKFS.availability().require();
+                makeImage(image, bytes, LoopStore::makeFileSystem);
             }
             Files.createDirectories(folder);
         } catch (IOException e) {
@@ -81,26 +83,22 @@ record LoopStore(Path folder) {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
     }
 
-    static void requireSize(long bytes) {
-        if (bytes < MIN_BYTES) {
-            throw RametException.invalid("a store needs at least 256m");
-        }
-    }
-
     static void makeFileSystem(Path device) {
         MKFS.run(Timeouts.seconds(120), "--quiet", "--metadata", "single", device.toString());
     }
 
-    private static void format(Path image, long bytes) throws IOException {
-        MKFS.availability().require();
-        requireSize(bytes);
+    /** Makes a sparse file, which appears under its name only once it has been formatted. */
+    static void makeImage(Path image, long bytes, Consumer<Path> format) throws IOException {
+        if (bytes < MIN_BYTES) {
+            throw RametException.invalid("a store needs at least 256m");
+        }
         Path draft = Path.of(image + ".new");
         Files.createDirectories(requireNonNull(image.getParent()));
         try (Undo cleanUp = new Undo()) {
             cleanUp.add(() -> Files.deleteIfExists(draft));
             Files.deleteIfExists(draft);
             SparseFiles.create(draft, bytes).close();
-            makeFileSystem(draft);
+            format.accept(draft);
             Folders.publish(draft, image);
         }
     }

@@ -2,7 +2,6 @@ package dev.ramet.storage.btrfs.internal;
 
 import static dev.ramet.storage.btrfs.internal.LoopStore.quoted;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.RametException;
 import dev.ramet.api.host.Finding;
@@ -10,7 +9,6 @@ import dev.ramet.linux.MemoryFile;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
-import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
@@ -78,23 +76,17 @@ record LuksStore(Path folder) {
     }
 
     private static void format(Path image, long bytes, Path key) throws IOException {
-        LoopStore.requireSize(bytes);
-        Path draft = Path.of(image + ".new");
-        Files.createDirectories(requireNonNull(image.getParent()));
-        try (Undo cleanUp = new Undo()) {
-            cleanUp.add(() -> Files.deleteIfExists(draft));
-            Files.deleteIfExists(draft);
-            // Its sectors are whole pages.
-            SparseFiles.create(draft, bytes - bytes % SparseFiles.PAGE_BYTES).close();
-            cryptsetup(
-                    "luksFormat",
-                    "--batch-mode",
-                    "--type=luks2",
-                    "--offset=" + HEADER_BYTES / 512,
-                    "--key-file=" + key,
-                    draft.toString());
-            Folders.publish(draft, image);
-        }
+        // Its sectors are whole pages.
+        LoopStore.makeImage(
+                image,
+                bytes - bytes % SparseFiles.PAGE_BYTES,
+                draft -> cryptsetup(
+                        "luksFormat",
+                        "--batch-mode",
+                        "--type=luks2",
+                        "--offset=" + HEADER_BYTES / 512,
+                        "--key-file=" + key,
+                        draft.toString()));
     }
 
     private Finding mount(Path image, Path key, LoopStore plain) throws IOException {

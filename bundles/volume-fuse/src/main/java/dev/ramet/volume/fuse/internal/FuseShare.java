@@ -88,7 +88,7 @@ final class FuseShare implements Share, ShareLink.Listener {
 
     @Override
     public void save(Path target) throws IOException {
-        // Only a capture holds it already.
+        // A capture is the only caller that holds the server already.
         boolean captured = turn.isHeldByCurrentThread();
         try (Hold hold = hold()) {
             hold.server().save(target, captured);
