@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "gate.h"
@@ -67,7 +68,10 @@ static bool log_in(int client, int server) {
 }
 
 void proxy_logins_init(const char *path) {
-    FILE *file = fopen(path, "r");
+    struct sockaddr_un offer = {.sun_family = AF_UNIX};
+    snprintf(offer.sun_path, sizeof offer.sun_path, "%s", path);
+    int daemon = socket(AF_UNIX, SOCK_STREAM, 0);
+    FILE *file = connect(daemon, (struct sockaddr *)&offer, sizeof offer) < 0 ? NULL : fdopen(daemon, "r");
     if (!file || unlink(path) < 0) die("take the proxies' logins");
     char *address, *token;
     for (int port; login_count < MAX_LOGINS && fscanf(file, "%ms %d %8192ms", &address, &port, &token) == 3;) {

@@ -28,8 +28,6 @@ import java.util.Optional;
  */
 public final class Holdings {
     private static final Logger LOG = System.getLogger(Holdings.class.getName());
-    /** Where a start leaves a proxy's password for its gate, which deletes it. */
-    public static final String PROXY_LOGINS = "proxy-logins";
 
     private static final String FILE = "network.json";
     private static final StoredFormat<Held> FORMAT = StoredFormat.first("network's record", Held.class);
@@ -59,7 +57,7 @@ public final class Holdings {
     }
 
     public static boolean existIn(Path folder) {
-        return Files.exists(folder.resolve(FILE)) || Files.exists(folder.resolve(PROXY_LOGINS));
+        return Files.exists(folder.resolve(FILE));
     }
 
     /** The folder of the VM that has the lease. */
@@ -99,8 +97,6 @@ public final class Holdings {
 
     /** For a VM whose processes have ended. */
     public static void release(Path folder) throws IOException {
-        // Left by a start that failed before its gate ran.
-        Files.deleteIfExists(folder.resolve(PROXY_LOGINS));
         if (!existIn(folder)) {
             return;
         }

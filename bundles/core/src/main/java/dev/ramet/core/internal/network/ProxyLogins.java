@@ -6,22 +6,29 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Destination;
 import dev.ramet.api.network.Subnet;
 import dev.ramet.api.service.ProxyLogin;
-import dev.ramet.core.internal.folder.Holdings;
+import dev.ramet.linux.UnixSockets;
+import dev.ramet.support.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** The logins to the user's proxies. They are in no record: a VM's gate gets them in a file that it deletes at once. */
+/** The logins to the user's proxies. They are in no file: a VM's gate fetches them once from a socket in its folder. */
 public final class ProxyLogins {
-    static final String FILE = Holdings.PROXY_LOGINS;
+    static final String SOCKET = "logins.sock";
+
+    /** For a start that fails before its gate runs. */
+    private static final Duration DEADLINE = Timeouts.seconds(120);
 
     /** One address of a proxy. */
     record Endpoint(Subnet address, int port) {}
@@ -32,7 +39,7 @@ public final class ProxyLogins {
         tokens.put(login.proxy(), login.token());
     }
 
-    /** Writes the file, unless it would be empty, and returns what it covers. */
+    /** Offers those that are known, and returns what they cover. */
     List<Endpoint> handOver(List<Destination> proxies, Path folder) {
         List<Endpoint> endpoints = new ArrayList<>();
         StringBuilder lines = new StringBuilder();
@@ -45,15 +52,25 @@ public final class ProxyLogins {
         }
         if (!endpoints.isEmpty()) {
             try {
-                Path file = Files.createFile(
-                        folder.resolve(FILE),
-                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-                Files.writeString(file, lines, US_ASCII);
+                offerOnce(UnixSockets.listen(folder.resolve(SOCKET)), lines.toString());
             } catch (IOException e) {
                 throw RametException.cannot("hand the proxy's login to the VM's router", e);
             }
         }
         return endpoints;
+    }
+
+    private static void offerOnce(ServerSocketChannel socket, String lines) {
+        Thread offer = Thread.ofVirtual().name("proxy logins").start(() -> {
+            try (socket;
+                    SocketChannel gate = socket.accept()) {
+                gate.write(US_ASCII.encode(lines));
+            } catch (IOException e) {
+                // The VM's start has failed, and says why itself.
+            }
+        });
+        CompletableFuture.delayedExecutor(DEADLINE.toSeconds(), TimeUnit.SECONDS)
+                .execute(offer::interrupt);
     }
 
     private static List<Subnet> addressesOf(Destination proxy) {

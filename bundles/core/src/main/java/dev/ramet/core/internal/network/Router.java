@@ -184,7 +184,7 @@ public record Router(
                         OWN_IPV6.toString())));
         relay().ifPresent(relay -> words.addAll(relay.gateWords()));
         if (!proxies.isEmpty()) {
-            words.addAll(List.of("logins", ProxyLogins.FILE));
+            words.addAll(List.of("logins", ProxyLogins.SOCKET));
         }
         return words;
     }
