@@ -178,11 +178,13 @@ class LabTest {
         "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
         "FIRECRACKER, suites.BuiltIn$Firecracker",
         "FIRECRACKER, suites.LargeVms$Firecracker",
+        "FIRECRACKER, suites.FullDisk$Firecracker",
         "FIRECRACKER, suites.BuiltIn$OverlayOnFirecracker",
         "FIRECRACKER, suites.NetworksUnderKvm$Firecracker",
         "CLOUD_HYPERVISOR, suites.AsUsersRunIt$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.BuiltIn$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.LargeVms$CloudHypervisor",
+        "CLOUD_HYPERVISOR, suites.FullDisk$CloudHypervisor",
         "CLOUD_HYPERVISOR, suites.NetworksUnderKvm$CloudHypervisor",
     })
     void theRealBinaryPasses(Binaries binary, String suite) {
