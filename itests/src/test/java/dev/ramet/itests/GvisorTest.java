@@ -12,6 +12,8 @@ import java.io.IOException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The main job on gVisor, without root and with no setting; when it is passed over; and its boundary. */
 class GvisorTest {
@@ -104,6 +106,35 @@ class GvisorTest {
                 echo $(ramet exec a cat /v/file /s/page); cat shared/page
                 quietly ramet rm -f -t 0 -a; ramet run --rm -v kept:/v builtin/busybox cat /v/file; quietly ramet volume rm kept
                 """));
+    }
+
+    @Test
+    void oneThatOutgrowsAVolumeIsStoppedAndCanThenClearUp() {
+        assertEquals("""
+                ramet: it was stopped because the volume small had outgrown its 16 MiB; "ramet volume create --size" makes a larger one
+                137 16777216
+                cleared""", HOST.text("""
+                quietly ramet volume create --size 16m small
+                ramet run --rm -v small:/v builtin/busybox sh -c 'for i in $(seq 300); do dd if=/dev/zero bs=1M count=8 >> /v/f 2> /dev/null; sleep 0.1; done' 2>&1 || status=$?
+                echo $status $(ramet volume ls --json | sed -n 's/.*"size_bytes": \\([0-9]*\\).*/\\1/p')
+                ramet run --rm -v small:/v builtin/busybox sh -c 'sleep 2; rm /v/f; echo cleared'; quietly ramet volume rm small
+                """));
+    }
+
+    @Slow
+    @ParameterizedTest
+    @CsvSource({"its disk, :, /f", "its disk, rm /f, /f", "its copy of its volumes and shared folders, :, /s/f"})
+    void aCloneThatOutgrowsAFolderIsStoppedEvenIfItHidesTheFile(String folder, String hiding, String file) {
+        assertEquals(
+                "exited it was stopped because %s had outgrown its 1024 MiB".formatted(folder),
+                HOST.text("""
+                ramet daemon stop; printf '[storage.tree]\\ndisk_gib = 1\\n[volume]\\nsize_gib = 1\\n' > "$RAMET_HOME/config.toml"
+                trap 'rm "$RAMET_HOME/config.toml"; ramet daemon stop' EXIT
+                mkdir -p small; quietly ramet run -d --name a -v ./small:/s builtin/busybox sh -c 'echo > %2$s; sleep 1000'
+                eventually ramet exec a test -s %2$s; b=$(ramet fork a)
+                not ramet exec $b sh -c 'exec 3>> %2$s; %1$s; for i in $(seq 100); do dd if=/dev/zero bs=1M count=32 >&3 2> /dev/null; sleep 0.1; done'
+                quietly ramet wait $b || :; echo $(field $b status) $(field $b error | cut -d';' -f1); [ $(field a status) = running ]
+                """.formatted(hiding, file)));
     }
 
     @Test

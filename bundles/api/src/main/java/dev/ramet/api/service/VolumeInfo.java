@@ -10,7 +10,7 @@ import java.util.Map;
  * @param modified when a VM last wrote to it
  * @param diskBytes what it takes on the host
  * @param anonymous whether Ramet made and named it for a VM
- * @param shared whether it is a folder that several VMs can write, and no disk. Its size is then zero, for no limit
+ * @param shared whether it is a folder that several VMs can write, and no disk
  * @param vms the names of those that mount it, running or not; clones have copies
  */
 public record VolumeInfo(

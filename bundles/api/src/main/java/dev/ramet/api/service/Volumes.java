@@ -11,8 +11,8 @@ public interface Volumes {
     /** Makes an empty one, which may grow to this size; zero stands for the configured default. */
     VolumeInfo create(String name, long bytes);
 
-    /** Makes an empty one that any number of VMs can write at once. */
-    VolumeInfo createShared(String name);
+    /** The same, for one that any number of VMs can write at once. */
+    VolumeInfo createShared(String name, long bytes);
 
     /** Replaces all its labels. */
     void setLabels(String name, Map<String, String> labels);

@@ -79,6 +79,8 @@ public final class Run implements Verb {
                     .client()
                     .notify("ramet: the workload was killed, since it ran out of its "
                             + vm.info().memoryMib() + " MiB of memory; -m gives more\n");
+        } else if (vm.info().error() != null) {
+            invocation.client().notify("ramet: " + vm.info().error() + "\n");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.ramet.commands.internal.volume;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.service.Volumes;
 import dev.ramet.commands.internal.verb.Invocation;
 import dev.ramet.commands.internal.verb.Values;
@@ -32,11 +31,10 @@ public final class VolumeCreate implements Verb {
     @Override
     public String call(Invocation invocation) {
         Volumes volumes = invocation.services().volumes();
-        if (shared && sizeMib != 0) {
-            throw RametException.invalid("a shared volume has no size");
-        } else if (ignore && volumes.exists(name)) {
+        if (ignore && volumes.exists(name)) {
             return name;
         }
-        return (shared ? volumes.createShared(name) : volumes.create(name, (long) sizeMib << 20)).name();
+        long bytes = (long) sizeMib << 20;
+        return (shared ? volumes.createShared(name, bytes) : volumes.create(name, bytes)).name();
     }
 }

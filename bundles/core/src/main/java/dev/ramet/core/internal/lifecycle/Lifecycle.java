@@ -319,6 +319,10 @@ final class Lifecycle {
         });
     }
 
+    void explainNextExit(String reason) {
+        Optional.ofNullable(supervisor).ifPresent(current -> current.explainExit(reason));
+    }
+
     /** Ends the VMM at once. */
     void cutPower() {
         stopsUnderWay.incrementAndGet();

@@ -9,6 +9,7 @@ import dev.ramet.api.network.Egress;
 import dev.ramet.api.network.NetworkSpec;
 import dev.ramet.api.network.VmInterface;
 import dev.ramet.api.storage.Disk;
+import dev.ramet.api.storage.DiskFormat;
 import dev.ramet.api.vm.Attachment;
 import dev.ramet.api.vm.Balloon;
 import dev.ramet.api.vm.ContainerFiles;
@@ -53,6 +54,7 @@ import dev.ramet.core.internal.model.SpecResolver;
 import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.VmState;
+import dev.ramet.linux.DiskUsage;
 import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Captured;
 import dev.ramet.support.Folders;
@@ -173,6 +175,12 @@ public final class ManagedVm implements Vm, Suspension {
     public void stop(int signal, Duration grace) {
         lifecycle.stop(signal, grace);
         lifecycle.removeIfDisposable();
+    }
+
+    /** Kills its workload, whose exit then has this reason as its error. No restart policy starts it again. */
+    void stopBecause(String reason) {
+        lifecycle.explainNextExit(reason);
+        stop(Duration.ZERO);
     }
 
     @Override
@@ -464,12 +472,29 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public long heldBytes() {
         try {
-            long bytes = 0;
+            long bytes = deletedOpenBytes();
             for (Path file : Folders.list(folder())) {
                 bytes += ImageFiles.includes(String.valueOf(file.getFileName())) ? 0 : SparseFiles.allocatedBelow(file);
             }
             return bytes;
         } catch (IOException removed) {
+            return 0;
+        }
+    }
+
+    boolean hasFolderAsDisk() {
+        return record().disk().layers().stream().anyMatch(layer -> layer.format() == DiskFormat.TREE);
+    }
+
+    /** A sandbox's files are the host's own, so it can go on writing one that no folder lists. */
+    long deletedOpenBytes() {
+        Optional<ProcessHandle> keeper = Optional.ofNullable(info().pid())
+                .filter(_ -> hasFolderAsDisk())
+                .flatMap(ProcessHandle::of)
+                .flatMap(ProcessHandle::parent);
+        try {
+            return keeper.isEmpty() ? 0 : DiskUsage.deletedButOpen(keeper.get().pid(), folder());
+        } catch (IOException ended) {
             return 0;
         }
     }

@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Watches one run on threads of its own: logs its output, checks its health, and shuts it down when the workload ends. */
 final class Supervisor {
@@ -47,6 +48,7 @@ final class Supervisor {
 
     private volatile boolean left;
     private volatile boolean diskDiscarded;
+    private volatile @Nullable String exitReason;
 
     Supervisor(
             VmCell cell,
@@ -82,6 +84,11 @@ final class Supervisor {
     /** The VM is being removed, so its disk need not be flushed. */
     void discardDisk() {
         diskDiscarded = true;
+    }
+
+    /** Ramet itself is about to kill the workload. */
+    void explainExit(String reason) {
+        exitReason = reason;
     }
 
     /** Stops watching, and leaves the VM running for the next daemon. */
@@ -136,7 +143,7 @@ final class Supervisor {
         if (ending instanceof Ending.Exited(int status)) {
             cell.note(new LifecycleEvent.WorkloadEnded(new VmState.Outcome(
                     status,
-                    null,
+                    exitReason,
                     Instant.now(),
                     status == 128 + Signals.KILL && Postmortem.of(cell.folder()).killedForMemory())));
         }

@@ -42,8 +42,8 @@ public final class VolumeService implements Volumes {
     }
 
     @Override
-    public VolumeInfo createShared(String name) {
-        create(name, 0);
+    public VolumeInfo createShared(String name, long bytes) {
+        create(name, bytes);
         store.share(name, _ -> {});
         return get(name);
     }

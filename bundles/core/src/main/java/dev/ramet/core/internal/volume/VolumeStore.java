@@ -50,7 +50,8 @@ public final class VolumeStore {
 
     private static final long MIN_BYTES = 16L << 20;
 
-    record Stored(Instant created, boolean anonymous, Map<String, String> labels) {}
+    /** @param folderBytes the size of a volume that is a folder; zero for the default */
+    record Stored(Instant created, boolean anonymous, Map<String, String> labels, long folderBytes) {}
 
     private final Path root;
     private final Path scratch;
@@ -155,6 +156,13 @@ public final class VolumeStore {
                     Folders.sync(file);
                 }
             }
+            long bytes = Files.size(diskOf(name));
+            if (bytes != defaultBytes) {
+                Stored old = FORMAT.read(draft.resolveSibling(RECORD_FILE));
+                FORMAT.write(
+                        draft.resolveSibling(RECORD_FILE),
+                        new Stored(old.created(), old.anonymous(), old.labels(), bytes));
+            }
             Folders.publish(draft, draft.resolveSibling(SHARED_FOLDER));
             Files.delete(diskOf(name));
         }
@@ -173,7 +181,7 @@ public final class VolumeStore {
             cleanUp.add(() -> Folders.delete(scratch));
             Path draft = Files.createDirectories(scratch.resolve("draft"));
             format(draft.resolve(DISK_FILE), bytes);
-            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now(), false, Map.of()));
+            FORMAT.writeVolatile(draft.resolve(RECORD_FILE), new Stored(Instant.now(), false, Map.of(), 0));
             Folders.publish(draft, root.resolve(name));
             return true;
         } catch (IOException e) {
@@ -223,7 +231,7 @@ public final class VolumeStore {
             if (!exists(name)) {
                 Folders.delete(scratch);
                 Files.createLink(Files.createDirectories(scratch).resolve(DISK_FILE), drive);
-                FORMAT.writeVolatile(scratch.resolve(RECORD_FILE), new Stored(Instant.now(), true, Map.of()));
+                FORMAT.writeVolatile(scratch.resolve(RECORD_FILE), new Stored(Instant.now(), true, Map.of(), 0));
                 Files.move(scratch, root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
             }
             Files.createSymbolicLink(scratch, linkTo(name, drive));
@@ -291,7 +299,7 @@ public final class VolumeStore {
                     name,
                     stored.created(),
                     modified,
-                    folder.isPresent() ? 0 : Files.size(diskOf(name)),
+                    sizeOf(name),
                     diskBytes,
                     stored.anonymous(),
                     isShared(name),
@@ -300,6 +308,14 @@ public final class VolumeStore {
         } catch (IOException e) {
             throw RametException.cannot("read the volume " + name, e);
         }
+    }
+
+    public long sizeOf(String name) throws IOException {
+        if (folderOf(name).isEmpty()) {
+            return Files.size(diskOf(name));
+        }
+        long bytes = FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).folderBytes();
+        return bytes == 0 ? defaultBytes : bytes;
     }
 
     public Map<String, String> labels(String name) {
@@ -311,7 +327,9 @@ public final class VolumeStore {
         requireExists(name);
         Stored old = FORMAT.read(root.resolve(name).resolve(RECORD_FILE));
         if (!old.labels().equals(labels)) {
-            FORMAT.write(root.resolve(name).resolve(RECORD_FILE), new Stored(old.created(), old.anonymous(), labels));
+            FORMAT.write(
+                    root.resolve(name).resolve(RECORD_FILE),
+                    new Stored(old.created(), old.anonymous(), labels, old.folderBytes()));
         }
     }
 

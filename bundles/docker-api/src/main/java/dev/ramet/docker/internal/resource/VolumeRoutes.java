@@ -94,7 +94,7 @@ public final class VolumeRoutes {
             return false;
         }
         if (shared) {
-            volumes.createShared(name);
+            volumes.createShared(name, 0);
         } else {
             volumes.create(name, 0);
         }

@@ -17,21 +17,39 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.propertytypes.ServiceRanking;
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.Designate;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** A sandbox's disk: a folder of the host. A snapshot has it as one pack, and a clone has a folder that fills from that. */
-@Component(service = Storage.class)
+@Component(service = Storage.class, configurationPid = "ramet.storage.tree")
+@Designate(ocd = TreeStorage.Settings.class)
 @ServiceRanking(-100)
 public final class TreeStorage implements Storage {
     private static final Disk.Layer FOLDER = new Disk.Layer("disk", DiskFormat.TREE);
     private static final Disk.Layer PACK = new Disk.Layer("disk.pack", DiskFormat.TREE);
 
+    @ObjectClassDefinition(name = "Tree storage")
+    public @interface Settings {
+        @AttributeDefinition(description = "The size of a sandbox's writable disk, in GiB.", min = "1")
+        int disk_gib() default 32;
+    }
+
     private final Home home;
+    private volatile long diskBytes;
 
     @Activate
-    public TreeStorage(@Reference Home home) {
+    public TreeStorage(@Reference Home home, Settings settings) {
         this.home = home;
+        configure(settings);
+    }
+
+    @Modified
+    void configure(Settings settings) {
+        diskBytes = (long) settings.disk_gib() << 30;
     }
 
     /** For the disk of the VM in this folder. */
@@ -57,10 +75,10 @@ public final class TreeStorage implements Storage {
         return formats.contains(DiskFormat.TREE);
     }
 
-    /** It has no size of its own. */
+    /** A folder has no size of its own, so core holds it to this. */
     @Override
     public long newDiskBytes() {
-        return 0;
+        return diskBytes;
     }
 
     @Override
