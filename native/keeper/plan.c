@@ -3,8 +3,9 @@
  *
  *   vmm|restart|helper|helper-inside  COUNT ARGUMENT...  COUNT VARIABLE...
  *   guard       the helper before it enforces a policy
+ *   companion  COUNT ARGUMENT...  COUNT VARIABLE...  PAIRS SOCKET    a helper that is joined to the VMM by socket pairs
  *   lock-shared|lock-exclusive PATH
- *   file PATH | host-network | pages SECONDS | spare | low-priority
+ *   file PATH | host-network | pages SECONDS | spare | low-priority | traces
  *   socket NAME | sysctl PATH VALUE | tap NAME MAC ADDRESS PREFIX MTU | tap-by-name | last-words TEXT
  *   jail | read|write|device PATH | user ID | cgroup PATH | processor NUMBER | pin-memory
  *   layered COUNT FILE...    in a jail: a disk's layers, which the VMM is to see as one raw file

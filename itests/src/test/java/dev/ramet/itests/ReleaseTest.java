@@ -93,7 +93,7 @@ class ReleaseTest {
                 ramet snapshot verify saved > /dev/null; echo saved $(ramet snapshot inspect saved | grep -o disk-only)
                 echo $(ramet image ls | grep -o tiny:1) $(ramet volume ls | grep -ow data) $(ramet network ls | grep -ow lan)
                 curl -s --unix-socket "$(docker_socket)" localhost/networks/lan | grep -o owner
-                ramet network inspect lan | grep -q '"owner": "tests"'; [ ! -e old/docker/networks.json ]
+                ramet network inspect lan | quietly grep '"owner": "tests"'; [ ! -e old/docker/networks.json ]
                 ramet start counter > /dev/null; ramet wait counter > /dev/null; ramet logs counter
                 vm=$(ramet clone saved); ramet wait $vm > /dev/null; ramet logs $vm
                 ramet cp waiting:/note - | tar xO

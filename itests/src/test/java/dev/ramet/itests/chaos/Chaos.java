@@ -89,6 +89,10 @@ public final class Chaos {
 
             for (int done = 0; done < kills && !all.isCompletedExceptionally(); ) {
                 LockSupport.parkNanos(random.nextLong(300_000_000));
+                if (all.isDone()) {
+                    // No client is left to start the next victim.
+                    host.run("ramet daemon start");
+                }
                 done += begun.get() >= (long) done * operations / kills && tryKill(done) ? 1 : 0;
             }
             all.join();

@@ -25,7 +25,7 @@ abstract class Gpus {
                 $*"; }
             gpu() { ramet gpu status --json | sed -n "/\\"address\\": \\"$1/,/}/s/^ *\\"$2\\": \\"\\?\\([^\\"]*\\).*/\\1/p"; }
             becomes() { local end=$((SECONDS + 600)); until [ "$(gpu $1 state)" = $2 ]; do ((SECONDS < end)) || return; sleep 2; done; }
-            idle() { while ramet gpu status | grep -q 'being scrubbed' || [ -n "$(ls "$RAMET_HOME/vms")" ]; do sleep 2; done; }
+            idle() { while ramet gpu status | quietly grep 'being scrubbed' || [ -n "$(ls "$RAMET_HOME/vms")" ]; do sleep 2; done; }
             vm() { ramet run -m 256m --network none "$@"; }
             refused() { local cause=$1 status=0; shift; "$@" > /dev/null 2> refusal || status=$?; [ $status = 125 ] && grep -q -- "$cause" refusal || { echo "$* gave $status" | cat - refusal >&2; return 1; }; }
             steps() { ramet exec --vm $1 sh -c 'xargs < /run/steps; : > /run/steps'; }
