@@ -115,8 +115,7 @@ static bool perform(enum frame_type type, struct reader *payload) {
         start_epoch();
         return network_apply(payload);
     case FREEZE:
-        thrashing_forget();
-        if (in_sandbox) oom_rest();
+        (in_sandbox ? oom_rest : thrashing_forget)();
         network_settle();
         inherited_find();
         return workload_freeze() && later_if_shared(await_frozen);

@@ -12,6 +12,9 @@
 
 enum { FAULTS_PER_SIGNAL = 8, PAGE_BYTES = 4096, LITTLE_CACHE = 16 << 20, NO_CACHE = 1 << 20, STRIKES = 2 };
 
+/* A guest can also reclaim for ever within one fault, which is then never counted. */
+enum { ROUTINE_CHECK_SECONDS = 15 };
+
 /* In bytes. The last two are totals since the boot. */
 struct sample {
     long cache, undroppable, scanned, read_again;
@@ -33,6 +36,7 @@ void thrashing_init(void) {
         fcntl(counter, F_SETOWN, getpid());
         fcntl(counter, F_SETFL, O_ASYNC);
     }
+    alarm(ROUTINE_CHECK_SECONDS);
 }
 
 static struct sample take_sample(void) {
@@ -52,7 +56,7 @@ void thrashing_suspect(void) {
 }
 
 void thrashing_forget(void) {
-    if (watching) alarm(0);
+    alarm(ROUTINE_CHECK_SECONDS);
     watching = false;
     strikes = 0;
 }
@@ -61,6 +65,7 @@ void thrashing_forget(void) {
 void thrashing_check(void) {
     struct sample now = take_sample();
     if (now.scanned == last.scanned || now.scanned == 0) return thrashing_forget();
+    if (!watching) return thrashing_suspect();
     bool starved = now.cache < LITTLE_CACHE && 8 * now.cache < now.undroppable;
     bool stuck = now.cache < NO_CACHE || now.read_again - last.read_again > 2 * now.cache;
     strikes = last.scanned >= 0 && starved && stuck ? strikes + 1 : 0;

@@ -4,13 +4,13 @@
  */
 #pragma once
 
-/* From now on the agent gets SIGIO after every few major faults. That costs an idle guest nothing, unlike pressure
- * stalls. */
+/* From now on the agent gets SIGIO after every few major faults, and SIGALRM now and then. That costs a guest far
+ * less than pressure stalls would. */
 void thrashing_init(void);
 
 /* At SIGIO: has SIGALRM come every second, for as long as memory is being reclaimed. */
 void thrashing_suspect(void);
 void thrashing_check(void);
 
-/* Ends that, so that it wakes no clone. */
+/* Puts the next check off, so that it slows no clone's start. */
 void thrashing_forget(void);
