@@ -129,6 +129,8 @@ pid_t start_late_helper(const struct plan *plan) {
     return printed ? pid : waitpid(pid, &status, 0) > 0 && status == 0 ? 0 : -1;
 }
 
-void start_detached(const struct program *program) {
-    if (fork() == 0) become(program);
+pid_t start_detached(const struct program *program) {
+    pid_t pid = fork();
+    if (pid == 0) become(program);
+    return pid;
 }

@@ -165,4 +165,4 @@ pid_t start_vmm(const struct plan *plan, int console);
 pid_t start_helper(const struct plan *plan, const struct program *helper, int output);
 /* Returns the pid of one that has printed something, 0 for one that has ended well, and otherwise -1. */
 pid_t start_late_helper(const struct plan *plan);
-void start_detached(const struct program *program);
+pid_t start_detached(const struct program *program);

@@ -43,6 +43,8 @@ static struct plan plan;
 static pid_t vmm, helpers[MAX_HELPERS];
 static struct duties duties;
 static int ready_helpers, calls;
+/* The client that is starting a daemon for this VM, if it is above zero. */
+static pid_t caller;
 static bool daemon_wanted;
 static bool pages_wanted, guest_finished, contacted, daemon_said_goodbye, killing;
 
@@ -77,11 +79,22 @@ static int watch_pipe(int index) {
 static void log_open(struct log *log) { log->file = open(log->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600); }
 
 /* The calls are counted, since a daemon that cannot adopt this VM must still be able to stop. */
+static void call_daemon(void) {
+    if (caller > 0) return;
+    calls++;
+    caller = start_detached(&plan.restart);
+}
+
+/* One that has missed the daemon's coming would start another, after the user has stopped it. */
+static void end_call(void) {
+    if (caller > 0) kill(caller, SIGKILL);
+}
+
 static void want_daemon(void) {
     if (daemon_wanted || !contacted || plan.spare || watched[DAEMON].fd >= 0) return;
     daemon_wanted = true;
-    calls = 1;
-    start_detached(&plan.restart);
+    calls = 0;
+    call_daemon();
 }
 
 /* Some VMMs stay when their guest halts, or boot it again. So the kernel's last line ends the VM. */
@@ -183,6 +196,7 @@ static void take_signal(void) {
     if (signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGALRM) kill(vmm, SIGKILL);
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == caller) caller = 0;
         if (pid == vmm) finish(status);
         for (int i = 0; i < plan.helper_count; i++) {
             if (helpers[i] == pid) helper_ended(i, status);
@@ -197,6 +211,7 @@ static void accept_daemon(void) {
     watched[DAEMON].fd = connection;
     contacted = true;
     daemon_said_goodbye = daemon_wanted = false;
+    end_call();
     /* Before the greeting, after which the daemon opens the log and the link. */
     stand_in_end();
     dprintf(connection, "vmm %d\n", vmm);
@@ -354,8 +369,7 @@ int main(int count, char **arguments) {
             /* A daemon that died between starting the keeper and connecting never learnt of this VM. */
             if (!contacted) kill(vmm, SIGKILL);
             /* The last call may have reached a daemon that was on its way out. */
-            if (calling) start_detached(&plan.restart);
-            calls += calling;
+            if (calling) call_daemon();
             if (stand_in_must_retry() && !stand_in_retry()) want_daemon();
         }
         if (watched[CONSOLE].revents) log_pump(&console, CONSOLE);
