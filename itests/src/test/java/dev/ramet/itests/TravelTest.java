@@ -63,6 +63,7 @@ class TravelTest {
                 edit file "m['machine_files'] = ['network.json']; m['digests']['network.json'] = 'sha256:$empty'"
                 for tag in label file; do quietly ramet snapshot export $tag $tag.ramet; done
                 fails 'its files are not those' ramet snapshot import file.ramet --tag refused
+                fails "poses as one of Ramet's own" ramet clone file
                 quietly ramet snapshot import label.ramet --tag moved
                 grep -c ramet.api "$RAMET_HOME/snapshots/moved/manifest.json" || true
                 """));

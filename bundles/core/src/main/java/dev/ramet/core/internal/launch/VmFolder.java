@@ -24,8 +24,8 @@ public final class VmFolder {
 
     /** The names in docs/formats.md that belong to Ramet itself, and not to a hypervisor or a storage. */
     private static final Pattern RESERVED = Pattern.compile("(vm|network|loans|term)\\.json|share-.*"
-            + "|.*\\.(log(\\..*)?|sock|nft|ip|lan|journal|changing)"
-            + "|cgroup|clients|exit|inherited|late-helper|lookups|names|netns|proxy-logins|staged|userns|vmm");
+            + "|.*\\.(log(\\..*)?|sock|so|nft|ip|lan|journal|changing)"
+            + "|cgroup|clients|exit|inherited|late-helper|lookups|names|netns|staged|userns|vmm");
 
     private VmFolder() {}
 

@@ -136,7 +136,9 @@ public final class NetworkStore {
                 : Stream.concat(
                                 earlier.stream()
                                         .filter(old -> old.network().equals(network.name()))
-                                        .map(old -> Subnet.parse(old.address())),
+                                        .map(old -> Subnet.parse(old.address()))
+                                        // The network may have been made again since.
+                                        .filter(network.subnet()::contains),
                                 network.addresses())
                         .filter(address -> !spokenFor.contains(new NetworkSpec.Join(network.name(), address)));
         return candidates

@@ -14,6 +14,7 @@ import dev.ramet.core.internal.folder.ShareFolders;
 import dev.ramet.core.internal.host.Backends;
 import dev.ramet.core.internal.host.Engine;
 import dev.ramet.core.internal.launch.Recipe;
+import dev.ramet.core.internal.launch.VmFolder;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.linux.SparseFiles;
@@ -73,6 +74,11 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
     private Disk populate(Manifest manifest, Hypervisor hypervisor, Path folder, boolean withViews) {
         Storage storage = backends.storageOf(manifest.resolved().backends());
         return store.use(manifest, snapshot -> {
+            // Ramet 0.1.0 imported such snapshots.
+            if (namesAReservedFile(manifest)) {
+                throw new IOException(
+                        "it has a file that poses as one of Ramet's own; remove it, and distrust its source");
+            }
             // A cached boot's image and drives are only placeholders, and the VM brings its own.
             Drives drives = new Drives(snapshot, manifest.resolved().mounts());
             drives.passOnFixed(folder);
@@ -104,6 +110,14 @@ record SnapshotFiles(SnapshotStore store, Backends backends) {
             store.requireUnedited(manifest, snapshot);
             return storage.branch(manifest.disk(), snapshot, folder, formats);
         });
+    }
+
+    /** A clone's folder gets the machine's files and the layers under the names that the manifest gives them. */
+    static boolean namesAReservedFile(Manifest manifest) {
+        return Stream.concat(
+                        manifest.machineFiles().stream(),
+                        manifest.disk().layers().stream().map(Disk.Layer::file))
+                .anyMatch(VmFolder::isReserved);
     }
 
     private static boolean isSmall(Disk disk, Drives drives) throws IOException {

@@ -16,7 +16,6 @@ import dev.ramet.api.vm.Quota;
 import dev.ramet.api.vm.VmSpec;
 import dev.ramet.core.internal.folder.CarriedGuest;
 import dev.ramet.core.internal.host.Backends;
-import dev.ramet.core.internal.launch.VmFolder;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.ImageFiles;
 import dev.ramet.core.internal.model.Names;
@@ -144,10 +143,8 @@ record Transfers(SnapshotStore store, Backends backends, Envelopes envelopes) {
                 .flatMap(List::stream)
                 .sorted()
                 .toList();
-        // A clone's folder gets the machine's files and the layers under the names that the manifest gives them.
         if (!found.equals(sent.digests())
-                || Stream.concat(sent.machineFiles().stream(), layers.stream().map(Disk.Layer::file))
-                        .anyMatch(VmFolder::isReserved)
+                || SnapshotFiles.namesAReservedFile(sent)
                 || !needed.equals(List.copyOf(found.keySet()))
                 || layers.isEmpty()
                 || Files.size(draft.resolve(layers.getFirst().file()))
