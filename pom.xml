@@ -4,7 +4,7 @@
 
   <groupId>dev.ramet</groupId>
   <artifactId>ramet</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Ramet</name>
   <description>Runs OCI images in microVMs, snapshots them warm and hands out isolated clones.</description>

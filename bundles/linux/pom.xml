@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.ramet</groupId>
     <artifactId>ramet</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

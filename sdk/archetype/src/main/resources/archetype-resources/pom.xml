@@ -9,7 +9,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <ramet.version>0.1.0</ramet.version>
+    <ramet.version>0.2.0</ramet.version>
   </properties>
 
   <dependencies>

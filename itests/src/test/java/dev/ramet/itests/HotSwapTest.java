@@ -154,7 +154,7 @@ class HotSwapTest {
                 "plain.jar", "not an OSGi bundle",
                 "needy.jar", "nothing provides (&(osgi.wiring.package=dev.ramet.api)(version>=99",
                 "failing.jar", "no.such.Activator",
-                "twin.jar", "dev.ramet.network.none 0.1.0 is already installed");
+                "twin.jar", "dev.ramet.network.none 0.2.0 is already installed");
         assertEquals(expected.keySet(), reasons.keySet());
         expected.forEach((jar, reason) -> assertTrue(reasons.get(jar).contains(reason), reasons::toString));
         assertEquals(
