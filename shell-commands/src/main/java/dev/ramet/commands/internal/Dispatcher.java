@@ -101,7 +101,7 @@ public final class Dispatcher {
             throw e;
         } finally {
             bars.clear();
-            parsers.prepareNext(selection.name());
+            parsers.giveBack(selection.name(), parser);
         }
     }
 

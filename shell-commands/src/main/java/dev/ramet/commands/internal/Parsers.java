@@ -7,24 +7,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import picocli.CommandLine;
 
 /**
- * Builds a frequent command's next parser ahead, since picocli's reflection is a large part of a quick command. None is used twice:
- * a parser holds the values that it has read.
+ * Keeps a frequent command's parser for its next use, since picocli's reflection is a large part of a quick command. Picocli resets
+ * each option as it begins to read, so these commands must have no other state.
  */
 final class Parsers {
-    private static final Set<String> FREQUENT = Set.of("clone", "run", "exec", "rm", "ls", "reset");
+    static final Set<String> FREQUENT = Set.of("clone", "run", "exec", "rm", "ls", "reset");
 
-    private final Map<String, CommandLine> unused = new ConcurrentHashMap<>();
+    private final Map<String, CommandLine> idle = new ConcurrentHashMap<>();
 
+    /** Nobody else has it until it is given back. */
     Optional<CommandLine> take(String name) {
-        return Optional.ofNullable(unused.remove(name)).or(() -> Catalog.parser(name));
+        return Optional.ofNullable(idle.remove(name)).or(() -> Catalog.parser(name));
     }
 
-    /** To be called when a command has ended, so that the work does not delay it. */
-    void prepareNext(String name) {
-        if (FREQUENT.contains(name) && !unused.containsKey(name)) {
-            Thread.ofVirtual()
-                    .name("parser builder")
-                    .start(() -> Catalog.parser(name).ifPresent(parser -> unused.put(name, parser)));
+    void giveBack(String name, CommandLine parser) {
+        if (FREQUENT.contains(name)) {
+            idle.put(name, parser);
         }
     }
 }

@@ -2,7 +2,8 @@ package dev.ramet.api.network;
 
 import dev.ramet.api.RametException;
 import java.math.BigInteger;
-import java.net.InetAddress;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
@@ -96,7 +97,11 @@ public record Subnet(String address, int prefixLength) {
         try {
             // Java also takes forms such as 10.1, and zones, which nftables would read differently.
             if (LITERAL.matcher(literal).matches()) {
-                byte[] bytes = InetAddress.ofLiteral(literal).getAddress();
+                // InetAddress would try IPv4 first, at the cost of an exception.
+                byte[] bytes = (literal.contains(":")
+                                ? Inet6Address.ofLiteral(literal)
+                                : Inet4Address.ofLiteral(literal))
+                        .getAddress();
                 return bytes.length == 4 && literal.contains(":")
                         ? ByteBuffer.allocate(16)
                                 .putInt(8, 0xffff)

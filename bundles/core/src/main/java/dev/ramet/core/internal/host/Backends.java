@@ -33,9 +33,11 @@ import dev.ramet.api.volume.VolumeDriver;
 import dev.ramet.core.internal.confinement.Confinement;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -79,6 +81,9 @@ public final class Backends {
     @Reference(policy = ReferencePolicy.DYNAMIC)
     private volatile List<ServiceReference<DeviceProvider>> devices = List.of();
 
+    private record Located(List<?> registered, List<?> plugins) {}
+
+    private final Map<String, Located> located = new ConcurrentHashMap<>();
     private final ComponentContext context;
     private final Confinement confinement;
     private final Providers providers;
@@ -318,11 +323,21 @@ public final class Backends {
                 new Choice<>("builder", activated("builders", builders), VmSpec.Backends.AUTO, providers));
     }
 
-    /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. */
+    /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. Declarative Services is slow to locate a service, and each clone asks many times. */
+    @SuppressWarnings("unchecked") // A reference has plug-ins of one kind.
     private <T> List<T> activated(String reference, List<ServiceReference<T>> registered) {
-        return registered.reversed().stream()
+        Located known = located.get(reference);
+        if (known != null && known.registered().equals(registered)) {
+            return (List<T>) known.plugins();
+        }
+        List<T> plugins = registered.reversed().stream()
                 .map(plugin -> context.locateService(reference, plugin))
                 .filter(Objects::nonNull)
                 .toList();
+        // One that could not be activated is tried again.
+        if (plugins.size() == registered.size()) {
+            located.put(reference, new Located(registered, plugins));
+        }
+        return plugins;
     }
 }
