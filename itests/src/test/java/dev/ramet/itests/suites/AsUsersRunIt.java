@@ -82,7 +82,7 @@ abstract class AsUsersRunIt {
             terminal.type("echo asleep; sleep 1000")
                     .await("^asleep")
                     .keys("C-c")
-                    .await("^\\^C\\n/ #")
+                    .await("^asleep\\n.*\\n/ #")
                     .type("exit 5")
                     .await("^host>$")
                     .type("echo status $?")
