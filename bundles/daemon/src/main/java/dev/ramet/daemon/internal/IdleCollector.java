@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class IdleCollector implements AutoCloseable {
     private static final Duration QUIET = Duration.ofSeconds(5);
 
-    private static final long GROWTH_BYTES = 16 << 20;
     private static final long TRICKLE_BYTES = 1 << 20;
 
     private final AtomicBoolean commanded = new AtomicBoolean();
@@ -17,22 +16,18 @@ final class IdleCollector implements AutoCloseable {
         commanded.set(true);
     }
 
-    /** Work that is no command, such as serving a shared folder, shows as a heap that has grown. */
+    /** Work that is no command, such as serving a shared folder, shows in the heap. */
     private void collectWhenQuiet() {
         Runtime heap = Runtime.getRuntime();
-        long collected = heap.totalMemory();
         boolean due = false;
         try {
             while (true) {
                 long free = heap.freeMemory();
                 Thread.sleep(QUIET);
-                if (commanded.getAndSet(false)) {
+                if (commanded.getAndSet(false) || Math.abs(heap.freeMemory() - free) > TRICKLE_BYTES) {
                     due = true;
-                } else if (due
-                        || (heap.totalMemory() > collected + GROWTH_BYTES
-                                && Math.abs(heap.freeMemory() - free) < TRICKLE_BYTES)) {
+                } else if (due) {
                     System.gc();
-                    collected = heap.totalMemory();
                     due = false;
                 }
             }
