@@ -8,8 +8,11 @@ import dev.ramet.api.vm.ProcessSpec;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.Undo;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,21 +41,22 @@ record ShopBench(Rig rig, Path file, int runs) {
         awaitAnswer(front.hostSide());
         String engine =
                 members.stream().map(VmInfo::hypervisor).distinct().sorted().collect(Collectors.joining(" and "));
-        try (Podman podman = new Podman(rig)) {
+        try (Undo afterwards = new Undo();
+                Podman podman = new Podman(rig)) {
             String network = podman.container("network");
-            List<String> options = new ArrayList<>(List.of(
+            List<String> options = List.of(
                     "-d",
                     "--name",
                     network,
                     "--network=slirp4netns",
                     "-p",
-                    PublishedPort.LOOPBACK + "::" + front.guestPort()));
-            members.forEach(vm -> options.add(
-                    "--add-host=" + vm.labels().get(GroupInfo.SERVICE_LABEL) + ":" + PublishedPort.LOOPBACK));
+                    PublishedPort.LOOPBACK + "::" + front.guestPort());
+            Path hosts = hostsFile(members, afterwards);
             podman.run(podman.runBusyboxAsIs(options, "/bin/sleep", "86400"));
             String address = podman.run("port", network, "" + front.guestPort());
-            List<String> containers =
-                    members.stream().map(vm -> create(podman, vm, network)).toList();
+            List<String> containers = members.stream()
+                    .map(vm -> create(podman, vm, network, hosts))
+                    .toList();
             rig.ramet("group", "snapshot", name, "--tag", name);
             rig.clear();
 
@@ -92,13 +96,28 @@ record ShopBench(Rig rig, Path file, int runs) {
                 () -> rig.run(CURL, "-sSf", "--noproxy", "*", "http://" + address), () -> true, Duration.ofMillis(10));
     }
 
-    private String create(Podman podman, VmInfo vm, String network) {
+    /** Podman's own is rewritten by each start, and a service that reads it meanwhile finds no names. */
+    private static Path hostsFile(List<VmInfo> members, Undo afterwards) {
+        String names = members.stream()
+                .map(vm -> vm.labels().get(GroupInfo.SERVICE_LABEL))
+                .collect(Collectors.joining(" "));
+        try {
+            Path file = Files.writeString(
+                    Rig.newFolder(afterwards).resolve("hosts"), PublishedPort.LOOPBACK + " localhost " + names + "\n");
+            return Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("r--r--r--"));
+        } catch (IOException e) {
+            throw RametException.cannot("write a hosts file for Podman", e);
+        }
+    }
+
+    private String create(Podman podman, VmInfo vm, String network, Path hosts) {
         ProcessSpec process =
                 rig.services.vms().get(vm.name()).spec().workload().process();
         String container = podman.container(vm.name());
         List<String> words =
                 new ArrayList<>(List.of("create", "--name", container, "--network", "container:" + network));
         words.addAll(List.of("--entrypoint=", "--user=" + process.user(), "--workdir=" + process.workingDirectory()));
+        words.addAll(List.of("--no-hosts", "--volume=" + hosts + ":/etc/hosts:ro"));
         process.environment().forEach(variable -> words.add("--env=" + variable));
         for (MountSpec mount : vm.mounts()) {
             words.add("--volume=" + (mount instanceof MountSpec.Volume ? podman.volume(mount.source()) : mount.source())
