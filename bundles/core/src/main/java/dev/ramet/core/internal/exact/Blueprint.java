@@ -14,7 +14,6 @@ import dev.ramet.core.internal.model.GuestInterface;
 import dev.ramet.core.internal.model.Wiring;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -95,17 +94,7 @@ record Blueprint(String group, String engine, int memoryMib, int tiers, List<Ser
     }
 
     static Wiring wiringOf(List<GuestInterface> interfaces) {
-        return new Wiring(
-                interfaces,
-                false,
-                null,
-                "nameserver " + WORLD.address(),
-                List.of(),
-                List.of(),
-                List.of(),
-                Map.of(),
-                List.of(),
-                null);
+        return Wiring.unrouted(interfaces, false, "nameserver " + WORLD.address());
     }
 
     static String tierFile(int tier) {

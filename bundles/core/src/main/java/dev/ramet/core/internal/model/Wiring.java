@@ -30,10 +30,15 @@ public record Wiring(
         Map<String, String> sysctls,
         List<Uplink.Helper> helpers,
         Uplink.@Nullable Helper guard) {
-    public static final Wiring NONE =
-            new Wiring(List.of(), false, null, "", List.of(), List.of(), List.of(), Map.of(), List.of(), null);
+    public static final Wiring NONE = unrouted(List.of(), false, "");
 
     private static final int ETHERNET_MTU = 1500;
+
+    /** Interfaces with no ports, addresses or helpers on the host. */
+    public static Wiring unrouted(List<GuestInterface> interfaces, boolean inVmm, String resolvConf) {
+        return new Wiring(
+                interfaces, inVmm, null, resolvConf, List.of(), List.of(), List.of(), Map.of(), List.of(), null);
+    }
 
     public Cards hardware() {
         List<Cards.Addresses> cards = IntStream.range(0, interfaces.size())
