@@ -17,13 +17,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the first release promised: the signatures that its manual shows, its commands and options, and a home that it wrote. */
+/** What the releases promised: the signatures that their manuals show, their commands and options, and a home that each wrote. */
 class ReleaseTest {
     private static final Path RELEASED = Checkout.ROOT.resolve("itests/src/test/resources/released");
 
     @RegisterExtension
-    static final TestHost HOST = TestHost.asThisUser();
+    static final TestHost HOST = TestHost.asThisUser().withGvisor();
 
     /** A release adds what it documents, from the list in {@code itests/target/work}. None is ever taken out. */
     private static void assertStillThere(String list, String current) throws IOException {
@@ -74,9 +76,33 @@ class ReleaseTest {
                 """));
     }
 
-    /** The script beside the archive made it. */
+    /** The script beside the archives made each, as it was in that release. */
+    private static String inTheHomeOf(String release, String script) {
+        return HOST.text("""
+                rm -rf old; mkdir -m 700 old; tar --xattrs -xf '%s/home-%s.tar.zst' -C old; export RAMET_HOME=$PWD/old
+                trap 'ramet pool prune > /dev/null; ramet rm -f -t 0 -a > /dev/null; ramet daemon stop' EXIT
+                """.formatted(RELEASED, release) + script);
+    }
+
     @Test
-    void aHomeOfTheFirstReleaseOpensWhole() {
+    void whatTheSecondReleaseAddedToAHomeOpensToo() {
+        HOST.assumeGvisor();
+        assertEquals("""
+                gvisor runs: 2, in the volume: 2
+                runs: 2, in the volume: 2
+                runs: 2, in the volume: 2
+                67108864 team api.example guest""", inTheHomeOf("0.2", """
+                again() { quietly ramet start $1; quietly ramet wait $1; ramet logs --tail 1 $1; }
+                echo $(field sandbox hypervisor) $(again sandbox); again team-member
+                quietly ramet snapshot verify packed; vm=$(ramet clone packed); quietly ramet wait $vm; ramet logs $vm
+                echo $(ramet volume ls --json | grep -o 67108864) $(ramet group ls -q) $(ramet secret ls | grep -o api.example) $(ramet token ls | grep -ow guest)
+                ramet ls 2>&1 > /dev/null
+                """));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0.1", "0.2"})
+    void aHomeOfEachReleaseOpensWhole(String release) {
         assertEquals("""
                 counter exited 3
                 saved disk-only
@@ -86,9 +112,7 @@ class ReleaseTest {
                 runs: 2, in the volume: 2
                 runs: 2, in the volume: 2
                 staged
-                create start exit""", HOST.text("""
-                mkdir -m 700 old; tar xf '%s/home-0.1.tar.zst' -C old; export RAMET_HOME=$PWD/old
-                trap 'ramet pool prune > /dev/null; ramet rm -f -t 0 -a > /dev/null; ramet daemon stop' EXIT
+                create start exit""", inTheHomeOf(release, """
                 echo counter $(field counter status) $(field counter exit_code)
                 ramet snapshot verify saved > /dev/null; echo saved $(ramet snapshot inspect saved | grep -o disk-only)
                 echo $(ramet image ls | grep -o tiny:1) $(ramet volume ls | grep -ow data) $(ramet network ls | grep -ow lan)
@@ -99,6 +123,6 @@ class ReleaseTest {
                 ramet cp waiting:/note - | tar xO
                 echo $(ramet events --since 2000-01-01T00:00:00Z --stream=false --json | grep -B1 '"counter"' | grep -oP '"kind": "\\K\\w+' | sed -n 1,3p)
                 ramet ls 2>&1 > /dev/null
-                """.formatted(RELEASED)));
+                """));
     }
 }
