@@ -27,7 +27,7 @@ declare -A PART_CLASSES=(
   [cluster]="Cluster*Test,ChartTest"
   [chaos]="ChaosTest"
   [soak]="SoakTest"
-  [lab]="LabTest"
+  [lab]="KvmTest,LabTest"
 )
 
 # Not below target, which the first part deletes.

@@ -6,13 +6,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ramet.itests.rig.Binaries;
 import dev.ramet.itests.rig.Checkout;
+import dev.ramet.itests.rig.LabHost;
 import dev.ramet.itests.rig.Result;
 import dev.ramet.itests.rig.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LabTest {
     @Test
     void returnsACommandsOutputAndStatusFromAHostWithEverything() {
-        Result result = lab("--emulate", "bash", "-ec", """
+        Result result = LabHost.run("--emulate", "bash", "-ec", """
                 test -w /dev/kvm; grep -qw memory /sys/fs/cgroup/cgroup.controllers; test -d /sys/kernel/iommu_groups/0
                 grep -q 'HugePages_Free: *[1-9]' /proc/meminfo; command -v ramet > /dev/null
                 echo out; echo err >&2; exit 3""");
@@ -59,14 +59,14 @@ class LabTest {
                 system: upgraded
                 system: crashed
                 system: the attached client got 7""",
-                lab("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service")
+                LabHost.run("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service")
                         .text());
     }
 
     @Test
     void aPowerCutLeavesEverySnapshotAndImageWholeOrAbsent(@TempDir Path folder) throws IOException {
         String notes = Files.createDirectory(folder.resolve("notes")).toString();
-        Function<String, Result> boot = lastFile -> lab(
+        Function<String, Result> boot = lastFile -> LabHost.run(
                 "--disk",
                 folder + "/disk",
                 "--share",
@@ -95,7 +95,7 @@ class LabTest {
                 policy KEPT
                 rootless, (enforce)
                 0 outlive their keepers
-                0 denials""", check("check-apparmor", release).text());
+                0 denials""", LabHost.check("check-apparmor", release).text());
     }
 
     @Test
@@ -111,7 +111,7 @@ class LabTest {
                 0 outlive their keepers
                 0 denials
                 the .deb lacks: 0
-                profiles left: 0""", check("check-apparmor", "ubuntu").text());
+                profiles left: 0""", LabHost.check("check-apparmor", "ubuntu").text());
     }
 
     /** The last three need their programs for arm64. */
@@ -130,18 +130,18 @@ class LabTest {
                 "RAMET_TEST_ARM64_PROGRAMS names no folder with " + program);
         assertEquals(
                 hypervisor + ": " + engine + ", shared back\n3 files, 3 ids; the host has back\nleft: 0",
-                check("check-arm64", "--cpus", "1", "--", hypervisor).text());
+                LabHost.check("check-arm64", "--cpus", "1", "--", hypervisor).text());
     }
 
     @Test
     void aHostWithLargerPagesIsRefusedByName() {
-        check("check-arm64", "--cpus", "1", "--kernel", "trixie:linux-image-arm64-16k")
+        LabHost.check("check-arm64", "--cpus", "1", "--kernel", "trixie:linux-image-arm64-16k")
                 .assertRefused("this host's memory pages are 16 KiB");
     }
 
     @Test
     void vfioPassesItsConformanceSuite() {
-        System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.BuiltIn$Vfio")
+        System.out.println(LabHost.run("--emulate", "--cpus", "1", "--suite", "suites.BuiltIn$Vfio")
                 .text());
     }
 
@@ -154,13 +154,13 @@ class LabTest {
                 No key available
                 is an encrypted store
                 a note for nobody else""",
-                lab("--emulate", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-encrypted-store")
+                LabHost.run("--emulate", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-encrypted-store")
                         .text());
     }
 
     @Test
     void nfsWorks() {
-        System.out.println(lab("--emulate", "--suite", "suites.Nfs").text());
+        System.out.println(LabHost.run("--emulate", "--suite", "suites.Nfs").text());
     }
 
     @ParameterizedTest
@@ -169,7 +169,7 @@ class LabTest {
         if (!hypervisor.equals("Qemu")) {
             Binaries.CLOUD_HYPERVISOR.path();
         }
-        System.out.println(lab("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
+        System.out.println(LabHost.run("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
                 .text());
     }
 
@@ -199,22 +199,11 @@ class LabTest {
     }
 
     private static void passes(String suite) {
-        System.out.println(lab("--suite", suite).text());
+        System.out.println(LabHost.run("--suite", suite).text());
     }
 
     private static void makePackages() {
         Result.of(new ProcessBuilder(Checkout.ROOT + "/bin/package", "--no-build"), Duration.ofMinutes(15))
                 .text();
-    }
-
-    private static Result lab(String... arguments) {
-        return check("run", arguments);
-    }
-
-    private static Result check(String script, String... arguments) {
-        List<String> command = new ArrayList<>(
-                List.of(Checkout.ROOT.resolve("itests/lab").resolve(script).toString()));
-        command.addAll(List.of(arguments));
-        return Result.of(new ProcessBuilder(command), Duration.ofMinutes(65));
     }
 }

@@ -8,7 +8,7 @@ import dev.ramet.itests.rig.TestHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The short case that every test run takes to the lab host: KVM, and the limits that need cgroup v2. */
+/** KVM, and the limits that need cgroup v2. */
 class QemuUnderKvm {
     @RegisterExtension
     static final TestHost HOST = TestHost.asThisUser();
