@@ -6,6 +6,7 @@ import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -181,12 +182,14 @@ class CapturedShareTest {
     @Slow
     @Test
     void eachPostgresOfAComposeFileKeepsItsOwnRows() throws IOException {
-        assertEquals("""
+        assertEquals(
+                """
                 c-1: c-1 100 cut 100
                 c-2: c-2 100 cut 100
                 c-3: c-3 100 cut 100
                 c-4: c-4 100 cut 100
-                g-db: cut 100 g-db 100""", HOST.text("""
+                g-db: cut 100 g-db 100""",
+                HOST.run("""
                 mkdir data
                 cat > entrypoint <<'END'
                 set -e
@@ -220,6 +223,7 @@ class CapturedShareTest {
                     ramet exec $vm pg_amcheck --install-missing --heapallindexed postgres
                 done
                 quietly ramet rm -f -t 0 c-{1..4}; quietly ramet down -t 0 g
-                """.formatted(TestImages.postgres())));
+                """.formatted(TestImages.postgres()), Duration.ofMinutes(15))
+                        .text());
     }
 }

@@ -45,7 +45,7 @@ class ChaosTest {
                         .map(leak -> leak.split(" ")[0])
                         .collect(Collectors.toSet()));
         HOST.text(
-                "ip link delete planted; nft delete table inet planted; umount planted; rmdir \"$RAMET_HOME/vms/planted\"; kill $(< planted.pid)");
+                "ip link delete planted; nft delete table inet planted; umount planted; rmdir planted \"$RAMET_HOME/vms/planted\"; kill $(< planted.pid)");
 
         chaos.run(30, 4);
         Tally tally = chaos.finish();
