@@ -1,7 +1,6 @@
 package dev.ramet.core.internal.lifecycle;
 
 import dev.ramet.api.Home;
-import dev.ramet.api.RametException;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.api.vm.VmInfo;
 import dev.ramet.core.internal.folder.CapturedShares;
@@ -120,7 +119,7 @@ public final class FolderLimits {
                     .min()
                     .orElse(volumes.defaultBytes());
             return new Watch(grownBytes + Math.max(room, MIN_STEP_BYTES), areas);
-        } catch (IOException | RametException e) {
+        } catch (IOException | RuntimeException e) {
             // As a rule, the VM or a plug-in has just gone.
             LOG.log(Level.DEBUG, "cannot measure the folders of " + vm.record().name(), e);
             return new Watch(grownBytes + MIN_STEP_BYTES, last.measured());
