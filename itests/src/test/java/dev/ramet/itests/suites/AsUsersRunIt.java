@@ -104,7 +104,7 @@ abstract class AsUsersRunIt {
                 List.of("hypervisor_version", "was taken by " + vmm.hypervisor + " other, but this is"),
                 List.of("cpu_model", "was taken on the processor other, but this is"))) {
             HOST.run("""
-                    cd "$RAMET_HOME/snapshots"; cp -R warm %1$s; sed -i '/"check"/d; s/"%1$s" : .*/"%1$s" : "other",/; s/"warm"/"%1$s"/' %1$s/manifest.json
+                    cd "$RAMET_HOME/snapshots"; cp -R warm %1$s; sed -i '/"check"/d; s/^  "%1$s" : .*/"%1$s" : "other",/; s/"warm"/"%1$s"/' %1$s/manifest.json
                     ramet clone %1$s""".formatted(mismatch.getFirst())).assertRefused(mismatch.getLast());
         }
         HOST.run("rm \"$RAMET_HOME/config.toml\"; ramet clone warm")
