@@ -72,7 +72,8 @@ class AsyncRamet:
 
     async def set_secret(self, name: str, value: str, hosts: Sequence[str] = ()) -> models.Secret:
         """Stores a value that sandboxes can send to these hosts but never see. One that exists is changed, for those that run too."""
-        return await self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=listed("hosts", hosts)))
+        secret = request(models.NewSecret, value=value, hosts=listed("hosts", hosts))
+        return await self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), secret)
 
     async def remove_secret(self, name: str) -> None:
         await self._connection.remove("/secrets/" + segment(name))

@@ -73,7 +73,8 @@ class Ramet:
 
     def set_secret(self, name: str, value: str, hosts: Sequence[str] = ()) -> models.Secret:
         """Stores a value that sandboxes can send to these hosts but never see. One that exists is changed, for those that run too."""
-        return self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), request(models.NewSecret, value=value, hosts=listed("hosts", hosts)))
+        secret = request(models.NewSecret, value=value, hosts=listed("hosts", hosts))
+        return self._connection.call(models.Secret, "PUT", "/secrets/" + segment(name), secret)
 
     def remove_secret(self, name: str) -> None:
         self._connection.remove("/secrets/" + segment(name))
