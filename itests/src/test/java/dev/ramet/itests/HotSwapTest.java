@@ -101,6 +101,8 @@ class HotSwapTest {
     @Slow
     @Test
     void fiftyUpdatesLeakNothing() {
+        // What earlier tests left waiting in the daemon would be in the first census alone.
+        HOST.text("ramet daemon stop");
         List<String> censuses = HOST.text(PRELUDE + """
                 jcmd() { "$(cat '%s/lib/java-home')/bin/jcmd" $daemon "$@"; }
                 use() { ramet rm -f $(ramet clone s) > /dev/null; ramet exec a true; ramet plugins > /dev/null; }

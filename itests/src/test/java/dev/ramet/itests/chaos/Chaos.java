@@ -27,6 +27,7 @@ public final class Chaos {
 
     /** Each feature is used once, so that the files which it keeps for good are not taken for leaks. */
     private static final String SET_UP = """
+            rm -rf w[0-9]*
             printf '[pool]\\nmemory_mib = 600' >> "$RAMET_HOME/config.toml"
             ramet run -d --name base -p 80 %1$s sleep 999999; ramet snapshot create base --tag sim-base; ramet rm -f -t 0 base
             echo 'services: {a: &s {image: builtin/busybox, command: sleep 999999, mem_limit: 192m}, b: *s}' > compose.yaml
