@@ -153,6 +153,13 @@ public final class Folders {
         return found;
     }
 
+    /** A new private folder, which the clean-up deletes. Its parent is made if it is missing. */
+    public static Path temporary(Path parent, String prefix, Undo cleanUp) throws IOException {
+        Path folder = Files.createTempDirectory(Files.createDirectories(parent), prefix);
+        cleanUp.add(() -> delete(folder));
+        return folder;
+    }
+
     /** A new file beside one that a user has named, to be published in its place once it is whole. */
     public static Path draftOf(Path file, Undo cleanUp) throws IOException {
         if (Files.exists(file) && !Files.isRegularFile(file)) {

@@ -42,9 +42,8 @@ public record Release(String url, String sha256, @Nullable String member, long a
         try (Undo cleanUp = new Undo()) {
             Path parent = Files.createDirectories(requireNonNull(target.getParent()));
             deleteAbandoned(parent);
-            Path scratch = Files.createTempDirectory(
-                    parent, ".download-" + ProcessHandle.current().pid() + "-");
-            cleanUp.add(() -> Folders.delete(scratch));
+            Path scratch = Folders.temporary(
+                    parent, ".download-" + ProcessHandle.current().pid() + "-", cleanUp);
             Path file = download(scratch, caller);
             String found = Digests.hex(Digests.of(file));
             if (!found.equals(digest())) {

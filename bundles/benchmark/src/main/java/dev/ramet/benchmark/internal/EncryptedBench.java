@@ -29,8 +29,7 @@ record EncryptedBench(Rig rig, String idle, int runs) {
 
     List<Report> measure() {
         try (Undo cleanUp = new Undo()) {
-            Path folder = Files.createTempDirectory(rig.services.home().state(), rig.name("exports"));
-            cleanUp.add(() -> Folders.delete(folder));
+            Path folder = Folders.temporary(rig.services.home().state(), rig.name("exports"), cleanUp);
             String identity = folder.resolve("identity").toString();
             String signer = folder.resolve("signer").toString();
             rig.run(AGE_KEYGEN, "-o", identity);

@@ -32,8 +32,7 @@ record KubernetesBench(
 
     List<Report> measure() {
         try (Undo afterwards = new Undo()) {
-            Path scratch = Files.createTempDirectory(rig.services.home().state(), "bench");
-            afterwards.add(() -> Folders.delete(scratch));
+            Path scratch = Folders.temporary(rig.services.home().state(), "bench", afterwards);
             String node = rig.run(
                     KUBECTL,
                     "get",

@@ -31,9 +31,7 @@ record Archives(GroupSnapshots cuts, Envelopes envelopes, MemberImports members,
     private static final long MAX_RECORD_BYTES = 1 << 20;
 
     Path newFolder(Undo cleanUp) throws IOException {
-        Path folder = Files.createTempDirectory(Files.createDirectories(scratch), "");
-        cleanUp.add(() -> Folders.delete(folder));
-        return folder;
+        return Folders.temporary(scratch, "", cleanUp);
     }
 
     void write(String tag, Path file, ExportOptions options, Caller caller) {

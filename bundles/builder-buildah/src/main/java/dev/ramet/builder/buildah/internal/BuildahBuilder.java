@@ -213,8 +213,7 @@ public final class BuildahBuilder implements Builder {
     private <T> T run(String action, Caller caller, Work<T> work) {
         cache.readLock().lock();
         try (Undo cleanUp = new Undo()) {
-            Path own = Files.createTempDirectory(Files.createDirectories(scratch), "");
-            cleanUp.add(() -> Folders.delete(own));
+            Path own = Folders.temporary(scratch, "", cleanUp);
             Buildah buildah = new Buildah(folder, own, caller);
             return work.with(buildah, new StoreBridge(buildah, images));
         } catch (IOException e) {

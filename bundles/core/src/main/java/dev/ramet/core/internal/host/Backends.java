@@ -323,7 +323,10 @@ public final class Backends {
                 new Choice<>("builder", activated("builders", builders), VmSpec.Backends.AUTO, providers));
     }
 
-    /** Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. Declarative Services is slow to locate a service, and each clone asks many times. */
+    /**
+     * Best first, where Declarative Services sorts by rising rank. One that fails to start, or has just gone, is left out. The list is
+     * kept, since locating a service is slow and each clone asks many times.
+     */
     @SuppressWarnings("unchecked") // A reference has plug-ins of one kind.
     private <T> List<T> activated(String reference, List<ServiceReference<T>> registered) {
         Located known = located.get(reference);

@@ -299,7 +299,7 @@ public final class VolumeStore {
                     name,
                     stored.created(),
                     modified,
-                    sizeOf(name),
+                    sizeOf(name, stored),
                     diskBytes,
                     stored.anonymous(),
                     isShared(name),
@@ -311,11 +311,14 @@ public final class VolumeStore {
     }
 
     public long sizeOf(String name) throws IOException {
+        return sizeOf(name, FORMAT.read(root.resolve(name).resolve(RECORD_FILE)));
+    }
+
+    private long sizeOf(String name, Stored stored) throws IOException {
         if (folderOf(name).isEmpty()) {
             return Files.size(diskOf(name));
         }
-        long bytes = FORMAT.read(root.resolve(name).resolve(RECORD_FILE)).folderBytes();
-        return bytes == 0 ? defaultBytes : bytes;
+        return stored.folderBytes() == 0 ? defaultBytes : stored.folderBytes();
     }
 
     public Map<String, String> labels(String name) {

@@ -40,8 +40,7 @@ record SentryBuild(HostTool go, Caller caller) {
         caller.progress()
                 .notice("Building gVisor " + version + " with " + go.path() + ". This takes a few minutes, once.");
         try (Undo cleanUp = new Undo()) {
-            Path scratch = Files.createTempDirectory(Files.createDirectories(target.resolveSibling("")), ".build-");
-            cleanUp.add(() -> Folders.delete(scratch));
+            Path scratch = Folders.temporary(target.resolveSibling(""), ".build-", cleanUp);
             Path source = fetch(scratch);
             if (Architecture.HOST != Architecture.AMD64) {
                 try (InputStream own = requireNonNull(SentryBuild.class.getResourceAsStream("stub_filters.go"))) {

@@ -33,9 +33,7 @@ public record Parcels(Artifacts registry, Path scratch, Caller caller) {
 
     public Path newFolder(Undo cleanUp) {
         try {
-            Path folder = Files.createTempDirectory(Files.createDirectories(scratch), "");
-            cleanUp.add(() -> Folders.delete(folder));
-            return folder;
+            return Folders.temporary(scratch, "", cleanUp);
         } catch (IOException e) {
             throw RametException.cannot("write to " + scratch, e);
         }
