@@ -114,7 +114,7 @@ class GvisorTest {
                 ramet: it was stopped because the volume small had outgrown its 16 MiB; "ramet volume create --size" makes a larger one
                 137 16777216
                 cleared""", HOST.text("""
-                quietly ramet volume create --size 16m small
+                quietly ramet pull builtin/busybox; quietly ramet volume create --size 16m small
                 ramet run --rm -v small:/v builtin/busybox sh -c 'for i in $(seq 300); do dd if=/dev/zero bs=1M count=8 >> /v/f 2> /dev/null; sleep 0.1; done' 2>&1 || status=$?
                 echo $status $(ramet volume ls --json | sed -n 's/.*"size_bytes": \\([0-9]*\\).*/\\1/p')
                 ramet run --rm -v small:/v builtin/busybox sh -c 'sleep 2; rm /v/f; echo cleared'; quietly ramet volume rm small
