@@ -195,9 +195,13 @@ class TokenTest {
                 Instant.parse(api.get(vm).get("expires")).isBefore(Instant.now().plusSeconds(600)));
         api.post(vm + "/forks", "{}").assertError(507, "exhausted", "may have 3 VMs");
 
-        HOST.text(
-                "ramet exec -d %s sh -c 'head -c 80000000 /dev/urandom > /large; sync'; eventually is %s status paused"
-                        .formatted(vms.getFirst(), vms.getLast()));
+        // The file is hidden deeper than a path on the host can name.
+        HOST.text("""
+                ramet exec -d %s sh -ec 'mkdir /deep; exec 3> /deep/large
+                    for level in $(seq 25); do mkdir /above; mv /deep /above/$(printf %%0200d 0); mv /above /deep; done
+                    head -c 80000000 /dev/urandom >&3; sync'
+                eventually is %s status paused
+                """.formatted(vms.getFirst(), vms.getLast()));
         api.post(vm + "/unpause", "").assertError(507, "exhausted", "64 MiB of disk");
         api.call("DELETE", vm + "?force=true", "");
         assertEquals(

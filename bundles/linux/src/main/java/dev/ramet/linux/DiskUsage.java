@@ -6,6 +6,7 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -14,23 +15,33 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The space that a guest takes in a folder of the host, however it hides it. */
+/** The space that files take on the host, however a guest hides them. */
 public final class DiskUsage {
     private static final HostTool DU = new HostTool("du", "coreutils");
-    private static final Pattern TOTAL = Pattern.compile("([0-9]+)\t");
+    private static final Pattern TOTAL = Pattern.compile("([0-9]+)\t[^\n]*\n\\z");
 
     private DiskUsage() {}
 
-    /** Counts folders too, at any depth, and a file with many names once. */
-    public static long below(Path folder) throws IOException {
+    /** Of a file, or of a folder. Counts folders too, at any depth, and a file with many names once. */
+    public static long of(Path path) throws IOException {
+        return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+                ? SparseFiles.allocatedBytes(path)
+                : of(List.of(path));
+    }
+
+    /** Of all these together. Those that are gone count for nothing. */
+    public static long of(List<Path> paths) throws IOException {
+        if (paths.isEmpty()) {
+            return 0;
+        }
+        ProcessBuilder command = DU.command("--summarize", "--total", "--block-size=1", "--");
+        paths.forEach(path -> command.command().add(path.toString()));
         // Its status is passed over, since it fails whenever a file is deleted meanwhile.
-        Process du = DU.command("--summarize", "--block-size=1", "--", folder.toString())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        try (var printed = du.getInputStream()) {
+        try (var printed =
+                command.redirectError(ProcessBuilder.Redirect.DISCARD).start().getInputStream()) {
             Matcher total = TOTAL.matcher(new String(printed.readAllBytes(), US_ASCII));
-            if (!total.lookingAt()) {
-                throw new IOException("du could not measure " + folder);
+            if (!total.find()) {
+                throw new IOException("du could not measure " + paths);
             }
             return Long.parseLong(total.group(1));
         }

@@ -1,13 +1,11 @@
 package dev.ramet.linux;
 
-import dev.ramet.support.Folders;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
@@ -32,21 +30,6 @@ public final class SparseFiles {
         try (Libc.Descriptor descriptor = Libc.open(file, Libc.O_PATH)) {
             return Libc.allocatedBytes(descriptor);
         }
-    }
-
-    /** Of a file, or of all that are in a folder. Those that go meanwhile count for nothing. */
-    public static long allocatedBelow(Path top) throws IOException {
-        long bytes = 0;
-        for (Path file : Folders.walk(top)) {
-            try {
-                bytes += Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) ? allocatedBytes(file) : 0;
-            } catch (IOException e) {
-                if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-                    throw e;
-                }
-            }
-        }
-        return bytes;
     }
 
     /** Creates a file of this size that is one hole. */

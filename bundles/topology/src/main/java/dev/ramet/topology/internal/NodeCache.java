@@ -1,6 +1,6 @@
 package dev.ramet.topology.internal;
 
-import dev.ramet.linux.SparseFiles;
+import dev.ramet.linux.DiskUsage;
 import dev.ramet.support.Folders;
 import dev.ramet.support.service.PodSnapshots.CacheUsage;
 import java.io.IOException;
@@ -72,10 +72,7 @@ final class NodeCache implements AutoCloseable {
             String name = String.valueOf(folder.getFileName());
             if (name.matches("[0-9a-f]{" + KEY_DIGITS + "}.*")) {
                 oldestFirst.add(new Entry(
-                        folder,
-                        name,
-                        SparseFiles.allocatedBelow(folder),
-                        folder.toFile().lastModified()));
+                        folder, name, DiskUsage.of(folder), folder.toFile().lastModified()));
             }
         }
         oldestFirst.sort(Comparator.comparingLong(Entry::usedMillis));

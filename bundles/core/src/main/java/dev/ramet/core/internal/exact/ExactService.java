@@ -24,7 +24,7 @@ import dev.ramet.core.internal.keeper.Keeper;
 import dev.ramet.core.internal.keeper.KeeperLauncher;
 import dev.ramet.core.internal.launch.Trusts;
 import dev.ramet.core.internal.snapshot.SnapshotArchive;
-import dev.ramet.linux.SparseFiles;
+import dev.ramet.linux.DiskUsage;
 import dev.ramet.support.GuestKit;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -225,7 +225,7 @@ public final class ExactService implements ExactMachines {
                             stored.blueprint().services().stream()
                                     .map(Blueprint.Service::name)
                                     .toList(),
-                            SparseFiles.allocatedBelow(store.folderOf(stored.name()))),
+                            DiskUsage.of(store.folderOf(stored.name()))),
                     stored.id(),
                     stored.note());
         } catch (IOException e) {

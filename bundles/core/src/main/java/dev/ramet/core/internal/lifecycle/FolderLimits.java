@@ -132,7 +132,7 @@ public final class FolderLimits {
         if (vm.hasFolderAsDisk()) {
             areas.add(new Area(
                     "its disk",
-                    DiskUsage.below(vm.folder().resolve(record.disk().top().file())) + vm.deletedOpenBytes(),
+                    DiskUsage.of(vm.folder().resolve(record.disk().top().file())) + vm.deletedOpenBytes(),
                     backends.storageFor(record.resolved().backends()).newDiskBytes(),
                     "disk_gib under [storage.tree] gives more"));
         }
@@ -143,7 +143,7 @@ public final class FolderLimits {
         if (view.isPresent() && !written.isEmpty()) {
             areas.add(new Area(
                     "its copy of its volumes and shared folders",
-                    DiskUsage.below(view.get()) - capturedBytes(view.get()),
+                    DiskUsage.of(view.get()) - capturedBytes(view.get()),
                     written.size() * volumes.defaultBytes(),
                     "size_gib under [volume] gives more"));
         }
@@ -151,7 +151,7 @@ public final class FolderLimits {
             if (mount instanceof MountSpec.Volume volume) {
                 areas.add(new Area(
                         "the volume " + volume.source(),
-                        DiskUsage.below(Path.of(volume.folder())),
+                        DiskUsage.of(Path.of(volume.folder())),
                         volumes.sizeOf(volume.source()),
                         "\"ramet volume create --size\" makes a larger one"));
             }

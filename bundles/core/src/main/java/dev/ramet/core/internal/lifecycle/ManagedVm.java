@@ -55,7 +55,6 @@ import dev.ramet.core.internal.model.VmCell;
 import dev.ramet.core.internal.model.VmRecord;
 import dev.ramet.core.internal.model.VmState;
 import dev.ramet.linux.DiskUsage;
-import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Captured;
 import dev.ramet.support.Folders;
 import dev.ramet.support.ProcFiles;
@@ -463,7 +462,7 @@ public final class ManagedVm implements Vm, Suspension {
         try {
             return disk.layers().isEmpty()
                     ? 0
-                    : SparseFiles.allocatedBelow(folder().resolve(disk.top().file()));
+                    : DiskUsage.of(folder().resolve(disk.top().file()));
         } catch (IOException removed) {
             return 0;
         }
@@ -472,11 +471,10 @@ public final class ManagedVm implements Vm, Suspension {
     @Override
     public long heldBytes() {
         try {
-            long bytes = deletedOpenBytes();
-            for (Path file : Folders.list(folder())) {
-                bytes += ImageFiles.includes(String.valueOf(file.getFileName())) ? 0 : SparseFiles.allocatedBelow(file);
-            }
-            return bytes;
+            List<Path> own = Folders.list(folder()).stream()
+                    .filter(file -> !ImageFiles.includes(String.valueOf(file.getFileName())))
+                    .toList();
+            return DiskUsage.of(own) + deletedOpenBytes();
         } catch (IOException removed) {
             return 0;
         }

@@ -8,6 +8,7 @@ import dev.ramet.api.service.VolumeInfo;
 import dev.ramet.api.vm.MountSpec;
 import dev.ramet.core.internal.model.Drives;
 import dev.ramet.core.internal.model.Names;
+import dev.ramet.linux.DiskUsage;
 import dev.ramet.linux.Ext4Images;
 import dev.ramet.linux.Reflinks;
 import dev.ramet.linux.SparseFiles;
@@ -280,15 +281,12 @@ public final class VolumeStore {
             Optional<Path> folder = folderOf(name);
             List<Path> files = folder.isPresent() ? Folders.walk(folder.get()) : List.of(diskOf(name));
             Instant modified = Instant.MIN;
-            long diskBytes = 0;
             for (Path file : files) {
                 try {
                     modified = Collections.max(List.of(
                             modified,
                             Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS)
                                     .toInstant()));
-                    diskBytes +=
-                            Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) ? SparseFiles.allocatedBytes(file) : 0;
                 } catch (NoSuchFileException e) {
                     if (folder.isEmpty()) {
                         throw e;
@@ -300,7 +298,7 @@ public final class VolumeStore {
                     stored.created(),
                     modified,
                     sizeOf(name, stored),
-                    diskBytes,
+                    DiskUsage.of(folder.orElseGet(() -> diskOf(name))),
                     stored.anonymous(),
                     isShared(name),
                     stored.labels(),
