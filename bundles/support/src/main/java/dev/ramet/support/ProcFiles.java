@@ -45,6 +45,15 @@ public final class ProcFiles {
         }
     }
 
+    /** Whether this process runs as root, if only of a user namespace. */
+    public static boolean isRoot() {
+        try {
+            return Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
+        } catch (IOException e) {
+            throw RametException.cannot("tell the user of this process", e);
+        }
+    }
+
     /** Differs after each boot of the host. */
     public static String bootId() {
         try {

@@ -4,9 +4,14 @@ import dev.ramet.api.RametException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Splits a command at blanks, with a shell's quotes and backslashes, and nothing else of a shell. */
+/** The words of a command, with a shell's quotes and backslashes, and nothing else of a shell. */
 public final class Words {
     private Words() {}
+
+    /** As one word that a user can paste into a shell. */
+    public static String quote(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
 
     public static List<String> split(String line) {
         List<String> words = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.ramet.commands.internal.platform;
 
 import dev.ramet.commands.internal.verb.JsonOption;
+import dev.ramet.support.Words;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -15,8 +16,7 @@ final class Exports {
         return json.choose(
                 sorted,
                 sorted.entrySet().stream()
-                        .map(variable -> "export " + variable.getKey() + "='"
-                                + variable.getValue().replace("'", "'\\''") + "'")
+                        .map(variable -> "export " + variable.getKey() + "=" + Words.quote(variable.getValue()))
                         .collect(Collectors.joining("\n")));
     }
 }

@@ -31,10 +31,6 @@ final class BuildHost {
         return options;
     }
 
-    static boolean isRoot() throws IOException {
-        return Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
-    }
-
     private static long hardLimit(String name) throws IOException {
         return Files.readAllLines(Path.of("/proc/self/limits")).stream()
                 .map(line -> line.split(" {2,}"))

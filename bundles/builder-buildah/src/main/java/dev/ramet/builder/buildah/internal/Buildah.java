@@ -7,6 +7,7 @@ import dev.ramet.oci.Registries;
 import dev.ramet.oci.Subprocess;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ record Buildah(Path folder, Path scratch, Caller caller) {
 
     /** Runs another program on the store's files. An ordinary user's layers belong to that user's subordinate ids. */
     String runAsOwner(String... program) throws IOException {
-        ProcessBuilder command = BuildHost.isRoot()
+        ProcessBuilder command = ProcFiles.isRoot()
                 ? new ProcessBuilder(program)
                 : command(Stream.concat(Stream.of("unshare", "--"), Stream.of(program))
                         .toList());
@@ -49,7 +50,7 @@ record Buildah(Path folder, Path scratch, Caller caller) {
     ProcessBuilder command(List<String> arguments) throws IOException {
         List<String> words = new ArrayList<>();
         // If root's Buildah were killed, its mounts would stay on the host. Another user's has a namespace anyway.
-        if (BuildHost.isRoot()) {
+        if (ProcFiles.isRoot()) {
             words.addAll(List.of(UNSHARE.path().toString(), "--mount", "--"));
         }
         words.addAll(List.of(

@@ -11,6 +11,7 @@ import dev.ramet.api.device.Scrubber;
 import dev.ramet.api.device.WantedDevice;
 import dev.ramet.api.guest.Guest;
 import dev.ramet.api.hypervisor.PciSlots;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Undo;
 import java.nio.file.Path;
 import java.util.List;
@@ -159,7 +160,7 @@ public final class VfioProvider implements DeviceProvider {
                     "this host has no IOMMU at work, and so cannot pass a GPU through",
                     "turn on VT-d or AMD-Vi in the firmware, and add intel_iommu=on iommu=pt to the kernel's arguments");
         }
-        return System.getProperty("user.name").equals("root")
+        return ProcFiles.isRoot()
                 ? new Availability.Available()
                 : new Availability.Unavailable(
                         "only root can take a GPU from the host", "run Ramet as root, with sudo");

@@ -1,5 +1,6 @@
 package dev.ramet.simulation.internal.report;
 
+import dev.ramet.support.Words;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,6 @@ final class Commands {
 
     private static String quoted(Path file) {
         String path = file.toAbsolutePath().normalize().toString();
-        return PLAIN.matcher(path).matches() ? path : "'" + path.replace("'", "'\\''") + "'";
+        return PLAIN.matcher(path).matches() ? path : Words.quote(path);
     }
 }

@@ -9,6 +9,7 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,6 +105,6 @@ record LoopStore(Path folder) {
     }
 
     static String quoted(Path path) {
-        return "'" + path.toString().replace("'", "'\\''") + "'";
+        return Words.quote(path.toString());
     }
 }

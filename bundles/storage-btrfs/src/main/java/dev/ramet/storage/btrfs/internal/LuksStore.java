@@ -10,6 +10,7 @@ import dev.ramet.linux.SparseFiles;
 import dev.ramet.support.Cancellation;
 import dev.ramet.support.Digests;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.ProcFiles;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -53,9 +54,8 @@ record LuksStore(Path folder) {
                     Files.createDirectory(folder);
                     onFailure.add(() -> Files.delete(folder));
                 }
-                boolean isRoot =
-                        Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
-                Finding result = isRoot ? mount(image, key.path(), plain) : leaveToRoot(image, keyFile, plain);
+                Finding result =
+                        ProcFiles.isRoot() ? mount(image, key.path(), plain) : leaveToRoot(image, keyFile, plain);
                 onFailure.keep();
                 return result;
             }
