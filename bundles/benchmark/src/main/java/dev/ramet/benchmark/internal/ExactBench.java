@@ -1,15 +1,13 @@
 package dev.ramet.benchmark.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.group.GroupSnapshotInfo;
 import dev.ramet.api.service.SeedResult;
 import dev.ramet.api.service.Simulations;
 import dev.ramet.api.vm.VmSpec;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,9 +30,7 @@ record ExactBench(Rig rig, Path folder, int runs) {
         try (Undo cleanUp = new Undo()) {
             Path folder = Rig.newFolder(cleanUp);
             for (String name : FILES) {
-                try (InputStream file = requireNonNull(ExactBench.class.getResourceAsStream(name + ".yaml"))) {
-                    Files.copy(file, folder.resolve(name + ".yaml"));
-                }
+                Files.write(folder.resolve(name + ".yaml"), Resources.read(ExactBench.class, name + ".yaml"));
             }
             ExactBench bench = new ExactBench(rig, folder, Math.min(runs, SEARCHES));
             cleanUp.add(bench::removeSnapshots);

@@ -1,13 +1,11 @@
 package dev.ramet.benchmark.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.RametException;
 import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,10 +22,9 @@ record PytestBench(Rig rig, String image, int tests) {
         PYTEST.availability().require();
         rig.say("Timing " + tests + " tests with a container each, and with a clone each");
         try (Undo cleanUp = new Undo();
-                Podman podman = new Podman(rig);
-                InputStream text = requireNonNull(PytestBench.class.getResourceAsStream(FILE))) {
+                Podman podman = new Podman(rig)) {
             Path folder = Rig.newFolder(cleanUp);
-            Path file = Files.write(folder.resolve(FILE), text.readAllBytes());
+            Path file = Files.write(folder.resolve(FILE), Resources.read(PytestBench.class, FILE));
             double containers = seconds(file, "", podman.pull(rig.anywhere(image)), podman.container("pytest"));
             // Podman's copy was not timed either.
             rig.ramet("image", "pull", image);

@@ -1,7 +1,6 @@
 package dev.ramet.benchmark.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
@@ -20,9 +19,9 @@ import dev.ramet.support.Folders;
 import dev.ramet.support.GuestKit;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Parallel;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -251,19 +250,13 @@ final class Rig implements AutoCloseable {
 
     /** The same, as the command of another, such as {@code unshare}. */
     String pythonUnder(List<String> wrapper, String resource, Map<String, String> variables, String... arguments) {
-        try (InputStream text = requireNonNull(Rig.class.getResourceAsStream(resource))) {
-            return run(
-                    variables,
-                    ENV,
-                    Stream.of(
-                                    wrapper,
-                                    List.of("python3", "-c", new String(text.readAllBytes(), UTF_8)),
-                                    List.of(arguments))
-                            .flatMap(List::stream)
-                            .toArray(String[]::new));
-        } catch (IOException e) {
-            throw RametException.cannot("read " + resource, e);
-        }
+        String script = new String(Resources.read(Rig.class, resource), UTF_8);
+        return run(
+                variables,
+                ENV,
+                Stream.of(wrapper, List.of("python3", "-c", script), List.of(arguments))
+                        .flatMap(List::stream)
+                        .toArray(String[]::new));
     }
 
     void remove(String vm) {

@@ -9,6 +9,7 @@ import dev.ramet.api.network.Egress;
 import dev.ramet.api.service.Vms;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.Json;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Undo;
 import dev.ramet.support.service.McpSessions;
 import io.modelcontextprotocol.json.McpJsonMapper;
@@ -70,7 +71,7 @@ public final class Sessions implements McpSessions {
     }
 
     private List<McpSchema.Tool> definitions() throws IOException {
-        return List.of(mapper.readValue(Sessions.class.getResourceAsStream("tools.json"), McpSchema.Tool[].class));
+        return List.of(mapper.readValue(Resources.read(Sessions.class, "tools.json"), McpSchema.Tool[].class));
     }
 
     private static String instructions(Grant grant) {

@@ -1,7 +1,5 @@
 package dev.ramet.http.internal.v1;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.client.SettingsFiles;
@@ -14,6 +12,7 @@ import dev.ramet.api.snapshot.Pools;
 import dev.ramet.api.snapshot.Snapshots;
 import dev.ramet.support.Changes;
 import dev.ramet.support.NameLocks;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.http.Exchange;
 import dev.ramet.support.http.HttpApp;
@@ -21,7 +20,6 @@ import dev.ramet.support.service.Tenants;
 import dev.ramet.support.service.TokenInfo;
 import dev.ramet.support.service.TokenSpec;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -84,11 +82,9 @@ public final class Api implements HttpApp {
             @Reference SettingsFiles settings,
             @Reference Home home) {
         String version = context.getBundle().getVersion().toString();
-        routes.router.on("GET /v1/openapi.yaml", (exchange, _) -> {
-            try (InputStream file = requireNonNull(Api.class.getResourceAsStream("/openapi.yaml"))) {
-                exchange.reply(200, "application/yaml", file.readAllBytes());
-            }
-        });
+        routes.router.on(
+                "GET /v1/openapi.yaml",
+                (exchange, _) -> exchange.reply(200, "application/yaml", Resources.read(Api.class, "/openapi.yaml")));
         routes.on(
                 "GET /self",
                 call -> call.reply(

@@ -1,18 +1,15 @@
 package dev.ramet.hypervisor.gvisor.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
@@ -43,9 +40,7 @@ record SentryBuild(HostTool go, Caller caller) {
             Path scratch = Folders.temporary(target.resolveSibling(""), ".build-", cleanUp);
             Path source = fetch(scratch);
             if (Architecture.HOST != Architecture.AMD64) {
-                try (InputStream own = requireNonNull(SentryBuild.class.getResourceAsStream("stub_filters.go"))) {
-                    Files.copy(own, source.resolve(AMD64_FILTERS), StandardCopyOption.REPLACE_EXISTING);
-                }
+                Files.write(source.resolve(AMD64_FILTERS), Resources.read(SentryBuild.class, "stub_filters.go"));
             }
             Path built = scratch.resolve("sentry");
             run(

@@ -1,7 +1,5 @@
 package dev.ramet.hypervisor.gvisor.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.api.hypervisor.CpuModel;
 import dev.ramet.api.hypervisor.Drive;
@@ -9,9 +7,9 @@ import dev.ramet.api.hypervisor.MachineSpec;
 import dev.ramet.api.hypervisor.Vmm;
 import dev.ramet.support.Folders;
 import dev.ramet.support.Json;
+import dev.ramet.support.Resources;
 import dev.ramet.vmm.Programs;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,23 +85,21 @@ final class SentryCommand {
     }
 
     private static void writeSpec(Path folder, int tiers, CpuModel model) throws IOException {
-        try (InputStream fixed = requireNonNull(SentryCommand.class.getResourceAsStream(SPEC_FILE))) {
-            JsonNode spec = Json.MAPPER.readTree(fixed);
-            for (int tier = 0; tier < tiers; tier++) {
-                spec.withArrayProperty("mounts")
-                        .insertObject(tier)
-                        .put("destination", "/" + nameOf(tier))
-                        .put("type", "erofs")
-                        .put("source", "/" + nameOf(tier))
-                        .putArray("options")
-                        .add("ro");
-            }
-            if (model != CpuModel.HOST) {
-                spec.withObjectProperty("annotations")
-                        .put("dev.gvisor.internal.cpufeatures", COMMON_CPU_FEATURES + String.join(",", model.flags()));
-            }
-            Folders.replace(folder.resolve(SPEC_FILE), Json.MAPPER.writeValueAsBytes(spec), false);
+        JsonNode spec = Json.MAPPER.readTree(Resources.read(SentryCommand.class, SPEC_FILE));
+        for (int tier = 0; tier < tiers; tier++) {
+            spec.withArrayProperty("mounts")
+                    .insertObject(tier)
+                    .put("destination", "/" + nameOf(tier))
+                    .put("type", "erofs")
+                    .put("source", "/" + nameOf(tier))
+                    .putArray("options")
+                    .add("ro");
         }
+        if (model != CpuModel.HOST) {
+            spec.withObjectProperty("annotations")
+                    .put("dev.gvisor.internal.cpufeatures", COMMON_CPU_FEATURES + String.join(",", model.flags()));
+        }
+        Folders.replace(folder.resolve(SPEC_FILE), Json.MAPPER.writeValueAsBytes(spec), false);
     }
 
     static Vmm of(MachineSpec spec, Path sentry, Path gofer) throws IOException {

@@ -5,9 +5,9 @@ import dev.ramet.api.RametException;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Json;
+import dev.ramet.support.Resources;
 import dev.ramet.support.Undo;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -63,12 +63,7 @@ final class Porcupine {
     private static Path unpack(Path folder) throws IOException {
         String name = "check-registers-" + Architecture.HOST.word();
         Path program = folder.resolve(name);
-        try (InputStream carried = Porcupine.class.getResourceAsStream(name)) {
-            if (carried == null) {
-                throw new IOException("this build lacks " + name);
-            }
-            Files.copy(carried, program);
-        }
+        Files.write(program, Resources.read(Porcupine.class, name));
         Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("r-x------"));
         if (!Files.isExecutable(program)) {
             throw RametException.unavailable(folder.getParent() + " is mounted noexec, so the linearizability checker"

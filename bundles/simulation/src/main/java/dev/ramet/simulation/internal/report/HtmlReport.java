@@ -3,10 +3,8 @@ package dev.ramet.simulation.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.ramet.api.RametException;
 import dev.ramet.api.service.SeedResult;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.ramet.support.Resources;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -123,10 +121,6 @@ final class HtmlReport {
     }
 
     private static String style() {
-        try (InputStream sheet = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
-            return new String(sheet.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw RametException.cannot("read the report's style sheet", e);
-        }
+        return new String(Resources.read(HtmlReport.class, "report.css"), UTF_8);
     }
 }
