@@ -263,8 +263,13 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 environment
                         .get("PATH")
                         .replaceFirst("(:" + Pattern.quote(folder + "/clients") + ")?:", ":" + folder + "/clients:"));
-        text("mkdir -p clients .docker/cli-plugins; ln -sf '%s' clients; ln -sf '%s' .docker/cli-plugins"
-                .formatted(clients.getFirst().orElseThrow(), clients.getLast().orElseThrow()));
+        // Copies, since an ordinary user may not be able to reach the originals.
+        runAsOwner(
+                        "mkdir -p clients .docker/cli-plugins; cp -u '%s' clients; cp -u '%s' .docker/cli-plugins; chown -R --reference . .docker"
+                                .formatted(
+                                        clients.getFirst().orElseThrow(),
+                                        clients.getLast().orElseThrow()))
+                .text();
     }
 
     /** Gives the ordinary user what builds need, as a distribution does for each of its users. */
