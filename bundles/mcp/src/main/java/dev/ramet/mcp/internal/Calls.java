@@ -1,8 +1,10 @@
 package dev.ramet.mcp.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ramet.api.RametException;
+import dev.ramet.support.Swaps;
 import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
 import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
@@ -72,8 +74,10 @@ final class Calls implements AutoCloseable {
             if (e.getCause() instanceof RametException refusal) {
                 throw refusal;
             }
-            LOG.log(Level.ERROR, "a tool failed", e.getCause());
-            throw new RametException("internal error: " + e.getCause(), e);
+            throw Swaps.explain(requireNonNull(e.getCause())).orElseGet(() -> {
+                LOG.log(Level.ERROR, "a tool failed", e.getCause());
+                return new RametException("internal error: " + e.getCause(), e);
+            });
         } finally {
             result.cancel(true);
         }
