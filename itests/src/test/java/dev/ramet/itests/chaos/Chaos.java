@@ -68,35 +68,40 @@ public final class Chaos {
         }
     }
 
-    /** The seed fixes each client's choices and the kinds of victim; how they interleave is up to the host. */
+    /**
+     * The seed fixes each client's choices and the kinds of victim; how they interleave is up to the host. The clients go on until the
+     * last kill, since one that meets no operation shows little.
+     */
     public void run(int operations, int kills) {
         AtomicInteger begun = new AtomicInteger();
+        AtomicInteger killed = new AtomicInteger();
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             CompletableFuture<?>[] jobs = workers.stream()
                     .map(worker -> CompletableFuture.runAsync(
                             () -> {
                                 try {
-                                    while (begun.getAndIncrement() < operations) {
+                                    while (begun.getAndIncrement() < operations || killed.get() < kills) {
                                         worker.act();
                                     }
                                 } finally {
                                     // One that fails ends the others.
                                     begun.set(operations);
+                                    killed.set(kills);
                                 }
                             },
                             threads))
                     .toArray(CompletableFuture[]::new);
-            CompletableFuture<Void> all = CompletableFuture.allOf(jobs);
-
-            for (int done = 0; done < kills && !all.isCompletedExceptionally(); ) {
-                LockSupport.parkNanos(random.nextLong(300_000_000));
-                if (all.isDone()) {
-                    // No client is left to start the next victim.
-                    host.run("ramet daemon start");
+            try {
+                for (int done = 0; done < kills; done = killed.get()) {
+                    LockSupport.parkNanos(random.nextLong(300_000_000));
+                    if (begun.get() >= (long) done * operations / kills && tryKill(done)) {
+                        killed.incrementAndGet();
+                    }
                 }
-                done += begun.get() >= (long) done * operations / kills && tryKill(done) ? 1 : 0;
+            } finally {
+                killed.set(kills);
             }
-            all.join();
+            CompletableFuture.allOf(jobs).join();
         }
     }
 
@@ -150,9 +155,9 @@ public final class Chaos {
         String kind = number % 3 == 0 ? "daemon" : kinds.get(random.nextInt(kinds.size()));
         boolean killed =
                 host.run("""
-                        set +e; mine() { for p in $(pgrep -x "$1"); do [[ $(readlink /proc/$p/cwd)/ != "$RAMET_HOME"/* ]] || echo $p; done; }
+                        set +e; mine() { pgrep -x "$1" | sed 's|.*|/proc/&/cwd|' | xargs -r sh -c 'find "$@" -lname "$RAMET_HOME*"' - | cut -d/ -f3; }
                         # A sentry's children have its name, but are the guest's own processes.
-                        sentries() { for p in $(mine gvisor_sentry); do [ "$(ps -o comm= -p $(ps -o ppid= -p $p))" = gvisor_sentry ] || echo $p; done; }
+                        sentries() { mine gvisor_sentry | grep -vxFf <(pgrep -P "$(pgrep -d, -x gvisor_sentry)"); }
                         pids=($(%s)); ((${#pids[@]})) && kill -9 ${pids[%d %% ${#pids[@]}]}
                         """.formatted(VICTIMS.get(kind), random.nextInt(1000))).status() == 0;
         if (killed) {
