@@ -147,7 +147,7 @@ class DockerRepliesTest {
                 7 False running True
                 created 127
                 True
-                ['create', 'start', 'die', 'start', 'die', 'destroy'] 400 True""", python("""
+                ['create', 'start', 'kill', 'die', 'stop', 'start', 'restart', 'kill', 'die', 'destroy'] 400 True""", python("""
                 began = time.time()
                 greedy = run(BOX, ['sh', '-c', 'held=$(yes | head -c 9000000); echo up; sleep 999; true'], detach=True)
                 until(greedy.logs)
@@ -167,7 +167,7 @@ class DockerRepliesTest {
                 assert client.containers.prune({'until': '1h'})['ContainersDeleted'] is None
                 print(client.containers.prune()['SpaceReclaimed'] > 0)
                 events = api.events(since=began, until=time.time(), filters={'label': 'role=again', 'image': BOX}, decode=True)
-                print([event['Action'] for event in events], refusal(lambda: api._raise_for_status(api.get(api._url('/events'), params={'filters': '{"type": ["volume"]}'}))),
+                print([event['Action'] for event in events], refusal(lambda: api._raise_for_status(api.get(api._url('/events'), params={'filters': '{"colour": ["red"]}'}))),
                       'without swap' in api.create_container(BOX, 'true', host_config={'Memory': 1 << 28, 'MemorySwap': 1 << 30})['Warnings'][0])
                 """));
     }

@@ -52,7 +52,8 @@ class PodmanProfileTest {
                 rootless 1000
                 a c
                 4
-                shared by c
+                by c
+                by sshfs
                 status 7
                 a""",
                 HOST.run("""
@@ -73,7 +74,7 @@ class PodmanProfileTest {
                     [ $(ramet exec $vm cat /etc/machine-id) = $(ramet exec --vm $vm cat /etc/machine-id) ]; ramet exec $vm cat /etc/machine-id
                     at=$(ramet port $vm 22); ssh-keyscan -T 60 -t ed25519 -p ${at#*:} ${at%%:*} 2> /dev/null | grep -v '^#' | cut -d' ' -f3
                 done | sort -u | wc -l
-                ramet exec c sh -c 'echo shared by c > /s/file'; cat shared/file
+                ramet exec c sh -c 'echo by c > /s/file; cat /s/file'; cat shared/file
                 ramet rm -f -t 0 c > /dev/null; ramet stop -t 120 a > /dev/null; echo status $(field a exit_code)
                 ramet start a > /dev/null; ramet exec a cat /v/note; ramet volume rm -f kept > /dev/null
                 """.formatted(TestImages.debian()), Duration.ofMinutes(30))
