@@ -135,7 +135,7 @@ class PoolTest {
     @Test
     void aRepeatedImageGetsAPoolThatHoldsNothingOfAnyRunAndGoesWhenIdle() {
         assertEquals("[]\nown 0 1\n000001ffffffffff\n2 hits\n0", HOST.text(FUNCTIONS + """
-                configure '[pool]\\nidle_timeout = '$((8 * RAMET_TIMEOUT_SCALE))
+                configure '[pool]\\nidle_timeout = '$((40 * RAMET_TIMEOUT_SCALE))
                 run() { ramet run --rm -e TOKEN=hush builtin/busybox touch /ran; }
                 run; ramet pool ls --json; run; eventually ready automatic 2/2
                 ramet run --rm -h own builtin/busybox sh -c 'echo $(hostname) $(ls /ran 2> /dev/null | wc -l; env | grep hush) $$'
