@@ -61,7 +61,9 @@ class StartCacheTest {
     void theKeyHoldsWhatShapesTheGuestAndTheLeastRecentlyUsedGoes() {
         assertEquals("booted restored booted booted restored booted restored booted", HOST.text(PRELUDE + """
                 printf '[vm]\\ncache_mib = 160' > "$RAMET_HOME/config.toml"
-                echo $(how; how -e A=b -p 80 -h other --privileged; how --no-cache; how -m 384m; how; how --network none; how; how -m 384m)
+                # The budget holds two guests of about this size, and not three.
+                small() { how -m 320m "$@"; }
+                echo $(small; small -e A=b -p 80 -h other --privileged; small --no-cache; how -m 384m; small; small --network none; small; how -m 384m)
                 """));
     }
 
