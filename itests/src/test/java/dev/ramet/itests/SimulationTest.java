@@ -142,8 +142,8 @@ class SimulationTest {
         no operation succeeded
         no fault met an operation""", HOST.text(SYSTEM + """
         sim <<'END'
-          duration: 500ms
-          faults: {count: '${FAULTS:-1}', length: 500ms, families: {reset: }}
+          duration: ${LENGTH:-500ms}
+          faults: {count: '${FAULTS:-1}', length: '${LENGTH:-500ms}', families: {reset: }}
           drivers:
             late:
               timeout: 60s
@@ -153,7 +153,7 @@ class SimulationTest {
                 echo '{"id": 1, "type": "${TYPE:-ok}", "value": "'$$(ramet exec $$RAMET_GROUP-client wget -q http://server/page 2>&1 | grep -o 'Conn.*')'"}'
         END
         verdict() { local status=0; ramet sim "$@" > table 2> progress || status=$?; echo $(awk 'NR == 2 { print $2 }' table) $status; }
-        WAIT=1.5 verdict run sim.yaml --seeds 1; seen
+        LENGTH=5s WAIT=7 verdict run sim.yaml --seeds 1; seen
         IDLE=1 verdict run sim.yaml --seeds 1 > said; grep -o 'no driver.*' table; cat said; grep -o 'skipped="."' sim-results/junit.xml
         FAULTS=0 TYPE=fail quietly verdict run sim.yaml --seeds 1; grep -o 'no operation succeeded' table
         sim <<'END'
