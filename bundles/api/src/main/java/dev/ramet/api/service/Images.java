@@ -22,7 +22,12 @@ public interface Images {
     Image pull(String reference, Caller caller);
 
     /** Stores the images of an OCI or Docker archive, or of a layout folder, under the names it gives them. */
-    List<Image> load(Path archive, Caller caller);
+    default List<Image> load(Path archive, Caller caller) {
+        return load(archive, List.of(), caller);
+    }
+
+    /** The same for an archive of one image, which gets these tags in the same step. */
+    List<Image> load(Path archive, List<String> tags, Caller caller);
 
     List<Image> list();
 

@@ -72,7 +72,7 @@ public final class BuildahBuilder implements Builder {
         return named(spec.tags(), run("build the image", caller, (buildah, bridge) -> {
             BuildCommand command = new BuildCommand(buildah, spec);
             bridge.offerThoseIn(command.mentions());
-            return bridge.fetch(command.run());
+            return bridge.fetch(command.run(), spec.tags());
         }));
     }
 
@@ -100,7 +100,7 @@ public final class BuildahBuilder implements Builder {
                     List.of(layer),
                     message);
             if (changes.isEmpty()) {
-                return images.load(flat, caller).getFirst();
+                return images.load(flat, tags, caller).getFirst();
             }
             String dockerfile = changes.stream()
                     .map(change -> change.replaceFirst("^(\\w+)=", "$1 "))
@@ -108,7 +108,7 @@ public final class BuildahBuilder implements Builder {
                             "\n", "FROM " + buildah.run("pull", "--quiet", "--", "dir:" + flat) + "\n", "\n"));
             Path empty = Files.createDirectory(buildah.scratch().resolve("context"));
             return bridge.fetch(
-                    new BuildCommand(buildah, BuildSpec.of(empty.toString()).withInline(dockerfile)).run());
+                    new BuildCommand(buildah, BuildSpec.of(empty.toString()).withInline(dockerfile)).run(), tags);
         }));
     }
 

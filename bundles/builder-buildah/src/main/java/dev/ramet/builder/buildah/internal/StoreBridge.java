@@ -81,14 +81,14 @@ record StoreBridge(Buildah buildah, Images images) {
         return idOf(image, known());
     }
 
-    /** The image of Buildah's store with this id, which is loaded into Ramet's if need be. */
-    Image fetch(String id) throws IOException {
+    /** The image of Buildah's store with this id, which is loaded into Ramet's under these tags if need be. */
+    Image fetch(String id, List<String> tags) throws IOException {
         Optional<Image> stored = images.list().stream()
                 .filter(image -> Digests.hex(image.id()).equals(Digests.hex(id)))
                 .findFirst();
         return stored.isPresent()
                 ? stored.get()
-                : images.load(unpack(id), buildah.caller()).getFirst();
+                : images.load(unpack(id), tags, buildah.caller()).getFirst();
     }
 
     /** As a folder, with its layers uncompressed. */

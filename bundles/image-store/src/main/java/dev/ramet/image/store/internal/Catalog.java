@@ -38,6 +38,9 @@ final class Catalog {
 
     private static final String CONFIGURATION = "config.json";
     private static final String RECORD = "image.json";
+    /** Marks an image that is about to get its first name or lose its last, so that a crash does not leave it nameless. */
+    private static final String NEEDS_NAME = "needs-name";
+
     private static final StoredFormat<ImageRecord> RECORD_FORMAT =
             new StoredFormat<>("image record", ImageRecord.class, false, List.of(first -> first.putArray("tiers")));
     private static final StoredFormat<NameList> NAMES_FORMAT = new StoredFormat<>(
@@ -63,6 +66,25 @@ final class Catalog {
     Catalog(Path folder) throws IOException {
         this.images = Files.createDirectories(folder.resolve("sha256"));
         this.namesFile = folder.resolve("names.json");
+    }
+
+    /** Finishes what a crash has cut short: each marked image stays if it has a name, and otherwise goes to the bin. */
+    synchronized void recover(Path bin) throws IOException {
+        for (String id : ids()) {
+            Path mark = folderOf(id).resolve(NEEDS_NAME);
+            if (!Files.exists(mark)) {
+                continue;
+            }
+            if (isNamed(id, names().values())) {
+                Files.delete(mark);
+            } else {
+                Files.move(folderOf(id), bin.resolve(Digests.hex(id)), StandardCopyOption.ATOMIC_MOVE);
+            }
+        }
+    }
+
+    private static boolean isNamed(String id, Collection<Name> names) {
+        return names.stream().anyMatch(name -> name.id().equals(id));
     }
 
     /** Completes a folder that holds these tiers, so that it can be added. */
@@ -182,6 +204,9 @@ final class Catalog {
         added.forEach(name -> after.put(name.key(), name));
         try (Undo undo = new Undo()) {
             for (Map.Entry<String, Path> draft : drafts.entrySet()) {
+                if (isNamed(draft.getKey(), added)) {
+                    Files.createFile(draft.getValue().resolve(NEEDS_NAME));
+                }
                 undo.add(() -> Folders.delete(folderOf(draft.getKey())));
                 Folders.publish(draft.getValue(), folderOf(draft.getKey()));
             }
@@ -191,6 +216,9 @@ final class Catalog {
             }
             undo.keep();
         }
+        for (String id : drafts.keySet()) {
+            Files.deleteIfExists(folderOf(id).resolve(NEEDS_NAME));
+        }
     }
 
     /** Removes a name, and with its last name moves the image to the bin. */
@@ -199,17 +227,20 @@ final class Catalog {
         if (!names.remove(name.key(), name)) {
             return;
         }
-        if (names.values().stream().anyMatch(other -> other.id().equals(name.id()))) {
+        if (isNamed(name.id(), names.values())) {
             write(names);
         } else {
             removeImage(name.id(), bin);
         }
     }
 
-    /** The names go first, so that a crash leaves a nameless image rather than a name for nothing. */
+    /** The names go first, so that a crash leaves no name for nothing. */
     synchronized void removeImage(String id, Path bin) throws IOException {
         Map<String, Name> names = names();
         if (names.values().removeIf(name -> name.id().equals(id))) {
+            if (holds(id)) {
+                Files.write(folderOf(id).resolve(NEEDS_NAME), new byte[0]);
+            }
             write(names);
         }
         if (holds(id)) {

@@ -59,6 +59,9 @@ public final class ImageStore implements Images, AutoCloseable {
         Folders.delete(scratchRoot);
         Files.createDirectories(scratchRoot);
         catalog = new Catalog(folder);
+        try (Scratch bin = Scratch.under(scratchRoot)) {
+            catalog.recover(bin.folder());
+        }
         importer = new Importer(catalog, locks, scratchRoot);
     }
 
@@ -147,10 +150,11 @@ public final class ImageStore implements Images, AutoCloseable {
     }
 
     @Override
-    public List<Image> load(Path archive, Caller caller) {
+    public List<Image> load(Path archive, List<String> tags, Caller caller) {
+        List<ImageName> names = tags.stream().map(this::parseTag).toList();
         List<Image> loaded = workers.run(
                 "load " + archive,
-                () -> importer.everythingIn(caller.directory().resolve(archive), caller.progress()));
+                () -> importer.everythingIn(caller.directory().resolve(archive), names, caller.progress()));
         loaded.forEach(image -> announce("load", image.id(), image));
         return loaded;
     }
@@ -197,9 +201,8 @@ public final class ImageStore implements Images, AutoCloseable {
         return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    @Override
-    public void tag(String nameOrId, String name) {
-        ImageName parsed = ImageName.parse(name)
+    private ImageName parseTag(String name) {
+        return ImageName.parse(name)
                 .filter(full -> full.digest().isEmpty()
                         && sources.claim(name)
                                 .map(Sources.Claim::name)
@@ -207,6 +210,11 @@ public final class ImageStore implements Images, AutoCloseable {
                                 .equals(full.toString()))
                 .orElseThrow(() ->
                         RametException.invalid("\"" + name + "\" cannot be an image's name; use one such as app:1.0"));
+    }
+
+    @Override
+    public void tag(String nameOrId, String name) {
+        ImageName parsed = parseTag(name);
         String id = get(nameOrId).id();
         try (NameLocks.Hold _ = locks.take(List.of(id))) {
             catalog.add(

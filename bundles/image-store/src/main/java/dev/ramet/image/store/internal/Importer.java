@@ -10,6 +10,7 @@ import dev.ramet.image.store.internal.merge.Tier;
 import dev.ramet.oci.Configuration;
 import dev.ramet.oci.ContentDigest;
 import dev.ramet.oci.ImageFormat;
+import dev.ramet.oci.ImageName;
 import dev.ramet.oci.ListedImage;
 import dev.ramet.oci.PackedImage;
 import dev.ramet.support.Digests;
@@ -94,7 +95,7 @@ final class Importer {
         }
     }
 
-    List<Image> everythingIn(Path archive, Progress progress) throws IOException {
+    List<Image> everythingIn(Path archive, List<ImageName> tags, Progress progress) throws IOException {
         try (Scratch scratch = Scratch.under(scratchRoot)) {
             Map<String, Delivery> images = new LinkedHashMap<>();
             List<Name> names = new ArrayList<>();
@@ -102,7 +103,7 @@ final class Importer {
                 Configuration configuration = listed.openAny().configuration();
                 String id = configuration.id();
                 images.put(id, _ -> listed.openAny());
-                listed.names()
+                Stream.concat(listed.names().stream(), tags.stream())
                         .forEach(
                                 name -> names.add(new Name(name.toString(), configuration.architecture(), id, "", "")));
             }

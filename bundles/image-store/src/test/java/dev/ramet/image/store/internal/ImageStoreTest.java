@@ -19,6 +19,7 @@ import dev.ramet.support.Digests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -216,5 +217,20 @@ class ImageStoreTest extends StoreFixture {
         openStore();
         assertEquals(List.of(image), store.list());
         assertFalse(Files.exists(leftover));
+    }
+
+    @Test
+    void aRestartRemovesOnlyAnImageThatACrashLeftWithoutItsName() throws IOException {
+        List<Image> loaded = new ArrayList<>();
+        for (List<String> tags : List.of(List.of("app:1"), List.<String>of(), List.<String>of())) {
+            String layout = layout(new TestLayer().file("a", "image " + loaded.size()));
+            loaded.addAll(store.load(Path.of(layout.substring("oci:".length())), tags, caller));
+        }
+        Path named = loaded.get(0).tiers().getFirst().resolveSibling("needs-name");
+        Files.createFile(named);
+        Files.createFile(loaded.get(1).tiers().getFirst().resolveSibling("needs-name"));
+        openStore();
+        assertEquals(List.of(loaded.get(2), loaded.get(0)), store.list());
+        assertFalse(Files.exists(named));
     }
 }
