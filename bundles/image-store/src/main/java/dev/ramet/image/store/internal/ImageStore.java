@@ -56,12 +56,10 @@ public final class ImageStore implements Images, AutoCloseable {
     public ImageStore(@Reference Home home) throws IOException {
         Path folder = home.state().resolve("images");
         scratchRoot = folder.resolve("scratch");
+        catalog = new Catalog(folder);
+        catalog.recover(Files.createDirectories(scratchRoot));
         Folders.delete(scratchRoot);
         Files.createDirectories(scratchRoot);
-        catalog = new Catalog(folder);
-        try (Scratch bin = Scratch.under(scratchRoot)) {
-            catalog.recover(bin.folder());
-        }
         importer = new Importer(catalog, locks, scratchRoot);
     }
 
