@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,6 +39,7 @@ static void leave_the_host(void) {
 
 /* The keeper ends all that it has started when this connection closes. */
 static int start_keeper(char **command) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t starter = fork();
     if (starter == 0) {
         execv(command[0], command);
@@ -55,7 +57,11 @@ static void hear_keeper(int keeper) {
     static char said[256];
     static size_t length;
     ssize_t count = read(keeper, said + length, sizeof said - 1 - length);
-    if (count <= 0) _exit(strstr(said, "\nready") ? 0 : 1);
+    if (count <= 0) {
+        /* The keeper hangs up before it writes its last files, which the daemon reads and deletes next. */
+        while (wait(NULL) > 0) continue;
+        _exit(strstr(said, "\nready") ? 0 : 1);
+    }
     length += count;
     if (strstr(said, "\nready")) shutdown(keeper, SHUT_WR);
 }
