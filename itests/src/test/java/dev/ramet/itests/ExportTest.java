@@ -29,6 +29,31 @@ class ExportTest {
         assertOnlyWhatIsKeptLeaves("", engine.equals("qemu") ? IN_A_GUESTS_MEMORY : "KEPT_tmpfs_");
     }
 
+    /** A socket remembers the process that made it. This one leaves its socket to a child, and ends with a line in a register. */
+    @Test
+    void aSandboxsSnapshotHasNoRegistersOfAProcessThatHasEnded() {
+        HOST.use("gvisor");
+        assertEquals("1\nKEPT_file_", HOST.text(PRELUDE + """
+                musl-gcc -static -o leaver -x c - <<< '#include <sys/socket.h>
+                    #include <sys/wait.h>
+                    #include <unistd.h>
+                    int main(void) {
+                        char line[16] = "";
+                        socket(AF_INET, SOCK_STREAM, 0);
+                        if (fork() == 0) return close(0) + close(1) + close(2) + pause();
+                        read(0, line, sizeof line);
+                        __asm__("movups %0, %%xmm9" : : "m"(line));
+                        /* The sentry reads the registers only when it needs them, as for a fork. */
+                        pid_t child = fork();
+                        if (child) waitpid(child, NULL, 0);
+                    }'
+                quietly ramet run -d --name a builtin/busybox sleep 9999; ramet cp leaver a:/leaver
+                echo GONE_register_ | ramet exec -i a /leaver
+                ramet exec a sh -c 'echo KEPT_file_ > /kept; pidof leaver | wc -w'
+                quietly ramet snapshot create a --tag s; exported s
+                """));
+    }
+
     @Slow
     @Test
     void norDoTheyLeaveAnArm64Guest() {

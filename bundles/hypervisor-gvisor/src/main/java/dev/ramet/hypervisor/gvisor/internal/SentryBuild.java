@@ -22,6 +22,8 @@ record SentryBuild(HostTool go, Caller caller) {
 
     private static final String GO_VERSION = "go1.27.3";
     private static final String AMD64_FILTERS = "pkg/sentry/platform/systrap/stubfilter_precompiled.go";
+    private static final String KERNEL = "pkg/sentry/kernel";
+    private static final String EMPTY_SAVE_HOOK = "func (t *Task) beforeSave() {}";
 
     /** Empty if the caller has no Go. */
     static Optional<SentryBuild> of(Caller caller) {
@@ -39,9 +41,7 @@ record SentryBuild(HostTool go, Caller caller) {
         try (Undo cleanUp = new Undo()) {
             Path scratch = Folders.temporary(target.resolveSibling(""), ".build-", cleanUp);
             Path source = fetch(scratch);
-            if (Architecture.HOST != Architecture.AMD64) {
-                Files.write(source.resolve(AMD64_FILTERS), Resources.read(SentryBuild.class, "stub_filters.go"));
-            }
+            patch(source);
             Path built = scratch.resolve("sentry");
             run(
                     source,
@@ -66,6 +66,16 @@ record SentryBuild(HostTool go, Caller caller) {
         new HostTool("cp", "coreutils")
                 .run(Timeouts.seconds(600), "-R", "--no-preserve=mode", "--", downloaded, copy.toString());
         return copy;
+    }
+
+    /** Each added file says why it is needed. */
+    private static void patch(Path source) throws IOException {
+        Path generated = source.resolve(KERNEL).resolve("kernel_state_autogen.go");
+        Files.writeString(generated, Files.readString(generated).replace(EMPTY_SAVE_HOOK, ""));
+        Files.write(generated.resolveSibling("ended_tasks.go"), Resources.read(SentryBuild.class, "ended_tasks.go"));
+        if (Architecture.HOST != Architecture.AMD64) {
+            Files.write(source.resolve(AMD64_FILTERS), Resources.read(SentryBuild.class, "stub_filters.go"));
+        }
     }
 
     private String run(Path folder, String... arguments) {
