@@ -67,8 +67,10 @@ final class BootArguments {
         if (spec.cards().count() > 0) {
             arguments.add("--net");
         }
+        // The frame that passes the limit is let through, and with segmentation offload no MTU would bound its size.
+        String networkLimit = rates.networkBytes() == 0 ? "" : limit("bw", rates.networkBytes()) + ",offload_tso=off";
         for (int index = 0; index < spec.cards().count(); index++) {
-            arguments.add("tap=" + Cards.tap(index) + ",mac=" + Cards.mac(index) + limit("bw", rates.networkBytes()));
+            arguments.add("tap=" + Cards.tap(index) + ",mac=" + Cards.mac(index) + networkLimit);
         }
         if (spec.memory().balloonMib() != null) {
             arguments.addAll(List.of(
