@@ -47,7 +47,7 @@ $(GUEST)/%/ramet-agent: $(wildcard ../agent/* shared/loop.* shared/relay.*) shar
 	$(call static,$*,$@) -Os
 
 # An exact machine is always amd64.
-$(GUEST)/amd64/ramet-agent: $(wildcard ../agent/exact/*) gate/conditions.c gate/reset.c gate/switch.h
+$(GUEST)/amd64/ramet-agent: $(wildcard ../agent/exact/*) gate/conditions.c gate/reset.c gate/checksum.h gate/switch.h
 
 $(GUEST)/amd64/libvoidstar.so: guest/voidstar.c ../agent/exact/protocol.h Makefile $(SYSROOTS)/amd64/whole
 	@mkdir -p $(@D)

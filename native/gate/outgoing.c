@@ -16,6 +16,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "checksum.h"
 #include "gate.h"
 
 /* After the C library's, whose definitions they then leave alone. */
@@ -114,9 +115,22 @@ static bool parse(const unsigned char *packet, size_t length, union address *tar
     return true;
 }
 
-static void dial(const unsigned char *syn, size_t length, uint8_t mark) {
+/* A guest with checksum offload leaves the checksum to the last device on the way, which a logged packet never reaches.
+ */
+static void complete_checksum(unsigned char *packet, size_t length, bool ipv6) {
+    size_t header = ipv6 ? sizeof(struct ip6_hdr) : 4 * (packet[0] & 0xf);
+    uint32_t pseudo_header = IPPROTO_TCP + length - header;
+    pseudo_header = ipv6 ? checksum_add(pseudo_header, packet + offsetof(struct ip6_hdr, ip6_src), 32)
+                         : checksum_add(pseudo_header, packet + offsetof(struct iphdr, saddr), 8);
+    unsigned char *field = packet + header + offsetof(struct tcphdr, check);
+    memset(field, 0, sizeof(uint16_t));
+    memcpy(field, &(uint16_t){checksum(packet + header, length - header, pseudo_header)}, sizeof(uint16_t));
+}
+
+static void dial(unsigned char *syn, size_t length, uint8_t mark) {
     struct attempt begun = {.handler = {conclude}, .length = length, .mark = mark};
     if (!parse(syn, length, &begun.target, &begun.source_port)) return;
+    complete_checksum(syn, length, begun.target.any.sa_family == AF_INET6);
     for (const struct attempt *other = attempts; other; other = other->next) {
         if (!other->connected && other->source_port == begun.source_port && same_address(&other->target, &begun.target))
             return;

@@ -4,18 +4,13 @@
 #include <netinet/tcp.h>
 #include <string.h>
 
+#include "checksum.h"
 #include "switch.h"
 
 struct segment {
     struct iphdr ip;
     struct tcphdr tcp;
 };
-
-static uint16_t checksum(const void *bytes, size_t length, uint32_t sum) {
-    for (const unsigned char *at = bytes; length > 1; at += 2, length -= 2) sum += at[0] << 8 | at[1];
-    while (sum >> 16) sum = (sum & 0xffff) + (sum >> 16);
-    return htons(~sum);
-}
 
 static void forge(const unsigned char *frame, const struct segment *seen, bool back) {
     struct segment reset = {.ip = {.version = 4,

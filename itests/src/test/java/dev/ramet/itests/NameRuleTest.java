@@ -2,6 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.ramet.itests.rig.OnBothEngines;
 import dev.ramet.itests.rig.SecureWorld;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
@@ -26,6 +27,16 @@ class NameRuleTest {
     @RegisterExtension
     @Order(3)
     static final SecureWorld SECURE = new SecureWorld(HOST, WORLD);
+
+    /** Its source has asked for the name, and it does not ask again. */
+    @OnBothEngines
+    void aCloneReachesAnAddressThatItRemembers(String engine) {
+        HOST.use(engine);
+        assertEquals("192.0.2.2\n192.0.2.2\nclosed", WORLD.text("""
+                serve a --allow only4.test:80; try a tcp only4.test 80
+                b=$(ramet fork a); try $b tcp 203.0.113.10 80; try $b tcp 203.0.113.20 80
+                """));
+    }
 
     @Test
     void aNameRuleOpensNoOtherSiteAtItsAddress() {

@@ -56,6 +56,15 @@ abstract class NetworksUnderKvm {
                 """));
     }
 
+    /** These VMMs let a guest leave its checksums unfinished, which QEMU and gVisor do not. */
+    @Test
+    void aGuestWithOffloadsReachesTheWorld() throws IOException {
+        Files.writeString(HOST.home().resolve("config.toml"), binary.settings());
+        assertEquals("192.0.2.2\n2001:db8:1::2\n192.0.2.2\nclosed", WORLD.text("""
+                serve a --no-cache; try a tcp 203.0.113.10 80; try a tcp 2001:db8:f::10 80; try a udp 203.0.113.10 80; try a tcp 203.0.113.10 82
+                """));
+    }
+
     static class Firecracker extends NetworksUnderKvm {
         Firecracker() {
             super(Binaries.FIRECRACKER);
