@@ -42,6 +42,15 @@ class DamageTest {
     }
 
     @Test
+    void aNetworkThatACrashCutShortIsClearedAway() {
+        assertEquals("whole", HOST.text("""
+                quietly ramet network create whole; ramet daemon stop
+                mkdir -p "$RAMET_HOME"/networks/half/members; touch "$RAMET_HOME"/networks/half/.network.json.new
+                quietly ramet network ls; ls "$RAMET_HOME"/networks; quietly ramet network rm whole
+                """));
+    }
+
+    @Test
     void anEditThatLeavesAFileWellFormedIsNamedToo() {
         HOST.text("""
                 quietly ramet run -d --name a --cpus 1 -m 512m builtin/busybox sleep 999; id=$(field a id)

@@ -17,18 +17,23 @@ final class CrashPoints {
     private CrashPoints() {}
 
     static void pass() {
+        pass("");
+    }
+
+    /** The step's name sets it apart from the others that the same callers reach. */
+    static void pass(String step) {
         if (FILE != null) {
-            dieIfNew(Path.of(FILE));
+            dieIfNew(Path.of(FILE), step);
         }
     }
 
-    private static synchronized void dieIfNew(Path file) {
+    private static synchronized void dieIfNew(Path file, String step) {
         String place = StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith("dev.ramet.")
                                 && !frame.getClassName().startsWith("dev.ramet.support."))
                         .limit(2)
                         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
-                        .collect(Collectors.joining(" ")));
+                        .collect(Collectors.joining(" ", "", " " + step)));
         try {
             if (!Files.readAllLines(file).contains(place)) {
                 Files.writeString(file, place + "\n", StandardOpenOption.APPEND);

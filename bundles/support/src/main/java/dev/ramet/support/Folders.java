@@ -31,6 +31,7 @@ public final class Folders {
         Path draft = file.resolveSibling("." + file.getFileName() + ".new");
         try {
             Files.write(draft, content);
+            CrashPoints.pass("draft");
             if (durable) {
                 publish(draft, file);
             } else {

@@ -42,8 +42,14 @@ public final class NetworkStore {
     private final Map<String, List<NetworkSpec.Join>> promised = new ConcurrentHashMap<>();
 
     @Activate
-    public NetworkStore(@Reference Home home) {
+    public NetworkStore(@Reference Home home) throws IOException {
         root = home.state().resolve("networks");
+        // A crash while a network is created or removed leaves its folder without a record.
+        for (Path folder : Folders.list(root)) {
+            if (Files.isDirectory(folder) && Files.notExists(folder.resolve(RECORD))) {
+                Folders.delete(folder);
+            }
+        }
     }
 
     public boolean exists(String name) {
