@@ -169,6 +169,7 @@ class LabTest {
         if (!hypervisor.equals("Qemu")) {
             Binaries.CLOUD_HYPERVISOR.path();
         }
+        fetchKernelHeaders();
         System.out.println(LabHost.run("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
                 .text());
     }
@@ -200,6 +201,15 @@ class LabTest {
 
     private static void passes(String suite) {
         System.out.println(LabHost.run("--suite", suite).text());
+    }
+
+    /** The stand-in's driver is built against them in the lab host, which has no network. */
+    private static void fetchKernelHeaders() {
+        for (String name : List.of("linux-headers", "linux-common", "linux-kbuild")) {
+            ProcessBuilder fetch = new ProcessBuilder(Checkout.INSTALLATION + "/libexec/debian-package", name, "amd64");
+            fetch.environment().put("RAMET_CACHE", Checkout.WORK + "/cache");
+            Result.of(fetch, Duration.ofMinutes(10)).text();
+        }
     }
 
     private static void makePackages() {
