@@ -112,6 +112,31 @@ abstract class AsUsersRunIt {
     }
 
     @Test
+    void aSnapshotIsResetToAndLeavesScrubbed() {
+        assertEquals("KEPT_page_\nKEPT_page_\nKEPT_page_\n1", HOST.text(SOURCE + """
+                ramet exec source sh -c 'echo KEPT_page_ > /dev/shm/page; yes GONE_file_ | head -9999 > /big; sync; rm /big'
+                quietly ramet snapshot create source --tag saved; ramet exec source rm /dev/shm/page
+                quietly ramet reset source --to saved; page source /dev/shm/page; quietly ramet rm -f -t 0 source
+                quietly ramet snapshot export saved file; tail -c +19 file | head -c -32 | zstd -d | grep -aoE '(GONE|KEPT)_[a-z]+_' | sort -u
+                quietly ramet snapshot import file --tag moved; quietly ramet clone moved --name c; page c /dev/shm/page
+                quietly ramet network create late; quietly ramet network connect late c
+                ramet exec c sh -c 'wget -qO- c/dev/shm/page | wc -l'; quietly ramet rm -f -t 0 c; quietly ramet network rm late
+                """));
+    }
+
+    @Test
+    void aCopyOfAGroupHasItsOwnNetworkAndSharedVolume() {
+        assertEquals(vmm.hypervisor + "\nsource copy\nsource", HOST.text("""
+                mkdir -p pair; cd pair
+                echo '{volumes: {data: }, services: {a: &a {image: builtin/busybox, command: httpd -f -h /data, mem_limit: 64m, volumes: [data:/data]}, b: *a}}' > compose.yaml
+                quietly ramet up --name p; field p-a hypervisor; ramet exec p-a sh -c 'echo source > /data/page'
+                quietly ramet group snapshot p --tag cut; quietly ramet group clone cut --name q; ramet exec q-a sh -c 'echo copy >> /data/page'
+                for group in q p; do ramet exec $group-a wget -qO- b/page | xargs; quietly ramet down -t 0 -v $group; done
+                quietly ramet snapshot rm cut
+                """));
+    }
+
+    @Test
     void aStreamSurvivesACrashAPauseAndASnapshot() {
         assertEquals("whole", HOST.text(SOURCE + """
                 seq 200000 > sent; rm -f gate; mkfifo gate; : > received
