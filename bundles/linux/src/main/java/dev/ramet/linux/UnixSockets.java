@@ -64,10 +64,15 @@ public final class UnixSockets {
 
     /** A connection on which descriptors can arrive, one with each message. */
     static AFUNIXSocket connectForDescriptors(Path socket) throws IOException {
+        // AFUNIXSocket.connectTo would leave a refused socket open until it is collected.
+        AFUNIXSocket connection = AFUNIXSocket.newInstance();
         try (Libc.Descriptor file = Libc.open(socket, Libc.O_PATH | Calls.O_NOFOLLOW)) {
-            AFUNIXSocket connection = AFUNIXSocket.connectTo(AFUNIXSocketAddress.of(file.path()));
+            connection.connect(AFUNIXSocketAddress.of(file.path()));
             connection.ensureAncillaryReceiveBufferSize(ANCILLARY_BYTES);
             return connection;
+        } catch (IOException e) {
+            connection.close();
+            throw e;
         }
     }
 
