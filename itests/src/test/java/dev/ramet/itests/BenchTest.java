@@ -11,44 +11,74 @@ import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.TestImages;
 import java.io.IOException;
 import java.time.Duration;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** That the benchmark runs and measures. Whether its targets are met is for its reader, not for a test. */
 @Slow
 class BenchTest {
     @RegisterExtension
-    static final TestHost HOST = TestHost.asThisUser();
+    static final TestHost HOST = TestHost.asThisUser().withGvisor();
 
-    @Test
-    void measuresEveryRowAndCleansUp() throws IOException {
+    /** The benchmark shows a failure as a skipped row, so only these reasons, which are the host's, may stand. */
+    private static final String EXCUSES = "the home has no reflinks.*|run ramet setup --profile minimal"
+            + "|the hypervisor gvisor offers no bare restore.*|.*virtiofsd is not installed.*";
+
+    @BeforeAll
+    static void provideWhatThePartsNeed() throws IOException {
         assumeTrue(Checkout.isRoot(), "Podman cannot run containers inside the tests' user namespace");
         HOST.assumeUserfaultfd();
         TestImages.configurePodman(HOST);
-        JsonNode rows = HOST.run(
-                        "LAB_IMAGE='%s' LEDGER_IMAGE='%s' ramet bench --runs 3 --only %5$s --json --output rows.json --plot plot.svg --postgres '%s' --lab '%4$s/lab/compose.yaml' --sim '%4$s/ledger/compose.yaml'"
-                                .formatted(
-                                        TestImages.ofExample("lab"),
-                                        TestImages.ofExample("ledger"),
-                                        TestImages.postgres(),
-                                        Checkout.ROOT.resolve("examples"),
-                                        "work,pytest,cost,clone,disk,snapshot,images,run,docker,exec,network,volumes,scale,size,start,profiles,postgres,diff,encrypted,lab,sim,exact,api,junit"),
-                        Duration.ofMinutes(60))
-                .json();
-        assertTrue(rows.size() >= 50, rows::toString);
-        assertEquals(rows, HOST.run("cat rows.json").json());
-        assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
-        // Only the rows of the diff and the minimal guest depend on the host. A working set may leave no fault.
-        rows.forEach(row -> assertTrue(
-                row.get("value").asDouble() > 0
-                        || row.get("note")
-                                .asText()
-                                .matches(".*(reflinks|--profile minimal|virtiofsd|python3|e2b|no bare restore).*")
-                        || row.get("unit").asText().matches("faults|round trips|%"),
-                row::toString));
+        HOST.setVariable("LAB_IMAGE", TestImages.ofExample("lab"));
+        HOST.setVariable("LEDGER_IMAGE", TestImages.ofExample("ledger"));
+        HOST.setVariable("PYTHONPATH", TestImages.e2bClients() + "/python");
+        HOST.text("""
+                cp -R '%s/examples' .
+                for name in postgres:17 redis:8 nginx:1.28 python:3.13-slim; do ramet tag $(ramet pull '%s':${name%%:*} | tail -n 1) $name; done
+                """.formatted(Checkout.ROOT, TestImages.forShop()));
+    }
+
+    /** As the refusal of an unknown one lists them, so that a new part is tested too. The one that needs a cluster is in ClusterSweepTest. */
+    static Stream<String> parts() {
+        String listed = HOST.run("ramet bench --only none").stderr().replaceAll("(?s).*\\[(.*)].*", "$1");
+        return Stream.of(listed.split(", ")).filter(part -> !part.equals("KUBERNETES"));
+    }
+
+    /** The ledger's image has both PostgreSQL and Python. */
+    @ParameterizedTest
+    @MethodSource("parts")
+    void measuresEveryRowAndCleansUp(String part) {
+        if (part.equals("DOCKER")) {
+            HOST.assumeDocker();
+        }
+        JsonNode rows = HOST.run("""
+                        ramet bench --only %s --runs 2 --json --output rows.json --plot plot.svg --postgres "$LEDGER_IMAGE" \\
+                          --shop examples/shop/compose.yaml --lab examples/lab/compose.yaml --sim examples/ledger/compose.yaml
+                        """.formatted(part), Duration.ofMinutes(30)).json();
+
+        // Every run ends with a row for the idle daemon.
+        assertTrue(rows.size() > 1, rows::toString);
         assertEquals(
-                "[]\n[]",
-                HOST.text(
-                        "ramet snapshot rm $(ramet group ls --snapshots -q | grep ^sim-) > /dev/null; ramet ls -a --json; ramet snapshot ls --filter user --json"));
+                List.of(),
+                rows.valueStream().filter(row -> !isMeasuredOrExcused(row)).toList());
+        assertEquals(rows, HOST.run("cat rows.json").json());
+        if (part.equals("CLONE")) {
+            assertTrue(HOST.text("cat plot.svg").matches("(?s)<svg .*clone, from a pool.*<circle .*</svg>"));
+        }
+        assertEquals("[]\n[]", HOST.text("""
+                for tag in $(ramet group ls --snapshots -q | grep ^sim-); do quietly ramet snapshot rm $tag; done
+                ramet ls -a --json; ramet snapshot ls --filter user --json
+                """));
+    }
+
+    /** Only a count or a share may be zero. */
+    private static boolean isMeasuredOrExcused(JsonNode row) {
+        return row.get("value").isNull()
+                ? row.get("note").asText().matches(EXCUSES)
+                : row.get("value").asDouble() > 0 || row.get("unit").asText().matches("faults|round trips|%");
     }
 }

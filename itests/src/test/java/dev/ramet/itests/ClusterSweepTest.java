@@ -2,8 +2,11 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.ramet.itests.rig.Cluster;
 import dev.ramet.itests.rig.Slow;
+import dev.ramet.itests.rig.TestImages;
+import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -92,6 +95,22 @@ class ClusterSweepTest {
         digests sim-results/seed-7/manifest.json | grep . >&2
         [ "$(digests sim-results/seed-7/manifest.json)" = "$(digests sim-results/seed-7/replay/manifest.json)" ] && cmp sim-results/seed-7/{,replay/}history.jsonl && echo the same digest and history
         """, LIMIT).text());
+    }
+
+    @Test
+    void theBenchmarkMeasuresPodsAndSweeps() throws IOException {
+        JsonNode rows = CLUSTER.run(
+                        PROJECT + """
+        FACTOR=1000 ramet bench --only kubernetes --runs 2 --json --postgres '%s' --sim compose.yaml --registry %s/bench --image %s
+        """.formatted(TestImages.postgres(), Cluster.REGISTRY, Cluster.RAMET_IMAGE), LIMIT)
+                .json();
+
+        assertEquals(
+                2,
+                rows.valueStream()
+                        .filter(row -> row.get("ratio").asDouble() > 0)
+                        .count(),
+                rows::toString);
     }
 
     @Test
