@@ -3,6 +3,7 @@ package dev.ramet.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ramet.api.Availability;
+import dev.ramet.api.Caller;
 import dev.ramet.api.RametException;
 import java.io.File;
 import java.io.IOException;
@@ -31,10 +32,19 @@ public record HostTool(String name, String debianPackage) {
     private static final int MAX_OUTPUT_BYTES = 1 << 20;
 
     public Optional<Path> find() {
+        return findOn(Objects.requireNonNullElse(System.getenv("PATH"), "") + ":/usr/bin:/bin:/usr/sbin:/sbin");
+    }
+
+    /** The copy that the caller's shell would run. The daemon's {@code PATH} is that of whoever started it, and may lack it. */
+    public Optional<HostTool> onPathOf(Caller caller) {
+        return findOn(caller.environment().getOrDefault("PATH", ""))
+                .map(file -> new HostTool(file.toString(), debianPackage));
+    }
+
+    private Optional<Path> findOn(String search) {
         if (name.contains("/")) {
             return Optional.of(Path.of(name)).filter(Files::isExecutable);
         }
-        String search = Objects.requireNonNullElse(System.getenv("PATH"), "") + ":/usr/bin:/bin:/usr/sbin:/sbin";
         return Arrays.stream(search.split(":"))
                 .filter(folder -> folder.startsWith("/"))
                 .map(folder -> Path.of(folder, name))

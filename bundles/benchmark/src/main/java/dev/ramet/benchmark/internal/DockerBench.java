@@ -14,7 +14,7 @@ record DockerBench(Rig rig, int runs) {
     private static final HostTool DOCKER = new HostTool("docker", "docker.io");
 
     List<Report> measure() {
-        DOCKER.availability().require();
+        rig.require(DOCKER);
         Path socket = rig.services
                 .dockerSocket()
                 .orElseThrow(() -> new RametException("no bundle serves Docker's API"))

@@ -17,7 +17,7 @@ final class Podman implements AutoCloseable {
     private final Undo cleanUp = new Undo();
 
     Podman(Rig rig) {
-        PODMAN.availability().require();
+        rig.require(PODMAN);
         this.rig = rig;
     }
 

@@ -51,7 +51,7 @@ record PostgresBench(Rig rig, String image, int runs) {
 
     /** Returns once it has the benchmark's table. */
     void startSource(String name, String... options) {
-        PSQL.availability().require();
+        rig.require(PSQL);
         rig.ramet(Stream.of(
                         List.of("run", "-d", "--no-cache", "--name", name, "-p", "5432", "-e", TRUST),
                         List.of(options),

@@ -19,7 +19,7 @@ record PytestBench(Rig rig, String image, int tests) {
     private static final String FILE = "test_fresh.py";
 
     List<Report> measure() {
-        PYTEST.availability().require();
+        rig.require(PYTEST);
         rig.say("Timing " + tests + " tests with a container each, and with a clone each");
         try (Undo cleanUp = new Undo();
                 Podman podman = new Podman(rig)) {

@@ -233,9 +233,19 @@ final class Rig implements AutoCloseable {
                 .toList();
     }
 
+    /** Throws, with how to install it, unless the caller or the daemon has this program. */
+    void require(HostTool tool) {
+        preferCallers(tool).availability().require();
+    }
+
+    private HostTool preferCallers(HostTool tool) {
+        return tool.onPathOf(caller).orElse(tool);
+    }
+
     String run(Map<String, String> variables, HostTool tool, String... arguments) {
-        ProcessBuilder command =
-                tool.command(arguments).directory(caller.directory().toFile());
+        ProcessBuilder command = preferCallers(tool)
+                .command(arguments)
+                .directory(caller.directory().toFile());
         command.environment().clear();
         command.environment().putAll(caller.environment());
         command.environment().put("RAMET_HOME", services.home().state().toString());

@@ -30,7 +30,7 @@ record WorkBench(Rig rig, String image, int runs) {
     private static final int WEIGHED = 8;
 
     List<Report> measure() {
-        PGBENCH.availability().require();
+        rig.require(PGBENCH);
         List<Report> reports = new ArrayList<>();
         Map<SnapshotInfo, Double> weights = new LinkedHashMap<>();
         try (PodmanPostgres theirs = new PodmanPostgres(rig, image)) {

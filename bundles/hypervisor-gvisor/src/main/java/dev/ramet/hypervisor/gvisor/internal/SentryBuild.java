@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Builds the sentry from gVisor's Go module, with the caller's Go. */
 record SentryBuild(HostTool go, Caller caller) {
@@ -27,11 +26,7 @@ record SentryBuild(HostTool go, Caller caller) {
 
     /** Empty if the caller has no Go. */
     static Optional<SentryBuild> of(Caller caller) {
-        return Stream.of(caller.environment().getOrDefault("PATH", "").split(":"))
-                .map(folder -> Path.of(folder, "go"))
-                .filter(file -> file.isAbsolute() && Files.isExecutable(file))
-                .findFirst()
-                .map(file -> new SentryBuild(new HostTool(file.toString(), "golang-go"), caller));
+        return new HostTool("go", "golang-go").onPathOf(caller).map(go -> new SentryBuild(go, caller));
     }
 
     /** The program appears whole, by a rename, or not at all. */
