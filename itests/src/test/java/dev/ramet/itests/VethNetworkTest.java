@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import dev.ramet.itests.rig.World;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
@@ -134,7 +135,7 @@ class VethNetworkTest {
     @Test
     void killsAtRandomPointsLeaveNothing() {
         int starts = 50;
-        WORLD.text("""
+        WORLD.run("""
                 ramet network create lan; RANDOM=6
                 modes=('routed --ipv6-address 2001:db8:1::55' 'bridged -p 0.0.0.0:17007:7/udp' 'lan --ip 10.89.0.55 --allow good.test' 'bridged --network lan')
                 for mode in "${modes[@]}"; do ramet run --rm --network $mode oci:probe true; done
@@ -151,7 +152,7 @@ class VethNetworkTest {
                   ((start %% 4 < 3)) || { kill -9 $(of_this_home qemu) || true; }
                 done
                 ramet daemon stop; kill -9 $(of_this_home qemu) || true; eventually eval '[ -z "$(of_this_home keeper)" ]'; ramet ls
-                """.formatted(starts));
+                """.formatted(starts), Duration.ofMinutes(20)).text();
         WORLD.assertUntouched();
         assertEquals(List.of(), HOST.vmProcesses());
         assertEquals("2001:db8:1::1", WORLD.text("""

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -107,6 +108,10 @@ public final class World implements BeforeAllCallback, AfterEachCallback, AfterA
 
     public Result run(String script) {
         return host.run(FUNCTIONS + script);
+    }
+
+    public Result run(String script, Duration limit) {
+        return host.run(FUNCTIONS + script, limit);
     }
 
     public String text(String script) {
