@@ -25,7 +25,7 @@ class BenchTest {
     static final TestHost HOST = TestHost.asThisUser().withGvisor();
 
     /** The benchmark shows a failure as a skipped row, so only these reasons, which are the host's, may stand. */
-    private static final String EXCUSES = "the home has no reflinks.*|run ramet setup --profile minimal"
+    private static final String EXCUSES = "the home has no reflinks.*|run ramet setup --profile (minimal|podman)"
             + "|the hypervisor gvisor offers no bare restore.*|.*virtiofsd is not installed.*";
 
     @BeforeAll
