@@ -8,6 +8,8 @@
 #include "util.h"
 
 bool init_fork(bool has_terminal) {
+    /* First, since the command may list the processes at once. */
+    rename_process("ramet-init");
     pid_t command = fork();
     if (command < 0) return fail("start the command");
     /* The terminal's signals then reach the command once, and not through this process as well. */
@@ -15,7 +17,6 @@ bool init_fork(bool has_terminal) {
         return !has_terminal || (setpgid(0, 0) == 0 && tcsetpgrp(STDIN_FILENO, getpid()) == 0) ||
                fail("take the terminal");
     keep_descriptors(-1, -1);
-    rename_process("ramet-init");
     link_wipe();
     sigset_t all;
     sigfillset(&all);

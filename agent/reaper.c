@@ -89,6 +89,8 @@ static bool reap(int socket) {
 
 void reaper_run(struct launch *launch, int report, int socket) {
     launched = launch;
+    /* First, since the command may list the processes at once. */
+    rename_process(REAPER_NAME);
 
     /* The command's status must be out before a workload that it has told to exit takes this process along. */
     set_scheduler(SCHED_FIFO, 1);
@@ -100,7 +102,6 @@ void reaper_run(struct launch *launch, int report, int socket) {
     }
     report_start(socket);
     keep_descriptors(socket, -1);
-    rename_process(REAPER_NAME);
 
     sigset_t awaited;
     sigemptyset(&awaited);

@@ -52,6 +52,16 @@ class OrphanTest {
                 """));
     }
 
+    /** Many at once, so that a command often runs ahead of the process that started it. */
+    @Test
+    void aCommandsParentHasItsNameFromTheStart() {
+        assertEquals("ramet-init\nramet-reaper", HOST.text("""
+                quietly ramet run -d --name a --cpus 2 --init builtin/busybox sh -c 'read -r name < /proc/1/comm; echo $name; exec sleep 1000'
+                eventually runs a 'sleep 1000'; ramet logs a
+                seq 200 | xargs -P 8 -I {} ramet exec a sh -c 'read -r name < /proc/$PPID/comm; echo $name' | sort -u
+                """));
+    }
+
     @Slow
     @Test
     void postgresOutlastsChecksThatTimeOut() throws IOException {
