@@ -36,10 +36,8 @@ class BenchTest {
         HOST.setVariable("LAB_IMAGE", TestImages.ofExample("lab"));
         HOST.setVariable("LEDGER_IMAGE", TestImages.ofExample("ledger"));
         HOST.setVariable("PYTHONPATH", TestImages.e2bClients() + "/python");
-        HOST.text("""
-                cp -R '%s/examples' .
-                for name in postgres:17 redis:8 nginx:1.28 python:3.13-slim; do ramet tag $(ramet pull '%s':${name%%:*} | tail -n 1) $name; done
-                """.formatted(Checkout.ROOT, TestImages.forShop()));
+        HOST.text("cp -R '%s/examples' .".formatted(Checkout.ROOT));
+        TestImages.storeForShop(HOST, TestImages.forShop());
     }
 
     /** As the refusal of an unknown one lists them, so that a new part is tested too. The one that needs a cluster is in ClusterSweepTest. */

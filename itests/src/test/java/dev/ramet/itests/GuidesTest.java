@@ -64,9 +64,7 @@ class GuidesTest {
         HOST.assumeSubordinateIds();
         copyTheExamples();
         copy(TestImages.forShop(), "stand-ins");
-        HOST.text("""
-                for name in postgres:17 redis:8 nginx:1.28 python:3.13-slim; do ramet tag $(ramet pull oci:guide/stand-ins:${name%:*} | tail -n 1) $name; done
-                """);
+        TestImages.storeForShop(HOST, "oci:guide/stand-ins");
         return Walkthrough.of("docs/guides/stack.md")
                 .then("[ -z \"$(ramet ls -aq; ramet volume ls -q; ramet network ls -q)\" ]; ramet system prune -f");
     }

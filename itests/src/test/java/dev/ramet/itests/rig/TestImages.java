@@ -67,6 +67,13 @@ public final class TestImages {
         return image("shop", "itests/images/shop");
     }
 
+    /** Stores the images of {@link #forShop}, or of a copy of it, under the names that the shop asks for. */
+    public static void storeForShop(TestHost host, String layout) {
+        host.text("""
+                for name in postgres:17 redis:8 nginx:1.28 python:3.13-slim; do ramet tag $(ramet pull '%s':${name%%:*} | tail -n 1) $name; done
+                """.formatted(layout));
+    }
+
     /** Debian with curl, git, pip, npm, Python, Node and Java; {@code go-fetch} and {@code /opt/Fetch.class} take a URL and a login. */
     public static String withTlsClients() throws IOException {
         return image("tls-clients", "itests/images/tls-clients");
