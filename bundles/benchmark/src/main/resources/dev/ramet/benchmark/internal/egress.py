@@ -16,6 +16,8 @@ from pathlib import Path
 
 NAME, ADDRESS, VALUE = "api.bench.test", "203.0.113.10", "value-of-the-benchmark"
 MEBIBYTES, REQUESTS, THINKING_SECONDS = 64, 200, 0.02
+# One download without TLS is so short that two VMs with the same rule can differ by a fifth.
+PLAIN_DOWNLOADS = 16
 
 
 class Server(http.server.BaseHTTPRequestHandler):
@@ -112,7 +114,7 @@ def measure(ramet: str, hypervisor: str, image: str, runs: str) -> None:
     print(json.dumps({
         "mebibytes": MEBIBYTES,
         "tls": by_turns(request("https", "/large", 1), "name", "address"),
-        "http": by_turns(request("http", "/large", 1), "name", "address"),
+        "http": by_turns(request("http", "/large", PLAIN_DOWNLOADS), "name", "address"),
         "clones": by_turns(clone, "secret", "open"),
         "quick": by_turns(request("https", "/", REQUESTS), "secret", "open"),
         "slow": by_turns(request("https", "/slow", REQUESTS // 10), "secret", "open"),
