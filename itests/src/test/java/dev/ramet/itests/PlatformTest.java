@@ -25,7 +25,7 @@ class PlatformTest {
 
     @Test
     void theShellCompletesRemembersAndRunsBothKindsOfCommand() {
-        HOST.text("ramet run -d --name the-only-one builtin/busybox sleep 1000");
+        HOST.text("ramet run -d --name the-only-one builtin/busybox sh -c 'echo begun; exec sleep 1000'");
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("ramet shell").await("^ramet>");
             terminal.type("lb | grep pasta").await("Active.*ramet-network-pasta");
@@ -37,14 +37,23 @@ class PlatformTest {
                     .await("^/ #")
                     .type("echo $((6 * 7)); exit")
                     .await("^42\\nramet>");
-            terminal.type("wait the-only-one").keys("C-c").await("cancelled");
+            // A key that comes before the command runs would only discard the line.
+            terminal.type("logs -f the-only-one").await("^begun").keys("C-c").await("cancelled");
             terminal.type("exit").await("^host>$");
             terminal.type("clear; ramet shell")
                     .await("\\ATab.*\\nramet>\\z")
                     .keys("Up", "Up")
-                    .await("ramet> wait the-only-one");
+                    .await("ramet> logs -f the-only-one");
             terminal.keys("C-u", "C-d").await("^host>$");
         }
+    }
+
+    @Test
+    void aShellWhoseTerminalIsClosedAtThePromptEndsWithoutAnError() {
+        try (Terminal terminal = new Terminal(HOST)) {
+            terminal.type("(trap '' HUP; ramet shell; echo $? > status)").await("^ramet>");
+        }
+        assertEquals("0", HOST.text("eventually test -s status; cat status"));
     }
 
     @Test

@@ -61,6 +61,11 @@ final class InteractiveShell implements Client.Listener {
             for (String line = read(reader); !line.strip().equals("exit"); line = read(reader)) {
                 session.execute(line);
             }
+        } catch (IllegalStateException e) {
+            // JLine throws this at any use of a closed terminal, even as it tidies up after the last line.
+            if (!gone) {
+                throw e;
+            }
         }
     }
 
