@@ -3,6 +3,7 @@ package dev.ramet.itests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.Slow;
 import dev.ramet.itests.rig.TestHost;
 import java.io.IOException;
@@ -58,12 +59,17 @@ class SimulationTest {
         `power_loss:`                                   | `later note`         | 404
         """)
     void eachFamilyDoesWhatItSays(String family, String probe, String outcome) {
+        // The slow tests emulate, and on a busy host an emulated driver can take seconds to start.
+        int seconds = Checkout.isFull() ? 8 : 2;
         String seen = HOST.text(SYSTEM + """
         sim <<'END'
-          duration: 2s
-          faults: {count: 1, length: 2s, families: {%s }}
+          duration: %1$ds
+          faults: {count: 1, length: %1$ds, families: {%2$s }}
           checks:
-            setup: {note: {service: server, command: echo unsynced > /note}}
+            setup:
+              note: {service: server, command: echo unsynced > /note}
+              # Linux gives up on a neighbour that it has never heard from after three seconds.
+              meet: {service: client, command: 'wget -qO- http://server/page'}
             liveness: {answers: {service: client, command: 'wget -qO- http://server/page'}}
           drivers:
             probe:
@@ -76,11 +82,11 @@ class SimulationTest {
                 ahead() { then=$$(wget -SqO- http://server/page 2>&1 | sed -n 's/.*Date: //p')
                     [ $$(($$(date -uD '%%a, %%d %%b %%Y %%T' -d "$$then" +%%s) - $$(date +%%s))) -gt 8553600 ] && echo 99 days or more; }
                 later() { sleep 1.5; until get page | grep -qx page; do sleep 0.2; done; get $$1 | grep . || echo 404; }
-                sleep 0.5; echo '{"id": 1, "type": "invoke", "operation": "probe"}'
-                echo '{"id": 1, "type": "ok", "value": "'$$(%s)'"}'
+                sleep %3$s; echo '{"id": 1, "type": "invoke", "operation": "probe"}'
+                echo '{"id": 1, "type": "ok", "value": "'$$(%4$s)'"}'
         END
         ramet sim run sim.yaml --seeds 1 >&2; seen
-        """.formatted(family, probe));
+        """.formatted(seconds, family, seconds / 4.0, probe));
         assertTrue(seen.contains(outcome), seen);
     }
 
