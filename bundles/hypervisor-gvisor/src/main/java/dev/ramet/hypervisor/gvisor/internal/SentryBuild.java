@@ -22,7 +22,6 @@ record SentryBuild(HostTool go, Caller caller) {
     private static final String GO_VERSION = "go1.27.3";
     private static final String AMD64_FILTERS = "pkg/sentry/platform/systrap/stubfilter_precompiled.go";
     private static final String KERNEL = "pkg/sentry/kernel";
-    private static final String EMPTY_SAVE_HOOK = "func (t *Task) beforeSave() {}";
 
     /** Empty if the caller has no Go. */
     static Optional<SentryBuild> of(Caller caller) {
@@ -63,14 +62,27 @@ record SentryBuild(HostTool go, Caller caller) {
         return copy;
     }
 
-    /** Each added file says why it is needed. */
+    /** Each added file says why it is needed. A sentry that is built stays, so a change here reaches users only with a new version. */
     private static void patch(Path source) throws IOException {
-        Path generated = source.resolve(KERNEL).resolve("kernel_state_autogen.go");
-        Files.writeString(generated, Files.readString(generated).replace(EMPTY_SAVE_HOOK, ""));
-        Files.write(generated.resolveSibling("ended_tasks.go"), Resources.read(SentryBuild.class, "ended_tasks.go"));
+        Path kernel = source.resolve(KERNEL);
+        add("ended_tasks.go", kernel);
+        replace(kernel.resolve("kernel_state_autogen.go"), "func (t *Task) beforeSave() {}", "");
+
+        add("waiting_tasks.go", kernel);
+        replace(kernel.resolve("task_cgroup.go"), "_, ok := t.stop.(*groupStop); !ok", "!t.countsAsFrozenLocked()");
+        replace(kernel.resolve("task_run.go"), "t.p.PrepareStop()", "t.reportIfCountsAsFrozen(); t.p.PrepareStop()");
+
         if (Architecture.HOST != Architecture.AMD64) {
             Files.write(source.resolve(AMD64_FILTERS), Resources.read(SentryBuild.class, "stub_filters.go"));
         }
+    }
+
+    private static void add(String resource, Path folder) throws IOException {
+        Files.write(folder.resolve(resource), Resources.read(SentryBuild.class, resource));
+    }
+
+    private static void replace(Path file, String text, String replacement) throws IOException {
+        Files.writeString(file, Files.readString(file).replace(text, replacement));
     }
 
     private String run(Path folder, String... arguments) {
