@@ -49,12 +49,13 @@ bool survey_changes(void) {
 static void list_process(const char *path) {
     static char status[1024], arguments[4096];
     pid_t pid = atoi(strrchr(path, '/') + 1);
-    if (pid <= 0 || pid == getpid() || pid == getppid()) return;
+    if (pid <= 0) return;
     read_process_file(pid, "status", status, sizeof status);
     const char *ids = strstr(status, "\nUid:");
     unsigned real, effective;
     if (!ids || sscanf(ids, "\nUid: %u %u", &real, &effective) < 2) return;
     read_process_file(pid, "stat", status, sizeof status);
+    /* This very process has that name too, since a reaper forked it. */
     if (strstr(status, "(" REAPER_NAME ")")) return;
     read_process_file(pid, "cmdline", arguments, sizeof arguments);
     for (size_t i = 0; i < sizeof arguments - 1; i++) arguments[i] = arguments[i] ?: ' ';
