@@ -16,20 +16,19 @@ class FreezeTest {
     @OnBothEngines
     void aProcessThatWaitsForAnotherIsFrozenAndGoesOnInEachCopy(String engine) {
         HOST.use(engine);
-        assertEquals("""
-                stop went on trace went on vfork went on
-                stop went on trace went on vfork went on""", HOST.text("""
-                musl-gcc -static -Wall -Wextra -Werror -o held-up '%s/itests/src/test/c/held-up.c'
-                quietly ramet create --name a builtin/busybox sh -c 'for way in vfork trace stop; do /held-up $way & done; sleep 1000'
+        assertEquals("message pipe stop trace vfork\nmessage pipe stop trace vfork", HOST.text("""
+                musl-gcc -static -Wall -Wextra -Werror -o held-up '%s/itests/src/test/c/held-up.c'; ways='vfork trace stop pipe message'
+                quietly ramet create --name a builtin/busybox sh -c 'for way; do /held-up $way & done; sleep 1000' - $ways
                 ramet cp held-up a:/held-up; quietly ramet start a
-                for way in vfork trace stop; do eventually logged a "$way waits"; done
+                for way in $ways; do eventually logged a "$way waits"; done
                 quietly ramet pause a; quietly ramet unpause a; clone=$(ramet fork a)
                 for vm in a $clone; do
                     [ $(logged $vm 'went on') = 0 ]; ramet exec $vm touch /go
-                    for way in vfork trace stop; do eventually logged $vm "$way went on"; done
-                    ramet logs $vm | grep 'went on' | sort | xargs
+                    for way in $ways; do eventually logged $vm "$way went on"; done
+                    ramet logs $vm | sed -n 's/ went on//p' | sort | xargs
                 done
-                """.formatted(Checkout.ROOT)));
+                """.formatted(
+                        Checkout.ROOT)));
     }
 
     @Slow

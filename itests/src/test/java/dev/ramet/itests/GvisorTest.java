@@ -83,6 +83,16 @@ class GvisorTest {
                 """);
     }
 
+    /** A Go that fails shows the attempt, and spares the build. */
+    @Test
+    void setupBuildsRametsOwnSentryEvenWhereARunscIsOnThePath() {
+        HOST.text("""
+                mkdir -p broken; printf '#!/bin/sh\\necho no toolchain >&2; exit 1\\n' > broken/go; chmod +x broken/go
+                PATH=$PWD/broken:$PATH fails 'no toolchain' ramet setup --hypervisor gvisor
+                [ $(field $(ramet create builtin/busybox) hypervisor) = gvisor ]
+                """);
+    }
+
     @Test
     void anImageKeepsItsOwnersAndModesAndIsConvertedOnce() {
         assertEquals(

@@ -104,7 +104,8 @@ public final class HostService implements Host {
         Progress progress = caller.progress();
         backends.hypervisors().demanded(hypervisor).ifPresent(plugin -> {
             if (plugin instanceof Installable installable
-                    && plugin.availability() instanceof Availability.Unavailable) {
+                    && (plugin.availability() instanceof Availability.Unavailable
+                            || installable.improvesOnTheHosts(caller))) {
                 installable.install(caller);
             }
         });

@@ -98,6 +98,11 @@ public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Insta
     }
 
     @Override
+    public boolean improvesOnTheHosts(Caller caller) {
+        return sentry().awaitsBuild(caller);
+    }
+
+    @Override
     public Set<Accelerator> accelerators() {
         return Set.of(Accelerator.NATIVE);
     }

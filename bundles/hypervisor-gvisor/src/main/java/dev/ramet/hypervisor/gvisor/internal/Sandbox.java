@@ -133,7 +133,9 @@ record Sandbox(Path folder, long pid, Duration timeout) implements Machine {
                 timeout,
                 MAX_REPLY_BYTES));
         if (!reply.path("success").asBoolean()) {
-            throw new IOException(RawText.tame(reply.path("err").asText("the sentry hung up")));
+            // A stack trace may follow.
+            throw new IOException(
+                    RawText.tame(reply.path("err").asText("the sentry hung up").split(":?\n", 2)[0]));
         }
     }
 

@@ -4,7 +4,6 @@ import dev.ramet.api.Architecture;
 import dev.ramet.api.Caller;
 import dev.ramet.support.Folders;
 import dev.ramet.support.HostTool;
-import dev.ramet.support.Resources;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
 import java.io.IOException;
@@ -20,8 +19,6 @@ record SentryBuild(HostTool go, Caller caller) {
     private static final String MODULE = "gvisor.dev/gvisor@v0.0.0-20261203234649-79e94b173005";
 
     private static final String GO_VERSION = "go1.27.3";
-    private static final String AMD64_FILTERS = "pkg/sentry/platform/systrap/stubfilter_precompiled.go";
-    private static final String KERNEL = "pkg/sentry/kernel";
 
     /** Empty if the caller has no Go. */
     static Optional<SentryBuild> of(Caller caller) {
@@ -35,7 +32,7 @@ record SentryBuild(HostTool go, Caller caller) {
         try (Undo cleanUp = new Undo()) {
             Path scratch = Folders.temporary(target.resolveSibling(""), ".build-", cleanUp);
             Path source = fetch(scratch);
-            patch(source);
+            new SentryPatches(source.resolve("pkg/sentry")).apply();
             Path built = scratch.resolve("sentry");
             run(
                     source,
@@ -60,29 +57,6 @@ record SentryBuild(HostTool go, Caller caller) {
         new HostTool("cp", "coreutils")
                 .run(Timeouts.seconds(600), "-R", "--no-preserve=mode", "--", downloaded, copy.toString());
         return copy;
-    }
-
-    /** Each added file says why it is needed. A sentry that is built stays, so a change here reaches users only with a new version. */
-    private static void patch(Path source) throws IOException {
-        Path kernel = source.resolve(KERNEL);
-        add("ended_tasks.go", kernel);
-        replace(kernel.resolve("kernel_state_autogen.go"), "func (t *Task) beforeSave() {}", "");
-
-        add("waiting_tasks.go", kernel);
-        replace(kernel.resolve("task_cgroup.go"), "_, ok := t.stop.(*groupStop); !ok", "!t.countsAsFrozenLocked()");
-        replace(kernel.resolve("task_run.go"), "t.p.PrepareStop()", "t.reportIfCountsAsFrozen(); t.p.PrepareStop()");
-
-        if (Architecture.HOST != Architecture.AMD64) {
-            Files.write(source.resolve(AMD64_FILTERS), Resources.read(SentryBuild.class, "stub_filters.go"));
-        }
-    }
-
-    private static void add(String resource, Path folder) throws IOException {
-        Files.write(folder.resolve(resource), Resources.read(SentryBuild.class, resource));
-    }
-
-    private static void replace(Path file, String text, String replacement) throws IOException {
-        Files.writeString(file, Files.readString(file).replace(text, replacement));
     }
 
     private String run(Path folder, String... arguments) {

@@ -56,6 +56,13 @@ record SentryProgram(VmmProgram program, String configured, Home home) {
         }
     }
 
+    /** A {@code runsc} on the path will do, but lacks the {@link SentryPatches}. */
+    boolean awaitsBuild(Caller caller) {
+        return configured.isBlank()
+                && !Files.isExecutable(own())
+                && SentryBuild.of(caller).isPresent();
+    }
+
     void install(Caller caller) {
         if (configured.isBlank() && !own().startsWith(home.libexec())) {
             build(caller);
