@@ -30,7 +30,7 @@ class GvisorTest {
     @Test
     void passesItsSuite() {
         HOST.runAsOwner("""
-                export RAMET_HOME=$PWD/owners-home RAMET_CACHE='%s/cache'
+                export RAMET_HOME=$PWD/owners-home RAMET_CACHE='%s/gvisor'
                 '%s/itests/lab/suite' 'suites.BuiltIn$Gvisor'
                 """.formatted(Checkout.WORK, Checkout.ROOT)).text();
     }
@@ -83,14 +83,16 @@ class GvisorTest {
                 """);
     }
 
-    /** A Go that fails shows the attempt, and spares the build. */
+    /** Laid out as gVisor's releases are. Ramet only looks beside {@code runsc}, and never runs it. */
     @Test
-    void setupBuildsRametsOwnSentryEvenWhereARunscIsOnThePath() {
-        HOST.text("""
-                mkdir -p broken; printf '#!/bin/sh\\necho no toolchain >&2; exit 1\\n' > broken/go; chmod +x broken/go
-                PATH=$PWD/broken:$PATH fails 'no toolchain' ramet setup --hypervisor gvisor
-                [ $(field $(ramet create builtin/busybox) hypervisor) = gvisor ]
-                """);
+    void aRunscOfTheHostsIsUsedOnlyWhenTheSettingsNameIt() {
+        assertEquals("served", HOST.text("""
+                mkdir -p release/gvisor-bin; cp /bin/false release/runsc; cp $RAMET_CACHE/hypervisors/gvisor-* release/gvisor-bin/gvisor_sentry
+                export PATH=$PWD/release:$PATH RAMET_HOME=$PWD/release/home RAMET_CACHE=$PWD/release/cache; trap 'quietly ramet daemon stop' EXIT
+                serve='ramet run --rm --hypervisor gvisor --network none builtin/busybox echo served'
+                fails 'gVisor is not installed' $serve
+                printf '[hypervisor.gvisor]\\nbinary = "runsc"\\n' > "$RAMET_HOME/config.toml"; $serve
+                """));
     }
 
     @Test

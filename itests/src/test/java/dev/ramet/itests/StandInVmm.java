@@ -58,8 +58,8 @@ record StandInVmm(TestHost host) {
     /** It is handed its files as descriptors, and has a /proc of its own for the processes that it runs the guest in. */
     void assertSentryConfined() throws IOException {
         assertEquals(List.of("write its own folder", "see /proc"), deeds("""
-                mkdir -p false/gvisor-bin; cp gvisor/runsc false
-                engine=gvisor program=$PWD/gvisor/gvisor-bin/gvisor_sentry image=image.erofs memory=memory stand_in=false/gvisor-bin/gvisor_sentry binary=false/runsc
+                mkdir -p false/gvisor-bin; cp /bin/false false/runsc
+                engine=gvisor program=$(echo $RAMET_CACHE/hypervisors/gvisor-*) image=image.erofs memory=memory stand_in=false/gvisor-bin/gvisor_sentry binary=false/runsc
                 """));
     }
 

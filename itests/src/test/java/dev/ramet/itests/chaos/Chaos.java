@@ -157,7 +157,7 @@ public final class Chaos {
                 host.run("""
                         set +e; mine() { pgrep -x "$1" | sed 's|.*|/proc/&/cwd|' | xargs -r sh -c 'find "$@" -lname "$RAMET_HOME*"' - | cut -d/ -f3; }
                         # A sentry's children have its name, but are the guest's own processes.
-                        sentries() { mine gvisor_sentry | grep -vxFf <(pgrep -P "$(pgrep -d, -x gvisor_sentry)"); }
+                        sentries() { mine 'gvisor-.*' | grep -vxFf <(pgrep -P "$(pgrep -d, -x 'gvisor-.*')"); }
                         pids=($(%s)); ((${#pids[@]})) && kill -9 ${pids[%d %% ${#pids[@]}]}
                         """.formatted(VICTIMS.get(kind), random.nextInt(1000))).status() == 0;
         if (killed) {

@@ -115,7 +115,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         return this;
     }
 
-    /** Puts gVisor on the path, as its makers' releases lay it out. Other hosts have none, and so emulate. */
+    /** Puts gVisor's sentry in a cache of this host's own, as {@code ramet setup} would. Other hosts have none, and so emulate. */
     public TestHost withGvisor() {
         hasGvisor = !Checkout.isLab() && Checkout.program("go").isPresent();
         return this;
@@ -170,16 +170,13 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 "RAMET_HOME",
                 home.toString(),
                 "RAMET_CACHE",
-                (dropRoot ? folder : Checkout.WORK).resolve("cache").toString(),
+                (dropRoot || hasGvisor ? folder : Checkout.WORK)
+                        .resolve("cache")
+                        .toString(),
                 "PATH",
                 installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
         if (hasGvisor) {
-            Path programs =
-                    Files.createDirectories(folder.resolve("gvisor/gvisor-bin")).getParent();
-            Files.copy(Checkout.sentry(), programs.resolve("gvisor-bin/gvisor_sentry"));
-            // Ramet only looks beside it.
-            Files.copy(Path.of("/bin/false"), programs.resolve("runsc"));
-            environment.merge("PATH", ":" + programs, String::concat);
+            fillOwnCache();
         }
         if (ownCopy) {
             Result.of(new ProcessBuilder("cp", "-R", Checkout.INSTALLATION.toString(), installation.toString()))
@@ -220,6 +217,18 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         command.environment().putAll(Map.of("PATH", environment.get("PATH"), "OPEN_TUN", dropRoot ? "yes" : ""));
         holder = command.start();
         assertEquals("ready", holder.inputReader(UTF_8).readLine());
+    }
+
+    private void fillOwnCache() throws IOException {
+        Path cache = folder.resolve("cache");
+        Path sentry = Checkout.sentry();
+        Files.copy(sentry, Files.createDirectories(cache.resolve("hypervisors")).resolve(sentry.getFileName()));
+        if (!dropRoot) {
+            for (String shared : List.of("guest-distro", "guest-minimal", "guest-podman", "probes")) {
+                Files.createSymbolicLink(
+                        cache.resolve(shared), Files.createDirectories(Checkout.WORK.resolve("cache/" + shared)));
+            }
+        }
     }
 
     /** Runs a script, which stops at the first command that fails. {@code not COMMAND} stands for {@code ! COMMAND}. */

@@ -8,9 +8,4 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface Installable {
     /** Called by {@code ramet setup --hypervisor} when the hypervisor is not available. Leaves nothing if it fails. */
     void install(Caller caller);
-
-    /** Whether that command should install it even though it is available, since the host's own VMM serves less well. */
-    default boolean improvesOnTheHosts(Caller caller) {
-        return false;
-    }
 }

@@ -104,8 +104,7 @@ public final class HostService implements Host {
         Progress progress = caller.progress();
         backends.hypervisors().demanded(hypervisor).ifPresent(plugin -> {
             if (plugin instanceof Installable installable
-                    && (plugin.availability() instanceof Availability.Unavailable
-                            || installable.improvesOnTheHosts(caller))) {
+                    && plugin.availability() instanceof Availability.Unavailable) {
                 installable.install(caller);
             }
         });

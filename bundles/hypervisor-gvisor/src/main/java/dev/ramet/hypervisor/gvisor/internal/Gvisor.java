@@ -48,7 +48,7 @@ public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Insta
     public @interface Settings {
         @AttributeDefinition(
                 description =
-                        "The program runsc, with the folder gvisor-bin beside it; by default Ramet's own, or the one on PATH.",
+                        "The program runsc, with the folder gvisor-bin beside it, to use in place of Ramet's patched sentry.",
                 required = false)
         String binary() default "";
 
@@ -95,11 +95,6 @@ public final class Gvisor implements Hypervisor, Sandboxing, Snapshotting, Insta
     @Override
     public void install(Caller caller) {
         sentry().install(caller);
-    }
-
-    @Override
-    public boolean improvesOnTheHosts(Caller caller) {
-        return sentry().awaitsBuild(caller);
     }
 
     @Override

@@ -14,7 +14,8 @@ import java.nio.file.Path;
 /**
  * Finds the sentry, and builds it where there is none.
  *
- * @param configured the setting that names {@code runsc}; blank for Ramet's own sentry, or else the one on the path
+ * @param configured the setting that names {@code runsc}; blank for Ramet's own sentry. No {@code runsc} is taken unasked, since it lacks the
+ *     {@link SentryPatches}
  */
 record SentryProgram(VmmProgram program, String configured, Home home) {
     /** The agent needs cgroup v2, pidfds and the new mount calls, and the sentry's requests are those of this version. */
@@ -40,12 +41,15 @@ record SentryProgram(VmmProgram program, String configured, Home home) {
     }
 
     Path path() {
-        if (configured.isBlank() && Files.isExecutable(own())) {
+        if (configured.isBlank()) {
+            if (!Files.isExecutable(own())) {
+                throw RametException.unavailable("gVisor is not installed");
+            }
             return own();
         }
-        Path runsc = new HostTool(configured.isBlank() ? "runsc" : configured, "runsc")
+        Path runsc = new HostTool(configured, "runsc")
                 .find()
-                .orElseThrow(() -> RametException.unavailable("gVisor is not installed"));
+                .orElseThrow(() -> RametException.unavailable("there is no program " + configured));
         try {
             return runsc.toRealPath().resolveSibling(BESIDE_RUNSC).toRealPath();
         } catch (IOException e) {
@@ -54,13 +58,6 @@ record SentryProgram(VmmProgram program, String configured, Home home) {
                     runsc + " has no " + BESIDE_RUNSC + " beside it, and so is older than " + VERSION,
                     e);
         }
-    }
-
-    /** A {@code runsc} on the path will do, but lacks the {@link SentryPatches}. */
-    boolean awaitsBuild(Caller caller) {
-        return configured.isBlank()
-                && !Files.isExecutable(own())
-                && SentryBuild.of(caller).isPresent();
     }
 
     void install(Caller caller) {
@@ -74,7 +71,7 @@ record SentryProgram(VmmProgram program, String configured, Home home) {
         try {
             SentryBuild.of(caller)
                     .orElseThrow(() -> RametException.unavailable(
-                            "gVisor is built with Go, which is not on the path\nFix: install Go 1.21 or later, or gVisor's own release, and then run: "
+                            "gVisor is built with Go, which is not on the path\nFix: install Go 1.21 or later, and then run: "
                                     + SETUP))
                     .install(VERSION, own());
         } catch (IOException e) {
