@@ -162,6 +162,7 @@ static _Noreturn void finish(int status) {
     for (int i = 0; i < plan.helper_count; i++) {
         if (helpers[i] > 0 && kill(helpers[i], SIGKILL) == 0) waitpid(helpers[i], NULL, 0);
     }
+    namespace_unpublish();
     for (int i = 0; i < plan.lock_count; i++) flock(plan.locks[i], LOCK_UN);
     while (log_pump(&console, CONSOLE) || log_pump(&diagnostics, DIAGNOSTICS)) continue;
     int file = open("exit", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);

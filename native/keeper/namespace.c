@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "../shared/link_settings.h"
@@ -101,7 +102,7 @@ void namespace_create(void) {
 }
 
 void namespace_unpublish(void) {
-    if (founder > 0) kill(founder, SIGKILL);
+    if (founder > 0 && kill(founder, SIGKILL) == 0) waitpid(founder, NULL, 0);
     founder = 0;
 }
 

@@ -131,6 +131,21 @@ class PoolTest {
                 """));
     }
 
+    /** The busy processes keep a refill, which has a low priority, in its first steps. */
+    @Slow
+    @Test
+    void aRefillThatIsCutShortHasEndedWhenPruneReturns() {
+        assertEquals("", HOST.text(SNAPSHOT + """
+                for _ in $(seq $(nproc)); do yes > /dev/null & done; trap 'kill $(jobs -p)' EXIT
+                for round in $(seq 20); do
+                    quietly ramet rm -f -t 0 $(ramet clone s)
+                    timeout 90 bash -c 'until compgen -G "$RAMET_HOME/vms/*/keeper.sock"; do :; done' > /dev/null
+                    sleep 0.0$((round % 10)); quietly ramet pool prune
+                    find /proc/[0-9]*/cwd -maxdepth 0 -lname "$RAMET_HOME/vms/*" 2> /dev/null || true
+                done
+                """));
+    }
+
     @Slow
     @Test
     void aRepeatedImageGetsAPoolThatHoldsNothingOfAnyRunAndGoesWhenIdle() {

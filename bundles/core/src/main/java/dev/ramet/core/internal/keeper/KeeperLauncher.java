@@ -19,6 +19,7 @@ import dev.ramet.core.internal.model.Wiring;
 import dev.ramet.support.HostTool;
 import dev.ramet.support.Timeouts;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,10 +109,13 @@ public final class KeeperLauncher {
         command.environment().clear();
         try (Undo undo = new Undo()) {
             undo.add(() -> Keeper.find(folder).ifPresent(Keeper::killAndWait));
-            String complaint = keeper.run(command, DEADLINE);
-            Keeper started = Keeper.find(folder)
-                    .orElseThrow(() -> new RametException("the VM could not be started: " + complaint
-                            + Postmortem.of(folder).details()));
+            // A keeper that is killed as it starts cannot wait for its VMM to end, and nobody else could.
+            Keeper started = Uninterruptible.get(() -> {
+                String complaint = keeper.run(command, DEADLINE);
+                return Keeper.find(folder)
+                        .orElseThrow(() -> new RametException("the VM could not be started: " + complaint
+                                + Postmortem.of(folder).details()));
+            });
             undo.keep();
             return started;
         }
