@@ -57,4 +57,5 @@ void input_resend(void);
 /* terminal.c: raw mode, window size and signals. */
 void terminal_set_mode(unsigned mode);
 void terminal_restore(void);
-void terminal_size(uint32_t size[2]);
+/* Without a terminal, returns false and leaves the size as it is. */
+bool terminal_size(uint32_t size[2]);

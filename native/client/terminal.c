@@ -10,11 +10,15 @@ static struct termios original;
 static _Atomic bool raw, forwarding;
 static sigset_t handled;
 
-void terminal_size(uint32_t size[2]) {
-    struct winsize window = {0};
-    for (int stream = 0; stream < 3 && ioctl(stream, TIOCGWINSZ, &window) < 0; stream++) continue;
-    size[0] = window.ws_row;
-    size[1] = window.ws_col;
+bool terminal_size(uint32_t size[2]) {
+    struct winsize window;
+    for (int stream = 0; stream < 3; stream++) {
+        if (ioctl(stream, TIOCGWINSZ, &window) < 0) continue;
+        size[0] = window.ws_row;
+        size[1] = window.ws_col;
+        return true;
+    }
+    return false;
 }
 
 void terminal_restore(void) {
@@ -49,8 +53,8 @@ static void *handle_signals(void *unused) {
         if (signal == SIGWINCH || signal == SIGCONT) {
             uint32_t size[2];
             if (signal == SIGCONT && raw) make_raw();
-            terminal_size(size);
-            send_number(RESIZE, size, 2);
+            /* A terminal that hangs up sends SIGCONT too, and has no size any more. */
+            if (terminal_size(size)) send_number(RESIZE, size, 2);
         } else if (forwarding) {
             send_number(SIGNAL, &(uint32_t){signal}, 1);
         } else {

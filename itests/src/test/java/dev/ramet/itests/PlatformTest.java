@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,12 +49,13 @@ class PlatformTest {
         }
     }
 
-    @Test
+    /** Repeated, since the hang-up's signals race with the end of the input. */
+    @RepeatedTest(10)
     void aShellWhoseTerminalIsClosedAtThePromptEndsWithoutAnError() {
         try (Terminal terminal = new Terminal(HOST)) {
             terminal.type("(trap '' HUP; ramet shell; echo $? > status)").await("^ramet>");
         }
-        assertEquals("0", HOST.text("eventually test -s status; cat status"));
+        assertEquals("0", HOST.text("eventually test -s status; cat status; rm status"));
     }
 
     @Test
