@@ -170,9 +170,7 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
                 "RAMET_HOME",
                 home.toString(),
                 "RAMET_CACHE",
-                (dropRoot || hasGvisor ? folder : Checkout.WORK)
-                        .resolve("cache")
-                        .toString(),
+                (dropRoot || hasGvisor ? ownCache() : Checkout.WORK.resolve("cache")).toString(),
                 "PATH",
                 installation.resolve("bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"));
         if (hasGvisor) {
@@ -219,8 +217,13 @@ public final class TestHost implements BeforeAllCallback, AfterEachCallback, Aft
         assertEquals("ready", holder.inputReader(UTF_8).readLine());
     }
 
+    /** Scripts run in the same folder, and may well make a {@code cache} of their own. */
+    private Path ownCache() {
+        return folder.resolve("ramet-cache");
+    }
+
     private void fillOwnCache() throws IOException {
-        Path cache = folder.resolve("cache");
+        Path cache = ownCache();
         Path sentry = Checkout.sentry();
         Files.copy(sentry, Files.createDirectories(cache.resolve("hypervisors")).resolve(sentry.getFileName()));
         if (!dropRoot) {
