@@ -59,7 +59,7 @@ class LabTest {
                 system: upgraded
                 system: crashed
                 system: the attached client got 7""",
-                LabHost.run("--systemd", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-service")
+                LabHost.run("--systemd", Checkout.ROOT + "/itests/lab/check-service")
                         .text());
     }
 
@@ -71,8 +71,6 @@ class LabTest {
                 folder + "/disk",
                 "--share",
                 notes,
-                "--cpus",
-                "1",
                 Checkout.ROOT + "/itests/lab/check-power-cut",
                 notes,
                 lastFile);
@@ -130,19 +128,19 @@ class LabTest {
                 "RAMET_TEST_ARM64_PROGRAMS names no folder with " + program);
         assertEquals(
                 hypervisor + ": " + engine + ", shared back\n3 files, 3 ids; the host has back\nleft: 0",
-                LabHost.check("check-arm64", "--cpus", "1", "--", hypervisor).text());
+                LabHost.check("check-arm64", "--", hypervisor).text());
     }
 
     @Test
     void aHostWithLargerPagesIsRefusedByName() {
-        LabHost.check("check-arm64", "--cpus", "1", "--kernel", "trixie:linux-image-arm64-16k")
+        LabHost.check("check-arm64", "--kernel", "trixie:linux-image-arm64-16k")
                 .assertRefused("this host's memory pages are 16 KiB");
     }
 
     @Test
     void vfioPassesItsConformanceSuite() {
-        System.out.println(LabHost.run("--emulate", "--cpus", "1", "--suite", "suites.BuiltIn$Vfio")
-                .text());
+        System.out.println(
+                LabHost.run("--emulate", "--suite", "suites.BuiltIn$Vfio").text());
     }
 
     @Test
@@ -154,7 +152,7 @@ class LabTest {
                 No key available
                 is an encrypted store
                 a note for nobody else""",
-                LabHost.run("--emulate", "--cpus", "1", Checkout.ROOT + "/itests/lab/check-encrypted-store")
+                LabHost.run("--emulate", Checkout.ROOT + "/itests/lab/check-encrypted-store")
                         .text());
     }
 
@@ -170,8 +168,8 @@ class LabTest {
             Binaries.CLOUD_HYPERVISOR.path();
         }
         fetchKernelHeaders();
-        System.out.println(LabHost.run("--emulate", "--cpus", "1", "--suite", "suites.Gpus$" + hypervisor)
-                .text());
+        System.out.println(
+                LabHost.run("--emulate", "--suite", "suites.Gpus$" + hypervisor).text());
     }
 
     @ParameterizedTest

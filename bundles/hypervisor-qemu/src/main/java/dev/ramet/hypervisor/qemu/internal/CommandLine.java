@@ -3,7 +3,6 @@ package dev.ramet.hypervisor.qemu.internal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ramet.api.Architecture;
 import dev.ramet.api.guest.Guest;
-import dev.ramet.api.hypervisor.Accelerator;
 import dev.ramet.api.hypervisor.Cards;
 import dev.ramet.api.hypervisor.Drive;
 import dev.ramet.api.hypervisor.MachineSpec;
@@ -73,7 +72,6 @@ final class CommandLine {
         add("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
         add("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny");
         add("-machine", board.machine(spec), "-cpu", processor);
-        add("-accel", spec.accelerator() == Accelerator.KVM ? "kvm" : "tcg,tb-size=256");
         add("-smp", Integer.toString(spec.cpus()), "-m", spec.memoryMib() + "M");
         add(
                 "-object",

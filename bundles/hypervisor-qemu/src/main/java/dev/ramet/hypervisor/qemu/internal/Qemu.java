@@ -37,6 +37,7 @@ import dev.ramet.support.service.BareSharing;
 import dev.ramet.vmm.OwnFolder;
 import dev.ramet.vmm.Programs;
 import dev.ramet.vmm.VmmProgram;
+import dev.ramet.vmm.VmmVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,10 +162,13 @@ public final class Qemu
 
     @Override
     public String version() {
-        // Stable updates of a release keep its migration format, so they do not count.
+        return release().toString();
+    }
+
+    /** Stable updates of a release keep its migration format, so they do not count. */
+    private VmmVersion release() {
         return programs.computeIfAbsent(architecture, _ -> new VmmProgram("QEMU", "version ([0-9]{1,6}\\.[0-9]{1,6})"))
-                .version(tool().path())
-                .toString();
+                .version(tool().path());
     }
 
     @Override
@@ -407,7 +411,22 @@ public final class Qemu
         if (own != null) {
             UserNetwork.fence(home, folder, own, environment);
         }
-        return Programs.of(tool().path(), arguments, environment);
+        return Programs.of(
+                tool().path(),
+                Stream.concat(Stream.of("-accel", accelerator(spec)), arguments.stream())
+                        .toList(),
+                environment);
+    }
+
+    private String accelerator(MachineSpec spec) {
+        if (spec.accelerator() == Accelerator.KVM) {
+            return "kvm";
+        }
+        // Before 8.1, one processor's thread can translate code just as another rewrites it, and keep the
+        // stale translation. Linux rewrites its own code as it runs, and then hangs for good. So there
+        // the processors take turns in one thread.
+        boolean takeTurns = spec.cpus() > 1 && release().isBefore("8.1");
+        return "tcg,tb-size=256" + (takeTurns ? ",thread=single" : "");
     }
 
     private String tscKhz() {
