@@ -30,6 +30,8 @@ services:
 
 x-ramet-sim:
   duration: 6s
+  # After a power loss PostgreSQL syncs each of its files, which takes minutes in an emulated VM on a busy host.
+  recovery: 10m
   setup:
     - service: db
       command: psql -c 'create table payments (id integer primary key, payee text, amount integer)'
