@@ -194,6 +194,21 @@ class ApiTest {
                 """.formatted(TestHost.OUTSIDE)));
     }
 
+    @Test
+    void theNextDaemonHasTheLoopbackPortOnceItHasStartedOrSaysWhyNot() {
+        assertEquals("200 200", HOST.text("""
+                eval "$(ramet env api --tcp)"
+                status() { curl -s -o /dev/null -w '%{http_code}\\n' -H "Authorization: Bearer $RAMET_API_TOKEN" $RAMET_API_URL/v1/vms; }
+                ramet daemon stop; ramet daemon start; first=$(status)
+
+                ramet daemon stop; socat TCP-LISTEN:${RAMET_API_URL##*:},bind=127.0.0.1,reuseaddr,fork /dev/null &> /dev/null & holder=$!
+                eventually socat /dev/null TCP:${RAMET_API_URL#http://}
+                fails 'already in use' ramet env api --tcp
+                kill $holder; wait $holder || true
+                quietly ramet env api --tcp; echo $first $(status)
+                """));
+    }
+
     /** Generated names of images and projects lead nowhere, since the test host has no network, and its folder no project. */
     @Slow
     @Test

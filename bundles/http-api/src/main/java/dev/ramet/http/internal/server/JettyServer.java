@@ -11,6 +11,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import javax.net.ssl.SSLContext;
@@ -36,7 +37,7 @@ final class JettyServer {
     private static final java.util.logging.Logger JETTY_LOG = java.util.logging.Logger.getLogger("org.eclipse.jetty");
 
     private static final int MAX_THREADS = 64;
-    private static final int MAX_CONNECTIONS_OF_A_PORT = 4096;
+    static final int MAX_CONNECTIONS_OF_A_PORT = 4096;
     private static final int MAX_HEAD_BYTES = 32 << 10;
     private static final Duration IDLE_TIMEOUT = Timeouts.seconds(60);
 
@@ -65,7 +66,12 @@ final class JettyServer {
         ownersConnector.serve(owner);
     }
 
-    HttpServers.Site listen(InetSocketAddress address, @Nullable SSLContext tls, HttpFilter filter) {
+    /** Takes over the channel, if one is bound to the address already. */
+    HttpServers.Site listen(
+            InetSocketAddress address,
+            @Nullable ServerSocketChannel bound,
+            @Nullable SSLContext tls,
+            HttpFilter filter) {
         return ServiceLoading.in(
                 JettyServer.class, "listen on " + address.getHostString() + ":" + address.getPort(), () -> {
                     ServerConnector connector = new ServerConnector(
@@ -84,6 +90,9 @@ final class JettyServer {
                     try (Undo undo = new Undo()) {
                         undo.add(() -> stop(connector));
                         server.addConnector(connector);
+                        if (bound != null) {
+                            connector.open(bound);
+                        }
                         connector.start();
                         String host = connector.getHost().replaceFirst("^0(:0){6}:1$", "::1");
                         URI url = new URI(

@@ -5,6 +5,7 @@ import dev.ramet.api.RametException;
 import dev.ramet.api.network.Site;
 import dev.ramet.linux.OwnerSocket;
 import dev.ramet.support.StoredFormat;
+import dev.ramet.support.Undo;
 import dev.ramet.support.http.FilteredServers;
 import dev.ramet.support.http.HttpApp;
 import dev.ramet.support.http.HttpFilter;
@@ -16,6 +17,7 @@ import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +32,9 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+import org.osgi.service.condition.Condition;
 
 /** Owns the listening sockets. Jetty and the apps are loaded by the first client, or the first TCP port. */
 @Component(immediate = true)
@@ -48,6 +52,9 @@ public final class ServerService implements HttpServers, FilteredServers {
     private final OwnerSocket socket;
     private @Nullable JettyServer jetty;
     private @Nullable Site standing;
+    /** The standing port, until Jetty has it. Clients wait in its queue while the daemon starts. */
+    private @Nullable ServerSocketChannel reserved;
+
     private boolean closed;
 
     /** Lowest ranking first. */
@@ -63,14 +70,30 @@ public final class ServerService implements HttpServers, FilteredServers {
         socket = new OwnerSocket(home.state().resolve("api.sock"));
         socket.start(client -> jetty().serve(client));
         if (Files.exists(standingFile)) {
+            reserveStanding();
+        }
+    }
+
+    /** Any earlier, a request for an app that has not started yet would be told that there is no such thing. */
+    @Reference(
+            target = "(osgi.condition.id=ramet.started)",
+            cardinality = ReferenceCardinality.OPTIONAL,
+            policy = ReferencePolicy.DYNAMIC)
+    void bindStarted(Condition started) {
+        if (Files.exists(standingFile)) {
             Thread.ofVirtual().name("API's port").start(this::reopenStanding);
         }
     }
+
+    void unbindStarted(Condition started) {}
 
     @Deactivate
     synchronized void close() throws IOException {
         closed = true;
         socket.close();
+        if (reserved != null) {
+            reserved.close();
+        }
         if (jetty != null) {
             jetty.close();
         }
@@ -93,21 +116,48 @@ public final class ServerService implements HttpServers, FilteredServers {
             throw RametException.invalid("without TLS, Ramet listens only on loopback, not on "
                     + address.getHostString() + "; give a certificate and its key, or reach it with ssh -L");
         }
+        return listen(address, null, tls, filter);
+    }
+
+    private Site listen(
+            InetSocketAddress address, @Nullable ServerSocketChannel bound, @Nullable Tls tls, HttpFilter filter) {
         tenants.ownersSecret();
-        return jetty().listen(address, tls == null ? null : PemFiles.read(tls), filter);
+        return jetty().listen(address, bound, tls == null ? null : PemFiles.read(tls), filter);
     }
 
     @Override
     public synchronized URI standing() {
         if (standing == null) {
-            int stored =
-                    Files.exists(standingFile) ? STANDING.read(standingFile).port() : 0;
-            standing = open("" + stored, null);
-            if (stored == 0) {
+            InetSocketAddress stored = storedAddress();
+            ServerSocketChannel bound = reserved;
+            reserved = null;
+            try (Undo undo = new Undo()) {
+                if (bound != null) {
+                    undo.add(bound);
+                }
+                standing = listen(stored, bound, null, HttpFilter.NONE);
+                undo.keep();
+            }
+            if (stored.getPort() == 0) {
                 STANDING.write(standingFile, new StandingPort(standing.url().getPort()));
             }
         }
         return standing.url();
+    }
+
+    private InetSocketAddress storedAddress() {
+        return parse(
+                Files.exists(standingFile) ? "" + STANDING.read(standingFile).port() : "0");
+    }
+
+    private void reserveStanding() throws IOException {
+        ServerSocketChannel channel = ServerSocketChannel.open();
+        try {
+            reserved = channel.bind(storedAddress(), JettyServer.MAX_CONNECTIONS_OF_A_PORT);
+        } catch (IOException | RametException e) {
+            // Reopening the port fails likewise, and says why.
+            channel.close();
+        }
     }
 
     private void reopenStanding() {
