@@ -275,12 +275,13 @@ def crash_points():
     def again_and_again(call):
         while True:
             known = crashes.read_text()
+            # The daemon also dies between calls, while it pauses a sandbox whose time is up.
+            eventually(lambda: subprocess.run(["ramet", "ls"], capture_output=True).returncode == 0)
             try:
                 return call()
             except Exception:
                 if crashes.read_text() == known:
                     raise
-                eventually(lambda: subprocess.run(["ramet", "ls"], capture_output=True).returncode == 0)
 
     def is_paused():
         eventually(lambda: box.get_info().state == SandboxState.PAUSED and vms() == [])

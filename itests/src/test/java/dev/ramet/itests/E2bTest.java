@@ -35,7 +35,7 @@ class E2bTest {
 
     private static void runFromBase(String command) {
         String script = """
-                rm -f crashes
+                trap 'rm -f crashes' EXIT
                 quietly ramet run -d --name source --entrypoint sleep oci:debian infinity
                 ramet exec source useradd -m user; quietly ramet snapshot create source --tag base; quietly ramet rm -f -t 0 source
                 eval "$(ramet env e2b)"
