@@ -94,6 +94,20 @@ class HotSwapTest {
                 "b\nback", HOST.text(FELIX + "ramet rm -f b; felix start hypervisor.qemu; ramet exec a echo back"));
     }
 
+    /** The daemon's log, which is checked after each test, names a VM that was not adopted. */
+    @Slow
+    @Test
+    void anUpdateOfCoreAdoptsEveryVmThoughItsClientIsKilled() {
+        assertEquals("alive", HOST.text("""
+                quietly ramet run -d --name a builtin/busybox sleep 999
+                for delay in 0.05 0.1 0.2 0.4; do
+                  timeout -s KILL $delay ramet shell felix:update dev.ramet.core || true
+                  sleep 2; eventually ramet exec a true
+                done
+                ramet exec a echo alive
+                """));
+    }
+
     /**
      * The first census follows an update of each bundle, so that whatever is made only once is in both. Each begins with one of core,
      * since a VM has one more thread for a while after its adoption.

@@ -26,6 +26,7 @@ import dev.ramet.core.internal.network.HostPorts;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
+import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -77,7 +78,9 @@ public final class VmRegistry implements Vms {
         this.hostPorts = hostPorts;
         this.factory = factory;
         this.table = table;
-        Folders.list(root).forEach(this::adopt);
+        List<Path> folders = Folders.list(root);
+        // This may be the thread of a shell's "felix:update", which is cancelled if its client goes away.
+        Uninterruptible.run(() -> folders.forEach(this::adopt));
     }
 
     @Deactivate
