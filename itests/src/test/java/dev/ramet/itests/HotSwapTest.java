@@ -94,18 +94,18 @@ class HotSwapTest {
                 "b\nback", HOST.text(FELIX + "ramet rm -f b; felix start hypervisor.qemu; ramet exec a echo back"));
     }
 
-    /** The daemon's log, which is checked after each test, names a VM that was not adopted. */
-    @Slow
+    /** The jar comes through a FIFO, so that the client is gone before core starts again. */
     @Test
-    void anUpdateOfCoreAdoptsEveryVmThoughItsClientIsKilled() {
+    void anUpdateOfCoreRunsToItsEndThoughItsClientIsKilled() {
         assertEquals("alive", HOST.text("""
                 quietly ramet run -d --name a builtin/busybox sleep 999
-                for delay in 0.05 0.1 0.2 0.4; do
-                  timeout -s KILL $delay ramet shell felix:update dev.ramet.core || true
-                  sleep 2; eventually ramet exec a true
-                done
+                components() { ramet shell scr:list | grep -A1 '^dev.ramet.core.*VmRegistry' | grep -o 'Id: [0-9]*, State: *ACTIVE'; }
+                before=$(components)
+                mkfifo core.jar; ramet shell "felix:update dev.ramet.core file:$PWD/core.jar" & client=$!
+                { kill -KILL $client; sleep 2; cat '%s'/bundles/core-*.jar; } > core.jar
+                eventually eval 'now=$(components) && [ "$now" != "$before" ]'
                 ramet exec a echo alive
-                """));
+                """.formatted(Checkout.INSTALLATION)));
     }
 
     /**

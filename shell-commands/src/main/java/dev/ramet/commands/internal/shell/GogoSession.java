@@ -33,6 +33,7 @@ public final class GogoSession implements AutoCloseable {
         session.currentDir(client.directory());
         session.put("SCOPE", "ramet:*");
         session.put(CLIENT, client);
+        LifeCycleCommand.installIn(session, services.gogo());
     }
 
     /** Runs a line or a script, shows its value or its error, and returns the exit status. */

@@ -26,7 +26,6 @@ import dev.ramet.core.internal.network.HostPorts;
 import dev.ramet.support.Folders;
 import dev.ramet.support.PassedOver;
 import dev.ramet.support.Undo;
-import dev.ramet.support.Uninterruptible;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -78,9 +77,7 @@ public final class VmRegistry implements Vms {
         this.hostPorts = hostPorts;
         this.factory = factory;
         this.table = table;
-        List<Path> folders = Folders.list(root);
-        // This may be the thread of a shell's "felix:update", which is cancelled if its client goes away.
-        Uninterruptible.run(() -> folders.forEach(this::adopt));
+        Folders.list(root).forEach(this::adopt);
     }
 
     @Deactivate
