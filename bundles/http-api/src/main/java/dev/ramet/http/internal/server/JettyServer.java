@@ -11,7 +11,6 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import javax.net.ssl.SSLContext;
@@ -37,7 +36,6 @@ final class JettyServer {
     private static final java.util.logging.Logger JETTY_LOG = java.util.logging.Logger.getLogger("org.eclipse.jetty");
 
     private static final int MAX_THREADS = 64;
-    static final int MAX_CONNECTIONS_OF_A_PORT = 4096;
     private static final int MAX_HEAD_BYTES = 32 << 10;
     private static final Duration IDLE_TIMEOUT = Timeouts.seconds(60);
 
@@ -66,14 +64,10 @@ final class JettyServer {
         ownersConnector.serve(owner);
     }
 
-    /** Takes over the channel, if one is bound to the address already. */
-    HttpServers.Site listen(
-            InetSocketAddress address,
-            @Nullable ServerSocketChannel bound,
-            @Nullable SSLContext tls,
-            HttpFilter filter) {
+    HttpServers.Site serve(BoundPort port, @Nullable SSLContext tls, HttpFilter filter) {
+        InetSocketAddress address = port.address();
         return ServiceLoading.in(
-                JettyServer.class, "listen on " + address.getHostString() + ":" + address.getPort(), () -> {
+                JettyServer.class, "serve HTTP on " + address.getHostString() + ":" + address.getPort(), () -> {
                     ServerConnector connector = new ServerConnector(
                             server,
                             0,
@@ -82,17 +76,13 @@ final class JettyServer {
                                     ? new ConnectionFactory[] {http()}
                                     : new ConnectionFactory[] {secure(tls), http()});
                     connector.setHost(address.getAddress().getHostAddress());
-                    connector.setPort(address.getPort());
                     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
-                    connector.setAcceptQueueSize(MAX_CONNECTIONS_OF_A_PORT);
-                    connector.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS_OF_A_PORT, connector));
+                    connector.addBean(new NetworkConnectionLimit(BoundPort.MAX_CONNECTIONS, connector));
                     connector.addBean(filter);
                     try (Undo undo = new Undo()) {
                         undo.add(() -> stop(connector));
                         server.addConnector(connector);
-                        if (bound != null) {
-                            connector.open(bound);
-                        }
+                        connector.open(port.channel());
                         connector.start();
                         String host = connector.getHost().replaceFirst("^0(:0){6}:1$", "::1");
                         URI url = new URI(

@@ -4,7 +4,6 @@ import dev.ramet.api.Home;
 import dev.ramet.api.RametException;
 import dev.ramet.api.network.Site;
 import dev.ramet.linux.OwnerSocket;
-import dev.ramet.support.StoredFormat;
 import dev.ramet.support.Undo;
 import dev.ramet.support.http.FilteredServers;
 import dev.ramet.support.http.HttpApp;
@@ -12,19 +11,16 @@ import dev.ramet.support.http.HttpFilter;
 import dev.ramet.support.service.HttpServers;
 import dev.ramet.support.service.Tenants;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.ComponentContext;
@@ -39,22 +35,13 @@ import org.osgi.service.condition.Condition;
 /** Owns the listening sockets. Jetty and the apps are loaded by the first client, or the first TCP port. */
 @Component(immediate = true)
 public final class ServerService implements HttpServers, FilteredServers {
-    private static final Logger LOG = System.getLogger(ServerService.class.getName());
     private static final Pattern ADDRESS = Pattern.compile("(?:(.*):)?([0-9]{1,5})");
-    private static final StoredFormat<StandingPort> STANDING = StoredFormat.first("API's port", StandingPort.class);
-
-    /** Clients have it in their variables, so later daemons listen there too. */
-    record StandingPort(int port) {}
 
     private final ComponentContext context;
     private final Tenants tenants;
-    private final Path standingFile;
+    private final StandingPort standing;
     private final OwnerSocket socket;
     private @Nullable JettyServer jetty;
-    private @Nullable Site standing;
-    /** The standing port, until Jetty has it. Clients wait in its queue while the daemon starts. */
-    private @Nullable ServerSocketChannel reserved;
-
     private boolean closed;
 
     /** Lowest ranking first. */
@@ -66,12 +53,9 @@ public final class ServerService implements HttpServers, FilteredServers {
             throws IOException {
         this.context = context;
         this.tenants = tenants;
-        standingFile = home.state().resolve("api-port.json");
         socket = new OwnerSocket(home.state().resolve("api.sock"));
         socket.start(client -> jetty().serve(client));
-        if (Files.exists(standingFile)) {
-            reserveStanding();
-        }
+        standing = new StandingPort(home.state().resolve("api-port.json"), port -> serve(port, null, HttpFilter.NONE));
     }
 
     /** Any earlier, a request for an app that has not started yet would be told that there is no such thing. */
@@ -80,23 +64,16 @@ public final class ServerService implements HttpServers, FilteredServers {
             cardinality = ReferenceCardinality.OPTIONAL,
             policy = ReferencePolicy.DYNAMIC)
     void bindStarted(Condition started) {
-        if (Files.exists(standingFile)) {
-            Thread.ofVirtual().name("API's port").start(this::reopenStanding);
-        }
+        standing.reopen();
     }
 
     void unbindStarted(Condition started) {}
 
     @Deactivate
-    synchronized void close() throws IOException {
-        closed = true;
+    void close() throws IOException {
         socket.close();
-        if (reserved != null) {
-            reserved.close();
-        }
-        if (jetty != null) {
-            jetty.close();
-        }
+        stopJetty();
+        standing.close();
     }
 
     @Override
@@ -116,55 +93,30 @@ public final class ServerService implements HttpServers, FilteredServers {
             throw RametException.invalid("without TLS, Ramet listens only on loopback, not on "
                     + address.getHostString() + "; give a certificate and its key, or reach it with ssh -L");
         }
-        return listen(address, null, tls, filter);
-    }
-
-    private Site listen(
-            InetSocketAddress address, @Nullable ServerSocketChannel bound, @Nullable Tls tls, HttpFilter filter) {
-        tenants.ownersSecret();
-        return jetty().listen(address, bound, tls == null ? null : PemFiles.read(tls), filter);
+        SSLContext keys = tls == null ? null : PemFiles.read(tls);
+        return serve(BoundPort.bind(address), keys, filter);
     }
 
     @Override
-    public synchronized URI standing() {
-        if (standing == null) {
-            InetSocketAddress stored = storedAddress();
-            ServerSocketChannel bound = reserved;
-            reserved = null;
-            try (Undo undo = new Undo()) {
-                if (bound != null) {
-                    undo.add(bound);
-                }
-                standing = listen(stored, bound, null, HttpFilter.NONE);
-                undo.keep();
-            }
-            if (stored.getPort() == 0) {
-                STANDING.write(standingFile, new StandingPort(standing.url().getPort()));
-            }
-        }
-        return standing.url();
+    public URI standing() {
+        return standing.open();
     }
 
-    private InetSocketAddress storedAddress() {
-        return parse(
-                Files.exists(standingFile) ? "" + STANDING.read(standingFile).port() : "0");
-    }
-
-    private void reserveStanding() throws IOException {
-        ServerSocketChannel channel = ServerSocketChannel.open();
-        try {
-            reserved = channel.bind(storedAddress(), JettyServer.MAX_CONNECTIONS_OF_A_PORT);
-        } catch (IOException | RametException e) {
-            // Reopening the port fails likewise, and says why.
-            channel.close();
+    /** Closes the port if it cannot be served. */
+    private Site serve(BoundPort port, @Nullable SSLContext tls, HttpFilter filter) {
+        try (Undo undo = new Undo()) {
+            undo.add(port);
+            tenants.ownersSecret();
+            Site site = jetty().serve(port, tls, filter);
+            undo.keep();
+            return site;
         }
     }
 
-    private void reopenStanding() {
-        try {
-            standing();
-        } catch (RametException e) {
-            LOG.log(Level.WARNING, e.getMessage() + "; delete " + standingFile + " to get another port");
+    private synchronized void stopJetty() {
+        closed = true;
+        if (jetty != null) {
+            jetty.close();
         }
     }
 
