@@ -2,7 +2,7 @@
 # The named parts of "bin/test --full", and the results that they leave.
 
 # In the order in which they run.
-PARTS=(checks vms clients simulation packages bench cluster chaos soak fuzz lab)
+PARTS=(checks vms clients simulation packages bench cluster chaos soak fuzz lab hypervisors gpus arm)
 
 declare -A PART_ABOUT=(
   [checks]="every linter, the build and the unit tests"
@@ -15,7 +15,10 @@ declare -A PART_ABOUT=(
   [chaos]="thousands of operations, while processes are killed"
   [soak]="20,000 clones"
   [fuzz]="every parser for 20 seconds, guided by coverage"
-  [lab]="KVM, Firecracker, Cloud Hypervisor, GPUs and arm64, in the lab host"
+  [lab]="QEMU under KVM, systemd, AppArmor and power cuts, in the lab host"
+  [hypervisors]="Firecracker and Cloud Hypervisor, in the lab host"
+  [gpus]="passthrough of stand-ins for GPUs, in the lab host"
+  [arm]="the package for arm64, in the lab host"
 )
 
 # The integration tests of each, as Surefire's patterns.
@@ -28,6 +31,9 @@ declare -A PART_CLASSES=(
   [chaos]="ChaosTest"
   [soak]="SoakTest"
   [lab]="KvmTest,LabTest"
+  [hypervisors]="LabHypervisorsTest"
+  [gpus]="LabGpuTest"
+  [arm]="LabArm64Test"
 )
 
 # Not below target, which the first part deletes.

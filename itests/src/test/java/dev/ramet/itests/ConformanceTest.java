@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every built-in backend that needs no KVM passes the suite of its kind. {@code LabTest} runs the others. */
+/** Every built-in backend that needs no KVM passes the suite of its kind. The lab host's tests run the others. */
 @Slow
 class ConformanceTest {
     @RegisterExtension

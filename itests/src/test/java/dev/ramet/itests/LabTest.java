@@ -2,9 +2,7 @@ package dev.ramet.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ramet.itests.rig.Binaries;
 import dev.ramet.itests.rig.Checkout;
 import dev.ramet.itests.rig.LabHost;
 import dev.ramet.itests.rig.Result;
@@ -15,11 +13,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs a real KVM. It runs in the lab host, unless this host has one. */
@@ -38,12 +34,12 @@ class LabTest {
 
     @Test
     void qemuRunsUnderKvm() {
-        passes("suites.QemuUnderKvm");
+        LabHost.passes("suites.QemuUnderKvm");
     }
 
     @Test
     void guestsGetHugePagesAndKvmOfTheirOwn() {
-        passes("suites.KvmGuests");
+        LabHost.passes("suites.KvmGuests");
     }
 
     @Test
@@ -112,37 +108,6 @@ class LabTest {
                 profiles left: 0""", LabHost.check("check-apparmor", "ubuntu").text());
     }
 
-    /** The last three need their programs for arm64. */
-    @ParameterizedTest
-    @CsvSource({
-        "qemu, , 'kvm, aarch64'",
-        "firecracker, firecracker, 'kvm, aarch64'",
-        "cloud-hypervisor, cloud-hypervisor, 'kvm, aarch64'",
-        "gvisor, runsc, 'native, aarch64'"
-    })
-    void theArm64PackageDoesTheMainJob(String hypervisor, String program, String engine) {
-        assumeTrue(
-                program == null
-                        || Files.exists(
-                                Path.of(System.getenv().getOrDefault("RAMET_TEST_ARM64_PROGRAMS", "/"), program)),
-                "RAMET_TEST_ARM64_PROGRAMS names no folder with " + program);
-        assertEquals(
-                hypervisor + ": " + engine + ", shared back\n3 files, 3 ids; the host has back\nleft: 0",
-                LabHost.check("check-arm64", "--", hypervisor).text());
-    }
-
-    @Test
-    void aHostWithLargerPagesIsRefusedByName() {
-        LabHost.check("check-arm64", "--kernel", "trixie:linux-image-arm64-16k")
-                .assertRefused("this host's memory pages are 16 KiB");
-    }
-
-    @Test
-    void vfioPassesItsConformanceSuite() {
-        System.out.println(
-                LabHost.run("--emulate", "--suite", "suites.BuiltIn$Vfio").text());
-    }
-
     @Test
     void anEncryptedStoreShowsNothingAndOpensOnlyWithItsKey() {
         assertEquals(
@@ -159,55 +124,6 @@ class LabTest {
     @Test
     void nfsWorks() {
         System.out.println(LabHost.run("--emulate", "--suite", "suites.Nfs").text());
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"Qemu", "CloudHypervisor"})
-    void gpusArePassedThrough(String hypervisor) {
-        if (!hypervisor.equals("Qemu")) {
-            Binaries.CLOUD_HYPERVISOR.path();
-        }
-        fetchKernelHeaders();
-        System.out.println(
-                LabHost.run("--emulate", "--suite", "suites.Gpus$" + hypervisor).text());
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "FIRECRACKER, suites.AsUsersRunIt$Firecracker",
-        "FIRECRACKER, suites.BuiltIn$Firecracker",
-        "FIRECRACKER, suites.LargeVms$Firecracker",
-        "FIRECRACKER, suites.FullDisk$Firecracker",
-        "FIRECRACKER, suites.BuiltIn$OverlayOnFirecracker",
-        "FIRECRACKER, suites.NetworksUnderKvm$Firecracker",
-        "CLOUD_HYPERVISOR, suites.AsUsersRunIt$CloudHypervisor",
-        "CLOUD_HYPERVISOR, suites.BuiltIn$CloudHypervisor",
-        "CLOUD_HYPERVISOR, suites.LargeVms$CloudHypervisor",
-        "CLOUD_HYPERVISOR, suites.FullDisk$CloudHypervisor",
-        "CLOUD_HYPERVISOR, suites.NetworksUnderKvm$CloudHypervisor",
-    })
-    void theRealBinaryPasses(Binaries binary, String suite) {
-        binary.path();
-        passes(suite);
-    }
-
-    @Test
-    void aDiskMovesBetweenThem() {
-        Stream.of(Binaries.values()).forEach(Binaries::path);
-        passes("suites.AcrossHypervisors");
-    }
-
-    private static void passes(String suite) {
-        System.out.println(LabHost.run("--suite", suite).text());
-    }
-
-    /** The stand-in's driver is built against them in the lab host, which has no network. */
-    private static void fetchKernelHeaders() {
-        for (String name : List.of("linux-headers", "linux-common", "linux-kbuild")) {
-            ProcessBuilder fetch = new ProcessBuilder(Checkout.INSTALLATION + "/libexec/debian-package", name, "amd64");
-            fetch.environment().put("RAMET_CACHE", Checkout.WORK + "/cache");
-            Result.of(fetch, Duration.ofMinutes(10)).text();
-        }
     }
 
     private static void makePackages() {

@@ -12,6 +12,11 @@ public final class LabHost {
         return check("run", arguments);
     }
 
+    /** Runs the suite where KVM works, and prints its report. */
+    public static void passes(String suite) {
+        System.out.println(run("--suite", suite).text());
+    }
+
     public static Result check(String script, String... arguments) {
         List<String> command = new ArrayList<>(
                 List.of(Checkout.ROOT.resolve("itests/lab").resolve(script).toString()));
