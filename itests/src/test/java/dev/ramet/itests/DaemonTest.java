@@ -105,9 +105,9 @@ class DaemonTest {
         assertEquals("6\nbounded\nno gap", HOST.text(PRINTING + """
                 printf '[vm]\\nlog_mib = 2' > "$RAMET_HOME/config.toml"; trap 'rm "$RAMET_HOME/config.toml"' EXIT
                 printing 900000; id=$(field a id)
-                # Whoever holds the lock keeps a new daemon from starting.
-                pid=$(daemon_pid); exec 8< "$RAMET_HOME/daemon.lock"; flock 8 & locker=$!; eventually grep -q -- "-> FLOCK .* $locker " /proc/locks
-                kill -9 $pid; wait $locker; prints; exec 8<&-
+                # Whoever holds the lock keeps a new daemon from starting. It is a new file, or the keeper could be first to the old one.
+                pid=$(daemon_pid); exec 8> held; flock 8; mv held "$RAMET_HOME/daemon.lock"
+                kill -9 $pid; prints; fails 'no daemon is running' ramet daemon status; exec 8>&-
                 ramet wait a; [ $(cat "$RAMET_HOME"/vms/$id/output.log* | wc -c) -lt 4400000 ]; echo bounded
                 ramet logs --tail 200000 a > out 2> err; seq $(head -1 out) 900000 | cmp - out; echo no gap
                 """));
