@@ -20,7 +20,10 @@ class ClusterSweepTest {
 
     private static final Duration LIMIT = Duration.ofMinutes(25);
 
-    /** The check on the host fails for the multiples of a number, which comes from a variable and a file of the project. */
+    /**
+     * The check on the host fails for the multiples of a number, which comes from a variable and a file of the project. The driver
+     * makes up its own operations, so that the fault waits for one, and a busy node does not leave a seed inconclusive.
+     */
     private static final String PROJECT = """
         rm -rf project; mkdir -p project/lib; cd project; export FACTOR=1; echo 7 > lib/divisor; echo TOKEN=hidden > .env
         printf '%%s\\n' '#!/bin/sh' '[ $((RAMET_SEED %% ($(cat lib/divisor) * $1))) != 0 ]' > check; chmod +x check
@@ -35,12 +38,11 @@ class ClusterSweepTest {
           drivers:
             reader:
               service: client
-              count: 3
               timeout: 60s
-              operations: {get: }
               command: |
-                while read -r line; do id=$${line#*:}
-                  echo '{"id": '$${id%%%%,*}', "type": "ok", "value": "'$$(wget -qO- http://server/hostname; cat /proc/sys/kernel/random/uuid)'"}'
+                for id in 1 2 3; do
+                  echo '{"id": '$$id', "type": "invoke", "operation": "get"}'; sleep 1
+                  echo '{"id": '$$id', "type": "ok", "value": "'$$(wget -qO- http://server/hostname; cat /proc/sys/kernel/random/uuid)'"}'
                 done
           checks: {safety: {indivisible: {command: './check ${FACTOR:?}'}}}
         END
@@ -80,7 +82,6 @@ class ClusterSweepTest {
         echo $(cat ../{first,second}.log | grep -c '] seed') counted, $(grep -c '<testcase' sim-results/junit.xml) cases, $(grep -c '<failure' sim-results/junit.xml) failures
         [ $(sort -u ../seen | wc -l) -ge 6 ] && echo $(sed 's/-[^-]*$//' ../seen | sort -u | wc -l) indexes, and more pods
         echo $(kubectl get jobs -o name | grep -c sweep) Jobs
-        cluster start-node node-2; quietly kubectl wait --for=condition=Ready node/node-2 --timeout=120s
         curl -s http://%s/v2/sweeps/tags/list | grep -o '"[a-z]*-' | tr -d '"-' | sort -u
         """.formatted(Cluster.REGISTRY), LIMIT).text());
     }

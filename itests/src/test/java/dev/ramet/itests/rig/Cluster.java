@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * network, with {@code kubectl}, {@code helm}, {@code cluster} and {@code ramet} on the path. Their Ramet has a home of its
  * own, and takes gVisor.
  */
-public final class Cluster implements BeforeAllCallback, AfterAllCallback {
+public final class Cluster implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
     public static final List<String> NODES = List.of("node-1", "node-2");
     public static final String REGISTRY = "registry.test:5000";
     public static final String RAMET_IMAGE = REGISTRY + "/ramet:test";
@@ -79,6 +80,12 @@ public final class Cluster implements BeforeAllCallback, AfterAllCallback {
         text("mkdir -m 700 home; printf '[vm]\\nhypervisor = \"gvisor\"\\n' > home/config.toml");
     }
 
+    /** A node that a test has left stopped would fail the next test. */
+    @Override
+    public void afterEach(ExtensionContext context) {
+        NODES.forEach(node -> text("[ -e $CLUSTER/%1$s.pid ] || cluster start-node %1$s".formatted(node)));
+    }
+
     @Override
     public void afterAll(ExtensionContext context) {
         if (folder != null) {
@@ -115,15 +122,6 @@ public final class Cluster implements BeforeAllCallback, AfterAllCallback {
     public void installChart() {
         text("helm install ramet '%s/share/helm/ramet' --set image=%s --wait"
                 .formatted(Checkout.INSTALLATION, RAMET_IMAGE));
-    }
-
-    /** Cuts its power. Kubernetes notices after 20 s, and evicts its pods 5 s later. */
-    public void stopNode(String node) {
-        text("cluster stop-node " + node);
-    }
-
-    public void startNode(String node) {
-        text("cluster start-node " + node);
     }
 
     /** Where this host has a node's file. A node can write only below {@code /var}. */
